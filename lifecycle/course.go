@@ -1,0 +1,126 @@
+package lifecycle
+
+import "time"
+
+// A Course is the future of an item on which nobody acts. It is small and holds
+// no history, so a sweep can keep one for every item. The zero Course is at its end.
+type Course struct {
+	rule    *Rule // nil when no wait is running
+	stage   Stage
+	since   time.Time // when the stage's wait began
+	idle    time.Time
+	promise promise   // made by the stage's notice
+	closeBy time.Time // the closing day that the stale notice named
+
+	owed Action // due at once, whatever the wait
+	tidy bool   // the owed step only mends labels, and leaves the wait running
+}
+
+// A Due is a step and the time at which it falls due.
+type Due struct {
+	Action Action    `json:"action"`
+	At     time.Time `json:"at"`
+}
+
+// Next returns the next step, due at now or later, and whether there is one.
+func (c Course) Next(now time.Time) (Due, bool) {
+	if c.owed != "" {
+		return Due{c.owed, now}, true
+	}
+	action, wait := c.upcoming()
+	if wait == Never {
+		return Due{}, false
+	}
+	wait = max(wait, c.promise.wait)
+	if action == Close {
+		wait = max(wait, c.promise.close)
+		now = later(now, c.closeBy)
+	}
+	return Due{action, later(now, wait.from(c.since))}, wait != Never
+}
+
+// upcoming returns the step after the current stage, and the policy's wait for it.
+func (c Course) upcoming() (Action, Wait) {
+	switch {
+	case c.rule == nil:
+		return None, Never
+	case c.stage == Fresh:
+		return MarkStale, c.rule.Stale.After
+	case c.stage == Stale && !c.rule.SkipRotten:
+		return MarkRotten, c.rule.Rotten.After
+	}
+	return Close, c.rule.Close.After
+}
+
+// After returns the course that remains once the next step is taken at the given time.
+func (c Course) After(at time.Time) Course {
+	next, ok := c.Next(at)
+	c.owed = ""
+	switch {
+	case !ok || next.Action == Close || next.Action == Freeze:
+		return Course{}
+	case c.tidy:
+		c.tidy = false
+		return c
+	case next.Action == Revive || next.Action == Reopen:
+		return Course{rule: c.rule, stage: Fresh, since: at, idle: at}
+	case next.Action == MarkRotten:
+		return c.announce(Rotten, at)
+	}
+	return c.announce(Stale, at)
+}
+
+// announce starts a stage's wait with a notice that promises all it can.
+func (c Course) announce(stage Stage, at time.Time) Course {
+	c.stage, c.since = stage, at
+	c.promise = c.offer()
+	if stage == Stale {
+		c.closeBy = c.promise.closingDay(at)
+	} else if c.closeBy.After(at) {
+		wait := max(c.promise.close, roundUp(c.closeBy.Sub(at)))
+		c.promise = promise{wait, wait}
+	}
+	return c
+}
+
+// offer returns what the policy alone would promise in the current stage.
+func (c Course) offer() promise {
+	action, wait := c.upcoming()
+	if action == Close {
+		return promise{wait, wait}
+	}
+	return promise{wait, wait.plus(c.rule.Close.After)}
+}
+
+// outdated reports whether the notice said "never" of a step that the policy now takes.
+func (c Course) outdated() bool {
+	offer := c.offer()
+	return c.promise.wait == Never && offer.wait != Never || c.promise.close == Never && offer.close != Never
+}
+
+func (p promise) closingDay(noticed time.Time) time.Time {
+	if p.close == 0 || p.close == Never {
+		return time.Time{}
+	}
+	return p.close.from(noticed)
+}
+
+// Steps returns every step to come, each taken as soon as it is due.
+func (c Course) Steps(now time.Time) []Due {
+	var steps []Due
+	for next, ok := c.Next(now); ok; next, ok = c.Next(next.At) {
+		steps = append(steps, next)
+		c = c.After(next.At)
+	}
+	return steps
+}
+
+// IdleSince returns when the item's idle clock last started.
+func (c Course) IdleSince() time.Time { return c.idle }
+
+func later(a, b time.Time) time.Time {
+	if b.After(a) {
+		return b
+	}
+	return a
+}

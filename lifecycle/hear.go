@@ -1,0 +1,125 @@
+package lifecycle
+
+import (
+	"fmt"
+	"slices"
+)
+
+// hear takes in a comment, a review or the description.
+func (r *replay) hear(e *Event, next int) verdict {
+	if e.Spam {
+		return hiddenAsSpam
+	}
+	if e.Type != Opened && r.policy.wrote(e) {
+		return r.recall(e)
+	}
+	if e.Text.marker != nil && r.policy.isBot(e.Actor) && !r.policy.isReaper(e.Actor) {
+		r.note(fmt.Sprintf("a notice from %s does not count; if that was an earlier token, list it under reapers", e.Actor))
+	}
+	granted, refusals := r.vet(e, next)
+	if slices.ContainsFunc(granted, command.marks) {
+		r.setBy = e // so that the comment does not revive what it marks
+	}
+	v := restartsClock
+	if e.Type != Opened {
+		v = r.weigh(e)
+		r.hearWhileClosed(e)
+	}
+	for _, c := range granted {
+		v.commands = append(v.commands, string(c)+": "+r.obey(c, e))
+	}
+	for _, refusal := range refusals {
+		v.commands = append(v.commands, refusal.text+": "+refusal.why)
+		r.note(fmt.Sprintf("%s from %s on %s: %s", refusal.text, e.Actor, date(e.At), refusal.why))
+	}
+	return v
+}
+
+type refusal struct{ text, why string }
+
+// vet sorts an event's commands into those to obey and those that are just a comment.
+func (r *replay) vet(e *Event, next int) (granted []command, refusals []refusal) {
+	if r.policy.Prow {
+		r.leaveToProw(e)
+		return nil, nil
+	}
+	for _, c := range e.Text.commands {
+		if why := r.objection(c, e, next); why != "" {
+			refusals = append(refusals, refusal{string(c), why})
+		} else if !tidiesUp(c, granted) {
+			granted = append(granted, c)
+		}
+	}
+	if e.Text.misspelt != "" {
+		refusals = append(refusals, refusal{`"` + e.Text.misspelt + `"`, "not a command"})
+	}
+	return granted, refusals
+}
+
+func (r *replay) leaveToProw(e *Event) {
+	if slices.ContainsFunc(e.Text.commands, command.marks) && !r.policy.isBot(e.Actor) {
+		r.prowAsked = e
+	}
+	if slices.ContainsFunc(e.Text.commands, command.closes) {
+		r.warned = false
+	}
+}
+
+func (r *replay) objection(c command, e *Event, next int) string {
+	who := r.policy.audienceOf(c)
+	switch {
+	case who == Audience{}:
+		return "refused, the policy turns it off"
+	case !r.policy.admits(who, e.Actor, r.item):
+		return "refused, only " + who.String() + " may use it"
+	case c == cmdFreeze && !r.rule.Freeze:
+		return "refused, the policy turns freezing off"
+	case c == cmdReopen && r.closed && !r.reaped:
+		return "refused, it was not closed for inactivity"
+	case c.marks() && r.wasExempt(next):
+		return "no effect, it is exempt"
+	}
+	return ""
+}
+
+func (r *replay) wasExempt(next int) bool {
+	if len(r.policy.Exempt) == 0 {
+		return false
+	}
+	then := *r.item
+	then.Labels, then.Events = r.item.labelsBefore(next), r.item.Events[:next]
+	return r.policy.firstFit(r.policy.Exempt, &then) != nil
+}
+
+// tidiesUp spots Prow's habit of "/lifecycle rotten" and then "/remove-lifecycle
+// stale" in one comment, which means rotten and not fresh.
+func tidiesUp(c command, earlier []command) bool {
+	return c == cmdRemoveStale && slices.Contains(earlier, cmdRotten) ||
+		c == cmdRemoveRotten && slices.Contains(earlier, cmdStale)
+}
+
+// obey carries out a command and says what came of it.
+func (r *replay) obey(c command, e *Event) string {
+	switch c {
+	case cmdFreeze, cmdStale, cmdRotten:
+		if r.stage == Frozen {
+			return "no effect, it is frozen"
+		}
+		r.enter(c.stage(), e, e)
+		return "makes it " + string(r.stage)
+	case cmdUnfreeze:
+		if r.stage != Frozen {
+			return "no effect, it is not frozen"
+		}
+		r.refresh(e)
+		r.entered = e
+	case cmdClose, cmdCloseNotPlanned, cmdReopen:
+		return r.ask(c, e)
+	default:
+		if !r.stage.marked() && r.revival != e {
+			return "no effect, it is " + string(r.stage)
+		}
+		r.revive(e, CauseCommand)
+	}
+	return "makes it fresh"
+}

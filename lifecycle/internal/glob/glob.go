@@ -1,0 +1,27 @@
+// Package glob matches names against patterns in which only "*" is special.
+// Labels and logins hold "/", "?" and "[bot]", which rules out path.Match.
+package glob
+
+import "strings"
+
+// Match reports whether name fits pattern, whatever their letter case.
+// A "*" stands for any run of characters, "/" included.
+func Match(pattern, name string) bool {
+	if !strings.Contains(pattern, "*") {
+		return strings.EqualFold(pattern, name)
+	}
+	parts := strings.Split(strings.ToLower(pattern), "*")
+	rest, ok := strings.CutPrefix(strings.ToLower(name), parts[0])
+	for _, part := range parts[1 : len(parts)-1] {
+		if ok {
+			_, rest, ok = strings.Cut(rest, part)
+		}
+	}
+	return ok && strings.HasSuffix(rest, parts[len(parts)-1])
+}
+
+// Repo is [Match] for an "owner/name", where a bare owner fits all of its repositories.
+func Repo(pattern, repo string) bool {
+	owner, _, _ := strings.Cut(repo, "/")
+	return Match(pattern, repo) || Match(pattern, owner)
+}

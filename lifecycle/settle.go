@@ -1,0 +1,43 @@
+package lifecycle
+
+import "time"
+
+// stampSlack is how far an item's update time may trail the event that moved it.
+const stampSlack = 2 * time.Second
+
+// settles reports whether the part of the history that was read is enough for d.
+func (r *replay) settles(d *Decision, skipped bool) bool {
+	item := r.item
+	switch {
+	case !item.Partial:
+		return true
+	case d.Action != None, !r.knowsWhoWaits():
+		return false
+	case skipped:
+		return true
+	case item.Closed, r.now.Sub(item.Horizon) < commandLife:
+		return false
+	case d.Cause == CauseFrozen, d.Cause == CauseExempt:
+		return true
+	case r.notice != nil:
+		return !d.LastActivity.IsZero() && !r.mayHideReply(later(r.clock.At, r.notice.at))
+	}
+	return !d.LastActivity.IsZero() && !r.mayHideReply(r.clock.At)
+}
+
+func (r *replay) knowsWhoWaits() bool {
+	if r.item.Draft || !r.policy.asksWhoWaits() {
+		return true
+	}
+	spoken := r.item.CreatedAt
+	if word := r.policy.lastWord(r.item); word != nil {
+		spoken = word.At
+	}
+	return !spoken.Before(r.item.Horizon) && !r.mayHideReply(spoken)
+}
+
+// mayHideReply reports whether a pull request was touched after the given time.
+// That may have been a reply in a review thread, which no timeline shows.
+func (r *replay) mayHideReply(since time.Time) bool {
+	return r.item.Kind == PullRequest && r.item.UpdatedAt.Sub(since) > stampSlack
+}

@@ -1,0 +1,220 @@
+package lifecycle
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+// Each function here lists the writes of one step, leaving out those that the
+// history shows to be made already. That is all there is to resuming after a crash.
+
+func (r *replay) markStep(course Course, stage Stage, cause Cause, reason string) Decision {
+	course.owed = markAs(stage)
+	d := Decision{Action: course.owed, Cause: cause, Reason: reason, Course: course}
+	step := r.rule.step(stage)
+	switch {
+	case r.policy.Prow && r.early != nil && r.early.stage == stage:
+		return unanswered()
+	case r.policy.Prow:
+		d.Writes = []Write{r.stageNotice(course.After(r.now), cause, "/lifecycle "+string(stage))}
+	case r.stillHolds(r.early, stage, r.now):
+		d.Writes = r.relabelling(stage, step)
+		d.Course.stage, d.Course.since, d.Course.promise, d.Course.tidy = stage, r.early.at, r.early.promise, true
+	default:
+		d.Writes = append(r.relabelling(stage, step), r.stageNotice(course.After(r.now), cause))
+	}
+	return d
+}
+
+// tidyStep leaves a wait running, and mends any label that is out of line.
+func (r *replay) tidyStep(course Course, cause Cause, reason string) Decision {
+	writes := r.relabelling(r.stage, &Step{})
+	if len(writes) == 0 || r.policy.Prow {
+		return Decision{Cause: cause, Reason: reason, Course: course}
+	}
+	course.owed, course.tidy = markAs(r.stage), true
+	return Decision{Action: course.owed, Cause: CauseLabel, Writes: writes, Course: course,
+		Reason: "already " + string(r.stage) + ", but its labels are out of line"}
+}
+
+func (r *replay) closeStep(course Course, reason string) Decision {
+	d := Decision{Action: Close, Cause: CauseIdle, Reason: reason, Course: course}
+	if r.policy.Prow {
+		if r.closing {
+			return unanswered()
+		}
+		ask := cmdCloseNotPlanned
+		if r.item.Kind == PullRequest || r.rule.CloseCompleted {
+			ask = cmdClose
+		}
+		d.Writes = []Write{r.closeNotice(string(ask))}
+		return d
+	}
+	if !r.closing {
+		d.Writes = []Write{r.closeNotice()}
+	}
+	d.Writes = append(d.Writes, r.relabelling(r.stage, &r.rule.Close)...)
+	d.Writes = append(d.Writes, Write{Op: OpClose, Completed: r.rule.CloseCompleted})
+	if r.rule.DeleteBranch && r.item.Kind == PullRequest {
+		d.Writes = append(d.Writes, Write{Op: OpDeleteBranch})
+	}
+	return d
+}
+
+func (r *replay) closeOnCommand() Decision {
+	return Decision{Action: Close, Cause: CauseCommand, Reason: asked("/close", r.closeAsked),
+		Writes: []Write{{Op: OpClose, Completed: r.closeCompleted}}, Course: Course{owed: Close}}
+}
+
+func (r *replay) freezeStep() Decision {
+	d := Decision{Action: Freeze, Cause: CauseFrozen, Reason: "frozen, so it never moves"}
+	if r.policy.Prow {
+		return d
+	}
+	if d.Writes = r.relabelling(Frozen, &Step{}); len(d.Writes) == 0 {
+		return d
+	}
+	d.Course.owed, d.Cause, d.Reason = Freeze, CauseLabel, "frozen, but its labels are out of line"
+	if e := r.entered; e != nil && slices.Contains(e.Text.commands, cmdFreeze) {
+		d.Cause, d.Reason = CauseCommand, asked(string(cmdFreeze), e)
+	}
+	return d
+}
+
+func (r *replay) exemptStep(course Course, exemptAs *Selector) Decision {
+	reason := "the policy exempts " + exemptAs.String()
+	if len(r.strayLabels(Fresh)) == 0 {
+		return Decision{Cause: CauseExempt, Reason: reason}
+	}
+	return r.reviveStep(course, CauseExempt, reason, r.revival != nil)
+}
+
+// reviveFresh takes the label off an item that its history has left fresh.
+func (r *replay) reviveFresh(course Course) Decision {
+	switch {
+	case r.revivedFor == CauseCommand:
+		return r.reviveStep(course, CauseCommand, asked(string(cmdRemove), r.revival), true)
+	case r.revival != nil:
+		return r.reviveStep(course, CauseActivity, happened(r.revival), true)
+	case r.entered != nil:
+		return r.reviveStep(course, CauseCommand, asked(string(cmdUnfreeze), r.entered), false)
+	case !r.rule.Freeze && r.item.HasLabel(FrozenLabel):
+		return r.reviveStep(course, CausePolicy, "the policy turns freezing off, so the label goes", false)
+	}
+	return r.reviveStep(course, CauseActivity, happened(r.clock), false)
+}
+
+// reviveStep adds the policy's message and labels only when someone answered:
+// thanks would be odd on an item that was merely exempted or reopened.
+func (r *replay) reviveStep(course Course, cause Cause, reason string, answered bool) Decision {
+	course.owed = Revive
+	d := Decision{Action: Revive, Cause: cause, Reason: reason, Course: course}
+	step := &Step{}
+	if answered {
+		step = &r.rule.Revive
+	}
+	message, _ := step.Message.render(r.fields(course.After(r.now)))
+	switch {
+	case r.policy.Prow && r.reviveSaid:
+		return unanswered()
+	case r.policy.Prow:
+		d.Writes = []Write{comment(marker{step: stepRevive}, message, r.prowRemovals())}
+		return d
+	case message != "" && !r.reviveSaid:
+		d.Writes = []Write{comment(marker{step: stepRevive}, message)}
+	}
+	d.Writes = append(d.Writes, r.relabelling(Fresh, step)...)
+	return d
+}
+
+func (r *replay) reopenStep(course Course) Decision {
+	course.owed = Reopen
+	d := Decision{Action: Reopen, Cause: r.reopenFor, Reason: happened(r.reopenAsked), Course: course}
+	if d.Cause == CauseCommand {
+		d.Reason = asked(string(cmdReopen), r.reopenAsked)
+	}
+	if r.policy.Prow {
+		d.Writes = []Write{comment(marker{step: stepReply}, string(cmdReopen)+"\n"+r.prowRemovals())}
+		return d
+	}
+	reopen := Write{Op: OpReopen}
+	if r.item.Kind == PullRequest {
+		reopen.Body = comment(marker{step: stepReply}, reopenRefused).Body
+	}
+	stage := Fresh
+	if r.stage == Frozen {
+		stage = Frozen
+	}
+	d.Writes = append([]Write{reopen}, r.relabelling(stage, &Step{})...)
+	return d
+}
+
+func unanswered() Decision {
+	return Decision{Cause: CauseUnanswered, Reason: "Prow has not acted on the reaper's command, which is not repeated"}
+}
+
+// strayLabels returns the lifecycle labels that the item wears besides that of stage.
+func (r *replay) strayLabels(stage Stage) []string {
+	var stray []string
+	for _, other := range labelledStages {
+		if label := r.rule.label(other); other != stage && r.item.HasLabel(label) {
+			stray = append(stray, label)
+		}
+	}
+	return stray
+}
+
+func (r *replay) prowRemovals() string {
+	var lines []string
+	for _, label := range r.strayLabels(Fresh) {
+		lines = append(lines, string(cmdRemove)+" "+string(r.rule.stageOf(label)))
+	}
+	return strings.Join(lines, "\n")
+}
+
+// relabelling brings the item's labels into line with a stage and a step's own labels.
+func (r *replay) relabelling(stage Stage, step *Step) []Write {
+	return labelWrites(r.item,
+		append([]string{r.rule.label(stage)}, step.AddLabels...),
+		append(r.strayLabels(stage), step.RemoveLabels...))
+}
+
+// labelWrites adds before it removes, and leaves out what is already so.
+func labelWrites(item *Item, add, remove []string) []Write {
+	var writes []Write
+	for _, w := range []Write{{Op: OpAddLabels, Labels: add}, {Op: OpRemoveLabels, Labels: remove}} {
+		var missing []string
+		for _, label := range w.Labels {
+			if label != "" && item.HasLabel(label) == (w.Op == OpRemoveLabels) && !containsFold(missing, label) {
+				missing = append(missing, label)
+			}
+		}
+		if missing != nil {
+			writes = append(writes, Write{Op: w.Op, Labels: missing})
+		}
+	}
+	return writes
+}
+
+// comment joins paragraphs and ends them with the marker.
+func comment(m marker, paragraphs ...string) Write {
+	var body strings.Builder
+	for _, paragraph := range paragraphs {
+		if paragraph = strings.TrimSpace(paragraph); paragraph != "" {
+			body.WriteString(paragraph + "\n\n")
+		}
+	}
+	return Write{Op: OpComment, Body: body.String() + m.String()}
+}
+
+func (r *replay) stageNotice(after Course, cause Cause, forProw ...string) Write {
+	custom, _ := r.rule.step(after.stage).Message.render(r.fields(after))
+	m := marker{step: markerStep(after.stage), promise: after.promise, head: r.item.Head[:min(len(r.item.Head), headLength)]}
+	return comment(m, append([]string{cmp.Or(custom, r.stageWording(after, cause))}, forProw...)...)
+}
+
+func (r *replay) closeNotice(forProw ...string) Write {
+	custom, _ := r.rule.Close.Message.render(r.fields(Course{owed: Close}))
+	return comment(marker{step: stepClose}, append([]string{cmp.Or(custom, r.closeWording())}, forProw...)...)
+}

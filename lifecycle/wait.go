@@ -1,0 +1,88 @@
+package lifecycle
+
+import (
+	"fmt"
+	"math"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+)
+
+const day = 24 * time.Hour
+
+// A Wait is the time that must pass before a step: whole hours, or [Never].
+type Wait time.Duration
+
+// Never is the wait that does not end.
+const Never = Wait(math.MaxInt64)
+
+// longestWait keeps the sum of a policy's waits far from overflow.
+const longestWait = Wait(36500 * day)
+
+var waitPattern = regexp.MustCompile(`^(\d+(?:\.\d+)?)\s*(|d|days?|w|weeks?|h|hours?)$`)
+
+// ParseWait reads "90d", "2w", "36h", "90 days", "90" (days) or "never".
+// A fraction of an hour is rounded up.
+func ParseWait(text string) (Wait, error) {
+	lower := strings.ToLower(strings.TrimSpace(text))
+	if lower == "never" {
+		return Never, nil
+	}
+	parts := waitPattern.FindStringSubmatch(lower)
+	if parts == nil {
+		return 0, fmt.Errorf("%q is not a duration; write days, weeks or hours, such as 90d, 2w or 36h, or never", text)
+	}
+	unit := day
+	if strings.HasPrefix(parts[2], "w") {
+		unit = 7 * day
+	} else if strings.HasPrefix(parts[2], "h") {
+		unit = time.Hour
+	}
+	count, _ := strconv.ParseFloat(parts[1], 64) // too large is +Inf, refused below
+	switch length := count * float64(unit); {
+	case length < float64(time.Hour):
+		return 0, fmt.Errorf("%q is too short; a wait is at least 1h", text)
+	case length > float64(longestWait):
+		return 0, fmt.Errorf("%q is over 100 years; write never", text)
+	default:
+		return roundUp(time.Duration(length).Round(time.Second)), nil
+	}
+}
+
+func roundUp(d time.Duration) Wait { return Wait((d + time.Hour - 1).Truncate(time.Hour)) }
+
+// String returns the wait as [ParseWait] reads it: "30d", "36h" or "never".
+func (w Wait) String() string {
+	d := time.Duration(w)
+	switch {
+	case w == Never:
+		return "never"
+	case d%day == 0:
+		return fmt.Sprintf("%dd", d/day)
+	}
+	return fmt.Sprintf("%dh", d/time.Hour)
+}
+
+func (w Wait) plus(v Wait) Wait {
+	if w == Never || v == Never {
+		return Never
+	}
+	return min(w+v, longestWait)
+}
+
+func (w Wait) from(start time.Time) time.Time { return start.Add(time.Duration(w)) }
+
+// spell says a length of time in whole days, or in hours when under one.
+func spell(d time.Duration) string {
+	count, unit := int(d/day), "day"
+	if count == 0 && d >= time.Hour {
+		count, unit = int(d/time.Hour), "hour"
+	}
+	if count == 1 {
+		return "1 " + unit
+	}
+	return strconv.Itoa(max(count, 0)) + " " + unit + "s"
+}
+
+func date(t time.Time) string { return t.UTC().Format(time.DateOnly) }
