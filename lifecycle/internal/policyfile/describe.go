@@ -1,0 +1,164 @@
+package policyfile
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle"
+)
+
+// Describe says a policy in words, a line at a time.
+func Describe(p *lifecycle.Policy) []string {
+	var d description
+	d.scope(p)
+	d.selectors("Ignored, and never written to:", p.Ignore)
+	d.selectors("Exempt, and never aged:", p.Exempt)
+	for _, rule := range p.Rules {
+		d.heading("Rule %q, for %s:", rule.Name, rule.Match.String())
+		d.rule(rule)
+	}
+	if len(p.Rules) > 0 {
+		d.heading("Every other item:")
+	} else {
+		d.heading("The lifecycle:")
+	}
+	d.rule(p.Default)
+	d.people(p)
+	return d
+}
+
+type description []string
+
+func (d *description) heading(format string, args ...any) {
+	if len(*d) > 0 {
+		*d = append(*d, "")
+	}
+	*d = append(*d, fmt.Sprintf(format, args...))
+}
+
+func (d *description) point(format string, args ...any) {
+	*d = append(*d, "  - "+fmt.Sprintf(format, args...))
+}
+
+func (d *description) listing(lead string, entries []string) {
+	if len(entries) > 0 {
+		d.point("%s %s.", lead, strings.Join(entries, ", "))
+	}
+}
+
+func (d *description) scope(p *lifecycle.Policy) {
+	d.heading("A run:")
+	d.listing("Sweeps", p.Repos)
+	d.listing("Never sweeps", p.Exclude)
+	switch p.Limit {
+	case lifecycle.Unlimited:
+		d.point("Changes every item that is due.")
+	case 0:
+		d.point("Changes nothing: the limit is 0.")
+	default:
+		d.point("Changes at most %d items, and leaves the rest to the next run.", p.Limit)
+	}
+	if p.Prow {
+		d.point("Only comments; Prow labels and closes.")
+	}
+}
+
+func (d *description) selectors(heading string, selectors []lifecycle.Selector) {
+	if len(selectors) > 0 {
+		d.heading("%s", heading)
+	}
+	for _, s := range selectors {
+		d.point("%s", s.String())
+	}
+}
+
+func (d *description) rule(r lifecycle.Rule) {
+	if r.Stale.After == lifecycle.Never {
+		d.point("Never goes stale by itself; if labelled %q by hand, it gets a notice%s.", r.Stale.Label, extras(r.Stale))
+	} else {
+		d.point("Goes stale after %s idle: label %q and a notice%s.", inWords(r.Stale.After), r.Stale.Label, extras(r.Stale))
+	}
+	switch {
+	case r.SkipRotten:
+		d.closing(r)
+	case r.Rotten.After == lifecycle.Never:
+		d.point("Never rots, and so never closes, unless labelled %q by hand.", r.Rotten.Label)
+	default:
+		d.point("Rots %s after that notice: label %q and a notice%s.", inWords(r.Rotten.After), r.Rotten.Label, extras(r.Rotten))
+		d.closing(r)
+	}
+	kinds := make([]string, len(r.Activity))
+	for i, kind := range r.Activity {
+		kinds[i] = string(kind)
+	}
+	if d.listing("Counts as activity:", kinds); len(kinds) == 0 {
+		d.point("Nothing counts as activity.")
+	}
+	d.point("Is revived by %s%s.", revivers[r.ReviveBy], extras(r.Revive))
+	if !r.Freeze {
+		d.point("Cannot be frozen.")
+	}
+}
+
+var revivers = map[lifecycle.Reviver]string{
+	lifecycle.ByAnyone:  "anyone's activity",
+	lifecycle.ByAuthor:  "its author's activity, or a push",
+	lifecycle.ByCommand: "a command or a push only",
+}
+
+func (d *description) closing(r lifecycle.Rule) {
+	if r.Close.After == lifecycle.Never {
+		d.point("Never closes.")
+		return
+	}
+	reason := "not planned"
+	if r.CloseCompleted {
+		reason = "completed"
+	}
+	d.point("Closes %s after that notice, as %s%s.", inWords(r.Close.After), reason, extras(r.Close))
+	if r.DeleteBranch {
+		d.point("Then a pull request's branch is deleted, where that is safe.")
+	}
+}
+
+func extras(step lifecycle.Step) string {
+	text := ""
+	if step.Message != nil {
+		text += ", with the policy's own message"
+	}
+	if len(step.AddLabels) > 0 {
+		text += "; adds " + strings.Join(step.AddLabels, ", ")
+	}
+	if len(step.RemoveLabels) > 0 {
+		text += "; removes " + strings.Join(step.RemoveLabels, ", ")
+	}
+	return text
+}
+
+func inWords(w lifecycle.Wait) string {
+	short := w.String()
+	count, unit := short[:len(short)-1], " day"
+	if strings.HasSuffix(short, "h") {
+		unit = " hour"
+	}
+	if count != "1" {
+		unit += "s"
+	}
+	return count + unit
+}
+
+func (d *description) people(p *lifecycle.Policy) {
+	d.heading("People:")
+	if p.Prow {
+		d.point("Commands are Prow's business.")
+	} else {
+		d.point("May freeze, revive and reopen by command: %s.", p.Save)
+		d.point("May mark, close and unfreeze by command: %s.", p.Advance)
+	}
+	if p.ReopenOnComment != (lifecycle.Audience{}) {
+		d.point("May reopen with an ordinary comment: %s.", p.ReopenOnComment)
+	}
+	d.listing("Maintainers, besides those that GitHub shows:", p.Maintainers)
+	d.listing("Robots, besides apps and the built-in ones:", p.Bots[len(builtinBots):])
+	d.listing("Notices also count from:", p.Reapers)
+}

@@ -1,0 +1,96 @@
+package policyfile
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/glob"
+)
+
+// checkLabels refuses steps whose labels would derail the lifecycle.
+func (f *file) checkLabels(root value) error {
+	tested := testedLabels(f.policy)
+	for _, rule := range allRules(f.policy) {
+		if key, label, problem := labelFault(rule, f.policy.Prow, tested); problem != "" {
+			at, ok := f.labels[place(key, label)]
+			if !ok {
+				at = root
+			}
+			return at.errorf("%q %s", label, problem)
+		}
+	}
+	return nil
+}
+
+func allRules(p *lifecycle.Policy) []lifecycle.Rule { return append(slices.Clone(p.Rules), p.Default) }
+
+// labelFault returns the first fault in a rule's labels: under which key, which label, and why.
+func labelFault(rule lifecycle.Rule, prow bool, tested func(string) bool) (key, label, problem string) {
+	stale, rotten := rule.Stale.Label, rule.Rotten.Label
+	for _, own := range [][2]string{{stale, staleLabel}, {rotten, rottenLabel}} {
+		switch label := own[0]; {
+		case strings.EqualFold(stale, rotten), strings.EqualFold(label, lifecycle.FrozenLabel):
+			return "label", label, "stands for two stages; give each its own label"
+		case prow && !strings.EqualFold(label, own[1]):
+			return "label", label, "is not a label that Prow sets; with mode: prow, leave label out"
+		}
+	}
+	for _, step := range []struct {
+		lifecycle.Step
+		kept     []string
+		midCycle bool
+	}{
+		{rule.Stale, []string{stale}, true}, {rule.Rotten, []string{rotten}, true},
+		{rule.Close, []string{stale, rotten}, false}, {rule.Revive, nil, false},
+	} {
+		const changesRule = "is tested by a selector, so the item would change rules in mid-cycle; use another label"
+		for _, label := range step.AddLabels {
+			switch {
+			case !strings.EqualFold(label, step.Label) && among(label, stale, rotten, lifecycle.FrozenLabel):
+				return "add-labels", label, "is a lifecycle label, which only its own step adds"
+			case among(label, step.RemoveLabels...):
+				return "add-labels", label, "is both added and removed by one step"
+			case step.midCycle && tested(label):
+				return "add-labels", label, changesRule
+			}
+		}
+		for _, label := range step.RemoveLabels {
+			switch {
+			case among(label, step.kept...):
+				return "remove-labels", label, "is the lifecycle label, which must stay on after this step"
+			case step.midCycle && tested(label):
+				return "remove-labels", label, changesRule
+			}
+		}
+	}
+	return "", "", ""
+}
+
+func among(label string, labels ...string) bool {
+	return slices.ContainsFunc(labels, func(l string) bool { return strings.EqualFold(l, label) })
+}
+
+// testedLabels returns a test of whether any selector looks at a label.
+func testedLabels(p *lifecycle.Policy) func(string) bool {
+	selectors := slices.Concat(p.Exempt, p.Ignore)
+	for _, rule := range p.Rules {
+		selectors = append(selectors, rule.Match)
+	}
+	known := map[string]bool{}
+	var patterns []string
+	for _, s := range selectors {
+		for _, entry := range slices.Concat(s.Labels, s.AllLabels, s.WithoutLabels) {
+			if known[strings.ToLower(entry)] = true; strings.Contains(entry, "*") {
+				patterns = append(patterns, entry)
+			}
+		}
+	}
+	return func(label string) bool {
+		label = strings.ToLower(label)
+		if _, asked := known[label]; !asked {
+			known[label] = slices.ContainsFunc(patterns, func(pattern string) bool { return glob.Match(pattern, label) })
+		}
+		return known[label]
+	}
+}

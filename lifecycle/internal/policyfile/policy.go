@@ -1,0 +1,138 @@
+// Package policyfile reads a policy from YAML, says it in words, and holds the presets.
+package policyfile
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/target"
+)
+
+// Robots that have ordinary accounts, and those of them that post lifecycle notices.
+var (
+	builtinBots = []string{
+		"k8s-ci-robot", "k8s-bot", "k8s-github-robot", "k8s-triage-robot", "fejta-bot",
+		"openshift-bot", "openshift-ci-robot", "openshift-merge-robot", "openshift-cherrypick-robot",
+		"codecov-commenter", "coveralls", "CLAassistant",
+	}
+	builtinReapers = []string{"k8s-triage-robot", "fejta-bot", "openshift-bot"}
+)
+
+// The labels that Prow sets, which are the default ones too.
+const (
+	staleLabel  = "lifecycle/stale"
+	rottenLabel = "lifecycle/rotten"
+)
+
+// Parse reads a policy. A key that it leaves out has its value in builtin, the
+// text of the built-in policy. A fault in the file is an [*Error].
+func Parse(name string, r io.Reader, builtin []byte) (*lifecycle.Policy, error) {
+	policy := &lifecycle.Policy{
+		Bots: builtinBots, Reapers: builtinReapers,
+		Default: lifecycle.Rule{Name: "default", Stale: lifecycle.Step{Label: staleLabel}, Rotten: lifecycle.Step{Label: rottenLabel}},
+	}
+	if err := overlay(policy, "built-in policy", bytes.NewReader(builtin)); err != nil {
+		return nil, err
+	}
+	if err := overlay(policy, name, r); err != nil {
+		return nil, err
+	}
+	return policy, nil
+}
+
+// A file is one policy file being read over the values before it.
+type file struct {
+	policy *lifecycle.Policy
+	rules  []value          // read last, since they inherit from keys that may follow them
+	labels map[string]value // where each label of a step was named, for messages
+}
+
+func overlay(policy *lifecycle.Policy, name string, r io.Reader) error {
+	root, err := ReadYAML(name, r)
+	if root == nil {
+		return err
+	}
+	f := &file{policy: policy, labels: map[string]value{}}
+	if err := f.policyKeys().read(value{root, name, ""}); err != nil {
+		return err
+	}
+	if err := f.readRules(); err != nil {
+		return err
+	}
+	return f.checkLabels(value{root, name, ""})
+}
+
+func (f *file) policyKeys() keys {
+	p := f.policy
+	known := f.ruleKeys(&p.Default)
+	known["repos"] = optional(list(&p.Repos, func(text string) (string, error) {
+		t, err := target.Parse(text)
+		return t.String(), err
+	}))
+	known["exclude"] = optional(list(&p.Exclude, target.ParseExclusion))
+	known["limit"] = scalar(&p.Limit, ParseLimit)
+	known["bots"] = optional(accounts(&p.Bots))
+	known["reapers"] = optional(accounts(&p.Reapers))
+	known["maintainers"] = optional(accounts(&p.Maintainers))
+	known["commands"] = optional(commandKeys(p).read)
+	known["reopen-on-comment"] = optional(audience(&p.ReopenOnComment))
+	known["mode"] = scalar(&p.Prow, word(map[string]bool{"direct": false, "prow": true}))
+	known["exempt"] = optional(selectors(&p.Exempt))
+	known["ignore"] = optional(selectors(&p.Ignore))
+	known["rules"] = optional(each(func(v value) error {
+		f.rules = append(f.rules, v)
+		return nil
+	}))
+	return known
+}
+
+func commandKeys(p *lifecycle.Policy) keys {
+	return keys{"save": audience(&p.Save), "advance": audience(&p.Advance)}
+}
+
+// ParseLimit reads a number of items, or "unlimited".
+func ParseLimit(text string) (int, error) {
+	if strings.EqualFold(text, "unlimited") {
+		return lifecycle.Unlimited, nil
+	}
+	return count(text, `, or "unlimited"`)
+}
+
+func count(text, alternative string) (int, error) {
+	n, err := strconv.Atoi(text)
+	if err != nil || n < 0 {
+		return 0, fmt.Errorf("%s is not a count; write a whole number from 0%s", quote(text), alternative)
+	}
+	return n, nil
+}
+
+// accounts adds to a list of logins.
+func accounts(into *[]string) reader {
+	return func(v value) error {
+		var more []string
+		err := list(&more, func(text string) (string, error) {
+			if strings.Contains(text, "*") {
+				return "", fmt.Errorf("%s is a pattern; name each account exactly", quote(text))
+			}
+			return login(text)
+		})(v)
+		*into = slices.Concat(*into, more)
+		return err
+	}
+}
+
+func audience(into *lifecycle.Audience) reader {
+	return func(v value) error {
+		var who []string
+		err := list(&who, oneOf("anyone", "author", "maintainers"))(v)
+		*into = lifecycle.Audience{
+			Anyone: slices.Contains(who, "anyone"), Author: slices.Contains(who, "author"), Maintainers: slices.Contains(who, "maintainers"),
+		}
+		return err
+	}
+}

@@ -1,0 +1,203 @@
+package policyfile
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+	"gopkg.in/yaml.v3"
+)
+
+// A value is a node of the file and the key that it stands under, for messages.
+type value struct {
+	*yaml.Node
+	file, key string
+}
+
+// A reader stores a value in its place in the policy.
+type reader func(value) error
+
+// keys is what a mapping may hold.
+type keys map[string]reader
+
+func (v value) errorf(format string, args ...any) error {
+	problem := fmt.Sprintf(format, args...)
+	if v.key != "" {
+		problem = v.key + ": " + problem
+	}
+	return &Error{v.file, v.Line, problem}
+}
+
+func (v value) child(node *yaml.Node, key string) value { return value{node, v.file, key} }
+
+// read takes a mapping. Keys match whatever their letter case.
+func (known keys) read(v value) error {
+	names := slices.Sorted(maps.Keys(known))
+	if v.Kind != yaml.MappingNode {
+		if strings.Contains(v.Value, ":") {
+			return v.errorf("%s is not a key and a value; a colon needs a space after it", quote(v.Value))
+		}
+		return v.errorf("expected keys and values, such as %q, but found %s", names[0]+": …", v.describe())
+	}
+	seen := map[string]int{}
+	for i := 0; i < len(v.Content); i += 2 {
+		key := v.child(v.Content[i], "")
+		name := strings.ToLower(key.Value)
+		switch {
+		case strings.ContainsRune(name, '\u00a0'):
+			return key.errorf("%s holds a no-break space; use plain spaces", quote(key.Value))
+		case known[name] == nil:
+			return key.errorf("unknown key %s; %s", quote(key.Value), suggest(name, names))
+		case seen[name] != 0:
+			return key.errorf("%q is set twice, here and on line %d; keep one", name, seen[name])
+		}
+		seen[name] = key.Line
+		if err := known[name](v.child(v.Content[i+1], name)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (v value) describe() string {
+	switch {
+	case isNull(v.Node):
+		return "nothing"
+	case v.Kind == yaml.SequenceNode:
+		return "a list"
+	case v.Kind == yaml.MappingNode:
+		return "keys and values"
+	}
+	return quote(v.Value)
+}
+
+// quote cuts text short: a file given by mistake may be a token or a key.
+func quote(text string) string {
+	const shownRunes = 24
+	if runes := []rune(text); len(runes) > shownRunes {
+		return fmt.Sprintf("%q…", string(runes[:shownRunes/2]))
+	}
+	return fmt.Sprintf("%q", text)
+}
+
+func suggest(word string, choices []string) string {
+	const longestCompared = 40
+	if len(word) <= longestCompared {
+		distance := func(choice string) int { return levenshtein.ComputeDistance(word, choice) }
+		best := slices.MinFunc(choices, func(a, b string) int { return distance(a) - distance(b) })
+		if distance(best) <= max(1, len(best)/3) {
+			return fmt.Sprintf("did you mean %q?", best)
+		}
+	}
+	return "expected one of " + strings.Join(choices, ", ")
+}
+
+// scalar reads one value through parse.
+func scalar[T any](into *T, parse func(string) (T, error)) reader {
+	return func(v value) error {
+		if v.Kind != yaml.ScalarNode || isNull(v.Node) {
+			return v.errorf("expected one value, but found %s", v.describe())
+		}
+		if v.Tag[1] != '!' {
+			return v.errorf("put a value that starts with ! in quotes")
+		}
+		parsed, err := parse(v.Value)
+		if err != nil {
+			return v.errorf("%v", err)
+		}
+		*into = parsed
+		return nil
+	}
+}
+
+// each reads a list. One entry may stand alone, without brackets.
+func each(entry reader) reader {
+	return func(v value) error {
+		entries := v.Content
+		switch {
+		case isNull(v.Node):
+			return v.errorf("has no value; write [] for an empty list, or remove the key")
+		case v.Kind == yaml.ScalarNode && v.Style == 0 && strings.ContainsAny(v.Value, ",;"):
+			return v.errorf("is %s one entry or several? Put a list in [brackets], or one entry in quotes", quote(v.Value))
+		case v.Kind != yaml.SequenceNode:
+			entries = []*yaml.Node{v.Node}
+		}
+		for _, node := range entries {
+			if err := entry(v.child(node, v.key)); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+}
+
+// list replaces a list of scalars. An empty list is not nil: it fits nothing.
+func list[T any](into *[]T, parse func(string) (T, error)) reader {
+	return func(v value) error {
+		*into = []T{}
+		return each(func(v value) error {
+			var entry T
+			err := scalar(&entry, parse)(v)
+			*into = append(*into, entry)
+			return err
+		})(v)
+	}
+}
+
+// optional lets a key stand with nothing under it, as when its entries are commented out.
+func optional(read reader) reader {
+	return func(v value) error {
+		if isNull(v.Node) {
+			return nil
+		}
+		return read(v)
+	}
+}
+
+// word parses one of a few words, whatever its letter case.
+func word[T any](meanings map[string]T) func(string) (T, error) {
+	return func(text string) (T, error) {
+		lower := strings.ToLower(strings.TrimSpace(text))
+		meaning, ok := meanings[lower]
+		if !ok {
+			return meaning, fmt.Errorf("unknown value %s; %s", quote(text), suggest(lower, slices.Sorted(maps.Keys(meanings))))
+		}
+		return meaning, nil
+	}
+}
+
+// oneOf is [word] for words that mean themselves.
+func oneOf[T ~string](choices ...T) func(string) (T, error) {
+	meanings := map[string]T{}
+	for _, choice := range choices {
+		meanings[string(choice)] = choice
+	}
+	return word(meanings)
+}
+
+var boolean = word(map[string]bool{"true": true, "yes": true, "on": true, "false": false, "no": false, "off": false})
+
+// name parses a label, a milestone or the like.
+func name(text string) (string, error) {
+	text = strings.TrimSpace(text)
+	switch {
+	case text == "":
+		return "", fmt.Errorf("a name cannot be empty")
+	case strings.IndexAny(text, "“”‘’„") == 0:
+		return "", fmt.Errorf(`%s is in curly quotes, which YAML takes as part of the name; use "straight" ones`, quote(text))
+	case strings.ContainsRune(text, '\u00a0'):
+		return "", fmt.Errorf("%s holds a no-break space; use a plain one", quote(text))
+	}
+	return text, nil
+}
+
+// login parses an account's name, which people often write with an "@".
+func login(text string) (string, error) {
+	text, err := name(strings.TrimPrefix(text, "@"))
+	if err == nil && strings.ContainsAny(text, " /") {
+		return "", fmt.Errorf("%s is not a login; name each account by itself", quote(text))
+	}
+	return text, err
+}

@@ -1,0 +1,95 @@
+package policyfile
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle"
+)
+
+// Warnings lists what is valid in a policy but probably not what its author meant.
+func Warnings(p *lifecycle.Policy) []string {
+	var warnings []string
+	warn := func(subject, problem string) {
+		if problem != "" {
+			warnings = append(warnings, subject+" "+problem)
+		}
+	}
+	for _, s := range slices.Concat(p.Exempt, p.Ignore) {
+		if why := contradiction(s); why != "" {
+			warn("the selector for "+s.String(), "can never match: "+why)
+		}
+	}
+	for i, rule := range allRules(p) {
+		subject := fmt.Sprintf("rule %q", rule.Name)
+		if i < len(p.Rules) {
+			warn(subject, unreachable(p, i))
+		}
+		warn(subject, selfExempting(p, rule))
+		if p.Prow && needsDirectWrites(rule) {
+			warn(subject, "has add-labels, remove-labels or delete-branch, which do nothing with mode: prow")
+		}
+		for _, step := range []lifecycle.Step{rule.Stale, rule.Rotten, rule.Close, rule.Revive} {
+			warn(subject, deadCommand(p, rule, step.Message.String()))
+		}
+	}
+	return slices.Compact(warnings)
+}
+
+func unreachable(p *lifecycle.Policy, index int) string {
+	match := p.Rules[index].Match
+	if why := contradiction(match); why != "" {
+		return "can never match: " + why
+	}
+	for _, earlier := range p.Rules[:index] {
+		if covers(earlier.Match, match) {
+			return fmt.Sprintf("can never match: rule %q comes first and takes all of its items", earlier.Name)
+		}
+	}
+	takesAll := func(s lifecycle.Selector) bool { return covers(s, match) }
+	switch {
+	case slices.ContainsFunc(p.Ignore, takesAll):
+		return "can never match an item that ages: all of its items are ignored"
+	case slices.ContainsFunc(p.Exempt, takesAll):
+		return "can never match an item that ages: all of its items are exempt"
+	}
+	return ""
+}
+
+func selfExempting(p *lifecycle.Policy, rule lifecycle.Rule) string {
+	for _, s := range p.Exempt {
+		for _, label := range []string{rule.Stale.Label, rule.Rotten.Label} {
+			if among(label, s.Labels...) && covers(s, withLabel(rule.Match, label)) {
+				return fmt.Sprintf("marks items with %q, which exempts them, so the label comes off again", label)
+			}
+		}
+	}
+	return ""
+}
+
+func withLabel(s lifecycle.Selector, label string) lifecycle.Selector {
+	s.AllLabels = append(slices.Clone(s.AllLabels), label)
+	return s
+}
+
+func needsDirectWrites(r lifecycle.Rule) bool {
+	return r.DeleteBranch || slices.ContainsFunc([]lifecycle.Step{r.Stale, r.Rotten, r.Close, r.Revive},
+		func(s lifecycle.Step) bool { return len(s.AddLabels)+len(s.RemoveLabels) > 0 })
+}
+
+var namedCommand = regexp.MustCompile(`(?:^|[^\w/.])(/lifecycle (?:frozen|stale|rotten)|/remove-lifecycle(?: frozen)?|/reopen|/close)\b`)
+
+func deadCommand(p *lifecycle.Policy, rule lifecycle.Rule, message string) string {
+	for _, found := range namedCommand.FindAllStringSubmatch(strings.ToLower(message), -1) {
+		command, who := found[1], p.Advance
+		if slices.Contains([]string{"/lifecycle frozen", "/remove-lifecycle", "/reopen"}, command) {
+			who = p.Save
+		}
+		if !p.Prow && who == (lifecycle.Audience{}) || command == "/lifecycle frozen" && !rule.Freeze {
+			return "has a message that tells people to use " + command + ", which is turned off"
+		}
+	}
+	return ""
+}

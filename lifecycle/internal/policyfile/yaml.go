@@ -1,0 +1,177 @@
+package policyfile
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+	"gopkg.in/yaml.v3"
+)
+
+const (
+	largestFile = 1 << 20
+	deepest     = 32
+	// largestExpansion bounds a document with its aliases written out, in bytes
+	// of text plus one for each node.
+	largestExpansion = 2 * largestFile
+)
+
+// An Error is a fault in a file, at a line if one is known.
+type Error struct {
+	File    string
+	Line    int
+	Problem string
+}
+
+func (e *Error) Error() string {
+	if e.Line == 0 {
+		return e.File + ": " + e.Problem
+	}
+	return fmt.Sprintf("%s:%d: %s", e.File, e.Line, e.Problem)
+}
+
+// ReadYAML returns the one value in a file, with its aliases and merge keys
+// resolved, or nil if there is none. It refuses a file that is too large or too deep.
+func ReadYAML(name string, r io.Reader) (*yaml.Node, error) {
+	raw, err := io.ReadAll(io.LimitReader(r, largestFile+1))
+	if err != nil {
+		return nil, err
+	}
+	if len(raw) > largestFile {
+		return nil, &Error{name, 0, "the file is over 1 MiB, the most that is read"}
+	}
+	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), raw)
+	if err != nil {
+		return nil, &Error{name, 0, err.Error()}
+	}
+	var root *yaml.Node
+	for documents := yaml.NewDecoder(bytes.NewReader(text)); ; {
+		var document yaml.Node
+		switch err := documents.Decode(&document); {
+		case errors.Is(err, io.EOF):
+			if root == nil {
+				return nil, nil
+			}
+			return (&expansion{name: name}).expand(root, 0)
+		case err != nil:
+			return nil, syntaxError(name, string(text), err)
+		case isNull(document.Content[0]):
+		case root != nil:
+			return nil, &Error{name, document.Line, "a second YAML document starts here; keep one, and remove the ---"}
+		default:
+			root = document.Content[0]
+		}
+	}
+}
+
+func isNull(node *yaml.Node) bool { return node.Kind == yaml.ScalarNode && node.Tag == "!!null" }
+
+type expansion struct {
+	name string
+	size int
+}
+
+func (x *expansion) expand(node *yaml.Node, depth int) (*yaml.Node, error) {
+	if x.size += 1 + len(node.Value); x.size > largestExpansion {
+		return nil, &Error{x.name, node.Line, "the aliases expand to over 2 MiB, the most that is read"}
+	}
+	if depth > deepest {
+		return nil, &Error{x.name, node.Line, fmt.Sprintf("nesting or aliases go over %d levels deep, the most that is read", deepest)}
+	}
+	if node.Kind == yaml.AliasNode {
+		return x.expand(node.Alias, depth+1)
+	}
+	if len(node.Content) == 0 {
+		return node, nil
+	}
+	expanded := *node
+	expanded.Content = make([]*yaml.Node, len(node.Content))
+	for i, child := range node.Content {
+		var err error
+		if expanded.Content[i], err = x.expand(child, depth+1); err != nil {
+			return nil, err
+		}
+	}
+	if node.Kind == yaml.MappingNode {
+		expanded.Content = merged(expanded.Content)
+	}
+	return &expanded, nil
+}
+
+// merged replaces each "<<" by the pairs that it brings and that are not set already.
+func merged(pairs []*yaml.Node) []*yaml.Node {
+	var own, sources []*yaml.Node
+	set := map[string]bool{}
+	for i := 0; i < len(pairs); i += 2 {
+		switch key, value := pairs[i], pairs[i+1]; {
+		case key.Tag == "!!merge" && value.Kind == yaml.MappingNode:
+			sources = append(sources, value)
+		case key.Tag == "!!merge" && value.Kind == yaml.SequenceNode && allMappings(value.Content):
+			sources = append(sources, value.Content...)
+		default:
+			own, set[key.Value] = append(own, key, value), true
+		}
+	}
+	for _, source := range sources {
+		for i := 0; i < len(source.Content); i += 2 {
+			if key := source.Content[i]; !set[key.Value] {
+				own, set[key.Value] = append(own, key, source.Content[i+1]), true
+			}
+		}
+	}
+	return own
+}
+
+func allMappings(nodes []*yaml.Node) bool {
+	for _, node := range nodes {
+		if node.Kind != yaml.MappingNode {
+			return false
+		}
+	}
+	return true
+}
+
+var (
+	yamlComplaint = regexp.MustCompile(`(?s)^yaml: (?:line (\d+): )?(.*)$`)
+	// slips are the usual causes of YAML's own messages, which name none of them.
+	slips = []struct {
+		pattern *regexp.Regexp
+		advice  string
+	}{
+		{regexp.MustCompile(`^[ -]*\t`), "a tab indents this line; YAML takes only spaces"},
+		{regexp.MustCompile(`^ *\x{a0}`), "a no-break space indents this line; use plain spaces"},
+		{regexp.MustCompile(`^[^#"']*[\[,] *[\w*-]+\[bot\]`), `put a name that ends in [bot] in quotes: "renovate[bot]"`},
+		{regexp.MustCompile(`^[^#"']*(?:[\[,] *|[:-] +)[*@\x60]`), "put a value that starts with *, @ or ` in quotes"},
+		{regexp.MustCompile(`^[^#"']*\w:[^\s/]`), "a colon needs a space after it"},
+	}
+)
+
+func syntaxError(name, text string, err error) error {
+	fault := &Error{name, 0, err.Error()}
+	if parts := yamlComplaint.FindStringSubmatch(err.Error()); parts != nil {
+		fault.Line, _ = strconv.Atoi(parts[1]) // none is 0
+		fault.Problem = "not valid YAML: " + parts[2]
+	}
+	lines := strings.Split(text, "\n")
+	for i, line := range lines {
+		if !utf8.ValidString(line) || strings.ContainsRune(line, 0) {
+			return &Error{name, i + 1, "the file's encoding is not UTF-8, nor UTF-16 with a byte-order mark; save it as UTF-8"}
+		}
+	}
+	// YAML may name the line before the fault, and names none for a fault on the first.
+	for i := max(fault.Line, 1) - 1; i < min(fault.Line+1, len(lines)); i++ {
+		for _, slip := range slips {
+			if slip.pattern.MatchString(lines[i]) {
+				return &Error{name, i + 1, slip.advice + " (" + fault.Problem + ")"}
+			}
+		}
+	}
+	return fault
+}
