@@ -1,0 +1,41 @@
+package report
+
+import (
+	"time"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle"
+)
+
+// An Explanation is one item's history, what counted in it, and what comes when.
+type Explanation struct {
+	Version int       `json:"version"`
+	At      time.Time `json:"at"`
+	Origin
+	Ref
+
+	Rule         string           `json:"rule"`
+	Matches      string           `json:"matches,omitempty"` // the rule's selector in words; absent for the default rule
+	Stage        lifecycle.Stage  `json:"stage"`
+	LastActivity time.Time        `json:"last_activity"`
+	Action       lifecycle.Action `json:"action"` // due now
+	Cause        lifecycle.Cause  `json:"cause"`
+	Reason       string           `json:"reason"` // names the selector that spares it, if one does
+	Notes        []string         `json:"notes,omitempty"`
+
+	Timeline []Entry `json:"timeline"`
+	// Steps is every step to come if nobody acts, Action included. It does not allow for the limit.
+	Steps []lifecycle.Due `json:"steps"`
+}
+
+// An Entry is one event of a timeline.
+type Entry struct {
+	At       time.Time           `json:"at"`
+	Actor    string              `json:"actor,omitempty"` // absent for a commit, whose pusher is unknown
+	Event    lifecycle.EventType `json:"event"`
+	Name     string              `json:"name,omitempty"` // the label, milestone or assignee
+	Counted  bool                `json:"counted"`        // it moved the clock, a wait or the stage
+	Role     lifecycle.Role      `json:"role"`
+	Why      string              `json:"why"`
+	Commands []string            `json:"commands,omitempty"` // each with what came of it
+	Stage    lifecycle.Stage     `json:"stage"`              // once it had happened
+}

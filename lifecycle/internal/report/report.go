@@ -1,0 +1,153 @@
+// Package report holds what each command found, and renders it as text, JSON,
+// Markdown or HTML. The JSON field names are a promise to users: add, never rename.
+package report
+
+import (
+	"time"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle"
+)
+
+// Version is that of the JSON formats.
+const Version = 1
+
+// A Report is the result of a plan, a run or an undo.
+type Report struct {
+	Version  int       `json:"version"`
+	Command  Command   `json:"command"`
+	DryRun   bool      `json:"dry_run"`
+	At       time.Time `json:"at"`                   // the time that items were decided for
+	Finished time.Time `json:"finished_at,omitzero"` // when the last write was over
+	Complete bool      `json:"complete"`             // nothing failed, and it was not cut short
+	Origin
+
+	Limit    *int   `json:"limit,omitempty"`    // absent when unlimited
+	Forecast []Week `json:"forecast,omitempty"` // plans only; the first week includes this plan
+
+	Errors   []Problem `json:"errors"`
+	Warnings []string  `json:"warnings,omitempty"`
+	API      Usage     `json:"api"`
+
+	// Items is in order of urgency, and then by repository and number.
+	Items []*Item `json:"items"`
+}
+
+// Command tells the reports of a sweep from those of an undo.
+type Command string
+
+// The commands that make a [Report]. DryRun tells a plan from a run.
+const (
+	Sweep Command = "sweep"
+	Undo  Command = "undo"
+)
+
+// Origin says what was read, and under which policy.
+type Origin struct {
+	Targets  []string  `json:"targets"`
+	Policy   string    `json:"policy"`               // the file's name, or "builtin"
+	Snapshot time.Time `json:"snapshot_at,omitzero"` // when the snapshot that was read had been taken
+}
+
+// A Ref names an item for people.
+type Ref struct {
+	Repo   string         `json:"repo"`
+	Number int            `json:"number"`
+	Kind   lifecycle.Kind `json:"kind"`
+	Title  string         `json:"title"`
+	URL    string         `json:"url"`
+}
+
+// RefTo returns the reference to an item.
+func RefTo(item *lifecycle.Item) Ref {
+	return Ref{Repo: item.Repo, Number: item.Number, Kind: item.Kind, Title: item.Title, URL: item.URL}
+}
+
+// An Item is the decision on one issue or pull request, and what came of it.
+type Item struct {
+	Ref
+	Rule  string          `json:"rule"`
+	Stage lifecycle.Stage `json:"stage"` // before the run
+	// LastActivity may be absent for an item that never ages, or that could not be read.
+	LastActivity time.Time        `json:"last_activity,omitzero"`
+	Action       lifecycle.Action `json:"action"`
+	Status       Status           `json:"status"`
+	Cause        lifecycle.Cause  `json:"cause"`
+	Reason       string           `json:"reason"`
+
+	// Next is the first step after this run, and ClosesAt the day of closing,
+	// if nobody acts and there is a run each day. Both allow for the limit.
+	Next     lifecycle.Due `json:"next,omitzero"`
+	ClosesAt time.Time     `json:"closes_at,omitzero"`
+
+	Writes []Write  `json:"writes,omitempty"` // of a step that broke off, those that were made
+	Notes  []string `json:"notes,omitempty"`  // refused commands and the like
+	Error  string   `json:"error,omitempty"`  // why it failed
+}
+
+// CauseUnread is the cause of an item on which nothing was decided, since it could not be read whole.
+const CauseUnread lifecycle.Cause = "unread"
+
+// Status is what came of an item's action.
+type Status string
+
+// The statuses.
+const (
+	NoStatus Status = "none"
+	Planned  Status = "planned"
+	Done     Status = "done"
+	Deferred Status = "deferred" // by the limit, or since the run was cut short
+	Changed  Status = "changed"  // since it was listed; left for the next run
+	Failed   Status = "failed"
+)
+
+// A Write is one change that a step makes.
+type Write struct {
+	Op     lifecycle.Op `json:"op"`
+	Labels []string     `json:"labels,omitempty"`
+}
+
+// A Week counts the steps that fall in it if nobody acts.
+type Week struct {
+	Start  time.Time `json:"start"`
+	Stale  int       `json:"stale"`
+	Rotten int       `json:"rotten"`
+	Close  int       `json:"close"`
+}
+
+// A Problem is something that failed. Its target is empty when the whole run stopped.
+type Problem struct {
+	Target  string `json:"target"`
+	Message string `json:"message"`
+}
+
+// Usage is what a command cost.
+type Usage struct {
+	Requests   int  `json:"requests"`
+	Points     int  `json:"points"`
+	PointsLeft *int `json:"points_left,omitempty"` // absent where the server sets no limit
+}
+
+// Actions lists the actions in the order in which a run takes them.
+var Actions = []lifecycle.Action{
+	lifecycle.Revive, lifecycle.Freeze, lifecycle.Reopen, lifecycle.Close, lifecycle.MarkRotten, lifecycle.MarkStale,
+}
+
+// Totals counts a report's items.
+type Totals struct {
+	Stages   map[lifecycle.Stage]int
+	Actions  map[lifecycle.Action]int // done or, in a dry run, planned
+	Statuses map[Status]int
+}
+
+// Totals counts the items by stage, action and status.
+func (r *Report) Totals() Totals {
+	t := Totals{map[lifecycle.Stage]int{}, map[lifecycle.Action]int{}, map[Status]int{}}
+	for _, item := range r.Items {
+		t.Stages[item.Stage]++
+		t.Statuses[item.Status]++
+		if item.Status == Planned || item.Status == Done {
+			t.Actions[item.Action]++
+		}
+	}
+	return t
+}

@@ -1,0 +1,123 @@
+// Package sweep lists items, decides on each, puts the steps in order, and
+// writes each one after reading its item afresh.
+package sweep
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/report"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/target"
+)
+
+// A Source is where items are read from. An error from List or Read means that
+// nothing more can be read; lesser failures go to the callbacks, which may be
+// called from several goroutines at once.
+type Source interface {
+	// List hands over each item that the query names. A history may be partial.
+	List(ctx context.Context, query Query, sink Sink) error
+	// Read hands over the whole history of each item, or why there is none.
+	Read(ctx context.Context, keys []Key, found func(Key, lifecycle.Item, error)) error
+	Usage() report.Usage
+}
+
+// A Tracker is a Source that can be written to.
+type Tracker interface {
+	Source
+	// Reread waits until that many writes may be sent, and then reads the whole item.
+	Reread(ctx context.Context, key Key, writes int) (lifecycle.Item, error)
+	// Write makes the writes in order until one fails, and returns those known to be made.
+	Write(ctx context.Context, item lifecycle.Item, writes []lifecycle.Write) ([]lifecycle.Write, error)
+}
+
+// A Query says which items to list, and what to read of each.
+type Query struct {
+	Scope target.Scope
+	Facts lifecycle.Facts
+	// SpareFacts lets the source leave out facts that it lacks, rather than fail.
+	SpareFacts bool
+
+	// Closed asks for every closed item too.
+	Closed bool
+	// Otherwise, unless ClosedSince is zero, the source adds the closed items on
+	// which someone may have spoken since then, and that have a label that Marks accepts.
+	ClosedSince time.Time
+	Marks       func(label string) bool
+}
+
+// A Sink receives a listing. Begin comes first, and once.
+type Sink struct {
+	Begin   func(Survey)
+	Item    func(lifecycle.Item)
+	Problem func(target string, err error)
+}
+
+// A Survey is what a source knows before it lists.
+type Survey struct {
+	Self     string // the account that it acts as
+	Items    int    // about how many are to come; 0 if unknown
+	Lacking  lifecycle.Facts
+	Warnings []string
+}
+
+// A Key finds an item again.
+type Key struct{ ID, Repo string }
+
+// KeyOf returns an item's key.
+func KeyOf(item *lifecycle.Item) Key { return Key{item.ID, item.Repo} }
+
+// What a Tracker's errors may be, by [errors.Is]. Any other error fails one item.
+var (
+	// ErrStop ends the run.
+	ErrStop = errors.New("the run cannot go on")
+	// ErrSetup ends the run, for wrong credentials, a wrong address or input that does not suit.
+	ErrSetup = errors.New("the setup is wrong")
+	// ErrWaited means that a rate limit was waited out, and the next write was not made.
+	ErrWaited = errors.New("a rate limit came between the read and the write")
+	// ErrUncertain means that the next write may or may not have been made.
+	ErrUncertain = errors.New("the write's fate is unknown")
+	// ErrForbidden means that the repository refuses writes to items of this kind.
+	ErrForbidden = errors.New("permission is lacking")
+	// ErrCannotReopen means that the pull request cannot be reopened by anyone.
+	ErrCannotReopen = errors.New("it cannot be reopened")
+	// ErrBranchKept means that deleting the branch is not safe. It is no failure.
+	ErrBranchKept = errors.New("the branch is kept")
+)
+
+// Classed returns err with its own words, for which errors.Is also finds class.
+func Classed(class, err error) error { return classed{err, class} }
+
+type classed struct {
+	error
+	class error
+}
+
+func (c classed) Unwrap() []error { return []error{c.error, c.class} }
+
+// Fatal reports whether err ends the run.
+func Fatal(err error) bool { return errors.Is(err, ErrStop) || errors.Is(err, ErrSetup) }
+
+// Stopped returns the error that ends a run whose context is over, or nil.
+func Stopped(ctx context.Context) error {
+	if ctx.Err() == nil {
+		return nil
+	}
+	return Classed(ErrStop, context.Cause(ctx))
+}
+
+// Progress is told how far a long task has come. It must be safe for concurrent use.
+type Progress interface {
+	Start(task string, total int)
+	Advance()
+}
+
+// Silent is the Progress that tells nobody.
+type Silent struct{}
+
+// Start does nothing.
+func (Silent) Start(string, int) {}
+
+// Advance does nothing.
+func (Silent) Advance() {}
