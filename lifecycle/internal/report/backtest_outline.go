@@ -1,0 +1,117 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+)
+
+// A backtestOutline is what a backtest says, in any format that is for people.
+type backtestOutline struct {
+	Title      string
+	Origin     string
+	Scope      string
+	Figures    []figure
+	Incomplete string
+	Errors     []string
+	Policies   [][]string // a row for each under tallyColumns, if there are several
+	Caveats    []string
+	Groups     []closingGroup
+	Cost       string
+}
+
+// A closingGroup lists the closes that history went on to judge alike.
+type closingGroup struct {
+	Heading   string
+	Tone      tone
+	Regretted bool
+	Closes    []Closing
+}
+
+const caveatsHeading = "What a replay cannot know"
+
+// tallyColumns head the cells of a [Tally].
+var tallyColumns = []string{"Closed", "Regretted", "Merged", "Regret rate"}
+
+func (t Tally) cells() []string {
+	return []string{count(t.Closed), count(t.Regretted), count(t.Merged), percent(t.Regretted, t.Closed)}
+}
+
+func percent(part, whole int) string {
+	if whole == 0 {
+		return "-"
+	}
+	return fmt.Sprintf("%.0f%%", 100*float64(part)/float64(whole))
+}
+
+func (b *Backtest) outline() *backtestOutline {
+	o := &backtestOutline{
+		Title:   titled("Backtest", b.Targets),
+		Origin:  Origin{Policy: b.Policy}.describe(b.At),
+		Scope:   "Replayed " + plural(b.Items, "item") + ", open and closed",
+		Figures: b.figures(),
+		Errors:  describeAll(b.Errors),
+		Caveats: b.Caveats,
+		Groups:  b.groups(),
+		Cost:    b.API.describe(),
+	}
+	if !b.Since.IsZero() {
+		o.Scope += ", back to " + date(b.Since)
+	}
+	o.Scope += "."
+	if !b.Complete {
+		o.Incomplete = "Incomplete: some items could not be read, and the figures leave them out."
+	}
+	if len(b.Compared) > 0 {
+		for _, outcome := range slices.Concat([]Outcome{b.Outcome}, b.Compared) {
+			o.Policies = append(o.Policies, append([]string{outcome.Policy}, outcome.cells()...))
+		}
+	}
+	return o
+}
+
+func (b *Backtest) figures() []figure {
+	if b.Closed == 0 {
+		return []figure{{0, "would have been closed for inactivity", good}}
+	}
+	return []figure{
+		{b.Closed, "would have been closed for inactivity (" + percent(b.Closed, b.Items) + ")", neutral},
+		{b.Regretted, "of those regretted: people came back, or merged them (" + percent(b.Regretted, b.Closed) + ")", caution},
+		{b.Merged, "of those later merged", grave},
+	}
+}
+
+func (b *Backtest) groups() []closingGroup {
+	merged := closingGroup{Heading: "Would have closed, but later merged", Tone: grave, Regretted: true}
+	revisited := closingGroup{Heading: "Would have closed, but people came back", Tone: caution, Regretted: true}
+	abandoned := closingGroup{Heading: "Would have closed, and nobody came back", Tone: strong}
+	for _, c := range b.Closes {
+		switch {
+		case !c.MergedAt.IsZero():
+			merged.Closes = append(merged.Closes, c)
+		case c.Regretted:
+			revisited.Closes = append(revisited.Closes, c)
+		default:
+			abandoned.Closes = append(abandoned.Closes, c)
+		}
+	}
+	var groups []closingGroup
+	for _, g := range []closingGroup{merged, revisited, abandoned} {
+		if g.Closes != nil {
+			g.Heading += " (" + count(len(g.Closes)) + ")"
+			groups = append(groups, g)
+		}
+	}
+	return groups
+}
+
+// sequel says what really happened after the policy would have closed the item.
+func (c Closing) sequel() string {
+	var events []string
+	if !c.BackAt.IsZero() {
+		events = append(events, "active again on "+date(c.BackAt))
+	}
+	if !c.MergedAt.IsZero() {
+		events = append(events, "merged on "+date(c.MergedAt))
+	}
+	return series(events)
+}

@@ -1,0 +1,88 @@
+package report
+
+import "strings"
+
+// markdown puts the lists of items last, so that a page that is cut loses nothing else.
+func (o *outline) markdown(yield func(block) bool) {
+	p := &page{yield: yield}
+	p.title(o.Title)
+	p.paragraph(neutral, o.Origin+" "+o.Backlog)
+	p.figures("Outcome", o.Figures)
+	for _, v := range o.Verdicts {
+		p.paragraph(v.Tone, v.Text)
+	}
+	p.paragraph(neutral, o.Cost)
+	p.list("Errors", o.Errors)
+	p.list("Warnings", o.Warnings)
+	if o.Outlook != "" {
+		p.heading("Forecast")
+		p.paragraph(neutral, o.Outlook)
+		p.weeks(o.Weeks)
+	}
+	if o.Resting != nil {
+		p.heading("Nothing due")
+		p.figures("Stage and cause", o.Resting)
+	}
+	for _, s := range o.Sections {
+		p.section(s)
+	}
+}
+
+func (p *page) weeks(weeks []Week) {
+	if len(weeks) > 0 {
+		p.table("lrrr", "Week of", "Stale", "Rotten", "Closed")
+	}
+	for _, w := range weeks {
+		p.add(tableRow(date(w.Start), count(w.Stale), count(w.Rotten), count(w.Close)), 0)
+	}
+}
+
+func (p *page) section(s section) {
+	p.heading(s.heading())
+	if s.Meaning != "" {
+		p.opening += "\n" + capital(s.Meaning) + ".\n"
+	}
+	p.table("lllll", "Item", "Kind", "Title", "Why", "Next, if nobody acts")
+	for _, item := range s.Items {
+		if p.full {
+			return
+		}
+		p.add(tableRow(refCell(item.Ref), literal(item.noun()), literal(item.Title), whyCell(item), literal(item.coming())), 1)
+	}
+}
+
+func whyCell(item *Item) string {
+	lines := []string{literal(item.why())}
+	if item.Error != "" {
+		lines = append(lines, "**Error:** "+literal(item.Error))
+	}
+	for _, remark := range item.remarks() {
+		lines = append(lines, "**Note:** "+literal(remark))
+	}
+	return strings.Join(lines, "<br>")
+}
+
+func (b *Backtest) markdown(yield func(block) bool) {
+	o, p := b.outline(), &page{yield: yield}
+	p.title(o.Title)
+	p.paragraph(neutral, o.Origin+" "+o.Scope)
+	p.figures("Outcome", o.Figures)
+	p.paragraph(bad, o.Incomplete)
+	p.paragraph(neutral, o.Cost)
+	p.list("Errors", o.Errors)
+	if o.Policies != nil {
+		p.heading("Policies side by side")
+		p.table("lrrrr", append([]string{"Policy"}, tallyColumns...)...)
+		for _, row := range o.Policies {
+			p.add(tableRow(append([]string{literal(row[0])}, row[1:]...)...), 0)
+		}
+	}
+	p.list(caveatsHeading, o.Caveats)
+	for _, g := range o.Groups {
+		p.heading(g.Heading)
+		p.table("lllll", "Item", "Kind", "Title", "Would have closed", "What really followed")
+		for _, c := range g.Closes {
+			p.add(tableRow(refCell(c.Ref), literal(c.noun()), literal(c.Title), date(c.ClosedAt), c.sequel()), 1)
+		}
+	}
+}

@@ -1,0 +1,112 @@
+package report
+
+import (
+	"bufio"
+	"io"
+	"iter"
+	"regexp"
+	"strconv"
+	"strings"
+)
+
+// A block is a piece of Markdown after which a page may be cut.
+type block struct {
+	text  string
+	items int // how many it lists
+}
+
+func writeBlocks(w io.Writer, blocks iter.Seq[block]) error {
+	out := bufio.NewWriter(w)
+	for b := range blocks {
+		if _, err := out.WriteString(b.text); err != nil {
+			return err
+		}
+	}
+	return out.Flush()
+}
+
+// A page hands out blocks for as long as they are wanted.
+type page struct {
+	yield func(block) bool
+	full  bool
+	// opening is a heading or a table's head. It goes out with what follows, so no page ends on it.
+	opening string
+}
+
+func (p *page) add(text string, items int) {
+	p.full = p.full || !p.yield(block{p.opening + text, items})
+	p.opening = ""
+}
+
+func (p *page) title(text string) { p.opening += "## " + literal(text) + "\n" }
+
+func (p *page) heading(text string) { p.opening += "\n### " + literal(text) + "\n" }
+
+func (p *page) paragraph(tone tone, text string) {
+	if text = literal(text); text == "" {
+		return
+	}
+	if tone == bad {
+		text = "**" + text + "**"
+	}
+	p.add("\n"+text+"\n", 0)
+}
+
+// list writes a heading and its entries, or nothing if there are none.
+func (p *page) list(heading string, entries []string) {
+	if len(entries) > 0 {
+		p.heading(heading)
+		p.opening += "\n"
+	}
+	for _, entry := range entries {
+		p.add("- "+literal(entry)+"\n", 0)
+	}
+}
+
+// table starts a table. Align has an l or an r for each column.
+func (p *page) table(align string, heads ...string) {
+	p.opening += "\n" + tableRow(heads...) + "|" + strings.NewReplacer("l", "---|", "r", "--:|").Replace(align) + "\n"
+}
+
+func (p *page) figures(head string, figures []figure) {
+	if len(figures) > 0 {
+		p.table("rl", "Items", head)
+	}
+	for _, f := range figures {
+		p.add(tableRow(count(f.Count), literal(f.Label)), 0)
+	}
+}
+
+func tableRow(cells ...string) string { return "| " + strings.Join(cells, " | ") + " |\n" }
+
+// refCell links the item's name. Without an address, the name must not link by itself.
+func refCell(r Ref) string {
+	if link := r.link(); link != "" {
+		return "[" + literal(r.Repo) + "#" + strconv.Itoa(r.Number) + "](" + link + ")"
+	}
+	return literal(r.name())
+}
+
+// unseen is a zero-width space. GitHub finds mentions, references and addresses
+// in the rendered text, where backslashes are gone, so only a character parts them.
+const unseen = "&#8203;"
+
+var (
+	markdownEscapes = strings.NewReplacer(
+		`\`, `\\`, "`", "\\`", "*", `\*`, "_", `\_`, "~", `\~`, "[", `\[`, "]", `\]`, "|", `\|`, "$", `\$`,
+		"<", "&lt;", ">", "&gt;", "&", "&amp;", "@", "@"+unseen, "#", `\#`+unseen)
+	// selfLinking matches the start of an address, an emoji, a GH-12 reference or a commit's hash.
+	selfLinking = regexp.MustCompile(`:[/a-z+-]|:\d+:|[wW]{3}\.|[gG][hH]-\d|[0-9a-f]{7}`)
+	blockStart  = regexp.MustCompile(`^([-+=:]|\d+[.)])`)
+)
+
+// literal returns Markdown that shows untrusted text as it is, in a cell or at the start of a line.
+func literal(text string) string {
+	text = selfLinking.ReplaceAllStringFunc(markdownEscapes.Replace(Plain(text)), func(match string) string {
+		return match[:1] + unseen + match[1:]
+	})
+	if blockStart.MatchString(text) {
+		return unseen + text
+	}
+	return text
+}

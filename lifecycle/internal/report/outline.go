@@ -1,0 +1,213 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle"
+)
+
+// An outline is what a report says, in any format that is for people.
+type outline struct {
+	Title    string
+	Origin   string
+	Backlog  string   // how many items there were, by stage
+	Figures  []figure // every item is in exactly one
+	Verdicts []verdict
+	Outlook  string // the forecast in one line
+	Errors   []string
+	Warnings []string
+	Sections []section
+	Resting  []figure // the items with no step, unless each of them is in a section
+	Weeks    []Week   // those of the forecast in which something happens
+	Cost     string
+}
+
+// A figure is a count and what it counts.
+type figure struct {
+	Count int
+	Label string
+	Tone  tone
+}
+
+// A verdict is a sentence about the run as a whole.
+type verdict struct {
+	Text string
+	Tone tone
+}
+
+// A tone is the kind of news that a line brings. Text and HTML give each its colour.
+type tone string
+
+const (
+	neutral tone = ""
+	strong  tone = "strong"
+	faint   tone = "faint"
+	good    tone = "good"
+	caution tone = "caution"
+	grave   tone = "grave"
+	bad     tone = "bad"
+	held    tone = "held"
+)
+
+func (r *Report) outline() *outline {
+	totals := r.Totals()
+	o := &outline{
+		Title:    r.title(),
+		Origin:   r.describe(r.At),
+		Backlog:  r.backlog(totals),
+		Verdicts: r.verdicts(totals),
+		Outlook:  r.outlook(),
+		Errors:   describeAll(r.errorsApartFrom(func(i *Item) bool { return i.Error != "" })),
+		Warnings: r.Warnings,
+		Weeks:    slices.DeleteFunc(slices.Clone(r.Forecast), func(w Week) bool { return w.Stale+w.Rotten+w.Close == 0 }),
+		Cost:     r.API.describe(),
+	}
+	o.Sections = r.stepSections()
+	for _, s := range o.Sections {
+		o.Figures = append(o.Figures, figure{len(s.Items), s.Label, s.Tone})
+	}
+	if resting := r.resting(); len(resting) > 0 {
+		o.Figures = append(o.Figures, figure{len(resting), r.restingLabel(), neutral})
+		listed, whole := r.restingSections(resting)
+		o.Sections = append(o.Sections, listed...)
+		if !whole {
+			o.Resting = sumUp(resting)
+		}
+	}
+	return o
+}
+
+func (r *Report) title() string {
+	switch {
+	case r.Command == Undo && r.DryRun:
+		return titled("Undo preview", r.Targets)
+	case r.Command == Undo:
+		return titled("Undo", r.Targets)
+	case r.DryRun:
+		return titled("Plan", r.Targets)
+	}
+	return titled("Run", r.Targets)
+}
+
+func (r *Report) backlog(totals Totals) string {
+	switch {
+	case len(r.Items) > 0:
+	case !r.Complete:
+		return "No items were read."
+	case r.Command == Undo:
+		return "That run left nothing to take back."
+	default:
+		return "There are no open issues or pull requests."
+	}
+	var parts []string
+	for _, stage := range stages {
+		if n := totals.Stages[stage]; n > 0 {
+			parts = append(parts, count(n)+" "+string(stage))
+		}
+	}
+	if parts == nil {
+		return plural(len(r.Items), "item") + "."
+	}
+	when := " beforehand."
+	if r.DryRun {
+		when = " so far."
+	}
+	return plural(len(r.Items), "item") + ": " + series(parts) + when
+}
+
+func (r *Report) verdicts(totals Totals) []verdict {
+	var verdicts []verdict
+	if !r.Complete {
+		verdicts = append(verdicts, verdict{r.incompleteness(), bad})
+	}
+	if r.DryRun {
+		verdicts = append(verdicts, verdict{"This is a dry run: nothing was changed.", neutral})
+	}
+	if totals.Statuses[Deferred] > 0 {
+		verdicts = append(verdicts, verdict{r.deferral(totals), held})
+	}
+	return verdicts
+}
+
+func (r *Report) incompleteness() string {
+	what := "something failed"
+	if r.cutShort() {
+		what = "it was cut short"
+	}
+	if r.DryRun {
+		return "Incomplete: " + what + ", so items may be missing."
+	}
+	return "Incomplete: " + what + ". It is safe to run it again; nothing is done twice."
+}
+
+func (r *Report) cutShort() bool {
+	return slices.ContainsFunc(r.Errors, func(p Problem) bool { return p.Target == "" })
+}
+
+// deferral blames the limit only if the run got as far as that.
+func (r *Report) deferral(totals Totals) string {
+	deferred := plural(totals.Statuses[Deferred], "item")
+	tried := totals.Statuses[Planned] + totals.Statuses[Done] + totals.Statuses[Changed] + totals.Statuses[Failed]
+	if r.Limit == nil || !r.Complete && tried < *r.Limit {
+		return "It did not get to " + deferred + ", which the next run takes up."
+	}
+	const lift = `To lift it, pass "--limit unlimited" or raise "limit" in the policy.`
+	if *r.Limit == 0 {
+		return "The limit is 0, which holds back " + deferred + ". " + lift
+	}
+	return "The limit of " + plural(*r.Limit, "item") + " a run defers " + deferred + " to later runs. " + lift
+}
+
+func (r *Report) outlook() string {
+	if len(r.Forecast) == 0 || len(r.Items) == 0 {
+		return ""
+	}
+	var sum Week
+	for _, w := range r.Forecast {
+		sum.Stale, sum.Rotten, sum.Close = sum.Stale+w.Stale, sum.Rotten+w.Rotten, sum.Close+w.Close
+	}
+	text := fmt.Sprintf("Next %s, if nobody acts: %s stale, %s rotten, %s closed",
+		plural(len(r.Forecast), "week"), count(sum.Stale), count(sum.Rotten), count(sum.Close))
+	if first := r.firstClose(); sum.Close > 0 && !first.IsZero() {
+		text += " (the first on " + date(first) + ")"
+	}
+	return text + "."
+}
+
+func (r *Report) firstClose() time.Time {
+	var first time.Time
+	for _, item := range r.Items {
+		if at := r.closingTime(item); !at.IsZero() && (first.IsZero() || at.Before(first)) {
+			first = at
+		}
+	}
+	return first
+}
+
+// closingTime is zero for an item that is closed by now, or never will be.
+func (r *Report) closingTime(item *Item) time.Time {
+	switch {
+	case item.Action == lifecycle.Close && item.Status == Planned:
+		return r.At
+	case item.Action == lifecycle.Close && item.Status == Done:
+		return time.Time{}
+	}
+	return item.ClosesAt
+}
+
+// errorsApartFrom returns the errors, without those about an item for which covered is true.
+func (r *Report) errorsApartFrom(covered func(*Item) bool) []Problem {
+	if len(r.Errors) == 0 {
+		return nil
+	}
+	names := map[string]bool{}
+	for _, item := range r.Items {
+		if covered(item) {
+			names[strings.ToLower(item.name())] = true
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(r.Errors), func(p Problem) bool { return names[strings.ToLower(p.Target)] })
+}

@@ -1,0 +1,154 @@
+package report
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle"
+)
+
+const (
+	shortReport = 20 // up to this many items, all are listed
+	dueSoonest  = 5  // how many items without a step are listed for being next
+)
+
+// A section lists items that have something in common.
+type section struct {
+	Label    string // follows a count: "marked stale"
+	Meaning  string // of the label, for a newcomer
+	Tone     tone
+	Deferred bool
+	Items    []*Item
+}
+
+func (s section) heading() string {
+	return capital(s.Label) + " (" + count(len(s.Items)) + ")"
+}
+
+// A fate is an action and what came of it.
+type fate struct {
+	status Status
+	action lifecycle.Action
+}
+
+// fateOrder puts first what needs attention.
+var fateOrder = []Status{Failed, Changed, Done, Planned, Deferred}
+
+var actionTones = map[lifecycle.Action]tone{
+	lifecycle.Revive: good, lifecycle.Freeze: good, lifecycle.Reopen: good,
+	lifecycle.MarkStale: caution, lifecycle.MarkRotten: caution, lifecycle.Close: grave,
+}
+
+func (i *Item) fate() fate { return fate{i.Status, i.Action} }
+
+func (i *Item) hasStep() bool { return slices.Contains(fateOrder, i.Status) }
+
+// section returns the section for items of this fate, as yet empty.
+func (f fate) section() section {
+	done, meaning := participle(f.action), actionWords[f.action].meaning
+	switch {
+	case f.status == Failed && f.action == lifecycle.None:
+		return section{Label: "failed: could not be read", Tone: bad}
+	case f.status == Failed:
+		return section{Label: "failed: not " + done, Tone: bad}
+	case f.status == Changed:
+		return section{Label: "changed meanwhile: not " + done, Meaning: "left for the next run", Tone: held}
+	case f.status == Deferred:
+		return section{Label: "deferred: not yet " + done, Tone: held, Deferred: true}
+	case f.status == Planned:
+		done = "would be " + done
+	}
+	return section{Label: done, Meaning: meaning, Tone: actionTones[f.action]}
+}
+
+// stepSections groups the items that are due a step by their fate.
+func (r *Report) stepSections() []section {
+	var fates []fate
+	items := map[fate][]*Item{}
+	for _, item := range r.Items {
+		if !item.hasStep() {
+			continue
+		}
+		f := item.fate()
+		if items[f] == nil {
+			fates = append(fates, f)
+		}
+		items[f] = append(items[f], item)
+	}
+	slices.SortStableFunc(fates, func(a, b fate) int {
+		return cmp.Or(byPlace(fateOrder, a.status, b.status), byPlace(Actions, a.action, b.action))
+	})
+	sections := make([]section, len(fates))
+	for i, f := range fates {
+		sections[i] = f.section()
+		sections[i].Items = items[f]
+	}
+	return sections
+}
+
+func byPlace[T comparable](order []T, a, b T) int {
+	return cmp.Compare(slices.Index(order, a), slices.Index(order, b))
+}
+
+// resting returns the items that are due no step.
+func (r *Report) resting() []*Item {
+	return slices.DeleteFunc(slices.Clone(r.Items), (*Item).hasStep)
+}
+
+func (r *Report) restingLabel() string {
+	if r.Command == Undo {
+		return "left alone"
+	}
+	return "with nothing due"
+}
+
+// restingSections lists those of the items that are worth it, and reports whether that is all of them.
+func (r *Report) restingSections(resting []*Item) (sections []section, whole bool) {
+	switch {
+	case r.Command == Undo:
+		return []section{{Label: "left alone", Tone: strong, Items: resting}}, true
+	case len(r.Items) <= shortReport:
+		return []section{{Label: "nothing due", Tone: strong, Items: resting}}, true
+	}
+	var noted, waiting []*Item
+	for _, item := range resting {
+		if item.Error != "" || len(item.Notes) > 0 {
+			noted = append(noted, item)
+		} else if !item.Next.At.IsZero() {
+			waiting = append(waiting, item)
+		}
+	}
+	if noted != nil {
+		sections = append(sections, section{Label: "nothing due, but worth a look", Tone: strong, Items: noted})
+	}
+	if waiting != nil {
+		slices.SortStableFunc(waiting, func(a, b *Item) int { return a.Next.At.Compare(b.Next.At) })
+		waiting = waiting[:min(len(waiting), dueSoonest)]
+		sections = append(sections, section{Label: "due soonest", Tone: strong, Items: waiting})
+	}
+	return sections, len(noted)+len(waiting) == len(resting)
+}
+
+// sumUp counts items by stage and cause.
+func sumUp(items []*Item) []figure {
+	type standing struct {
+		stage lifecycle.Stage
+		cause lifecycle.Cause
+	}
+	var standings []standing
+	counts := map[standing]int{}
+	for _, item := range items {
+		s := standing{item.Stage, item.Cause}
+		if counts[s]++; counts[s] == 1 {
+			standings = append(standings, s)
+		}
+	}
+	slices.SortStableFunc(standings, func(a, b standing) int {
+		return cmp.Or(byPlace(stages, a.stage, b.stage), cmp.Compare(counts[b], counts[a]))
+	})
+	figures := make([]figure, len(standings))
+	for i, s := range standings {
+		figures[i] = figure{Count: counts[s], Label: string(s.stage) + ": " + cmp.Or(causeWords[s.cause], string(s.cause))}
+	}
+	return figures
+}

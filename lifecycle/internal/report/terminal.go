@@ -1,0 +1,127 @@
+package report
+
+import (
+	"bufio"
+	"io"
+	"strings"
+
+	"github.com/rivo/uniseg"
+)
+
+const columns = 100
+
+// colorCodes are the basic ones, which follow the user's own palette.
+var colorCodes = map[tone]string{strong: "1", faint: "2", good: "32", caution: "33", grave: "35", bad: "1;31", held: "36"}
+
+// A terminal writes lines that fit its columns and that can do no harm.
+type terminal struct {
+	out   *bufio.Writer
+	style Style
+}
+
+func newTerminal(w io.Writer, s Style) *terminal { return &terminal{bufio.NewWriter(w), s} }
+
+// put writes a line as it is. A failure sticks to the writer, and comes out when it is flushed.
+func (t *terminal) put(line string) {
+	_, _ = t.out.WriteString(line)
+	_ = t.out.WriteByte('\n')
+}
+
+func (t *terminal) paint(tone tone, text string) string {
+	if !t.style.Color || tone == neutral {
+		return text
+	}
+	return "\x1b[" + colorCodes[tone] + "m" + text + "\x1b[0m"
+}
+
+// say writes untrusted text after lead, which is trusted ASCII, and wraps it under itself.
+func (t *terminal) say(tone tone, lead, text string) {
+	for _, line := range wrap(Plain(text), columns-len(lead)) {
+		t.put(t.paint(tone, strings.TrimRight(lead+line, " ")))
+		lead = strings.Repeat(" ", len(lead))
+	}
+}
+
+// heading starts a paragraph.
+func (t *terminal) heading(tone tone, text string) {
+	t.put("")
+	t.say(tone, "", text)
+}
+
+// list writes a heading and its entries, or nothing if there are none.
+func (t *terminal) list(tone tone, heading string, entries []string) {
+	if len(entries) > 0 {
+		t.heading(tone, heading)
+	}
+	for _, entry := range entries {
+		t.say(neutral, "  - ", entry)
+	}
+}
+
+// figures writes counts, aligned on their last digit.
+func (t *terminal) figures(figures []figure) {
+	digits := 0
+	for _, f := range figures {
+		digits = max(digits, len(count(f.Count)))
+	}
+	for _, f := range figures {
+		t.say(f.Tone, padLeft(count(f.Count), digits+2)+"  ", f.Label)
+	}
+}
+
+// ref names an item, with as much of its title as the line has room for.
+func (t *terminal) ref(r Ref) {
+	const indent, gap, leastTitle = "  ", "  ", 20
+	name, rest := Plain(r.name()), Plain(r.noun()+gap+r.Title)
+	room := columns - len(indent+gap) - width(name)
+	if room < leastTitle {
+		t.say(strong, indent, name+gap+rest)
+		return
+	}
+	t.put(indent + t.paint(strong, name) + gap + shorten(rest, room))
+}
+
+func padLeft(ascii string, to int) string { return strings.Repeat(" ", max(0, to-len(ascii))) + ascii }
+
+// width is in columns. Most text is ASCII, which needs no segmenting.
+func width(s string) int {
+	if strings.ContainsFunc(s, func(r rune) bool { return r > '~' }) {
+		return uniseg.StringWidth(s)
+	}
+	return len(s)
+}
+
+// fitting returns the length in bytes of the longest start of s that fits in room.
+func fitting(s string, room int) int {
+	for clusters := uniseg.NewGraphemes(s); clusters.Next(); {
+		if room -= clusters.Width(); room < 0 {
+			start, _ := clusters.Positions()
+			return start
+		}
+	}
+	return len(s)
+}
+
+func shorten(s string, room int) string {
+	if width(s) <= room {
+		return s
+	}
+	return strings.TrimRight(s[:fitting(s, room-1)], " ") + "…"
+}
+
+// wrap breaks plain text at spaces, and within a word only if that is wider than a line.
+func wrap(text string, room int) []string {
+	var lines []string
+	for width(text) > room {
+		end := fitting(text, room)
+		if end == 0 {
+			break // one cluster is wider than the line
+		}
+		if space := strings.LastIndexByte(text[:end+1], ' '); space > 0 {
+			end = space
+		}
+		// What follows the break starts a line, where "::" would be a workflow command.
+		lines, text = append(lines, text[:end]), Plain(text[end:])
+	}
+	return append(lines, text)
+}

@@ -1,0 +1,93 @@
+package report
+
+import "slices"
+
+const (
+	detailIndent = "      "
+	// sampleSize is how much the text lists of a long section that asks nothing of its reader.
+	sampleSize = 10
+)
+
+func (r *Report) writeText(t *terminal) error {
+	o := r.outline()
+	t.say(strong, "", o.Title)
+	t.say(faint, "", o.Origin)
+	t.heading(neutral, o.Backlog)
+	t.figures(o.Figures)
+	if len(o.Verdicts) > 0 || o.Outlook != "" {
+		t.put("")
+	}
+	for _, v := range o.Verdicts {
+		t.say(v.Tone, "", v.Text)
+	}
+	if o.Outlook != "" {
+		t.say(neutral, "", o.Outlook)
+	}
+	t.list(bad, "Errors", o.Errors)
+	t.list(caution, "Warnings", o.Warnings)
+	for _, s := range o.Sections {
+		t.section(s)
+	}
+	if o.Resting != nil {
+		t.heading(strong, "All with nothing due, by stage")
+		t.figures(o.Resting)
+	}
+	t.heading(faint, o.Cost)
+	t.annotate("error", slices.Concat(o.Errors, r.itemErrors()))
+	t.annotate("warning", o.Warnings)
+	return t.out.Flush()
+}
+
+func (r *Report) itemErrors() []string {
+	var messages []string
+	for _, item := range r.Items {
+		if item.Error != "" {
+			messages = append(messages, Problem{item.name(), item.Error}.describe())
+		}
+	}
+	return messages
+}
+
+func (t *terminal) section(s section) {
+	heading := s.heading()
+	if s.Meaning != "" {
+		heading += ": " + s.Meaning
+	}
+	t.heading(s.Tone, heading)
+	left := 0
+	for i, item := range s.Items {
+		if s.Deferred && len(s.Items) > shortReport && i >= sampleSize && item.Error == "" && len(item.Notes) == 0 {
+			left++
+			continue
+		}
+		t.item(item)
+	}
+	t.more(left)
+}
+
+func (t *terminal) more(left int) {
+	if left > 0 {
+		t.say(faint, "  ", "and "+count(left)+" more, which --format markdown, html and json list")
+	}
+}
+
+func (t *terminal) item(item *Item) {
+	t.ref(item.Ref)
+	why, next := Plain(item.why()), Plain(item.coming())
+	const joint = "; next: "
+	if next != "" && why != "" && len(detailIndent+joint)+width(why)+width(next) <= columns {
+		why, next = why+joint+next, ""
+	}
+	if why != "" {
+		t.say(neutral, detailIndent, why)
+	}
+	if next != "" {
+		t.say(neutral, detailIndent+"next: ", next)
+	}
+	if item.Error != "" {
+		t.say(bad, detailIndent+"error: ", item.Error)
+	}
+	for _, remark := range item.remarks() {
+		t.say(caution, detailIndent+"note: ", remark)
+	}
+}

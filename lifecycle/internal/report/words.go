@@ -1,0 +1,188 @@
+package report
+
+import (
+	"cmp"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle"
+)
+
+// The words that the formats share. None of them is escaped: each format does that as it writes.
+
+const day = 24 * time.Hour
+
+var stages = []lifecycle.Stage{lifecycle.Fresh, lifecycle.Stale, lifecycle.Rotten, lifecycle.Frozen, lifecycle.Closed}
+
+// actionWords holds each action as a participle, and its meaning for a newcomer.
+var actionWords = map[lifecycle.Action]struct{ done, meaning string }{
+	lifecycle.MarkStale:  {"marked stale", "a label and a first notice"},
+	lifecycle.MarkRotten: {"marked rotten", "a label and a last notice"},
+	lifecycle.Close:      {"closed", ""},
+	lifecycle.Revive:     {"revived", "back to fresh"},
+	lifecycle.Freeze:     {"frozen", "never to age"},
+	lifecycle.Reopen:     {"reopened", ""},
+}
+
+func participle(a lifecycle.Action) string { return cmp.Or(actionWords[a].done, string(a)) }
+
+// causeWords says why items of a cause have no step due.
+var causeWords = map[lifecycle.Cause]string{
+	lifecycle.CauseIdle:       "not due yet",
+	lifecycle.CausePolicy:     "the policy takes no further step",
+	lifecycle.CauseFrozen:     "never ages",
+	lifecycle.CauseExempt:     "exempt under the policy",
+	lifecycle.CauseIgnored:    "ignored under the policy",
+	lifecycle.CauseLocked:     "locked",
+	lifecycle.CauseArchived:   "in an archived repository",
+	lifecycle.CauseFull:       "full of comments",
+	lifecycle.CauseClosed:     "not asked to reopen",
+	lifecycle.CauseUnanswered: "waiting for Prow",
+	CauseUnread:               "could not be read",
+}
+
+var opWords = map[lifecycle.Op]string{
+	lifecycle.OpAddLabels:    "added",
+	lifecycle.OpRemoveLabels: "removed",
+	lifecycle.OpComment:      "commented",
+	lifecycle.OpClose:        "closed it",
+	lifecycle.OpReopen:       "reopened it",
+	lifecycle.OpDeleteBranch: "deleted its branch",
+	lifecycle.OpHideComment:  "hid the notice",
+}
+
+func date(t time.Time) string { return t.UTC().Format(time.DateOnly) }
+
+func moment(t time.Time) string { return t.UTC().Format("2006-01-02 15:04 UTC") }
+
+func count(n int) string {
+	digits := strconv.Itoa(n)
+	for at := len(digits) - 3; at > 0; at -= 3 {
+		digits = digits[:at] + "," + digits[at:]
+	}
+	return digits
+}
+
+func plural(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return count(n) + " " + noun
+}
+
+// series joins words as a sentence does: "a, b and c".
+func series(words []string) string {
+	last := len(words) - 1
+	if last < 1 {
+		return strings.Join(words, "")
+	}
+	return strings.Join(words[:last], ", ") + " and " + words[last]
+}
+
+// few is a series of which only the start is named.
+func few(words []string) string {
+	const named = 4
+	if len(words) <= named+1 {
+		return series(words)
+	}
+	return strings.Join(words[:named], ", ") + " and " + count(len(words)-named) + " more"
+}
+
+// capital is for the report's own words, which are ASCII.
+func capital(s string) string { return strings.ToUpper(s[:1]) + s[1:] }
+
+// titled names a result and, if it has any, its targets.
+func titled(what string, targets []string) string {
+	if len(targets) == 0 {
+		return what
+	}
+	return what + " for " + few(targets)
+}
+
+func policyName(file string) string {
+	if file == "builtin" {
+		return "the built-in policy"
+	}
+	return file
+}
+
+// describe says for when, under which policy and from what a result was worked out.
+func (o Origin) describe(at time.Time) string {
+	text := "As of " + moment(at)
+	if o.Policy != "" {
+		text += ", under " + policyName(o.Policy)
+	}
+	if !o.Snapshot.IsZero() {
+		text += ", from a snapshot of " + moment(o.Snapshot)
+	}
+	return text + "."
+}
+
+func (r Ref) name() string { return r.Repo + "#" + strconv.Itoa(r.Number) }
+
+func (r Ref) noun() string {
+	if r.Kind == lifecycle.PullRequest {
+		return "PR"
+	}
+	return string(r.Kind)
+}
+
+func (p Problem) describe() string {
+	return cmp.Or(p.Target, "Stopped early") + ": " + p.Message
+}
+
+func describeAll(problems []Problem) []string {
+	var lines []string
+	for _, p := range problems {
+		lines = append(lines, p.describe())
+	}
+	return lines
+}
+
+func (u Usage) describe() string {
+	if u.Requests == 0 {
+		return "Cost: no requests to GitHub."
+	}
+	text := "Cost: " + plural(u.Requests, "request") + " and " + plural(u.Points, "point") + " of GitHub's rate limit"
+	if u.PointsLeft != nil {
+		text += "; " + plural(*u.PointsLeft, "point") + " left"
+	}
+	return text + "."
+}
+
+// why is the item's reason, and its rule unless that is the default one.
+func (i *Item) why() string {
+	if i.Rule == "" || i.Rule == "default" {
+		return i.Reason
+	}
+	return i.Reason + " (rule " + i.Rule + ")"
+}
+
+// coming says what follows if nobody acts, or nothing if nothing does.
+func (i *Item) coming() string {
+	if i.Next.At.IsZero() {
+		return ""
+	}
+	text := string(i.Next.Action) + " on " + date(i.Next.At)
+	if i.Next.Action != lifecycle.Close && !i.ClosesAt.IsZero() {
+		text += ", close on " + date(i.ClosesAt)
+	}
+	return text
+}
+
+// remarks are the item's notes, and those of its writes that its action does not imply.
+func (i *Item) remarks() []string {
+	var remarks, made []string
+	for _, w := range i.Writes {
+		if i.Status == Failed {
+			made = append(made, strings.TrimSpace(cmp.Or(opWords[w.Op], string(w.Op))+" "+series(w.Labels)))
+		} else if w.Op == lifecycle.OpDeleteBranch && i.Status != Changed {
+			remarks = append(remarks, "its branch goes too, where that is safe")
+		}
+	}
+	if made != nil {
+		remarks = append(remarks, "before it failed, the reaper "+series(made))
+	}
+	return append(remarks, i.Notes...)
+}

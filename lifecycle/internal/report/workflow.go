@@ -1,0 +1,71 @@
+package report
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"strings"
+)
+
+// StepSummary writes the Markdown report in at most budget bytes. If it does not
+// fit, it is cut after a row and ends by saying what was left out. A budget too
+// small even for that gets nothing.
+func (r *Report) StepSummary(w io.Writer, budget int) error {
+	o := r.outline()
+	left := 0
+	for _, s := range o.Sections {
+		left += len(s.Items)
+	}
+	var page bytes.Buffer
+	cutAt, note := 0, ""
+	for b := range o.markdown {
+		if here := cutNote(left); page.Len()+len(here) <= budget {
+			cutAt, note = page.Len(), here
+		}
+		if page.Len()+len(b.text) > budget {
+			page.Truncate(cutAt)
+			page.WriteString(note)
+			break
+		}
+		page.WriteString(b.text)
+		left -= b.items
+	}
+	_, err := page.WriteTo(w)
+	return err
+}
+
+func cutNote(itemsLeft int) string {
+	what := "the rest"
+	if itemsLeft > 0 {
+		what = plural(itemsLeft, "more item")
+	}
+	return "\n**Cut to fit, leaving out " + what + ".** `--format markdown` gives the whole report.\n"
+}
+
+// Outputs writes the lines for $GITHUB_OUTPUT: a count for each action, and
+// deferred, failed and complete. Failed counts the items that failed and the
+// errors that are about no listed item.
+func (r *Report) Outputs(w io.Writer) error {
+	totals := r.Totals()
+	var lines bytes.Buffer
+	for _, action := range Actions {
+		fmt.Fprintf(&lines, "%s=%d\n", action, totals.Actions[action])
+	}
+	failed := totals.Statuses[Failed] + len(r.errorsApartFrom(func(*Item) bool { return true }))
+	fmt.Fprintf(&lines, "deferred=%d\nfailed=%d\ncomplete=%t\n", totals.Statuses[Deferred], failed, r.Complete)
+	_, err := lines.WriteTo(w)
+	return err
+}
+
+// annotationLimit is how many annotations of one level GitHub shows for a step.
+const annotationLimit = 10
+
+// annotate puts messages on the front page of a workflow run. Level is "error" or "warning".
+func (t *terminal) annotate(level string, messages []string) {
+	if !t.style.Workflow {
+		return
+	}
+	for _, message := range messages[:min(len(messages), annotationLimit)] {
+		t.put("::" + level + "::" + strings.ReplaceAll(Plain(message), "%", "%25"))
+	}
+}
