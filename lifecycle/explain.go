@@ -46,6 +46,7 @@ var (
 type Moment struct {
 	Event    Event
 	Role     Role
+	Counted  bool // it moved the clock, a wait or the stage
 	Why      string
 	Commands []string // each command in it, with what came of it
 	Own      bool     // the reaper wrote it
@@ -56,8 +57,11 @@ type Moment struct {
 // opening, and then one for each of its events.
 func (p *Policy) Explain(item Item, now time.Time) []Moment {
 	moments := make([]Moment, 0, len(item.Events)+1)
+	stage := Fresh
 	p.replay(&item, p.ruleFor(&item), now, func(r *replay, e *Event, v verdict) {
 		m := Moment{Event: *e, Role: v.role, Why: v.why, Commands: v.commands, Own: p.wrote(e), Stage: r.stage}
+		m.Counted = v.role == RoleActivity || v.role == RoleStage || v.why == startsWait.why || r.stage != stage
+		stage = r.stage
 		if r.closed {
 			m.Stage = Closed
 		}

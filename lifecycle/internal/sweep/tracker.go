@@ -54,6 +54,9 @@ type Sink struct {
 	Problem func(target string, err error)
 }
 
+// Unread is the Horizon of an item of which a listing brought only the name.
+var Unread = time.Date(9999, 1, 1, 0, 0, 0, 0, time.UTC)
+
 // A Survey is what a source knows before it lists.
 type Survey struct {
 	Self     string // the account that it acts as
@@ -80,6 +83,8 @@ var (
 	ErrUncertain = errors.New("the write's fate is unknown")
 	// ErrForbidden means that the repository refuses writes to items of this kind.
 	ErrForbidden = errors.New("permission is lacking")
+	// ErrSealed means that the item turns out to be locked, full or archived. It is no failure.
+	ErrSealed = errors.New("it takes no writes")
 	// ErrCannotReopen means that the pull request cannot be reopened by anyone.
 	ErrCannotReopen = errors.New("it cannot be reopened")
 	// ErrBranchKept means that deleting the branch is not safe. It is no failure.

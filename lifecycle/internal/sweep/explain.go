@@ -1,0 +1,63 @@
+package sweep
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/report"
+)
+
+// Explain reads the one item that the scope names, and shows how it is decided.
+func (s Sweep) Explain(ctx context.Context, source Source) (*report.Explanation, error) {
+	policy, now := *s.Policy, s.Now()
+	var found *lifecycle.Item
+	var why []string
+	gathering := Gathering{
+		Source: source, Progress: Silent{}, Query: Query{Scope: s.Scope, Facts: policy.Needs()},
+		Begin: func(survey Survey) { policy.Self, why = survey.Self, survey.Warnings },
+		Take: func(item *lifecycle.Item) bool {
+			found = item
+			return !item.Partial
+		},
+	}
+	problems, err := gathering.Run(ctx)
+	switch {
+	case err != nil:
+		return nil, err
+	case len(problems) > 0:
+		return nil, fmt.Errorf("%s: %s", problems[0].Target, problems[0].Message)
+	case found == nil:
+		return nil, errors.New(strings.Join(append([]string{"nothing to explain"}, why...), ": "))
+	}
+	return explain(&policy, *found, now), nil
+}
+
+func explain(policy *lifecycle.Policy, item lifecycle.Item, now time.Time) *report.Explanation {
+	d := policy.Decide(item, now)
+	now = now.UTC().Truncate(time.Second)
+	e := &report.Explanation{
+		Version: report.Version, At: now, Ref: report.RefTo(&item),
+		Rule: d.Rule, Stage: d.Stage, LastActivity: d.LastActivity, Action: d.Action, Cause: d.Cause, Reason: d.Reason, Notes: d.Notes,
+		Steps: append([]lifecycle.Due{}, d.Course.Steps(now)...),
+	}
+	for _, rule := range policy.Rules {
+		if rule.Name == d.Rule {
+			e.Matches = rule.Match.String()
+		}
+	}
+	for _, m := range policy.Explain(item, now) {
+		entry := report.Entry{
+			At: m.Event.At, Event: m.Event.Type, Name: m.Event.Name, Counted: m.Counted,
+			Role: m.Role, Why: m.Why, Commands: m.Commands, Stage: m.Stage,
+		}
+		if m.Event.Type != lifecycle.Committed {
+			entry.Actor = m.Event.Actor.String()
+		}
+		e.Timeline = append(e.Timeline, entry)
+	}
+	return e
+}

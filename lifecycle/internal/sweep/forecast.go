@@ -1,0 +1,116 @@
+package sweep
+
+import (
+	"container/heap"
+	"time"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/report"
+)
+
+const (
+	day           = 24 * time.Hour
+	forecastWeeks = 26
+)
+
+// forecast plays a run a day from start on, with nobody acting, in the order
+// and under the limit of a real one. It fills in each entry's next step and
+// closing day, and counts the steps by week. Steps of the given status are the first run's.
+func (p *Plan) forecast(start time.Time, taken report.Status) []report.Week {
+	f := forecast{start: start, weeks: make([]report.Week, forecastWeeks), due: map[int][]*future{}}
+	for i := range f.weeks {
+		f.weeks[i].Start = start.Add(time.Duration(7*i) * day)
+	}
+	futures := make([]future, len(p.entries))
+	for i, e := range p.entries {
+		e.Next, e.ClosesAt = lifecycle.Due{}, time.Time{}
+		futures[i] = future{entry: e, course: e.course}
+		if e.Status == taken {
+			f.take(&futures[i], lifecycle.Due{Action: e.Action, At: start}, 0)
+		} else {
+			f.book(&futures[i], 0)
+		}
+	}
+	limit := p.sweep.Policy.Limit
+	if limit == 0 {
+		// Nothing ever happens. Items still say when they fall due.
+		limit, f.weeks = lifecycle.Unlimited, nil
+	}
+	var ready queue
+	for run := 1; len(f.due) > 0 || len(ready) > 0; run++ {
+		for _, item := range f.due[run] {
+			heap.Push(&ready, item)
+		}
+		delete(f.due, run)
+		for slots := limit; slots > 0 && len(ready) > 0; slots-- {
+			item := heap.Pop(&ready).(*future)
+			step := item.next
+			if at := f.timeOf(run); at.Sub(step.At) >= day {
+				step.At = at // it had to wait for a slot
+			}
+			if item.Next.Action == "" {
+				item.Next = step
+			}
+			f.take(item, step, run)
+		}
+	}
+	return f.weeks
+}
+
+type forecast struct {
+	start time.Time
+	weeks []report.Week
+	due   map[int][]*future // by the first run that could take their next step
+}
+
+type future struct {
+	*entry
+	course lifecycle.Course
+	next   lifecycle.Due
+}
+
+func (f *forecast) timeOf(run int) time.Time { return f.start.AddDate(0, 0, run) }
+
+// book files an item under the first run after the given one at which it is due.
+func (f *forecast) book(item *future, run int) {
+	var comes bool
+	if item.next, comes = item.course.Next(f.timeOf(run)); comes {
+		first := run + max(1, int((item.next.At.Sub(f.timeOf(run))+day-1)/day))
+		f.due[first] = append(f.due[first], item)
+	}
+}
+
+func (f *forecast) take(item *future, step lifecycle.Due, run int) {
+	week := &report.Week{}
+	if run/7 < len(f.weeks) {
+		week = &f.weeks[run/7]
+	}
+	switch step.Action {
+	case lifecycle.MarkStale:
+		week.Stale++
+	case lifecycle.MarkRotten:
+		week.Rotten++
+	case lifecycle.Close:
+		week.Close++
+		item.ClosesAt = step.At
+	default:
+	}
+	item.course = item.course.After(f.timeOf(run))
+	f.book(item, run)
+}
+
+// A queue is a heap of the items that are due, most urgent first.
+type queue []*future
+
+func (f *future) turn() turn { return turn{f.next.Action, f.course.IdleSince(), &f.Ref} }
+
+func (q queue) Len() int           { return len(q) }
+func (q queue) Less(i, j int) bool { return q[i].turn().compare(q[j].turn()) < 0 }
+func (q queue) Swap(i, j int)      { q[i], q[j] = q[j], q[i] }
+func (q *queue) Push(item any)     { *q = append(*q, item.(*future)) }
+
+func (q *queue) Pop() any {
+	last := (*q)[len(*q)-1]
+	*q = (*q)[:len(*q)-1]
+	return last
+}
