@@ -1,0 +1,92 @@
+// Package github is the sweep's Tracker over GitHub's GraphQL API.
+package github
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"net/url"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/report"
+)
+
+// DefaultURL is github.com's GraphQL endpoint.
+const DefaultURL = "https://api.github.com/graphql"
+
+// Options say where GitHub is, how to sign in, and how patient to be.
+type Options struct {
+	URL string
+
+	Token  string // or else an App's:
+	AppID  int64
+	AppKey []byte
+
+	WriteInterval time.Duration // 0 turns off all pacing
+	MaxWait       time.Duration // the longest wait for a rate limit
+
+	UserAgent string
+	Log       *slog.Logger      // nil logs nothing
+	Transport http.RoundTripper // nil is http.DefaultTransport
+}
+
+// A Client serves one run: it remembers what that run has learnt of the server.
+// Reads may be concurrent; Reread and Write may not.
+type Client struct {
+	log    *slog.Logger
+	wire   *wire
+	signIn *signIn
+	pace   *pacer
+	facts  lifecycle.Facts // set by List
+
+	repoPage, itemPage, histories, events *dial
+
+	failures atomic.Int32 // requests in a row that ran out of retries
+
+	mu         sync.Mutex
+	points     int
+	pointsLeft *int
+
+	labels        map[string]*labelSet // by repository
+	takesLabels   map[repoKind]bool
+	waitsAtRead   int64 // the pacer's count when the item being written was read
+	limitedWrites int   // in a row
+}
+
+type repoKind struct {
+	repo string
+	kind lifecycle.Kind
+}
+
+// New checks the options, and sends nothing.
+func New(o Options) (*Client, error) {
+	endpoint, err := url.Parse(o.URL)
+	switch {
+	case err != nil || endpoint.Host == "" || endpoint.Scheme != "https" && endpoint.Scheme != "http":
+		return nil, fmt.Errorf("the GraphQL address must be a URL, such as %s", DefaultURL)
+	case endpoint.User != nil || endpoint.RawQuery != "":
+		return nil, errors.New("the GraphQL address must hold no credentials and no query; use GITHUB_TOKEN or --token-file")
+	}
+	log := cmp.Or(o.Log, slog.New(slog.DiscardHandler))
+	c := &Client{
+		log:      log,
+		wire:     &wire{next: cmp.Or(o.Transport, http.DefaultTransport), endpoint: endpoint, userAgent: cmp.Or(o.UserAgent, "reaper")},
+		pace:     newPacer(o.WriteInterval, o.MaxWait, log),
+		repoPage: newDial(100), itemPage: newDial(200), histories: newDial(30), events: newDial(100),
+		labels: map[string]*labelSet{}, takesLabels: map[repoKind]bool{},
+	}
+	c.signIn, err = newSignIn(c.wire, o)
+	return c, err
+}
+
+// Usage returns what the client has cost so far.
+func (c *Client) Usage() report.Usage {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return report.Usage{Requests: int(c.wire.requests.Load()), Points: c.points, PointsLeft: c.pointsLeft}
+}

@@ -1,0 +1,82 @@
+package github
+
+import (
+	"encoding/json"
+	"slices"
+	"strconv"
+
+	"github.com/shurcooL/githubv4"
+)
+
+// These serve both as shapes and as replies. Pointers keep a null apart from an empty value.
+
+// A list is a connection that is read in one go.
+type list[N any] struct{ Nodes []*N }
+
+func (l *list[N]) whole() bool { return l != nil && l.Nodes != nil && !slices.Contains(l.Nodes, nil) }
+
+// A forward is a page of a connection that is read from its start.
+type forward[N any] struct {
+	Nodes    []*N
+	PageInfo *struct {
+		HasNextPage bool
+		EndCursor   *githubv4.String
+	}
+}
+
+// follows reports whether the page is sound and leads on from the cursor, so that paging ends.
+func (p *forward[N]) follows(cursor *githubv4.String) bool {
+	return p != nil && p.Nodes != nil && p.PageInfo != nil && (!p.PageInfo.HasNextPage || moved(cursor, p.PageInfo.EndCursor))
+}
+
+// A backward is a page of a connection that is read from its end.
+type backward[N any] struct {
+	Nodes    []*N
+	PageInfo *struct {
+		HasPreviousPage bool
+		StartCursor     *githubv4.String
+	}
+}
+
+func (p *backward[N]) follows(cursor *githubv4.String) bool {
+	return p != nil && p.Nodes != nil && p.PageInfo != nil && (!p.PageInfo.HasPreviousPage || moved(cursor, p.PageInfo.StartCursor))
+}
+
+func moved(from, to *githubv4.String) bool { return to != nil && (from == nil || *from != *to) }
+
+// byIDs is a query of several nodes.
+type byIDs[N any] struct {
+	metered
+	Nodes []*N `graphql:"nodes(ids:$ids)"`
+}
+
+func (q byIDs[N]) arrived() bool { return len(q.Nodes) > 0 }
+
+// byID is a query of one node.
+type byID[N any] struct {
+	metered
+	Node *N `graphql:"node(id:$id)"`
+}
+
+func (q byID[N]) arrived() bool { return q.Node != nil }
+
+// An ID is a node's id; githubv4 takes the GraphQL type's name from this one's.
+type ID string
+
+// aliased is the data of a request whose fields are numbered at run time.
+type aliased map[string]json.RawMessage
+
+// decoded returns a field of the data, or nil if it is null, absent or of another form.
+func decoded[T any](data aliased, name string) *T {
+	var value *T
+	if json.Unmarshal(data[name], &value) != nil {
+		return nil
+	}
+	return value
+}
+
+func (a aliased) arrived() bool { return len(a) > 0 }
+
+func (a aliased) cost() int { return metered{decoded[struct{ Cost int }](a, "rateLimit")}.cost() }
+
+func alias(i int) string { return "n" + strconv.Itoa(i) }

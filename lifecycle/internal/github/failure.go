@@ -1,0 +1,191 @@
+package github
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/bradleyfalzon/ghinstallation/v2"
+)
+
+// A remedy is what to do about a failure. All failures are sorted in this file.
+type remedy int
+
+const (
+	giveUp     remedy = iota // on this item or repository
+	retry                    // the same request, after a pause
+	askForLess               // or retry, if there is no less
+	wait                     // for a rate limit
+	signInAnew               // or stop, if the credentials are simply wrong
+	stop                     // the setup is wrong
+)
+
+type failure struct {
+	remedy    remedy
+	message   string
+	forbidden bool
+	after     time.Duration // how long the server says to wait; 0 if it does not
+	resets    time.Duration // when a primary limit ends, though the headers show points left
+}
+
+func (f *failure) Error() string { return f.message }
+
+func remedyOf(err error) (remedy, *failure) {
+	if f, ok := errors.AsType[*failure](err); ok {
+		return f.remedy, f
+	}
+	return giveUp, nil
+}
+
+// A fault is one entry of a reply's "errors".
+type fault struct {
+	Type    string
+	Message string
+	Path    []json.RawMessage
+}
+
+func (f fault) says(phrases ...string) bool { return mentions(f.Message, phrases...) }
+
+func mentions(message string, phrases ...string) bool {
+	message = strings.ToLower(message)
+	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(message, phrase) })
+}
+
+var secondaryLimit = []string{"secondary rate limit", "abuse detection", "submitted too quickly"}
+
+func (f fault) forbids() bool {
+	return f.Type == "FORBIDDEN" || f.Type == "INSUFFICIENT_SCOPES" || f.says("not accessible by", "permission")
+}
+
+// sendFailure sorts an error that came in place of a reply.
+func sendFailure(err error) *failure {
+	if wrapped, ok := errors.AsType[*url.Error](err); ok {
+		err = wrapped.Err
+	}
+	if f, ok := errors.AsType[*failure](err); ok {
+		return f
+	}
+	refused, _ := errors.AsType[*ghinstallation.HTTPError](err)
+	switch {
+	case errors.Is(err, errOtherHost):
+		return &failure{remedy: stop, message: errOtherHost.Error()}
+	case refused != nil && refused.Response != nil && refused.RootCause == nil:
+		var x exchange
+		_ = x.fill(refused.Response) // the status tells enough
+		return x.statusFailure()
+	case errors.Is(err, errTooLarge):
+		return &failure{remedy: giveUp, message: errTooLarge.Error()}
+	case errors.Is(err, context.DeadlineExceeded):
+		return &failure{remedy: askForLess, message: "GitHub did not answer in time"}
+	}
+	return &failure{remedy: retry, message: "no answer from GitHub: " + err.Error()}
+}
+
+// statusFailure sorts a reply by its HTTP status.
+func (x *exchange) statusFailure() *failure {
+	var body struct{ Message string }
+	_ = json.Unmarshal(x.body, &body) // it may be a proxy's HTML
+	f := &failure{message: fmt.Sprintf("HTTP %d: %s", x.status, x.quote(cmp.Or(body.Message, http.StatusText(x.status))))}
+	switch status := x.status; {
+	case status == http.StatusUnauthorized:
+		f.remedy, f.message = signInAnew, "GitHub refused the credentials; check the token, or the App's id and key ("+f.message+")"
+	case status == http.StatusTooManyRequests, mentions(string(x.body), secondaryLimit...),
+		status == http.StatusForbidden && (x.waitAsked() > 0 || mentions(body.Message, "rate limit")):
+		f.remedy, f.after = wait, x.waitAsked()
+	case status == http.StatusForbidden:
+		f.forbidden = true
+	case status == http.StatusBadGateway, status == http.StatusGatewayTimeout:
+		f.remedy = askForLess
+	case status >= http.StatusInternalServerError, status == http.StatusRequestTimeout, status < http.StatusMultipleChoices:
+		f.remedy = retry
+	case status < http.StatusBadRequest:
+		f.remedy, f.message = stop, "the server redirects, and credentials follow no redirect; check --graphql-url ("+f.message+")"
+	case status == http.StatusNotFound, status == http.StatusMethodNotAllowed:
+		f.remedy, f.message = stop, "no GitHub API answers at that address; check --graphql-url ("+f.message+")"
+	}
+	return f
+}
+
+// wholeFailure sorts a reply with status 200. It returns nil if the data can
+// be used, apart from the pieces that the faults point to.
+func (x *exchange) wholeFailure(faults []fault, hasData bool) *failure {
+	for _, f := range faults {
+		sorted := &failure{message: x.quote(f.Message)}
+		switch {
+		case f.says(secondaryLimit...):
+			sorted.remedy, sorted.after = wait, x.waitAsked()
+		case strings.HasPrefix(f.Type, "RATE_LIMIT"), f.says("api rate limit"):
+			sorted.remedy, sorted.after, sorted.resets = wait, x.waitAsked(), x.untilReset()
+		case f.Type == "RESOURCE_LIMITS_EXCEEDED", f.Type == "MAX_NODE_LIMIT_EXCEEDED",
+			f.says("resource limits", "timeout on validation", "something went wrong"):
+			sorted.remedy = askForLess
+		case f.Type == "SERVICE_UNAVAILABLE", f.Type == "INTERNAL":
+			sorted.remedy = retry
+		case f.says("doesn't exist on type"):
+			sorted.remedy, sorted.message = stop, "this server is too old for a key that the policy uses: "+sorted.message
+		default:
+			continue
+		}
+		return sorted
+	}
+	switch {
+	case hasData:
+		return nil
+	case x.waitAsked() > 0:
+		return &failure{remedy: wait, after: x.waitAsked(), message: "the rate limit is spent"}
+	case len(faults) == 0:
+		return &failure{remedy: retry, message: "GitHub's reply lacks what was asked for"}
+	case faults[0].Type == "" && !faults[0].forbids():
+		return &failure{remedy: retry, message: x.quote(faults[0].Message)}
+	}
+	return &failure{message: x.quote(faults[0].Message), forbidden: faults[0].forbids()}
+}
+
+// waitAsked returns how long the headers say to wait, or 0.
+func (x *exchange) waitAsked() time.Duration {
+	if seconds, err := strconv.ParseUint(x.header.Get("Retry-After"), 10, 32); err == nil {
+		return max(time.Duration(seconds)*time.Second, time.Second)
+	}
+	if left, ok := x.pointsLeft(); ok && left == 0 {
+		return x.untilReset()
+	}
+	return 0
+}
+
+func (x *exchange) pointsLeft() (int, bool) {
+	left, err := strconv.Atoi(x.header.Get("X-Ratelimit-Remaining"))
+	return left, err == nil
+}
+
+// untilReset goes by the server's clock where it can, since this machine's may be off.
+func (x *exchange) untilReset() time.Duration {
+	reset, err := strconv.ParseInt(x.header.Get("X-Ratelimit-Reset"), 10, 64)
+	if err != nil {
+		return 0
+	}
+	now, err := http.ParseTime(x.header.Get("Date"))
+	if err != nil {
+		now = time.Now()
+	}
+	return max(time.Unix(reset, 0).Sub(now), time.Second)
+}
+
+// quote makes the server's words fit to pass on: short, and without the credential.
+func (x *exchange) quote(message string) string {
+	const shortestSecret, longest = 8, 300
+	if len(x.secret) >= shortestSecret {
+		message = strings.ReplaceAll(message, x.secret, "***")
+	}
+	if runes := []rune(message); len(runes) > longest {
+		return string(runes[:longest]) + "…"
+	}
+	return message
+}

@@ -1,0 +1,65 @@
+package github
+
+import (
+	"errors"
+	"slices"
+	"strconv"
+)
+
+var errHole = errors.New("GitHub's reply has a hole in it")
+
+// faults are the errors that came beside usable data, with their paths cut
+// down to the piece of the reply that is being looked at.
+type faults []fault
+
+// under returns the faults inside the named field, and those that have no path.
+func (all faults) under(field string) faults { return all.narrow(strconv.Quote(field)) }
+
+// at is under for an entry of a list.
+func (all faults) at(index int) faults { return all.narrow(strconv.Itoa(index)) }
+
+func (all faults) narrow(step string) faults {
+	var inside faults
+	for _, f := range all {
+		switch {
+		case len(f.Path) == 0:
+			inside = append(inside, f)
+		case string(f.Path[0]) == step:
+			f.Path = f.Path[1:]
+			inside = append(inside, f)
+		}
+	}
+	return inside
+}
+
+// placed drops the faults that have no path if the reply shows a hole, which
+// is then what they are about. Otherwise they taint all of it.
+func (all faults) placed(showsHole bool) faults {
+	if !showsHole {
+		return all
+	}
+	return slices.DeleteFunc(slices.Clone(all), func(f fault) bool { return f.Path == nil })
+}
+
+// ofDeletedLabel reports whether the fault only says that an event's label no longer exists.
+func (f fault) ofDeletedLabel() bool {
+	return len(f.Path) > 0 && string(f.Path[len(f.Path)-1]) == `"label"` && !f.forbids()
+}
+
+// err returns the first fault that spoils the piece, or nil.
+func (all faults) err() error {
+	for _, f := range all {
+		if !f.ofDeletedLabel() {
+			return errors.New(f.Message)
+		}
+	}
+	return nil
+}
+
+// explain returns why a piece of the reply is missing.
+func (all faults) explain() error {
+	if err := all.err(); err != nil {
+		return err
+	}
+	return errHole
+}

@@ -1,0 +1,198 @@
+package github
+
+import (
+	"context"
+	"reflect"
+	"slices"
+
+	"github.com/shurcooL/githubv4"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
+)
+
+// Read hands over whole histories, many to a request.
+func (c *Client) Read(ctx context.Context, keys []sweep.Key, found func(sweep.Key, lifecycle.Item, error)) error {
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(overlappingReads)
+	for _, keys := range byAccount(c.signIn, keys, func(k sweep.Key) string { return k.Repo }) {
+		for batch := range slices.Chunk(keys, c.histories.most) {
+			group.Go(func() error {
+				return c.readWhole(ctx, batch, false, func(key sweep.Key, node *itemNode, err error) {
+					found(key, node.wholeItem(), err)
+				})
+			})
+		}
+	}
+	return group.Wait()
+}
+
+// Reread waits for the writes' turn first, so that no wait comes between the read and them.
+func (c *Client) Reread(ctx context.Context, key sweep.Key, writes int) (item lifecycle.Item, err error) {
+	if err := c.pace.awaitWrites(ctx, writes); err != nil {
+		return item, err
+	}
+	c.waitsAtRead = c.pace.waits.Load()
+	fatal := c.readWhole(ctx, []sweep.Key{key}, c.labels[key.Repo] == nil, func(_ sweep.Key, node *itemNode, failed error) {
+		if item, err = node.wholeItem(), failed; err == nil && c.labels[item.Repo] == nil {
+			c.labels[item.Repo] = newLabelSet(node.Repository.ID, node.Repository.Labels)
+		}
+	})
+	if fatal != nil {
+		return item, fatal
+	}
+	return item, err
+}
+
+func (n *itemNode) wholeItem() lifecycle.Item {
+	if n == nil {
+		return lifecycle.Item{}
+	}
+	return n.item(n.Repository.NameWithOwner, n.Repository.IsArchived)
+}
+
+func (c *Client) historyQuery(keys []sweep.Key, events int, forWriting bool) query {
+	var ids []ID
+	for _, key := range keys {
+		ids = append(ids, ID(key.ID))
+	}
+	vars := timelineVariables(events, nil)
+	vars["ids"], vars["forWriting"] = ids, githubv4.Boolean(forWriting)
+	return query{c.signIn.accountOf(keys[0].Repo), reflect.TypeFor[byIDs[historyShape]](), vars, len(keys) > 1 || events > 1}
+}
+
+// readWhole hands over a node or an error for each key, unless the run must end.
+func (c *Client) readWhole(ctx context.Context, keys []sweep.Key, forWriting bool, found func(sweep.Key, *itemNode, error)) error {
+	for len(keys) > 0 {
+		var batch []sweep.Key
+		var reply byIDs[itemNode]
+		var partial faults
+		read := func(events int) (_ int, err error) {
+			reply, partial, err = ask[byIDs[itemNode]](ctx, c, c.historyQuery(batch, events, forWriting))
+			return events, err
+		}
+		err := c.histories.turn(func(size int) (int, error) {
+			if batch = keys[:min(size, len(keys))]; len(batch) == 1 {
+				return 1, c.events.turn(read)
+			}
+			_, err := read(c.events.size())
+			return len(batch), err
+		})
+		keys = keys[len(batch):]
+		if err == nil && len(reply.Nodes) != len(batch) {
+			err = errHole
+		}
+		partial = partial.under("nodes")
+		placed := partial.placed(len(partial) > 0 && slices.ContainsFunc(reply.Nodes, func(n *itemNode) bool { return !c.soundAndDeep(n) }))
+		for i, key := range batch {
+			var node *itemNode
+			failed := err
+			if err == nil {
+				node, failed = c.complete(ctx, key, reply.Nodes[i], placed.at(i), partial.at(i))
+			}
+			if sweep.Fatal(failed) {
+				return failed
+			}
+			found(key, node, failed)
+		}
+	}
+	return nil
+}
+
+func (c *Client) soundAndDeep(n *itemNode) bool {
+	return n.sound(c.facts) && n.Repository != nil &&
+		(!n.isPull() || n.ReviewThreads.follows(nil) && !slices.ContainsFunc(n.ReviewThreads.Nodes, (*threadNode).hollow))
+}
+
+func (t *threadNode) hollow() bool {
+	return t == nil || !t.Comments.follows(nil) || slices.ContainsFunc(t.Comments.Nodes, (*eventNode).hollow)
+}
+
+// complete checks a node and reads whatever its first pages left out.
+func (c *Client) complete(ctx context.Context, key sweep.Key, node *itemNode, own, possible faults) (*itemNode, error) {
+	if node != nil {
+		mendDeletedLabels(node.TimelineItems, own.under("timelineItems"))
+	}
+	if own.err() != nil || !c.soundAndDeep(node) {
+		return nil, possible.explain()
+	}
+	account := c.signIn.accountOf(key.Repo)
+	if err := earlierEvents.readBack(ctx, c, account, node.ID, node.TimelineItems); err != nil {
+		return nil, err
+	}
+	if !node.isPull() {
+		return node, nil
+	}
+	if err := earlierThreads.readBack(ctx, c, account, node.ID, node.ReviewThreads); err != nil {
+		return nil, err
+	}
+	for _, thread := range node.ReviewThreads.Nodes {
+		if err := earlierReplies.readBack(ctx, c, account, thread.ID, thread.Comments); err != nil {
+			return nil, err
+		}
+	}
+	return node, nil
+}
+
+type earlierPage struct {
+	TimelineItems, Comments *backward[eventNode]
+	ReviewThreads           *backward[threadNode]
+}
+
+// An earlier says how to read the pages of a connection that come before its last.
+type earlier[N any] struct {
+	shape     reflect.Type
+	variables func(count int, before *githubv4.String) variables
+	pick      func(*earlierPage, faults) *backward[N]
+	hollow    func(*N) bool
+}
+
+func countBefore(count int, before *githubv4.String) variables {
+	return variables{"count": githubv4.Int(count), "before": before}
+}
+
+var (
+	earlierEvents = earlier[eventNode]{
+		reflect.TypeFor[byID[earlierEventsShape]](), timelineVariables,
+		func(p *earlierPage, about faults) *backward[eventNode] {
+			mendDeletedLabels(p.TimelineItems, about.under("timelineItems"))
+			return p.TimelineItems
+		},
+		(*eventNode).hollow,
+	}
+	earlierThreads = earlier[threadNode]{
+		reflect.TypeFor[byID[earlierThreadsShape]](), countBefore,
+		func(p *earlierPage, _ faults) *backward[threadNode] { return p.ReviewThreads }, (*threadNode).hollow,
+	}
+	earlierReplies = earlier[eventNode]{
+		reflect.TypeFor[byID[earlierRepliesShape]](), countBefore,
+		func(p *earlierPage, _ faults) *backward[eventNode] { return p.Comments }, (*eventNode).hollow,
+	}
+)
+
+// readBack puts every earlier page in front of the last one.
+func (e earlier[N]) readBack(ctx context.Context, c *Client, a account, id string, last *backward[N]) error {
+	pages := [][]*N{last.Nodes}
+	for last.PageInfo.HasPreviousPage {
+		cursor := last.PageInfo.StartCursor
+		var reply byID[earlierPage]
+		var partial faults
+		if err := c.events.turn(func(size int) (_ int, err error) {
+			vars := e.variables(size, cursor)
+			vars["id"] = ID(id)
+			reply, partial, err = ask[byID[earlierPage]](ctx, c, query{a, e.shape, vars, size > 1})
+			return size, err
+		}); err != nil {
+			return err
+		}
+		page := e.pick(reply.Node, partial.under("node"))
+		if partial.err() != nil || !page.follows(cursor) || slices.ContainsFunc(page.Nodes, e.hollow) {
+			return partial.explain()
+		}
+		pages, last.PageInfo = append(pages, page.Nodes), page.PageInfo
+	}
+	slices.Reverse(pages)
+	last.Nodes = slices.Concat(pages...)
+	return nil
+}

@@ -1,0 +1,110 @@
+package github
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/shurcooL/githubv4"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle"
+)
+
+const (
+	labelColor       = "8c959f"
+	labelDescription = "Set by the reaper, which looks after idle issues and pull requests"
+)
+
+// A labelSet finds a repository's label ids, which mutations need, by name in
+// any letter case. It reads further pages only when a name is not on those so far.
+type labelSet struct {
+	repoID string
+	ids    map[string]string
+	cursor *githubv4.String
+	ended  bool
+}
+
+func newLabelSet(repoID string, first *forward[labelNode]) *labelSet {
+	set := &labelSet{repoID: repoID, ids: map[string]string{}}
+	set.learn(first)
+	return set
+}
+
+func (s *labelSet) learn(page *forward[labelNode]) bool {
+	if !page.follows(s.cursor) || slices.Contains(page.Nodes, nil) {
+		return false
+	}
+	for _, label := range page.Nodes {
+		s.ids[strings.ToLower(label.Name)] = label.ID
+	}
+	s.cursor, s.ended = page.PageInfo.EndCursor, !page.PageInfo.HasNextPage
+	return true
+}
+
+func (s *labelSet) forget() { *s = *newLabelSet(s.repoID, nil) }
+
+func (c *Client) labelIDs(ctx context.Context, repo string, w lifecycle.Write) ([]githubv4.ID, error) {
+	var ids []githubv4.ID
+	for _, name := range w.Labels {
+		id, err := c.findLabel(ctx, repo, name)
+		if id == "" && err == nil && w.Op == lifecycle.OpAddLabels {
+			id, err = c.createLabel(ctx, repo, name)
+		}
+		if id == "" && (err == nil || errors.Is(err, errLabelExists)) {
+			c.labels[repo].forget() // it was made since the labels were read
+			id, err = c.findLabel(ctx, repo, name)
+		}
+		if err != nil {
+			return nil, err
+		}
+		if id == "" {
+			return nil, fmt.Errorf("the repository shows no label %q", name)
+		}
+		ids = append(ids, id)
+	}
+	return ids, nil
+}
+
+// findLabel returns "" if the repository has no such label.
+func (c *Client) findLabel(ctx context.Context, repo, name string) (string, error) {
+	type shape struct {
+		Repository struct {
+			Labels forward[labelNode] `graphql:"labels(first:100,after:$after)"`
+		} `graphql:"... on Repository"`
+	}
+	set, key := c.labels[repo], strings.ToLower(name)
+	for set.ids[key] == "" && !set.ended {
+		reply, partial, err := ask[byID[struct{ Labels *forward[labelNode] }]](ctx, c, query{
+			account: c.signIn.accountOf(repo), shape: reflect.TypeFor[byID[shape]](),
+			variables: variables{"id": ID(set.repoID), "after": set.cursor},
+		})
+		if err != nil {
+			return "", err
+		}
+		if !set.learn(reply.Node.Labels) {
+			return "", partial.explain()
+		}
+	}
+	return set.ids[key], nil
+}
+
+func (c *Client) createLabel(ctx context.Context, repo, name string) (string, error) {
+	type payload struct{ Label labelNode }
+	set := c.labels[repo]
+	reply, err := c.mutate(ctx, repo, mutation{"createLabel", githubv4.CreateLabelInput{
+		RepositoryID: set.repoID, Name: githubv4.String(name), Color: labelColor, Description: githubv4.NewString(labelDescription),
+	}, reflect.TypeFor[payload]()})
+	if err != nil {
+		set.forget()
+		return "", err
+	}
+	var id string
+	if created := decoded[payload](reply, alias(0)); created != nil {
+		id = created.Label.ID
+	}
+	set.ids[strings.ToLower(name)] = id
+	return id, nil
+}

@@ -1,0 +1,93 @@
+package github
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/shurcooL/githubv4"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/target"
+)
+
+// lookUp finds named repositories and items of one account, many to a request.
+func (s *survey) lookUp(ctx context.Context, targets []target.Target) error {
+	for len(targets) > 0 {
+		var batch []target.Target
+		var reply aliased
+		var partial faults
+		err := s.repoPage.turn(func(size int) (_ int, err error) {
+			batch = targets[:min(size, len(targets))]
+			reply, partial, err = ask[aliased](ctx, s.Client, s.lookUpQuery(batch))
+			return len(batch), err
+		})
+		targets = targets[len(batch):]
+		if self := decoded[viewer](reply, "viewer"); err == nil && self != nil && self.Login != "" {
+			s.found.Self = self.Login
+		} else if err == nil {
+			err = partial.under("viewer").explain()
+		}
+		nodes := make([]*namedNode, len(batch))
+		for i := range batch {
+			nodes[i] = decoded[namedNode](reply, alias(i))
+		}
+		placed := partial.placed(slices.Contains(nodes, nil))
+		for i, t := range batch {
+			switch {
+			case sweep.Fatal(err):
+				return err
+			case err != nil:
+				s.problem(t.String(), err)
+			case nodes[i] == nil:
+				s.problem(t.String(), partial.under(alias(i)).explain())
+			default:
+				s.take(t, nodes[i], placed.under(alias(i)))
+			}
+		}
+	}
+	return nil
+}
+
+type namedNode struct {
+	repoNode
+	IssueOrPullRequest *struct{ ID string }
+}
+
+func (s *survey) lookUpQuery(targets []target.Target) query {
+	type idShape struct {
+		Node struct{ ID leaf } `graphql:"... on Node"`
+	}
+	fields := []reflect.StructField{field("Viewer", "viewer", reflect.TypeFor[viewer]()), reflect.TypeFor[metered]().Field(0)}
+	vars := variables{}
+	for i, t := range targets {
+		shape := reflect.TypeFor[repoNode]()
+		if t.Number == 0 {
+			maps.Copy(vars, s.counting())
+		} else {
+			shape = reflect.StructOf(append(reflect.VisibleFields(reflect.TypeFor[repoName]()),
+				field("Item", fmt.Sprintf("issueOrPullRequest(number:%d)", t.Number), reflect.TypeFor[idShape]())))
+		}
+		name := alias(i)
+		vars[name+"owner"], vars[name+"name"] = githubv4.String(t.Owner), githubv4.String(t.Name)
+		fields = append(fields, field("R"+name, fmt.Sprintf("%s:repository(owner:$%[1]sowner,name:$%[1]sname)", name), shape))
+	}
+	return query{s.signIn.accountOf(targets[0].Repo()), reflect.StructOf(fields), vars, len(targets) > 1}
+}
+
+func (s *survey) take(t target.Target, node *namedNode, about faults) {
+	if !strings.EqualFold(node.NameWithOwner, t.Repo()) {
+		s.warn("%s has been renamed to %s", t.Repo(), node.NameWithOwner)
+	}
+	switch {
+	case t.Number == 0:
+		s.admit(&node.repoNode, about)
+	case node.IssueOrPullRequest == nil:
+		s.problem(t.String(), about.explain())
+	case s.query.Scope.Admits(node.NameWithOwner, node.ID):
+		s.items = append(s.items, sweep.Key{ID: node.IssueOrPullRequest.ID, Repo: node.NameWithOwner})
+	}
+}

@@ -1,0 +1,184 @@
+package github
+
+// The structs in this file only describe queries: githubv4 writes a query's
+// text from them. Replies are decoded into the flat types of node.go.
+
+type leaf = string
+
+type actorShape struct {
+	Typename leaf `graphql:"__typename"`
+	Login    leaf
+}
+
+type deedShape struct {
+	Actor     actorShape
+	CreatedAt leaf
+}
+
+type labelDeedShape struct {
+	deedShape
+	Label struct{ Name leaf }
+}
+
+type milestoneDeedShape struct {
+	deedShape
+	MilestoneTitle leaf `fact:"milestone"`
+}
+
+type assignDeedShape struct {
+	deedShape
+	Assignee struct {
+		Actor struct{ Login leaf } `graphql:"... on Actor"`
+	} `fact:"assignees"`
+}
+
+type speechShape struct {
+	Author            actorShape
+	AuthorAssociation leaf
+	Body              leaf
+}
+
+type issueEventShape struct {
+	Typename leaf `graphql:"__typename"`
+	Comment  struct {
+		speechShape
+		ID, CreatedAt, MinimizedReason leaf
+	} `graphql:"... on IssueComment"`
+	Labeled      labelDeedShape     `graphql:"... on LabeledEvent"`
+	Unlabeled    labelDeedShape     `graphql:"... on UnlabeledEvent"`
+	Milestoned   milestoneDeedShape `graphql:"... on MilestonedEvent"`
+	Demilestoned milestoneDeedShape `graphql:"... on DemilestonedEvent"`
+	Assigned     assignDeedShape    `graphql:"... on AssignedEvent"`
+	Unassigned   assignDeedShape    `graphql:"... on UnassignedEvent"`
+	Retitled     deedShape          `graphql:"... on RenamedTitleEvent"`
+	Closed       deedShape          `graphql:"... on ClosedEvent"`
+	Reopened     deedShape          `graphql:"... on ReopenedEvent"`
+	Locked       deedShape          `graphql:"... on LockedEvent"`
+	Unlocked     deedShape          `graphql:"... on UnlockedEvent"`
+}
+
+type pullEventShape struct {
+	issueEventShape
+	Review struct {
+		speechShape
+		SubmittedAt, State leaf
+	} `graphql:"... on PullRequestReview"`
+	Commit struct {
+		Commit struct{ CommittedDate leaf }
+	} `graphql:"... on PullRequestCommit"`
+	ForcePushed       deedShape `graphql:"... on HeadRefForcePushedEvent"`
+	MadeReady         deedShape `graphql:"... on ReadyForReviewEvent"`
+	MadeDraft         deedShape `graphql:"... on ConvertToDraftEvent"`
+	ReviewRequested   deedShape `graphql:"... on ReviewRequestedEvent"`
+	ReviewUnrequested deedShape `graphql:"... on ReviewRequestRemovedEvent"`
+	Merged            deedShape `graphql:"... on MergedEvent"`
+}
+
+type issueTimelineShape struct {
+	TimelineItems backward[issueEventShape] `graphql:"timelineItems(last:$events,before:$before,itemTypes:$issueEvents)"`
+}
+
+type pullTimelineShape struct {
+	TimelineItems backward[pullEventShape] `graphql:"timelineItems(last:$events,before:$before,itemTypes:$pullEvents)"`
+}
+
+type labelsShape struct {
+	Labels list[struct{ Name leaf }] `graphql:"labels(first:100)"`
+}
+
+type itemShape struct {
+	Typename                                                                   leaf `graphql:"__typename"`
+	ID, Number, Title, URL, CreatedAt, UpdatedAt, Closed, Locked, LastEditedAt leaf
+	speechShape
+	labelsShape
+	Editor    actorShape
+	Assignees list[struct{ Login leaf }] `graphql:"assignees(first:100)" fact:"assignees"`
+	Milestone struct{ Title leaf }       `fact:"milestone"`
+	Reactions struct{ TotalCount leaf }  `graphql:"reactions(content:THUMBS_UP)" fact:"upvotes"`
+}
+
+type issueShape struct {
+	itemShape
+	issueTimelineShape
+	IsPinned  leaf                       `fact:"pinned"`
+	IssueType struct{ Name leaf }        `fact:"type"`
+	LinkedPRs list[struct{ State leaf }] `graphql:"closedByPullRequestsReferences(first:100)" fact:"linked-pr"`
+}
+
+type pullShape struct {
+	itemShape
+	pullTimelineShape
+	IsDraft, HeadRefOid leaf
+}
+
+// glanceShape is enough to tell whether anyone has spoken on a closed item.
+type glanceShape struct {
+	ID, UpdatedAt leaf
+	labelsShape
+}
+
+type lastEventShape = list[struct {
+	Typename leaf `graphql:"__typename"`
+}]
+
+type issueGlanceShape struct {
+	glanceShape
+	TimelineItems lastEventShape `graphql:"timelineItems(last:1,itemTypes:[ISSUE_COMMENT,CLOSED_EVENT])"`
+}
+
+type pullGlanceShape struct {
+	glanceShape
+	TimelineItems lastEventShape `graphql:"timelineItems(last:1,itemTypes:[ISSUE_COMMENT,PULL_REQUEST_REVIEW,CLOSED_EVENT])"`
+}
+
+// wholeShape is what only the second, deeper read asks for.
+type wholeShape struct {
+	Repository struct {
+		ID, NameWithOwner, IsArchived leaf
+		Labels                        forward[labelNode] `graphql:"labels(first:100) @include(if:$forWriting)"`
+	}
+	Edits list[struct {
+		EditedAt leaf
+		Editor   actorShape
+	}] `graphql:"userContentEdits(first:20)"`
+}
+
+type replyShape struct {
+	speechShape
+	PublishedAt, State, MinimizedReason leaf
+}
+
+type threadShape struct {
+	ID       leaf
+	Comments backward[replyShape] `graphql:"comments(last:20)"`
+}
+
+type historyShape struct {
+	Issue struct {
+		issueShape
+		wholeShape
+	} `graphql:"... on Issue"`
+	Pull struct {
+		pullShape
+		wholeShape
+		// Each thread costs a fetch, whether or not it exists, so few are asked for at first.
+		ReviewThreads backward[threadShape] `graphql:"reviewThreads(last:10)"`
+	} `graphql:"... on PullRequest"`
+}
+
+type earlierEventsShape struct {
+	Issue issueTimelineShape `graphql:"... on Issue"`
+	Pull  pullTimelineShape  `graphql:"... on PullRequest"`
+}
+
+type earlierThreadsShape struct {
+	Pull struct {
+		ReviewThreads backward[threadShape] `graphql:"reviewThreads(last:$count,before:$before)"`
+	} `graphql:"... on PullRequest"`
+}
+
+type earlierRepliesShape struct {
+	Thread struct {
+		Comments backward[replyShape] `graphql:"comments(last:$count,before:$before)"`
+	} `graphql:"... on PullRequestReviewThread"`
+}

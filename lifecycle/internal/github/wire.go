@@ -1,0 +1,84 @@
+package github
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"strings"
+	"sync/atomic"
+)
+
+const largestReply = 64 << 20
+
+var (
+	errTooLarge  = errors.New("the reply is over 64 MiB, the most that is read")
+	errOtherHost = errors.New("credentials go only to the configured host")
+)
+
+// The wire lies under every kind of sign-in, so no request escapes its rules:
+// one host, and replies of bounded size.
+type wire struct {
+	next      http.RoundTripper
+	endpoint  *url.URL
+	userAgent string
+	requests  atomic.Int64
+}
+
+func (w *wire) RoundTrip(req *http.Request) (*http.Response, error) {
+	if req.URL.Scheme != w.endpoint.Scheme || req.URL.Host != w.endpoint.Host {
+		return nil, fmt.Errorf("not following a redirect to %s: %w", req.URL.Host, errOtherHost)
+	}
+	req = req.Clone(req.Context())
+	req.Header.Set("User-Agent", w.userAgent)
+	w.requests.Add(1)
+	resp, err := w.next.RoundTrip(req)
+	if err != nil {
+		return nil, err
+	}
+	resp.Request, resp.Body = req, http.MaxBytesReader(nil, resp.Body, largestReply)
+	return resp, nil
+}
+
+// An exchange is a reply as it came. githubv4 would drop its headers and the
+// type and path of its errors, which are what tells one failure from another.
+type exchange struct {
+	status int
+	header http.Header
+	body   []byte
+	secret string // the credential that was sent, to keep it out of messages
+}
+
+type exchangeKey struct{}
+
+func (x *exchange) in(ctx context.Context) context.Context {
+	return context.WithValue(ctx, exchangeKey{}, x)
+}
+
+func (x *exchange) fill(resp *http.Response) (err error) {
+	x.status, x.header = resp.StatusCode, resp.Header
+	_, x.secret, _ = strings.Cut(resp.Request.Header.Get("Authorization"), " ")
+	if x.body, err = io.ReadAll(resp.Body); errors.As(err, new(*http.MaxBytesError)) {
+		err = errTooLarge
+	}
+	return errors.Join(err, resp.Body.Close())
+}
+
+// A recorder keeps each reply in the request's exchange, and hands githubv4 an
+// empty one. Its decoder tries every field of a timeline against every
+// fragment; encoding/json into the flat types of node.go does not have to.
+type recorder struct{ next http.RoundTripper }
+
+func (r recorder) RoundTrip(req *http.Request) (*http.Response, error) {
+	resp, err := r.next.RoundTrip(req)
+	if err != nil {
+		return nil, err
+	}
+	if err := req.Context().Value(exchangeKey{}).(*exchange).fill(resp); err != nil {
+		return nil, err
+	}
+	return &http.Response{StatusCode: http.StatusOK, Body: io.NopCloser(bytes.NewReader([]byte("{}")))}, nil
+}
