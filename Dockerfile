@@ -1,0 +1,25 @@
+# Any image will do that has a shell, CA roots, and Go under /usr/local/go.
+ARG BUILDER=docker.io/library/golang:1.26
+
+# Go cross-compiles, so an image for another platform needs no emulator.
+FROM --platform=$BUILDPLATFORM $BUILDER AS build
+WORKDIR /src
+COPY go.mod go.sum ./
+RUN go mod download
+COPY . .
+ARG TARGETOS
+ARG TARGETARCH
+# What `reaper version` prints; the build does not see .git.
+ARG VERSION
+ARG COMMIT
+RUN CGO_ENABLED=0 GOOS=$TARGETOS GOARCH=$TARGETARCH go build -trimpath \
+    -ldflags "-s -w -X main.version=$VERSION -X main.commit=$COMMIT" -o /reaper .
+
+FROM scratch
+COPY --from=build /etc/ssl/certs/ca-certificates.crt /etc/ssl/certs/ca-certificates.crt
+COPY --from=build /usr/local/go/lib/time/zoneinfo.zip /zoneinfo.zip
+COPY --from=build /reaper /reaper
+ENV ZONEINFO=/zoneinfo.zip
+# A number, so that Kubernetes can tell that it is not root.
+USER 65532:65532
+ENTRYPOINT ["/reaper"]
