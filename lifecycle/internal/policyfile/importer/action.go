@@ -1,0 +1,151 @@
+package importer
+
+import (
+	"cmp"
+	"net/mail"
+	"time"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle"
+)
+
+// The defaults of actions/stale.
+const (
+	actionDaysToStale = 60
+	actionDaysToClose = 7
+	actionLabel       = "Stale"
+)
+
+// passes returns what the step does to each kind of item.
+func (s *step) passes() []pass {
+	var passes []pass
+	for _, kind := range kinds {
+		r := reading{step: s, kind: kind}
+		if p, ok := r.pass(); ok {
+			passes = append(passes, p)
+		}
+	}
+	s.warnOfUnused()
+	return passes
+}
+
+func (r *reading) pass() (pass, bool) {
+	p := pass{name: r.name, at: r.at}
+	p.at.kind = r.kind
+	p.stale, p.close = r.wait(aboutStale, actionDaysToStale), r.wait(aboutClose, actionDaysToClose)
+	if !p.marks() && !p.closes() { // all that is left is to take the label off on a reply
+		p.scope.Kind, p.label = r.kind, cmp.Or(r.input("stale-%-label").text, actionLabel)
+		return p, r.input("remove-%-stale-when-updated").text != "false"
+	}
+	if !r.reachesKind(&p) {
+		return p, false
+	}
+	if r.doubtful {
+		p.close = never
+	}
+	r.readScope(&p)
+	r.readExemptions(&p)
+	r.readWrites(&p)
+	p.keepsLabel = !r.flag("remove-%-stale-when-updated", aboutRevive, true, false)
+	if in := r.input("ignore-%-updates"); p.marks() && r.flag("ignore-%-updates", aboutStale, false, false) {
+		r.notes.warn(r.placeOf(in, aboutStale), "%s counted from the day of opening; here activity restarts the wait, so items are marked later", in.name)
+	}
+	return p, !r.unsure
+}
+
+// reachesKind reports whether the action could act on the kind at all.
+func (r *reading) reachesKind(p *pass) bool {
+	const firstToMarkSilently = 4
+	permission := "issues"
+	if r.kind == lifecycle.PullRequest {
+		permission = "pull-requests"
+	}
+	switch types := r.get("only-issue-types"); {
+	case r.version() < firstToMarkSilently && p.marks() && r.input("stale-%-message").blank():
+		r.notes.warn(p.at, "this step leaves %s alone: version %d of the action skips them without stale-%s-message", plural(r.kind), r.version(), r.kind)
+	case r.ownToken && !r.mayWrite(permission):
+		r.notes.warn(p.at, "this step leaves %s alone: its token lacks \"%s: write\"; if that is a mistake, grant it and import again", plural(r.kind), permission)
+	case r.kind == lifecycle.PullRequest && !types.blank():
+		r.notes.warn(p.at.on(types.line), "this step leaves pull requests alone: with only-issue-types, some releases of the action skip them")
+	default:
+		return true
+	}
+	return false
+}
+
+func (r *reading) readScope(p *pass) {
+	p.scope = lifecycle.Selector{
+		Kind:         r.kind,
+		AllLabels:    r.filter("only-%-labels", true),
+		Labels:       r.filter("any-of-%-labels", false),
+		Types:        r.filter("only-%-types", false),
+		CreatedAfter: r.startDate(),
+	}
+	if r.flag("include-only-assigned", aboutItems, false, true) {
+		p.scope.Assignees = []string{anyName}
+	}
+}
+
+func (r *reading) readExemptions(p *pass) {
+	p.scope.WithoutLabels = union(r.exemptions("exempt-%-labels"), r.exemptions("exempt-%-label"))
+	if r.kind == lifecycle.PullRequest && r.flag("exempt-draft-pr", aboutItems, false, true) {
+		p.scope.Draft = new(false)
+	}
+	allOrListed := func(what string) []string {
+		if r.flag("exempt-all-%-"+what, aboutItems, false, true) {
+			return []string{anyName}
+		}
+		return r.exemptions("exempt-%-" + what)
+	}
+	p.spares = facets{milestones: allOrListed("milestones"), assignees: allOrListed("assignees"), issueTypes: r.exemptions("exempt-%-types")}
+}
+
+func (r *reading) readWrites(p *pass) {
+	label := r.input("stale-%-label")
+	if r.warnIfUnresolved(label, r.placeOf(label, aboutStale), leftOut) {
+		r.unsure = true
+	}
+	p.label = cmp.Or(label.text, actionLabel)
+	p.staleMessage, p.closeMessage = r.message("stale-%-message", aboutStale), r.message("close-%-message", aboutClose)
+	if r.get("skip-stale-"+string(r.kind)+"-message").text == "true" {
+		p.staleMessage = "" // it was a placeholder that nobody saw
+	}
+	if label := r.input("close-%-label").text; label != "" {
+		p.closeAdds = []string{label}
+	}
+	p.staleRemoves = r.labelChanges("labels-to-remove-when-stale", aboutStale)
+	p.reviveAdds = r.labelChanges("labels-to-add-when-unstale", aboutRevive)
+	p.reviveRemoves = r.labelChanges("labels-to-remove-when-unstale", aboutRevive)
+	p.completed = r.get("close-issue-reason").text == "completed"
+	p.deleteBranch = r.flag("delete-branch", aboutClose, false, false)
+}
+
+// startDate returns the time from which the step took new items, or zero.
+func (r *reading) startDate() time.Time {
+	in := r.get("start-date")
+	if in.blank() {
+		return time.Time{}
+	}
+	at := r.placeOf(in, aboutItems)
+	start, ok := parseDate(in.text)
+	if year := start.Year(); !ok || year < 1970 || year > 9000 {
+		if !r.warnIfUnresolved(in, at, leftOut) {
+			r.notes.warn(at, "start-date is not a date such as 2024-01-31, so the step is left out")
+		}
+		r.unsure = true
+		return time.Time{}
+	}
+	return start.UTC()
+}
+
+// parseDate reads ISO 8601 and RFC 2822. Without a zone the time is UTC, as on GitHub's runners.
+func parseDate(text string) (time.Time, bool) {
+	for _, format := range []string{
+		time.RFC3339, time.DateOnly, time.DateTime, "2006-01-02T15:04:05", "2006-01-02T15:04Z07:00", "2006-01-02T15:04", "2006-01-02T15:04:05Z0700",
+	} {
+		if t, err := time.Parse(format, text); err == nil {
+			return t, true
+		}
+	}
+	t, err := mail.ParseDate(text)
+	return t, err == nil
+}

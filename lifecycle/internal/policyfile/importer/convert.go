@@ -1,0 +1,92 @@
+// Package importer turns the configuration of another stale bot into a policy.
+//
+// Each tool's reader reduces its file to passes: what one sweep does to one kind
+// of item. The passes are then put in order, laid out as rules, and printed.
+// Wherever a policy cannot say what the original did, it closes later or not at
+// all, and a warning says so.
+package importer
+
+import (
+	"fmt"
+	"io"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"gopkg.in/yaml.v3"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policyfile"
+)
+
+// longestPolicy is the most bytes that an import prints.
+const longestPolicy = 256 << 10
+
+// A tool is a bot whose configuration can be imported.
+type tool string
+
+const (
+	actionsStale     tool = "actions/stale"
+	probotStale      tool = "probot/stale"
+	probotNoResponse tool = "probot/no-response"
+)
+
+// An original is what another tool's file says, in the reaper's terms.
+type original struct {
+	tool   tool
+	passes []pass
+
+	dryRun         bool
+	limit          int  // zero leaves the built-in one
+	unmarksExempt  bool // an exempt item loses its stale label
+	authorReopens  bool
+	onlyCommenting bool // nothing but a comment is an answer
+}
+
+// Convert reads a workflow that uses actions/stale, or the file of probot/stale
+// or probot/no-response, and returns a policy that does the same. Each warning
+// is one line about a difference, and also stands as a comment in the policy.
+// The name appears in messages, and settles the tool where the content does not.
+func Convert(name string, r io.Reader) (policy []byte, warnings []string, err error) {
+	root, err := policyfile.ReadYAML(name, r)
+	if err != nil {
+		return nil, nil, err
+	}
+	notes := &notebook{file: filepath.Base(name)}
+	from, err := read(name, root, notes)
+	if err != nil {
+		return nil, nil, fmt.Errorf("%s: %w", name, err)
+	}
+	parts := layOut(from, notes)
+	notes.sort()
+	policy = render(from, parts, notes)
+	if len(policy) > longestPolicy {
+		return nil, nil, fmt.Errorf("%s: the policy would be over %d KiB; import fewer steps or shorter messages", name, longestPolicy>>10)
+	}
+	return policy, notes.warnings(), nil
+}
+
+func read(name string, root *yaml.Node, notes *notebook) (original, error) {
+	if field(root, "jobs") != nil {
+		return readWorkflow(root, notes)
+	}
+	has := func(keys []string) bool {
+		return slices.ContainsFunc(keys, func(key string) bool { return field(root, key) != nil })
+	}
+	stale, noResponse := has(without(probotStaleKeys, noResponseKeys)), has(without(noResponseKeys, probotStaleKeys))
+	blank := isNull(root) || root.Kind == yaml.MappingNode && len(root.Content) == 0
+	if stale == noResponse && (blank || has(probotStaleKeys)) && filepath.Base(filepath.Dir(name)) != "workflows" {
+		base := strings.ToLower(filepath.Base(name))
+		noResponse = strings.Contains(base, "response")
+		stale = !noResponse && strings.Contains(base, "stale")
+		if !stale && !noResponse && !blank {
+			return original{}, fmt.Errorf("its keys fit both %s and %s; name it stale.yml or no-response.yml", probotStale, probotNoResponse)
+		}
+	}
+	switch {
+	case stale == noResponse:
+		return original{}, fmt.Errorf("this is not a workflow that uses %s, nor the file of %s or %s", actionsStale, probotStale, probotNoResponse)
+	case stale:
+		return readProbotStale(root, notes)
+	}
+	return readNoResponse(root, notes)
+}

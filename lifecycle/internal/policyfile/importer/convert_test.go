@@ -1,0 +1,231 @@
+package importer
+
+import (
+	"bytes"
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/rogpeppe/go-internal/txtar"
+	"pgregory.net/rapid"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policyfile"
+)
+
+var update = flag.Bool("update", false, "rewrite what the cases in testdata expect")
+
+// top is the way from this package to the top of the project.
+const top = "../../../.."
+
+func readFile(t rapid.TB, path string) []byte {
+	t.Helper()
+	data, err := os.ReadFile(filepath.Join(top, path))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return data
+}
+
+// check holds an import to what every one promises, and returns its policy.
+func check(t rapid.TB, text []byte, warnings []string) *lifecycle.Policy {
+	t.Helper()
+	policy, err := policyfile.Parse("policy.yaml", bytes.NewReader(text), readFile(t, "policy.yaml"))
+	if err != nil {
+		t.Fatalf("the policy does not parse: %v\n%s", err, text)
+	}
+	for _, warning := range warnings {
+		if strings.Contains(warning, "\n") || bytes.Count(text, []byte("# "+warning+"\n")) != 1 {
+			t.Fatalf("the warning %q is not one comment in\n%s", warning, text)
+		}
+	}
+	return policy
+}
+
+func mustConvert(t rapid.TB, name, source string) (policy *lifecycle.Policy, text string, warnings []string) {
+	t.Helper()
+	data, warnings, err := Convert(name, strings.NewReader(source))
+	if err != nil {
+		t.Fatalf("%v\n%s", err, source)
+	}
+	return check(t, data, warnings), string(data), warnings
+}
+
+// TestCases runs each archive in testdata. Its first file is imported; the rest
+// are the policy and the warnings, or else the error.
+func TestCases(t *testing.T) {
+	paths, err := filepath.Glob("testdata/*.txtar")
+	if err != nil || len(paths) == 0 {
+		t.Fatalf("no cases: %v", err)
+	}
+	for _, path := range paths {
+		t.Run(filepath.Base(path), func(t *testing.T) {
+			want, err := txtar.ParseFile(path)
+			if err != nil {
+				t.Fatal(err)
+			}
+			got := txtar.Format(&txtar.Archive{Comment: want.Comment, Files: importFile(t, want.Files[0])})
+			if *update {
+				if err := os.WriteFile(path, got, 0o600); err != nil {
+					t.Fatal(err)
+				}
+			} else if diff := cmp.Diff(string(txtar.Format(want)), string(got)); diff != "" {
+				t.Errorf("-want +got (-update accepts it):\n%s", diff)
+			}
+		})
+	}
+}
+
+func importFile(t *testing.T, input txtar.File) []txtar.File {
+	text, warnings, err := Convert(input.Name, bytes.NewReader(input.Data))
+	if err != nil {
+		return []txtar.File{input, {Name: "error", Data: []byte(err.Error())}}
+	}
+	if complaints := policyfile.Warnings(check(t, text, warnings)); complaints != nil {
+		t.Errorf("`reaper check` would warn: %q", complaints)
+	}
+	return []txtar.File{input, {Name: "policy.yaml", Data: text}, {Name: "warnings", Data: []byte(strings.Join(warnings, "\n"))}}
+}
+
+func TestToolIsToldByContentThenByName(t *testing.T) {
+	const neither = "this is not a workflow that uses actions/stale"
+	for _, c := range []struct{ name, source, want string }{
+		{"no-response.yml", "jobs: {a: {steps: [{uses: Actions/Stale@main}]}}", "(actions/stale)"},
+		{"no-response.yml", "daysUntilStale: 5", "(probot/stale)"},
+		{"stale.yml", "responseRequiredLabel: waiting", "(probot/no-response)"},
+		{".github/stale.yml", "# all defaults", "(probot/stale)"},
+		{".github/no-response.yml", "", "(probot/no-response)"},
+		{"stale.yml", "daysUntilClose: 5", "(probot/stale)"},
+		{"no-response.yml", "daysUntilClose: 5", "(probot/no-response)"},
+		{"bot.yml", "daysUntilClose: 5", "name it stale.yml or no-response.yml"},
+		{"bot.yml", "", neither},
+		{".github/workflows/stale.yml", "", neither},
+		{"stale.yml", "stale: 90d", neither},
+		{"stale.yml", "- a list", neither},
+		{"stale.yml", "_extends: .github", "import that one"},
+		{"stale.yml", "only: prs", "must be issues or pulls"},
+		{"ci.yml", "jobs: {a: {steps: [{uses: actions/stale-branches@v1}]}}", "no step of this workflow uses actions/stale"},
+		{"stale.yml", "jobs: [", "not valid YAML"},
+	} {
+		text, _, err := Convert(c.name, strings.NewReader(c.source))
+		if got := fmt.Sprint(string(text), err); !strings.Contains(got, c.want) {
+			t.Errorf("%s holding %q gave\n%s\nwant %q", c.name, c.source, got, c.want)
+		}
+	}
+}
+
+// workflowOf returns a workflow with a step for each flow mapping of inputs.
+func workflowOf(inputs ...string) string {
+	source := "jobs:\n  tidy:\n    steps:\n"
+	for _, with := range inputs {
+		source += "      - {uses: actions/stale@v10, with: {" + with + "}}\n"
+	}
+	return source
+}
+
+func TestManyStepsStayBounded(t *testing.T) {
+	var inputs []string
+	for i := range mostSteps + 1 {
+		inputs = append(inputs, fmt.Sprintf("days-before-stale: %[1]d, only-labels: l%[1]d, exempt-milestones: 'm%[1]d,m%[2]d', exempt-issue-types: 't%[1]d,t%[2]d'", i+1, i+2))
+	}
+	policy, _, warnings := mustConvert(t, "stale.yml", workflowOf(inputs[:mostSteps]...))
+	if len(policy.Rules) != mostSteps || !strings.Contains(strings.Join(warnings, "\n"), "what one spares, all do") {
+		t.Errorf("got %d rules and %q, want one rule for each step, and shared exemptions", len(policy.Rules), warnings)
+	}
+
+	hundred := "[" + strings.Repeat("x, ", 100) + "]"
+	for source, want := range map[string]string{
+		workflowOf(inputs...): "more than 100 times",
+		workflowOf("") + "    strategy: {matrix: {a: " + hundred + ", b: " + hundred + "}}": "more than 100 times",
+		workflowOf(strings.Repeat("x: y, ", mostInputs+1)):                                  "more than 200 inputs",
+		"env: {A: " + strings.Repeat("x", 40000) + "}\n" +
+			strings.ReplaceAll(workflowOf(inputs[:20]...), "only-labels", "stale-pr-message: '${{ env.A }}', only-labels"): "over 256 KiB",
+	} {
+		if _, _, err := Convert("stale.yml", strings.NewReader(source)); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want an error about %q", err, want)
+		}
+	}
+}
+
+func TestVariablesThatRepeatEachOtherAreCutShort(t *testing.T) {
+	thousand := func(name string) string { return "'" + strings.Repeat("${{ env."+name+" }}", 1000) + "'" }
+	policy, _, warnings := mustConvert(t, "stale.yml", "env: {A: words}\n"+workflowOf("stale-pr-message: "+thousand("B"))+"    env: {B: "+thousand("A")+"}")
+	if policy.Default.Stale.Message != nil || policy.Rules != nil || !strings.Contains(strings.Join(warnings, "\n"), "too long") {
+		t.Errorf("the message was kept; warnings: %q", warnings)
+	}
+}
+
+func TestNoTokenIsPrinted(t *testing.T) {
+	const odd, usual = "sample-token-0123", "ghp_sampleSampleSampleSample0123"
+	_, text, warnings := mustConvert(t, "stale.yml", `
+env: {TOKEN: `+odd+`}
+jobs:
+  tidy:
+    steps:
+      - name: `+usual+`
+        uses: actions/stale@v10
+        if: inputs.key == '`+usual+`'
+        with:
+          stale-issue-message: Signed ${{ env.TOKEN }}
+          stale-pr-message: ${{ vars.A || '`+usual+`' }}
+          exempt-issue-labels: keep
+          token: `+usual+`
+      - uses: actions/stale@v10
+        with: {repo-token: "${{ env.TOKEN }}", only-labels: question}
+`)
+	if printed := strings.ToLower(text + strings.Join(warnings, "\n")); strings.Contains(printed, "sample") {
+		t.Errorf("a token shows in\n%s", printed)
+	}
+}
+
+func TestMessagesArePostedAsWritten(t *testing.T) {
+	seed(t)
+	pieces := []string{"{{", "}}", "{", "word", " ", "  ", "\n", "\n\n", "\t", "\r", "#", ": ", `"`, `\`, "---", "é", "\u2028", "\x01", strings.Repeat("long ", 20)}
+	rapid.Check(t, func(t *rapid.T) {
+		message := "A" + strings.Join(rapid.SliceOf(rapid.SampledFrom(pieces)).Draw(t, "pieces"), "") + "Z"
+		policy, text, _ := mustConvert(t, "stale.yml", workflowOf(fmt.Sprintf("stale-issue-message: %[1]q, stale-pr-message: %[1]q, only-pr-labels: a, any-of-issue-labels: 'a,b'", message)))
+		for _, kind := range kinds {
+			item := lifecycle.Item{Kind: kind, Labels: []string{"a"}, CreatedAt: opened}
+			writes := policy.Decide(item, onDay(60)).Writes
+			if len(writes) != 2 || !strings.HasPrefix(writes[1].Body, message+"\n\n<!--") {
+				t.Fatalf("posted %+v, want %q, by\n%s", writes, message, text)
+			}
+		}
+	})
+}
+
+func TestAnyValuesGiveAPolicyThatParses(t *testing.T) {
+	seed(t)
+	values := []string{
+		"''", "~", "0", "-1", "0.001", "1e9", "36500", "true", "false", "[a]", "{a: b}", "Stale", "a", "'a,Stale'", "'*'", "'a*, b'", "','", "'@'",
+		"two words", "lifecycle/stale", "lifecycle/rotten", "lifecycle/frozen", answeredLabel, "“curly”", "\"no\u00a0break\"", `"a\nb"`, `"\u0085"`,
+		strings.Repeat("x", 51), "'${{ vars.X }}'", "2024-02-03", "'2024-02-03T04:05:06+07:00'", "completed", "'# no'", "'null'",
+	}
+	mapping := func(t *rapid.T, keys []string) string {
+		var pairs []string
+		for _, key := range rapid.SliceOfNDistinct(rapid.SampledFrom(keys), 1, 8, rapid.ID).Draw(t, "keys") {
+			pairs = append(pairs, key+": "+rapid.SampledFrom(values).Draw(t, key))
+		}
+		return strings.Join(pairs, ", ")
+	}
+	rapid.Check(t, func(t *rapid.T) {
+		labelInputs := filter(actionInputs, func(name string) bool { return strings.Contains(name, "label") })
+		mustConvert(t, "stale.yml", workflowOf(mapping(t, actionInputs), mapping(t, labelInputs), mapping(t, labelInputs)))
+		mustConvert(t, "stale.yml", "{"+mapping(t, probotKindKeys)+", pulls: {"+mapping(t, probotKindKeys)+"}}")
+		mustConvert(t, "no-response.yml", "{"+mapping(t, without(noResponseKeys, []string{"_extends"}))+"}")
+	})
+}
+
+// seed makes a property repeatable, unless the command line chooses a seed.
+func seed(t *testing.T) {
+	t.Helper()
+	if setting := flag.Lookup("rapid.seed"); setting.Value.String() == setting.DefValue {
+		if err := setting.Value.Set("1"); err != nil {
+			t.Fatal(err)
+		}
+	}
+}

@@ -1,0 +1,200 @@
+package importer
+
+import (
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle"
+)
+
+// actionInputs lists every input of actions/stale 10.
+var actionInputs = slices.Concat(inertInputs, []string{
+	"repo-token", "operations-per-run", "debug-only", "start-date", "delete-branch", "close-issue-reason",
+	"days-before-stale", "days-before-issue-stale", "days-before-pr-stale",
+	"days-before-close", "days-before-issue-close", "days-before-pr-close",
+	"stale-issue-message", "stale-pr-message", "close-issue-message", "close-pr-message",
+	"stale-issue-label", "stale-pr-label", "close-issue-label", "close-pr-label",
+	"only-labels", "only-issue-labels", "only-pr-labels",
+	"any-of-labels", "any-of-issue-labels", "any-of-pr-labels",
+	"only-issue-types", "exempt-issue-types", "include-only-assigned",
+	"exempt-issue-labels", "exempt-pr-labels", "exempt-draft-pr",
+	"exempt-milestones", "exempt-issue-milestones", "exempt-pr-milestones",
+	"exempt-all-milestones", "exempt-all-issue-milestones", "exempt-all-pr-milestones",
+	"exempt-assignees", "exempt-issue-assignees", "exempt-pr-assignees",
+	"exempt-all-assignees", "exempt-all-issue-assignees", "exempt-all-pr-assignees",
+	"remove-stale-when-updated", "remove-issue-stale-when-updated", "remove-pr-stale-when-updated",
+	"ignore-updates", "ignore-issue-updates", "ignore-pr-updates",
+	"labels-to-add-when-unstale", "labels-to-remove-when-unstale", "labels-to-remove-when-stale",
+})
+
+// inertInputs change only the order of the action's work, and its log.
+var inertInputs = []string{"ascending", "sort-by", "enable-statistics"}
+
+// formerInputs gives the last version that had each input.
+var formerInputs = map[string]int{
+	"exempt-issue-label": 1, "exempt-pr-label": 1,
+	"skip-stale-issue-message": 3, "skip-stale-pr-message": 3,
+}
+
+// laterInputs gives the first version of each input that could make an import
+// of an older one close sooner, or delete more.
+var laterInputs = map[string]int{
+	"days-before-issue-stale": 3, "days-before-pr-stale": 3, "days-before-issue-close": 3, "days-before-pr-close": 3,
+	"only-issue-labels": 3, "only-pr-labels": 3, "delete-branch": 3,
+}
+
+func hasInput(version int, name string) bool {
+	if last, former := formerInputs[name]; former {
+		return version <= last
+	}
+	return slices.Contains(actionInputs, name) && version >= laterInputs[name]
+}
+
+// An input is one entry under a step's `with:`. The zero input was not given.
+type input struct {
+	name string
+	line int
+	value
+	warned bool // of being unresolved
+}
+
+func (in *input) given() bool { return in.line > 0 }
+
+func (in *input) blank() bool { return in.text == "" && in.unresolved == "" }
+
+// A reading is a step's inputs as they apply to one kind of item.
+type reading struct {
+	*step
+	kind lifecycle.Kind
+	// unsure is set once the items that the step spares cannot be known.
+	unsure bool
+}
+
+// input returns the one for the kind, which stands for "%" in the name. If that
+// is blank, it returns the one for both kinds, where the action has one.
+func (r *reading) input(pattern string) *input {
+	if in := r.get(strings.Replace(pattern, "%", string(r.kind), 1)); !in.blank() {
+		return in
+	}
+	if in := r.get(strings.Replace(pattern, "-%", "", 1)); in.given() {
+		return in
+	}
+	return r.get(strings.Replace(pattern, "%", string(r.kind), 1))
+}
+
+// placeOf returns where a note on an input belongs: with the rules for its kind, if it has one.
+func (r *reading) placeOf(in *input, t topic) place {
+	at := r.at.on(in.line).about(t)
+	if strings.Contains(in.name, "-"+string(r.kind)) {
+		at.kind = r.kind
+	}
+	return at
+}
+
+// leadingNumber is as much of a text as JavaScript's parseFloat reads.
+var leadingNumber = regexp.MustCompile(`^[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?`)
+
+func number(text string) (float64, bool) {
+	digits := leadingNumber.FindString(text)
+	n, _ := strconv.ParseFloat(digits, 64) // out of range is infinite, which means never
+	return n, digits != ""
+}
+
+// wait reads the days before a step. Those before closing lose their fraction, as in the action.
+func (r *reading) wait(t topic, builtin float64) lifecycle.Wait {
+	in := r.input("days-before-%-" + string(t))
+	if _, ok := number(in.text); !ok && in.text != "" {
+		r.notes.warn(r.placeOf(in, t), "%s is not a number, so it is ignored, as it was by the action", in.name)
+		in = r.get("days-before-" + string(t))
+	}
+	if r.warnIfUnresolved(in, r.placeOf(in, t), "the wait is never; "+writeOut) {
+		return never
+	}
+	days, ok := number(in.text)
+	switch {
+	case !ok:
+		days = builtin
+	case t == aboutClose && days > 0:
+		days = math.Trunc(days)
+	}
+	return waitOf(days)
+}
+
+// flag reads true or false. Anything else counts as the cautious value.
+func (r *reading) flag(pattern string, t topic, builtin, cautious bool) bool {
+	in := r.input(pattern)
+	if in.blank() {
+		return builtin
+	}
+	return r.truth(in, r.placeOf(in, t), cautious)
+}
+
+// list reads names that are separated by commas.
+func (r *reading) list(in *input, at place, otherwise string) (names []string, ok bool) {
+	if r.warnIfUnresolved(in, at, otherwise) {
+		return nil, false
+	}
+	for name := range strings.FieldsFuncSeq(in.text, func(c rune) bool { return c == ',' || c == '\n' }) {
+		names = append(names, strings.TrimSpace(name))
+	}
+	names = union(filter(names, func(name string) bool { return name != "" }))
+	if len(names) > longestList {
+		r.notes.warn(at, "%s has over %d entries, so %s", in.name, longestList, otherwise)
+		return nil, false
+	}
+	return names, true
+}
+
+const (
+	writeOut = "write the value out and import again"
+	leftOut  = "the step is left out where that applies; " + writeOut
+)
+
+// unseparated finds two names with a line break and no comma between them.
+var unseparated = regexp.MustCompile(`[^,\s][^\S\n]*\n\s*[^,\s]`)
+
+// exemptions reads a list of what the step spares.
+func (r *reading) exemptions(pattern string) []string {
+	in := r.input(pattern)
+	at := r.placeOf(in, aboutItems)
+	names, ok := r.list(in, at, leftOut)
+	r.unsure = r.unsure || !ok
+	if unseparated.MatchString(in.text) {
+		r.notes.warn(at, "%s lacks commas between its lines; each line is spared here, though the action saw one long name", in.name)
+	}
+	warnOfWildcards(r.notes, at, names)
+	return names
+}
+
+var emptyEntry = regexp.MustCompile(`(?:^|,)\s*(?:,|$)`)
+
+// filter reads a list of what an item must have: all of it, or any.
+func (r *reading) filter(pattern string, all bool) []string {
+	in := r.input(pattern)
+	at := r.placeOf(in, aboutItems)
+	names, ok := r.list(in, at, leftOut)
+	if ok && in.text != "" && (names == nil || unseparated.MatchString(in.text) || all && emptyEntry.MatchString(in.text)) {
+		r.notes.warn(at, "%s has a stray or missing comma, so the action looked for a name that nothing has; the step is left out where that applies", in.name)
+		ok = false
+	}
+	r.unsure = r.unsure || !ok
+	return names
+}
+
+// labelChanges reads labels that the step adds or removes. They may be what
+// spares an item afterwards, so the step is unsafe without them.
+func (r *reading) labelChanges(name string, t topic) []string {
+	in := r.get(name)
+	names, ok := r.list(in, r.placeOf(in, t), leftOut)
+	r.unsure = r.unsure || !ok
+	return names
+}
+
+func (r *reading) message(pattern string, t topic) string {
+	in := r.input(pattern)
+	r.warnIfUnresolved(in, r.placeOf(in, t), "the built-in notice is used")
+	return in.text
+}

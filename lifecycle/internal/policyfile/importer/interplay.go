@@ -1,0 +1,137 @@
+package importer
+
+import (
+	"slices"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle"
+)
+
+// Steps work on each other through the labels that they set and remove, while
+// an item has only one rule. This file folds those effects into each pass.
+// Every function takes the passes of one kind, in the order of the file.
+
+const (
+	// answeredLabel stands for a comment under a stale label that the original left on.
+	answeredLabel = "stale-answered"
+	// mostPairs bounds the passes that are made up of two steps.
+	mostPairs = 50
+)
+
+// spareAnswered handles a label that stays on. The original then never closed
+// an item with a later comment, which only a label of its own can remember.
+func spareAnswered(passes []pass, notes *notebook) {
+	closing := slices.ContainsFunc(passes, func(p pass) bool { return p.closes() })
+	for i := range passes {
+		p := &passes[i]
+		if !p.keepsLabel {
+			continue
+		}
+		p.reviveAdds, p.reviveRemoves = nil, nil
+		if !closing {
+			p.reviveBy = lifecycle.ByCommand
+			continue
+		}
+		notes.warn(p.at.about(aboutRevive), "this step left %q on after a comment, and then never closed the item; here activity swaps it for %q, which spares the item",
+			p.label, answeredLabel)
+		p.reviveAdds = []string{answeredLabel}
+		for j := range passes {
+			if q := &passes[j]; q.keepsLabel || holds(q.scope.WithoutLabels, p.label) {
+				q.scope.WithoutLabels = union(q.scope.WithoutLabels, []string{answeredLabel})
+			}
+		}
+	}
+}
+
+// spareReplied stops a pass from closing if it selects by a label that people
+// set and another step takes off on a reply: its own rule would leave that on.
+// All holds the passes of the kind, with those that do nothing else.
+func spareReplied(passes, all []pass, notes *notebook) {
+	for _, q := range all {
+		if q.keepsLabel || slices.ContainsFunc(passes, func(m pass) bool { return m.marks() && m.sharesLabel(&q.treatment) }) {
+			continue
+		}
+		for i := range passes {
+			if p := &passes[i]; p.marks() && !p.sharesLabel(&q.treatment) && needsAny(&p.scope, []string{q.label}) && overlap(p.scope, q.scope) {
+				p.stopClosing(&q, notes)
+			}
+		}
+	}
+}
+
+// shareRevivals gives a pass the label changes that would spare an item from it,
+// when an earlier step with the same label would have made them on reviving the item.
+func shareRevivals(passes []pass, notes *notebook) {
+	for i := range passes {
+		p := &passes[i]
+		for _, q := range passes[:i] {
+			adds := without(intersection(q.reviveAdds, p.scope.WithoutLabels), p.reviveAdds)
+			removes := without(intersection(q.reviveRemoves, slices.Concat(p.scope.AllLabels, p.scope.Labels)), p.reviveRemoves)
+			if len(adds)+len(removes) > 0 && p.sharesLabel(&q.treatment) && overlap(p.scope, q.scope) {
+				notes.warn(p.at.about(aboutRevive), "the step at line %d revived some of this step's %s, so its label changes are made here too", q.at.line, plural(p.scope.Kind))
+				p.reviveAdds, p.reviveRemoves = union(p.reviveAdds, adds), union(p.reviveRemoves, removes)
+			}
+		}
+	}
+}
+
+// delayChains lengthens the wait of a pass that selects by another's stale
+// label. The original counted from that label; the reaper's own are no activity.
+func delayChains(passes []pass, notes *notebook) {
+	feeds := func(q, p *pass) bool {
+		return p.marks() && q.marks() && !p.sharesLabel(&q.treatment) && needsAny(&p.scope, []string{q.label})
+	}
+	visited := make([]bool, len(passes))
+	var settle func(i int)
+	settle = func(i int) {
+		if visited[i] {
+			return
+		}
+		visited[i] = true
+		p := &passes[i]
+		for j := range passes {
+			if feeds(&passes[j], p) {
+				settle(j)
+				p.delay = max(p.delay, passes[j].stale)
+			}
+		}
+		if p.delay > 0 {
+			notes.warn(p.at.about(aboutStale), "this step waits for a label that another sets after %s, so that time is added to its own %s", p.delay, p.stale)
+			p.stale = min(sum(p.stale, p.delay), longestWait)
+		}
+	}
+	for i := range passes {
+		settle(i)
+	}
+}
+
+// pairUp returns a pass for each step that only closes, joined with each that sets its label.
+func pairUp(passes []pass, notes *notebook) []pass {
+	var pairs []pass
+	for _, marker := range passes {
+		for _, closer := range passes {
+			waitsForLabel := !closer.marks() || holds(closer.scope.Labels, closer.label)
+			if !marker.marks() || !waitsForLabel || !marker.sharesLabel(&closer.treatment) ||
+				closer.close >= marker.close || !overlap(marker.scope, closer.scope) {
+				continue
+			}
+			pair, ok := join(marker, closer)
+			if !ok || closer.marks() || len(pairs) == mostPairs {
+				notes.warn(marker.at.about(aboutClose), "the step at line %d closed some %s that this one marks; here they keep this step's wait", closer.at.line, plural(marker.scope.Kind))
+				continue
+			}
+			pairs = append(pairs, pair)
+		}
+	}
+	return pairs
+}
+
+func join(marker, closer pass) (pair pass, ok bool) {
+	pair = marker
+	pair.closer, pair.close, pair.closeMessage, pair.closeAdds = closer.at.step, closer.close, closer.closeMessage, closer.closeAdds
+	pair.completed, pair.deleteBranch = closer.completed, closer.deleteBranch
+	for f := range facetCount {
+		pair.spares[f] = union(marker.spares[f], closer.spares[f])
+	}
+	pair.scope, ok = both(marker.scope, closer.scope)
+	return pair, ok && !needsAny(&closer.scope, marker.staleRemoves)
+}

@@ -1,0 +1,83 @@
+package importer
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/glob"
+)
+
+// Lists of labels, logins and titles are sets that ignore letter case. None of
+// these functions changes its arguments, so lists may be shared.
+
+const (
+	// anyName is the selector entry that fits whatever an item has.
+	anyName = "*"
+	// longestList bounds the work of comparing every step's lists with every other's.
+	longestList = 200
+)
+
+// holds reports whether an entry of list fits name, as it would in a selector.
+func holds(list []string, name string) bool {
+	return slices.ContainsFunc(list, func(entry string) bool { return glob.Match(entry, name) })
+}
+
+// containsFold is for lists whose entries are no patterns.
+func containsFold(list []string, name string) bool {
+	return slices.ContainsFunc(list, func(entry string) bool { return strings.EqualFold(entry, name) })
+}
+
+func holdsAny(list, names []string) bool {
+	return slices.ContainsFunc(names, func(name string) bool { return holds(list, name) })
+}
+
+func holdsAll(list, names []string) bool {
+	return !slices.ContainsFunc(names, func(name string) bool { return !holds(list, name) })
+}
+
+// filter returns nil when it keeps nothing, since a selector reads nil as "no condition".
+func filter(names []string, keep func(string) bool) []string {
+	var kept []string
+	for _, name := range names {
+		if keep(name) {
+			kept = append(kept, name)
+		}
+	}
+	return kept
+}
+
+func without(names, unwanted []string) []string {
+	return filter(names, func(name string) bool { return !holds(unwanted, name) })
+}
+
+func union(lists ...[]string) []string {
+	seen := map[string]bool{}
+	return filter(slices.Concat(lists...), func(name string) bool {
+		first := !seen[strings.ToLower(name)]
+		seen[strings.ToLower(name)] = true
+		return first
+	})
+}
+
+func intersection(a, b []string) []string {
+	return filter(union(a, b), func(name string) bool { return holds(a, name) && holds(b, name) })
+}
+
+func hasWildcard(name string) bool { return strings.Contains(name, anyName) }
+
+// suggestion returns a question about the known name nearest to a misspelt one, or "".
+func suggestion(misspelt string, known []string) string {
+	const farthest = 3
+	best, distance := "", farthest+1
+	for _, name := range known {
+		if len(misspelt) > len(name)+farthest {
+			continue
+		}
+		if d := levenshtein.ComputeDistance(strings.ToLower(misspelt), strings.ToLower(name)); d < distance {
+			best, distance = ` (did you mean "`+name+`"?)`, d
+		}
+	}
+	return best
+}

@@ -1,0 +1,28 @@
+package importer
+
+import (
+	"testing"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle"
+)
+
+func TestOnlyTheAuthorsReplySavesAnIssueFromNoResponse(t *testing.T) {
+	policy, _, _ := mustConvert(t, "no-response.yml", "daysUntilClose: 21")
+	asked := []string{noResponseLabel}
+	const commentOn = 5 // by ana
+	for _, c := range []struct {
+		name   string
+		item   lifecycle.Item
+		closed int
+	}{
+		{"the author replies", lifecycle.Item{Kind: lifecycle.Issue, Labels: asked, Author: lifecycle.Actor{Login: "ana"}}, notAtAll},
+		{"someone else replies", lifecycle.Item{Kind: lifecycle.Issue, Labels: asked, Author: lifecycle.Actor{Login: "bo"}}, commentOn + 21},
+		{"nobody asked", lifecycle.Item{Kind: lifecycle.Issue}, notAtAll},
+		{"a pull request", lifecycle.Item{Kind: lifecycle.PullRequest, Labels: asked}, notAtAll},
+	} {
+		c.item.CreatedAt = opened
+		if got := underPolicy(policy, c.item, commentOn); got != (fate{notAtAll, c.closed}) {
+			t.Errorf("%s: got %+v, want it never labelled, and closed on day %d", c.name, got, c.closed)
+		}
+	}
+}
