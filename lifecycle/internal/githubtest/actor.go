@@ -1,0 +1,43 @@
+package githubtest
+
+import "cmp"
+
+// An Actor is an account. The zero Actor is a deleted one.
+type Actor struct {
+	Login       string
+	Bot         bool
+	Association string // NONE if empty
+}
+
+// User returns a person from outside the project.
+func User(login string) Actor { return Actor{Login: login} }
+
+// Member returns a member of the repository's organisation.
+func Member(login string) Actor { return Actor{Login: login, Association: "MEMBER"} }
+
+// Bot returns an App's account. The login has no "[bot]".
+func Bot(login string) Actor { return Actor{Login: login, Bot: true} }
+
+func (a Actor) association() string { return cmp.Or(a.Association, "NONE") }
+
+func (a Actor) typename() string {
+	if a.Bot {
+		return "Bot"
+	}
+	return "User"
+}
+
+func (a Actor) resolve(_ *execution, name string, _ arguments) any {
+	if name == "login" {
+		return a.Login
+	}
+	return unmodelled{}
+}
+
+// asViewer has the suffix that the same bot lacks as an author.
+func (a Actor) asViewer() record {
+	if a.Bot {
+		return record{"login": a.Login + "[bot]"}
+	}
+	return record{"login": a.Login}
+}

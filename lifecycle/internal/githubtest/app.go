@@ -1,0 +1,120 @@
+package githubtest
+
+import (
+	"crypto"
+	"crypto/rand"
+	"crypto/rsa"
+	"crypto/sha256"
+	"crypto/x509"
+	"encoding/base64"
+	"encoding/json"
+	"encoding/pem"
+	"fmt"
+	"net/http"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+)
+
+// AppID is the id of the App that [Server.InstallApp] installs.
+const AppID = 1234
+
+// appKey is made once, since that is slow, and is stored nowhere.
+var appKey = sync.OnceValue(func() *rsa.PrivateKey {
+	key, err := rsa.GenerateKey(rand.Reader, 2048)
+	if err != nil {
+		panic(err)
+	}
+	return key
+})
+
+type app struct {
+	installations []*owner // an installation's id is its index plus one
+	tokens        map[string]grant
+	granted       int
+}
+
+type grant struct {
+	installation *owner
+	expires      time.Time
+}
+
+// InstallApp installs the App for those owners, and returns its private key in PEM form.
+// An installation's tokens begin "ghs_OWNER_", last an hour, and reach only that owner's repositories.
+func (s *Server) InstallApp(owners ...string) (key []byte) {
+	defer s.lock()()
+	s.app = &app{tokens: map[string]grant{}}
+	for _, login := range owners {
+		s.app.installations = append(s.app.installations, s.owner(login))
+	}
+	return pem.EncodeToMemory(&pem.Block{Type: "RSA PRIVATE KEY", Bytes: x509.MarshalPKCS1PrivateKey(appKey())})
+}
+
+// RevokeAppTokens ends the installations' tokens early.
+func (s *Server) RevokeAppTokens() {
+	defer s.lock()()
+	clear(s.app.tokens)
+}
+
+func (s *Server) bearerOf(token string) (installation *owner, known bool) {
+	if token == Token || s.app == nil {
+		return nil, token == Token
+	}
+	g := s.app.tokens[token]
+	return g.installation, time.Now().Before(g.expires)
+}
+
+func (s *Server) serveSignIn(r *Request, path []string) (_ Reply, expected bool) {
+	lookUp := r.Method == http.MethodGet && len(path) == 3 && path[2] == "installation" && (path[0] == "orgs" || path[0] == "users")
+	mint := r.Method == http.MethodPost && len(path) == 4 && path[0] == "app" && path[1] == "installations" && path[3] == "access_tokens"
+	switch {
+	case !lookUp && !mint:
+		return Reply{}, false
+	case s.app == nil || !signedByApp(r.Token):
+		return Status(http.StatusUnauthorized, "A JSON web token could not be decoded"), true
+	case lookUp:
+		return s.app.find(s.owners[strings.ToLower(path[1])], path[0] == "users"), true
+	}
+	return s.app.mint(path[2]), true
+}
+
+func (a *app) find(o *owner, person bool) Reply {
+	index := slices.Index(a.installations, o)
+	if index < 0 || o.person != person {
+		return Status(http.StatusNotFound, "Not Found")
+	}
+	return Reply{Status: http.StatusOK, Body: mustJSON(record{"id": index + 1})}
+}
+
+func (a *app) mint(installationID string) Reply {
+	id, _ := strconv.Atoi(installationID)
+	if id < 1 || id > len(a.installations) {
+		return Status(http.StatusNotFound, "Not Found")
+	}
+	a.granted++
+	g := grant{a.installations[id-1], stamp(time.Now().Add(time.Hour))}
+	token := fmt.Sprintf("ghs_%s_sample.token.%d", g.installation.login, a.granted)
+	a.tokens[token] = g
+	return Reply{Status: http.StatusCreated, Body: mustJSON(record{"token": token, "expires_at": g.expires})}
+}
+
+// signedByApp checks an RS256 token as GitHub does: its issuer, and a life of at most ten minutes.
+func signedByApp(token string) bool {
+	parts := strings.Split(token, ".")
+	if len(parts) != 3 {
+		return false
+	}
+	// What does not decode fails the checks that follow.
+	payload, _ := base64.RawURLEncoding.DecodeString(parts[1])
+	signature, _ := base64.RawURLEncoding.DecodeString(parts[2])
+	var claims struct {
+		Iss      json.Number
+		Iat, Exp int64
+	}
+	digest, now := sha256.Sum256([]byte(parts[0]+"."+parts[1])), time.Now().Unix()
+	return rsa.VerifyPKCS1v15(&appKey().PublicKey, crypto.SHA256, digest[:], signature) == nil &&
+		json.Unmarshal(payload, &claims) == nil && claims.Iss.String() == strconv.Itoa(AppID) &&
+		claims.Iat <= now && now < claims.Exp && claims.Exp <= now+600
+}

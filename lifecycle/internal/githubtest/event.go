@@ -1,0 +1,183 @@
+package githubtest
+
+import (
+	"slices"
+	"time"
+)
+
+// An eventKind is a type of node, and its name in the itemTypes of a timeline.
+type eventKind struct{ typename, itemType string }
+
+var (
+	commented         = &eventKind{"IssueComment", "ISSUE_COMMENT"}
+	labeled           = &eventKind{"LabeledEvent", "LABELED_EVENT"}
+	unlabeled         = &eventKind{"UnlabeledEvent", "UNLABELED_EVENT"}
+	milestoned        = &eventKind{"MilestonedEvent", "MILESTONED_EVENT"}
+	demilestoned      = &eventKind{"DemilestonedEvent", "DEMILESTONED_EVENT"}
+	assigned          = &eventKind{"AssignedEvent", "ASSIGNED_EVENT"}
+	unassigned        = &eventKind{"UnassignedEvent", "UNASSIGNED_EVENT"}
+	retitled          = &eventKind{"RenamedTitleEvent", "RENAMED_TITLE_EVENT"}
+	closed            = &eventKind{"ClosedEvent", "CLOSED_EVENT"}
+	reopened          = &eventKind{"ReopenedEvent", "REOPENED_EVENT"}
+	locked            = &eventKind{"LockedEvent", "LOCKED_EVENT"}
+	unlocked          = &eventKind{"UnlockedEvent", "UNLOCKED_EVENT"}
+	mentioned         = &eventKind{"CrossReferencedEvent", "CROSS_REFERENCED_EVENT"}
+	reviewed          = &eventKind{"PullRequestReview", "PULL_REQUEST_REVIEW"}
+	committed         = &eventKind{"PullRequestCommit", "PULL_REQUEST_COMMIT"}
+	forcePushed       = &eventKind{"HeadRefForcePushedEvent", "HEAD_REF_FORCE_PUSHED_EVENT"}
+	madeReady         = &eventKind{"ReadyForReviewEvent", "READY_FOR_REVIEW_EVENT"}
+	madeDraft         = &eventKind{"ConvertToDraftEvent", "CONVERT_TO_DRAFT_EVENT"}
+	reviewRequested   = &eventKind{"ReviewRequestedEvent", "REVIEW_REQUESTED_EVENT"}
+	reviewUnrequested = &eventKind{"ReviewRequestRemovedEvent", "REVIEW_REQUEST_REMOVED_EVENT"}
+	merged            = &eventKind{"MergedEvent", "MERGED_EVENT"}
+
+	// These are in no timeline.
+	replied = &eventKind{typename: "PullRequestReviewComment"}
+	edited  = &eventKind{typename: "UserContentEdit"}
+)
+
+type event struct {
+	kind   *eventKind
+	item   *Item
+	id     string // of a comment
+	by     Actor
+	at     time.Time
+	text   string // a body, a milestone's title or an assignee's login
+	hidden string
+	state  ReviewState
+	label  *label
+}
+
+func (i *Item) newEvent(kind *eventKind, by Actor, at time.Time) *event {
+	if at = stamp(at); at.After(i.updated) && kind != mentioned {
+		i.updated = at
+	}
+	return &event{kind: kind, item: i, by: by, at: at}
+}
+
+func (i *Item) log(kind *eventKind, by Actor, at time.Time) *event {
+	e := i.newEvent(kind, by, at)
+	i.timeline = append(i.timeline, e)
+	return e
+}
+
+// Comment adds a comment, even where GitHub would refuse one.
+func (i *Item) Comment(by Actor, at time.Time, body string) *Item {
+	return i.change(func() { i.comment(by, at, body) })
+}
+
+// HiddenComment adds a comment that is minimised for a reason such as "spam".
+func (i *Item) HiddenComment(by Actor, at time.Time, body, reason string) *Item {
+	return i.change(func() { i.comment(by, at, body).hidden = reason })
+}
+
+func (i *Item) comment(by Actor, at time.Time, body string) *event {
+	e := i.log(commented, by, at)
+	e.id, e.text = i.repo.server.register("IC", e), body
+	return e
+}
+
+// Edit changes the description, which leaves nothing in the timeline.
+func (i *Item) Edit(by Actor, at time.Time, body string) *Item {
+	return i.change(func() { i.body, i.edits = body, slices.Insert(i.edits, 0, i.newEvent(edited, by, at)) })
+}
+
+// Retitle changes the title.
+func (i *Item) Retitle(by Actor, at time.Time, title string) *Item {
+	return i.change(func() { i.title = title; i.log(retitled, by, at) })
+}
+
+// Assign adds an assignee.
+func (i *Item) Assign(by Actor, at time.Time, login string) *Item {
+	return i.change(func() { i.assignees, i.log(assigned, by, at).text = append(i.assignees, User(login)), login })
+}
+
+// Unassign removes an assignee.
+func (i *Item) Unassign(by Actor, at time.Time, login string) *Item {
+	return i.change(func() { i.assignees, i.log(unassigned, by, at).text = without(i.assignees, User(login)), login })
+}
+
+// Milestone puts the item in a milestone, or with "" takes it out.
+func (i *Item) Milestone(by Actor, at time.Time, title string) *Item {
+	return i.change(func() {
+		if i.milestone != "" {
+			i.log(demilestoned, by, at).text = i.milestone
+		}
+		if i.milestone = title; title != "" {
+			i.log(milestoned, by, at).text = title
+		}
+	})
+}
+
+// Mention refers to the item from another, which does not count as an update.
+func (i *Item) Mention(by Actor, at time.Time) *Item {
+	return i.change(func() { i.log(mentioned, by, at) })
+}
+
+// Close closes the item.
+func (i *Item) Close(by Actor, at time.Time) *Item { return i.change(func() { i.close(by, at) }) }
+
+func (i *Item) close(by Actor, at time.Time) {
+	if i.state == Open {
+		i.state = Closed
+		i.log(closed, by, at)
+	}
+}
+
+// Reopen reopens the item.
+func (i *Item) Reopen(by Actor, at time.Time) *Item { return i.change(func() { i.reopen(by, at) }) }
+
+func (i *Item) reopen(by Actor, at time.Time) {
+	if i.state == Closed {
+		i.state = Open
+		i.log(reopened, by, at)
+	}
+}
+
+// Lock locks the conversation.
+func (i *Item) Lock(by Actor, at time.Time) *Item {
+	return i.change(func() { i.locked = true; i.log(locked, by, at) })
+}
+
+// Unlock unlocks the conversation.
+func (i *Item) Unlock(by Actor, at time.Time) *Item {
+	return i.change(func() { i.locked = false; i.log(unlocked, by, at) })
+}
+
+func (e *event) home() *Repo { return e.item.repo }
+
+func (e *event) typename() string { return e.kind.typename }
+
+func (e *event) resolve(_ *execution, name string, _ arguments) any {
+	switch name {
+	case "id":
+		return e.id
+	case "actor", "author", "editor":
+		return orNull(e.by)
+	case "authorAssociation":
+		return e.by.association()
+	case "createdAt", "editedAt":
+		return e.at
+	case "submittedAt", "publishedAt":
+		if e.state == Pending {
+			return nil
+		}
+		return e.at
+	case "body", "milestoneTitle":
+		return e.text
+	case "assignee":
+		return User(e.text)
+	case "minimizedReason":
+		return orNull(e.hidden)
+	case "state":
+		return string(e.state)
+	case "commit":
+		return record{"committedDate": e.at}
+	case "label":
+		if e.label.deleted {
+			return nil
+		}
+		return e.label
+	}
+	return unmodelled{}
+}

@@ -1,0 +1,176 @@
+package githubtest
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
+)
+
+const (
+	mostComments  = 2500
+	mostLabels    = 100
+	longestBody   = 65536
+	unprocessable = "UNPROCESSABLE"
+)
+
+// A write is one mutation being carried out.
+type write struct {
+	*execution
+	input   arguments
+	by      Actor
+	at      time.Time
+	payload record
+}
+
+// A mutation acts on the node that its input names under subject, which must be of one of the types.
+type mutation struct {
+	subject string
+	types   []string
+	apply   func(w *write, subject object) *Error
+}
+
+func on[N object](apply func(*write, N) *Error) func(*write, object) *Error {
+	return func(w *write, subject object) *Error { return apply(w, subject.(N)) }
+}
+
+var (
+	anIssue    = []string{"Issue"}
+	aPull      = []string{"PullRequest"}
+	eitherKind = []string{"Issue", "PullRequest"}
+
+	mutations = map[string]mutation{
+		"addComment":                {"subjectId", eitherKind, on((*write).addComment)},
+		"addLabelsToLabelable":      {"labelableId", eitherKind, on((*write).addLabels)},
+		"removeLabelsFromLabelable": {"labelableId", eitherKind, on((*write).removeLabels)},
+		"closeIssue":                {"issueId", anIssue, on((*write).close)},
+		"closePullRequest":          {"pullRequestId", aPull, on((*write).close)},
+		"reopenIssue":               {"issueId", anIssue, on((*write).reopen)},
+		"reopenPullRequest":         {"pullRequestId", aPull, on((*write).reopen)},
+		"createLabel":               {"repositoryId", []string{"Repository"}, on((*write).createLabel)},
+		"minimizeComment":           {"subjectId", []string{"IssueComment"}, on((*write).minimize)},
+		"deleteRef":                 {"refId", []string{"Ref"}, on((*write).deleteRef)},
+	}
+)
+
+// mutationRoot runs a request's mutations in order. One that fails does not stop the next.
+type mutationRoot struct{}
+
+func (mutationRoot) typename() string { return "Mutation" }
+
+func (mutationRoot) resolve(e *execution, name string, args arguments) any {
+	m, known := mutations[name]
+	if !known {
+		return unmodelled{}
+	}
+	w := &write{e, args.object("input"), e.server.viewer, time.Now(), record{"clientMutationId": nil}}
+	id := w.input.text(m.subject)
+	subject, found := e.node(id).(object)
+	if !found || !slices.Contains(m.types, subject.typename()) {
+		return notFound(id)
+	}
+	switch repo := subject.(resident).home(); {
+	case slices.Contains(repo.denied, name):
+		return Forbidden
+	case repo.archived && name == "addComment":
+		return *refuse("Repository was archived so is read-only and unable to create comment because issue is locked")
+	case repo.archived:
+		return *refuse("Repository was archived so is read-only")
+	}
+	if refusal := m.apply(w, subject); refusal != nil {
+		return *refusal
+	}
+	e.server.usage.Writes++
+	return w.payload
+}
+
+func refuse(message string) *Error { return &Error{Type: unprocessable, Message: message} }
+
+func (w *write) addComment(i *Item) *Error {
+	comments := 0
+	for _, e := range i.timeline {
+		if e.kind == commented {
+			comments++
+		}
+	}
+	switch body := w.input.text("body"); {
+	case i.locked:
+		return refuse("Unable to create comment because issue is locked")
+	case comments >= mostComments:
+		return refuse("Commenting is disabled on issues with more than 2500 comments")
+	case utf8.RuneCountInString(body) > longestBody:
+		return refuse("Body is too long (maximum is 65536 characters)")
+	default:
+		i.comment(w.by, w.at, body)
+		return nil
+	}
+}
+
+func (w *write) labelsOf(i *Item) (labels []*label, _ *Error) {
+	for _, id := range w.input.list("labelIds") {
+		l, exists := w.server.nodes[id].(*label)
+		if !exists || l.repo != i.repo {
+			return nil, new(notFound(id))
+		}
+		labels = append(labels, l)
+	}
+	return labels, nil
+}
+
+func (w *write) addLabels(i *Item) *Error {
+	labels, err := w.labelsOf(i)
+	if len(i.labels)+len(labels) > mostLabels {
+		return refuse("Issues cannot have more than 100 labels")
+	}
+	for _, l := range labels {
+		i.addLabel(w.by, w.at, l)
+	}
+	return err
+}
+
+func (w *write) removeLabels(i *Item) *Error {
+	labels, err := w.labelsOf(i)
+	for _, l := range labels {
+		i.removeLabel(w.by, w.at, l)
+	}
+	return err
+}
+
+func (w *write) close(i *Item) *Error {
+	i.close(w.by, w.at)
+	i.reason = w.input.text("stateReason")
+	return nil
+}
+
+func (w *write) reopen(i *Item) *Error {
+	if i.state == Merged || i.pull != nil && i.pull.head.deleted {
+		return refuse("Could not open the pull request.")
+	}
+	i.reopen(w.by, w.at)
+	return nil
+}
+
+var labelColor = regexp.MustCompile(`^[0-9a-fA-F]{6}$`)
+
+func (w *write) createLabel(r *Repo) *Error {
+	switch name := w.input.text("name"); {
+	case r.findLabel(name) != nil:
+		return refuse("Name has already been taken")
+	case !labelColor.MatchString(w.input.text("color")):
+		return refuse("Color is invalid")
+	default:
+		w.payload["label"] = r.label(name)
+		return nil
+	}
+}
+
+func (w *write) minimize(comment *event) *Error {
+	comment.hidden = strings.ToLower(w.input.text("classifier"))
+	return nil
+}
+
+func (*write) deleteRef(b *branch) *Error {
+	b.delete()
+	return nil
+}
