@@ -50,6 +50,7 @@ type Moment struct {
 	Why      string
 	Commands []string // each command in it, with what came of it
 	Own      bool     // the reaper wrote it
+	Robot    bool     // a bot did it
 	Stage    Stage    // once it had happened
 }
 
@@ -59,7 +60,7 @@ func (p *Policy) Explain(item Item, now time.Time) []Moment {
 	moments := make([]Moment, 0, len(item.Events)+1)
 	stage := Fresh
 	p.replay(&item, p.ruleFor(&item), now, func(r *replay, e *Event, v verdict) {
-		m := Moment{Event: *e, Role: v.role, Why: v.why, Commands: v.commands, Own: p.wrote(e), Stage: r.stage}
+		m := Moment{Event: *e, Role: v.role, Why: v.why, Commands: v.commands, Own: p.wrote(e), Robot: p.isBot(e.Actor), Stage: r.stage}
 		m.Counted = v.role == RoleActivity || v.role == RoleStage || v.why == startsWait.why || r.stage != stage
 		stage = r.stage
 		if r.closed {

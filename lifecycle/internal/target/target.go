@@ -145,3 +145,12 @@ var shardTable = crc64.MakeTable(crc64.ECMA)
 func (s Shard) has(id string) bool {
 	return s.Count == 0 || crc64.Checksum([]byte(id), shardTable)%s.Count == s.Index
 }
+
+// Names returns the short form of each target.
+func (s Scope) Names() []string {
+	names := make([]string, len(s.Targets))
+	for i, t := range s.Targets {
+		names[i] = t.String()
+	}
+	return names
+}

@@ -1,0 +1,186 @@
+package snapshot
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/glob"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/report"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/target"
+)
+
+// largestEntry bounds the header and each item. The file as a whole is streamed, and has no limit.
+const largestEntry = 16 << 20
+
+// A File is a snapshot being read. It is a [sweep.Source] that can be listed once.
+type File struct {
+	Header
+	name    string
+	entry   *io.LimitedReader
+	decoder *json.Decoder
+}
+
+var errForeign = errors.New("this is not a snapshot; make one with `reaper snapshot`")
+
+// Open reads as far as the first item.
+func Open(name string, r io.Reader) (*File, error) {
+	f := &File{name: name, entry: &io.LimitedReader{R: transform.NewReader(r, unicode.BOMOverride(transform.Nop)), N: largestEntry}}
+	f.decoder = json.NewDecoder(f.entry)
+	err := f.readHeader()
+	switch {
+	case f.Format != formatName:
+		return nil, fmt.Errorf("%s: %w", name, errForeign)
+	case f.Version > formatVersion:
+		return nil, fmt.Errorf("%s: this snapshot has version %d, and this reaper reads up to %d; use a newer reaper", name, f.Version, formatVersion)
+	case err == nil && (f.Version < 1 || f.At.IsZero()):
+		err = errors.New("its version or time is missing")
+	}
+	if err != nil {
+		return nil, f.refusal(err)
+	}
+	return f, nil
+}
+
+func (f *File) readHeader() error {
+	if err := f.expect(json.Delim('{')); err != nil {
+		return err
+	}
+	fields := map[json.Token]any{
+		"format": &f.Format, "version": &f.Version, "at": &f.At, "account": &f.Self, "targets": &f.Targets, "closed": &f.Closed, "lacking": &f.Lacks,
+	}
+	for {
+		key, err := f.decoder.Token()
+		if err != nil {
+			return err
+		}
+		if key == "items" {
+			return f.expect(json.Delim('['))
+		}
+		into, known := fields[key]
+		if !known {
+			into = new(json.RawMessage)
+		}
+		if err := f.decoder.Decode(into); err != nil {
+			return err
+		}
+	}
+}
+
+func (f *File) expect(tokens ...json.Token) error {
+	for _, want := range tokens {
+		if got, err := f.decoder.Token(); err != nil {
+			return err
+		} else if got != want {
+			return fmt.Errorf("%v is missing", want)
+		}
+	}
+	return nil
+}
+
+func (f *File) refusal(err error) error {
+	switch {
+	case f.entry.N == 0:
+		err = errors.New("an entry of the snapshot is over 16 MiB, the most that is read")
+	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
+		err = errors.New("the snapshot is cut off; take it again")
+	default:
+		err = fmt.Errorf("the snapshot is damaged; take it again (%w)", err)
+	}
+	return sweep.Classed(sweep.ErrSetup, fmt.Errorf("%s: %w", f.name, err))
+}
+
+// List hands over the items that the query names; with no targets, all of them.
+func (f *File) List(ctx context.Context, q sweep.Query, sink sweep.Sink) error {
+	if lacking := slices.DeleteFunc(keysOf(q.Facts), func(key string) bool { return !slices.Contains(f.Lacks, key) }); len(lacking) > 0 {
+		return sweep.Classed(sweep.ErrSetup, fmt.Errorf("%s: the policy uses %s, which the server that this snapshot came from does not have",
+			f.name, strings.Join(lacking, " and ")))
+	}
+	sink.Begin(sweep.Survey{Self: f.Self})
+	absent := slices.Clone(q.Scope.Targets)
+	// Decoding is most of the work, so the items are decided beside it.
+	var deciding errgroup.Group
+	items := make(chan lifecycle.Item, 256)
+	deciding.Go(func() error {
+		for item := range items {
+			absent = slices.DeleteFunc(absent, func(t target.Target) bool { return t.Covers(item.Repo, item.Number) })
+			if wanted(q, &item) {
+				sink.Item(item)
+			}
+		}
+		return nil
+	})
+	problems, err := f.readRest(ctx, items)
+	close(items)
+	if err := errors.Join(err, deciding.Wait()); err != nil {
+		return err
+	}
+	for _, p := range problems {
+		sink.Problem(p.Target, errors.New("missing from the snapshot: "+p.Message))
+	}
+	for _, t := range absent {
+		if t.Number != 0 || !f.tookAll(t) {
+			sink.Problem(t.String(), errors.New("the snapshot does not hold it"))
+		}
+	}
+	return nil
+}
+
+// tookAll tells a target that was empty from one that was not read.
+func (f *File) tookAll(t target.Target) bool {
+	return slices.ContainsFunc(f.Targets, func(taken string) bool { return glob.Repo(taken, t.Repo()) })
+}
+
+func (f *File) readRest(ctx context.Context, items chan<- lifecycle.Item) (problems []report.Problem, err error) {
+	for f.decoder.More() {
+		if err := sweep.Stopped(ctx); err != nil {
+			return nil, err
+		}
+		f.entry.N = largestEntry
+		var stored storedItem
+		if err := f.decoder.Decode(&stored); err != nil {
+			return nil, f.refusal(err)
+		}
+		item := stored.item()
+		if item.Repo == "" || item.Number < 1 || item.CreatedAt.IsZero() || item.Kind != lifecycle.Issue && item.Kind != lifecycle.PullRequest ||
+			!slices.IsSortedFunc(item.Events, func(a, b lifecycle.Event) int { return a.At.Compare(b.At) }) {
+			return nil, f.refusal(fmt.Errorf("the item that ends at byte %d is not whole", f.decoder.InputOffset()))
+		}
+		item.ID = sweep.Name(report.RefTo(&item))
+		items <- item
+	}
+	if err = f.expect(json.Delim(']'), "errors"); err == nil {
+		err = f.decoder.Decode(&problems)
+	}
+	if err == nil {
+		err = f.expect(json.Delim('}'))
+	}
+	if err == nil && f.decoder.More() {
+		err = errors.New("more follows its end")
+	}
+	if err != nil {
+		return nil, f.refusal(err)
+	}
+	return problems, nil
+}
+
+// Read is never needed, since a snapshot's histories are whole.
+func (*File) Read(_ context.Context, keys []sweep.Key, found func(sweep.Key, lifecycle.Item, error)) error {
+	for _, key := range keys {
+		found(key, lifecycle.Item{}, errNoSuchItem)
+	}
+	return nil
+}
+
+// Usage is nothing.
+func (*File) Usage() report.Usage { return report.Usage{} }

@@ -1,0 +1,111 @@
+package snapshot
+
+import (
+	"maps"
+	"slices"
+	"time"
+	"unique"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle"
+)
+
+// A snapshot is one JSON object: the header's fields, then "items", one to a
+// line, then "errors". It is a stored format, so these types change only by
+// gaining fields, and stand apart from the ones that the rules use.
+
+const (
+	formatName    = "reaper-snapshot"
+	formatVersion = 1
+)
+
+// A Header says how a snapshot was taken.
+type Header struct {
+	Format  string    `json:"format"`
+	Version int       `json:"version"`
+	At      time.Time `json:"at"`
+	Self    string    `json:"account"`
+	Targets []string  `json:"targets"`
+	Closed  bool      `json:"closed"`            // it holds every closed item too
+	Lacks   []string  `json:"lacking,omitempty"` // selector keys that the server could not answer
+}
+
+// factKeys names each fact by the selector key that needs it.
+var factKeys = map[string]lifecycle.Facts{
+	"assignees": lifecycle.FactAssignees, "milestones": lifecycle.FactMilestone, "types": lifecycle.FactType,
+	"pinned": lifecycle.FactPinned, "linked-pr": lifecycle.FactLinkedPR, "upvotes": lifecycle.FactUpvotes,
+}
+
+func keysOf(facts lifecycle.Facts) []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(factKeys)), func(key string) bool { return facts&factKeys[key] == 0 })
+}
+
+type storedActor struct {
+	Login  string `json:"by,omitempty"`
+	App    bool   `json:"app,omitempty"`
+	Member bool   `json:"member,omitempty"`
+}
+
+type storedItem struct {
+	Repo   string         `json:"repo"`
+	Number int            `json:"number"`
+	Kind   lifecycle.Kind `json:"kind"`
+	Title  string         `json:"title"`
+	URL    string         `json:"url"`
+	storedActor
+	Says      lifecycle.Text `json:"says,omitzero"`
+	CreatedAt time.Time      `json:"created_at"`
+	UpdatedAt time.Time      `json:"updated_at"`
+	Closed    bool           `json:"closed,omitempty"`
+	Locked    bool           `json:"locked,omitempty"`
+	Archived  bool           `json:"archived,omitempty"`
+	Draft     bool           `json:"draft,omitempty"`
+	Pinned    bool           `json:"pinned,omitempty"`
+	LinkedPR  bool           `json:"linked_pr,omitempty"`
+	Labels    []string       `json:"labels,omitempty"`
+	Assignees []string       `json:"assignees,omitempty"`
+	Milestone string         `json:"milestone,omitempty"`
+	Type      string         `json:"type,omitempty"`
+	Upvotes   int            `json:"upvotes,omitempty"`
+	Head      string         `json:"head,omitempty"`
+	Events    []storedEvent  `json:"events,omitempty"`
+}
+
+// Events are most of a snapshot, so their form is short: the time is in Unix seconds.
+type storedEvent struct {
+	Type lifecycle.EventType `json:"is"`
+	At   int64               `json:"at"`
+	storedActor
+	Name   string         `json:"name,omitempty"`
+	Says   lifecycle.Text `json:"says,omitzero"`
+	Hidden bool           `json:"hidden,omitempty"`
+	Spam   bool           `json:"spam,omitempty"`
+}
+
+func store(i *lifecycle.Item) storedItem {
+	s := storedItem{
+		Repo: i.Repo, Number: i.Number, Kind: i.Kind, Title: i.Title, URL: i.URL,
+		storedActor: storedActor(i.Author), Says: i.Description, CreatedAt: i.CreatedAt, UpdatedAt: i.UpdatedAt,
+		Closed: i.Closed, Locked: i.Locked, Archived: i.Archived, Draft: i.Draft, Pinned: i.Pinned, LinkedPR: i.LinkedPR,
+		Labels: i.Labels, Assignees: i.Assignees, Milestone: i.Milestone, Type: i.Type, Upvotes: i.Upvotes, Head: i.Head,
+	}
+	for _, e := range i.Events {
+		s.Events = append(s.Events, storedEvent{e.Type, e.At.Unix(), storedActor(e.Actor), e.Name, e.Text, e.Hidden, e.Spam})
+	}
+	return s
+}
+
+func (s *storedItem) item() lifecycle.Item {
+	i := lifecycle.Item{
+		Repo: unique.Make(s.Repo).Value(), Number: s.Number, Kind: s.Kind, Title: s.Title, URL: s.URL,
+		Author: lifecycle.Actor(s.storedActor), Description: s.Says, CreatedAt: s.CreatedAt, UpdatedAt: s.UpdatedAt,
+		Closed: s.Closed, Locked: s.Locked, Archived: s.Archived, Draft: s.Draft, Pinned: s.Pinned, LinkedPR: s.LinkedPR,
+		Labels: s.Labels, Assignees: s.Assignees, Milestone: s.Milestone, Type: s.Type, Upvotes: s.Upvotes, Head: s.Head,
+		Events: make([]lifecycle.Event, len(s.Events)),
+	}
+	for n, e := range s.Events {
+		i.Events[n] = lifecycle.Event{
+			Type: e.Type, At: time.Unix(e.At, 0).UTC(), Actor: lifecycle.Actor(e.storedActor), Name: e.Name, Text: e.Says, Hidden: e.Hidden, Spam: e.Spam,
+		}
+	}
+	return i
+}

@@ -1,0 +1,94 @@
+// Package snapshot holds items away from GitHub: in memory, where a sweep can
+// write to them, and in a file. It also replays a policy over their past.
+package snapshot
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/report"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/target"
+)
+
+// Memory is a [sweep.Tracker] over a few items, whose histories are always
+// whole. It is not safe for concurrent use.
+type Memory struct {
+	Self  lifecycle.Actor
+	Now   func() time.Time
+	Items []*lifecycle.Item // each with an ID of its own
+}
+
+var errNoSuchItem = errors.New("there is no such item")
+
+// List hands over a copy of each item that the query names.
+func (m *Memory) List(ctx context.Context, q sweep.Query, sink sweep.Sink) error {
+	sink.Begin(sweep.Survey{Self: m.Self.String(), Items: len(m.Items)})
+	for _, item := range m.Items {
+		if wanted(q, item) {
+			sink.Item(copyOf(item))
+		}
+	}
+	return sweep.Stopped(ctx)
+}
+
+// wanted applies a query as GitHub's listing does. With no targets, it wants every repository.
+func wanted(q sweep.Query, item *lifecycle.Item) bool {
+	covers := func(t target.Target) bool { return t.Covers(item.Repo, item.Number) }
+	if q.Scope.Excludes(item.Repo) || len(q.Scope.Targets) > 0 && !slices.ContainsFunc(q.Scope.Targets, covers) {
+		return false
+	}
+	return !item.Closed || q.Closed ||
+		slices.ContainsFunc(q.Scope.Targets, func(t target.Target) bool { return t.Number != 0 && covers(t) }) ||
+		!q.ClosedSince.IsZero() && !item.UpdatedAt.Before(q.ClosedSince) && slices.ContainsFunc(item.Labels, q.Marks)
+}
+
+func copyOf(item *lifecycle.Item) lifecycle.Item {
+	c := *item
+	c.Events = slices.Clone(c.Events)
+	return c
+}
+
+// Read hands over a copy of each item.
+func (m *Memory) Read(ctx context.Context, keys []sweep.Key, found func(sweep.Key, lifecycle.Item, error)) error {
+	for _, key := range keys {
+		item, err := m.Reread(ctx, key, 0)
+		found(key, item, err)
+	}
+	return sweep.Stopped(ctx)
+}
+
+// Reread returns a copy of the item as it is now.
+func (m *Memory) Reread(ctx context.Context, key sweep.Key, _ int) (lifecycle.Item, error) {
+	item, err := m.find(key.ID)
+	if err != nil {
+		return lifecycle.Item{}, err
+	}
+	return copyOf(item), sweep.Stopped(ctx)
+}
+
+// Write makes the writes as Self.
+func (m *Memory) Write(_ context.Context, read lifecycle.Item, writes []lifecycle.Write) ([]lifecycle.Write, error) {
+	item, err := m.find(read.ID)
+	if err != nil {
+		return nil, err
+	}
+	for _, w := range writes {
+		perform(item, w, m.Self, m.Now())
+	}
+	return writes, nil
+}
+
+// Usage is nothing.
+func (*Memory) Usage() report.Usage { return report.Usage{} }
+
+func (m *Memory) find(id string) (*lifecycle.Item, error) {
+	i := slices.IndexFunc(m.Items, func(item *lifecycle.Item) bool { return item.ID == id })
+	if i < 0 {
+		return nil, errNoSuchItem
+	}
+	return m.Items[i], nil
+}

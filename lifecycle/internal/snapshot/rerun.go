@@ -1,0 +1,107 @@
+package snapshot
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle"
+)
+
+const day = 24 * time.Hour
+
+// rerunner acts in a rerun. No real account has a space in its name.
+var rerunner = lifecycle.Actor{Login: "the reaper", App: true}
+
+// A rerun plays one policy over the past of one item after another, as if it had run each day.
+type rerun struct {
+	policy lifecycle.Policy
+	now    time.Time
+	// talkMatters is set where an ordinary comment can change which selectors fit.
+	talkMatters bool
+	ownLabels   []string // those that the policy puts on by itself
+}
+
+func newRerun(policy lifecycle.Policy, now time.Time) *rerun {
+	policy.Self, policy.Prow = rerunner.String(), false
+	r := &rerun{policy: policy, now: now}
+	selectors := slices.Concat(policy.Exempt, policy.Ignore)
+	for _, rule := range append(slices.Clone(policy.Rules), policy.Default) {
+		selectors = append(selectors, rule.Match)
+		for _, step := range []lifecycle.Step{rule.Stale, rule.Rotten} {
+			if step.After != lifecycle.Never {
+				r.ownLabels = append(r.ownLabels, step.Label)
+			}
+		}
+	}
+	r.talkMatters = slices.ContainsFunc(selectors, func(s lifecycle.Selector) bool { return s.WaitingOn != "" })
+	return r
+}
+
+// runAt returns the first daily run at or after t.
+func (r *rerun) runAt(t time.Time) time.Time { return t.Add((r.now.Sub(t)%day + day) % day) }
+
+// closes returns when the policy would have closed an item for inactivity, if
+// it would. It jumps from one day on which a decision can change to the next.
+func (r *rerun) closes(item lifecycle.Item, history []lifecycle.Moment) (time.Time, bool) {
+	future := r.organic(history)
+	for at := r.runAt(item.CreatedAt); !at.After(r.now); {
+		for ; len(future) > 0 && !future[0].At.After(at); future = future[1:] {
+			Happen(&item, fitted(&item, future[0]))
+		}
+		wake, marked := r.now.Add(day), false
+		if !item.Closed {
+			d := r.policy.Decide(item, at)
+			if d.Action == lifecycle.Close && d.Cause == lifecycle.CauseIdle {
+				return at, true
+			}
+			course := d.Course
+			if d.Action != lifecycle.None && d.Action != lifecycle.Close { // whoever asked for a close, it stayed open
+				for _, w := range d.Writes {
+					perform(&item, w, rerunner, at)
+				}
+				course = course.After(at)
+			}
+			if next, comes := course.Next(at); comes {
+				wake = next.At
+			}
+			marked = slices.ContainsFunc(item.Labels, r.policy.Marks)
+		}
+		for i := 0; i < len(future) && future[i].At.Before(wake); i++ {
+			if marked || r.talkMatters || !onlyPostpones(&future[i]) {
+				wake = future[i].At
+			}
+		}
+		if at = at.Add(day); wake.After(at) {
+			at = r.runAt(wake)
+		}
+	}
+	return time.Time{}, false
+}
+
+// onlyPostpones reports whether an event can do no more to a fresh item than put off its next step.
+func onlyPostpones(e *lifecycle.Event) bool {
+	_, changesItem := opposites[e.Type]
+	return !changesItem && e.Type != lifecycle.Reopened && e.Text.IsZero()
+}
+
+// organic leaves out what a real reaper or stale bot did, since the rerun does that itself.
+func (r *rerun) organic(history []lifecycle.Moment) []lifecycle.Event {
+	events := make([]lifecycle.Event, 0, len(history))
+	for _, m := range history[1:] {
+		relabels := m.Event.Type == lifecycle.Labeled || m.Event.Type == lifecycle.Unlabeled
+		marks := relabels && slices.ContainsFunc(r.ownLabels, func(label string) bool { return strings.EqualFold(label, m.Event.Name) })
+		if theirs := m.Own && !relabels || marks && (m.Own || m.Robot); !theirs {
+			events = append(events, m.Event)
+		}
+	}
+	return events
+}
+
+// fitted keeps a label change that the rerun has made void, but only as activity.
+func fitted(item *lifecycle.Item, e lifecycle.Event) lifecycle.Event {
+	if e.Type == lifecycle.Labeled && item.HasLabel(e.Name) || e.Type == lifecycle.Unlabeled && !item.HasLabel(e.Name) {
+		e.Name = ""
+	}
+	return e
+}

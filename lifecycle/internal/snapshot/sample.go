@@ -1,0 +1,69 @@
+package snapshot
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle"
+)
+
+// SampleRepo is the made-up repository of the demo.
+const SampleRepo = "sample/app"
+
+var (
+	reporter   = lifecycle.Actor{Login: "sample-reporter"}
+	passerby   = lifecycle.Actor{Login: "sample-user"}
+	maintainer = lifecycle.Actor{Login: "sample-maintainer", Member: true}
+	robot      = lifecycle.Actor{Login: "sample-ci", App: true}
+)
+
+// A Remark is a comment that someone makes in the demo.
+type Remark struct {
+	Day    int
+	Number int
+	Actor  lifecycle.Actor
+	Says   string
+}
+
+// The first items each show one part of the lifecycle.
+var (
+	sampleLeads = []struct {
+		kind  lifecycle.Kind
+		title string
+	}{
+		{lifecycle.Issue, "Typo in a log message"},
+		{lifecycle.Issue, "Crash when the disk is full"},
+		{lifecycle.Issue, "Roadmap: plugin API"},
+		{lifecycle.PullRequest, "Try a faster parser"},
+		{lifecycle.Issue, "Dark mode for the settings page"},
+	}
+	sampleRemarks = []Remark{
+		{85, 4, robot, "Build passed."},
+		{97, 2, reporter, "Still happens on the latest release."},
+		{104, 3, maintainer, "/lifecycle frozen"},
+		{140, 4, robot, "This needs a rebase."},
+		{156, 5, passerby, "/reopen"},
+	}
+)
+
+// SampleDays is how long the demo's story runs.
+const SampleDays = 160
+
+func sampleItem(number int, kind lifecycle.Kind, title string, opened time.Time) *lifecycle.Item {
+	return &lifecycle.Item{
+		ID: fmt.Sprint(number), Repo: SampleRepo, Number: number, Kind: kind, Title: title,
+		URL: fmt.Sprintf("https://example.com/%s/%d", SampleRepo, number), Author: reporter, CreatedAt: opened, UpdatedAt: opened,
+	}
+}
+
+// sampleCrowd returns the items that are opened on a day, to give the demo's report a backlog to show.
+func sampleCrowd(today int, opened time.Time, number int) (*lifecycle.Item, bool) {
+	faults := []string{"Slow start-up in", "Unclear error from", "Flaky test for", "Document", "Add retries to", "Memory growth in", "Tidy up"}
+	parts := []string{"the importer", "the scheduler", "the web console", "the cache", "search", "the installer", "sign-in", "exports"}
+	kind := lifecycle.Issue
+	if number%4 == 0 {
+		kind = lifecycle.PullRequest
+	}
+	title := faults[number%len(faults)] + " " + parts[number%len(parts)]
+	return sampleItem(number, kind, title, opened), today > 0 && (today%5 == 0 || today%7 == 0)
+}
