@@ -36,10 +36,14 @@ func (v value) child(node *yaml.Node, key string) value { return value{node, v.f
 func (known keys) read(v value) error {
 	names := slices.Sorted(maps.Keys(known))
 	if v.Kind != yaml.MappingNode {
-		if strings.Contains(v.Value, ":") {
-			return v.errorf("%s is not a key and a value; a colon needs a space after it", quote(v.Value))
+		found := v.describe()
+		if v.key == "" && v.Kind == yaml.ScalarNode {
+			found = "plain text" // unquoted: a file given by mistake may be a token or a key
 		}
-		return v.errorf("expected keys and values, such as %q, but found %s", names[0]+": …", v.describe())
+		if strings.Contains(v.Value, ":") {
+			found += "; a colon needs a space after it"
+		}
+		return v.errorf("expected the keys %s, but found %s", strings.Join(names, ", "), found)
 	}
 	seen := map[string]int{}
 	for i := 0; i < len(v.Content); i += 2 {
@@ -73,11 +77,10 @@ func (v value) describe() string {
 	return quote(v.Value)
 }
 
-// quote cuts text short: a file given by mistake may be a token or a key.
 func quote(text string) string {
-	const shownRunes = 24
+	const shownRunes = 60
 	if runes := []rune(text); len(runes) > shownRunes {
-		return fmt.Sprintf("%q…", string(runes[:shownRunes/2]))
+		return fmt.Sprintf("%q…", string(runes[:shownRunes]))
 	}
 	return fmt.Sprintf("%q", text)
 }

@@ -1,0 +1,102 @@
+// Package cli is the reaper's command line.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/report"
+)
+
+// The exit statuses.
+const (
+	exitDone       = 0
+	exitIncomplete = 1 // something failed, or the run was cut short
+	exitUsage      = 2 // bad usage, policy or credentials; nothing was written
+)
+
+// An incomplete error came after the work began. Any other is one of usage.
+type incomplete struct{ error }
+
+// An app is what all commands share.
+type app struct {
+	builtin         []byte
+	version, commit string
+	flags
+}
+
+// Main runs the command that args name, on the process's standard streams and
+// environment, and returns its exit status. builtin is the text of the built-in
+// policy. An empty version or commit is taken from Go's build info.
+func Main(ctx context.Context, args []string, builtin []byte, version, commit string) int {
+	a := &app{builtin: builtin}
+	a.version, a.commit = buildInfo(version, commit)
+	root := a.root()
+	root.SetArgs(args)
+	err := root.ExecuteContext(ctx)
+	if err == nil {
+		return exitDone
+	}
+	for line := range strings.Lines("reaper: " + strings.TrimSpace(err.Error())) {
+		fmt.Fprintln(os.Stderr, report.Plain(strings.TrimSpace(line)))
+	}
+	if errors.As(err, new(incomplete)) {
+		return exitIncomplete
+	}
+	return exitUsage
+}
+
+func (a *app) root() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "reaper",
+		Short: "Move idle GitHub issues and pull requests to stale, rotten and closed, with fair warning",
+		Long: `The reaper moves idle GitHub issues and pull requests to stale, rotten and closed,
+by a YAML policy, and never without fair warning. Start with "reaper demo".
+
+Each flag can also be set as a variable: --write-interval is REAPER_WRITE_INTERVAL.
+Exit status: 0 done; 1 something failed or was cut short; 2 bad usage, policy or credentials.`,
+		Version:           a.versionLine(),
+		SilenceErrors:     true,
+		SilenceUsage:      true,
+		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error { return flagsFromEnvironment(cmd.Flags()) },
+	}
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see %q", err, cmd.CommandPath()+" --help")
+	})
+	root.SetVersionTemplate("{{.Version}}\n")
+	for _, group := range []struct {
+		title    string
+		commands []*cobra.Command
+	}{
+		{"Get started:", []*cobra.Command{a.demoCommand(), a.initCommand(), a.checkCommand()}},
+		{"Look, and write nothing:", []*cobra.Command{a.planCommand(), a.explainCommand(), a.backtestCommand(), a.snapshotCommand()}},
+		{"Write to GitHub:", []*cobra.Command{a.runCommand(), a.serveCommand(), a.undoCommand()}},
+	} {
+		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})
+		for _, cmd := range group.commands {
+			cmd.GroupID = group.title
+			root.AddCommand(cmd)
+		}
+	}
+	root.AddCommand(a.versionCommand())
+	return root
+}
+
+// flagsFromEnvironment takes an empty variable as unset, as a workflow's blank input is.
+func flagsFromEnvironment(set *pflag.FlagSet) (err error) {
+	set.VisitAll(func(f *pflag.Flag) {
+		name := "REAPER_" + strings.ToUpper(strings.ReplaceAll(f.Name, "-", "_"))
+		if value := os.Getenv(name); value != "" && !f.Changed && f.Name != "help" && f.Name != "version" {
+			if bad := set.Set(f.Name, value); bad != nil {
+				err = errors.Join(err, fmt.Errorf("%s: %w", name, bad))
+			}
+		}
+	})
+	return err
+}

@@ -1,0 +1,123 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policyfile"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/report"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/target"
+)
+
+// flags are those that several commands take.
+type flags struct {
+	policyFile, snapshotFile string
+	format                   parsed[report.Format]
+	limit                    parsed[int]
+	shard                    parsed[target.Shard]
+	at                       parsed[time.Time]
+	dryRun                   bool
+
+	graphQLURL, tokenFile, appKeyFile string
+	appID                             int64
+	writeInterval, maxWait, timeout   parsed[time.Duration]
+}
+
+// parsed is a flag that is read by one of the project's own parsers.
+type parsed[T any] struct {
+	value T
+	text  string // empty until it is set
+	kind  string
+	parse func(string) (T, error)
+}
+
+func (p *parsed[T]) String() string { return p.text }
+func (p *parsed[T]) Type() string   { return p.kind }
+func (p *parsed[T]) given() bool    { return p.text != "" }
+
+func (p *parsed[T]) Set(text string) (err error) {
+	p.text = text
+	p.value, err = p.parse(text)
+	return err
+}
+
+func (p *parsed[T]) define(cmd *cobra.Command, name, kind, initial string, parse func(string) (T, error), usage string, choices ...string) {
+	p.kind, p.parse = kind, parse
+	if initial != "" {
+		cobra.CheckErr(p.Set(initial))
+	}
+	cmd.Flags().Var(p, name, usage)
+	complete(cmd, name, choices...)
+}
+
+func complete(cmd *cobra.Command, flag string, choices ...string) {
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp)))
+}
+
+func (f *flags) takePolicy(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.policyFile, "policy", "", "the policy `FILE`, or \"builtin\" (default policy.yaml)")
+	cobra.CheckErr(cmd.MarkFlagFilename("policy", "yaml", "yml"))
+}
+
+func (f *flags) takeFormat(cmd *cobra.Command) {
+	f.format.define(cmd, "format", "FORMAT", "text", report.ParseFormat, "text, json, markdown or html", "text", "json", "markdown", "html")
+}
+
+func (f *flags) takeSweep(cmd *cobra.Command) {
+	f.takeGitHub(cmd)
+	f.takeFormat(cmd)
+	f.takeShard(cmd)
+	f.limit.define(cmd, "limit", "N", "", policyfile.ParseLimit, "change at most this many items, or \"unlimited\" (default the policy's)", "unlimited")
+}
+
+func (f *flags) takeShard(cmd *cobra.Command) {
+	f.shard.define(cmd, "shard", "I/N", "", target.ParseShard, "take only this share of the repositories, I from 0")
+}
+
+func (f *flags) takeSnapshot(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.snapshotFile, "snapshot", "", "read this snapshot `FILE` instead of GitHub")
+}
+
+func (f *flags) takeAt(cmd *cobra.Command) {
+	f.at.define(cmd, "at", "DATE", "", parseDay, "decide for this later day, YYYY-MM-DD, as if nothing happened until then")
+}
+
+func (f *flags) takeDryRun(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&f.dryRun, "dry-run", false, "only show what would be done")
+}
+
+func (f *flags) takeGitHub(cmd *cobra.Command) {
+	f.takePolicy(cmd)
+	set := cmd.Flags()
+	set.StringVar(&f.graphQLURL, "graphql-url", "", "GitHub's GraphQL `URL` (default $GITHUB_GRAPHQL_URL, else github.com's)")
+	set.StringVar(&f.tokenFile, "token-file", "", "read the token from this `FILE` (default $GITHUB_TOKEN, else $GH_TOKEN)")
+	set.Int64Var(&f.appID, "app-id", 0, "sign in as the GitHub App with this `ID`")
+	set.StringVar(&f.appKeyFile, "app-key-file", "", "the App's private key `FILE`")
+	f.writeInterval.define(cmd, "write-interval", "D", "1s", parseDuration, "pause between writes; 0 turns off all pacing, for a local server")
+	f.maxWait.define(cmd, "max-wait", "D", "10m", parseDuration, "the longest wait for a rate limit; past it, stop and report")
+	f.timeout.define(cmd, "timeout", "D", "", parseDuration, "stop and report after this long")
+}
+
+func parseDuration(text string) (time.Duration, error) {
+	d, err := time.ParseDuration(text)
+	if err != nil || d < 0 {
+		return 0, errors.New("write a length of time with its unit, such as 500ms, 30s, 10m or 2h")
+	}
+	return d, nil
+}
+
+// parseDay keeps the present time of day, so that a day is a whole number of daily runs away.
+func parseDay(text string) (time.Time, error) {
+	if exact, err := time.Parse(time.RFC3339, text); err == nil {
+		return exact, nil
+	}
+	day, err := time.Parse(time.DateOnly, text)
+	if err != nil {
+		return day, fmt.Errorf("write a date such as %s", time.Now().AddDate(0, 1, 0).Format(time.DateOnly))
+	}
+	now := time.Now()
+	return day.Add(now.Sub(now.Truncate(24 * time.Hour))), nil
+}

@@ -1,0 +1,146 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"regexp"
+	"time"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/report"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/snapshot"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/target"
+)
+
+// A job is the flags resolved for one piece of work. Making one sends no request.
+type job struct {
+	sweep.Sweep
+	origin   report.Origin
+	progress *progress
+
+	source   sweep.Source
+	tracker  sweep.Tracker  // nil when the source is a snapshot
+	snapshot *snapshot.File // nil when it is GitHub
+	file     io.Closer
+}
+
+// newJob sweeps the given targets, or else the default ones.
+func (a *app) newJob(args []string, writes bool) (*job, error) {
+	policy, name, err := a.policy(writes)
+	if err != nil {
+		return nil, err
+	}
+	targets, err := a.targets(args, policy)
+	if err != nil {
+		return nil, err
+	}
+	return a.jobFor(policy, name, targets)
+}
+
+func (a *app) jobFor(policy *lifecycle.Policy, policyName string, targets []target.Target) (*job, error) {
+	progress := newProgress()
+	scope := target.Scope{Targets: targets, Exclude: policy.Exclude, Shard: a.shard.value}
+	j := &job{
+		Sweep:    sweep.Sweep{Policy: policy, Scope: scope, Now: time.Now, Progress: progress, Log: progress.log},
+		origin:   report.Origin{Targets: scope.Names(), Policy: policyName},
+		progress: progress,
+	}
+	var err error
+	if a.snapshotFile != "" {
+		err = j.openSnapshot(a.snapshotFile)
+	} else if j.tracker, err = a.connect(progress.log); err == nil {
+		j.source = j.tracker
+	}
+	if err == nil && a.at.given() {
+		err = j.lookAhead(a.at.value)
+	}
+	if err != nil {
+		j.close()
+		return nil, err
+	}
+	return j, nil
+}
+
+var tokenLike = regexp.MustCompile(`^(gh[pousr]|github_pat)_\S{16}`)
+
+func (a *app) targets(args []string, policy *lifecycle.Policy) ([]target.Target, error) {
+	switch repo := os.Getenv("GITHUB_REPOSITORY"); {
+	case len(args) > 0, a.snapshotFile != "": // a snapshot's default is all that it holds
+	case len(policy.Repos) > 0:
+		args = policy.Repos
+	case repo != "":
+		args = []string{repo}
+	default:
+		return nil, errors.New("name an owner or owner/repo to work on, or list them under repos in the policy")
+	}
+	targets := make([]target.Target, len(args))
+	for i, arg := range args {
+		if tokenLike.MatchString(arg) {
+			return nil, errors.New("a target looks like a token; set GITHUB_TOKEN instead, and never put one on the command line")
+		}
+		var err error
+		if targets[i], err = target.Parse(arg); err != nil {
+			return nil, err
+		}
+	}
+	return targets, nil
+}
+
+// openSnapshot stops the clock at the time of the snapshot: of what came later it knows nothing.
+func (j *job) openSnapshot(name string) error {
+	if j.Scope.Shard.Count != 0 {
+		return errors.New("--shard does not go with --snapshot; take a snapshot of each shard")
+	}
+	file, err := open(name)
+	if err != nil {
+		return err
+	}
+	j.file = file
+	if j.snapshot, err = snapshot.Open(name, file); err != nil {
+		return err
+	}
+	j.source, j.origin.Snapshot = j.snapshot, j.snapshot.At.Truncate(time.Second)
+	j.Now = func() time.Time { return j.snapshot.At }
+	if len(j.origin.Targets) == 0 {
+		j.origin.Targets = j.snapshot.Targets
+	}
+	return nil
+}
+
+func (j *job) lookAhead(at time.Time) error {
+	const day = 24 * time.Hour
+	if at.Before(j.Now().Truncate(day)) {
+		return fmt.Errorf(`--at must not be before %s; "reaper backtest" looks at the past`, j.Now().UTC().Format(time.DateOnly))
+	}
+	if at.After(j.Now()) {
+		j.Now = func() time.Time { return at }
+	}
+	return nil
+}
+
+func (j *job) close() {
+	j.progress.clear()
+	if j.file != nil {
+		_ = j.file.Close() // it was only read
+	}
+}
+
+// withTimeout applies --timeout.
+func (a *app) withTimeout(ctx context.Context) (context.Context, context.CancelFunc) {
+	if a.timeout.value == 0 {
+		return context.WithCancel(ctx)
+	}
+	return context.WithTimeoutCause(ctx, a.timeout.value, fmt.Errorf("--timeout (%s) has passed", a.timeout.text))
+}
+
+// stopped gives an error that ended a read-only command its exit status.
+func stopped(err error) error {
+	if err == nil || errors.Is(err, sweep.ErrSetup) {
+		return err
+	}
+	return incomplete{err}
+}

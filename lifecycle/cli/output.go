@@ -1,0 +1,90 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"golang.org/x/term"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/report"
+)
+
+// summaryLimit is the size from which GitHub Actions drops a step's summary.
+const summaryLimit = 1 << 20
+
+func underActions() bool { return os.Getenv("GITHUB_ACTIONS") == "true" }
+
+func isTerminal(file *os.File) bool {
+	return term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb"
+}
+
+type renderer interface {
+	Render(io.Writer, report.Format, report.Style) error
+}
+
+func (a *app) show(result renderer) error {
+	style := report.Style{Color: isTerminal(os.Stdout) && os.Getenv("NO_COLOR") == "", Workflow: underActions()}
+	return failedOutput(result.Render(os.Stdout, a.format.value, style))
+}
+
+// printLines keeps each line's indent, and makes the rest of it plain text.
+func printLines(lines ...string) error {
+	var text strings.Builder
+	for _, line := range lines {
+		words := strings.TrimLeft(line, " ")
+		text.WriteString(line[:len(line)-len(words)] + report.Plain(words) + "\n")
+	}
+	_, err := os.Stdout.WriteString(text.String())
+	return failedOutput(err)
+}
+
+func failedOutput(err error) error {
+	if err != nil {
+		return incomplete{fmt.Errorf("cannot write the output: %w", err)}
+	}
+	return nil
+}
+
+// tellActions writes the step's summary and outputs, where GitHub Actions asks for them.
+func tellActions(r *report.Report) error {
+	if !underActions() {
+		return nil
+	}
+	return failedOutput(errors.Join(
+		appendTo("GITHUB_OUTPUT", func(file *os.File) error { return r.Outputs(file) }),
+		appendTo("GITHUB_STEP_SUMMARY", func(file *os.File) error {
+			used, err := file.Seek(0, io.SeekEnd)
+			if err != nil {
+				return err
+			}
+			return r.StepSummary(file, summaryLimit-1-int(used))
+		}),
+	))
+}
+
+func appendTo(variable string, write func(*os.File) error) error {
+	if os.Getenv(variable) == "" {
+		return nil
+	}
+	file, err := os.OpenFile(os.Getenv(variable), os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
+	if err != nil {
+		return err
+	}
+	return errors.Join(write(file), file.Close())
+}
+
+// verdict turns a report's errors into the exit status, and names the gravest on standard error.
+func verdict(problems []report.Problem) error {
+	if len(problems) == 0 {
+		return nil
+	}
+	last := problems[len(problems)-1]
+	message := strings.TrimPrefix(last.Target+": "+last.Message, ": ")
+	if len(problems) > 1 {
+		message += fmt.Sprintf(" (and %d more in the report)", len(problems)-1)
+	}
+	return incomplete{errors.New(report.Plain(message))}
+}

@@ -1,0 +1,129 @@
+package cli
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policyfile"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policyfile/importer"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/report"
+)
+
+const (
+	defaultPolicyFile = "policy.yaml"
+	builtinPolicyName = "builtin"
+)
+
+// policy returns the policy that the flags choose, and its name. A sweep that
+// writes never falls back on the built-in one: a missing file may be a missing checkout.
+func (a *app) policy(writes bool) (*lifecycle.Policy, string, error) {
+	name := cmp.Or(a.policyFile, defaultPolicyFile)
+	policy, err := a.readPolicy(name)
+	if errors.Is(err, fs.ErrNotExist) && a.policyFile == "" {
+		if writes {
+			return nil, "", errors.New(`there is no policy.yaml here; write one with "reaper init", name one with --policy FILE, or say --policy builtin`)
+		}
+		say("there is no policy.yaml here, so the built-in policy is used")
+		name = builtinPolicyName
+		policy, err = a.readPolicy(name)
+	}
+	if err == nil && a.limit.given() {
+		policy.Limit = a.limit.value
+	}
+	return policy, name, err
+}
+
+func (a *app) readPolicy(name string) (*lifecycle.Policy, error) {
+	if name == builtinPolicyName {
+		return policyfile.Parse(name, bytes.NewReader(nil), a.builtin)
+	}
+	return reading(name, func(r io.Reader) (*lifecycle.Policy, error) { return policyfile.Parse(name, r, a.builtin) })
+}
+
+// open takes "-" for standard input.
+func open(name string) (io.ReadCloser, error) {
+	if name == "-" {
+		return io.NopCloser(os.Stdin), nil
+	}
+	return os.Open(name)
+}
+
+func reading[T any](name string, read func(io.Reader) (T, error)) (value T, err error) {
+	file, err := open(name)
+	if err != nil {
+		return value, err
+	}
+	value, err = read(file)
+	return value, errors.Join(err, file.Close())
+}
+
+func (a *app) checkCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "check [FILE]",
+		Short: "Validate the policy and say it in words",
+		Args:  cobra.MaximumNArgs(1),
+		RunE: func(_ *cobra.Command, args []string) error {
+			if len(args) == 1 {
+				a.policyFile = args[0]
+			}
+			policy, name, err := a.policy(false)
+			if err != nil {
+				return err
+			}
+			err = printLines(append([]string{name + " is valid.", ""}, policyfile.Describe(policy)...)...)
+			for _, warning := range policyfile.Warnings(policy) {
+				say("warning: " + warning)
+			}
+			return err
+		},
+	}
+	a.takePolicy(cmd)
+	return cmd
+}
+
+func (a *app) initCommand() *cobra.Command {
+	var preset, source string
+	cmd := &cobra.Command{
+		Use:   "init",
+		Short: "Print a policy: a preset, or one imported from another stale bot",
+		Example: `  reaper init --preset considerate > policy.yaml
+  reaper init --import .github/workflows/stale.yml > policy.yaml`,
+		Args: cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) (err error) {
+			var text []byte
+			if source == "" {
+				text, err = policyfile.Preset(cmp.Or(preset, policyfile.PresetNames[0]), a.builtin)
+			} else {
+				text, err = reading(source, func(r io.Reader) ([]byte, error) {
+					text, warnings, err := importer.Convert(source, r)
+					for _, warning := range warnings {
+						say("warning: " + warning)
+					}
+					return text, err
+				})
+			}
+			if err != nil {
+				return err
+			}
+			_, err = os.Stdout.Write(text)
+			return failedOutput(err)
+		},
+	}
+	cmd.Flags().StringVar(&preset, "preset", "", fmt.Sprintf("the preset's `NAME`: %s", strings.Join(policyfile.PresetNames, ", ")))
+	cmd.Flags().StringVar(&source, "import", "", "a workflow that uses actions/stale, or the `FILE` of probot/stale or probot/no-response")
+	cmd.MarkFlagsMutuallyExclusive("preset", "import")
+	complete(cmd, "preset", policyfile.PresetNames...)
+	return cmd
+}
+
+// say tells the operator something on standard error.
+func say(message string) { fmt.Fprintln(os.Stderr, "reaper: "+report.Plain(message)) }

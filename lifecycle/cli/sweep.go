@@ -1,0 +1,137 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policyfile"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/report"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
+)
+
+const aboutTargets = `
+
+A TARGET is owner, owner/repo, "owner/sdk-*", owner/repo#12 or the web address of one.
+Without any, it is the policy's repos, or else $GITHUB_REPOSITORY.`
+
+func (a *app) planCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "plan [TARGET...]",
+		Short: "Show what a run would do, and why",
+		Long:  "Show what a run would do, and why. Nothing is written." + aboutTargets,
+		Example: `  reaper plan acme/app
+  reaper plan acme --format html > report.html`,
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			a.dryRun = true
+			return a.sweepAndTell(cmd.Context(), args)
+		},
+	}
+	a.takeSweep(cmd)
+	a.takeSnapshot(cmd)
+	a.takeAt(cmd)
+	return cmd
+}
+
+func (a *app) runCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:               "run [TARGET...]",
+		Short:             "Take each step that is due",
+		Long:              `Take each step that is due. Keep the JSON report, and "reaper undo" can take the run back.` + aboutTargets,
+		Example:           "  reaper run acme/app --format json > run.json",
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if !a.dryRun && (a.at.given() || a.snapshotFile != "") {
+				return errors.New(`a run works on GitHub as it is now; --at and --snapshot go with "reaper plan"`)
+			}
+			return a.sweepAndTell(cmd.Context(), args)
+		},
+	}
+	a.takeSweep(cmd)
+	a.takeDryRun(cmd)
+	a.takeSnapshot(cmd)
+	a.takeAt(cmd)
+	cobra.CheckErr(errors.Join(cmd.Flags().MarkHidden("snapshot"), cmd.Flags().MarkHidden("at")))
+	return cmd
+}
+
+func (a *app) sweepAndTell(ctx context.Context, args []string) error {
+	r, err := a.sweep(ctx, args)
+	if err != nil {
+		return err
+	}
+	return errors.Join(a.show(r), tellActions(r), verdict(r.Errors))
+}
+
+func (a *app) sweep(ctx context.Context, args []string) (*report.Report, error) {
+	j, err := a.newJob(args, !a.dryRun)
+	if err != nil {
+		return nil, err
+	}
+	r, err := a.carryOut(ctx, j, j.Plan)
+	if err == nil {
+		r.Warnings = append(r.Warnings, policyfile.Warnings(j.Policy)...)
+	}
+	return r, err
+}
+
+// carryOut holds the one gate between a dry run and a real one.
+func (a *app) carryOut(ctx context.Context, j *job, makePlan func(context.Context, sweep.Source) *sweep.Plan) (*report.Report, error) {
+	defer j.close()
+	ctx, cancel := a.withTimeout(ctx)
+	defer cancel()
+	plan := makePlan(ctx, j.source)
+	if !a.dryRun {
+		plan.Apply(ctx, j.tracker)
+	}
+	if errors.Is(plan.Stopped, sweep.ErrSetup) && !plan.Wrote() {
+		return nil, plan.Stopped
+	}
+	plan.Report.Origin = j.origin
+	return plan.Report, nil
+}
+
+func (a *app) undoCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "undo REPORT.json",
+		Short: "Take a run back",
+		Long: `Take each item that a run marked or closed back to fresh, and hide the run's notices.
+An item that a person has acted on since is left alone. It is safe to do twice.`,
+		Example: "  reaper undo run.json --dry-run",
+		Args:    cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			run, err := reading(args[0], func(r io.Reader) (*report.Report, error) { return report.Read(args[0], r) })
+			if err != nil {
+				return err
+			}
+			undoing, err := sweep.NewUndoing(run)
+			if err != nil {
+				return fmt.Errorf("%s: %w", args[0], err)
+			}
+			policy, name, err := a.policy(false)
+			if err != nil {
+				return err
+			}
+			j, err := a.jobFor(policy, name, nil)
+			if err != nil {
+				return err
+			}
+			j.origin.Targets = run.Targets
+			r, err := a.carryOut(cmd.Context(), j, func(ctx context.Context, source sweep.Source) *sweep.Plan {
+				return j.PlanUndo(ctx, source, undoing)
+			})
+			if err != nil {
+				return err
+			}
+			return errors.Join(a.show(r), verdict(r.Errors))
+		},
+	}
+	a.takeGitHub(cmd)
+	a.takeFormat(cmd)
+	a.takeDryRun(cmd)
+	return cmd
+}
