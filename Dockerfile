@@ -1,4 +1,4 @@
-# Any image will do that has a shell, CA roots, and Go under /usr/local/go.
+# Any image will do that has Go, a shell and CA roots.
 ARG BUILDER=docker.io/library/golang:1.26
 
 # Go cross-compiles, so an image for another platform needs no emulator.
@@ -17,9 +17,8 @@ RUN CGO_ENABLED=0 GOOS=$TARGETOS GOARCH=$TARGETARCH go build -trimpath \
 
 FROM scratch
 COPY --from=build /etc/ssl/certs/ca-certificates.crt /etc/ssl/certs/ca-certificates.crt
-COPY --from=build /usr/local/go/lib/time/zoneinfo.zip /zoneinfo.zip
+# The time zones are inside the binary, by way of time/tzdata.
 COPY --from=build /reaper /reaper
-ENV ZONEINFO=/zoneinfo.zip
 # A number, so that Kubernetes can tell that it is not root.
 USER 65532:65532
 ENTRYPOINT ["/reaper"]
