@@ -21,7 +21,7 @@ type backtestOutline struct {
 
 // A closingGroup lists the closes that history went on to judge alike.
 type closingGroup struct {
-	Heading   string
+	Sequel    string // what really followed
 	Tone      tone
 	Regretted bool
 	Closes    []Closing
@@ -81,9 +81,9 @@ func (b *Backtest) figures() []figure {
 }
 
 func (b *Backtest) groups() []closingGroup {
-	merged := closingGroup{Heading: "Would have closed, but later merged", Tone: grave, Regretted: true}
-	revisited := closingGroup{Heading: "Would have closed, but people came back", Tone: caution, Regretted: true}
-	abandoned := closingGroup{Heading: "Would have closed, and nobody came back", Tone: strong}
+	merged := closingGroup{Sequel: "later merged", Tone: grave, Regretted: true}
+	revisited := closingGroup{Sequel: "people came back", Tone: caution, Regretted: true}
+	abandoned := closingGroup{Sequel: "nobody came back", Tone: strong}
 	for _, c := range b.Closes {
 		switch {
 		case !c.MergedAt.IsZero():
@@ -94,14 +94,11 @@ func (b *Backtest) groups() []closingGroup {
 			abandoned.Closes = append(abandoned.Closes, c)
 		}
 	}
-	var groups []closingGroup
-	for _, g := range []closingGroup{merged, revisited, abandoned} {
-		if g.Closes != nil {
-			g.Heading += " (" + count(len(g.Closes)) + ")"
-			groups = append(groups, g)
-		}
-	}
-	return groups
+	return slices.DeleteFunc([]closingGroup{merged, revisited, abandoned}, func(g closingGroup) bool { return g.Closes == nil })
+}
+
+func (g closingGroup) heading() string {
+	return "Would have closed; " + g.Sequel + " (" + count(len(g.Closes)) + ")"
 }
 
 // sequel says what really happened after the policy would have closed the item.

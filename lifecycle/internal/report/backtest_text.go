@@ -38,7 +38,7 @@ func tallyLead(cells []string) string {
 }
 
 func (t *terminal) closings(g closingGroup) {
-	t.heading(g.Tone, g.Heading)
+	t.heading(g.Tone, g.heading())
 	listed := g.Closes
 	if !g.Regretted && len(listed) > shortReport {
 		listed = listed[:sampleSize]

@@ -46,6 +46,8 @@ func (r *Report) Render(w io.Writer, f Format, s Style) error {
 		return r.writeJSON(w)
 	case Markdown:
 		return writeBlocks(w, r.outline().markdown)
+	case HTML:
+		return r.writeHTML(w)
 	}
 	return unknownFormat(string(f))
 }
@@ -59,6 +61,8 @@ func (b *Backtest) Render(w io.Writer, f Format, s Style) error {
 		return b.writeJSON(w)
 	case Markdown:
 		return writeBlocks(w, b.markdown)
+	case HTML:
+		return b.writeHTML(w)
 	}
 	return unknownFormat(string(f))
 }

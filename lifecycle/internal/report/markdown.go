@@ -79,7 +79,7 @@ func (b *Backtest) markdown(yield func(block) bool) {
 	}
 	p.list(caveatsHeading, o.Caveats)
 	for _, g := range o.Groups {
-		p.heading(g.Heading)
+		p.heading(g.heading())
 		p.table("lllll", "Item", "Kind", "Title", "Would have closed", "What really followed")
 		for _, c := range g.Closes {
 			p.add(tableRow(refCell(c.Ref), literal(c.noun()), literal(c.Title), date(c.ClosedAt), c.sequel()), 1)

@@ -165,13 +165,13 @@ func (r *Report) outlook() string {
 	if len(r.Forecast) == 0 || len(r.Items) == 0 {
 		return ""
 	}
-	var sum Week
+	var all Week
 	for _, w := range r.Forecast {
-		sum.Stale, sum.Rotten, sum.Close = sum.Stale+w.Stale, sum.Rotten+w.Rotten, sum.Close+w.Close
+		all.Stale, all.Rotten, all.Close = all.Stale+w.Stale, all.Rotten+w.Rotten, all.Close+w.Close
 	}
 	text := fmt.Sprintf("Next %s, if nobody acts: %s stale, %s rotten, %s closed",
-		plural(len(r.Forecast), "week"), count(sum.Stale), count(sum.Rotten), count(sum.Close))
-	if first := r.firstClose(); sum.Close > 0 && !first.IsZero() {
+		plural(len(r.Forecast), "week"), count(all.Stale), count(all.Rotten), count(all.Close))
+	if first := r.firstClose(); all.Close > 0 && !first.IsZero() {
 		text += " (the first on " + date(first) + ")"
 	}
 	return text + "."

@@ -25,8 +25,12 @@ func Plain(s string) string {
 		kept = r
 		return r
 	}, s)
-	s = strings.ReplaceAll(strings.TrimSpace(s), "##[", "## [")
-	if strings.HasPrefix(s, "::") {
+	return lineStart(strings.ReplaceAll(strings.TrimRight(s, " "), "##[", "## ["))
+}
+
+// lineStart makes plain text fit to begin a line, where "::" would be a workflow command.
+func lineStart(s string) string {
+	if s = strings.TrimLeft(s, " "); strings.HasPrefix(s, "::") {
 		return ": " + s[1:]
 	}
 	return s

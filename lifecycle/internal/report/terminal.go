@@ -73,7 +73,7 @@ func (t *terminal) figures(figures []figure) {
 func (t *terminal) ref(r Ref) {
 	const indent, gap, leastTitle = "  ", "  ", 20
 	name, rest := Plain(r.name()), Plain(r.noun()+gap+r.Title)
-	room := columns - len(indent+gap) - width(name)
+	room := columns - len(indent+gap) - uniseg.StringWidth(name)
 	if room < leastTitle {
 		t.say(strong, indent, name+gap+rest)
 		return
@@ -83,16 +83,12 @@ func (t *terminal) ref(r Ref) {
 
 func padLeft(ascii string, to int) string { return strings.Repeat(" ", max(0, to-len(ascii))) + ascii }
 
-// width is in columns. Most text is ASCII, which needs no segmenting.
-func width(s string) int {
-	if strings.ContainsFunc(s, func(r rune) bool { return r > '~' }) {
-		return uniseg.StringWidth(s)
-	}
-	return len(s)
-}
-
-// fitting returns the length in bytes of the longest start of s that fits in room.
+// fitting returns the length in bytes of the longest start of s that fits in room columns.
 func fitting(s string, room int) int {
+	// Most text is ASCII, which needs no segmenting.
+	if !strings.ContainsFunc(s[:min(len(s), room+1)], func(r rune) bool { return r > '~' }) {
+		return min(len(s), room)
+	}
 	for clusters := uniseg.NewGraphemes(s); clusters.Next(); {
 		if room -= clusters.Width(); room < 0 {
 			start, _ := clusters.Positions()
@@ -102,8 +98,10 @@ func fitting(s string, room int) int {
 	return len(s)
 }
 
+func fits(s string, room int) bool { return fitting(s, room) == len(s) }
+
 func shorten(s string, room int) string {
-	if width(s) <= room {
+	if fits(s, room) {
 		return s
 	}
 	return strings.TrimRight(s[:fitting(s, room-1)], " ") + "…"
@@ -112,16 +110,11 @@ func shorten(s string, room int) string {
 // wrap breaks plain text at spaces, and within a word only if that is wider than a line.
 func wrap(text string, room int) []string {
 	var lines []string
-	for width(text) > room {
-		end := fitting(text, room)
-		if end == 0 {
-			break // one cluster is wider than the line
-		}
+	for end := fitting(text, room); 0 < end && end < len(text); end = fitting(text, room) {
 		if space := strings.LastIndexByte(text[:end+1], ' '); space > 0 {
 			end = space
 		}
-		// What follows the break starts a line, where "::" would be a workflow command.
-		lines, text = append(lines, text[:end]), Plain(text[end:])
+		lines, text = append(lines, text[:end]), lineStart(text[end:])
 	}
 	return append(lines, text)
 }

@@ -74,9 +74,8 @@ func (t *terminal) more(left int) {
 func (t *terminal) item(item *Item) {
 	t.ref(item.Ref)
 	why, next := Plain(item.why()), Plain(item.coming())
-	const joint = "; next: "
-	if next != "" && why != "" && len(detailIndent+joint)+width(why)+width(next) <= columns {
-		why, next = why+joint+next, ""
+	if both := why + "; next: " + next; why != "" && next != "" && fits(both, columns-len(detailIndent)) {
+		why, next = both, ""
 	}
 	if why != "" {
 		t.say(neutral, detailIndent, why)

@@ -1,0 +1,216 @@
+package report
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle"
+)
+
+// Charts are laid out in percentages rather than in a scaled drawing, so that
+// their text keeps its size from a phone to a wide screen.
+
+// A share is a part of a chart's width or height, from 0 to 1.
+type share float64
+
+func (s share) String() string { return strconv.FormatFloat(100*float64(s), 'f', 2, 64) + "%" }
+
+func shareOf(part, whole int) share { return share(part) / share(max(whole, 1)) }
+
+// A layer is one kind of thing that bars count. Its class gives it its colour.
+type layer struct{ Class, Name string }
+
+// A segment is a layer's part of one bar.
+type segment struct {
+	Class       string
+	Start, Size share
+}
+
+func stack(layers []layer, counts []int, scale int) []segment {
+	var segments []segment
+	below := 0
+	for i, n := range counts {
+		if n > 0 {
+			segments = append(segments, segment{layers[i].Class, shareOf(below, scale), shareOf(n, scale)})
+		}
+		below += n
+	}
+	return segments
+}
+
+func sum(counts []int) (total int) {
+	for _, n := range counts {
+		total += n
+	}
+	return total
+}
+
+// A columnChart is stacked columns over a labelled axis.
+type columnChart struct {
+	Summary string // for those who cannot see it
+	Layers  []layer
+	Grid    []gridLine
+	Columns []column
+}
+
+type gridLine struct {
+	Y     share
+	Count int
+}
+
+type column struct {
+	Label  string // on the axis; empty where labels would crowd
+	Tip    string
+	Marked bool
+	counts []int // one for each layer
+
+	X, Width, Middle, Top share
+	Segments              []segment
+}
+
+// layOut scales the columns to a round number, and places them.
+func (c *columnChart) layOut() *columnChart {
+	const gap = 0.2 // of a column's slot
+	tallest := 0
+	for _, col := range c.Columns {
+		tallest = max(tallest, sum(col.counts))
+	}
+	step := gridStep(tallest)
+	scale := max(1, (tallest+step-1)/step) * step
+	for n := 0; n <= scale; n += step {
+		c.Grid = append(c.Grid, gridLine{1 - shareOf(n, scale), n})
+	}
+	slot := shareOf(1, len(c.Columns))
+	for i := range c.Columns {
+		col := &c.Columns[i]
+		col.X, col.Width, col.Middle = (share(i)+gap/2)*slot, (1-gap)*slot, (share(i)+0.5)*slot
+		col.Top, col.Segments = 1-shareOf(sum(col.counts), scale), stack(c.Layers, col.counts, scale)
+		for j, s := range col.Segments {
+			col.Segments[j].Start = max(0, 1-s.Start-s.Size) // SVG counts from the top
+		}
+	}
+	return c
+}
+
+// gridStep returns the least of 1, 2, 5, 10, 20 and so on that reaches tallest in five steps.
+func gridStep(tallest int) int {
+	for power := 1; ; power *= 10 {
+		for _, step := range []int{power, 2 * power, 5 * power} {
+			if 5*step >= tallest {
+				return step
+			}
+		}
+	}
+}
+
+func (r *Report) forecastChart() *columnChart {
+	const weeksPerLabel = 5
+	if len(r.Forecast) == 0 {
+		return nil
+	}
+	c := columnChart{
+		Summary: "Steps in each week. " + r.outlook(),
+		Layers:  []layer{{"closed", "closed"}, {"rotten", "marked rotten"}, {"stale", "marked stale"}},
+	}
+	for i, w := range r.Forecast {
+		col := column{
+			counts: []int{w.Close, w.Rotten, w.Stale},
+			Tip:    fmt.Sprintf("Week of %s: %s stale, %s rotten, %s closed", date(w.Start), count(w.Stale), count(w.Rotten), count(w.Close)),
+		}
+		if i%weeksPerLabel == 0 {
+			col.Label = w.Start.UTC().Format("Jan 2")
+		}
+		c.Columns = append(c.Columns, col)
+	}
+	return c.layOut()
+}
+
+func (p CurvePoint) wait() string {
+	return strconv.FormatFloat(math.Round(p.StaleDays*10)/10, 'f', -1, 64)
+}
+
+// curveChart has the regretted closes at the foot of each column, where their heights can be compared.
+func (b *Backtest) curveChart() *columnChart {
+	if len(b.Curve) == 0 {
+		return nil
+	}
+	c := columnChart{
+		Summary: "Closes, and regretted closes, for each wait before stale. The table beside it has the numbers.",
+		Layers:  []layer{{"merged", "regretted: later merged"}, {"revisited", "regretted: people came back"}, {"abandoned", "nobody came back"}},
+	}
+	for _, p := range b.Curve {
+		c.Columns = append(c.Columns, column{
+			counts: []int{p.Merged, p.Regretted - p.Merged, p.Closed - p.Regretted},
+			Label:  p.wait(),
+			Marked: p.Current,
+			Tip:    fmt.Sprintf("%sd: %s closed, %s regretted, %s merged", p.wait(), count(p.Closed), count(p.Regretted), count(p.Merged)),
+		})
+	}
+	return c.layOut()
+}
+
+// An idleChart is the backlog as one bar for each span of idle time, divided by stage.
+type idleChart struct {
+	Layers []layer
+	Bars   []idleBar
+}
+
+type idleBar struct {
+	Span     string
+	Total    int
+	Summary  string
+	Segments []segment
+}
+
+type idleSpan struct {
+	name  string
+	under int // days
+}
+
+var idleSpans = []idleSpan{
+	{"under 30 days", 30}, {"30–89 days", 90}, {"90–179 days", 180}, {"180–364 days", 365},
+	{"1–2 years", 730}, {"over 2 years", math.MaxInt}, {"not known", 0},
+}
+
+func (r *Report) idleChart() *idleChart {
+	var c idleChart
+	present := r.Totals().Stages
+	shown := slices.DeleteFunc(slices.Clone(stages), func(s lifecycle.Stage) bool { return present[s] == 0 })
+	for _, stage := range shown {
+		c.Layers = append(c.Layers, layer{string(stage), string(stage)})
+	}
+	counts := r.idleCounts(shown)
+	longest := sum(slices.MaxFunc(counts, func(a, b []int) int { return sum(a) - sum(b) }))
+	for i, span := range idleSpans {
+		var parts []string
+		for j, n := range counts[i] {
+			if n > 0 {
+				parts = append(parts, count(n)+" "+string(shown[j]))
+			}
+		}
+		if parts != nil || span.under > 0 {
+			c.Bars = append(c.Bars, idleBar{span.name, sum(counts[i]), series(parts), stack(c.Layers, counts[i], longest)})
+		}
+	}
+	return &c
+}
+
+// idleCounts counts the items in each span, and within it at each of the stages.
+func (r *Report) idleCounts(shown []lifecycle.Stage) [][]int {
+	counts := make([][]int, len(idleSpans))
+	for i := range counts {
+		counts[i] = make([]int, len(shown))
+	}
+	for _, item := range r.Items {
+		span := len(idleSpans) - 1
+		if days, known := r.idleDays(item); known {
+			span = slices.IndexFunc(idleSpans, func(s idleSpan) bool { return days < s.under })
+		}
+		if stage := slices.Index(shown, item.Stage); stage >= 0 {
+			counts[span][stage]++
+		}
+	}
+	return counts
+}

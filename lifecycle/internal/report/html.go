@@ -1,0 +1,186 @@
+package report
+
+import (
+	"bufio"
+	"crypto/sha256"
+	"embed"
+	"encoding/base64"
+	"html/template"
+	"io"
+	"iter"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+)
+
+var (
+	//go:embed web/*.html
+	templateFiles embed.FS
+	//go:embed web/page.css
+	styleFile string
+	//go:embed web/table.js
+	scriptFile string
+)
+
+var templates = sync.OnceValue(func() *template.Template {
+	// A browser hashes what it has parsed, in which a checkout's CRLF has become LF.
+	style, script := strings.ReplaceAll(styleFile, "\r\n", "\n"), strings.ReplaceAll(scriptFile, "\r\n", "\n")
+	policy := "default-src 'none'; base-uri 'none'; form-action 'none'; " +
+		"style-src " + hashSource(style) + "; script-src " + hashSource(script)
+	return template.Must(template.New("").Funcs(template.FuncMap{
+		"securityPolicy": func() string { return policy },
+		"style":          func() template.CSS { return template.CSS(style) }, //nolint:gosec // It is embedded.
+		"script":         func() template.JS { return template.JS(script) },  //nolint:gosec // It is embedded.
+		"plain":          Plain,
+		"count":          count,
+		"plural":         plural,
+		"date":           dateIfAny,
+		"name":           func(r Ref) string { return Plain(r.name()) },
+		"noun":           func(r Ref) string { return Plain(r.noun()) },
+		"link":           Ref.link,
+	}).ParseFS(templateFiles, "web/*.html"))
+})
+
+// hashSource allows exactly this inline text under a content security policy.
+func hashSource(text string) string {
+	sum := sha256.Sum256([]byte(text))
+	return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
+}
+
+func dateIfAny(t time.Time) string {
+	if t.IsZero() {
+		return ""
+	}
+	return date(t)
+}
+
+func writePage[T reportPage | backtestPage](w io.Writer, name string, page *T) error {
+	out := bufio.NewWriter(w)
+	if err := templates().ExecuteTemplate(out, name, page); err != nil {
+		return err
+	}
+	return out.Flush()
+}
+
+type reportPage struct {
+	*outline
+	Idle     *idleChart
+	Forecast *columnChart
+	Calendar *calendar
+	Rows     iter.Seq[itemRow]
+}
+
+// An itemRow is one item in the page's table. Its text is plain.
+type itemRow struct {
+	Ref
+	Stage      string
+	Outcome    string
+	Tone       tone
+	Why        string
+	Error      string
+	Remarks    []string
+	Idle       string // in days
+	NextAction string
+	NextAt     time.Time
+	ClosesAt   time.Time
+}
+
+func (r *Report) writeHTML(w io.Writer) error {
+	page := reportPage{outline: r.outline(), Rows: r.rows}
+	if r.Command != Undo && len(r.Items) > 0 {
+		page.Idle, page.Forecast, page.Calendar = r.idleChart(), r.forecastChart(), r.calendar()
+	}
+	return writePage(w, "report.html", &page)
+}
+
+// rows yields every item in the order of the text report, one at a time to spare memory.
+func (r *Report) rows(yield func(itemRow) bool) {
+	resting := section{Label: "nothing due", Items: r.resting()}
+	if r.Command == Undo {
+		resting.Label = r.restingLabel()
+	}
+	for _, s := range append(r.stepSections(), resting) {
+		for _, item := range s.Items {
+			if !yield(r.row(item, s)) {
+				return
+			}
+		}
+	}
+}
+
+func (r *Report) row(item *Item, s section) itemRow {
+	row := itemRow{
+		Ref: item.Ref, Stage: Plain(string(item.Stage)), Outcome: Plain(s.Label), Tone: s.Tone,
+		Why: Plain(item.why()), Error: Plain(item.Error), Remarks: item.remarks(),
+		NextAction: Plain(string(item.Next.Action)), NextAt: item.Next.At, ClosesAt: r.closingTime(item),
+	}
+	if days, known := r.idleDays(item); known {
+		row.Idle = count(days)
+	}
+	return row
+}
+
+func (r *Report) idleDays(item *Item) (days int, known bool) {
+	return max(0, int(r.At.Sub(item.LastActivity)/day)), !item.LastActivity.IsZero()
+}
+
+// A calendar lists the first days on which items close.
+type calendar struct {
+	Days  []closingDay
+	Later int       // how many items close after those days
+	Last  time.Time // when the last of them does
+}
+
+type closingDay struct {
+	At    time.Time
+	When  string // relative to the report
+	Count int
+	First []Ref // the first few
+	More  int
+}
+
+func (r *Report) calendar() *calendar {
+	const daysListed = 8
+	closing := slices.DeleteFunc(slices.Clone(r.Items), func(i *Item) bool { return r.closingTime(i).IsZero() })
+	slices.SortStableFunc(closing, func(a, b *Item) int { return r.closingTime(a).Compare(r.closingTime(b)) })
+	var c calendar
+	for i, item := range closing {
+		at := r.closingTime(item)
+		if i == 0 || date(at) != date(c.Days[len(c.Days)-1].At) {
+			if len(c.Days) == daysListed {
+				c.Later, c.Last = len(closing)-i, r.closingTime(closing[len(closing)-1])
+				break
+			}
+			c.Days = append(c.Days, closingDay{At: at, When: from(r.At, at)})
+		}
+		d := &c.Days[len(c.Days)-1]
+		if d.Count++; len(d.First) < sampleSize {
+			d.First = append(d.First, item.Ref)
+		} else {
+			d.More++
+		}
+	}
+	return &c
+}
+
+type backtestPage struct {
+	*backtestOutline
+	Columns []string
+	Curve   *columnChart
+	Points  []curveRow
+}
+
+type curveRow struct {
+	Wait    string
+	Current bool
+	Cells   []string
+}
+
+func (b *Backtest) writeHTML(w io.Writer) error {
+	page := backtestPage{backtestOutline: b.outline(), Columns: tallyColumns, Curve: b.curveChart()}
+	for _, p := range b.Curve {
+		page.Points = append(page.Points, curveRow{p.wait(), p.Current, p.cells()})
+	}
+	return writePage(w, "backtest.html", &page)
+}

@@ -1,0 +1,225 @@
+package report
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle"
+)
+
+var sampleNow = time.Date(2030, time.March, 1, 3, 0, 0, 0, time.UTC)
+
+func inDays(n int) time.Time { return sampleNow.AddDate(0, 0, n) }
+
+func sampleRef(number int, title string) Ref {
+	ref := Ref{Repo: "acme/app", Number: number, Kind: lifecycle.Issue, Title: title}
+	ref.URL = fmt.Sprintf("https://github.example/acme/app/issues/%d", number)
+	if number%2 == 0 {
+		ref.Kind, ref.URL = lifecycle.PullRequest, fmt.Sprintf("https://github.example/acme/app/pull/%d", number)
+	}
+	return ref
+}
+
+// idleItem is fresh, and due to be marked stale if it has been idle for 90 days.
+func idleItem(number, idle int) *Item {
+	item := &Item{
+		Ref: sampleRef(number, fmt.Sprintf("Sample item %d", number)), Rule: "default", Stage: lifecycle.Fresh,
+		LastActivity: inDays(-idle), Action: lifecycle.None, Status: NoStatus, Cause: lifecycle.CauseIdle,
+		Reason: fmt.Sprintf("idle %d days, since a comment by ana", idle),
+		Next:   lifecycle.Due{Action: lifecycle.MarkStale, At: inDays(90 - idle)}, ClosesAt: inDays(150 - idle),
+	}
+	if idle >= 90 {
+		item.Action, item.Status = lifecycle.MarkStale, Planned
+		item.Next, item.ClosesAt = lifecycle.Due{Action: lifecycle.MarkRotten, At: inDays(30)}, inDays(60)
+		item.Writes = []Write{{Op: lifecycle.OpAddLabels, Labels: []string{"lifecycle/stale"}}, {Op: lifecycle.OpComment}}
+	}
+	return item
+}
+
+func deferredItem(number, idle int) *Item {
+	item := idleItem(number, idle)
+	item.Status, item.Writes = Deferred, nil
+	item.Next, item.ClosesAt = lifecycle.Due{Action: lifecycle.MarkStale, At: inDays(1)}, inDays(61)
+	return item
+}
+
+func emptyPlan() *Report {
+	return &Report{
+		Version: Version, Command: Sweep, DryRun: true, At: sampleNow, Complete: true,
+		Origin: Origin{Targets: []string{"acme/app"}, Policy: "policy.yaml"},
+		API:    Usage{Requests: 3, Points: 5, PointsLeft: new(4995)},
+	}
+}
+
+// shortPlan has few enough items for all to be listed.
+func shortPlan() *Report {
+	r := emptyPlan()
+	r.Items = []*Item{
+		{
+			Ref: sampleRef(7, "Crash when the settings file is empty"), Rule: "default", Stage: lifecycle.Stale,
+			LastActivity: inDays(-1), Action: lifecycle.Revive, Status: Planned, Cause: lifecycle.CauseActivity,
+			Reason: "a comment by ben on 2030-02-28",
+			Next:   lifecycle.Due{Action: lifecycle.MarkStale, At: inDays(89)}, ClosesAt: inDays(149),
+		},
+		{
+			Ref:  sampleRef(2, "Rework the cache so that it survives a restart, shares its entries between workers and never grows"),
+			Rule: "needs-info", Stage: lifecycle.Rotten, LastActivity: inDays(-1150),
+			Action: lifecycle.Close, Status: Planned, Cause: lifecycle.CauseIdle,
+			Reason: "idle 1150 days, since triage/needs-information was added by a-maintainer; rotten notice on 2030-01-30",
+			Writes: []Write{{Op: lifecycle.OpComment}, {Op: lifecycle.OpClose}, {Op: lifecycle.OpDeleteBranch}},
+		},
+		idleItem(3, 115),
+		idleItem(10, 40),
+		{
+			Ref: sampleRef(5, "Roadmap"), Rule: "default", Stage: lifecycle.Frozen,
+			Action: lifecycle.None, Status: NoStatus, Cause: lifecycle.CauseFrozen, Reason: "frozen, so it never moves",
+			Notes: []string{"/close from cy on 2030-02-20: refused, only the author and maintainers may use it"},
+		},
+	}
+	r.Forecast = forecastOf(r)
+	return r
+}
+
+// longPlan has a limit, and too many items to list.
+func longPlan() *Report {
+	r := shortPlan()
+	r.Limit, r.Policy, r.Snapshot = new(3), "builtin", inDays(-1)
+	r.Warnings = []string{"acme/old-name has moved to acme/app"}
+	for i := range 22 {
+		r.Items = append(r.Items, deferredItem(100+i, 112-i))
+	}
+	for i := range 8 {
+		r.Items = append(r.Items, idleItem(200+i, 10*i))
+	}
+	r.Forecast = forecastOf(r)
+	return r
+}
+
+func bigPlan(items int) *Report {
+	r := emptyPlan()
+	for i := range items {
+		r.Items = append(r.Items, idleItem(i+1, i*7%1200))
+	}
+	r.Forecast = forecastOf(r)
+	return r
+}
+
+// forecastOf is rough: it counts only each item's action, next step and close.
+func forecastOf(r *Report) []Week {
+	weeks := make([]Week, 26)
+	for i := range weeks {
+		weeks[i].Start = inDays(7 * i)
+	}
+	for _, item := range r.Items {
+		steps := []lifecycle.Due{item.Next, {Action: lifecycle.Close, At: item.ClosesAt}}
+		if item.Status == Planned {
+			steps = append(steps, lifecycle.Due{Action: item.Action, At: r.At})
+		}
+		for _, step := range steps {
+			if step.At.IsZero() {
+				continue
+			}
+			w := &weeks[step.At.Sub(r.At)/(7*day)]
+			counts := map[lifecycle.Action]*int{lifecycle.MarkStale: &w.Stale, lifecycle.MarkRotten: &w.Rotten, lifecycle.Close: &w.Close}
+			if n := counts[step.Action]; n != nil {
+				*n++
+			}
+		}
+	}
+	return weeks
+}
+
+func sampleRun() *Report {
+	r := shortPlan()
+	r.DryRun, r.Forecast, r.Finished = false, nil, sampleNow.Add(time.Minute)
+	for _, item := range r.Items[:3] {
+		item.Status = Done
+	}
+	return r
+}
+
+func cutShortRun() *Report {
+	r := sampleRun()
+	r.Complete, r.Limit = false, new(100)
+	failed, changed := idleItem(11, 300), deferredItem(12, 200)
+	failed.Status, failed.Writes, failed.Error = Failed, failed.Writes[:1], "GitHub answered 502 four times"
+	changed.Status = Changed
+	unread := &Item{
+		Ref: sampleRef(14, "Sample item 14"), Stage: lifecycle.Fresh, Action: lifecycle.None, Status: Failed,
+		Cause: CauseUnread, Reason: "its history could not be read", Error: "the reply was partial",
+	}
+	r.Items = append(r.Items, failed, changed, deferredItem(13, 100), unread)
+	r.Errors = []Problem{
+		{"acme/gone", "no such repository, or the token cannot see it"},
+		{"acme/app#11", failed.Error},
+		{"", "the rate limit resets in 48m, which is past --max-wait"},
+	}
+	return r
+}
+
+func sampleUndo() *Report {
+	r := emptyPlan()
+	r.Command, r.DryRun = Undo, false
+	r.Items = []*Item{
+		{
+			Ref: sampleRef(3, "Sample item 3"), Stage: lifecycle.Stale, Action: lifecycle.Revive, Status: Done,
+			Cause: lifecycle.CauseUndo, Reason: "takes back the stale step of 2030-02-28",
+		},
+		{
+			Ref: sampleRef(2, "Sample item 2"), Stage: lifecycle.Closed, Action: lifecycle.Reopen, Status: Done,
+			Cause: lifecycle.CauseUndo, Reason: "takes back the close step of 2030-02-28",
+			Notes: []string{"its deleted branch cannot be taken back"},
+		},
+		{
+			Ref: sampleRef(9, "Sample item 9"), Stage: lifecycle.Closed, Action: lifecycle.None, Status: NoStatus,
+			Cause: lifecycle.CauseActivity, Reason: "left alone: ben acted on 2030-02-28",
+		},
+	}
+	r.Warnings = []string{"mail that GitHub has sent cannot be taken back"}
+	return r
+}
+
+func sampleBacktest() *Backtest {
+	return &Backtest{
+		Version: Version, At: sampleNow, Since: inDays(-2000), Complete: true, Targets: []string{"acme/app"}, Items: 40,
+		Outcome: Outcome{Policy: "policy.yaml", Tally: Tally{3, 2, 1}, Closes: []Closing{
+			{Ref: sampleRef(4, "Add a dark theme"), ClosedAt: inDays(-900), Regretted: true, BackAt: inDays(-850), MergedAt: inDays(-800)},
+			{Ref: sampleRef(7, "Slow start on Windows"), ClosedAt: inDays(-500), Regretted: true, BackAt: inDays(-20)},
+			{Ref: sampleRef(9, "Question about proxies"), ClosedAt: inDays(-700)},
+		}},
+		Compared: []Outcome{{Policy: "gentle.yaml"}},
+		Curve:    []CurvePoint{{30, false, Tally{12, 9, 4}}, {90, true, Tally{3, 2, 1}}, {365, false, Tally{1, 0, 0}}},
+		Caveats:  []string{"People would have answered some of the warnings."},
+	}
+}
+
+func sampleExplanation() *Explanation {
+	const activity, robot = "activity; restarts the idle clock", "a robot is not a sign of life"
+	entry := func(at int, actor string, event lifecycle.EventType, role lifecycle.Role, why string) Entry {
+		counted := role != lifecycle.RoleRobot
+		return Entry{At: inDays(at), Actor: actor, Event: event, Counted: counted, Role: role, Why: why, Stage: lifecycle.Fresh}
+	}
+	refused := entry(-96, "ci[bot]", lifecycle.Commented, lifecycle.RoleRobot, robot)
+	refused.Commands = []string{"/close: refused, only the author and maintainers may use it"}
+	marked := entry(-10, "reaper[bot]", lifecycle.Labeled, lifecycle.RoleStage, "sets the stage")
+	marked.Name, marked.Stage = "lifecycle/stale", lifecycle.Stale
+	return &Explanation{
+		Version: Version, At: sampleNow, Origin: Origin{Targets: []string{"acme/app#4"}, Policy: "policy.yaml"},
+		Ref: sampleRef(4, "Add a dark theme"), Rule: "pulls", Matches: "pull requests", Stage: lifecycle.Stale,
+		LastActivity: inDays(-100), Action: lifecycle.None, Cause: lifecycle.CauseIdle,
+		Reason: "idle 100 days, since a commit; stale notice on 2030-02-19",
+		Notes:  []string{"/close from ci[bot] on 2029-11-25: refused, only the author and maintainers may use it"},
+		Timeline: []Entry{
+			entry(-120, "ana", lifecycle.Opened, lifecycle.RoleStage, "starts the idle clock"),
+			entry(-110, "ben", lifecycle.Reviewed, lifecycle.RoleActivity, activity),
+			entry(-100, "", lifecycle.Committed, lifecycle.RoleActivity, activity),
+			entry(-100, "", lifecycle.Committed, lifecycle.RoleActivity, activity),
+			entry(-99, "ci[bot]", lifecycle.Commented, lifecycle.RoleRobot, robot),
+			entry(-98, "size[bot]", lifecycle.Labeled, lifecycle.RoleRobot, robot),
+			entry(-97, "ci[bot]", lifecycle.Commented, lifecycle.RoleRobot, robot),
+			refused,
+			marked,
+		},
+		Steps: []lifecycle.Due{{Action: lifecycle.MarkRotten, At: inDays(20)}, {Action: lifecycle.Close, At: inDays(50)}},
+	}
+}
