@@ -76,7 +76,7 @@ func (r *replay) freezeStep() Decision {
 		return d
 	}
 	d.Course.owed, d.Cause, d.Reason = Freeze, CauseLabel, "frozen, but its labels are out of line"
-	if e := r.entered; e != nil && slices.Contains(e.Text.commands, cmdFreeze) {
+	if e := r.entered; !r.worn.frozen && e != nil && slices.Contains(e.Text.commands, cmdFreeze) {
 		d.Cause, d.Reason = CauseCommand, asked(string(cmdFreeze), e)
 	}
 	return d

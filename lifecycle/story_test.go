@@ -1,0 +1,243 @@
+package lifecycle_test
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/rogpeppe/go-internal/txtar"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policyfile"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/report"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/snapshot"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
+)
+
+// TestStories plays each file of each archive in testdata. testdata/README.md gives their language.
+func TestStories(t *testing.T) {
+	archives, err := filepath.Glob("testdata/*.txtar")
+	if err != nil || len(archives) == 0 {
+		t.Fatalf("no stories: %v", err)
+	}
+	for _, path := range archives {
+		archive, err := txtar.ParseFile(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, file := range archive.Files {
+			t.Run(strings.TrimSuffix(filepath.Base(path), ".txtar")+"/"+file.Name, func(t *testing.T) {
+				s := newStory(t)
+				for line := range strings.Lines(string(file.Data)) {
+					if s.line = strings.TrimSpace(line); s.line != "" && s.line[0] != '#' {
+						s.play()
+					}
+				}
+			})
+		}
+	}
+}
+
+const day = 24 * time.Hour
+
+var dayZero = time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
+
+func parsePolicy(tb testing.TB, text string) *lifecycle.Policy {
+	tb.Helper()
+	builtin, err := os.ReadFile("../policy.yaml")
+	if err != nil {
+		tb.Fatal(err)
+	}
+	policy, err := policyfile.Parse("story", strings.NewReader(text), builtin)
+	if err != nil {
+		tb.Fatal(err)
+	}
+	return policy
+}
+
+// A story is one item, and the tracker that holds it.
+type story struct {
+	snapshot.Memory
+	t      *testing.T
+	line   string
+	now    time.Time
+	policy *lifecycle.Policy
+	item   *lifecycle.Item
+
+	last     *report.Report // of the latest run
+	lastRun  *report.Report // of the latest that wrote, for undo
+	comments []string
+	writes   []string // of the latest run
+	diesIn   int      // writes; 0 for never
+}
+
+func newStory(t *testing.T) *story {
+	s := &story{t: t, now: dayZero, policy: parsePolicy(t, "")}
+	s.Self, s.Now = actor("reaper[bot]"), func() time.Time { return s.now }
+	return s
+}
+
+func actor(name string) lifecycle.Actor {
+	if name == "ghost" {
+		return lifecycle.Actor{}
+	}
+	login, app := strings.CutSuffix(name, "[bot]")
+	return lifecycle.Actor{Login: login, App: app, Member: strings.HasPrefix(name, "maint")}
+}
+
+func (s *story) Write(ctx context.Context, item lifecycle.Item, writes []lifecycle.Write) (made []lifecycle.Write, err error) {
+	for _, w := range writes {
+		if w.Op == lifecycle.OpComment {
+			s.comments = append(s.comments, w.Body)
+		}
+		description := strings.Join(append([]string{string(w.Op)}, w.Labels...), " ")
+		if w.Completed {
+			description += " completed"
+		}
+		s.writes, made = append(s.writes, description), append(made, w)
+		if _, err := s.Memory.Write(ctx, item, []lifecycle.Write{w}); err != nil || len(s.writes) == s.diesIn {
+			return made, sweep.ErrStop
+		}
+	}
+	return made, nil
+}
+
+func (s *story) expect(ok bool, got any) {
+	s.t.Helper()
+	if !ok {
+		s.t.Fatalf("%s\ngot: %v", s.line, got)
+	}
+}
+
+var dayLine = regexp.MustCompile(`^day (\d+)([+-]\w+)? +(\S+) +(.*)$`)
+
+func (s *story) play() {
+	if parts := dayLine.FindStringSubmatch(s.line); parts != nil {
+		days, _ := strconv.Atoi(parts[1])
+		offset, _ := time.ParseDuration(parts[2])
+		s.now = dayZero.Add(time.Duration(days)*day + offset)
+		if parts[3] == "run" || parts[3] == "undo" {
+			s.run(parts[3], parts[4])
+		} else {
+			s.act(actor(parts[3]), parts[4])
+		}
+		return
+	}
+	keyword, rest, _ := strings.Cut(s.line, " ")
+	rest = unescape(strings.TrimSpace(rest))
+	switch keyword {
+	case "policy":
+		s.policy = parsePolicy(s.t, rest)
+	case "token":
+		s.Self = actor(rest)
+	case "labels":
+		got := strings.Join(slices.Sorted(slices.Values(s.item.Labels)), ", ")
+		s.expect(got == rest, got)
+	case "writes":
+		s.expect(strings.Join(s.writes, "; ") == rest, strings.Join(s.writes, "; "))
+	case "comments":
+		s.expect(strconv.Itoa(len(s.comments)) == rest, s.comments)
+	case "said", "unsaid":
+		last := s.comments[len(s.comments)-1]
+		s.expect(strings.Contains(last, rest) == (keyword == "said"), last)
+	case "noted":
+		notes := strings.Join(s.last.Items[0].Notes, "\n")
+		s.expect(strings.Contains(notes, rest) && (rest == "") == (notes == ""), notes)
+	case "next":
+		got := "nothing"
+		if next := s.last.Items[0].Next; next.Action != "" {
+			got = fmt.Sprintf("%s on day %g", next.Action, next.At.Sub(dayZero).Hours()/24)
+		}
+		s.expect(got == rest, got)
+	default:
+		s.t.Fatalf("cannot read %q", s.line)
+	}
+}
+
+var unescape = strings.NewReplacer(`\n`, "\n", `\r`, "\r").Replace
+
+var outcome = regexp.MustCompile(`^-> (\w+)(?: \((\w+)\))?(?:: (.*))?$`)
+
+func (s *story) run(command, expectation string) {
+	s.writes, s.diesIn = nil, 0
+	if count, dies := strings.CutPrefix(expectation, "dies after write "); dies {
+		s.diesIn, _ = strconv.Atoi(count)
+	}
+	once := func() *report.Report {
+		sweeper := sweep.Sweep{Policy: s.policy, Now: s.Now}
+		plan := sweeper.Plan(s.t.Context(), s)
+		if command == "undo" {
+			undoing, err := sweep.NewUndoing(s.lastRun)
+			s.expect(err == nil, err)
+			plan = sweeper.PlanUndo(s.t.Context(), s, undoing)
+		}
+		plan.Apply(s.t.Context(), s)
+		return plan.Report
+	}
+	if s.last = once(); command == "run" && len(s.writes) > 0 {
+		s.lastRun = s.last
+	}
+	if s.diesIn > 0 {
+		s.expect(len(s.writes) == s.diesIn, s.writes)
+		return
+	}
+	got := &report.Item{Action: lifecycle.None, Cause: lifecycle.CauseClosed} // a closed item is not listed
+	if len(s.last.Items) > 0 {
+		got = s.last.Items[0]
+	}
+	want := outcome.FindStringSubmatch(expectation)
+	s.expect(want != nil && string(got.Action) == want[1] && (want[2] == "" || string(got.Cause) == want[2]) && strings.Contains(got.Reason, want[3]),
+		fmt.Sprintf("%s (%s): %s", got.Action, got.Cause, got.Reason))
+	s.expect(got.Action == lifecycle.None || got.Status == report.Done, got.Status)
+	written := len(s.writes)
+	once()
+	s.expect(len(s.writes) == written, "a second run wrote "+strings.Join(s.writes[written:], "; "))
+}
+
+var verbs = map[string]lifecycle.EventType{
+	"says": lifecycle.Commented, "spams": lifecycle.Commented, "reviews": lifecycle.Reviewed, "approves": lifecycle.Approved,
+	"replies": lifecycle.Replied, "pushes": lifecycle.Committed, "force-pushes": lifecycle.ForcePushed,
+	"retitles": lifecycle.Retitled, "edits": lifecycle.Edited, "drafts": lifecycle.MadeDraft, "readies": lifecycle.MadeReady,
+	"labels": lifecycle.Labeled, "unlabels": lifecycle.Unlabeled, "milestones": lifecycle.Milestoned, "assigns": lifecycle.Assigned,
+	"closes": lifecycle.WasClosed, "reopens": lifecycle.Reopened, "locks": lifecycle.WasLocked, "unlocks": lifecycle.Unlocked,
+}
+
+func (s *story) act(who lifecycle.Actor, deed string) {
+	verb, object, _ := strings.Cut(deed, " ")
+	object = unescape(object)
+	e := lifecycle.Event{Type: verbs[verb], At: s.now, Actor: who, Spam: verb == "spams"}
+	switch verb {
+	case "opens":
+		kind, description, _ := strings.Cut(object, " ")
+		s.item = &lifecycle.Item{ID: "1", Repo: "acme/app", Number: 1, Kind: lifecycle.Kind(kind), Author: who, CreatedAt: s.now, Description: lifecycle.ParseText(description)}
+		if s.Items = []*lifecycle.Item{s.item}; s.item.Kind == lifecycle.PullRequest {
+			s.item.Head = "3f2a1bc9e0d4aaaaaaaa"
+		}
+		return
+	case "deletes": // a label from the repository, which leaves no event
+		s.item.Labels = slices.DeleteFunc(s.item.Labels, func(label string) bool { return label == object })
+		return
+	case "says", "spams", "reviews", "approves", "replies":
+		e.Text = lifecycle.ParseText(object)
+	case "pushes", "force-pushes":
+		s.item.Head = fmt.Sprintf("%012d", len(s.item.Events))
+		if dated, ok := strings.CutPrefix(object, "a commit of day "); ok {
+			days, _ := strconv.Atoi(dated)
+			e.At = dayZero.Add(time.Duration(days) * day)
+		}
+		if verb == "pushes" {
+			e.Actor = lifecycle.Actor{}
+		}
+	default:
+		s.expect(e.Type != "", "an unknown verb")
+		e.Name = object
+	}
+	snapshot.Happen(s.item, e)
+}
