@@ -45,7 +45,7 @@ outputs:
     description: Items and targets that failed.
     value: ${{ steps.sweep.outputs.failed }}
   complete:
-    description: Whether the sweep ran to its end, `true` or `false`.
+    description: Whether nothing failed and the sweep ran to its end, `true` or `false`.
     value: ${{ steps.sweep.outputs.complete }}
 
 runs:

@@ -6,3 +6,4 @@ patches:
   - path: deployment.yaml
     target: {kind: CronJob, name: reaper}
     options: {allowKindChange: true}
+configurations: [references.yaml]
