@@ -23,7 +23,7 @@ func (b *Backtest) writeText(t *terminal) error {
 	for _, g := range o.Groups {
 		t.closings(g)
 	}
-	t.heading(faint, o.Cost)
+	t.closing(len(b.Closes), o.Figures, o.Cost)
 	t.annotate("error", o.Errors)
 	return t.out.Flush()
 }

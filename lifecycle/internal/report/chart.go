@@ -170,8 +170,8 @@ type idleSpan struct {
 }
 
 var idleSpans = []idleSpan{
-	{"under 30 days", 30}, {"30–89 days", 90}, {"90–179 days", 180}, {"180–364 days", 365},
-	{"1–2 years", 730}, {"over 2 years", math.MaxInt}, {"not known", 0},
+	{"under 30 days", 30}, {"30–59 days", 60}, {"60–89 days", 90}, {"90–119 days", 120}, {"120–179 days", 180},
+	{"180–364 days", 365}, {"1–2 years", 730}, {"over 2 years", math.MaxInt}, {"not known", 0},
 }
 
 func (r *Report) idleChart() *idleChart {
@@ -190,9 +190,10 @@ func (r *Report) idleChart() *idleChart {
 				parts = append(parts, count(n)+" "+string(shown[j]))
 			}
 		}
-		if parts != nil || span.under > 0 {
-			c.Bars = append(c.Bars, idleBar{span.name, sum(counts[i]), series(parts), stack(c.Layers, counts[i], longest)})
-		}
+		c.Bars = append(c.Bars, idleBar{span.name, sum(counts[i]), series(parts), stack(c.Layers, counts[i], longest)})
+	}
+	for len(c.Bars) > 0 && c.Bars[len(c.Bars)-1].Total == 0 {
+		c.Bars = c.Bars[:len(c.Bars)-1]
 	}
 	return &c
 }

@@ -21,7 +21,7 @@ type renderer interface {
 
 var allFormats = []Format{Text, JSON, Markdown, HTML}
 
-func render(t *testing.T, r renderer, f Format, s Style) string {
+func render(t testing.TB, r renderer, f Format, s Style) string {
 	t.Helper()
 	var out strings.Builder
 	if err := r.Render(&out, f, s); err != nil {
@@ -47,6 +47,7 @@ func TestGolden(t *testing.T) {
 		{"run-cut-short", cutShortRun(), []Format{Text, Markdown, HTML}},
 		{"undo", sampleUndo(), []Format{Text, Markdown}},
 		{"backtest", sampleBacktest(), allFormats},
+		{"explain-long", longExplanation(), []Format{Text}},
 		{"explain", sampleExplanation(), []Format{Text, JSON}},
 	} {
 		for _, f := range c.formats {

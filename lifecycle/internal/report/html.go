@@ -30,11 +30,11 @@ var templates = sync.OnceValue(func() *template.Template {
 		"style-src " + hashSource(style) + "; script-src " + hashSource(script)
 	return template.Must(template.New("").Funcs(template.FuncMap{
 		"securityPolicy": func() string { return policy },
-		"style":          func() template.CSS { return template.CSS(style) }, //nolint:gosec // It is embedded.
-		"script":         func() template.JS { return template.JS(script) },  //nolint:gosec // It is embedded.
+		"style":          func() template.CSS { return template.CSS(style) },
+		"script":         func() template.JS { return template.JS(script) },
+		"primer":         func() string { return primer },
 		"plain":          Plain,
 		"count":          count,
-		"plural":         plural,
 		"date":           dateIfAny,
 		"name":           func(r Ref) string { return Plain(r.name()) },
 		"noun":           func(r Ref) string { return Plain(r.noun()) },

@@ -11,6 +11,9 @@ func (o *outline) markdown(yield func(block) bool) {
 	for _, v := range o.Verdicts {
 		p.paragraph(v.Tone, v.Text)
 	}
+	if o.Figures != nil {
+		p.paragraph(neutral, primer)
+	}
 	p.paragraph(neutral, o.Cost)
 	p.list("Errors", o.Errors)
 	p.list("Warnings", o.Warnings)
@@ -20,7 +23,7 @@ func (o *outline) markdown(yield func(block) bool) {
 		p.weeks(o.Weeks)
 	}
 	if o.Resting != nil {
-		p.heading("Nothing due")
+		p.heading("Nothing due, by stage and cause")
 		p.figures("Stage and cause", o.Resting)
 	}
 	for _, s := range o.Sections {

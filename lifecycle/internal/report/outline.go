@@ -108,14 +108,14 @@ func (r *Report) backlog(totals Totals) string {
 			parts = append(parts, count(n)+" "+string(stage))
 		}
 	}
-	if parts == nil {
-		return plural(len(r.Items), "item") + "."
-	}
-	when := " beforehand."
+	items, when := plural(len(r.Items), "item"), "beforehand"
 	if r.DryRun {
-		when = " so far."
+		when = "at present"
 	}
-	return plural(len(r.Items), "item") + ": " + series(parts) + when
+	if totals.Stages[lifecycle.Fresh] == len(r.Items) || parts == nil {
+		return items + ", none marked " + when + "."
+	}
+	return items + ", " + when + " " + series(parts) + "."
 }
 
 func (r *Report) verdicts(totals Totals) []verdict {
@@ -150,8 +150,8 @@ func (r *Report) cutShort() bool {
 // deferral blames the limit only if the run got as far as that.
 func (r *Report) deferral(totals Totals) string {
 	deferred := plural(totals.Statuses[Deferred], "item")
-	tried := totals.Statuses[Planned] + totals.Statuses[Done] + totals.Statuses[Changed] + totals.Statuses[Failed]
-	if r.Limit == nil || !r.Complete && tried < *r.Limit {
+	taken := totals.Statuses[Planned] + totals.Statuses[Done] + totals.Statuses[Changed]
+	if r.Limit == nil || r.cutShort() && taken < *r.Limit {
 		return "It did not get to " + deferred + ", which the next run takes up."
 	}
 	const lift = `To lift it, pass "--limit unlimited" or raise "limit" in the policy.`

@@ -64,6 +64,7 @@ func (p *presence) UnmarshalJSON(value []byte) error {
 // identify says what the data is, unless it is one whole report of a known version.
 func identify(data []byte) error {
 	var keys struct {
+		Format    string   `json:"format"`
 		Version   int      `json:"version"`
 		DryRun    presence `json:"dry_run"`
 		At        presence `json:"at"`
@@ -83,6 +84,8 @@ func identify(data []byte) error {
 		return fmt.Errorf("the report is damaged: %w", err)
 	case malformed:
 		return errors.New("not a JSON report; " + howToSave)
+	case keys.Format == "reaper-snapshot":
+		return errors.New("a snapshot, not the report of a run; " + howToSave)
 	case bool(keys.Regretted):
 		return errors.New("a backtest, not the report of a run; " + howToSave)
 	case bool(keys.Timeline):
@@ -90,7 +93,7 @@ func identify(data []byte) error {
 	case keys.Version > Version:
 		return fmt.Errorf("written by a newer reaper: its format is version %d, and this one reads up to %d", keys.Version, Version)
 	case err != nil, keys.Version < 1, bool(!keys.DryRun || !keys.At || !keys.Items):
-		return errors.New("a snapshot or some other JSON, not the report of a run; " + howToSave)
+		return errors.New("some other JSON, not the report of a run; " + howToSave)
 	case len(bytes.TrimSpace(data[decoder.InputOffset():])) > 0:
 		return errors.New("more follows the report; keep one report in a file, and no logs")
 	}

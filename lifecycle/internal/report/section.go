@@ -52,7 +52,7 @@ func (f fate) section() section {
 	case f.status == Failed:
 		return section{Label: "failed: not " + done, Tone: bad}
 	case f.status == Changed:
-		return section{Label: "changed meanwhile: not " + done, Meaning: "left for the next run", Tone: held}
+		return section{Label: "changed meanwhile: not " + done, Tone: held}
 	case f.status == Deferred:
 		return section{Label: "deferred: not yet " + done, Tone: held, Deferred: true}
 	case f.status == Planned:
@@ -90,9 +90,16 @@ func byPlace[T comparable](order []T, a, b T) int {
 	return cmp.Compare(slices.Index(order, a), slices.Index(order, b))
 }
 
-// resting returns the items that are due no step.
+// resting returns the items that are due no step, by how soon they will be.
 func (r *Report) resting() []*Item {
-	return slices.DeleteFunc(slices.Clone(r.Items), (*Item).hasStep)
+	items := slices.DeleteFunc(slices.Clone(r.Items), (*Item).hasStep)
+	slices.SortStableFunc(items, func(a, b *Item) int {
+		if a.Next.At.IsZero() || b.Next.At.IsZero() {
+			return b.Next.At.Compare(a.Next.At) // never comes last
+		}
+		return a.Next.At.Compare(b.Next.At)
+	})
+	return items
 }
 
 func (r *Report) restingLabel() string {
@@ -122,7 +129,6 @@ func (r *Report) restingSections(resting []*Item) (sections []section, whole boo
 		sections = append(sections, section{Label: "nothing due, but worth a look", Tone: strong, Items: noted})
 	}
 	if waiting != nil {
-		slices.SortStableFunc(waiting, func(a, b *Item) int { return a.Next.At.Compare(b.Next.At) })
 		waiting = waiting[:min(len(waiting), dueSoonest)]
 		sections = append(sections, section{Label: "due soonest", Tone: strong, Items: waiting})
 	}

@@ -1,6 +1,9 @@
 package report
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 const (
 	detailIndent = "      "
@@ -29,13 +32,26 @@ func (r *Report) writeText(t *terminal) error {
 		t.section(s)
 	}
 	if o.Resting != nil {
-		t.heading(strong, "All with nothing due, by stage")
+		t.heading(strong, "Nothing due, by stage and cause")
 		t.figures(o.Resting)
 	}
-	t.heading(faint, o.Cost)
+	t.closing(len(r.Items), o.Figures, o.Cost)
 	t.annotate("error", slices.Concat(o.Errors, r.itemErrors()))
 	t.annotate("warning", o.Warnings)
 	return t.out.Flush()
+}
+
+// closing repeats the totals of a long report, whose top has scrolled away.
+func (t *terminal) closing(items int, figures []figure, cost string) {
+	t.put("")
+	if items > shortReport {
+		var totals []string
+		for _, f := range figures {
+			totals = append(totals, count(f.Count)+" "+f.Label)
+		}
+		t.say(neutral, "", "In all: "+strings.Join(totals, "; ")+".")
+	}
+	t.say(faint, "", cost)
 }
 
 func (r *Report) itemErrors() []string {

@@ -13,6 +13,9 @@ import (
 
 const day = 24 * time.Hour
 
+// primer is for a reader who was sent the report and has never met the reaper.
+const primer = "Fresh items are unmarked. Stale ones are marked as idle, rotten ones have stayed idle since, and frozen ones never age."
+
 var stages = []lifecycle.Stage{lifecycle.Fresh, lifecycle.Stale, lifecycle.Rotten, lifecycle.Frozen, lifecycle.Closed}
 
 // actionWords holds each action as a participle, and its meaning for a newcomer.
@@ -175,14 +178,14 @@ func (i *Item) coming() string {
 func (i *Item) remarks() []string {
 	var remarks, made []string
 	for _, w := range i.Writes {
-		if i.Status == Failed {
+		if i.Status == Failed || i.Status == Changed {
 			made = append(made, strings.TrimSpace(cmp.Or(opWords[w.Op], string(w.Op))+" "+series(w.Labels)))
-		} else if w.Op == lifecycle.OpDeleteBranch && i.Status != Changed {
+		} else if w.Op == lifecycle.OpDeleteBranch {
 			remarks = append(remarks, "its branch goes too, where that is safe")
 		}
 	}
 	if made != nil {
-		remarks = append(remarks, "before it failed, the reaper "+series(made))
+		remarks = append(remarks, "before the step broke off, the reaper "+series(made))
 	}
 	return append(remarks, i.Notes...)
 }

@@ -1,0 +1,103 @@
+package report
+
+import (
+	"encoding/json"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
+)
+
+// Users keep their reports, so testdata/report-v1.json is never to be changed.
+// It holds every field of version 1.
+func TestVersion1OpensWhole(t *testing.T) {
+	saved, err := os.ReadFile("testdata/report-v1.json")
+	if err != nil {
+		t.Fatal(err)
+	}
+	r, err := Read("report-v1.json", strings.NewReader(string(saved)))
+	if err != nil {
+		t.Fatal(err)
+	}
+	var want, got any
+	if err := json.Unmarshal(saved, &want); err != nil {
+		t.Fatal(err)
+	}
+	if err := json.Unmarshal([]byte(render(t, r, JSON, Style{})), &got); err != nil {
+		t.Fatal(err)
+	}
+	addedSince := cmp.FilterPath(func(p cmp.Path) bool {
+		_, key := p.Last().(cmp.MapIndex)
+		inSaved, _ := p.Last().Values()
+		return key && !inSaved.IsValid()
+	}, cmp.Ignore())
+	if diff := cmp.Diff(want, got, addedSince); diff != "" {
+		t.Errorf("(-saved +read)\n%s", diff)
+	}
+}
+
+func TestReadTakesWhatShellsSave(t *testing.T) {
+	want := cutShortRun()
+	want.Items[0].Title = "漢字 🎉"
+	saved := strings.ReplaceAll(render(t, want, JSON, Style{}), "\n", "\r\n")
+	for name, enc := range map[string]encoding.Encoding{
+		"UTF-8":    unicode.UTF8,
+		"BOM":      unicode.UTF8BOM,
+		"UTF-16LE": unicode.UTF16(unicode.LittleEndian, unicode.UseBOM),
+		"UTF-16BE": unicode.UTF16(unicode.BigEndian, unicode.UseBOM),
+	} {
+		encoded, err := enc.NewEncoder().String(saved)
+		if err != nil {
+			t.Fatal(err)
+		}
+		got, err := Read(name, strings.NewReader(encoded))
+		if diff := cmp.Diff(want, got); err != nil || diff != "" {
+			t.Errorf("%s: %v\n%s", name, err, diff)
+		}
+	}
+}
+
+func TestReadNeedsOnlyTheBasicFields(t *testing.T) {
+	r, err := Read("run.json", strings.NewReader(`{"version": 1, "dry_run": true, "at": "2030-03-01T03:00:00Z", "complete": true,
+		"items": [{"repo": "acme/app", "number": 12, "action": "stale", "status": "planned", "added_later": 1}],
+		"errors": [], "api": {"requests": 9, "points": 14}}`))
+	if err != nil || r.Command != Sweep || !r.DryRun || r.Items[0].Number != 12 {
+		t.Errorf("got %+v, %v", r, err)
+	}
+}
+
+func TestReadRefuses(t *testing.T) {
+	whole := render(t, sampleRun(), JSON, Style{})
+	const head = `{"version":1,"dry_run":false,"at":"2030-03-01T03:00:00Z",`
+	for _, c := range []struct{ file, want string }{
+		{" \n", "the file is empty"},
+		{render(t, sampleRun(), Text, Style{}), "not a JSON report"},
+		{render(t, sampleRun(), HTML, Style{}), "not a JSON report"},
+		{render(t, sampleBacktest(), JSON, Style{}), "a backtest"},
+		{render(t, sampleExplanation(), JSON, Style{}), "an explanation"},
+		{`{"format":"reaper-snapshot","version":2,"items":[]}`, "a snapshot"},
+		{`{"version":2,"items":{}}`, "written by a newer reaper"},
+		{`{"version":"1.0.0"}`, "some other JSON"},
+		{`[]`, "some other JSON"},
+		{head + `"items":null}`, "some other JSON"},
+		{head + `"items":[null]}`, "the report is damaged: item 1 lacks"},
+		{head + `"items":[{"number":"one"}]}`, "the report is damaged"},
+		{head + `items}`, "the report is damaged"},
+		{whole + whole, "more follows the report"},
+	} {
+		if _, err := Read("run.json", strings.NewReader(c.file)); err == nil || !strings.HasPrefix(err.Error(), "run.json: "+c.want) {
+			t.Errorf("%.40q: got %v, want %q", c.file, err, c.want)
+		}
+	}
+	for end := 1; end < len(whole)-1; end++ {
+		if _, err := Read("run.json", strings.NewReader(whole[:end])); err == nil || !strings.Contains(err.Error(), "cut off") {
+			t.Fatalf("cut at byte %d: got %v", end, err)
+		}
+	}
+	if _, err := read(strings.NewReader(whole+strings.Repeat(" ", 1<<20)), 1<<20); err == nil || !strings.Contains(err.Error(), "larger than 1 MiB") {
+		t.Errorf("over the limit: got %v", err)
+	}
+}

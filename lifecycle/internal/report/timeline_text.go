@@ -1,0 +1,141 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle"
+)
+
+// eventWords follow the actor. An event that is not here goes by its own name.
+var eventWords = map[lifecycle.EventType]string{
+	lifecycle.Opened: "opened it", lifecycle.WasClosed: "closed it", lifecycle.Reopened: "reopened it",
+	lifecycle.Merged: "merged it", lifecycle.WasLocked: "locked it", lifecycle.Unlocked: "unlocked it",
+	lifecycle.Replied: "replied in a review thread", lifecycle.Retitled: "changed the title",
+	lifecycle.Edited: "edited the description", lifecycle.MadeReady: "made it ready for review",
+	lifecycle.MadeDraft: "made it a draft", lifecycle.Labeled: "added label", lifecycle.Unlabeled: "removed label",
+	lifecycle.Milestoned: "set milestone", lifecycle.Demilestoned: "removed milestone",
+	lifecycle.ReviewRequested: "requested a review", lifecycle.ReviewUnrequested: "withdrew a review request",
+}
+
+// A run is entries that share a line.
+type run []Entry
+
+func (t *terminal) timeline(entries []Entry) {
+	var runs []run
+	for len(entries) > 0 {
+		n := foldable(entries)
+		runs, entries = append(runs, entries[:n]), entries[n:]
+	}
+	stage, recent := lifecycle.Fresh, firstRecent(runs)
+	for i := 0; i < len(runs); {
+		end := i
+		for end < recent && runs[end].routine(stage) {
+			end++
+		}
+		if end-i > 1 {
+			t.digest(slices.Concat(runs[i:end]...))
+		} else {
+			end = i + 1
+			t.run(runs[i], stage)
+		}
+		stage, i = runs[end-1][0].Stage, end
+	}
+}
+
+// firstRecent returns the index from which every run has its own line. Before
+// it, a long history sums up what later activity has overtaken.
+func firstRecent(runs []run) int {
+	if len(runs) > shortReport {
+		for i, r := range slices.Backward(runs) {
+			if r[0].Role == lifecycle.RoleActivity {
+				return min(i, len(runs)-sampleSize)
+			}
+		}
+	}
+	return 0
+}
+
+// routine reports whether a run is mere activity or noise, which leaves the item at its stage.
+func (r run) routine(stage lifecycle.Stage) bool {
+	e := r[0]
+	return e.Stage == stage && (e.noise() || e.Role == lifecycle.RoleActivity && len(e.Commands) == 0)
+}
+
+func (t *terminal) digest(r run) {
+	var parts []string
+	if people := slices.DeleteFunc(slices.Clone(r), Entry.noise); len(people) > 0 {
+		parts = append(parts, people.summary()+" counted, but later activity has overtaken them")
+	}
+	if robots := slices.DeleteFunc(slices.Clone(r), func(e Entry) bool { return !e.noise() }); len(robots) > 0 {
+		parts = append(parts, robots.summary()+" did not count: "+robots[0].Why)
+	}
+	t.say(faint, r.lead("summed up"), "until "+date(r[len(r)-1].At)+", "+strings.Join(parts, "; ")+" (--format json lists each)")
+}
+
+func (e Entry) noise() bool { return e.Role == lifecycle.RoleRobot && len(e.Commands) == 0 }
+
+// foldable returns how many entries make the first line: a run of robot noise,
+// or one thing that was done again and again on one day.
+func foldable(entries []Entry) int {
+	first := entries[0]
+	for n, e := range entries[1:] {
+		repeats := len(first.Commands)+len(e.Commands) == 0 && date(e.At) == date(first.At) &&
+			e.deed() == first.deed() && e.Why == first.Why && e.Counted == first.Counted
+		if !repeats && (!first.noise() || !e.noise()) || e.Stage != first.Stage {
+			return n + 1
+		}
+	}
+	return len(entries)
+}
+
+func (e Entry) deed() string {
+	if e.Event == lifecycle.Committed {
+		return "a commit"
+	}
+	return strings.TrimSpace(cmp.Or(e.Actor, "someone") + " " + cmp.Or(eventWords[e.Event], string(e.Event)) + " " + e.Name)
+}
+
+// run writes the line of a run, before which the item was at the given stage.
+func (t *terminal) run(r run, before lifecycle.Stage) {
+	first, last := r[0], r[len(r)-1]
+	what := first.deed()
+	switch {
+	case len(r) > 1 && first.noise():
+		what = r.summary()
+		if date(last.At) != date(first.At) {
+			what += ", until " + date(last.At)
+		}
+	case len(r) > 1:
+		what += ", " + plural(len(r), "time")
+	}
+	what += ": " + first.Why
+	if first.Stage != before {
+		what += " (now " + string(first.Stage) + ")"
+	}
+	lead, tone := r.lead("not counted"), faint
+	if first.Counted {
+		lead, tone = r.lead("counted"), neutral
+	}
+	t.say(tone, lead, what)
+	for _, command := range first.Commands {
+		t.say(held, strings.Repeat(" ", len(lead)+2), command)
+	}
+}
+
+func (r run) lead(mark string) string { return fmt.Sprintf("  %s  %-11s  ", date(r[0].At), mark) }
+
+func (r run) summary() string {
+	var actors []string
+	for _, e := range r {
+		if e.Actor != "" && !slices.Contains(actors, e.Actor) {
+			actors = append(actors, e.Actor)
+		}
+	}
+	if actors == nil {
+		return plural(len(r), "event")
+	}
+	return plural(len(r), "event") + " by " + few(actors)
+}

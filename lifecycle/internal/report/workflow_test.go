@@ -1,0 +1,54 @@
+package report
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+)
+
+func TestStepSummaryKeepsToItsBudget(t *testing.T) {
+	r := bigPlan(12)
+	r.Items[0].Title = "漢字の題名"
+	whole := render(t, r, Markdown, Style{})
+	for budget := -1; budget <= len(whole); budget++ {
+		var out strings.Builder
+		if err := r.StepSummary(&out, budget); err != nil {
+			t.Fatal(err)
+		}
+		got := out.String()
+		if budget == len(whole) || budget < len(cutNote(12)) {
+			if want := whole[:len(whole)*(budget/len(whole))]; got != want {
+				t.Fatalf("budget %d: got %q, want %q", budget, got, want)
+			}
+			continue
+		}
+		kept, noted := strings.CutSuffix(got, cutNote(12-strings.Count(got, "| [acme/app#")))
+		atRow := kept == "" || strings.HasSuffix(kept, "\n") && !strings.HasSuffix(kept, "-|\n")
+		if len(got) > budget || !noted || !atRow || !strings.HasPrefix(whole, kept) || budget-len(got) > 400 {
+			t.Fatalf("budget %d: got %d bytes:\n%s", budget, len(got), got)
+		}
+	}
+}
+
+func TestOutputs(t *testing.T) {
+	var out strings.Builder
+	if err := cutShortRun().Outputs(&out); err != nil {
+		t.Fatal(err)
+	}
+	// Two items failed, a repository did, and the run stopped. The error about item 11 counts once.
+	const want = "revive=1\nfreeze=0\nreopen=0\nclose=1\nrotten=0\nstale=1\ndeferred=1\nfailed=4\ncomplete=false\n"
+	if diff := cmp.Diff(want, out.String()); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestAWorkflowLogGetsAnnotations(t *testing.T) {
+	r := cutShortRun()
+	r.Errors, r.Warnings = nil, []string{"50%0A done\n##[group]"}
+	const want = "::error::acme/app#11: GitHub answered 502 four times\n::error::acme/app#14: the reply was partial\n" +
+		"::warning::50%250A done ## [group]\n"
+	if diff := cmp.Diff(render(t, r, Text, Style{})+want, render(t, r, Text, Style{Workflow: true})); diff != "" {
+		t.Error(diff)
+	}
+}
