@@ -30,10 +30,10 @@ type closingGroup struct {
 const caveatsHeading = "What a replay cannot know"
 
 // tallyColumns head the cells of a [Tally].
-var tallyColumns = []string{"Closed", "Regretted", "Merged", "Regret rate"}
+var tallyColumns = []string{"Closed", "Regretted", "Rate", "Merged"}
 
 func (t Tally) cells() []string {
-	return []string{count(t.Closed), count(t.Regretted), count(t.Merged), percent(t.Regretted, t.Closed)}
+	return []string{count(t.Closed), count(t.Regretted), percent(t.Regretted, t.Closed), count(t.Merged)}
 }
 
 func percent(part, whole int) string {

@@ -137,7 +137,7 @@ func (b *Backtest) curveChart() *columnChart {
 		return nil
 	}
 	c := columnChart{
-		Summary: "Closes, and regretted closes, for each wait before stale. The table beside it has the numbers.",
+		Summary: "Closes, and regretted closes, for each wait before stale. The table after it has the numbers.",
 		Layers:  []layer{{"merged", "regretted: later merged"}, {"revisited", "regretted: people came back"}, {"abandoned", "nobody came back"}},
 	}
 	for _, p := range b.Curve {

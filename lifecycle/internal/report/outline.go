@@ -108,14 +108,14 @@ func (r *Report) backlog(totals Totals) string {
 			parts = append(parts, count(n)+" "+string(stage))
 		}
 	}
-	items, when := plural(len(r.Items), "item"), "beforehand"
+	items, when := plural(len(r.Items), "item"), "before the run"
 	if r.DryRun {
 		when = "at present"
 	}
 	if totals.Stages[lifecycle.Fresh] == len(r.Items) || parts == nil {
 		return items + ", none marked " + when + "."
 	}
-	return items + ", " + when + " " + series(parts) + "."
+	return items + ". " + capital(when) + ": " + series(parts) + "."
 }
 
 func (r *Report) verdicts(totals Totals) []verdict {

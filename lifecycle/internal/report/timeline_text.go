@@ -67,10 +67,10 @@ func (r run) routine(stage lifecycle.Stage) bool {
 func (t *terminal) digest(r run) {
 	var parts []string
 	if people := slices.DeleteFunc(slices.Clone(r), Entry.noise); len(people) > 0 {
-		parts = append(parts, people.summary()+" counted, but later activity has overtaken them")
+		parts = append(parts, people.summary()+" counted at the time")
 	}
 	if robots := slices.DeleteFunc(slices.Clone(r), func(e Entry) bool { return !e.noise() }); len(robots) > 0 {
-		parts = append(parts, robots.summary()+" did not count: "+robots[0].Why)
+		parts = append(parts, robots.summary()+" did not count, being from robots")
 	}
 	t.say(faint, r.lead("summed up"), "until "+date(r[len(r)-1].At)+", "+strings.Join(parts, "; ")+" (--format json lists each)")
 }
