@@ -106,7 +106,10 @@ func (r *replay) markedStep(course Course) Decision {
 		return r.markStep(course, r.stage, cause, reason)
 	}
 	course.since, course.promise = later(r.notice.at, r.waitFrom), r.notice.promise
-	if course.outdated() {
+	switch {
+	case r.early != nil && r.early.stage == Rotten:
+		return r.markStep(course, Rotten, CauseIdle, r.idleness()+"; the rotten notice has come, but not its label")
+	case course.outdated():
 		return r.markStep(course, r.stage, CausePolicy, `its notice said "never", and the policy has changed since`)
 	}
 	return r.waitOrAdvance(course)
@@ -114,7 +117,9 @@ func (r *replay) markedStep(course Course) Decision {
 
 func (r *replay) howMarked() (Cause, string) {
 	switch e := r.entered; {
-	case e.Type == Labeled && r.policy.wrote(e), e.Type == Opened && e.Text.commands == nil:
+	case e.Type == Labeled && r.policy.wrote(e) && (r.policy.isBot(e.Actor) || Wait(e.At.Sub(r.clock.At)) >= r.rule.Stale.After):
+		return CauseIdle, r.idleness() + "; labelled, but the notice is still to come"
+	case e.Type == Opened && e.Text.commands == nil:
 		return CauseLabel, fmt.Sprintf("labelled %s, but has had no notice", r.stage)
 	case e.Type == Labeled:
 		return CauseLabel, fmt.Sprintf("labelled %s by %s on %s, and has had no notice", r.stage, e.Actor, date(e.At))

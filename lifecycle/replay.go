@@ -106,8 +106,10 @@ func (r *replay) restartClock(e *Event) {
 	if !e.At.Before(r.clock.At) {
 		r.clock = e
 	}
-	r.waitFrom = later(r.waitFrom, e.At)
-	r.early, r.closing = nil, false
+	r.waitFrom, r.closing = later(r.waitFrom, e.At), false
+	if !r.stage.marked() {
+		r.early = nil
+	}
 }
 
 // refresh leaves the item fresh, with nothing more to say about it.
@@ -131,7 +133,7 @@ func (r *replay) enter(stage Stage, e, person *Event) {
 	}
 	if stage != r.stage {
 		before := r.cycle
-		r.stage, r.cycle = stage, cycle{entered: e, head: before.head}
+		r.stage, r.cycle = stage, cycle{entered: e, head: before.head, waitFrom: before.waitFrom}
 		if stage == Rotten && person == nil {
 			r.closeBy = before.closeBy
 		}

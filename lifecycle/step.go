@@ -20,7 +20,7 @@ func (r *replay) markStep(course Course, stage Stage, cause Cause, reason string
 		d.Writes = []Write{r.stageNotice(course.After(r.now), cause, "/lifecycle "+string(stage))}
 	case r.stillHolds(r.early, stage, r.now):
 		d.Writes = r.relabelling(stage, step)
-		d.Course.stage, d.Course.since, d.Course.promise, d.Course.tidy = stage, r.early.at, r.early.promise, true
+		d.Course.stage, d.Course.since, d.Course.promise, d.Course.tidy = stage, later(r.early.at, r.waitFrom), r.early.promise, true
 	default:
 		d.Writes = append(r.relabelling(stage, step), r.stageNotice(course.After(r.now), cause))
 	}
@@ -142,12 +142,16 @@ func (r *replay) reopenStep(course Course) Decision {
 	if r.item.Kind == PullRequest {
 		reopen.Body = comment(marker{step: stepReply}, reopenRefused).Body
 	}
-	stage := Fresh
-	if r.stage == Frozen {
-		stage = Frozen
-	}
-	d.Writes = append([]Write{reopen}, r.relabelling(stage, &Step{})...)
+	d.Writes = append([]Write{reopen}, r.relabelling(r.restingStage(), &Step{})...)
 	return d
+}
+
+// restingStage is where a revival or a reopening leaves the item.
+func (r *replay) restingStage() Stage {
+	if r.stage == Frozen {
+		return Frozen
+	}
+	return Fresh
 }
 
 func unanswered() Decision {
@@ -167,7 +171,7 @@ func (r *replay) strayLabels(stage Stage) []string {
 
 func (r *replay) prowRemovals() string {
 	var lines []string
-	for _, label := range r.strayLabels(Fresh) {
+	for _, label := range r.strayLabels(r.restingStage()) {
 		lines = append(lines, string(cmdRemove)+" "+string(r.rule.stageOf(label)))
 	}
 	return strings.Join(lines, "\n")

@@ -129,8 +129,7 @@ func (r *replay) undoThroughProw(reopen bool, since []Event) []Write {
 	if reopen {
 		commands = string(cmdReopen) + "\n" + commands
 	}
-	if commands == "" || r.stage == Frozen ||
-		slices.ContainsFunc(since, func(e Event) bool { return r.policy.markerOf(&e).step == stepRevive }) {
+	if commands == "" || slices.ContainsFunc(since, func(e Event) bool { return r.policy.markerOf(&e).step == stepRevive }) {
 		return nil
 	}
 	return []Write{comment(marker{step: stepRevive}, "Please disregard the last notice; it has been taken back.", commands)}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -35,6 +36,9 @@ type app struct {
 // environment, and returns its exit status. builtin is the text of the built-in
 // policy. An empty version or commit is taken from Go's build info.
 func Main(ctx context.Context, args []string, builtin []byte, version, commit string) int {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(50) // a sweep mostly waits for GitHub, so memory is dearer than CPU
+	}
 	a := &app{builtin: builtin}
 	a.version, a.commit = buildInfo(version, commit)
 	root := a.root()

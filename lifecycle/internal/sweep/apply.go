@@ -147,20 +147,21 @@ func (a *attempt) reconsider(item lifecycle.Item) error {
 		wanted = slices.DeleteFunc(slices.Clone(a.todo), isClose) // all that follows is the branch
 	}
 	landed := without(a.todo, wanted)
-	if len(without(wanted, a.todo)) > 0 || len(landed) > 0 && (!a.inDoubt || !onCourse(a.entry.Action, &fresh, wanted)) {
+	if len(without(wanted, a.todo)) > 0 || len(landed) > 0 && (!a.inDoubt || len(wanted) == 0 && !a.entry.reached(&fresh)) {
 		return errChanged
 	}
 	a.made, a.todo, a.inDoubt = append(a.made, landed...), wanted, false
 	return nil
 }
 
-// onCourse tells a step that has ended from one that is no longer called for.
-func onCourse(action lifecycle.Action, fresh *lifecycle.Decision, wanted []lifecycle.Write) bool {
-	reached := map[lifecycle.Action]lifecycle.Stage{
+// reached tells a step that has ended from one that is no longer called for.
+func (e *entry) reached(fresh *lifecycle.Decision) bool {
+	stage, moves := map[lifecycle.Action]lifecycle.Stage{
 		lifecycle.MarkStale: lifecycle.Stale, lifecycle.MarkRotten: lifecycle.Rotten, lifecycle.Freeze: lifecycle.Frozen, lifecycle.Close: lifecycle.Closed,
-	}
-	stage, moves := reached[action]
-	return len(wanted) > 0 || !moves || fresh.Stage == stage || fresh.Cause == lifecycle.CauseUnanswered
+	}[e.Action]
+	// Beside Prow the labels show nothing yet, and only the step's comment has come since.
+	waiting := fresh.Cause == lifecycle.CauseUnanswered || fresh.Cause == lifecycle.CauseIdle || fresh.Cause == lifecycle.CausePolicy
+	return !moves || fresh.Stage == stage || waiting && fresh.LastActivity.Equal(e.LastActivity)
 }
 
 // apologise posts the reply that goes with a refused reopening, if there is one.
