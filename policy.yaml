@@ -13,9 +13,10 @@ commands:
   save: [anyone]                  # /lifecycle frozen, /remove-lifecycle, /reopen
   advance: [author, maintainers]  # /lifecycle stale, /lifecycle rotten, /close, unfreezing
 
-limit: 100    # items changed in one run, or `unlimited`
-mode: direct  # or prow: only comment, and let Prow label and close
+limit: 100  # items changed in one run, or `unlimited`
 
+# Keys that are not set here, by example:
+# mode: prow                 # only comment, and let Prow label and close
 # repos: [acme, other/tool]  # what to sweep when the command names nothing
 # bots: [acme-ci]            # robots with ordinary accounts: their noise is not activity
 # exempt:                    # what never ages

@@ -45,13 +45,15 @@ func (known keys) read(v value) error {
 		}
 		return v.errorf("expected the keys %s, but found %s", strings.Join(names, ", "), found)
 	}
+	// Such an indent moves a key out of its mapping, so it is named before the faults that follow from that.
+	if i := slices.IndexFunc(v.Content, func(n *yaml.Node) bool { return strings.HasPrefix(n.Value, "\u00a0") }); i >= 0 {
+		return v.child(v.Content[i], "").errorf("this line has a no-break space where a plain one belongs")
+	}
 	seen := map[string]int{}
 	for i := 0; i < len(v.Content); i += 2 {
 		key := v.child(v.Content[i], "")
 		name := strings.ToLower(key.Value)
 		switch {
-		case strings.ContainsRune(name, '\u00a0'):
-			return key.errorf("%s holds a no-break space; use plain spaces", quote(key.Value))
 		case known[name] == nil:
 			return key.errorf("unknown key %s; %s", quote(key.Value), suggest(name, names))
 		case seen[name] != 0:

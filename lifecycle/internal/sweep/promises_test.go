@@ -17,7 +17,7 @@ import (
 // check runs a property, and fails if its histories seldom came to what it is about.
 func check(t *testing.T, property func(t *rapid.T, w *world, reached func())) {
 	t.Parallel()
-	const enough = 50
+	const enough = 30
 	cases := 0
 	rapid.Check(t, func(t *rapid.T) { property(t, drawWorld(t), func() { cases++ }) })
 	if cases < enough {

@@ -50,6 +50,9 @@ func parse(text string) (Target, error) {
 		short = "https://" + short // no owner has a dot in its name
 	}
 	if address, err := url.Parse(short); err == nil && (address.Scheme == "https" || address.Scheme == "http") {
+		if address.Query().Has("q") {
+			return Target{}, fmt.Errorf("%q is a search; name the repository, and select items in the policy", text)
+		}
 		short = fromWeb(address.Path)
 	}
 	parts := shortForm.FindStringSubmatch(short)
@@ -64,8 +67,7 @@ func parse(text string) (Target, error) {
 	return t, nil
 }
 
-// fromWeb returns "" for a page that is not an owner's, a repository's or an
-// item's, so that the address of a search never sweeps more than it shows.
+// fromWeb returns "" for a page that is not an owner's, a repository's or an item's.
 func fromWeb(path string) string {
 	parts := strings.SplitN(strings.Trim(path, "/"), "/", 3)
 	if parts[0] == "orgs" && len(parts) > 1 {

@@ -1,0 +1,96 @@
+package policyfile
+
+import (
+	"encoding/json"
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/santhosh-tekuri/jsonschema/v6"
+	"gopkg.in/yaml.v3"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle"
+)
+
+const schemaFile = projectRoot + "docs/policy.schema.json"
+
+func schema(t *testing.T, pointer string) *jsonschema.Schema {
+	t.Helper()
+	s, err := jsonschema.NewCompiler().Compile(schemaFile + pointer)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return s
+}
+
+func validate(t *testing.T, s *jsonschema.Schema, text string) error {
+	var value any
+	if err := yaml.Unmarshal([]byte(text), &value); err != nil {
+		t.Fatal(err)
+	}
+	encoded, err := json.Marshal(value) // dates become text, as an editor sees them
+	if err == nil {
+		err = json.Unmarshal(encoded, &value)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	return s.Validate(value)
+}
+
+// Each key must take the same values in both, from a range that holds every word and form of value.
+func TestTheSchemaHasTheParsersKeysAndValues(t *testing.T) {
+	f, rule := &file{policy: &lifecycle.Policy{}}, &lifecycle.Rule{}
+	values := strings.Fields(`5 0 -1 true null [] {} 90d 2w 0d 3m never skip unlimited direct prow issue pr anyone author maintainers command
+		comment review push edit triage completed not-planned 2020-01-01 [author] [push] [5] [{}] word`)
+	for pointer, level := range map[string]struct {
+		keys    keys
+		context string
+	}{
+		"":                              {f.policyKeys(), "%"},
+		"#/properties/commands/anyOf/0": {commandKeys(f.policy), "commands: %"},
+		"#/$defs/rule":                  {f.namedRuleKeys(rule), "rules: [%]"},
+		"#/$defs/selector":              {selectorKeys(&rule.Match), "exempt: [%]"},
+		"#/$defs/stale/anyOf/1":         {f.staleKeys(rule), "stale: %"},
+		"#/$defs/rotten/anyOf/1":        {f.rottenKeys(rule), "rotten: %"},
+		"#/$defs/close/anyOf/1":         {f.closeKeys(rule), "close: %"},
+		"#/$defs/revive/anyOf/1":        {f.reviveKeys(rule), "revive: %"},
+	} {
+		s := schema(t, pointer)
+		names := slices.Sorted(maps.Keys(level.keys))
+		if got := slices.Sorted(maps.Keys(s.Properties)); !slices.Equal(got, names) {
+			t.Errorf("%s has %v, and the parser %v", pointer, got, names)
+		}
+		for _, name := range names {
+			for _, value := range values {
+				mapping := "{" + name + ": " + value + "}"
+				_, parsed := try(t, strings.Replace(level.context, "%", mapping, 1))
+				// Where text is wanted, the parser takes any scalar as text. An editor may as well ask for quotes.
+				asText := parsed == nil && validate(t, s, "{"+name+`: "`+value+`"}`) == nil
+				wrongName := parsed != nil && strings.Contains(parsed.Error(), "is not an owner")
+				if valid := validate(t, s, mapping); (valid == nil) != (parsed == nil) && !asText && !wrongName {
+					t.Errorf("%s %s: the parser says %v, and the schema %v", pointer, mapping, parsed, valid)
+				}
+			}
+		}
+	}
+}
+
+func TestTheSchemaAgreesOnWholePolicies(t *testing.T) {
+	s := schema(t, "")
+	valid := append(documentedPolicies(t), "", contents(t, "testdata/policy-v1.yaml"))
+	for _, name := range PresetNames {
+		valid = append(valid, preset(t, name))
+	}
+	for _, text := range valid {
+		if err := validate(t, s, text); err != nil {
+			t.Errorf("%v, in:\n%s", err, text)
+		}
+	}
+	for _, file := range refusals(t) {
+		if text := string(file.Data); !strings.HasSuffix(text, "# parser only\n") && validate(t, s, text) == nil {
+			t.Errorf("the schema takes:\n%s", text)
+		}
+	}
+}
