@@ -1,0 +1,87 @@
+//go:build e2e && linux
+
+package e2e
+
+import (
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"gopkg.in/yaml.v3"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/githubtest"
+)
+
+// actionFile is action.yml, for what act and actionlint do not check.
+type actionFile struct {
+	Inputs, Outputs map[string]any
+	Runs            struct {
+		Steps []struct {
+			Name, Run string
+			Env       map[string]string
+		}
+	}
+}
+
+func readAction(action *shell) (file actionFile) {
+	must(action.t, yaml.Unmarshal([]byte(action.read("action.yml")), &file))
+	return file
+}
+
+func TestActionScriptsAreSound(t *testing.T) {
+	needs(t, "shellcheck")
+	action, _ := newAction(t)
+	for _, step := range readAction(action).Runs.Steps {
+		if step.Run == "" || strings.Contains(step.Run, "${{") {
+			t.Errorf("step %q uses another action, or pastes an expression into its script", step.Name)
+		}
+		action.write("step.sh", step.Run)
+		// SC2153 takes the step's variables for misspellings.
+		action.run("shellcheck --shell=bash --exclude=SC2153 step.sh")
+	}
+}
+
+func TestPageNamesEveryInputAndOutput(t *testing.T) {
+	action, _ := newAction(t)
+	file := readAction(action)
+	for _, names := range []map[string]any{file.Inputs, file.Outputs} {
+		for name := range names {
+			wantIn(t, action.read("docs/actions.md"), " `"+name+"`")
+		}
+	}
+}
+
+// A runner cancels a step by signalling its shell and nothing below it, which act does not copy.
+func TestCancellationReachesTheBinary(t *testing.T) {
+	action, _ := newAction(t)
+	steps := readAction(action).Runs.Steps
+	build, sweep := steps[0], steps[1]
+	hub := newBacklog(t)
+	hub.Intercept(func(r *githubtest.Request, _ func() githubtest.Reply) githubtest.Reply {
+		r.Delay(time.Minute)
+		return githubtest.BadGateway()
+	})
+
+	job := newShell(t)
+	job.set("GITHUB_ACTIONS", "true")
+	job.set("GITHUB_ACTION_PATH", action.dir)
+	job.set("GITHUB_GRAPHQL_URL", hub.url)
+	job.set("GITHUB_OUTPUT", filepath.Join(job.dir, "outputs"))
+	job.set("RUNNER_TEMP", t.TempDir())
+	for name, value := range build.Env {
+		job.set(name, value)
+	}
+	job.run(build.Run)
+
+	job.set("GITHUB_TOKEN", githubtest.Token)
+	job.set("TARGETS", "acme/app")
+	job.set("POLICY_FILE", "builtin")
+	step := start(t, job.script(sweep.Run))
+	waitFor(t, "the first request", func() bool { return hub.Usage().Requests > 0 })
+	if status := step.stop(syscall.SIGINT); status != 1 {
+		t.Errorf("exit status %d, want 1", status)
+	}
+	wantIn(t, job.read("outputs"), "complete=false")
+}

@@ -1,0 +1,69 @@
+//go:build e2e && linux
+
+package e2e
+
+import (
+	"encoding/json"
+	"testing"
+)
+
+// makeBuilder stands in for the golang image, which cannot be pulled offline.
+const makeBuilder = `
+c=$(buildah from scratch)
+root=$(buildah mount "$c")
+mkdir -p "$root/usr/local/go" "$root/tmp"
+cp -RL "$(go env GOROOT)"/{bin,pkg,lib,src,VERSION,go.env} "$root/usr/local/go"
+cp -L --parents /bin/sh $(ldd /bin/sh | grep -o '/[^ ]*') /etc/ssl/certs/ca-certificates.crt "$root"
+buildah config --env PATH=/usr/local/go/bin:/bin --env GOPROXY=off --env GOMODCACHE=/modules --env GOCACHE=/cache "$c"
+buildah commit --quiet --rm "$c" localhost/builder
+`
+
+// dockerByBuildah runs the page's commands with no daemon. A push copies to the node's store.
+const dockerByBuildah = `
+docker() {
+  case $1 in
+  build)
+    buildah bud --isolation chroot --pull-never --build-arg BUILDER=localhost/builder \
+      --volume "$GOMODCACHE:/modules" --volume "$GOCACHE:/cache" "${@:2}" ;;
+  push) buildah push --quiet "$2" "containers-storage:[vfs@$NODE_STORE/root+$NODE_STORE/run]$2" ;;
+  *) return 127 ;;
+  esac
+}
+`
+
+// useStore keeps buildah's images in a directory of the test's own.
+func useStore(sh *shell) (dir string) {
+	store := newShell(sh.t)
+	store.write("storage.conf", "[storage]\ndriver = 'vfs'\ngraphroot = '"+store.dir+"/root'\nrunroot = '"+store.dir+"/run'\n")
+	sh.set("CONTAINERS_STORAGE_CONF", store.dir+"/storage.conf")
+	return store.dir
+}
+
+// buildImage runs the page's first step, and returns a shell whose buildah holds only what was pushed.
+func buildImage(t *testing.T) (registry *shell, commit string) {
+	needs(t, "buildah")
+	hostOutput(t, "go", "mod", "download") // the Dockerfile wants more modules than a build does
+	registry = newShell(t)
+	source := newClone(t)
+	source.set("NODE_STORE", useStore(registry))
+	useStore(source)
+	source.run(makeBuilder)
+	source.run(dockerByBuildah + source.page("kubernetes.md").commands("1. Build the image"))
+	return registry, source.run("git rev-parse HEAD")
+}
+
+// An image is a fresh copy of one, unpacked.
+type image struct {
+	root            string
+	User            string
+	Entrypoint, Env []string
+}
+
+func unpack(registry *shell, name string) image {
+	registry.t.Helper()
+	var inspected struct{ OCIv1 struct{ Config image } }
+	must(registry.t, json.Unmarshal([]byte(registry.run(`buildah inspect --type image "$1"`, name)), &inspected))
+	unpacked := inspected.OCIv1.Config
+	unpacked.root = registry.run(`buildah mount "$(buildah from --pull-never "$1")"`, name)
+	return unpacked
+}
