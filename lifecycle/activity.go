@@ -55,9 +55,9 @@ func (e *Event) deed() string {
 	case e.Type == Committed:
 		return what
 	case e.Type == Labeled && e.Name != "":
-		what = e.Name + " was added"
+		what = `the label "` + e.Name + `" was added`
 	case e.Type == Unlabeled && e.Name != "":
-		what = e.Name + " was removed"
+		what = `the label "` + e.Name + `" was removed`
 	}
 	return what + " by " + e.Actor.String()
 }

@@ -1,0 +1,164 @@
+package snapshot
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"os"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+	"pgregory.net/rapid"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/report"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
+)
+
+func TestMain(m *testing.M) {
+	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": "300", "rapid.nofailfile": "true"} {
+		if err := flag.Set(name, value); err != nil {
+			panic(err)
+		}
+	}
+	os.Exit(m.Run())
+}
+
+var (
+	dayZero    = time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
+	realReaper = lifecycle.Actor{Login: "reaper", App: true}
+)
+
+func on(days int, who lifecycle.Actor, what lifecycle.EventType, text string) lifecycle.Event {
+	e := lifecycle.Event{Type: what, At: dayZero.AddDate(0, 0, days), Actor: who, Name: text}
+	if what == lifecycle.Commented {
+		e.Name, e.Text = "", lifecycle.ParseText(text)
+	}
+	return e
+}
+
+func lived(number int, events ...lifecycle.Event) *lifecycle.Item {
+	item := sampleItem(number, lifecycle.PullRequest, "Sample", dayZero)
+	for _, e := range events {
+		Happen(item, e)
+	}
+	return item
+}
+
+func backtest(t fataler, items []*lifecycle.Item, days int, curve bool, policies ...string) *report.Backtest {
+	b := Backtest{Curve: curve, Now: dayZero.AddDate(0, 0, days), Progress: sweep.Silent{}}
+	for _, text := range policies {
+		b.Candidates = append(b.Candidates, Candidate{text, parsePolicy(t, text)})
+	}
+	r, err := b.Run(context.Background(), &Memory{Self: realReaper, Items: items})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return r
+}
+
+func TestBacktest(t *testing.T) {
+	r := backtest(t, []*lifecycle.Item{
+		lived(1, on(200, robot, lifecycle.Commented, "")),
+		lived(2, on(300, maintainer, lifecycle.Merged, ""), on(300, maintainer, lifecycle.WasClosed, "")),
+		lived(3, on(160, reporter, lifecycle.Commented, "")),
+		lived(4, on(100, reporter, lifecycle.Commented, ""), on(200, reporter, lifecycle.Commented, ""), on(300, reporter, lifecycle.Commented, "")),
+		lived(5, on(149, maintainer, lifecycle.WasClosed, "")),
+		lived(6, on(200, maintainer, lifecycle.WasClosed, ""), on(210, reporter, lifecycle.Commented, "")),
+		// Exempt only from day 200, and frozen only until day 100.
+		lived(7, on(200, robot, lifecycle.Labeled, "keep")),
+		lived(8, on(1, maintainer, lifecycle.Labeled, lifecycle.FrozenLabel), on(100, maintainer, lifecycle.Unlabeled, lifecycle.FrozenLabel)),
+		// What a quicker reaper really did is left out.
+		lived(9, on(10, realReaper, lifecycle.Labeled, "lifecycle/rotten"), on(10, realReaper, lifecycle.Commented, "<!-- reaper:v1 step=rotten wait=1d -->")),
+	}, 310, true, "exempt: [{labels: [keep]}]", "{stale: 200d, activity: [], exempt: [{pinned: true}]}")
+
+	var got []string
+	for _, c := range r.Closes {
+		got = append(got, fmt.Sprintf("#%d day %d regretted=%v", c.Number, c.ClosedAt.Sub(dayZero)/day, c.Regretted))
+	}
+	want := []string{
+		"#2 day 150 regretted=true", "#3 day 150 regretted=true", "#1 day 150 regretted=false", "#6 day 150 regretted=false",
+		"#7 day 150 regretted=false", "#8 day 250 regretted=false", "#9 day 150 regretted=false",
+	}
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Error(diff)
+	}
+	if r.Items != 9 || r.Tally != (report.Tally{Closed: 7, Regretted: 2, Merged: 1}) || r.Compared[0].Tally != (report.Tally{Closed: 6, Regretted: 2, Merged: 1}) {
+		t.Errorf("got %d items, %+v and %+v", r.Items, r.Tally, r.Compared[0].Tally)
+	}
+	if len(r.Curve) != len(curveDays) || r.Curve[3] != (report.CurvePoint{StaleDays: 90, Current: true, Tally: r.Tally}) || r.Curve[0].Closed != 9 || r.Curve[6].Closed != 0 {
+		t.Errorf("got the curve %+v", r.Curve)
+	}
+	if last := r.Caveats[len(r.Caveats)-1]; last != "It has no history of pinned, and uses today's value for the whole past." {
+		t.Errorf("got the caveat %q", last)
+	}
+}
+
+func TestJumpingFindsWhatARunEachDayWould(t *testing.T) {
+	const days = 60
+	closes := 0
+	rapid.Check(t, func(t *rapid.T) {
+		policy := "{stale: 8d, rotten: 3d, close: 84h, " + rapid.SampledFrom([]string{
+			"limit: 1", "revive: author", "activity: [review]", "exempt: [{labels: [keep]}]", "exempt: [{waiting-on: maintainers}]",
+			"rules: [{match: {waiting-on: author}, stale: 1d}]", "rules: [{match: {draft: true}, stale: {after: 2d, label: quiet}, rotten: skip}]",
+		}).Draw(t, "policy") + "}"
+		item := lived(1)
+		for today := rapid.IntRange(0, 20).Draw(t, "first"); today < days; today += rapid.IntRange(0, 18).Draw(t, "gap") + len(item.Events)/20 {
+			either := func(is bool, off, on lifecycle.EventType) lifecycle.EventType {
+				return map[bool]lifecycle.EventType{true: off, false: on}[is]
+			}
+			who := rapid.SampledFrom([]lifecycle.Actor{reporter, maintainer, passerby, robot}).Draw(t, "who")
+			e := rapid.SampledFrom([]lifecycle.Event{
+				on(today, who, lifecycle.Commented, "Any news?"), on(today, who, lifecycle.Reviewed, ""), on(today, who, lifecycle.Commented, "/lifecycle rotten"),
+				on(today, who, either(item.HasLabel("keep"), lifecycle.Unlabeled, lifecycle.Labeled), "keep"),
+				on(today, who, either(item.Draft, lifecycle.MadeReady, lifecycle.MadeDraft), ""),
+				on(today, who, either(item.Locked, lifecycle.Unlocked, lifecycle.WasLocked), ""),
+				on(today, who, either(item.Closed, lifecycle.Reopened, lifecycle.WasClosed), ""),
+			}).Draw(t, "event")
+			e.At = e.At.Add(5 * time.Hour)
+			Happen(item, e)
+		}
+		var got time.Time
+		if r := backtest(t, []*lifecycle.Item{item}, days, false, policy); r.Closed > 0 {
+			got, closes = r.Closes[0].ClosedAt, closes+1
+		}
+		if want := closedByDailyRuns(parsePolicy(t, policy), item.Events, days); !got.Equal(want) {
+			t.Fatalf("the backtest closes at %v, and daily runs at %v", got, want)
+		}
+	})
+	if closes < 50 {
+		t.Errorf("only %d histories ended in a close", closes)
+	}
+}
+
+func closedByDailyRuns(policy *lifecycle.Policy, events []lifecycle.Event, days int) time.Time {
+	now, item := dayZero, lived(1)
+	tracker := &Memory{Self: realReaper, Now: func() time.Time { return now }, Items: []*lifecycle.Item{item}}
+	for range days + 1 {
+		for ; len(events) > 0 && !events[0].At.After(now); events = events[1:] {
+			Happen(item, events[0])
+		}
+		run := sweep.Sweep{Policy: policy, Now: tracker.Now}.Plan(context.Background(), tracker)
+		if run.Apply(context.Background(), tracker); run.Report.Totals().Actions[lifecycle.Close] > 0 {
+			return now
+		}
+		now = now.Add(day)
+	}
+	return time.Time{}
+}
+
+// BenchmarkBacktest shows that the cost follows an item's events, and not its age.
+func BenchmarkBacktest(b *testing.B) {
+	for _, years := range []int{1, 10} {
+		items := make([]*lifecycle.Item, 100)
+		for i := range items {
+			items[i] = lived(i+1, on(1, maintainer, lifecycle.Labeled, lifecycle.FrozenLabel), on(years*365-200, maintainer, lifecycle.Unlabeled, lifecycle.FrozenLabel))
+		}
+		b.Run(fmt.Sprint(years, " years"), func(b *testing.B) {
+			for b.Loop() {
+				backtest(b, items, years*365, false, "")
+			}
+		})
+	}
+}
