@@ -44,12 +44,12 @@ func (c *Client) spareBranch(ctx context.Context, item *lifecycle.Item) (string,
 		return "", err
 	}
 	// Only administrators may see branchProtectionRule; refUpdateRule tells the others.
-	hidden := partial.placed(true).under("node").under("headRef").under("branchProtectionRule")
+	partial = slices.DeleteFunc(partial, func(f fault) bool { return f.isAt("branchProtectionRule") })
 	pull, ref := reply.Node, reply.Node.HeadRef
 	switch {
 	case pull.IsCrossRepository:
 		return "", kept("it is in another repository")
-	case len(partial) > len(hidden), pull.Repository == nil, pull.Repository.DefaultBranchRef == nil, ref != nil && !ref.AssociatedPullRequests.whole():
+	case len(partial) > 0, pull.Repository == nil, pull.Repository.DefaultBranchRef == nil, ref != nil && !ref.AssociatedPullRequests.whole():
 		return "", partial.explain()
 	case ref == nil:
 		return "", kept("it is gone already")

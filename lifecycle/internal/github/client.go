@@ -13,7 +13,6 @@ import (
 	"time"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/report"
 )
 
 // DefaultURL is github.com's GraphQL endpoint.
@@ -50,7 +49,7 @@ type Client struct {
 
 	mu         sync.Mutex
 	points     int
-	pointsLeft *int
+	pointsLeft map[account]int // where the server sets a limit
 
 	labels        map[string]*labelSet // by repository
 	takesLabels   map[repoKind]bool
@@ -78,15 +77,8 @@ func New(o Options) (*Client, error) {
 		wire:     &wire{next: cmp.Or(o.Transport, http.DefaultTransport), endpoint: endpoint, userAgent: cmp.Or(o.UserAgent, "reaper")},
 		pace:     newPacer(o.WriteInterval, o.MaxWait, log),
 		repoPage: newDial(100), itemPage: newDial(200), histories: newDial(30), events: newDial(100),
-		labels: map[string]*labelSet{}, takesLabels: map[repoKind]bool{},
+		pointsLeft: map[account]int{}, labels: map[string]*labelSet{}, takesLabels: map[repoKind]bool{},
 	}
 	c.signIn, err = newSignIn(c.wire, o)
 	return c, err
-}
-
-// Usage returns what the client has cost so far.
-func (c *Client) Usage() report.Usage {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return report.Usage{Requests: int(c.wire.requests.Load()), Points: c.points, PointsLeft: c.pointsLeft}
 }

@@ -84,21 +84,21 @@ func (n *eventNode) pending() bool { return n.State == "PENDING" }
 
 // hollow reports whether the node lacks something that a decision may turn on.
 func (n *eventNode) hollow() bool {
-	if n == nil {
+	if n == nil || n.Typename == "" {
 		return true
 	}
-	speaks := n.Typename == "" || n.Typename == "IssueComment" || n.Typename == "PullRequestReview"
+	speaks := n.Typename == "PullRequestReviewComment" || n.Typename == "IssueComment" || n.Typename == "PullRequestReview"
 	_, known := eventKinds[n.Typename]
 	return (known || speaks) && !n.pending() && (n.time().IsZero() || speaks && n.Body == nil)
 }
 
-// mendDeletedLabels fills the holes that the faults put down to a deleted label.
+// mendDeletedLabels fills the holes that the faults put down to a deleted label, and to nothing else.
 func mendDeletedLabels(page *backward[eventNode], inTimeline faults) {
 	if page == nil || len(inTimeline) == 0 {
 		return
 	}
 	for i, node := range page.Nodes {
-		if node == nil && slices.ContainsFunc(inTimeline.under("nodes").at(i), fault.ofDeletedLabel) {
+		if about := inTimeline.under("nodes").at(i); node == nil && len(about) > 0 && about.err() == nil {
 			page.Nodes[i] = &eventNode{Typename: lostLabel}
 		}
 	}

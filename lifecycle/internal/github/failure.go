@@ -3,6 +3,7 @@ package github
 import (
 	"cmp"
 	"context"
+	"crypto/tls"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -38,11 +39,11 @@ type failure struct {
 
 func (f *failure) Error() string { return f.message }
 
-func remedyOf(err error) (remedy, *failure) {
+func remedyOf(err error) remedy {
 	if f, ok := errors.AsType[*failure](err); ok {
-		return f.remedy, f
+		return f.remedy
 	}
-	return giveUp, nil
+	return giveUp
 }
 
 // A fault is one entry of a reply's "errors".
@@ -51,6 +52,8 @@ type fault struct {
 	Message string
 	Path    []json.RawMessage
 }
+
+func (f fault) Error() string { return f.Message }
 
 func (f fault) says(phrases ...string) bool { return mentions(f.Message, phrases...) }
 
@@ -65,6 +68,14 @@ func (f fault) forbids() bool {
 	return f.Type == "FORBIDDEN" || f.Type == "INSUFFICIENT_SCOPES" || f.says("not accessible by", "permission")
 }
 
+// GitHub does not document the types of these refusals, so their words tell them.
+
+func (f fault) seals() bool { return f.says("archived", "is locked", "more than 2500 comments") }
+
+func (f fault) refuses() bool {
+	return f.forbids() || f.seals() || f.says("is too long", "more than 100 labels", "could not open the pull request")
+}
+
 // sendFailure sorts an error that came in place of a reply.
 func sendFailure(err error) *failure {
 	if wrapped, ok := errors.AsType[*url.Error](err); ok {
@@ -77,9 +88,14 @@ func sendFailure(err error) *failure {
 	switch {
 	case errors.Is(err, errOtherHost):
 		return &failure{remedy: stop, message: errOtherHost.Error()}
+	case errors.As(err, new(*tls.CertificateVerificationError)):
+		return &failure{remedy: stop, message: "check --graphql-url, or name the server's CA in SSL_CERT_FILE: " + err.Error()}
 	case refused != nil && refused.Response != nil && refused.RootCause == nil:
 		var x exchange
 		_ = x.fill(refused.Response) // the status tells enough
+		if x.status == http.StatusNotFound {
+			return &failure{remedy: giveUp, message: "the App is not installed there any more"}
+		}
 		return x.statusFailure()
 	case errors.Is(err, errTooLarge):
 		return &failure{remedy: giveUp, message: errTooLarge.Error()}
@@ -98,6 +114,7 @@ func (x *exchange) statusFailure() *failure {
 	case status == http.StatusUnauthorized:
 		f.remedy, f.message = signInAnew, "GitHub refused the credentials; check the token, or the App's id and key ("+f.message+")"
 	case status == http.StatusTooManyRequests, mentions(string(x.body), secondaryLimit...),
+		status == http.StatusServiceUnavailable && x.waitAsked() > 0,
 		status == http.StatusForbidden && (x.waitAsked() > 0 || mentions(body.Message, "rate limit")):
 		f.remedy, f.after = wait, x.waitAsked()
 	case status == http.StatusForbidden:
@@ -143,7 +160,7 @@ func (x *exchange) wholeFailure(faults []fault, hasData bool) *failure {
 		return &failure{remedy: wait, after: x.waitAsked(), message: "the rate limit is spent"}
 	case len(faults) == 0:
 		return &failure{remedy: retry, message: "GitHub's reply lacks what was asked for"}
-	case faults[0].Type == "" && !faults[0].forbids():
+	case faults[0].Type == "" && !faults[0].refuses():
 		return &failure{remedy: retry, message: x.quote(faults[0].Message)}
 	}
 	return &failure{message: x.quote(faults[0].Message), forbidden: faults[0].forbids()}
@@ -180,10 +197,8 @@ func (x *exchange) untilReset() time.Duration {
 
 // quote makes the server's words fit to pass on: short, and without the credential.
 func (x *exchange) quote(message string) string {
-	const shortestSecret, longest = 8, 300
-	if len(x.secret) >= shortestSecret {
-		message = strings.ReplaceAll(message, x.secret, "***")
-	}
+	const longest = 300
+	message = x.secret.hiddenIn(message)
 	if runes := []rune(message); len(runes) > longest {
 		return string(runes[:longest]) + "…"
 	}

@@ -43,14 +43,19 @@ func (all faults) placed(showsHole bool) faults {
 
 // ofDeletedLabel reports whether the fault only says that an event's label no longer exists.
 func (f fault) ofDeletedLabel() bool {
-	return len(f.Path) > 0 && string(f.Path[len(f.Path)-1]) == `"label"` && !f.forbids()
+	return (f.isAt("label") || f.says("labeledevent.label")) && !f.forbids()
+}
+
+// isAt reports whether the fault's path ends in that field.
+func (f fault) isAt(field string) bool {
+	return len(f.Path) > 0 && string(f.Path[len(f.Path)-1]) == strconv.Quote(field)
 }
 
 // err returns the first fault that spoils the piece, or nil.
 func (all faults) err() error {
 	for _, f := range all {
 		if !f.ofDeletedLabel() {
-			return errors.New(f.Message)
+			return f
 		}
 	}
 	return nil

@@ -2,6 +2,7 @@ package github
 
 import (
 	"context"
+	"errors"
 	"reflect"
 	"slices"
 
@@ -41,6 +42,9 @@ func (c *Client) Reread(ctx context.Context, key sweep.Key, writes int) (item li
 	})
 	if fatal != nil {
 		return item, fatal
+	}
+	if f, ok := errors.AsType[fault](err); ok && f.Type == "NOT_FOUND" && len(f.Path) == 0 {
+		err = sweep.Classed(sweep.ErrSealed, errors.New("it has been deleted or moved since it was listed"))
 	}
 	return item, err
 }
@@ -101,7 +105,7 @@ func (c *Client) readWhole(ctx context.Context, keys []sweep.Key, forWriting boo
 }
 
 func (c *Client) soundAndDeep(n *itemNode) bool {
-	return n.sound(c.facts) && n.Repository != nil &&
+	return n.sound(c.facts) && n.Repository != nil && n.Repository.NameWithOwner != "" &&
 		(!n.isPull() || n.ReviewThreads.follows(nil) && !slices.ContainsFunc(n.ReviewThreads.Nodes, (*threadNode).hollow))
 }
 
@@ -112,7 +116,7 @@ func (t *threadNode) hollow() bool {
 // complete checks a node and reads whatever its first pages left out.
 func (c *Client) complete(ctx context.Context, key sweep.Key, node *itemNode, own, possible faults) (*itemNode, error) {
 	if node != nil {
-		mendDeletedLabels(node.TimelineItems, own.under("timelineItems"))
+		mendDeletedLabels(node.TimelineItems, possible.under("timelineItems"))
 	}
 	if own.err() != nil || !c.soundAndDeep(node) {
 		return nil, possible.explain()

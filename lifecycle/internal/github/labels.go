@@ -53,9 +53,9 @@ func (c *Client) labelIDs(ctx context.Context, repo string, w lifecycle.Write) (
 		if id == "" && err == nil && w.Op == lifecycle.OpAddLabels {
 			id, err = c.createLabel(ctx, repo, name)
 		}
-		if id == "" && (err == nil || errors.Is(err, errLabelExists)) {
-			c.labels[repo].forget() // it was made since the labels were read
-			id, err = c.findLabel(ctx, repo, name)
+		// It may have been made since the labels were read. GitHub's words for that are unknown, so any refusal will do.
+		if id == "" && (err == nil || errors.As(err, new(fault))) {
+			id, err = c.findLabelAfresh(ctx, repo, name, err)
 		}
 		if err != nil {
 			return nil, err
@@ -66,6 +66,16 @@ func (c *Client) labelIDs(ctx context.Context, repo string, w lifecycle.Write) (
 		ids = append(ids, id)
 	}
 	return ids, nil
+}
+
+// findLabelAfresh returns the earlier error if the label is still not there.
+func (c *Client) findLabelAfresh(ctx context.Context, repo, name string, earlier error) (string, error) {
+	c.labels[repo].forget()
+	id, err := c.findLabel(ctx, repo, name)
+	if id == "" && err == nil {
+		return "", earlier
+	}
+	return id, err
 }
 
 // findLabel returns "" if the repository has no such label.

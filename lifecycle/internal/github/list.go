@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"math/bits"
 	"reflect"
 	"slices"
 	"strings"
@@ -37,8 +36,8 @@ func (c *Client) List(ctx context.Context, q sweep.Query, sink sweep.Sink) error
 	}
 	l := &listing{Client: c, query: q, sink: sink, unread: s.items}
 	items, recent := l.itemPass(repos), l.recentPass(repos, s.wantsRecent())
-	s.found.Items = len(s.items) + items.size()
-	s.checkBudget()
+	s.found.Items = len(s.items) + itemsLeft(items.repos)
+	s.checkBudgets(items)
 	sink.Begin(s.found)
 
 	group, paging := errgroup.WithContext(ctx)
@@ -58,18 +57,6 @@ func (c *Client) List(ctx context.Context, q sweep.Query, sink sweep.Sink) error
 		}
 		sink.Item(item)
 	})
-}
-
-// checkBudget warns before the points are spent, rather than after.
-func (s *survey) checkBudget() {
-	const itemsAPoint = 100
-	connections := 2 + bits.OnesCount(uint(s.facts&(lifecycle.FactAssignees|lifecycle.FactLinkedPR|lifecycle.FactUpvotes)))
-	need := s.found.Items * connections / itemsAPoint
-	if left := s.Usage().PointsLeft; left != nil && need > *left {
-		s.warn("listing %d items takes about %d points of the API budget, and %d are left this hour; "+
-			"sign in as a GitHub App, which gets more, or split the work with --shard", s.found.Items, need, *left)
-		s.log.Warn(s.found.Warnings[len(s.found.Warnings)-1])
-	}
 }
 
 // spareFacts drops the facts that the server's schema lacks, by trying the query on a node that matches nothing in it.
@@ -118,11 +105,11 @@ type listing struct {
 
 // itemPass goes in order of creation, which nothing that happens meanwhile can shuffle.
 func (l *listing) itemPass(repos []*repoNode) *pass {
-	p := &pass{shape: reflect.TypeFor[byIDs[repoPageShape[issueShape, pullShape]]](), variables: states(l.query.Closed), problem: l.sink.Problem}
-	maps.Copy(p.variables, timelineVariables(tailLength, nil))
-	p.variables["order"] = githubv4.IssueOrder{Field: githubv4.IssueOrderFieldCreatedAt, Direction: githubv4.OrderDirectionAsc}
+	p := &pass{shape: reflect.TypeFor[byIDs[repoPageShape[issueShape, pullShape]]](), problem: l.sink.Problem}
+	p.filter, p.details = states(l.query.Closed), timelineVariables(tailLength, nil)
+	p.filter["order"] = githubv4.IssueOrder{Field: githubv4.IssueOrderFieldCreatedAt, Direction: githubv4.OrderDirectionAsc}
 	for _, repo := range repos {
-		p.add(repo, repo.Issues.TotalCount, repo.PullRequests.TotalCount)
+		p.add(repo, *repo.Issues.TotalCount, *repo.PullRequests.TotalCount)
 	}
 	p.sound = func(node *itemNode) bool { return node.sound(l.facts) }
 	p.take = func(repo *repoNode, node *itemNode, spoilt bool) bool {
@@ -143,7 +130,7 @@ func (l *listing) itemPass(repos []*repoNode) *pass {
 func (l *listing) recentPass(repos []*repoNode, wanted bool) *pass {
 	const firstPage = 20
 	since := l.query.ClosedSince
-	p := &pass{shape: reflect.TypeFor[byIDs[repoPageShape[issueGlanceShape, pullGlanceShape]]](), problem: l.sink.Problem, variables: variables{
+	p := &pass{shape: reflect.TypeFor[byIDs[repoPageShape[issueGlanceShape, pullGlanceShape]]](), problem: l.sink.Problem, filter: variables{
 		"issueStates": []githubv4.IssueState{githubv4.IssueStateClosed},
 		"pullStates":  []githubv4.PullRequestState{githubv4.PullRequestStateClosed},
 		"order":       githubv4.IssueOrder{Field: githubv4.IssueOrderFieldUpdatedAt, Direction: githubv4.OrderDirectionDesc},
@@ -160,7 +147,7 @@ func (l *listing) recentPass(repos []*repoNode, wanted bool) *pass {
 		}
 	}
 	p.sound = func(node *itemNode) bool {
-		return node.Labels.whole() && node.TimelineItems != nil && !slices.Contains(node.TimelineItems.Nodes, nil)
+		return node.labelsSound() && node.TimelineItems != nil && node.TimelineItems.Nodes != nil && !slices.Contains(node.TimelineItems.Nodes, nil)
 	}
 	p.take = func(repo *repoNode, node *itemNode, spoilt bool) bool {
 		if !node.UpdatedAt.IsZero() && node.UpdatedAt.Before(since) {

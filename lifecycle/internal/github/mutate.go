@@ -2,7 +2,6 @@ package github
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"reflect"
 	"time"
@@ -34,7 +33,6 @@ func (c *Client) mutate(ctx context.Context, repo string, mutations ...mutation)
 	if c.pace.waits.Load() != c.waitsAtRead {
 		return nil, sweep.ErrWaited
 	}
-	c.pace.bookWrites(len(mutations))
 
 	lingering, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	defer cancel()
@@ -44,6 +42,7 @@ func (c *Client) mutate(ctx context.Context, repo string, mutations ...mutation)
 	reply, partial, failed := send[aliased](lingering, c, account, func(ctx context.Context, session *githubv4.Client) error {
 		return session.Mutate(ctx, reflect.New(shape).Interface(), mutations[0].input, vars)
 	})
+	c.pace.bookWrites(len(mutations))
 	for i := range mutations {
 		if reply.made(i) {
 			continue
@@ -105,13 +104,11 @@ func (c *Client) afterFailedWrite(ctx context.Context, a account, name string, f
 	return sweep.Classed(sweep.ErrUncertain, failed)
 }
 
-var errLabelExists = errors.New("the label exists already")
-
 // refusal sorts GitHub's answer to a write that it did not make.
 func refusal(name string, f fault) error {
-	err := errors.New(f.Message)
+	var err error = f
 	switch {
-	case f.says("archived", "is locked", "more than 2500 comments"):
+	case f.seals():
 		return sweep.Classed(sweep.ErrSealed, err)
 	case f.forbids() && name == "deleteRef":
 		return fmt.Errorf(`the token may not delete branches; give it "contents: write" (%w)`, err)
@@ -120,8 +117,6 @@ func refusal(name string, f fault) error {
 			fmt.Errorf(`the token may not %s; give it "issues: write" and "pull-requests: write" (%w)`, mutationDeeds[name], err))
 	case name == "reopenPullRequest" && f.Type != "NOT_FOUND":
 		return sweep.Classed(sweep.ErrCannotReopen, err)
-	case name == "createLabel" && f.says("already"):
-		return sweep.Classed(errLabelExists, err)
 	}
 	return err
 }

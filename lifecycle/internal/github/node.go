@@ -73,11 +73,16 @@ func (n *itemNode) isPull() bool { return n.Typename == "PullRequest" }
 
 // sound reports whether nothing that was asked for is null.
 func (n *itemNode) sound(facts lifecycle.Facts) bool {
-	return n != nil && n.ID != "" && n.Body != nil && !n.CreatedAt.IsZero() && n.Labels.whole() &&
+	return n != nil && n.ID != "" && n.Body != nil && !n.CreatedAt.IsZero() && !n.UpdatedAt.IsZero() && n.labelsSound() &&
+		(n.Typename == "Issue" || n.isPull() && n.HeadRefOid != "") &&
 		n.TimelineItems.follows(nil) && !slices.ContainsFunc(n.TimelineItems.Nodes, (*eventNode).hollow) &&
 		(facts&lifecycle.FactAssignees == 0 || n.Assignees.whole()) &&
 		(facts&lifecycle.FactUpvotes == 0 || n.Reactions != nil) &&
 		(facts&lifecycle.FactLinkedPR == 0 || n.isPull() || n.LinkedPRs.whole())
+}
+
+func (n *itemNode) labelsSound() bool {
+	return n.Labels.whole() && !slices.ContainsFunc(n.Labels.Nodes, func(label *labelNode) bool { return label.Name == "" })
 }
 
 // outline returns what names the item, with no history.

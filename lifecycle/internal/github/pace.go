@@ -162,7 +162,8 @@ func (p *pacer) awaitWrites(ctx context.Context, count int) error {
 	return sleep(ctx, time.Duration((1-p.spacing.Tokens())*float64(p.interval)))
 }
 
-// bookWrites counts one request of that many writes.
+// bookWrites counts one request of that many writes once it is over, since
+// GitHub may have counted them at any time until then.
 func (p *pacer) bookWrites(count int) {
 	if p.interval == 0 {
 		return

@@ -28,9 +28,10 @@ type repoPage struct{ Issues, PullRequests *forward[itemNode] }
 // requests. A page costs points for its size, not for what comes back, so
 // repositories share a request only with others of about their size.
 type pass struct {
-	shape     reflect.Type
-	variables variables
-	repos     []*place
+	shape   reflect.Type
+	filter  variables // which items, in which order
+	details variables // those that only the items' fields use
+	repos   []*place
 
 	sound   func(*itemNode) bool
 	take    func(repo *repoNode, node *itemNode, spoilt bool) (goOn bool)
@@ -48,6 +49,8 @@ type stream struct {
 	cursor *githubv4.String
 }
 
+func (p *place) name() string { return p.repo.NameWithOwner }
+
 func (p *place) left() int { return p.issues.left + p.pulls.left }
 
 func (p *place) begun() bool { return p.issues.cursor != nil || p.pulls.cursor != nil }
@@ -61,8 +64,8 @@ func (p *pass) add(repo *repoNode, issues, pulls int) {
 	}
 }
 
-func (p *pass) size() (items int) {
-	for _, place := range p.repos {
+func itemsLeft(places []*place) (items int) {
+	for _, place := range places {
 		items += place.left()
 	}
 	return items
@@ -71,7 +74,7 @@ func (p *pass) size() (items int) {
 // jobs splits the repositories into shares that can be read side by side, largest first.
 func (p *pass) jobs(c *Client) (jobs [][]*place) {
 	slices.SortStableFunc(p.repos, func(a, b *place) int { return cmp.Compare(b.left(), a.left()) })
-	for _, places := range byAccount(c.signIn, p.repos, func(p *place) string { return p.repo.NameWithOwner }) {
+	for _, places := range byAccount(c.signIn, p.repos, (*place).name) {
 		for len(places) > 0 {
 			n := fit(places, c.itemPage.most).repos
 			jobs, places = append(jobs, places[:n]), places[n:]
@@ -106,14 +109,7 @@ func fit(places []*place, size int) cut {
 // page reads its places to their ends.
 func (p *pass) page(ctx context.Context, c *Client, places []*place) error {
 	for len(places) > 0 {
-		var share cut
-		var reply byIDs[repoPage]
-		var partial faults
-		err := c.itemPage.turn(func(size int) (_ int, err error) {
-			share = fit(places, size)
-			reply, partial, err = ask[byIDs[repoPage]](ctx, c, p.query(c, places, share))
-			return share.items(), err
-		})
+		share, reply, partial, err := p.next(ctx, c, places)
 		if sweep.Fatal(err) {
 			return err
 		}
@@ -137,8 +133,25 @@ func (p *pass) page(ctx context.Context, c *Client, places []*place) error {
 	return nil
 }
 
-func (p *pass) query(c *Client, places []*place, share cut) query {
-	vars := maps.Clone(p.variables)
+// next reads as much of the places as one request can.
+func (p *pass) next(ctx context.Context, c *Client, places []*place) (share cut, reply byIDs[repoPage], partial faults, err error) {
+	err = c.itemPage.turn(func(size int) (int, error) {
+		share = fit(places, size)
+		q := p.query(c, p.shape, places, share)
+		maps.Copy(q.variables, p.details)
+		reply, partial, err = ask[byIDs[repoPage]](ctx, c, q)
+		return share.items(), err
+	})
+	if remedyOf(err) == askForLess && !sweep.Fatal(err) {
+		// GitHub cannot serve even this one item. Step over it by name, or it would hide all later ones from every run.
+		outlines := reflect.TypeFor[byIDs[repoPageShape[outlineShape, outlineShape]]]()
+		reply, partial, err = ask[byIDs[repoPage]](ctx, c, p.query(c, outlines, places, share))
+	}
+	return share, reply, partial, err
+}
+
+func (p *pass) query(c *Client, shape reflect.Type, places []*place, share cut) query {
+	vars := maps.Clone(p.filter)
 	var ids []ID
 	for _, place := range places[:share.repos] {
 		ids = append(ids, ID(place.repo.ID))
@@ -147,7 +160,7 @@ func (p *pass) query(c *Client, places []*place, share cut) query {
 	vars["ids"], vars["issuesAfter"], vars["pullsAfter"] = ids, first.issues.cursor, first.pulls.cursor
 	vars["issues"], vars["withIssues"] = githubv4.Int(max(share.issues, 1)), githubv4.Boolean(share.issues > 0)
 	vars["pulls"], vars["withPulls"] = githubv4.Int(max(share.pulls, 1)), githubv4.Boolean(share.pulls > 0)
-	return query{c.signIn.accountOf(first.repo.NameWithOwner), p.shape, vars, share.items() > 1}
+	return query{c.signIn.accountOf(first.repo.NameWithOwner), shape, vars, share.items() > 1}
 }
 
 func (p *pass) showsHole(page *repoPage) bool {
@@ -182,9 +195,8 @@ func (p *pass) takeAll(repo *repoNode, s *stream, page *forward[itemNode], about
 			p.problem(repo.NameWithOwner, fmt.Errorf("an item cannot be read: %w", about.at(i).explain()))
 			continue
 		}
-		own := about.at(i).placed(showsHole)
-		mendDeletedLabels(node.TimelineItems, own.under("timelineItems"))
-		if !p.take(repo, node, own.err() != nil || !p.sound(node)) {
+		mendDeletedLabels(node.TimelineItems, about.at(i).under("timelineItems"))
+		if !p.take(repo, node, about.at(i).placed(showsHole).err() != nil || !p.sound(node)) {
 			more = false
 			break
 		}

@@ -95,7 +95,7 @@ func ask[D data](ctx context.Context, c *Client, q query) (D, faults, error) {
 }
 
 func (c *Client) exhausted(last *failure) error {
-	err := fmt.Errorf("gave up after %d tries: %s", mostRetries+1, last.message)
+	err := fmt.Errorf("gave up after %d tries: %w", mostRetries+1, last)
 	if c.failures.Add(1) >= mostFailures {
 		return sweep.Classed(sweep.ErrStop, fmt.Errorf("GitHub keeps failing; %w", err))
 	}
@@ -132,24 +132,9 @@ func send[D data](ctx context.Context, c *Client, a account, call func(context.C
 		return reply.Data, nil, x.statusFailure()
 	}
 	failed := x.wholeFailure(reply.Errors, arrived)
-	c.spend(&x, reply.Data, failed == nil)
+	c.spend(a, &x, reply.Data, failed == nil)
 	for i := range reply.Errors {
 		reply.Errors[i].Message = x.quote(reply.Errors[i].Message)
 	}
 	return reply.Data, reply.Errors, failed
-}
-
-func (c *Client) spend(x *exchange, d data, served bool) {
-	left, limited := x.pointsLeft()
-	if served && limited && left == 0 {
-		c.pace.pause(x.untilReset(), "the hour's points are spent")
-	}
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if served {
-		c.points += d.cost()
-	}
-	if limited {
-		c.pointsLeft = &left
-	}
 }

@@ -86,9 +86,15 @@ type labelsShape struct {
 	Labels list[struct{ Name leaf }] `graphql:"labels(first:100)"`
 }
 
+// outlineShape only names an item.
+type outlineShape struct {
+	Typename                          leaf `graphql:"__typename"`
+	ID, Number, Title, URL, UpdatedAt leaf
+}
+
 type itemShape struct {
-	Typename                                                                   leaf `graphql:"__typename"`
-	ID, Number, Title, URL, CreatedAt, UpdatedAt, Closed, Locked, LastEditedAt leaf
+	outlineShape
+	CreatedAt, Closed, Locked, LastEditedAt leaf
 	speechShape
 	labelsShape
 	Editor    actorShape
@@ -144,6 +150,7 @@ type wholeShape struct {
 }
 
 type replyShape struct {
+	Typename leaf `graphql:"__typename"`
 	speechShape
 	PublishedAt, State, MinimizedReason leaf
 }

@@ -76,7 +76,8 @@ func (s *signIn) session(ctx context.Context, a account) (*githubv4.Client, erro
 		if err != nil {
 			return nil, err
 		}
-		s.sessions[string(a)] = s.over(ghinstallation.NewFromAppsTransport(s.app, id))
+		own := *s.app // renewing a token writes to it, and installations renew side by side
+		s.sessions[string(a)] = s.over(ghinstallation.NewFromAppsTransport(&own, id))
 	}
 	return s.sessions[string(a)], nil
 }
@@ -98,7 +99,7 @@ func (s *signIn) installation(ctx context.Context, owner string) (int64, error) 
 		if err != nil {
 			return 0, err
 		}
-		resp, err := s.app.RoundTrip(req) //nolint:bodyclose // fill closes it
+		resp, err := s.app.RoundTrip(req)
 		if err != nil {
 			return 0, err
 		}
@@ -113,8 +114,10 @@ func (s *signIn) installation(ctx context.Context, owner string) (int64, error) 
 			return 0, x.statusFailure()
 		}
 		var found struct{ ID int64 }
-		err = json.Unmarshal(x.body, &found)
-		return found.ID, err
+		if json.Unmarshal(x.body, &found) != nil || found.ID == 0 {
+			return 0, &failure{remedy: retry, message: "GitHub's reply names no installation"}
+		}
+		return found.ID, nil
 	}
 	return 0, &failure{remedy: giveUp, message: fmt.Sprintf("the App is not installed for %s; install it there", owner)}
 }

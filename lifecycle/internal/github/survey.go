@@ -19,6 +19,10 @@ type repoName struct {
 	IsArchived        bool
 }
 
+type count struct{ TotalCount *int }
+
+func (c *count) known() bool { return c != nil && c.TotalCount != nil }
+
 type lastUpdate = list[struct{ UpdatedAt time.Time }]
 
 // A repoNode counts what a repository holds, so that pages can be cut to fit
@@ -26,10 +30,10 @@ type lastUpdate = list[struct{ UpdatedAt time.Time }]
 type repoNode struct {
 	repoName
 	HasIssuesEnabled bool
-	Issues           *struct{ TotalCount int } `graphql:"issues(states:$issueStates)"`
-	PullRequests     *struct{ TotalCount int } `graphql:"pullRequests(states:$pullStates)"`
-	ClosedIssues     *lastUpdate               `graphql:"closedIssues:issues(states:CLOSED,first:1,orderBy:{field:UPDATED_AT,direction:DESC}) @include(if:$lately)"`
-	ClosedPulls      *lastUpdate               `graphql:"closedPulls:pullRequests(states:CLOSED,first:1,orderBy:{field:UPDATED_AT,direction:DESC}) @include(if:$lately)"`
+	Issues           *count      `graphql:"issues(states:$issueStates)"`
+	PullRequests     *count      `graphql:"pullRequests(states:$pullStates)"`
+	ClosedIssues     *lastUpdate `graphql:"closedIssues:issues(states:CLOSED,first:1,orderBy:{field:UPDATED_AT,direction:DESC}) @include(if:$lately)"`
+	ClosedPulls      *lastUpdate `graphql:"closedPulls:pullRequests(states:CLOSED,first:1,orderBy:{field:UPDATED_AT,direction:DESC}) @include(if:$lately)"`
 }
 
 type viewer struct{ Login string }
@@ -95,7 +99,7 @@ func (s *survey) wantsRecent() bool { return !s.query.Closed && !s.query.ClosedS
 func (s *survey) admit(repo *repoNode, about faults) {
 	switch {
 	case !s.query.Scope.Admits(repo.NameWithOwner, repo.ID):
-	case about.err() != nil || repo.Issues == nil || repo.PullRequests == nil:
+	case about.err() != nil || !repo.Issues.known() || !repo.PullRequests.known():
 		s.problem(repo.NameWithOwner, about.explain())
 	default:
 		s.repos[repo.ID] = repo

@@ -37,10 +37,34 @@ func (w *wire) RoundTrip(req *http.Request) (*http.Response, error) {
 	w.requests.Add(1)
 	resp, err := w.next.RoundTrip(req)
 	if err != nil {
-		return nil, err
+		return nil, secretOf(req).hiddenFrom(err)
 	}
 	resp.Request, resp.Body = req, http.MaxBytesReader(nil, resp.Body, largestReply)
 	return resp, nil
+}
+
+// A secret is the credential that a request was sent with, which a server may echo.
+type secret string
+
+func secretOf(req *http.Request) secret {
+	_, credential, _ := strings.Cut(req.Header.Get("Authorization"), " ")
+	return secret(credential)
+}
+
+func (s secret) hiddenIn(message string) string {
+	const shortest = 8 // any shorter is a placeholder, and would be found in ordinary words
+	if len(s) < shortest {
+		return message
+	}
+	return strings.ReplaceAll(message, string(s), "***")
+}
+
+// hiddenFrom is for errors of net/http, which quote what they cannot parse.
+func (s secret) hiddenFrom(err error) error {
+	if err == nil || s.hiddenIn(err.Error()) == err.Error() {
+		return err
+	}
+	return errors.New(s.hiddenIn(err.Error()))
 }
 
 // An exchange is a reply as it came. githubv4 would drop its headers and the
@@ -49,7 +73,7 @@ type exchange struct {
 	status int
 	header http.Header
 	body   []byte
-	secret string // the credential that was sent, to keep it out of messages
+	secret secret
 }
 
 type exchangeKey struct{}
@@ -59,12 +83,11 @@ func (x *exchange) in(ctx context.Context) context.Context {
 }
 
 func (x *exchange) fill(resp *http.Response) (err error) {
-	x.status, x.header = resp.StatusCode, resp.Header
-	_, x.secret, _ = strings.Cut(resp.Request.Header.Get("Authorization"), " ")
+	x.status, x.header, x.secret = resp.StatusCode, resp.Header, secretOf(resp.Request)
 	if x.body, err = io.ReadAll(resp.Body); errors.As(err, new(*http.MaxBytesError)) {
 		err = errTooLarge
 	}
-	return errors.Join(err, resp.Body.Close())
+	return x.secret.hiddenFrom(errors.Join(err, resp.Body.Close()))
 }
 
 // A recorder keeps each reply in the request's exchange, and hands githubv4 an

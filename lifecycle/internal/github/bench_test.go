@@ -1,0 +1,172 @@
+package github
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"net/http"
+	"reflect"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/shurcooL/githubv4"
+
+	gh "github.com/lifecycle-reaper/reaper/lifecycle/internal/githubtest"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/report"
+)
+
+// A tape records a server's replies and plays them back, so that a benchmark's
+// time and allocations are the client's alone.
+type tape struct {
+	server http.RoundTripper // nil once it plays back
+
+	mu      sync.Mutex
+	replies map[string][][]byte // by request, in order
+	played  map[string]int
+	size    int
+}
+
+func newTape(server http.RoundTripper) *tape {
+	return &tape{server: server, replies: map[string][][]byte{}, played: map[string]int{}}
+}
+
+func (t *tape) rewind() {
+	t.server = nil
+	clear(t.played)
+}
+
+func (t *tape) RoundTrip(req *http.Request) (*http.Response, error) {
+	asked, err := io.ReadAll(req.Body)
+	if err != nil {
+		return nil, err
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.server != nil {
+		if err := t.record(req, asked); err != nil {
+			return nil, err
+		}
+	}
+	key := string(asked)
+	if t.played[key]++; t.played[key] > len(t.replies[key]) {
+		return nil, fmt.Errorf("not on the tape: %s", asked)
+	}
+	return &http.Response{StatusCode: http.StatusOK, Body: io.NopCloser(bytes.NewReader(t.replies[key][t.played[key]-1]))}, nil
+}
+
+func (t *tape) record(req *http.Request, asked []byte) error {
+	req = req.Clone(req.Context())
+	req.Body = io.NopCloser(bytes.NewReader(asked))
+	resp, err := t.server.RoundTrip(req)
+	if err != nil {
+		return err
+	}
+	defer resp.Body.Close()
+	reply, err := io.ReadAll(resp.Body)
+	t.replies[string(asked)], t.size = append(t.replies[string(asked)], reply), t.size+len(reply)
+	return err
+}
+
+func BenchmarkPlan(b *testing.B) { benchmarkSweep(b, false) }
+
+func BenchmarkRun(b *testing.B) { benchmarkSweep(b, true) }
+
+func benchmarkSweep(b *testing.B, apply bool) {
+	for _, items := range []int{1_000, 10_000, 100_000} {
+		b.Run(fmt.Sprint("items=", items), func(b *testing.B) {
+			s := newScene(b)
+			due := s.hub.Generate(gh.Organisation{Login: "sample", Repos: items / 50, Items: items, Seed: 1})
+			s.hub.SetBudget(1_000_000)
+			s.target("sample")
+			recording, sweep, now := newTape(s.hub), s.sweep(), time.Now()
+			s.options.Transport, sweep.Now = recording, func() time.Time { return now }
+			once := func() {
+				c := s.client()
+				plan, status := sweep.Plan(b.Context(), c), report.Planned
+				if apply {
+					plan.Apply(b.Context(), c)
+					status = report.Done
+				}
+				if r := plan.Report; !r.Complete || len(r.Items) != items || r.Totals().Statuses[status] != due.Total() {
+					b.Fatalf("%v of %d due, with the errors %v", r.Totals().Statuses, due.Total(), r.Errors)
+				}
+				recording.rewind()
+			}
+			once()
+			used := s.hub.Usage()
+			s.hub, s.app = nil, nil // or the collector would go through the server's world too
+			b.ReportAllocs()
+			for b.Loop() {
+				once()
+			}
+			b.ReportMetric(float64(due.Total()), "due")
+			b.ReportMetric(float64(used.Requests), "requests")
+			b.ReportMetric(float64(used.Points), "points")
+			b.ReportMetric(float64(used.Writes), "writes")
+			b.ReportMetric(float64(recording.size)/1e6, "reply-MB")
+		})
+	}
+}
+
+// BenchmarkDecodePage reads one full page as the client does, and with the decoder that wire.go goes around.
+func BenchmarkDecodePage(b *testing.B) {
+	s := newScene(b)
+	s.hub.Generate(gh.Organisation{Login: "sample", Repos: 1, Items: 1000, Seed: 1})
+	s.target("sample")
+	var page []byte
+	s.atFirst("title", func(_ *gh.Request, serve func() gh.Reply) gh.Reply {
+		reply := serve()
+		page = reply.Body
+		return reply
+	})
+	s.plan().complete()
+	s.options.Transport = transportFunc(func(*http.Request) (*http.Response, error) {
+		return &http.Response{StatusCode: http.StatusOK, Body: io.NopCloser(bytes.NewReader(page))}, nil
+	})
+	shape := reflect.TypeFor[byIDs[repoPageShape[issueShape, pullShape]]]()
+
+	c := s.client()
+	library := githubv4.NewEnterpriseClient(s.options.URL, &http.Client{Transport: s.options.Transport})
+	target := decodable(shape)
+	for _, decoder := range []struct {
+		name   string
+		decode func() error
+	}{
+		{"flat", func() error {
+			_, _, err := ask[byIDs[repoPage]](b.Context(), c, query{shape: shape})
+			return err
+		}},
+		{"githubv4", func() error { return library.Query(b.Context(), reflect.New(target).Interface(), nil) }},
+	} {
+		b.Run(decoder.name, func(b *testing.B) {
+			b.ReportAllocs()
+			b.SetBytes(int64(len(page)))
+			for b.Loop() {
+				if err := decoder.decode(); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
+	}
+}
+
+// decodable turns a shape, less its optional facts, into a type that githubv4 can decode into.
+func decodable(shape reflect.Type) reflect.Type {
+	switch shape.Kind() {
+	case reflect.Pointer:
+		return decodable(shape.Elem())
+	case reflect.Slice:
+		return reflect.SliceOf(decodable(shape.Elem()))
+	case reflect.Struct:
+		var fields []reflect.StructField
+		for _, f := range reflect.VisibleFields(shape) {
+			if !f.Anonymous && f.Tag.Get("fact") == "" {
+				fields = append(fields, reflect.StructField{Name: f.Name, Tag: f.Tag, Type: decodable(f.Type)})
+			}
+		}
+		return reflect.StructOf(fields)
+	default:
+		return reflect.TypeFor[any]()
+	}
+}

@@ -1,0 +1,213 @@
+//go:build e2e
+
+package github
+
+import (
+	"fmt"
+	"go/ast"
+	"go/parser"
+	"go/token"
+	"os"
+	"path/filepath"
+	"reflect"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/vektah/gqlparser/v2"
+	graphql "github.com/vektah/gqlparser/v2/ast"
+	syntax "github.com/vektah/gqlparser/v2/parser"
+	"github.com/vektah/gqlparser/v2/validator"
+
+	gh "github.com/lifecycle-reaper/reaper/lifecycle/internal/githubtest"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
+)
+
+// issueTypes are newer than the published schema.
+const issueTypes = `
+	type IssueType { name: String! }
+	extend type Issue { issueType: IssueType }`
+
+const selectsOnEveryFact = `
+exempt: [{assignees: [bo], milestones: [v1], types: [Bug], pinned: true, linked-pr: true, upvotes: 3}]`
+
+func TestEveryRequestFitsGitHubsSchema(t *testing.T) {
+	file := os.Getenv("REAPER_TEST_SCHEMA")
+	published, err := os.ReadFile(file)
+	if err != nil {
+		t.Fatalf("REAPER_TEST_SCHEMA must name the schema.graphql of npm's @octokit/graphql-schema@15.26.1: %v", err)
+	}
+	for name, c := range map[string]struct{ policy, added string }{
+		"no facts":  {"", ""},
+		"all facts": {selectsOnEveryFact, issueTypes},
+	} {
+		t.Run(name, func(t *testing.T) {
+			schema, err := loadSchema(&graphql.Source{Name: file, Input: string(published) + c.added})
+			if err != nil {
+				t.Fatal(err)
+			}
+			inFakeTime(t, func(s *scene) {
+				sent := s.sendEverything(c.policy)
+				for _, r := range s.hub.Requests() {
+					if err := validate(schema, r.Query, r.Variables); err != nil {
+						s.Errorf("%v\nin %s\nwith %v", err, r.Query, r.Variables)
+					}
+				}
+				if c.policy != "" {
+					same(s, "the facts", s.sweep().Policy.Needs(), allFacts)
+				}
+				same(s, "what the code can send, and did not", sent.missing(t, c.policy != ""), nil)
+			})
+			if validate(schema, `query($s: [IssueState!]) { viewer { issues(states: $s) { totalCount } } }`, variables{"s": []any{"MERGED"}}) == nil {
+				t.Error("a wrong variable passed, so the check is blind")
+			}
+		})
+	}
+}
+
+// loadSchema first drops what gqlparser refuses in the published schema: the
+// second definition of a field, and deprecations that an interface does not share.
+func loadSchema(source *graphql.Source) (*graphql.Schema, error) {
+	document, err := syntax.ParseSchemas(validator.Prelude, source)
+	if err != nil {
+		return nil, err
+	}
+	for _, definition := range document.Definitions {
+		all := slices.Clone(definition.Fields)
+		definition.Fields = slices.DeleteFunc(definition.Fields, func(f *graphql.FieldDefinition) bool { return all.ForName(f.Name) != f })
+		for _, f := range definition.Fields {
+			f.Directives = nil
+		}
+	}
+	return validator.ValidateSchemaDocument(document)
+}
+
+func validate(schema *graphql.Schema, query string, vars variables) error {
+	document, errs := gqlparser.LoadQueryWithRules(schema, query, nil)
+	if len(errs) > 0 {
+		return errs
+	}
+	_, err := validator.VariableValues(schema, document.Operations[0], vars)
+	return err
+}
+
+// traffic is the text of all requests, and the lines of code that they came through.
+type traffic struct {
+	mu    sync.Mutex
+	text  strings.Builder
+	lines map[string]bool
+}
+
+// note relies on the in-process transport, which answers on its caller's stack.
+func (tr *traffic) note(r *gh.Request) {
+	tr.mu.Lock()
+	defer tr.mu.Unlock()
+	tr.text.WriteString(r.Query)
+	for depth := 0; ; depth++ {
+		_, file, line, ok := runtime.Caller(depth)
+		if !ok {
+			return
+		}
+		tr.lines[fmt.Sprintf("%s:%d", filepath.Base(file), line)] = true
+	}
+}
+
+// sendEverything makes the client send each kind of request that it has.
+func (s *scene) sendEverything(morePolicy string) *traffic {
+	check := s.everyStep()
+	s.policy += morePolicy
+	doomed(s.app.Issue)
+	reopenAsked(s.app.Pull)
+	long := s.app.Pull(ana, ago(300))
+	for n := range 120 {
+		long.Comment(robot, ago(200), "Built.").Reply(0, robot, ago(200), "Lint.").Reply(n, robot, ago(200), "Lint.")
+		s.hub.Repo("acme/bare").AddLabels(fmt.Sprint("area/", n))
+	}
+	sent := &traffic{lines: map[string]bool{}}
+	itemsFail := false
+	s.hub.Intercept(func(r *gh.Request, serve func() gh.Reply) gh.Reply {
+		if sent.note(r); itemsFail && r.Asks(inListing) {
+			return gh.BadGateway()
+		}
+		return serve()
+	})
+	run := s.run().complete()
+	check()
+	s.undo(run).fails("will not reopen it") // the pull request whose branch was deleted
+
+	s.target("acme/app", "acme/bare#1")
+	s.list(s.client(), sweep.Query{Facts: s.sweep().Policy.Needs(), SpareFacts: true, Closed: true})
+
+	s.target("acme/bare")
+	itemsFail = true
+	s.plan().fails("its history cannot be read")
+	return sent
+}
+
+// missing goes through the package's source for each call that sends a
+// request, each GraphQL tag and each mutation's input type.
+func (tr *traffic) missing(t *testing.T, withFacts bool) (unsent []string) {
+	files, err := filepath.Glob("*.go")
+	if err != nil {
+		t.Fatal(err)
+	}
+	positions, text, checked := token.NewFileSet(), tr.text.String(), 0
+	for _, name := range slices.DeleteFunc(files, func(name string) bool { return strings.HasSuffix(name, "_test.go") }) {
+		file, err := parser.ParseFile(positions, name, nil, 0)
+		if err != nil {
+			t.Fatal(err)
+		}
+		ast.Inspect(file, func(node ast.Node) bool {
+			if node == nil || !withFacts && tagOf(node).Get("fact") != "" {
+				return false
+			}
+			line, needle := fmt.Sprintf("%s:%d", name, positions.Position(node.Pos()).Line), textOf(node)
+			if sends(node) && !tr.lines[line] || !strings.Contains(text, needle) {
+				unsent = append(unsent, line+" "+needle)
+			}
+			if sends(node) {
+				checked++
+			}
+			return true
+		})
+	}
+	if checked == 0 {
+		t.Error("found no call that sends a request, so the check is blind")
+	}
+	return unsent
+}
+
+// sends reports whether the node calls ask or mutate.
+func sends(node ast.Node) bool {
+	call, isCall := node.(*ast.CallExpr)
+	if !isCall {
+		return false
+	}
+	switch called := call.Fun.(type) {
+	case *ast.IndexExpr:
+		name, _ := called.X.(*ast.Ident)
+		return name != nil && name.Name == "ask"
+	case *ast.SelectorExpr:
+		return called.Sel.Name == "mutate"
+	}
+	return false
+}
+
+// textOf returns what the node puts into a request's text, if anything.
+func textOf(node ast.Node) string {
+	if literal, ok := node.(*ast.CompositeLit); ok {
+		if named, ok := literal.Type.(*ast.SelectorExpr); ok && strings.HasSuffix(named.Sel.Name, "Input") {
+			return ":" + named.Sel.Name + "!"
+		}
+	}
+	return tagOf(node).Get("graphql")
+}
+
+func tagOf(node ast.Node) reflect.StructTag {
+	if field, ok := node.(*ast.Field); ok && field.Tag != nil {
+		return reflect.StructTag(strings.Trim(field.Tag.Value, "`"))
+	}
+	return ""
+}
