@@ -80,8 +80,10 @@ func TestCancellationReachesTheBinary(t *testing.T) {
 	job.set("POLICY_FILE", "builtin")
 	step := start(t, job.script(sweep.Run))
 	waitFor(t, "the first request", func() bool { return hub.Usage().Requests > 0 })
-	if status := step.stop(syscall.SIGINT); status != 1 {
-		t.Errorf("exit status %d, want 1", status)
+	const grace = 7500 * time.Millisecond // until the runner's next signal
+	signalled := time.Now()
+	if status := step.stop(syscall.SIGINT); status != 1 || time.Since(signalled) > grace {
+		t.Errorf("exit status %d after %s, want 1 within %s", status, time.Since(signalled), grace)
 	}
 	wantIn(t, job.read("outputs"), "complete=false")
 }
