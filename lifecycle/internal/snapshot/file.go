@@ -1,13 +1,16 @@
 package snapshot
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"runtime"
 	"slices"
 	"strings"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/text/encoding/unicode"
@@ -107,22 +110,17 @@ func (f *File) List(ctx context.Context, q sweep.Query, sink sweep.Sink) error {
 			f.name, strings.Join(lacking, " and ")))
 	}
 	sink.Begin(sweep.Survey{Self: f.Self})
+	var mu sync.Mutex
 	absent := slices.Clone(q.Scope.Targets)
-	// Decoding is most of the work, so the items are decided beside it.
-	var deciding errgroup.Group
-	items := make(chan lifecycle.Item, 256)
-	deciding.Go(func() error {
-		for item := range items {
-			absent = slices.DeleteFunc(absent, func(t target.Target) bool { return t.Covers(item.Repo, item.Number) })
-			if wanted(q, &item) {
-				sink.Item(item)
-			}
+	problems, err := f.readRest(ctx, func(item lifecycle.Item) {
+		mu.Lock()
+		absent = slices.DeleteFunc(absent, func(t target.Target) bool { return t.Covers(item.Repo, item.Number) })
+		mu.Unlock()
+		if wanted(q, &item) {
+			sink.Item(item)
 		}
-		return nil
 	})
-	problems, err := f.readRest(ctx, items)
-	close(items)
-	if err := errors.Join(err, deciding.Wait()); err != nil {
+	if err != nil {
 		return err
 	}
 	for _, p := range problems {
@@ -141,23 +139,29 @@ func (f *File) tookAll(t target.Target) bool {
 	return slices.ContainsFunc(f.Targets, func(taken string) bool { return glob.Repo(taken, t.Repo()) })
 }
 
-func (f *File) readRest(ctx context.Context, items chan<- lifecycle.Item) (problems []report.Problem, err error) {
-	for f.decoder.More() {
-		if err := sweep.Stopped(ctx); err != nil {
-			return nil, err
-		}
-		f.entry.N = largestEntry
-		var stored storedItem
-		if err := f.decoder.Decode(&stored); err != nil {
-			return nil, f.refusal(err)
-		}
-		item := stored.item()
-		if item.Repo == "" || item.Number < 1 || item.CreatedAt.IsZero() || item.Kind != lifecycle.Issue && item.Kind != lifecycle.PullRequest ||
-			!slices.IsSortedFunc(item.Events, func(a, b lifecycle.Event) int { return a.At.Compare(b.At) }) {
-			return nil, f.refusal(fmt.Errorf("the item that ends at byte %d is not whole", f.decoder.InputOffset()))
-		}
-		item.ID = sweep.Name(report.RefTo(&item))
-		items <- item
+// readRest hands over items from several goroutines, since decoding them is most of the work.
+func (f *File) readRest(ctx context.Context, found func(lifecycle.Item)) (problems []report.Problem, err error) {
+	decoding, intact := errgroup.WithContext(ctx)
+	decoding.SetLimit(runtime.GOMAXPROCS(0))
+	for err == nil && intact.Err() == nil && f.decoder.More() {
+		var batch []json.RawMessage
+		batch, err = f.readBatch()
+		decoding.Go(func() error {
+			for _, text := range batch {
+				item, err := decodeItem(text)
+				if err != nil {
+					return err
+				}
+				found(item)
+			}
+			return nil
+		})
+	}
+	if err = cmp.Or(decoding.Wait(), err); err != nil {
+		return nil, f.refusal(err)
+	}
+	if err := sweep.Stopped(ctx); err != nil {
+		return nil, err
 	}
 	if err = f.expect(json.Delim(']'), "errors"); err == nil {
 		err = f.decoder.Decode(&problems)
@@ -172,6 +176,33 @@ func (f *File) readRest(ctx context.Context, items chan<- lifecycle.Item) (probl
 		return nil, f.refusal(err)
 	}
 	return problems, nil
+}
+
+func (f *File) readBatch() (batch []json.RawMessage, err error) {
+	const batchBytes = 64 << 10
+	for size := 0; size < batchBytes && f.decoder.More(); size += len(batch[len(batch)-1]) {
+		f.entry.N = largestEntry
+		var text json.RawMessage
+		if err := f.decoder.Decode(&text); err != nil {
+			return nil, err
+		}
+		batch = append(batch, text)
+	}
+	return batch, nil
+}
+
+func decodeItem(text []byte) (lifecycle.Item, error) {
+	var stored storedItem
+	if err := json.Unmarshal(text, &stored); err != nil {
+		return lifecycle.Item{}, err
+	}
+	item := stored.item()
+	item.ID = sweep.Name(report.RefTo(&item))
+	if item.Repo == "" || item.Number < 1 || item.CreatedAt.IsZero() || item.Kind != lifecycle.Issue && item.Kind != lifecycle.PullRequest ||
+		!slices.IsSortedFunc(item.Events, func(a, b lifecycle.Event) int { return a.At.Compare(b.At) }) {
+		return item, fmt.Errorf("the item %.80q is not whole", item.ID)
+	}
+	return item, nil
 }
 
 // Read is never needed, since a snapshot's histories are whole.
