@@ -45,7 +45,7 @@ func (p *page) section(s section) {
 	if s.Meaning != "" {
 		p.opening += "\n" + capital(s.Meaning) + ".\n"
 	}
-	p.table("lllll", "Item", "Kind", "Title", "Why", "Next, if nobody acts")
+	p.table("lllll", "Item", "Kind", "Title", "Reason", "Next, if nobody acts")
 	for _, item := range s.Items {
 		if p.full {
 			return
