@@ -47,7 +47,7 @@ func (known keys) read(v value) error {
 	}
 	// Such an indent moves a key out of its mapping, so it is named before the faults that follow from that.
 	if i := slices.IndexFunc(v.Content, func(n *yaml.Node) bool { return strings.HasPrefix(n.Value, "\u00a0") }); i >= 0 {
-		return v.child(v.Content[i], "").errorf("this line has a no-break space where a plain one belongs")
+		return v.child(v.Content[i], "").errorf(noBreakSpace)
 	}
 	seen := map[string]int{}
 	for i := 0; i < len(v.Content); i += 2 {

@@ -138,6 +138,8 @@ func allMappings(nodes []*yaml.Node) bool {
 	return true
 }
 
+const noBreakSpace = "this line has a no-break space where a plain one belongs"
+
 var (
 	yamlComplaint = regexp.MustCompile(`(?s)^yaml: (?:line (\d+): )?(.*)$`)
 	// slips are the usual causes of YAML's own messages, which name none of them.
@@ -146,7 +148,8 @@ var (
 		advice  string
 	}{
 		{regexp.MustCompile(`^[ -]*\t`), "a tab indents this line; YAML takes only spaces"},
-		{regexp.MustCompile(`^ *\x{a0}`), "a no-break space indents this line; use plain spaces"},
+		{regexp.MustCompile(`^[^#"']*\x{a0}`), noBreakSpace},
+		{regexp.MustCompile(`^\x60{3}`), "this line is a Markdown code fence; remove it, and the one that closes it"},
 		{regexp.MustCompile(`^[^#"']*[\[,] *[\w*-]+\[bot\]`), `put a name that ends in [bot] in quotes: "renovate[bot]"`},
 		{regexp.MustCompile(`^[^#"']*(?:[\[,] *|[:-] +)[*@\x60]`), "put a value that starts with *, @ or ` in quotes"},
 		{regexp.MustCompile(`^[^#"']*\w:[^\s/]`), "a colon needs a space after it"},
