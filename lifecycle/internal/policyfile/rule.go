@@ -2,6 +2,7 @@ package policyfile
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 	"unicode/utf8"
 
@@ -68,7 +69,7 @@ func shortFor(key string, known keys) reader {
 
 func (f *file) stepKeys(step *lifecycle.Step) keys {
 	return keys{
-		"message":       scalar(&step.Message, message),
+		"message":       uncut(scalar(&step.Message, message)),
 		"add-labels":    f.locating(list(&step.AddLabels, label)),
 		"remove-labels": f.locating(list(&step.RemoveLabels, label)),
 	}
@@ -121,6 +122,18 @@ func (f *file) locating(read reader) reader {
 }
 
 func place(key, label string) string { return key + " " + strings.ToLower(strings.TrimSpace(label)) }
+
+var itemNumber = regexp.MustCompile(`^#(\d|\{\{)`)
+
+// uncut refuses a message such as `see #12`, of which YAML would silently keep only "see".
+func uncut(read reader) reader {
+	return func(v value) error {
+		if v.Style == 0 && itemNumber.MatchString(v.LineComment) {
+			return v.errorf("YAML takes %s for a comment; put the message in quotes", quote(v.LineComment))
+		}
+		return read(v)
+	}
+}
 
 // message takes an empty text as none, so that a rule can undo an inherited one.
 func message(text string) (*lifecycle.Message, error) {

@@ -102,6 +102,9 @@ func suggest(word string, choices []string) string {
 // scalar reads one value through parse.
 func scalar[T any](into *T, parse func(string) (T, error)) reader {
 	return func(v value) error {
+		if v.Kind == yaml.MappingNode {
+			return v.errorf(`expected one value, but found keys and values; put text that holds ": " or starts with { in quotes`)
+		}
 		if v.Kind != yaml.ScalarNode || isNull(v.Node) {
 			return v.errorf("expected one value, but found %s", v.describe())
 		}

@@ -152,6 +152,7 @@ var (
 		{regexp.MustCompile(`^\x60{3}`), "this line is a Markdown code fence; remove it, and the one that closes it"},
 		{regexp.MustCompile(`^[^#"']*[\[,] *[\w*-]+\[bot\]`), `put a name that ends in [bot] in quotes: "renovate[bot]"`},
 		{regexp.MustCompile(`^[^#"']*(?:[\[,] *|[:-] +)[*@\x60]`), "put a value that starts with *, @ or ` in quotes"},
+		{regexp.MustCompile(`^[^#"']*: +\{\{`), "put a message that starts with {{ in quotes"},
 		{regexp.MustCompile(`^[^#"']*\w:[^\s/]`), "a colon needs a space after it"},
 	}
 )
