@@ -65,6 +65,7 @@ func (s *scene) everyStep() (check func()) {
 // atEveryRequest breaks the first request of a run, then in a new scene the second, and so on.
 func atEveryRequest(t *testing.T, hook gh.Interceptor) {
 	t.Helper()
+	t.Parallel()
 	for n, reached := 0, true; reached && !t.Failed(); n++ {
 		inFakeTime(t, func(s *scene) {
 			check := s.everyStep()

@@ -65,27 +65,23 @@ func (s *scene) spots() (paths []string) {
 }
 
 func TestASilentNullAnywhereClosesNothingThatWasSaved(t *testing.T) {
-	for name, save := range map[string]func(*gh.Item){
+	eachInFakeTime(t, map[string]func(*gh.Item){
 		"by a comment": func(i *gh.Item) { i.Comment(ana, ago(20), "Still so.") },
 		"by a reply":   func(i *gh.Item) { i.Reply(0, ana, ago(20), "Still so.") },
 		"by a commit":  func(i *gh.Item) { i.Push(ago(300)) },
 		"by a label":   func(i *gh.Item) { i.Label(robot, ago(20), "keep") },
-	} {
-		t.Run(name, func(t *testing.T) {
-			inFakeTime(t, func(s *scene) {
-				s.policy = "exempt: [{labels: [keep]}]"
-				save(doomed(s.app.Pull))
-				sweep := s.sweep()
-				for _, spot := range s.spots() {
-					s.spoil(func(r gh.Reply) gh.Reply { return r.Null(exactly(spot)) })
-					r := sweep.Plan(s.Context(), s.client()).Report
-					if closes := r.Totals().Actions[lifecycle.Close]; closes > 0 || r.Complete && len(r.Items) == 0 {
-						s.Errorf("a null at %s: %d closes among %d items", spot, closes, len(r.Items))
-					}
-				}
-			})
-		})
-	}
+	}, func(s *scene, save func(*gh.Item)) {
+		s.policy = "exempt: [{labels: [keep]}]"
+		save(doomed(s.app.Pull))
+		sweep := s.sweep()
+		for _, spot := range s.spots() {
+			s.spoil(func(r gh.Reply) gh.Reply { return r.Null(exactly(spot)) })
+			r := sweep.Plan(s.Context(), s.client()).Report
+			if closes := r.Totals().Actions[lifecycle.Close]; closes > 0 || r.Complete && len(r.Items) == 0 {
+				s.Errorf("a null at %s: %d closes among %d items", spot, closes, len(r.Items))
+			}
+		}
+	})
 }
 
 func TestAnErrorBesideDataThatLooksWholeDecidesNothing(t *testing.T) {

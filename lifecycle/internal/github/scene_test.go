@@ -83,7 +83,10 @@ func inFakeTime(t *testing.T, play func(*scene)) {
 func eachInFakeTime[C any](t *testing.T, cases map[string]C, play func(*scene, C)) {
 	t.Helper()
 	for name, c := range cases {
-		t.Run(name, func(t *testing.T) { inFakeTime(t, func(s *scene) { play(s, c) }) })
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			inFakeTime(t, func(s *scene) { play(s, c) })
+		})
 	}
 }
 
