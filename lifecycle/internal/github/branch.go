@@ -31,7 +31,7 @@ type basedOnNode struct {
 	PullRequests *pullIDs `graphql:"pullRequests(states:OPEN,baseRefName:$branch,first:1)"`
 }
 
-func kept(why string) error { return sweep.Classed(sweep.ErrBranchKept, errors.New(why)) }
+func kept(why string) error { return sweep.Classed(sweep.ErrBranchKept, errors.New("its branch is kept: "+why)) }
 
 // spareBranch returns the id of a closed pull request's branch, if nothing else can need it.
 func (c *Client) spareBranch(ctx context.Context, item *lifecycle.Item) (string, error) {
@@ -52,7 +52,7 @@ func (c *Client) spareBranch(ctx context.Context, item *lifecycle.Item) (string,
 	case len(partial) > 0, pull.Repository == nil, pull.Repository.DefaultBranchRef == nil, ref != nil && !ref.AssociatedPullRequests.whole():
 		return "", partial.explain()
 	case ref == nil:
-		return "", kept("it is gone already")
+		return "", sweep.ErrBranchGone
 	case ref.Name == pull.Repository.DefaultBranchRef.Name:
 		return "", kept("it is the default branch")
 	case ref.RefUpdateRule != nil, ref.BranchProtectionRule != nil:

@@ -99,7 +99,7 @@ func (c *Client) afterFailedWrite(ctx context.Context, a account, name string, f
 	}
 	c.log.Warn("a write may or may not have been made; reading its item again", "cause", failed.message)
 	if err := sleep(ctx, settling); err != nil {
-		return fmt.Errorf("%w, and a write may have been made", err)
+		return sweep.Classed(sweep.ErrUncertain, fmt.Errorf("%w, and a write may have been made", err))
 	}
 	return sweep.Classed(sweep.ErrUncertain, failed)
 }

@@ -33,6 +33,7 @@ type Plan struct {
 	sweep   Sweep
 	decide  decider
 	entries []*entry // in the report's order
+	wrote   bool
 }
 
 // A decider is [lifecycle.Policy.Decide], or its counterpart for an undo.

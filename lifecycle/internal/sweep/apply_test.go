@@ -1,0 +1,86 @@
+package sweep_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/snapshot"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
+)
+
+// A balky tracker answers writes of each kind with the next of its errors, and makes them once those run out.
+type balky struct {
+	snapshot.Memory
+	answers map[lifecycle.Op][]error
+}
+
+func (b *balky) Write(ctx context.Context, item lifecycle.Item, writes []lifecycle.Write) ([]lifecycle.Write, error) {
+	for i, w := range writes {
+		if answers := b.answers[w.Op]; len(answers) > 0 {
+			b.answers[w.Op] = answers[1:]
+			return writes[:i], answers[0]
+		}
+		if _, err := b.Memory.Write(ctx, item, writes[i:i+1]); err != nil {
+			return writes[:i], err
+		}
+	}
+	return writes, nil
+}
+
+func TestWhatComesOfAFailedWrite(t *testing.T) {
+	type answers = map[lifecycle.Op][]error
+	const label, branch = lifecycle.OpAddLabels, lifecycle.OpDeleteBranch
+	for name, c := range map[string]struct {
+		quietRuns int // before the one that balks
+		answers   answers
+		want      string
+	}{
+		"a failure gives its slot to the next item": {0, answers{label: {errors.New("no")}}, "wrote; failed; done add-labels comment"},
+		"a change does not":                         {0, answers{label: {sweep.ErrSealed}}, "changed; deferred add-labels comment"},
+		"a refusal ends that repository":            {0, answers{label: {sweep.ErrForbidden}}, "failed; failed"},
+		"a stop before any write":                   {0, answers{label: {sweep.ErrSetup}}, "deferred add-labels comment; deferred add-labels comment"},
+		"a stop while a write is in doubt":          {0, answers{label: {sweep.Classed(sweep.ErrUncertain, sweep.ErrStop)}}, "wrote; failed; deferred add-labels comment"},
+		"an unanswered deletion that was made":      {1, answers{branch: {sweep.ErrUncertain, sweep.ErrBranchGone}}, "wrote; done comment close delete-branch"},
+		"a branch that someone else deleted":        {1, answers{branch: {sweep.ErrBranchGone}}, "wrote; done comment close;"},
+		"a rate limit before the apology": {2, answers{
+			lifecycle.OpReopen: {sweep.ErrCannotReopen, sweep.ErrCannotReopen}, lifecycle.OpComment: {sweep.ErrWaited},
+		}, "wrote; failed comment;"},
+	} {
+		now := time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
+		tracker := &balky{Memory: snapshot.Memory{Self: reaper, Now: func() time.Time { return now }}}
+		for number := 1; number <= 2; number++ {
+			tracker.Items = append(tracker.Items, &lifecycle.Item{ID: fmt.Sprint(number), Number: number, Kind: lifecycle.PullRequest, CreatedAt: now})
+		}
+		policy := parsePolicy(t, "{limit: 1, rotten: skip, close: {delete-branch: true}}")
+		var run *sweep.Plan
+		for n := range c.quietRuns + 1 {
+			if now = now.Add(100 * day); n == c.quietRuns {
+				tracker.answers = c.answers
+			}
+			if first := tracker.Items[0]; first.Closed {
+				snapshot.Happen(first, lifecycle.Event{Type: lifecycle.Commented, At: now, Text: lifecycle.ParseText("/reopen")})
+			}
+			run = sweep.Sweep{Policy: policy, Now: tracker.Now}.Plan(t.Context(), tracker)
+			run.Apply(t.Context(), tracker)
+		}
+		var got []string
+		if run.Wrote() {
+			got = append(got, "wrote")
+		}
+		for _, item := range run.Report.Items {
+			outcome := string(item.Status)
+			for _, w := range item.Writes {
+				outcome += " " + string(w.Op)
+			}
+			got = append(got, outcome)
+		}
+		if !strings.HasPrefix(strings.Join(got, "; "), c.want) {
+			t.Errorf("%s: got %q, want %q", name, got, c.want)
+		}
+	}
+}
