@@ -7,7 +7,7 @@ inputs:
     description: The token to sweep with. The workflow's own reaches only its repository.
     default: ${{ github.token }}
   targets:
-    description: Owners, repositories or items, apart by spaces, commas or lines. Without any, the policy's repos, else this repository.
+    description: Owners, repositories or items, separated by spaces, commas or lines. Without any, the policy's repos, else this repository.
   policy:
     description: The policy as text, which needs no checkout.
   policy-file:

@@ -75,9 +75,7 @@ func (r *replay) weigh(e *Event) verdict {
 	case kind != Pushes && r.policy.isBot(e.Actor):
 		return byRobot
 	}
-	if r.closeAsked != nil && !e.Actor.is(r.closeAsked.Actor) {
-		r.closeAsked = nil
-	}
+	r.contestClose(e)
 	if !slices.Contains(r.rule.Activity, kind) {
 		return kindNotCounted
 	}
@@ -86,9 +84,6 @@ func (r *replay) weigh(e *Event) verdict {
 		r.restartClock(e)
 		return countsAsActivity
 	case !r.revives(e):
-		if kind == Pushes {
-			r.head = "" // this push is accounted for
-		}
 		r.restartClock(e)
 		return restartsWait
 	}

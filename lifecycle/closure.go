@@ -45,6 +45,13 @@ func (r *replay) ask(c command, e *Event) string {
 	return "asks to reopen it; lapses after 7 days"
 }
 
+// contestClose lets a /close lapse when someone else acts after it.
+func (r *replay) contestClose(e *Event) {
+	if r.closeAsked != nil && !e.Actor.is(r.closeAsked.Actor) {
+		r.closeAsked = nil
+	}
+}
+
 // hearWhileClosed lets an ordinary comment work as /reopen. After one refusal
 // only the command does, so that a conversation is not answered line by line.
 func (r *replay) hearWhileClosed(e *Event) {

@@ -70,13 +70,12 @@ func parseCommands(line string) []command {
 func nearMiss(line string) string {
 	const wordsKept, runesKept = 3, 40
 	words := strings.Fields(strings.ToLower(line))
-	if len(words) == 0 {
-		return ""
-	}
-	near := func(name string, slips int) bool {
-		return len(words[0]) <= len(name)+slips && levenshtein.ComputeDistance(words[0], name) <= slips
-	}
-	if !near("/lifecycle", 2) && !near("/remove-lifecycle", 3) && !near("/close", 1) && !near("/reopen", 1) {
+	if !slices.ContainsFunc(words, func(word string) bool {
+		near := func(name string, slips int) bool {
+			return word[0] == '/' && len(word) <= len(name)+slips && levenshtein.ComputeDistance(word, name) <= slips
+		}
+		return near("/lifecycle", 2) || near("/remove-lifecycle", 3) || near("/close", 1) || near("/reopen", 1)
+	}) {
 		return ""
 	}
 	start := []rune(strings.Join(words[:min(len(words), wordsKept)], " "))

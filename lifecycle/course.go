@@ -62,6 +62,8 @@ func (c Course) After(at time.Time) Course {
 	case c.tidy:
 		c.tidy = false
 		return c
+	case next.Action == Revive && c.stage == Fresh && c.rule != nil && !c.rule.overdue(c.since, at):
+		return Course{rule: c.rule, stage: Fresh, since: c.since, idle: c.idle}
 	case next.Action == Revive || next.Action == Reopen:
 		return Course{rule: c.rule, stage: Fresh, since: at, idle: at}
 	case next.Action == MarkRotten:

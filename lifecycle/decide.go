@@ -10,29 +10,31 @@ const commentCap = 2500
 
 // Decide returns the one step that item is due at now, and why.
 func (p *Policy) Decide(item Item, now time.Time) Decision {
+	item.dropFutureCommits(now)
+	decide := func(selected *Item) Decision {
+		return p.decide(&item, selected, now, func(r *replay) Decision { return r.step(p.exemptAs(selected)) })
+	}
 	if before, unfinished := p.interrupted(&item); before != nil {
-		if d := p.decide(&item, before, now); d.Action == unfinished {
+		if d := decide(before); d.Action == unfinished {
 			return d
 		}
 	}
-	return p.decide(&item, &item, now)
+	return decide(&item)
 }
 
-// decide tests selectors against selected, which is the item but for an interrupted step.
-func (p *Policy) decide(item, selected *Item, now time.Time) Decision {
+// decide tests selectors against selected, which is the item but for an
+// interrupted step, and asks for a step unless the item is never written to.
+func (p *Policy) decide(item, selected *Item, now time.Time, step func(*replay) Decision) Decision {
 	r := p.replay(item, p.ruleFor(selected), now, nil)
-	d, skipped := r.skip(p.firstFit(p.Ignore, selected))
+	d, skipped := r.skip(p.ignoredAs(selected))
 	if !skipped {
-		d = r.step(p.firstFit(p.Exempt, selected))
+		d = step(r)
 	}
 	if len(d.Writes) == 0 {
 		d.Action = None
 	}
 	d.Rule, d.Stage, d.Notes = r.rule.Name, r.shownStage(), r.notes
-	d.Course.idle = r.clock.At
-	if !r.clock.At.Before(item.Horizon) {
-		d.LastActivity = r.clock.At
-	}
+	d.LastActivity, d.Course.idle = r.clock.At, r.clock.At
 	d.Unsettled = !r.settles(&d, skipped)
 	return d
 }
@@ -85,7 +87,7 @@ func (r *replay) step(exemptAs *Selector) Decision {
 	case r.stage == Frozen:
 		return r.freezeStep()
 	case r.pushedUnseen():
-		return r.reviveStep(course, CauseActivity, "commits were pushed after the notice", true)
+		return r.reviveStep(course, CauseActivity, "commits were pushed after the notice")
 	case exemptAs != nil:
 		return r.exemptStep(course, exemptAs)
 	case r.stage == Fresh && len(r.strayLabels(Fresh)) > 0:

@@ -66,11 +66,9 @@ const (
 
 // A Decision is the one step that an item is due, and why.
 type Decision struct {
-	Rule  string
-	Stage Stage // as the item's labels show it, before the step
-	// LastActivity is when the idle clock last started. It is zero where a
-	// partial history does not show that and nothing depends on it.
-	LastActivity time.Time
+	Rule         string
+	Stage        Stage     // as the item's labels show it, before the step
+	LastActivity time.Time // when the idle clock last started
 
 	Action Action
 	Cause  Cause

@@ -15,9 +15,10 @@ const (
 )
 
 type verdict struct {
-	role     Role
-	why      string
-	commands []string
+	role       Role
+	why        string
+	startsWait bool
+	commands   []string
 }
 
 var (
@@ -28,7 +29,7 @@ var (
 	setsStage           = verdict{role: RoleStage, why: "sets the stage"}
 	unlockRestartsWait  = verdict{role: RoleStage, why: "restarts the wait, since nobody could answer"}
 	closedForInactivity = verdict{role: RoleStage, why: "closed for inactivity"}
-	startsWait          = verdict{role: RoleReaper, why: "a notice; the wait starts here"}
+	startsWait          = verdict{role: RoleReaper, why: "a notice; the wait starts here", startsWait: true}
 	closingNotice       = verdict{role: RoleReaper, why: "the closing notice"}
 	ownWork             = verdict{role: RoleReaper, why: "the reaper's own work"}
 	crossedReply        = verdict{role: RoleReaper, why: "crossed with a reply, which wins"}
@@ -59,9 +60,11 @@ type Moment struct {
 func (p *Policy) Explain(item Item, now time.Time) []Moment {
 	moments := make([]Moment, 0, len(item.Events)+1)
 	stage := Fresh
-	p.replay(&item, p.ruleFor(&item), now, func(r *replay, e *Event, v verdict) {
+	selected := item
+	selected.dropFutureCommits(now)
+	p.replay(&item, p.ruleFor(&selected), now, func(r *replay, e *Event, v verdict) {
 		m := Moment{Event: *e, Role: v.role, Why: v.why, Commands: v.commands, Own: p.wrote(e), Robot: p.isBot(e.Actor), Stage: r.stage}
-		m.Counted = v.role == RoleActivity || v.role == RoleStage || v.why == startsWait.why || r.stage != stage
+		m.Counted = v.role == RoleActivity || v.role == RoleStage || v.startsWait || r.stage != stage
 		stage = r.stage
 		if r.closed {
 			m.Stage = Closed

@@ -72,6 +72,8 @@ func (r *replay) objection(c command, e *Event, next int) string {
 		return "refused, the policy turns it off"
 	case !r.policy.admits(who, e.Actor, r.item):
 		return "refused, only " + who.String() + " may use it"
+	case e.Type == Opened && (c.marks() || c.closes()) && r.robotEdited():
+		return "refused, a robot has edited the description"
 	case c == cmdFreeze && !r.rule.Freeze:
 		return "refused, the policy turns freezing off"
 	case c == cmdReopen && r.closed && !r.reaped:
@@ -82,13 +84,20 @@ func (r *replay) objection(c command, e *Event, next int) string {
 	return ""
 }
 
+// robotEdited reports whether the description may hold a robot's words under the author's name.
+func (r *replay) robotEdited() bool {
+	return slices.ContainsFunc(r.item.Events, func(e Event) bool {
+		return e.Type == Edited && r.policy.isBot(e.Actor) && !r.policy.admits(r.policy.Advance, e.Actor, r.item)
+	})
+}
+
 func (r *replay) wasExempt(next int) bool {
 	if len(r.policy.Exempt) == 0 {
 		return false
 	}
 	then := *r.item
 	then.Labels, then.Events = r.item.labelsBefore(next), r.item.Events[:next]
-	return r.policy.firstFit(r.policy.Exempt, &then) != nil
+	return r.policy.exemptAs(&then) != nil
 }
 
 // tidiesUp spots Prow's habit of "/lifecycle rotten" and then "/remove-lifecycle

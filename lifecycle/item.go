@@ -62,6 +62,13 @@ type Item struct {
 // HasLabel reports whether the item carries the label, whatever its letter case.
 func (i *Item) HasLabel(name string) bool { return containsFold(i.Labels, name) }
 
+// dropFutureCommits leaves the caller's events as they are.
+func (i *Item) dropFutureCommits(now time.Time) {
+	if n := len(i.Events); n > 0 && i.Events[n-1].At.After(now) {
+		i.Events = slices.DeleteFunc(slices.Clone(i.Events), func(e Event) bool { return e.Type == Committed && e.At.After(now) })
+	}
+}
+
 // labelsBefore returns the labels that the item carried just before Events[n].
 func (i *Item) labelsBefore(n int) []string {
 	labels := slices.Clone(i.Labels)

@@ -5,8 +5,8 @@ import (
 	"time"
 )
 
-// crossing is how long after a person's reply the reaper's own write may land
-// without having seen it.
+// crossing is how far apart two events can be and still be of one moment: the
+// writes of one step, or a write and the reply that it did not see.
 const crossing = 5 * time.Minute
 
 // wearInitialLabels starts the replay in the stage of any label that no event accounts for.
@@ -30,29 +30,32 @@ func (r *replay) trustPresentLabels() {
 	}
 }
 
-func (r *replay) relabel(e *Event) verdict {
+func (r *replay) relabel(e *Event, next int) verdict {
 	own := r.policy.wrote(e)
-	stage := r.rule.stageOf(e.Name)
-	switch {
+	byPerson := !own && !r.policy.isBot(e.Actor)
+	if byPerson {
+		r.contestClose(e)
+	}
+	switch stage := r.rule.stageOf(e.Name); {
 	case stage == "" && !own:
 		return r.weigh(e)
+	case stage == "" && e.Type == Unlabeled && r.stage == Fresh && !r.warned && (r.early != nil || r.policy.Marks(e.Name)):
+		r.refresh(e) // a revival or an undo, under the rule or the policy of the time
+		return restartsClock
 	case stage == "":
-		if e.Type == Unlabeled && r.stage == Fresh && r.policy.Marks(e.Name) {
-			r.refresh(e) // a revival under the rule that matched at the time
-			return restartsClock
-		}
 		return ownWork
 	case e.Type == Unlabeled:
-		return r.takeOff(stage, e, !own && !r.policy.isBot(e.Actor))
+		return r.takeOff(stage, e, byPerson, next)
 	case own && stage == Rotten && r.revival != nil && e.At.Sub(r.revival.At) < crossing:
 		r.worn.rotten = true
 		return crossedReply
 	case own:
 		return r.putOn(stage, e, nil)
-	case r.policy.isBot(e.Actor):
+	case byPerson:
+		return r.putOn(stage, e, e)
+	default:
 		return r.putOn(stage, e, r.askedProwFor(stage, e.At))
 	}
-	return r.putOn(stage, e, e)
 }
 
 // askedProwFor returns the person's command that a robot's label answers, or nil.
@@ -80,15 +83,37 @@ func (r *replay) putOn(stage Stage, e, person *Event) verdict {
 	return setsStage
 }
 
-func (r *replay) takeOff(stage Stage, e *Event, byPerson bool) verdict {
+func (r *replay) takeOff(stage Stage, e *Event, byPerson bool, next int) verdict {
 	*r.worn.of(stage) = false
-	// Prow takes the old label off before it puts on the one that was announced.
-	movingOn := !byPerson && r.early != nil && r.early.stage != stage && r.stage.marked()
 	// A person who removes the only label overrides a command that is not yet carried out.
 	overrides := byPerson && stage.marked() && r.stage.marked() && !*r.worn.of(r.stage)
-	if r.stage == Fresh || r.stage == stage && !movingOn || overrides {
+	if r.stage == Fresh && (r.policy.wrote(e) || r.reviveSaid && !byPerson) && !r.rule.overdue(r.clock.At, e.At) {
+		r.cycle = cycle{} // it only completes a revival, whose clock is running already
+		return ownWork
+	}
+	if r.stage == Fresh || r.stage == stage && (byPerson || !r.swapsLabel(e, next)) || overrides {
 		r.refresh(e)
 		return restartsClock
 	}
 	return otherStagesLabel
+}
+
+// overdue reports whether an item would be stale again by the time its label
+// goes. The clock then restarts, or the next run would undo the revival.
+func (r *Rule) overdue(idleSince, at time.Time) bool { return Wait(at.Sub(idleSince)) >= r.Stale.After }
+
+// swapsLabel spots Prow's way of taking the old label off just before it puts on the one that was announced.
+func (r *replay) swapsLabel(removal *Event, next int) bool {
+	if r.early == nil || !r.stage.marked() {
+		return false
+	}
+	for _, e := range r.item.Events[next:] {
+		if e.At.Sub(removal.At) >= crossing {
+			break
+		}
+		if e.Type == Labeled && r.rule.stageOf(e.Name) == r.early.stage {
+			return true
+		}
+	}
+	return false
 }

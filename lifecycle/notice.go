@@ -43,7 +43,7 @@ func (r *replay) recall(e *Event) verdict {
 		}
 		return startsWait
 	case stepClose:
-		r.warned, r.closing = true, true
+		r.warned, r.closing = true, e.At.Sub(r.waitFrom) >= crossing
 		return closingNotice
 	case stepRevive:
 		r.reviveSaid = true

@@ -30,8 +30,8 @@ type cycle struct {
 	closeBy  time.Time // the closing day that the stale notice named
 	head     string    // in the latest notice
 
-	warned  bool // a closing notice was posted
-	closing bool // and nobody has acted since
+	warned  bool // a closing notice was posted, so a close that follows is for inactivity
+	closing bool // that notice still stands: nobody has acted since, or crossed with it
 
 	revival    *Event // what made it fresh, while the label is still on
 	revivedFor Cause
@@ -76,7 +76,7 @@ func (r *replay) take(e *Event, next int) verdict {
 	case Opened, Commented, Reviewed, Approved, Replied:
 		return r.hear(e, next)
 	case Labeled, Unlabeled:
-		return r.relabel(e)
+		return r.relabel(e, next)
 	case Committed:
 		if e.At.After(r.now) {
 			return datedInFuture
@@ -130,6 +130,9 @@ func (r *replay) revive(e *Event, cause Cause) {
 func (r *replay) enter(stage Stage, e, person *Event) {
 	if r.stage == Frozen {
 		return
+	}
+	if stage == Frozen && person != nil && r.closeAsked != e {
+		r.closeAsked = nil // a later freeze takes a /close back, whoever asked for it
 	}
 	if stage != r.stage {
 		before := r.cycle

@@ -29,8 +29,7 @@ type Selector struct {
 	WaitingOn Party
 }
 
-func (p *Policy) fits(s *Selector, item *Item) bool {
-	has := func(entry string) bool { return p.hasLabel(item, entry) }
+func (p *Policy) fits(s *Selector, item *Item, has func(label string) bool) bool {
 	return (s.Kind == "" || s.Kind == item.Kind) &&
 		(s.Labels == nil || slices.ContainsFunc(s.Labels, has)) &&
 		!slices.ContainsFunc(s.AllLabels, func(entry string) bool { return !has(entry) }) &&
@@ -47,15 +46,36 @@ func (p *Policy) fits(s *Selector, item *Item) bool {
 		(s.WaitingOn == "" || s.WaitingOn == p.waitingOn(item))
 }
 
-// hasLabel keeps wildcards off the labels that the reaper puts on by itself.
-// Otherwise marking an item would exempt it from `labels: [lifecycle/*]`.
-func (p *Policy) hasLabel(item *Item, entry string) bool {
-	return slices.ContainsFunc(item.Labels, func(label string) bool {
-		return strings.EqualFold(entry, label) || glob.Match(entry, label) && !p.anyRule(func(r *Rule) bool {
-			stage := r.stageOf(label)
-			return stage.marked() && r.step(stage).After != Never
+// selects keeps a wildcard off a label with which the reaper marked the item.
+// Otherwise `exempt: [{labels: ["*"]}]` would mark and revive it for ever.
+func (p *Policy) selects(s *Selector, item *Item) bool {
+	return p.fits(s, item, func(entry string) bool {
+		return slices.ContainsFunc(item.Labels, func(label string) bool {
+			return strings.EqualFold(entry, label) || glob.Match(entry, label) && !p.markedWith(item, label)
 		})
 	})
+}
+
+func (p *Policy) markedWith(item *Item, label string) bool {
+	if !p.Marks(label) {
+		return false
+	}
+	for _, e := range slices.Backward(item.Events) {
+		if e.Type == Labeled && strings.EqualFold(e.Name, label) {
+			return p.wrote(&e) || p.Prow && p.isBot(e.Actor)
+		}
+	}
+	return false
+}
+
+// ignoredAs takes every label at face value, since leaving an item alone is always safe.
+func (p *Policy) ignoredAs(item *Item) *Selector {
+	for i := range p.Ignore {
+		if p.fits(&p.Ignore[i], item, func(entry string) bool { return listFits([]string{entry}, item.Labels...) }) {
+			return &p.Ignore[i]
+		}
+	}
+	return nil
 }
 
 func listFits(entries []string, values ...string) bool {
@@ -66,10 +86,10 @@ func listFits(entries []string, values ...string) bool {
 
 func flagFits(want *bool, is bool) bool { return want == nil || *want == is }
 
-func (p *Policy) firstFit(selectors []Selector, item *Item) *Selector {
-	for i := range selectors {
-		if p.fits(&selectors[i], item) {
-			return &selectors[i]
+func (p *Policy) exemptAs(item *Item) *Selector {
+	for i := range p.Exempt {
+		if p.selects(&p.Exempt[i], item) {
+			return &p.Exempt[i]
 		}
 	}
 	return nil
@@ -77,7 +97,7 @@ func (p *Policy) firstFit(selectors []Selector, item *Item) *Selector {
 
 func (p *Policy) ruleFor(item *Item) *Rule {
 	for i := range p.Rules {
-		if p.fits(&p.Rules[i].Match, item) {
+		if p.selects(&p.Rules[i].Match, item) {
 			return &p.Rules[i]
 		}
 	}

@@ -11,18 +11,19 @@ func (r *replay) settles(d *Decision, skipped bool) bool {
 	switch {
 	case !item.Partial:
 		return true
-	case d.Action != None, !r.knowsWhoWaits():
+	case d.Action != None, r.clock.At.Before(item.Horizon), !r.knowsWhoWaits():
 		return false
 	case skipped:
 		return true
 	case item.Closed, r.now.Sub(item.Horizon) < commandLife:
 		return false
 	case d.Cause == CauseFrozen, d.Cause == CauseExempt:
-		return true
+		// No clock is running, so a reply matters only as a new command.
+		return r.now.Sub(item.UpdatedAt) >= commandLife || !r.mayHideReply(r.clock.At)
 	case r.notice != nil:
-		return !d.LastActivity.IsZero() && !r.mayHideReply(later(r.clock.At, r.notice.at))
+		return !r.mayHideReply(later(r.clock.At, r.notice.at))
 	}
-	return !d.LastActivity.IsZero() && !r.mayHideReply(r.clock.At)
+	return !r.mayHideReply(r.clock.At)
 }
 
 func (r *replay) knowsWhoWaits() bool {

@@ -1,10 +1,6 @@
 package lifecycle
 
-import (
-	"cmp"
-	"slices"
-	"strings"
-)
+import "slices"
 
 // Each function here lists the writes of one step, leaving out those that the
 // history shows to be made already. That is all there is to resuming after a crash.
@@ -87,34 +83,38 @@ func (r *replay) exemptStep(course Course, exemptAs *Selector) Decision {
 	if len(r.strayLabels(Fresh)) == 0 {
 		return Decision{Cause: CauseExempt, Reason: reason}
 	}
-	return r.reviveStep(course, CauseExempt, reason, r.revival != nil)
+	return r.reviveStep(course, CauseExempt, reason)
 }
 
 // reviveFresh takes the label off an item that its history has left fresh.
 func (r *replay) reviveFresh(course Course) Decision {
 	switch {
 	case r.revivedFor == CauseCommand:
-		return r.reviveStep(course, CauseCommand, asked(string(cmdRemove), r.revival), true)
+		return r.reviveStep(course, CauseCommand, asked(string(cmdRemove), r.revival))
 	case r.revival != nil:
-		return r.reviveStep(course, CauseActivity, happened(r.revival), true)
+		return r.reviveStep(course, CauseActivity, happened(r.revival))
 	case r.entered != nil:
-		return r.reviveStep(course, CauseCommand, asked(string(cmdUnfreeze), r.entered), false)
+		return r.reviveStep(course, CauseCommand, asked(string(cmdUnfreeze), r.entered))
 	case !r.rule.Freeze && r.item.HasLabel(FrozenLabel):
-		return r.reviveStep(course, CausePolicy, "the policy turns freezing off, so the label goes", false)
+		return r.reviveStep(course, CausePolicy, "the policy turns freezing off, so the label goes")
 	}
-	return r.reviveStep(course, CauseActivity, happened(r.clock), false)
+	return r.reviveStep(course, CauseActivity, happened(r.clock))
 }
 
-// reviveStep adds the policy's message and labels only when someone answered:
-// thanks would be odd on an item that was merely exempted or reopened.
-func (r *replay) reviveStep(course Course, cause Cause, reason string, answered bool) Decision {
+// reviveStep posts the policy's message only when someone answered: thanks would
+// be odd on an item that was merely exempted or reopened. The policy's labels
+// go with a stale or rotten one, unless this only finishes the reaper's own reopening.
+func (r *replay) reviveStep(course Course, cause Cause, reason string) Decision {
 	course.owed = Revive
 	d := Decision{Action: Revive, Cause: cause, Reason: reason, Course: course}
-	step := &Step{}
-	if answered {
-		step = &r.rule.Revive
+	step := &r.rule.Revive
+	if r.marks() == nil || r.clock.Type == Reopened && r.policy.isReaper(r.clock.Actor) {
+		step = &Step{}
 	}
-	message, _ := step.Message.render(r.fields(course.After(r.now)))
+	message := ""
+	if r.revival != nil || r.pushedUnseen() {
+		message = r.say(step.Message, course.After(r.now))
+	}
 	switch {
 	case r.policy.Prow && r.reviveSaid:
 		return unanswered()
@@ -156,69 +156,4 @@ func (r *replay) restingStage() Stage {
 
 func unanswered() Decision {
 	return Decision{Cause: CauseUnanswered, Reason: "Prow has not acted on the reaper's command, which is not repeated"}
-}
-
-// strayLabels returns the lifecycle labels that the item wears besides that of stage.
-func (r *replay) strayLabels(stage Stage) []string {
-	var stray []string
-	for _, other := range labelledStages {
-		if label := r.rule.label(other); other != stage && r.item.HasLabel(label) {
-			stray = append(stray, label)
-		}
-	}
-	return stray
-}
-
-func (r *replay) prowRemovals() string {
-	var lines []string
-	for _, label := range r.strayLabels(r.restingStage()) {
-		lines = append(lines, string(cmdRemove)+" "+string(r.rule.stageOf(label)))
-	}
-	return strings.Join(lines, "\n")
-}
-
-// relabelling brings the item's labels into line with a stage and a step's own labels.
-func (r *replay) relabelling(stage Stage, step *Step) []Write {
-	return labelWrites(r.item,
-		append([]string{r.rule.label(stage)}, step.AddLabels...),
-		append(r.strayLabels(stage), step.RemoveLabels...))
-}
-
-// labelWrites adds before it removes, and leaves out what is already so.
-func labelWrites(item *Item, add, remove []string) []Write {
-	var writes []Write
-	for _, w := range []Write{{Op: OpAddLabels, Labels: add}, {Op: OpRemoveLabels, Labels: remove}} {
-		var missing []string
-		for _, label := range w.Labels {
-			if label != "" && item.HasLabel(label) == (w.Op == OpRemoveLabels) && !containsFold(missing, label) {
-				missing = append(missing, label)
-			}
-		}
-		if missing != nil {
-			writes = append(writes, Write{Op: w.Op, Labels: missing})
-		}
-	}
-	return writes
-}
-
-// comment joins paragraphs and ends them with the marker.
-func comment(m marker, paragraphs ...string) Write {
-	var body strings.Builder
-	for _, paragraph := range paragraphs {
-		if paragraph = strings.TrimSpace(paragraph); paragraph != "" {
-			body.WriteString(paragraph + "\n\n")
-		}
-	}
-	return Write{Op: OpComment, Body: body.String() + m.String()}
-}
-
-func (r *replay) stageNotice(after Course, cause Cause, forProw ...string) Write {
-	custom, _ := r.rule.step(after.stage).Message.render(r.fields(after))
-	m := marker{step: markerStep(after.stage), promise: after.promise, head: r.item.Head[:min(len(r.item.Head), headLength)]}
-	return comment(m, append([]string{cmp.Or(custom, r.stageWording(after, cause))}, forProw...)...)
-}
-
-func (r *replay) closeNotice(forProw ...string) Write {
-	custom, _ := r.rule.Close.Message.render(r.fields(Course{owed: Close}))
-	return comment(marker{step: stepClose}, append([]string{cmp.Or(custom, r.closeWording())}, forProw...)...)
 }

@@ -49,6 +49,7 @@ var textCases = map[string]string{
 	"/usr/bin/env is missing":                             "",
 	"/lifecycle freeze":                                   "? /lifecycle freeze",
 	"/lifecycle frozen stale":                             "? /lifecycle frozen stale",
+	"/kind bug /lifecycle frozen":                         "? /kind bug /lifecycle…",
 	"/lifecyle frozen":                                    "? /lifecyle frozen",
 	"/close this as it is old":                            "? /close this as…",
 	"x\n\n<!-- reaper:v1 step=close -->\r\n\r\n":          "<!-- reaper:v1 step=close -->",

@@ -7,24 +7,17 @@ import (
 
 // A Taken is a step that an earlier run took on an item.
 type Taken struct {
-	Action Action
-	Cause  Cause
-	By     time.Time // the run had ended by then
-	Added  []string  // the labels that it put on
+	Action  Action
+	Noticed bool      // that run posted the step's notice
+	By      time.Time // it had ended by then
 }
 
 // Undo returns the writes that take a marked or closed item back to fresh. It
 // returns none if a person has acted since, or if that is already done.
 func (p *Policy) Undo(item Item, taken Taken, now time.Time) Decision {
-	r := p.replay(&item, p.ruleFor(&item), now, nil)
-	d, skipped := r.skip(p.firstFit(p.Ignore, &item))
-	if !skipped {
-		d = r.undoStep(taken)
-	}
-	if len(d.Writes) == 0 {
-		d.Action = None
-	}
-	d.Rule, d.Stage, d.LastActivity, d.Unsettled = r.rule.Name, r.shownStage(), r.clock.At, item.Partial
+	item.dropFutureCommits(now)
+	d := p.decide(&item, &item, now, func(r *replay) Decision { return r.undoStep(taken) })
+	d.Notes, d.Unsettled = nil, item.Partial
 	return d
 }
 
@@ -40,18 +33,17 @@ func (r *replay) undoStep(taken Taken) Decision {
 	if r.pushedUnseen() {
 		return Decision{Cause: CauseActivity, Reason: "left alone: commits were pushed since"}
 	}
-	if slices.ContainsFunc(since, func(e Event) bool { return r.policy.markerOf(&e).step == stepStale }) {
+	if taken.Noticed && r.announces(since, stepStale) {
 		return Decision{Cause: CauseUndo, Reason: "left alone: a later run has marked it anew"}
 	}
 	d := Decision{Action: Revive, Cause: CauseUndo, Reason: "takes back the " + string(taken.Action) + " step of " + date(trace.At)}
-	reopen := r.item.Closed && !slices.ContainsFunc(since, func(e Event) bool { return e.Type == Reopened })
-	if reopen {
+	if r.item.Closed {
 		d.Action = Reopen
 	}
 	if r.policy.Prow {
-		d.Writes = r.undoThroughProw(reopen, since)
+		d.Writes = r.undoThroughProw(since)
 	} else {
-		d.Writes = r.undoWrites(reopen, taken, trace)
+		d.Writes = r.undoWrites(at)
 	}
 	if len(d.Writes) == 0 {
 		d.Reason = "already taken back"
@@ -59,77 +51,115 @@ func (r *replay) undoStep(taken Taken) Decision {
 	return d
 }
 
-// traceOf returns the index of the step's notice, or of its close if it had no notice; or -1.
+// traceOf returns the index of the step's notice or, if it posted none, of its last write; or -1.
 func (r *replay) traceOf(taken Taken) int {
 	for i, e := range slices.Backward(r.item.Events) {
-		if e.At.After(taken.By) {
-			continue
+		var isTrace bool
+		switch {
+		case e.At.After(taken.By):
+		case taken.Noticed:
+			isTrace = string(r.policy.markerOf(&e).step) == string(taken.Action)
+		case taken.Action == Close:
+			isTrace = e.Type == WasClosed && r.policy.isReaper(e.Actor)
+		default:
+			isTrace = e.changesLabel() && r.policy.wrote(&e)
 		}
-		if taken.Action == Close && taken.Cause == CauseCommand {
-			if e.Type == WasClosed && r.policy.isReaper(e.Actor) {
-				return i
-			}
-		} else if string(r.policy.markerOf(&e).step) == string(taken.Action) {
+		if isTrace {
 			return i
 		}
 	}
 	return -1
 }
 
-// personSince is wider than activity: any deed of a person shows that they have seen the step.
+// personSince is wider than activity: any deed of a person shows that they have
+// seen the step. And whoever made it, only a close for inactivity is the reaper's.
 func (r *replay) personSince(events []Event) *Event {
 	for i := range events {
 		e := &events[i]
-		closesOrReopens := e.Type == WasClosed || e.Type == Reopened
 		switch {
-		case e.Spam, r.policy.wrote(e), closesOrReopens && r.policy.isReaper(e.Actor), e.Type == Committed && e.At.After(r.now):
-		case e.activity() == Pushes, e.Type == Merged, !r.policy.isBot(e.Actor):
+		case e.Type == WasClosed && r.item.Closed && !r.reaped, e.Type == Merged, e.activity() == Pushes:
 			return e
-		case e.Type == WasClosed && !r.policy.Prow:
-			return e // another robot's close is not ours to take back
+		case e.Spam, r.policy.isBot(e.Actor), r.policy.wrote(e):
+		case e.Type != WasClosed && e.Type != Reopened || !r.policy.isReaper(e.Actor):
+			return e
 		}
 	}
 	return nil
 }
 
-// undoWrites hides the notice last, so a hidden notice shows that the rest is done.
-func (r *replay) undoWrites(reopen bool, taken Taken, trace *Event) []Write {
+func (r *replay) announces(events []Event, step markerStep) bool {
+	return slices.ContainsFunc(events, func(e Event) bool { return r.policy.markerOf(&e).step == step })
+}
+
+func (r *replay) undoWrites(trace int) []Write {
 	var writes []Write
-	if reopen {
+	if r.item.Closed {
 		writes = append(writes, Write{Op: OpReopen})
 	}
-	remove := slices.Concat(r.strayLabels(Frozen), taken.Added)
-	var restore []string
-	for _, step := range []*Step{&r.rule.Stale, &r.rule.Rotten, &r.rule.Close} {
-		remove = append(remove, r.ownChanges(Labeled, step.AddLabels)...)
-		restore = append(restore, r.ownChanges(Unlabeled, step.RemoveLabels)...)
-	}
-	restore = slices.DeleteFunc(restore, func(label string) bool { return containsFold(remove, label) })
-	writes = append(writes, labelWrites(r.item, restore, remove)...)
-	if trace.Type == Commented && !trace.Hidden {
-		writes = append(writes, Write{Op: OpHideComment, CommentID: trace.ID})
+	added, removed := r.labelsOfCycle(trace)
+	restore := slices.DeleteFunc(removed, func(label string) bool {
+		return containsFold(added, label) || r.policy.Marks(label) || r.rule.stageOf(label) != ""
+	})
+	writes = append(writes, labelWrites(r.item, restore, append(r.marks(), added...))...)
+	if e := r.item.Events[trace]; e.Type == Commented && !e.Hidden {
+		writes = append(writes, Write{Op: OpHideComment, CommentID: e.ID})
 	}
 	return writes
 }
 
-// ownChanges returns those of the labels whose latest change was of the given type, and the reaper's.
-func (r *replay) ownChanges(change EventType, labels []string) []string {
-	return slices.DeleteFunc(slices.Clone(labels), func(label string) bool {
-		for _, e := range slices.Backward(r.item.Events) {
-			if e.changesLabel() && containsFold([]string{e.Name}, label) {
-				return e.Type != change || !r.policy.wrote(&e)
+// labelsOfCycle returns the label changes that came with the notices of the
+// cycle around Events[trace]. It asks the history and not the policy, which may
+// have been mended since, or may now have another rule for the item.
+func (r *replay) labelsOfCycle(trace int) (added, removed []string) {
+	events := r.item.Events
+	for at := trace; at >= 0; at-- {
+		e := &events[at]
+		if step := r.policy.markerOf(e).step; step == stepRevive || at < trace && e.Type == Reopened {
+			break
+		} else if step == "" && at < trace {
+			continue
+		}
+		first, last := r.sameStep(at)
+		for _, change := range events[first : last+1] {
+			if change.Type == Labeled {
+				added = append(added, change.Name)
+			} else if change.Type == Unlabeled {
+				removed = append(removed, change.Name)
 			}
 		}
-		return true
-	})
+		if r.policy.markerOf(e).step == stepStale {
+			break
+		}
+	}
+	return added, removed
 }
 
-func (r *replay) undoThroughProw(reopen bool, since []Event) []Write {
+// sameStep widens an event to the reaper's label changes of the same step:
+// those just after a closing notice, or just before anything else.
+func (r *replay) sameStep(at int) (first, last int) {
+	events := r.item.Events
+	belongs := func(i int) bool {
+		return i >= 0 && i < len(events) && events[i].changesLabel() && r.policy.wrote(&events[i]) && events[i].At.Sub(events[at].At).Abs() < crossing
+	}
+	first, last = at, at
+	if r.policy.markerOf(&events[at]).step == stepClose {
+		for belongs(last + 1) {
+			last++
+		}
+		return first, last
+	}
+	for belongs(first - 1) {
+		first--
+	}
+	return first, last
+}
+
+func (r *replay) undoThroughProw(since []Event) []Write {
 	commands := r.prowRemovals()
-	if reopen {
+	if r.item.Closed {
 		commands = string(cmdReopen) + "\n" + commands
 	}
-	if commands == "" || slices.ContainsFunc(since, func(e Event) bool { return r.policy.markerOf(&e).step == stepRevive }) {
+	if commands == "" || r.announces(since, stepRevive) {
 		return nil
 	}
 	return []Write{comment(marker{step: stepRevive}, "Please disregard the last notice; it has been taken back.", commands)}

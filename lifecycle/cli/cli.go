@@ -92,6 +92,16 @@ Exit status: 0 done; 1 something failed or was cut short; 2 bad usage, policy or
 	return root
 }
 
+// takes checks the number of arguments, and shows the right form when it is wrong.
+func takes(least, most int) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if len(args) >= least && len(args) <= most {
+			return nil
+		}
+		return fmt.Errorf("the form is: %s\n%s", cmd.UseLine(), cmd.Example)
+	}
+}
+
 // flagsFromEnvironment takes an empty variable as unset, as a workflow's blank input is.
 func flagsFromEnvironment(set *pflag.FlagSet) (err error) {
 	set.VisitAll(func(f *pflag.Flag) {

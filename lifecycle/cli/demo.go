@@ -18,7 +18,7 @@ func (a *app) demoCommand() *cobra.Command {
 		Short: "Show the whole lifecycle on a built-in sample; needs no token or network",
 		Long: `Sweep a made-up repository each day for some months, under the built-in policy.
 As text it tells the story; in any other format it is the plan for the day after.`,
-		Args: cobra.NoArgs,
+		Args: takes(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			policy, err := a.readPolicy(builtinPolicyName)
 			if err != nil {

@@ -96,7 +96,7 @@ func (f *flags) takeGitHub(cmd *cobra.Command) {
 	set.StringVar(&f.tokenFile, "token-file", "", "read the token from this `FILE` (default $GITHUB_TOKEN, else $GH_TOKEN)")
 	set.Int64Var(&f.appID, "app-id", 0, "sign in as the GitHub App with this `ID`")
 	set.StringVar(&f.appKeyFile, "app-key-file", "", "the App's private key `FILE`")
-	f.writeInterval.define(cmd, "write-interval", "D", "1s", parseDuration, "pause between writes; 0 turns off all pacing, for a local server")
+	f.writeInterval.define(cmd, "write-interval", "D", "1s", parseDuration, "pause between writes, if any; 0 turns off all pacing, of reads too, for a local server")
 	f.maxWait.define(cmd, "max-wait", "D", "10m", parseDuration, "the longest wait for a rate limit; past it, stop and report")
 	f.timeout.define(cmd, "timeout", "D", "", parseDuration, "stop and report after this long")
 }

@@ -69,9 +69,10 @@ var tokenLike = regexp.MustCompile(`^(gh[pousr]|github_pat)_\S{16}`)
 
 func (a *app) targets(args []string, policy *lifecycle.Policy) ([]target.Target, error) {
 	switch repo := os.Getenv("GITHUB_REPOSITORY"); {
-	case len(args) > 0, a.snapshotFile != "": // a snapshot's default is all that it holds
+	case len(args) > 0:
 	case len(policy.Repos) > 0:
 		args = policy.Repos
+	case a.snapshotFile != "": // all that it holds
 	case repo != "":
 		args = []string{repo}
 	default:

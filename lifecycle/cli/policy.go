@@ -29,6 +29,9 @@ func (a *app) policy(writes bool) (*lifecycle.Policy, string, error) {
 	name := cmp.Or(a.policyFile, defaultPolicyFile)
 	policy, err := a.readPolicy(name)
 	if errors.Is(err, fs.ErrNotExist) && a.policyFile == "" {
+		if _, err := os.Stat("policy.yml"); err == nil {
+			return nil, "", errors.New("there is no policy.yaml here, but a policy.yml; rename it, or say --policy policy.yml")
+		}
 		if writes {
 			return nil, "", errors.New(`there is no policy.yaml here; write one with "reaper init", name one with --policy FILE, or say --policy builtin`)
 		}
@@ -45,6 +48,9 @@ func (a *app) policy(writes bool) (*lifecycle.Policy, string, error) {
 func (a *app) readPolicy(name string) (*lifecycle.Policy, error) {
 	if name == builtinPolicyName {
 		return policyfile.Parse(name, bytes.NewReader(nil), a.builtin)
+	}
+	if info, err := os.Stat(name); err == nil && info.Mode().IsRegular() && info.Size() == 0 {
+		say(name + " is empty, so every key has its built-in value") // as a failed `init > policy.yaml` leaves it
 	}
 	return reading(name, func(r io.Reader) (*lifecycle.Policy, error) { return policyfile.Parse(name, r, a.builtin) })
 }
@@ -70,7 +76,7 @@ func (a *app) checkCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "check [FILE]",
 		Short: "Validate the policy and say it in words",
-		Args:  cobra.MaximumNArgs(1),
+		Args:  takes(0, 1),
 		RunE: func(_ *cobra.Command, args []string) error {
 			if len(args) == 1 {
 				a.policyFile = args[0]
@@ -97,12 +103,15 @@ func (a *app) initCommand() *cobra.Command {
 		Short: "Print a policy: a preset, or one imported from another stale bot",
 		Example: `  reaper init --preset considerate > policy.yaml
   reaper init --import .github/workflows/stale.yml > policy.yaml`,
-		Args: cobra.NoArgs,
+		Args: takes(0, 0),
 		RunE: func(*cobra.Command, []string) (err error) {
 			var text []byte
-			if source == "" {
+			switch {
+			case source == "":
 				text, err = policyfile.Preset(cmp.Or(preset, policyfile.PresetNames[0]), a.builtin)
-			} else {
+			case preset != "":
+				err = errors.New("give --preset or --import, not both")
+			default:
 				text, err = reading(source, func(r io.Reader) ([]byte, error) {
 					text, warnings, err := importer.Convert(source, r)
 					for _, warning := range warnings {
@@ -120,7 +129,6 @@ func (a *app) initCommand() *cobra.Command {
 	}
 	cmd.Flags().StringVar(&preset, "preset", "", fmt.Sprintf("the preset's `NAME`: %s", strings.Join(policyfile.PresetNames, ", ")))
 	cmd.Flags().StringVar(&source, "import", "", "a workflow that uses actions/stale, or the `FILE` of probot/stale or probot/no-response")
-	cmd.MarkFlagsMutuallyExclusive("preset", "import")
 	complete(cmd, "preset", policyfile.PresetNames...)
 	return cmd
 }

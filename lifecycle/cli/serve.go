@@ -50,10 +50,13 @@ func parseSchedule(text string) (cron.Schedule, error) {
 		return nil, errors.New("a schedule must follow the time zone") // the parser would panic
 	}
 	schedule, err := cron.ParseStandard(text)
-	if err == nil && schedule.Next(time.Now()).IsZero() {
+	if err != nil {
+		return nil, fmt.Errorf(`write five cron fields such as "17 3 * * *", or "@daily" or "@every 6h" (%w)`, err)
+	}
+	if schedule.Next(time.Now()).IsZero() {
 		return nil, errors.New("that day never comes")
 	}
-	return schedule, err
+	return schedule, nil
 }
 
 type server struct {

@@ -91,6 +91,11 @@ func (n *itemNode) outline(repo string) lifecycle.Item {
 	if n.isPull() {
 		item.Kind = lifecycle.PullRequest
 	}
+	if n.Labels.whole() {
+		for _, label := range n.Labels.Nodes {
+			item.Labels = append(item.Labels, label.Name)
+		}
+	}
 	return item
 }
 
@@ -100,9 +105,6 @@ func (n *itemNode) item(repo string, archived bool) lifecycle.Item {
 	item.Author, item.Description = n.Author.actor(n.AuthorAssociation), lifecycle.ParseText(*n.Body)
 	item.CreatedAt, item.UpdatedAt, item.Head = n.CreatedAt, n.UpdatedAt, n.HeadRefOid
 	item.Closed, item.Locked, item.Archived, item.Draft, item.Pinned = n.Closed, n.Locked, archived, n.IsDraft, n.IsPinned
-	for _, label := range n.Labels.Nodes {
-		item.Labels = append(item.Labels, label.Name)
-	}
 	if n.Assignees != nil {
 		for _, assignee := range n.Assignees.Nodes {
 			item.Assignees = append(item.Assignees, assignee.Login)

@@ -74,7 +74,7 @@ func (f *file) policyKeys() keys {
 		t, err := target.Parse(text)
 		return t.String(), err
 	}))
-	known["exclude"] = optional(list(&p.Exclude, target.ParseExclusion))
+	known["exclude"] = optional(list(&p.Exclude, target.ParsePattern))
 	known["limit"] = scalar(&p.Limit, ParseLimit)
 	known["bots"] = optional(accounts(&p.Bots))
 	known["reapers"] = optional(accounts(&p.Reapers))

@@ -20,7 +20,7 @@ func selectors(into *[]lifecycle.Selector) reader {
 func selectorKeys(s *lifecycle.Selector) keys {
 	return keys{
 		"kind":           scalar(&s.Kind, oneOf(lifecycle.Issue, lifecycle.PullRequest)),
-		"repos":          list(&s.Repos, target.ParseExclusion),
+		"repos":          list(&s.Repos, target.ParsePattern),
 		"labels":         list(&s.Labels, name),
 		"all-labels":     list(&s.AllLabels, name),
 		"without-labels": list(&s.WithoutLabels, name),

@@ -3,6 +3,7 @@ package policyfile
 import (
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -32,6 +33,8 @@ func (v value) errorf(format string, args ...any) error {
 
 func (v value) child(node *yaml.Node, key string) value { return value{node, v.file, key} }
 
+var otherToolsKey = regexp.MustCompile(`^(on|jobs|days-before-.*|daysuntil.*)$`)
+
 // read takes a mapping. Keys match whatever their letter case.
 func (known keys) read(v value) error {
 	names := slices.Sorted(maps.Keys(known))
@@ -54,6 +57,8 @@ func (known keys) read(v value) error {
 		key := v.child(v.Content[i], "")
 		name := strings.ToLower(key.Value)
 		switch {
+		case known[name] == nil && otherToolsKey.MatchString(name):
+			return key.errorf(`unknown key %s; to convert a workflow or another bot's file, use "reaper init --import FILE"`, quote(key.Value))
 		case known[name] == nil:
 			return key.errorf("unknown key %s; %s", quote(key.Value), suggest(name, names))
 		case seen[name] != 0:

@@ -47,7 +47,7 @@ func (b *Backtest) outline() *backtestOutline {
 	o := &backtestOutline{
 		Title:   titled("Backtest", b.Targets),
 		Origin:  Origin{Policy: b.Policy}.describe(b.At),
-		Scope:   "Replayed " + plural(b.Items, "item") + ", open and closed",
+		Scope:   "Replayed " + plural(b.Items, "item"),
 		Figures: b.figures(),
 		Errors:  describeAll(b.Errors),
 		Caveats: b.Caveats,

@@ -67,7 +67,7 @@ type Item struct {
 	Ref
 	Rule  string          `json:"rule"`
 	Stage lifecycle.Stage `json:"stage"` // before the run
-	// LastActivity may be absent for an item that never ages, or that could not be read.
+	// LastActivity is absent for an item that could not be read.
 	LastActivity time.Time        `json:"last_activity,omitzero"`
 	Action       lifecycle.Action `json:"action"`
 	Status       Status           `json:"status"`

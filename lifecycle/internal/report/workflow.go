@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 )
 
@@ -51,7 +52,15 @@ func (r *Report) Outputs(w io.Writer) error {
 	for _, action := range Actions {
 		fmt.Fprintf(&lines, "%s=%d\n", action, totals.Actions[action])
 	}
-	failed := totals.Statuses[Failed] + len(r.errorsApartFrom(func(*Item) bool { return true }))
+	// A repository's refusal is counted already, in the items that it failed.
+	refusals := map[Problem]bool{}
+	for _, item := range r.Items {
+		if item.Status == Failed {
+			refusals[Problem{item.Repo, item.Error}] = true
+		}
+	}
+	others := slices.DeleteFunc(r.errorsApartFrom(func(*Item) bool { return true }), func(p Problem) bool { return refusals[p] })
+	failed := totals.Statuses[Failed] + len(others)
 	fmt.Fprintf(&lines, "deferred=%d\nfailed=%d\ncomplete=%t\n", totals.Statuses[Deferred], failed, r.Complete)
 	_, err := lines.WriteTo(w)
 	return err

@@ -52,3 +52,14 @@ func TestAWorkflowLogGetsAnnotations(t *testing.T) {
 		t.Error(diff)
 	}
 }
+
+func TestARefusedItemFailsOnce(t *testing.T) {
+	r := &Report{
+		Items:  []*Item{{Ref: Ref{Repo: "sample/app", Number: 1}, Status: Failed, Error: "no permission"}},
+		Errors: []Problem{{Target: "sample/app", Message: "no permission"}},
+	}
+	var out strings.Builder
+	if err := r.Outputs(&out); err != nil || !strings.Contains(out.String(), "failed=1\n") {
+		t.Errorf("got %q, %v", out.String(), err)
+	}
+}

@@ -178,6 +178,7 @@ func caveats(facts lifecycle.Facts) []string {
 	list := []string{
 		"Nobody saw these warnings. People would have answered some of them, so the counts are upper bounds.",
 		"It assumes a run every day, with no limit on the items that a run changes.",
+		"Any activity by a person counts as coming back, even of a kind that the policy does not count.",
 	}
 	if today := keysOf(facts & (lifecycle.FactPinned | lifecycle.FactUpvotes | lifecycle.FactLinkedPR | lifecycle.FactType)); len(today) > 0 {
 		list = append(list, "It has no history of "+strings.Join(today, ", ")+", and uses today's value for the whole past.")

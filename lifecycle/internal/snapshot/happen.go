@@ -66,6 +66,12 @@ func asOpened(item lifecycle.Item) lifecycle.Item {
 	for _, e := range slices.Backward(item.Events) {
 		change(&item, opposites[e.Type], e.Name)
 	}
+	// A milestone may have been renamed since, so its name cannot be matched.
+	if i := slices.IndexFunc(item.Events, func(e lifecycle.Event) bool {
+		return e.Type == lifecycle.Milestoned || e.Type == lifecycle.Demilestoned
+	}); i >= 0 && item.Events[i].Type == lifecycle.Milestoned {
+		item.Milestone = ""
+	}
 	item.Events, item.UpdatedAt, item.Closed, item.Archived = nil, item.CreatedAt, false, false
 	return item
 }

@@ -22,8 +22,8 @@ type Gathering struct {
 	// Take is offered each item once, and again with its whole history if it
 	// returns false for a partial one. Calls may overlap.
 	Take func(*lifecycle.Item) (enough bool)
-	// Miss, if set, is told of each item that was listed but could not be read whole.
-	Miss func(report.Ref, error)
+	// Miss, if set, gets the name and labels of each item that was listed but could not be read whole.
+	Miss func(lifecycle.Item, error)
 }
 
 // Run returns the failures that it went on from, and the one that ended it, if any.
@@ -32,7 +32,7 @@ func (g *Gathering) Run(ctx context.Context) ([]report.Problem, error) {
 		mu       sync.Mutex
 		problems []report.Problem
 		seen     = map[string]bool{}
-		wanting  = map[Key]report.Ref{}
+		wanting  = map[Key]outline{}
 	)
 	locked := func(do func()) {
 		mu.Lock()
@@ -50,7 +50,7 @@ func (g *Gathering) Run(ctx context.Context) ([]report.Problem, error) {
 				return
 			}
 			if item.Horizon.Equal(Unread) || !g.Take(&item) {
-				locked(func() { wanting[KeyOf(&item)] = report.RefTo(&item) })
+				locked(func() { wanting[KeyOf(&item)] = outline{report.RefTo(&item), item.Labels} })
 			}
 			g.Progress.Advance()
 		},
@@ -58,42 +58,48 @@ func (g *Gathering) Run(ctx context.Context) ([]report.Problem, error) {
 			locked(func() { problems = append(problems, report.Problem{Target: target, Message: err.Error()}) })
 		},
 	})
-	miss := func(ref report.Ref, err error) {
+	miss := func(o outline, err error) {
 		if g.Miss != nil {
-			g.Miss(ref, err)
+			g.Miss(lifecycle.Item{Repo: o.Repo, Number: o.Number, Kind: o.Kind, Title: o.Title, URL: o.URL, Labels: o.labels}, err)
 		}
 	}
 	if fatal == nil && len(wanting) > 0 {
 		g.Progress.Start("reading histories", len(wanting))
 		fatal = g.Source.Read(ctx, inOrder(wanting), func(key Key, item lifecycle.Item, err error) {
-			var ref report.Ref
+			var listed outline
 			locked(func() {
-				ref = wanting[key]
+				listed = wanting[key]
 				if delete(wanting, key); err != nil {
-					problems = append(problems, report.Problem{Target: Name(ref), Message: "its history cannot be read: " + err.Error()})
+					problems = append(problems, report.Problem{Target: Name(listed.Ref), Message: "its history cannot be read: " + err.Error()})
 				}
 			})
 			if err != nil {
-				miss(ref, err)
+				miss(listed, err)
 			} else {
 				g.Take(&item)
 			}
 			g.Progress.Advance()
 		})
 	}
-	for _, ref := range wanting {
-		miss(ref, fatal)
+	for _, listed := range wanting {
+		miss(listed, fatal)
 	}
 	slices.SortStableFunc(problems, func(a, b report.Problem) int { return cmp.Compare(a.Target, b.Target) })
 	return slices.Compact(problems), fatal
 }
 
-func inOrder(wanting map[Key]report.Ref) []Key {
+// An outline is all that is kept of an item while it waits for its history.
+type outline struct {
+	report.Ref
+	labels []string
+}
+
+func inOrder(wanting map[Key]outline) []Key {
 	keys := make([]Key, 0, len(wanting))
 	for key := range wanting {
 		keys = append(keys, key)
 	}
-	slices.SortFunc(keys, func(a, b Key) int { return byName(wanting[a], wanting[b]) })
+	slices.SortFunc(keys, func(a, b Key) int { return byName(wanting[a].Ref, wanting[b].Ref) })
 	return keys
 }
 

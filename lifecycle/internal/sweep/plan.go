@@ -83,9 +83,10 @@ func (s Sweep) plan(ctx context.Context, source Source, query Query, command rep
 			}
 			return !d.Unsettled
 		},
-		Miss: func(ref report.Ref, err error) {
+		Miss: func(item lifecycle.Item, err error) {
+			shown := policy.Decide(item, now)
 			add(&entry{Item: report.Item{
-				Ref: ref, Stage: lifecycle.Fresh, Action: lifecycle.None, Status: report.Failed, Cause: report.CauseUnread,
+				Ref: report.RefTo(&item), Rule: shown.Rule, Stage: shown.Stage, Action: lifecycle.None, Status: report.Failed, Cause: report.CauseUnread,
 				Reason: "nothing is decided without its whole history", Error: fmt.Sprint(err),
 			}})
 		},

@@ -44,19 +44,20 @@ func NewUndoing(run *report.Report) (*Undoing, error) {
 	u := &Undoing{steps: map[string]takenStep{}}
 	for _, item := range run.Items {
 		begun := (item.Status == report.Failed || item.Status == report.Changed) && len(item.Writes) > 0
-		if urgency(item.Action) == 0 || item.Action == lifecycle.None || item.Status != report.Done && !begun {
+		marksOrCloses := item.Action == lifecycle.MarkStale || item.Action == lifecycle.MarkRotten || item.Action == lifecycle.Close
+		if !marksOrCloses || item.Status != report.Done && !begun {
 			continue
 		}
 		t, err := target.Parse(Name(item.Ref))
 		if err != nil {
 			return nil, fmt.Errorf("the report names an item wrongly: %w", err)
 		}
-		step := takenStep{Taken: lifecycle.Taken{Action: item.Action, Cause: item.Cause, By: ended}}
-		for _, w := range item.Writes {
-			step.deletedBranch = step.deletedBranch || w.Op == lifecycle.OpDeleteBranch
-			if w.Op == lifecycle.OpAddLabels {
-				step.Added = append(step.Added, w.Labels...)
-			}
+		made := func(op lifecycle.Op) bool {
+			return slices.ContainsFunc(item.Writes, func(w report.Write) bool { return w.Op == op })
+		}
+		step := takenStep{lifecycle.Taken{Action: item.Action, By: ended, Noticed: made(lifecycle.OpComment)}, made(lifecycle.OpDeleteBranch)}
+		if item.Writes == nil { // a report need not list them
+			step.Noticed = item.Action != lifecycle.Close || item.Cause != lifecycle.CauseCommand
 		}
 		u.targets, u.steps[strings.ToLower(t.String())] = append(u.targets, t), step
 	}

@@ -34,12 +34,12 @@ func Parse(text string) (Target, error) {
 	return t, err
 }
 
-// ParseExclusion returns the pattern of repositories that text names. Unlike a
+// ParsePattern returns the pattern of repositories that text names. Unlike a
 // target it may have a pattern for its owner, and may not be an item.
-func ParseExclusion(text string) (string, error) {
+func ParsePattern(text string) (string, error) {
 	t, err := parse(text)
 	if err == nil && t.Number != 0 {
-		return "", fmt.Errorf("%q: only repositories can be excluded; freeze the item, or ignore it by a label", text)
+		return "", fmt.Errorf("%q: this takes repositories, not items; to spare one item, freeze it or give it a label", text)
 	}
 	return t.Repo(), err
 }
@@ -60,6 +60,9 @@ func parse(text string) (Target, error) {
 		return Target{}, fmt.Errorf("%q is not an owner, owner/repo, owner/repo#12 or the web address of one", text)
 	}
 	t := Target{Owner: parts[1], Name: parts[2]}
+	if name, isClone := strings.CutSuffix(t.Name, ".git"); isClone && name != "" && !strings.HasSuffix(name, ".git") {
+		t.Name = name // as in a clone's address; no repository's name ends so
+	}
 	if t.Name == "" {
 		t.Name = "*"
 	}
@@ -77,7 +80,7 @@ func fromWeb(path string) string {
 		return parts[1]
 	}
 	if len(parts) < 3 {
-		return strings.TrimSuffix(strings.Join(parts, "/"), ".git")
+		return strings.Join(parts, "/")
 	}
 	repo := parts[0] + "/" + parts[1]
 	if item := itemPath.FindStringSubmatch(parts[2]); item != nil {

@@ -7,7 +7,7 @@ import (
 
 // targetCases maps text to its short form, or to "" if it is refused.
 var targetCases = map[string]string{
-	"acme": "acme", " Acme/App/ ": "Acme/App", "acme/*": "acme", "acme/sdk-*": "acme/sdk-*", "acme/.github#12": "acme/.github#12",
+	"acme": "acme", " Acme/App/ ": "Acme/App", "acme/*": "acme", "acme/app.git": "acme/app", "acme/sdk-*": "acme/sdk-*", "acme/.github#12": "acme/.github#12",
 	"https://github.com/acme":                            "acme",
 	"https://github.com/orgs/acme/repositories":          "acme",
 	"https://github.com/acme/app.git":                    "acme/app",
