@@ -2,6 +2,7 @@ package lifecycle
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -41,13 +42,20 @@ func ParseText(markdown string) Text {
 		}
 		if commands := parseCommands(trimmed); commands != nil {
 			if !shown.covers(at) {
-				text.commands = append(text.commands, commands...)
+				text.add(commands)
 			}
 		} else if miss := nearMiss(trimmed); text.misspelt == "" && miss != "" && !shown.covers(at) {
 			text.misspelt = miss
 		}
 	}
 	return text
+}
+
+// add keeps only the last of a repeated command, so that a comment's cost in a replay is bounded.
+func (t *Text) add(commands []command) {
+	for _, c := range commands {
+		t.commands = append(slices.DeleteFunc(t.commands, func(earlier command) bool { return earlier == c }), c)
+	}
 }
 
 // IsZero reports whether the text says nothing to the reaper.
@@ -79,7 +87,7 @@ func (t *Text) UnmarshalText(data []byte) error {
 		} else if miss, ok := strings.CutPrefix(line, misspeltPrefix); ok {
 			t.misspelt = strings.TrimSuffix(miss, "\n")
 		} else if commands := parseCommands(line); commands != nil {
-			t.commands = append(t.commands, commands...)
+			t.add(commands)
 		} else {
 			return fmt.Errorf("%q is neither a command nor a marker", line)
 		}

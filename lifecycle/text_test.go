@@ -50,6 +50,7 @@ var textCases = map[string]string{
 	"/lifecycle freeze":                                   "? /lifecycle freeze",
 	"/lifecycle frozen stale":                             "? /lifecycle frozen stale",
 	"/kind bug /lifecycle frozen":                         "? /kind bug /lifecycle…",
+	"/close\n/reopen\n/close":                             "/reopen\n/close",
 	"/lifecyle frozen":                                    "? /lifecyle frozen",
 	"/close this as it is old":                            "? /close this as…",
 	"x\n\n<!-- reaper:v1 step=close -->\r\n\r\n":          "<!-- reaper:v1 step=close -->",

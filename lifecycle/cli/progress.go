@@ -65,7 +65,11 @@ func (p *progress) Advance() {
 	if p.done++; p.bar != nil {
 		_ = p.bar.Add(1) // it objects only to more items than were expected
 	} else if p.sometimes.Allow() {
-		p.log.Info(p.task, "done", p.done, "of", max(p.total, p.done))
+		log := p.log.With("done", p.done)
+		if p.total >= p.done {
+			log = log.With("of", p.total)
+		}
+		log.Info(p.task)
 	}
 }
 
