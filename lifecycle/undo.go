@@ -113,21 +113,24 @@ func (r *replay) undoWrites(trace int) []Write {
 func (r *replay) labelsOfCycle(trace int) (added, removed []string) {
 	events := r.item.Events
 	for at := trace; at >= 0; at-- {
-		e := &events[at]
-		if step := r.policy.markerOf(e).step; step == stepRevive || at < trace && e.Type == Reopened {
+		step := r.policy.markerOf(&events[at]).step
+		if step == stepRevive || events[at].Type == Reopened {
 			break
-		} else if step == "" && at < trace {
+		}
+		if step == "" && at < trace {
 			continue
 		}
 		first, last := r.sameStep(at)
 		for _, change := range events[first : last+1] {
-			if change.Type == Labeled {
+			switch change.Type {
+			case Labeled:
 				added = append(added, change.Name)
-			} else if change.Type == Unlabeled {
+			case Unlabeled:
 				removed = append(removed, change.Name)
+			default:
 			}
 		}
-		if r.policy.markerOf(e).step == stepStale {
+		if step == stepStale {
 			break
 		}
 	}

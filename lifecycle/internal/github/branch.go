@@ -31,7 +31,9 @@ type basedOnNode struct {
 	PullRequests *pullIDs `graphql:"pullRequests(states:OPEN,baseRefName:$branch,first:1)"`
 }
 
-func kept(why string) error { return sweep.Classed(sweep.ErrBranchKept, errors.New("its branch is kept: "+why)) }
+func kept(why string) error {
+	return sweep.Classed(sweep.ErrBranchKept, errors.New("its branch is kept: "+why))
+}
 
 // spareBranch returns the id of a closed pull request's branch, if nothing else can need it.
 func (c *Client) spareBranch(ctx context.Context, item *lifecycle.Item) (string, error) {
