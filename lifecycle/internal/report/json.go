@@ -26,7 +26,7 @@ func (r *Report) writeJSON(w io.Writer) error {
 		return err
 	}
 	const end = "]}\n"
-	line := appendInert(nil, bytes.TrimSuffix(encoded.Bytes(), []byte(end)))
+	line := AppendInert(nil, bytes.TrimSuffix(encoded.Bytes(), []byte(end)))
 	for i, item := range r.Items {
 		if i > 0 {
 			line = append(line, ',')
@@ -38,7 +38,7 @@ func (r *Report) writeJSON(w io.Writer) error {
 		if err := encoder.Encode(item); err != nil {
 			return err
 		}
-		line = appendInert(line[:0], bytes.TrimSpace(encoded.Bytes()))
+		line = AppendInert(line[:0], bytes.TrimSpace(encoded.Bytes()))
 	}
 	if _, err := out.Write(append(line, "\n"+end...)); err != nil {
 		return err
@@ -68,7 +68,7 @@ func writeIndented[T Backtest | Explanation](w io.Writer, result *T) error {
 	if err != nil {
 		return err
 	}
-	_, err = w.Write(append(appendInert(make([]byte, 0, len(encoded)+1), encoded), '\n'))
+	_, err = w.Write(append(AppendInert(make([]byte, 0, len(encoded)+1), encoded), '\n'))
 	return err
 }
 
@@ -80,10 +80,10 @@ func orEmpty[T any](list []T) []T {
 	return list
 }
 
-// appendInert appends JSON with the same meaning, in which nothing is left that
+// AppendInert appends JSON with the same meaning, in which nothing is left that
 // a terminal or a workflow log would act on. All of that stands within strings,
 // where an escape is always allowed.
-func appendInert(dst, encoded []byte) []byte {
+func AppendInert(dst, encoded []byte) []byte {
 	for len(encoded) > 0 {
 		r, size := utf8.DecodeRune(encoded)
 		if r == '[' && bytes.HasSuffix(dst, []byte("##")) || r > '~' && (unicode.IsControl(r) || invisible(r)) {

@@ -65,13 +65,12 @@ type stream struct {
 	entries int
 }
 
-// encode escapes "##[", which would be a command in a workflow's log.
 func (s *stream) encode(value any) []byte {
 	text, err := json.Marshal(value)
 	if err != nil {
 		s.fail(err)
 	}
-	return bytes.ReplaceAll(text, []byte("##["), []byte(`#\u0023[`))
+	return report.AppendInert(make([]byte, 0, len(text)), text)
 }
 
 func (s *stream) entry(text []byte) {
