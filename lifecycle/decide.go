@@ -119,7 +119,7 @@ func (r *replay) markedStep(course Course) Decision {
 
 func (r *replay) howMarked() (Cause, string) {
 	switch e := r.entered; {
-	case e.Type == Labeled && r.policy.wrote(e) && (r.policy.isBot(e.Actor) || Wait(e.At.Sub(r.clock.At)) >= r.rule.Stale.After):
+	case e.Type == Labeled && r.policy.wrote(e) && (r.policy.isBot(e.Actor) || r.rule.overdue(r.clock.At, e.At)):
 		return CauseIdle, r.idleness() + "; labelled, but the notice is still to come"
 	case e.Type == Opened && e.Text.commands == nil:
 		return CauseLabel, fmt.Sprintf("labelled %s, but has had no notice", r.stage)

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/glob"
 )
 
 // Kind tells an issue from a pull request.
@@ -60,7 +62,7 @@ type Item struct {
 }
 
 // HasLabel reports whether the item carries the label, whatever its letter case.
-func (i *Item) HasLabel(name string) bool { return containsFold(i.Labels, name) }
+func (i *Item) HasLabel(name string) bool { return glob.Listed(i.Labels, name) }
 
 // dropFutureCommits leaves the caller's events as they are.
 func (i *Item) dropFutureCommits(now time.Time) {
@@ -76,15 +78,11 @@ func (i *Item) labelsBefore(n int) []string {
 		switch {
 		case e.Type == Labeled:
 			labels = slices.DeleteFunc(labels, func(l string) bool { return strings.EqualFold(l, e.Name) })
-		case e.Type == Unlabeled && e.Name != "" && !containsFold(labels, e.Name):
+		case e.Type == Unlabeled && e.Name != "" && !glob.Listed(labels, e.Name):
 			labels = append(labels, e.Name)
 		}
 	}
 	return labels
-}
-
-func containsFold(list []string, name string) bool {
-	return slices.ContainsFunc(list, func(s string) bool { return strings.EqualFold(s, name) })
 }
 
 // An Event is one entry in an item's history.

@@ -3,6 +3,8 @@ package lifecycle
 import (
 	"slices"
 	"time"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/glob"
 )
 
 // crossing is how far apart two events can be and still be of one moment: the
@@ -13,7 +15,7 @@ const crossing = 5 * time.Minute
 func (r *replay) wearInitialLabels(opening *Event) {
 	labels := r.item.labelsBefore(0)
 	for _, stage := range slices.Backward(labelledStages) {
-		if containsFold(labels, r.rule.label(stage)) {
+		if glob.Listed(labels, r.rule.label(stage)) {
 			r.putOn(stage, opening, nil)
 		}
 	}
@@ -87,6 +89,7 @@ func (r *replay) takeOff(stage Stage, e *Event, byPerson bool, next int) verdict
 	*r.worn.of(stage) = false
 	// A person who removes the only label overrides a command that is not yet carried out.
 	overrides := byPerson && stage.marked() && r.stage.marked() && !*r.worn.of(r.stage)
+	// A revival that is overdue does restart the clock, or the next run would undo it.
 	if r.stage == Fresh && (r.policy.wrote(e) || r.reviveSaid && !byPerson) && !r.rule.overdue(r.clock.At, e.At) {
 		r.cycle = cycle{} // it only completes a revival, whose clock is running already
 		return ownWork
@@ -98,8 +101,7 @@ func (r *replay) takeOff(stage Stage, e *Event, byPerson bool, next int) verdict
 	return otherStagesLabel
 }
 
-// overdue reports whether an item would be stale again by the time its label
-// goes. The clock then restarts, or the next run would undo the revival.
+// overdue reports whether the wait before stale has run out by the given time.
 func (r *Rule) overdue(idleSince, at time.Time) bool { return Wait(at.Sub(idleSince)) >= r.Stale.After }
 
 // swapsLabel spots Prow's way of taking the old label off just before it puts on the one that was announced.

@@ -1,6 +1,10 @@
 package lifecycle
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/glob"
+)
 
 // strayLabels returns the lifecycle labels that the item wears besides that of stage.
 func (r *replay) strayLabels(stage Stage) []string {
@@ -37,7 +41,7 @@ func labelWrites(item *Item, add, remove []string) []Write {
 	for _, w := range []Write{{Op: OpAddLabels, Labels: add}, {Op: OpRemoveLabels, Labels: remove}} {
 		var missing []string
 		for _, label := range w.Labels {
-			if label != "" && item.HasLabel(label) == (w.Op == OpRemoveLabels) && !containsFold(missing, label) {
+			if label != "" && item.HasLabel(label) == (w.Op == OpRemoveLabels) && !glob.Listed(missing, label) {
 				missing = append(missing, label)
 			}
 		}

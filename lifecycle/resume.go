@@ -1,5 +1,7 @@
 package lifecycle
 
+import "github.com/lifecycle-reaper/reaper/lifecycle/internal/glob"
+
 // interrupted looks for a close or a revival that stopped after changing the
 // step's own labels. Those may be labels that selectors test, so it returns the
 // item as it was before them, for the step to be finished under the same rule.
@@ -23,7 +25,7 @@ func (p *Policy) interrupted(item *Item) (before *Item, unfinished Action) {
 		if e.Type == Unlabeled {
 			own = step.RemoveLabels
 		}
-		if !containsFold(own, e.Name) {
+		if !glob.Listed(own, e.Name) {
 			return nil, None
 		}
 	}

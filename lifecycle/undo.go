@@ -3,6 +3,8 @@ package lifecycle
 import (
 	"slices"
 	"time"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/glob"
 )
 
 // A Taken is a step that an earlier run took on an item.
@@ -98,7 +100,7 @@ func (r *replay) undoWrites(trace int) []Write {
 	}
 	added, removed := r.labelsOfCycle(trace)
 	restore := slices.DeleteFunc(removed, func(label string) bool {
-		return containsFold(added, label) || r.policy.Marks(label) || r.rule.stageOf(label) != ""
+		return glob.Listed(added, label) || r.policy.Marks(label) || r.rule.stageOf(label) != ""
 	})
 	writes = append(writes, labelWrites(r.item, restore, append(r.marks(), added...))...)
 	if e := r.item.Events[trace]; e.Type == Commented && !e.Hidden {

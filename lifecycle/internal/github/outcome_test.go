@@ -60,7 +60,7 @@ func (o outcome) warns(phrases ...string) outcome {
 
 func (o outcome) of(item *gh.Item) *report.Item {
 	o.scene.Helper()
-	i := slices.IndexFunc(o.Report.Items, func(listed *report.Item) bool { return sweep.Name(listed.Ref) == item.String() })
+	i := slices.IndexFunc(o.Report.Items, func(listed *report.Item) bool { return listed.Name() == item.String() })
 	if i < 0 {
 		o.scene.Fatalf("%s is not in the report; its errors are %v", item, o.Report.Errors)
 	}
@@ -72,7 +72,7 @@ func (o outcome) lists(items ...*gh.Item) outcome {
 	o.scene.Helper()
 	var got, want []string
 	for _, item := range o.Report.Items {
-		got = append(got, sweep.Name(item.Ref))
+		got = append(got, item.Name())
 	}
 	for _, item := range items {
 		want = append(want, item.String())

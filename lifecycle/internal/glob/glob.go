@@ -2,7 +2,10 @@
 // Labels and logins hold "/", "?" and "[bot]", which rules out path.Match.
 package glob
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // Match reports whether name fits pattern, whatever their letter case.
 // A "*" stands for any run of characters, "/" included.
@@ -24,4 +27,9 @@ func Match(pattern, name string) bool {
 func Repo(pattern, repo string) bool {
 	owner, _, _ := strings.Cut(repo, "/")
 	return Match(pattern, repo) || Match(pattern, owner)
+}
+
+// Listed reports whether name is one of names, whatever their letter case. A "*" is not special here.
+func Listed(names []string, name string) bool {
+	return slices.ContainsFunc(names, func(entry string) bool { return strings.EqualFold(entry, name) })
 }

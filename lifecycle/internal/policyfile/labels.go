@@ -47,9 +47,9 @@ func labelFault(rule lifecycle.Rule, prow bool, tested func(string) bool) (key, 
 		const changesRule = "is tested by a selector, so the item would change rules in mid-cycle; use another label"
 		for _, label := range step.AddLabels {
 			switch {
-			case !strings.EqualFold(label, step.Label) && among(label, stale, rotten, lifecycle.FrozenLabel):
+			case !strings.EqualFold(label, step.Label) && glob.Listed([]string{stale, rotten, lifecycle.FrozenLabel}, label):
 				return "add-labels", label, "is a lifecycle label, which only its own step adds"
-			case among(label, step.RemoveLabels...):
+			case glob.Listed(step.RemoveLabels, label):
 				return "add-labels", label, "is both added and removed by one step"
 			case step.midCycle && tested(label):
 				return "add-labels", label, changesRule
@@ -57,7 +57,7 @@ func labelFault(rule lifecycle.Rule, prow bool, tested func(string) bool) (key, 
 		}
 		for _, label := range step.RemoveLabels {
 			switch {
-			case among(label, step.kept...):
+			case glob.Listed(step.kept, label):
 				return "remove-labels", label, "is the lifecycle label, which must stay on after this step"
 			case step.midCycle && tested(label):
 				return "remove-labels", label, changesRule
@@ -65,10 +65,6 @@ func labelFault(rule lifecycle.Rule, prow bool, tested func(string) bool) (key, 
 		}
 	}
 	return "", "", ""
-}
-
-func among(label string, labels ...string) bool {
-	return slices.ContainsFunc(labels, func(l string) bool { return strings.EqualFold(l, label) })
 }
 
 // testedLabels returns a test of whether any selector looks at a label.

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/glob"
 )
 
 // Warnings lists what is valid in a policy but probably not what its author meant.
@@ -61,7 +62,7 @@ func unreachable(p *lifecycle.Policy, index int) string {
 func selfExempting(p *lifecycle.Policy, rule lifecycle.Rule) string {
 	for _, s := range p.Exempt {
 		for _, label := range []string{rule.Stale.Label, rule.Rotten.Label} {
-			if among(label, s.Labels...) && covers(s, withLabel(rule.Match, label)) {
+			if glob.Listed(s.Labels, label) && covers(s, withLabel(rule.Match, label)) {
 				return fmt.Sprintf("marks items with %q, which exempts them, so the label comes off again", label)
 			}
 		}

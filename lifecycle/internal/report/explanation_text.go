@@ -7,7 +7,7 @@ import (
 )
 
 func (e *Explanation) writeText(t *terminal) error {
-	t.say(strong, "", e.name()+"  "+e.noun()+"  "+e.Title)
+	t.say(strong, "", e.Name()+"  "+e.noun()+"  "+e.Title)
 	if link := e.link(); link != "" {
 		t.say(faint, "", link)
 	}

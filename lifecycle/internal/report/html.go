@@ -36,7 +36,7 @@ var templates = sync.OnceValue(func() *template.Template {
 		"plain":          Plain,
 		"count":          count,
 		"date":           dateIfAny,
-		"name":           func(r Ref) string { return Plain(r.name()) },
+		"name":           func(r Ref) string { return Plain(r.Name()) },
 		"noun":           func(r Ref) string { return Plain(r.noun()) },
 		"link":           Ref.link,
 	}).ParseFS(templateFiles, "web/*.html"))

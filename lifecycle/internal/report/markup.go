@@ -84,7 +84,7 @@ func refCell(r Ref) string {
 	if link := r.link(); link != "" {
 		return "[" + literal(r.Repo) + "#" + strconv.Itoa(r.Number) + "](" + link + ")"
 	}
-	return literal(r.name())
+	return literal(r.Name())
 }
 
 // unseen is a zero-width space. GitHub finds mentions, references and addresses

@@ -206,7 +206,7 @@ func (r *Report) errorsApartFrom(covered func(*Item) bool) []Problem {
 	names := map[string]bool{}
 	for _, item := range r.Items {
 		if covered(item) {
-			names[strings.ToLower(item.name())] = true
+			names[strings.ToLower(item.Name())] = true
 		}
 	}
 	return slices.DeleteFunc(slices.Clone(r.Errors), func(p Problem) bool { return names[strings.ToLower(p.Target)] })

@@ -3,6 +3,7 @@
 package report
 
 import (
+	"strconv"
 	"time"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle"
@@ -61,6 +62,9 @@ type Ref struct {
 func RefTo(item *lifecycle.Item) Ref {
 	return Ref{Repo: item.Repo, Number: item.Number, Kind: item.Kind, Title: item.Title, URL: item.URL}
 }
+
+// Name returns "owner/repo#12".
+func (r Ref) Name() string { return r.Repo + "#" + strconv.Itoa(r.Number) }
 
 // An Item is the decision on one issue or pull request, and what came of it.
 type Item struct {

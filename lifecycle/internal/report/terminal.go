@@ -72,7 +72,7 @@ func (t *terminal) figures(figures []figure) {
 // ref names an item, with as much of its title as the line has room for.
 func (t *terminal) ref(r Ref) {
 	const indent, gap, leastTitle = "  ", "  ", 20
-	name, rest := Plain(r.name()), Plain(r.noun()+gap+r.Title)
+	name, rest := Plain(r.Name()), Plain(r.noun()+gap+r.Title)
 	room := columns - len(indent+gap) - uniseg.StringWidth(name)
 	if room < leastTitle {
 		t.say(strong, indent, name+gap+rest)

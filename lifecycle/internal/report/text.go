@@ -58,7 +58,7 @@ func (r *Report) itemErrors() []string {
 	var messages []string
 	for _, item := range r.Items {
 		if item.Error != "" {
-			messages = append(messages, Problem{item.name(), item.Error}.describe())
+			messages = append(messages, Problem{item.Name(), item.Error}.describe())
 		}
 	}
 	return messages

@@ -122,8 +122,6 @@ func (o Origin) describe(at time.Time) string {
 	return text + "."
 }
 
-func (r Ref) name() string { return r.Repo + "#" + strconv.Itoa(r.Number) }
-
 func (r Ref) noun() string {
 	if r.Kind == lifecycle.PullRequest {
 		return "PR"

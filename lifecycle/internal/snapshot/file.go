@@ -197,7 +197,7 @@ func decodeItem(text []byte) (lifecycle.Item, error) {
 		return lifecycle.Item{}, err
 	}
 	item := stored.item()
-	item.ID = sweep.Name(report.RefTo(&item))
+	item.ID = report.RefTo(&item).Name()
 	if item.Repo == "" || item.Number < 1 || item.CreatedAt.IsZero() || item.Kind != lifecycle.Issue && item.Kind != lifecycle.PullRequest ||
 		!slices.IsSortedFunc(item.Events, func(a, b lifecycle.Event) int { return a.At.Compare(b.At) }) {
 		return item, fmt.Errorf("the item %.80q is not whole", item.ID)

@@ -2,10 +2,10 @@ package snapshot
 
 import (
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/glob"
 )
 
 const day = 24 * time.Hour
@@ -90,7 +90,7 @@ func (r *rerun) organic(history []lifecycle.Moment) []lifecycle.Event {
 	events := make([]lifecycle.Event, 0, len(history))
 	for _, m := range history[1:] {
 		relabels := m.Event.Type == lifecycle.Labeled || m.Event.Type == lifecycle.Unlabeled
-		marks := relabels && slices.ContainsFunc(r.ownLabels, func(label string) bool { return strings.EqualFold(label, m.Event.Name) })
+		marks := relabels && glob.Listed(r.ownLabels, m.Event.Name)
 		if theirs := m.Own && !relabels || marks && (m.Own || m.Robot); !theirs {
 			events = append(events, m.Event)
 		}

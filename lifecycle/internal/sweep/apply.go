@@ -57,7 +57,7 @@ func (p *Plan) Apply(ctx context.Context, tracker Tracker) {
 			forbidden[here] = err
 			r.Errors = append(r.Errors, report.Problem{Target: e.Repo, Message: err.Error()})
 		case e.Status == report.Failed:
-			r.Errors = append(r.Errors, report.Problem{Target: Name(e.Ref), Message: e.Error})
+			r.Errors = append(r.Errors, report.Problem{Target: e.Name(), Message: e.Error})
 		}
 		p.sweep.Progress.Advance()
 	}
@@ -88,5 +88,5 @@ func (p *Plan) record(a *attempt, err error) {
 	default:
 		e.Status, e.Writes, e.Error = report.Failed, reported(made), err.Error()
 	}
-	p.sweep.Log.Info("step", "item", Name(e.Ref), "action", e.Action, "status", e.Status)
+	p.sweep.Log.Info("step", "item", e.Name(), "action", e.Action, "status", e.Status)
 }

@@ -70,7 +70,7 @@ func (g *Gathering) Run(ctx context.Context) ([]report.Problem, error) {
 			locked(func() {
 				listed = wanting[key]
 				if delete(wanting, key); err != nil {
-					problems = append(problems, report.Problem{Target: Name(listed.Ref), Message: "its history cannot be read: " + err.Error()})
+					problems = append(problems, report.Problem{Target: listed.Name(), Message: "its history cannot be read: " + err.Error()})
 				}
 			})
 			if err != nil {

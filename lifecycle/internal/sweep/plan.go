@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"log/slog"
 	"slices"
-	"strconv"
 	"sync"
 	"time"
 
@@ -184,6 +183,3 @@ func (p *Plan) conclude(source Source) {
 	}
 	r.Complete, r.API = len(r.Errors) == 0, source.Usage()
 }
-
-// Name returns "owner/repo#12".
-func Name(ref report.Ref) string { return ref.Repo + "#" + strconv.Itoa(ref.Number) }

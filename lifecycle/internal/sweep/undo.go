@@ -48,7 +48,7 @@ func NewUndoing(run *report.Report) (*Undoing, error) {
 		if !marksOrCloses || item.Status != report.Done && !begun {
 			continue
 		}
-		t, err := target.Parse(Name(item.Ref))
+		t, err := target.Parse(item.Name())
 		if err != nil {
 			return nil, fmt.Errorf("the report names an item wrongly: %w", err)
 		}
@@ -79,7 +79,7 @@ func (s Sweep) PlanUndo(ctx context.Context, source Source, u *Undoing) *Plan {
 }
 
 func (u *Undoing) decide(policy *lifecycle.Policy, item lifecycle.Item, now time.Time) lifecycle.Decision {
-	step, known := u.steps[strings.ToLower(Name(report.RefTo(&item)))]
+	step, known := u.steps[strings.ToLower(report.RefTo(&item).Name())]
 	if !known {
 		step = u.renamed(item.Number)
 	}

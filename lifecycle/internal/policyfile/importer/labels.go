@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/glob"
 )
 
 // This file keeps out of the policy the names that it would refuse or misread.
@@ -64,7 +65,7 @@ func warnOfWildcards(notes *notebook, at place, exemptions []string) {
 // them would have spared an item, the pass stops closing.
 func (p *pass) cleanLabelChanges(notes *notebook) {
 	// The action adds after it removes.
-	p.reviveRemoves = filter(p.reviveRemoves, func(label string) bool { return !containsFold(p.reviveAdds, label) })
+	p.reviveRemoves = filter(p.reviveRemoves, func(label string) bool { return !glob.Listed(p.reviveAdds, label) })
 	for _, change := range []struct {
 		labels *[]string
 		about  topic
@@ -108,6 +109,6 @@ func (l *layout) keepTestedLabels(notes *notebook) {
 // usesRottenLabel reports whether the original has its own use for the label of the stage that is skipped.
 func (l *layout) usesRottenLabel() bool {
 	return slices.ContainsFunc(l.allRules(), func(r *rule) bool {
-		return containsFold(slices.Concat([]string{r.label}, r.staleRemoves, r.closeAdds, r.reviveAdds, testedLabels(&r.match)), rottenLabel)
+		return glob.Listed(slices.Concat([]string{r.label}, r.staleRemoves, r.closeAdds, r.reviveAdds, testedLabels(&r.match)), rottenLabel)
 	})
 }

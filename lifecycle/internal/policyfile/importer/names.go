@@ -24,11 +24,6 @@ func holds(list []string, name string) bool {
 	return slices.ContainsFunc(list, func(entry string) bool { return glob.Match(entry, name) })
 }
 
-// containsFold is for lists whose entries are no patterns.
-func containsFold(list []string, name string) bool {
-	return slices.ContainsFunc(list, func(entry string) bool { return strings.EqualFold(entry, name) })
-}
-
 func holdsAny(list, names []string) bool {
 	return slices.ContainsFunc(names, func(name string) bool { return holds(list, name) })
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/glob"
 )
 
 const (
@@ -126,7 +127,7 @@ func (p *pass) normalize(notes *notebook) bool {
 		notes.warn(p.at.about(aboutClose), "this step's own label changes kept it from closing %s that it marked, so it closes none here", plural(s.Kind))
 		p.close = never
 	}
-	if p.marks() && containsFold(s.WithoutLabels, p.label) { // or a marked item would change rules
+	if p.marks() && glob.Listed(s.WithoutLabels, p.label) { // or a marked item would change rules
 		notes.warn(p.at.about(aboutStale), "this step exempts its own label %q; here activity takes that off", p.label)
 		s.WithoutLabels = filter(s.WithoutLabels, func(label string) bool { return !strings.EqualFold(label, p.label) })
 	}
@@ -144,7 +145,7 @@ func (p *pass) normalize(notes *notebook) bool {
 // defeatsItself reports whether a marked item leaves the pass's scope, or loses
 // its label: the action takes the closing label off every open item.
 func (p *pass) defeatsItself() bool {
-	return containsFold(slices.Concat(p.scope.WithoutLabels, p.staleRemoves, p.closeAdds), p.label) || needsAny(&p.scope, p.staleRemoves)
+	return glob.Listed(slices.Concat(p.scope.WithoutLabels, p.staleRemoves, p.closeAdds), p.label) || needsAny(&p.scope, p.staleRemoves)
 }
 
 // reach returns the items on which the pass acts: without marking, only those with its label.
