@@ -28,7 +28,8 @@ func (e *Event) activity() Activity {
 		return Pushes
 	case Retitled, Edited, MadeReady, MadeDraft:
 		return Edits
-	case Labeled, Unlabeled, Milestoned, Demilestoned, Assigned, Unassigned, ReviewRequested, ReviewUnrequested:
+	case Labeled, Unlabeled, Milestoned, Demilestoned, Assigned, Unassigned, ReviewRequested, ReviewUnrequested,
+		AutoMergeEnabled, Transferred, FixLinked:
 		return Triage
 	default:
 		return ""
@@ -46,6 +47,7 @@ var deeds = map[EventType]string{
 	Milestoned: "a milestone was set", Demilestoned: "a milestone was removed",
 	Assigned: "it was assigned", Unassigned: "it was unassigned",
 	ReviewRequested: "a review was requested", ReviewUnrequested: "a review request was withdrawn",
+	AutoMergeEnabled: "auto-merge was enabled", Transferred: "it was transferred", FixLinked: "a fix was linked",
 }
 
 // deed says what happened and who did it: "a comment by ana".

@@ -52,6 +52,10 @@ type Item struct {
 	Upvotes   int
 	Head      string // a pull request's head commit
 
+	// BranchID is set if this is a closed pull request whose branch the tracker
+	// finds safe to delete. If it has looked and does not, BranchKept says why.
+	BranchID, BranchKept string
+
 	// Events is the history, oldest first. Events of the same instant keep their order.
 	Events []Event
 	// Partial is set when Events may lack replies in review threads, earlier
@@ -121,7 +125,10 @@ const (
 	Unassigned        EventType = "unassigned"
 	ReviewRequested   EventType = "review-requested"
 	ReviewUnrequested EventType = "review-unrequested"
-	Opened            EventType = "opened" // only in an explanation; histories start after it
+	AutoMergeEnabled  EventType = "auto-merge-enabled"
+	Transferred       EventType = "transferred"
+	FixLinked         EventType = "fix-linked" // a pull request that would close it was opened or linked
+	Opened            EventType = "opened"     // only in an explanation; histories start after it
 	WasClosed         EventType = "closed"
 	Reopened          EventType = "reopened"
 	Merged            EventType = "merged"

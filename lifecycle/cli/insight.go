@@ -67,7 +67,7 @@ func (a *app) snapshotCommand() *cobra.Command {
   reaper backtest --snapshot app.json`,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: a.looking(func(ctx context.Context, j *job) error {
-			problems, err := snapshot.Taking{Scope: j.Scope, Closed: closed, At: j.Now(), Progress: j.Progress}.Write(ctx, os.Stdout, j.source)
+			problems, err := snapshot.Taking{Scope: j.Scope, Closed: closed, Now: j.Now, Progress: j.Progress}.Write(ctx, os.Stdout, j.source)
 			if j.progress.clear(); err != nil {
 				return stopped(err)
 			}

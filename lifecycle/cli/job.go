@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/github"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/report"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/snapshot"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
@@ -45,15 +46,17 @@ func (a *app) jobFor(policy *lifecycle.Policy, policyName string, targets []targ
 	progress := newProgress()
 	scope := target.Scope{Targets: targets, Exclude: policy.Exclude, Shard: a.shard.value}
 	j := &job{
-		Sweep:    sweep.Sweep{Policy: policy, Scope: scope, Now: time.Now, Progress: progress, Log: progress.log},
+		Sweep:    sweep.Sweep{Policy: policy, Scope: scope, Progress: progress, Log: progress.log},
 		origin:   report.Origin{Targets: scope.Names(), Policy: policyName},
 		progress: progress,
 	}
 	var err error
 	if a.snapshotFile != "" {
 		err = j.openSnapshot(a.snapshotFile)
-	} else if j.tracker, err = a.connect(progress.log); err == nil {
-		j.source = j.tracker
+	} else {
+		var client *github.Client
+		client, err = a.connect(progress.log)
+		j.source, j.tracker, j.Now = client, client, client.Now
 	}
 	if err == nil && a.at.given() {
 		err = j.lookAhead(a.at.value)

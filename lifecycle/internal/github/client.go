@@ -41,6 +41,7 @@ type Client struct {
 	wire   *wire
 	signIn *signIn
 	pace   *pacer
+	clock  clock
 	facts  lifecycle.Facts // set by List
 
 	repoPage, itemPage, histories, events *dial

@@ -38,6 +38,9 @@ func (c *Client) List(ctx context.Context, q sweep.Query, sink sweep.Sink) error
 	items, recent := l.itemPass(repos), l.recentPass(repos, s.wantsRecent())
 	s.found.Items = len(s.items) + itemsLeft(items.repos)
 	s.checkBudgets(items)
+	if warning := c.clockWarning(); warning != "" {
+		s.warn("%s", warning)
+	}
 	sink.Begin(s.found)
 
 	group, paging := errgroup.WithContext(ctx)
@@ -125,11 +128,10 @@ func (l *listing) itemPass(repos []*repoNode) *pass {
 	return p
 }
 
-// recentPass looks for closed items that may hold a /reopen. It filters by label
-// itself, since GitHub's filter minds letter case and a policy's labels do not.
+// recentPass looks for closed items that may hold a /reopen.
 func (l *listing) recentPass(repos []*repoNode, wanted bool) *pass {
 	const firstPage = 20
-	since := l.query.ClosedSince
+	since := l.Now().Add(-l.query.ClosedWithin)
 	p := &pass{shape: reflect.TypeFor[byIDs[repoPageShape[issueGlanceShape, pullGlanceShape]]](), problem: l.sink.Problem, filter: variables{
 		"issueStates": []githubv4.IssueState{githubv4.IssueStateClosed},
 		"pullStates":  []githubv4.PullRequestState{githubv4.PullRequestStateClosed},
@@ -153,8 +155,7 @@ func (l *listing) recentPass(repos []*repoNode, wanted bool) *pass {
 		if !node.UpdatedAt.IsZero() && node.UpdatedAt.Before(since) {
 			return false
 		}
-		if spoilt || slices.ContainsFunc(node.Labels.Nodes, func(label *labelNode) bool { return l.query.Marks(label.Name) }) &&
-			slices.ContainsFunc(node.TimelineItems.Nodes, func(last *eventNode) bool { return last.Typename != "ClosedEvent" }) {
+		if spoilt || slices.ContainsFunc(node.TimelineItems.Nodes, func(last *eventNode) bool { return last.Typename != "ClosedEvent" }) {
 			l.mu.Lock()
 			defer l.mu.Unlock()
 			l.unread = append(l.unread, sweep.Key{ID: node.ID, Repo: repo.NameWithOwner})

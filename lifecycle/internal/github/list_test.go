@@ -90,7 +90,7 @@ func TestAReopenIsFoundAmongRecentlyClosedItems(t *testing.T) {
 	doomed(s.app.Issue).Reap(reaper, ago(9)).Comment(ana, ago(8), "/reopen") // lapsed
 	doomed(s.app.Issue).Reap(reaper, ago(1))                                 // nobody spoke
 	for range 30 {
-		s.app.Issue(ana, ago(3)).Close(maya, ago(2)).Comment(ana, ago(1), "Thanks!")
+		s.app.Issue(ana, ago(3)).Close(maya, ago(2))
 	}
 	for range 300 {
 		s.app.Issue(ana, ago(300)).Close(maya, ago(200))

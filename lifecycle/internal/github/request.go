@@ -120,6 +120,7 @@ func send[D data](ctx context.Context, c *Client, a account, call func(context.C
 	if err != nil {
 		return reply.Data, nil, sendFailure(err)
 	}
+	c.clock.observe(x.header)
 	if x.status != http.StatusOK {
 		return reply.Data, nil, x.statusFailure()
 	}

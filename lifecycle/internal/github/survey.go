@@ -94,7 +94,7 @@ func (s *survey) counting() variables {
 	return vars
 }
 
-func (s *survey) wantsRecent() bool { return !s.query.Closed && !s.query.ClosedSince.IsZero() }
+func (s *survey) wantsRecent() bool { return !s.query.Closed && s.query.ClosedWithin != 0 }
 
 func (s *survey) admit(repo *repoNode, about faults) {
 	switch {

@@ -51,7 +51,7 @@ func backtest(t fataler, items []*lifecycle.Item, days int, curve bool, policies
 	for _, text := range policies {
 		b.Candidates = append(b.Candidates, Candidate{text, parsePolicy(t, text)})
 	}
-	r, err := b.Run(context.Background(), &Memory{Self: realReaper, Items: items})
+	r, err := b.Run(context.Background(), &Memory{Self: realReaper, Now: time.Now, Items: items})
 	if err != nil {
 		t.Fatal(err)
 	}

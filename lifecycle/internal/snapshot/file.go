@@ -116,7 +116,7 @@ func (f *File) List(ctx context.Context, q sweep.Query, sink sweep.Sink) error {
 		mu.Lock()
 		absent = slices.DeleteFunc(absent, func(t target.Target) bool { return t.Covers(item.Repo, item.Number) })
 		mu.Unlock()
-		if wanted(q, &item) {
+		if wanted(q, &item, f.At) {
 			sink.Item(item)
 		}
 	})

@@ -70,7 +70,7 @@ func TestAReleasedSnapshotOpensWhole(t *testing.T) {
 		t.Fatal(err)
 	}
 	var again bytes.Buffer
-	taking := Taking{Scope: target.Scope{Targets: []target.Target{{Owner: "sample", Name: "*"}}}, Closed: true, At: file.At, Progress: sweep.Silent{}}
+	taking := Taking{Scope: target.Scope{Targets: []target.Target{{Owner: "sample", Name: "*"}}}, Closed: true, Now: func() time.Time { return file.At }, Progress: sweep.Silent{}}
 	if _, err := taking.Write(t.Context(), &again, olderServer{memory}); err != nil {
 		t.Fatal(err)
 	}

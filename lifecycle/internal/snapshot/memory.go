@@ -28,7 +28,7 @@ var errNoSuchItem = errors.New("there is no such item")
 func (m *Memory) List(ctx context.Context, q sweep.Query, sink sweep.Sink) error {
 	sink.Begin(sweep.Survey{Self: m.Self.String(), Items: len(m.Items)})
 	for _, item := range m.Items {
-		if wanted(q, item) {
+		if wanted(q, item, m.Now()) {
 			sink.Item(copyOf(item))
 		}
 	}
@@ -36,14 +36,14 @@ func (m *Memory) List(ctx context.Context, q sweep.Query, sink sweep.Sink) error
 }
 
 // wanted applies a query as GitHub's listing does. With no targets, it wants every repository.
-func wanted(q sweep.Query, item *lifecycle.Item) bool {
+func wanted(q sweep.Query, item *lifecycle.Item, now time.Time) bool {
 	covers := func(t target.Target) bool { return t.Covers(item.Repo, item.Number) }
 	if q.Scope.Excludes(item.Repo) || len(q.Scope.Targets) > 0 && !slices.ContainsFunc(q.Scope.Targets, covers) {
 		return false
 	}
 	return !item.Closed || q.Closed ||
 		slices.ContainsFunc(q.Scope.Targets, func(t target.Target) bool { return t.Number != 0 && covers(t) }) ||
-		!q.ClosedSince.IsZero() && !item.UpdatedAt.Before(q.ClosedSince) && slices.ContainsFunc(item.Labels, q.Marks)
+		q.ClosedWithin != 0 && now.Sub(item.UpdatedAt) <= q.ClosedWithin
 }
 
 func copyOf(item *lifecycle.Item) lifecycle.Item {

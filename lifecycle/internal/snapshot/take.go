@@ -20,7 +20,7 @@ import (
 type Taking struct {
 	Scope    target.Scope
 	Closed   bool
-	At       time.Time
+	Now      func() time.Time
 	Progress sweep.Progress
 }
 
@@ -31,17 +31,18 @@ func (t Taking) Write(ctx context.Context, w io.Writer, source sweep.Source) ([]
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	out := &stream{w: bufio.NewWriter(w), fail: cancel}
-	// Any policy's labels may mark the closed items that a /reopen could bring back.
+	// It holds the closed items that a /reopen could bring back under any policy.
 	anyPolicy := lifecycle.Policy{Save: lifecycle.Audience{Anyone: true}}
-	since, _ := anyPolicy.ReopensSince(t.At)
+	now := t.Now()
+	since, _ := anyPolicy.ReopensSince(now)
 	gathering := sweep.Gathering{
 		Source: source, Progress: t.Progress,
 		Query: sweep.Query{
 			Scope: t.Scope, Facts: ^lifecycle.Facts(0), SpareFacts: true,
-			Closed: t.Closed, ClosedSince: since, Marks: func(string) bool { return true },
+			Closed: t.Closed, ClosedWithin: now.Sub(since),
 		},
 		Begin: func(s sweep.Survey) {
-			header := out.encode(Header{formatName, formatVersion, t.At.UTC(), s.Self, t.Scope.Names(), t.Closed, keysOf(s.Lacking)})
+			header := out.encode(Header{formatName, formatVersion, t.Now().UTC(), s.Self, t.Scope.Names(), t.Closed, keysOf(s.Lacking)})
 			out.write(bytes.TrimSuffix(header, []byte("}")), []byte(`,"items":[`))
 		},
 		Take: func(item *lifecycle.Item) bool {

@@ -13,7 +13,7 @@ import (
 
 // Explain reads the one item that the scope names, and shows how it is decided.
 func (s Sweep) Explain(ctx context.Context, source Source) (*report.Explanation, error) {
-	policy, now := *s.Policy, s.Now()
+	policy := *s.Policy
 	var found *lifecycle.Item
 	var why []string
 	gathering := Gathering{
@@ -33,7 +33,7 @@ func (s Sweep) Explain(ctx context.Context, source Source) (*report.Explanation,
 	case found == nil:
 		return nil, errors.New(strings.Join(append([]string{"nothing to explain"}, why...), ": "))
 	}
-	return explain(&policy, *found, now), nil
+	return explain(&policy, *found, s.Now()), nil
 }
 
 func explain(policy *lifecycle.Policy, item lifecycle.Item, now time.Time) *report.Explanation {

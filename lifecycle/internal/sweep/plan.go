@@ -16,8 +16,9 @@ import (
 
 // A Sweep is one policy over one scope.
 type Sweep struct {
-	Policy   *lifecycle.Policy
-	Scope    target.Scope
+	Policy *lifecycle.Policy
+	Scope  target.Scope
+	// Now is the source's clock. It is right only once the source has answered.
 	Now      func() time.Time
 	Progress Progress     // nil is silent
 	Log      *slog.Logger // nil is silent
@@ -51,9 +52,9 @@ type step struct {
 
 // Plan decides on every item, and writes nothing: a Source cannot.
 func (s Sweep) Plan(ctx context.Context, source Source) *Plan {
-	query := Query{Scope: s.Scope, Facts: s.Policy.Needs(), Marks: s.Policy.Marks}
-	if since, reopens := s.Policy.ReopensSince(s.Now()); reopens {
-		query.ClosedSince = since
+	query, now := Query{Scope: s.Scope, Facts: s.Policy.Needs()}, s.Now()
+	if since, reopens := s.Policy.ReopensSince(now); reopens {
+		query.ClosedWithin = now.Sub(since)
 	}
 	p := s.plan(ctx, source, query, report.Sweep, (*lifecycle.Policy).Decide)
 	p.Report.Forecast = p.forecast(p.Report.At, report.Planned)
@@ -64,7 +65,7 @@ func (s Sweep) plan(ctx context.Context, source Source, query Query, command rep
 	policy := *s.Policy
 	s.Policy, s.Progress, s.Log = &policy, cmp.Or[Progress](s.Progress, Silent{}), cmp.Or(s.Log, slog.New(slog.DiscardHandler))
 	now := s.Now()
-	r := &report.Report{Version: report.Version, Command: command, DryRun: true, At: now.UTC().Truncate(time.Second)}
+	r := &report.Report{Version: report.Version, Command: command, DryRun: true}
 	p := &Plan{Report: r, sweep: s, decide: decide}
 	var mu sync.Mutex
 	add := func(e *entry) {
@@ -74,7 +75,10 @@ func (s Sweep) plan(ctx context.Context, source Source, query Query, command rep
 	}
 	gathering := Gathering{
 		Source: source, Progress: s.Progress, Query: query,
-		Begin: func(survey Survey) { policy.Self, r.Warnings = survey.Self, survey.Warnings },
+		Begin: func(survey Survey) {
+			now = s.Now()
+			policy.Self, r.Warnings = survey.Self, survey.Warnings
+		},
 		Take: func(item *lifecycle.Item) bool {
 			d := decide(&policy, *item, now)
 			if !d.Unsettled && s.lists(item, &d) {
@@ -91,6 +95,7 @@ func (s Sweep) plan(ctx context.Context, source Source, query Query, command rep
 		},
 	}
 	r.Errors, p.Stopped = gathering.Run(ctx)
+	r.At = now.UTC().Truncate(time.Second)
 	p.order()
 	p.conclude(source)
 	return p

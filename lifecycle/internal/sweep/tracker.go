@@ -39,12 +39,17 @@ type Query struct {
 	// SpareFacts lets the source leave out facts that it lacks, rather than fail.
 	SpareFacts bool
 
+	// Kind, unless it is empty, is the only kind of item that is wanted.
+	Kind lifecycle.Kind
+
 	// Closed asks for every closed item too.
 	Closed bool
-	// Otherwise, unless ClosedSince is zero, the source adds the closed items on
-	// which someone may have spoken since then, and that have a label that Marks accepts.
-	ClosedSince time.Time
-	Marks       func(label string) bool
+	// Otherwise, unless ClosedWithin is 0, the source adds the closed items on
+	// which someone may have spoken in that time, whatever their labels.
+	ClosedWithin time.Duration
+	// Branches asks about the branches of pull requests that were closed in that
+	// time. The source adds those that still have one, and sets BranchID or BranchKept.
+	Branches bool
 }
 
 // A Sink receives a listing. Begin comes first, and once.
