@@ -3,6 +3,9 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"math"
+	"strconv"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -109,15 +112,47 @@ func parseDuration(text string) (time.Duration, error) {
 	return d, nil
 }
 
+const day = 24 * time.Hour
+
+// parseSpan reads a length of time that may be in days or weeks.
+func parseSpan(text string) (time.Duration, error) {
+	span, _ := time.ParseDuration(text) // It is 0 if the text is not in Go's units.
+	for suffix, unit := range map[string]time.Duration{"d": day, "w": 7 * day} {
+		digits, hasUnit := strings.CutSuffix(text, suffix)
+		if n, err := strconv.ParseUint(digits, 10, 64); hasUnit && err == nil && n <= uint64(math.MaxInt64/unit) {
+			span = time.Duration(n) * unit
+		}
+	}
+	if span <= 0 {
+		return 0, errors.New("write a length of time over 0 with its unit, such as 30m, 6h, 7d or 2w")
+	}
+	return span, nil
+}
+
+// parseSince reads a moment: a length of time back from now, a date at midnight UTC, or an RFC 3339 time.
+// The result takes now, since GitHub's clock is known only after its first reply.
+func parseSince(text string) (func(now time.Time) time.Time, error) {
+	if span, err := parseSpan(text); err == nil {
+		return func(now time.Time) time.Time { return now.Add(-span) }, nil
+	}
+	for _, layout := range []string{time.DateOnly, time.RFC3339} {
+		if moment, err := time.Parse(layout, text); err == nil {
+			return func(time.Time) time.Time { return moment }, nil
+		}
+	}
+	return nil, errors.New("write how long ago, such as 30m, 6h, 7d or 2w; a date, such as 2026-03-01; " +
+		"or a time, such as 2026-03-01T14:30:00Z")
+}
+
 // parseDay keeps the present time of day, so that a day is a whole number of daily runs away.
 func parseDay(text string) (time.Time, error) {
 	if exact, err := time.Parse(time.RFC3339, text); err == nil {
 		return exact, nil
 	}
-	day, err := time.Parse(time.DateOnly, text)
+	date, err := time.Parse(time.DateOnly, text)
 	if err != nil {
-		return day, fmt.Errorf("write a date such as %s", time.Now().AddDate(0, 1, 0).Format(time.DateOnly))
+		return date, fmt.Errorf("write a date such as %s", time.Now().AddDate(0, 1, 0).Format(time.DateOnly))
 	}
 	now := time.Now()
-	return day.Add(now.Sub(now.Truncate(24 * time.Hour))), nil
+	return date.Add(now.Sub(now.Truncate(day))), nil
 }

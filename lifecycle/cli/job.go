@@ -116,7 +116,6 @@ func (j *job) openSnapshot(name string) error {
 }
 
 func (j *job) lookAhead(at time.Time) error {
-	const day = 24 * time.Hour
 	if at.Before(j.Now().Truncate(day)) {
 		return fmt.Errorf(`--at must not be before %s; "reaper backtest" looks at the past`, j.Now().UTC().Format(time.DateOnly))
 	}
