@@ -13,6 +13,7 @@ type Explanation struct {
 	Origin
 	Ref
 
+	Layers       []string         `json:"layers,omitempty"` // of the policy, in the order in which they applied
 	Rule         string           `json:"rule"`
 	Matches      string           `json:"matches,omitempty"` // the rule's selector in words; absent for the default rule
 	Stage        lifecycle.Stage  `json:"stage"`

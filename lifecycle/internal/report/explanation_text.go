@@ -1,6 +1,7 @@
 package report
 
 import (
+	"strings"
 	"time"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle"
@@ -15,7 +16,10 @@ func (e *Explanation) writeText(t *terminal) error {
 	t.put("")
 	t.say(neutral, "Stage    ", e.standing())
 	t.say(neutral, "Rule     ", e.rule())
-	t.say(actionTones[e.Action], "Due now  ", e.due())
+	if len(e.Layers) > 0 {
+		t.say(neutral, "Layers   ", strings.Join(e.Layers, ", then "))
+	}
+	t.say(actionWords[e.Action].tone, "Due now  ", e.due())
 	t.say(neutral, "Why      ", e.Reason)
 	for _, note := range e.Notes {
 		t.say(caution, "Note     ", note)
@@ -26,7 +30,7 @@ func (e *Explanation) writeText(t *terminal) error {
 
 	t.heading(strong, "If nobody acts")
 	for _, step := range e.Steps {
-		t.say(actionTones[step.Action], "  "+date(step.At)+"  ", participle(step.Action)+", "+from(e.At, step.At))
+		t.say(actionWords[step.Action].tone, "  "+date(step.At)+"  ", participle(step.Action)+", "+from(e.At, step.At))
 	}
 	if len(e.Steps) == 0 {
 		t.say(neutral, "  ", "nothing more happens")

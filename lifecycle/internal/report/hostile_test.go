@@ -11,6 +11,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 	"github.com/rivo/uniseg"
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/extension"
@@ -145,7 +146,7 @@ func TestJSONGivesTextBackExactly(t *testing.T) {
 		if err := json.Unmarshal([]byte(out), got); err != nil {
 			t.Fatal(err)
 		}
-		if diff := cmp.Diff(want, got); diff != "" || harmful.MatchString(out) {
+		if diff := cmp.Diff(want, got, cmpopts.EquateEmpty()); diff != "" || harmful.MatchString(out) {
 			t.Errorf("%q (-want +got):\n%s\n%s", text, diff, out)
 		}
 	}

@@ -35,7 +35,9 @@ func (r *Report) writeJSON(w io.Writer) error {
 			return err
 		}
 		encoded.Reset()
-		if err := encoder.Encode(item); err != nil {
+		listed := *item
+		listed.Labels = orEmpty(item.Labels)
+		if err := encoder.Encode(&listed); err != nil {
 			return err
 		}
 		line = AppendInert(line[:0], bytes.TrimSpace(encoded.Bytes()))

@@ -150,7 +150,7 @@ func (r *Report) cutShort() bool {
 // deferral blames the limit only if the run got as far as that.
 func (r *Report) deferral(totals Totals) string {
 	deferred := plural(totals.Statuses[Deferred], "item")
-	taken := totals.Statuses[Planned] + totals.Statuses[Done] + totals.Statuses[Changed]
+	taken := totals.Statuses[Planned] + totals.Statuses[Done] + totals.Statuses[Asked] + totals.Statuses[Changed]
 	if r.Limit == nil || r.cutShort() && taken < *r.Limit {
 		return "It did not get to " + deferred + ", which the next run takes up."
 	}

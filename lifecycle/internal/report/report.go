@@ -21,6 +21,8 @@ type Report struct {
 	Finished time.Time `json:"finished_at,omitzero"` // when the last write was over
 	Complete bool      `json:"complete"`             // nothing failed, and it was not cut short
 	Origin
+	Account string `json:"account,omitempty"` // that the reaper acted as
+	Mode    Mode   `json:"mode,omitempty"`
 
 	Limit    *int   `json:"limit,omitempty"`    // absent when unlimited
 	Forecast []Week `json:"forecast,omitempty"` // plans only; the first week includes this plan
@@ -40,6 +42,15 @@ type Command string
 const (
 	Sweep Command = "sweep"
 	Undo  Command = "undo"
+)
+
+// Mode says who labels and closes: the reaper itself, or Prow at its command.
+type Mode string
+
+// The modes.
+const (
+	Direct Mode = "direct"
+	Prow   Mode = "prow"
 )
 
 // Origin says what was read, and under which policy.
@@ -69,6 +80,11 @@ func (r Ref) Name() string { return r.Repo + "#" + strconv.Itoa(r.Number) }
 // An Item is the decision on one issue or pull request, and what came of it.
 type Item struct {
 	Ref
+	Author string   `json:"author"` // empty for an item that could not be read
+	Labels []string `json:"labels"` // before the run
+	// Assignees is nil, and left out of JSON, unless they were read.
+	Assignees []string `json:"assignees,omitzero"`
+
 	Rule  string          `json:"rule"`
 	Stage lifecycle.Stage `json:"stage"` // before the run
 	// LastActivity is absent for an item that could not be read.
@@ -99,6 +115,7 @@ const (
 	NoStatus Status = "none"
 	Planned  Status = "planned"
 	Done     Status = "done"
+	Asked    Status = "asked"    // beside Prow, an undo's reopening that Prow has yet to make
 	Deferred Status = "deferred" // by the limit, or since the run was cut short
 	Changed  Status = "changed"  // since it was listed; left for the next run
 	Failed   Status = "failed"
@@ -106,8 +123,9 @@ const (
 
 // A Write is one change that a step makes.
 type Write struct {
-	Op     lifecycle.Op `json:"op"`
-	Labels []string     `json:"labels,omitempty"`
+	Op        lifecycle.Op `json:"op"`
+	Labels    []string     `json:"labels,omitempty"`
+	Assignees []string     `json:"assignees,omitempty"`
 }
 
 // A Week counts the steps that fall in it if nobody acts.
@@ -116,6 +134,8 @@ type Week struct {
 	Stale  int       `json:"stale"`
 	Rotten int       `json:"rotten"`
 	Close  int       `json:"close"`
+	Remind int       `json:"remind"`
+	Lock   int       `json:"lock"`
 }
 
 // A Problem is something that failed. Its target is empty when the whole run stopped.
@@ -129,11 +149,6 @@ type Usage struct {
 	Requests   int  `json:"requests"`
 	Points     int  `json:"points"`
 	PointsLeft *int `json:"points_left,omitempty"` // absent where the server sets no limit
-}
-
-// Actions lists the actions in the order in which a run takes them.
-var Actions = []lifecycle.Action{
-	lifecycle.Revive, lifecycle.Freeze, lifecycle.Reopen, lifecycle.Close, lifecycle.MarkRotten, lifecycle.MarkStale,
 }
 
 // Totals counts a report's items.

@@ -32,12 +32,7 @@ type fate struct {
 }
 
 // fateOrder puts first what needs attention.
-var fateOrder = []Status{Failed, Changed, Done, Planned, Deferred}
-
-var actionTones = map[lifecycle.Action]tone{
-	lifecycle.Revive: good, lifecycle.Freeze: good, lifecycle.Reopen: good,
-	lifecycle.MarkStale: caution, lifecycle.MarkRotten: caution, lifecycle.Close: grave,
-}
+var fateOrder = []Status{Failed, Changed, Done, Asked, Planned, Deferred}
 
 func (i *Item) fate() fate { return fate{i.Status, i.Action} }
 
@@ -55,10 +50,12 @@ func (f fate) section() section {
 		return section{Label: "changed meanwhile: not " + done, Tone: held}
 	case f.status == Deferred:
 		return section{Label: "deferred: not yet " + done, Tone: held, Deferred: true}
+	case f.status == Asked:
+		return section{Label: "asked of Prow: not yet " + done, Tone: held}
 	case f.status == Planned:
 		done = "would be " + done
 	}
-	return section{Label: done, Meaning: meaning, Tone: actionTones[f.action]}
+	return section{Label: done, Meaning: meaning, Tone: actionWords[f.action].tone}
 }
 
 // stepSections groups the items that are due a step by their fate.

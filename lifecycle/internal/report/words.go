@@ -2,6 +2,7 @@ package report
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -17,18 +18,6 @@ const day = 24 * time.Hour
 const primer = "Fresh items are unmarked. Stale ones are marked as idle, rotten ones have stayed idle since, and frozen ones never age."
 
 var stages = []lifecycle.Stage{lifecycle.Fresh, lifecycle.Stale, lifecycle.Rotten, lifecycle.Frozen, lifecycle.Closed}
-
-// actionWords holds each action as a participle, and its meaning for a newcomer.
-var actionWords = map[lifecycle.Action]struct{ done, meaning string }{
-	lifecycle.MarkStale:  {"marked stale", "a label and a first notice"},
-	lifecycle.MarkRotten: {"marked rotten", "a label and a last notice"},
-	lifecycle.Close:      {"closed", ""},
-	lifecycle.Revive:     {"revived", "back to fresh"},
-	lifecycle.Freeze:     {"frozen", "never to age"},
-	lifecycle.Reopen:     {"reopened", ""},
-}
-
-func participle(a lifecycle.Action) string { return cmp.Or(actionWords[a].done, string(a)) }
 
 // causeWords says why items of a cause have no step due.
 var causeWords = map[lifecycle.Cause]string{
@@ -177,7 +166,7 @@ func (i *Item) remarks() []string {
 	var remarks, made []string
 	for _, w := range i.Writes {
 		if i.Status == Failed || i.Status == Changed {
-			made = append(made, strings.TrimSpace(cmp.Or(opWords[w.Op], string(w.Op))+" "+series(w.Labels)))
+			made = append(made, strings.TrimSpace(cmp.Or(opWords[w.Op], string(w.Op))+" "+series(slices.Concat(w.Labels, w.Assignees))))
 		} else if w.Op == lifecycle.OpDeleteBranch {
 			remarks = append(remarks, "its branch goes too, where that is safe")
 		}

@@ -1,0 +1,28 @@
+package report
+
+import (
+	"cmp"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle"
+)
+
+// Actions lists the actions in the order in which a run takes them.
+var Actions = []lifecycle.Action{
+	lifecycle.Revive, lifecycle.Freeze, lifecycle.Reopen, lifecycle.Close, lifecycle.MarkRotten, lifecycle.MarkStale,
+}
+
+// actionWords says how each action is shown.
+var actionWords = map[lifecycle.Action]struct {
+	done    string // as a participle
+	meaning string // for a newcomer
+	tone    tone
+}{
+	lifecycle.MarkStale:  {"marked stale", "a label and a first notice", caution},
+	lifecycle.MarkRotten: {"marked rotten", "a label and a last notice", caution},
+	lifecycle.Close:      {"closed", "", grave},
+	lifecycle.Revive:     {"revived", "back to fresh", good},
+	lifecycle.Freeze:     {"frozen", "never to age", good},
+	lifecycle.Reopen:     {"reopened", "", good},
+}
+
+func participle(a lifecycle.Action) string { return cmp.Or(actionWords[a].done, string(a)) }
