@@ -64,7 +64,7 @@ func TestAReleasedSnapshotOpensWhole(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	memory := &Memory{Self: lifecycle.Actor{Login: "reaper", App: true}}
+	memory := &Memory{Self: lifecycle.Actor{Login: "reaper", App: true}, Now: time.Now}
 	sink := sweep.Sink{Begin: func(sweep.Survey) {}, Item: func(item lifecycle.Item) { memory.Items = append(memory.Items, &item) }}
 	if err := file.List(t.Context(), sweep.Query{Closed: true}, sink); err != nil {
 		t.Fatal(err)
