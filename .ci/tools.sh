@@ -1,6 +1,6 @@
 # shellcheck shell=bash
-# Installs the tools of .ci/run outside the tree, and exports PATH and
-# REAPER_TEST_SCHEMA. Source it in bash to run one of the checks by hand.
+# Installs the tools of .ci/run outside the tree, and exports PATH and the paths
+# of GitHub's schemas. Source it in bash to run one of the checks by hand.
 
 # By name only: Debian's archive drops a version when the next one comes.
 install_from_debian() {
@@ -46,10 +46,13 @@ install_tools() {
     kubernetes-client=1.34.3 \
     kubernetes-server=1.34.3 \
     shellcheck=0.11.0 || return
-  install_from_npm "$home/npm" @octokit/graphql-schema@15.26.1 || return
+  install_from_npm "$home/npm" \
+    @octokit/graphql-schema@16.0.0 \
+    older-schema@npm:@octokit/graphql-schema@15.26.1 || return
 
   export PATH=$home/conda/bin:$PATH
   export REAPER_TEST_SCHEMA=$home/npm/node_modules/@octokit/graphql-schema/schema.graphql
+  export REAPER_TEST_OLDER_SCHEMA=$home/npm/node_modules/older-schema/schema.graphql
 }
 
 install_tools

@@ -82,3 +82,19 @@ func (c *Client) checkNotBase(ctx context.Context, a account, repoID, branch str
 	}
 	return nil
 }
+
+// branchIsGone reports whether a read shows that the pull request has no branch.
+func (c *Client) branchIsGone(ctx context.Context, item *lifecycle.Item) bool {
+	type pull struct {
+		ID      string
+		HeadRef *nodeID
+	}
+	type shape struct {
+		Pull pull `graphql:"... on PullRequest"`
+	}
+	reply, partial, err := ask[byID[pull]](ctx, c, query{
+		account: c.signIn.accountOf(item.Repo), shape: reflect.TypeFor[byID[shape]](),
+		variables: variables{"id": ID(item.ID)},
+	})
+	return err == nil && len(partial) == 0 && reply.Node.ID == item.ID && reply.Node.HeadRef == nil
+}

@@ -80,6 +80,6 @@ func New(o Options) (*Client, error) {
 		repoPage: newDial(100), itemPage: newDial(200), histories: newDial(30), events: newDial(100),
 		pointsLeft: map[account]int{}, labels: map[string]*labelSet{}, takesLabels: map[repoKind]bool{},
 	}
-	c.signIn, err = newSignIn(c.wire, o)
+	c.signIn, err = newSignIn(c.wire, &c.clock, o)
 	return c, err
 }

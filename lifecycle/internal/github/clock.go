@@ -1,6 +1,7 @@
 package github
 
 import (
+	"fmt"
 	"net/http"
 	"sync"
 	"time"
@@ -32,15 +33,17 @@ func (c *clock) observe(header http.Header) {
 	}
 }
 
-// Now returns GitHub's time. Until GitHub has answered, that is this machine's.
-func (c *Client) Now() time.Time {
-	c.clock.mu.Lock()
-	defer c.clock.mu.Unlock()
-	if c.clock.date.IsZero() {
+func (c *clock) now() time.Time {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.date.IsZero() {
 		return time.Now()
 	}
-	return c.clock.date.Add(time.Since(c.clock.received))
+	return c.date.Add(time.Since(c.received))
 }
+
+// Now returns GitHub's time. Until GitHub has answered, that is this machine's.
+func (c *Client) Now() time.Time { return c.clock.now() }
 
 // clockWarning returns "" unless this machine's clock is far from GitHub's.
 func (c *Client) clockWarning() string {
@@ -51,6 +54,12 @@ func (c *Client) clockWarning() string {
 	if drift.Abs() <= largestDrift {
 		return ""
 	}
-	return "this machine's clock is " + drift.Abs().Round(time.Minute).String() + " " + way +
-		" GitHub's; every decision goes by GitHub's"
+	count, unit := drift.Abs().Minutes(), "minutes"
+	switch hours := drift.Abs().Hours(); {
+	case hours >= 48:
+		count, unit = hours/24, "days"
+	case hours >= 2:
+		count, unit = hours, "hours"
+	}
+	return fmt.Sprintf("this machine's clock is %.0f %s %s GitHub's; every decision goes by GitHub's", count, unit, way)
 }

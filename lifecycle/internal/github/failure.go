@@ -13,8 +13,6 @@ import (
 	"strconv"
 	"strings"
 	"time"
-
-	"github.com/bradleyfalzon/ghinstallation/v2"
 )
 
 // A remedy is what to do about a failure. All failures are sorted in this file.
@@ -84,19 +82,11 @@ func sendFailure(err error) *failure {
 	if f, ok := errors.AsType[*failure](err); ok {
 		return f
 	}
-	refused, _ := errors.AsType[*ghinstallation.HTTPError](err)
 	switch {
 	case errors.Is(err, errOtherHost):
 		return &failure{remedy: stop, message: errOtherHost.Error()}
 	case errors.As(err, new(*tls.CertificateVerificationError)):
 		return &failure{remedy: stop, message: "check --graphql-url, or name the server's CA in SSL_CERT_FILE: " + err.Error()}
-	case refused != nil && refused.Response != nil && refused.RootCause == nil:
-		var x exchange
-		_ = x.fill(refused.Response) // the status tells enough
-		if x.status == http.StatusNotFound {
-			return &failure{remedy: giveUp, message: "the App is not installed there any more"}
-		}
-		return x.statusFailure()
 	case errors.Is(err, errTooLarge):
 		return &failure{remedy: giveUp, message: errTooLarge.Error()}
 	case errors.Is(err, context.DeadlineExceeded):

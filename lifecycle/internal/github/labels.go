@@ -101,19 +101,22 @@ func (c *Client) findLabel(ctx context.Context, repo, name string) (string, erro
 	return set.ids[key], nil
 }
 
-func (c *Client) createLabel(ctx context.Context, repo, name string) (string, error) {
-	type payload struct{ Label labelNode }
+func (c *Client) createLabel(ctx context.Context, repo, name string) (id string, err error) {
 	set := c.labels[repo]
-	reply, err := c.mutate(ctx, repo, mutation{"createLabel", githubv4.CreateLabelInput{
-		RepositoryID: set.repoID, Name: githubv4.String(name), Color: labelColor, Description: githubv4.NewString(labelDescription),
-	}, reflect.TypeFor[payload]()})
+	err = c.mutate(ctx, repo, &mutation{
+		name: "createLabel", does: "create labels",
+		input: githubv4.CreateLabelInput{
+			RepositoryID: set.repoID, Name: githubv4.String(name),
+			Color: labelColor, Description: githubv4.NewString(labelDescription),
+		},
+		proof: proofBy(func(p struct{ Label nodeID }) bool {
+			id = p.Label.ID
+			return id != ""
+		}),
+	})
 	if err != nil {
 		set.forget()
 		return "", err
-	}
-	var id string
-	if created := decoded[payload](reply, alias(0)); created != nil {
-		id = created.Label.ID
 	}
 	set.ids[strings.ToLower(name)] = id
 	return id, nil

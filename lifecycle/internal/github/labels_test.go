@@ -35,7 +35,7 @@ func TestALabelIsFoundInAnyCaseOnAnyPage(t *testing.T) {
 	s.run().complete()
 	s.is(issues[1], gh.Open, 1, "Lifecycle/Stale")
 	same(t, "the labels created", len(s.asking(createLabel)), 0)
-	same(t, "further pages of labels", len(s.asking("node")), 2)
+	same(t, "further pages of labels", len(s.asking("node"))-len(s.asking(addComment)), 2)
 }
 
 func TestALabelThatAnotherCreatesFirstIsUsed(t *testing.T) {

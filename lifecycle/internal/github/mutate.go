@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"reflect"
+	"slices"
 	"time"
 
 	"github.com/shurcooL/githubv4"
@@ -18,112 +19,145 @@ const (
 	settling = 2 * time.Second
 )
 
+// A mutation is one write in GitHub's terms.
 type mutation struct {
-	name    string
-	input   githubv4.Input
-	payload reflect.Type // nil when only success matters
+	name  string
+	input githubv4.Input
+	proof proof
+	// readBack looks for the proof of a mutation whose payload holds none.
+	readBack func(context.Context, *Client) bool
+
+	does       string // completes "the token may not …"
+	permission string // set if the permissions for issues and pull requests are not the ones that it needs
+	refusedAs  error  // the class of a refusal, if it has one of its own
+
+	made bool // set by mutate
 }
 
-// mutate sends mutations in one request, and never sends one again: whatever
-// goes wrong, the item must be read first. A mutation was made if its alias is in the data.
-func (c *Client) mutate(ctx context.Context, repo string, mutations ...mutation) (aliased, error) {
-	if err := c.pace.awaitWrites(ctx, len(mutations)); err != nil {
-		return nil, err
+// A proof is what to select in a mutation's payload, and the test that the payload must pass.
+type proof struct {
+	shape reflect.Type
+	holds func(reply aliased, name string) bool
+}
+
+// proofBy uses P both as the shape and as the reply. A null reads as a zero value, so shows must refuse those.
+func proofBy[P any](shows func(P) bool) proof {
+	return proof{reflect.TypeFor[P](), func(reply aliased, name string) bool {
+		payload := decoded[P](reply, name)
+		return payload != nil && shows(*payload)
+	}}
+}
+
+// mutate sends mutations in one request, and marks those that GitHub shows to be
+// made. It never sends one again: whatever goes wrong, the item must be read first.
+func (c *Client) mutate(ctx context.Context, repo string, request ...*mutation) error {
+	if err := c.pace.awaitWrites(ctx, len(request)); err != nil {
+		return err
 	}
 	if c.pace.waits.Load() != c.waitsAtRead {
-		return nil, sweep.ErrWaited
+		return sweep.ErrWaited
 	}
 
 	lingering, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	defer cancel()
 	defer context.AfterFunc(ctx, func() { time.AfterFunc(lastWord, cancel) })()
-	shape, vars := mutationShape(mutations)
-	account := c.signIn.accountOf(repo)
-	reply, partial, failed := send[aliased](lingering, c, account, func(ctx context.Context, session *githubv4.Client) error {
-		return session.Mutate(ctx, reflect.New(shape).Interface(), mutations[0].input, vars)
-	})
-	c.pace.bookWrites(len(mutations))
-	for i := range mutations {
-		if reply.made(i) {
+	shape, vars := mutationShape(request)
+	call := func(ctx context.Context, session *githubv4.Client) error {
+		return session.Mutate(ctx, reflect.New(shape).Interface(), request[0].input, vars)
+	}
+	reply, partial, failed := send[aliased](lingering, c, c.signIn.accountOf(repo), call)
+	c.pace.bookWrites(len(request))
+	for i, m := range request {
+		m.made = m.proof.holds(reply, alias(i))
+	}
+	for i, m := range request {
+		if m.made {
 			continue
 		}
-		if own := partial.under(alias(i)); len(own) > 0 && (failed == nil || failed.remedy == giveUp) {
-			return reply, refusal(mutations[i].name, own[0])
+		if err := c.settle(ctx, m, partial.under(alias(i)), failed); err != nil {
+			return err
 		}
-		if failed == nil {
-			failed = &failure{remedy: retry, message: errHole.Error()}
-		}
-		return reply, c.afterFailedWrite(ctx, account, mutations[i].name, failed)
 	}
 	c.limitedWrites = 0
 	c.failures.Store(0)
-	return reply, nil
+	return nil
 }
 
-func (a aliased) made(index int) bool { return decoded[struct{}](a, alias(index)) != nil }
-
 // mutationShape binds the first input to $input, as githubv4 requires.
-func mutationShape(mutations []mutation) (reflect.Type, variables) {
+func mutationShape(request []*mutation) (reflect.Type, variables) {
 	var fields []reflect.StructField
 	vars := variables{}
-	for i, m := range mutations {
+	for i, m := range request {
 		input := "input"
 		if i > 0 {
 			input += alias(i)
 			vars[input] = m.input
 		}
-		if m.payload == nil {
-			m.payload = reflect.TypeFor[struct{ ClientMutationID leaf }]()
-		}
-		fields = append(fields, field("M"+alias(i), fmt.Sprintf("%s:%s(input:$%s)", alias(i), m.name, input), m.payload))
+		text := fmt.Sprintf("%s:%s(input:$%s)", alias(i), m.name, input)
+		fields = append(fields, field("M"+alias(i), text, m.proof.shape))
 	}
 	return reflect.StructOf(fields), vars
 }
 
-func (c *Client) afterFailedWrite(ctx context.Context, a account, name string, failed *failure) error {
+// settle works out what became of a mutation whose answer holds no proof. It returns nil if a read shows it made.
+func (c *Client) settle(ctx context.Context, m *mutation, about faults, failed *failure) error {
+	// A fault inside the payload only hides the proof. The write itself may have been made.
+	refused := slices.IndexFunc(about, func(f fault) bool { return len(f.Path) == 0 })
 	switch {
+	case refused >= 0 && (failed == nil || failed.remedy == giveUp):
+		return m.refusal(about[refused])
+	case failed == nil:
+		return c.unproven(ctx, m, fmt.Errorf("GitHub's answer to %s does not show that it was made", m.name))
 	case failed.remedy == wait:
 		if err := c.pace.limited(failed, c.limitedWrites); err != nil {
 			return err
 		}
 		c.limitedWrites++
 		return sweep.Classed(sweep.ErrWaited, failed)
-	case failed.remedy == signInAnew && c.signIn.forget(a):
+	case failed.remedy == signInAnew && failed.after > 0:
+		if err := sleep(ctx, failed.after); err != nil {
+			return err
+		}
 		return sweep.Classed(sweep.ErrWaited, failed)
 	case failed.remedy == signInAnew, failed.remedy == stop:
 		return sweep.Classed(sweep.ErrSetup, failed)
 	case failed.forbidden:
-		return refusal(name, fault{Type: "FORBIDDEN", Message: failed.message})
+		return m.refusal(fault{Type: "FORBIDDEN", Message: failed.message})
 	case failed.remedy == giveUp:
 		return failed
 	}
-	c.log.Warn("a write may or may not have been made; reading its item again", "cause", failed.message)
+	return c.unproven(ctx, m, failed)
+}
+
+// unproven handles a mutation that GitHub has neither shown nor refused.
+func (c *Client) unproven(ctx context.Context, m *mutation, cause error) error {
+	m.made = m.readBack != nil && m.readBack(ctx, c)
+	if m.made {
+		return nil
+	}
+	c.log.Warn("a write may or may not have been made; reading its item again", "cause", cause.Error())
 	if err := sleep(ctx, settling); err != nil {
 		return sweep.Classed(sweep.ErrUncertain, fmt.Errorf("%w, and a write may have been made", err))
 	}
-	return sweep.Classed(sweep.ErrUncertain, failed)
+	m.made = m.readBack != nil && m.readBack(ctx, c)
+	if m.made {
+		return nil
+	}
+	return sweep.Classed(sweep.ErrUncertain, cause)
 }
 
 // refusal sorts GitHub's answer to a write that it did not make.
-func refusal(name string, f fault) error {
-	var err error = f
+func (m *mutation) refusal(f fault) error {
 	switch {
 	case f.seals():
-		return sweep.Classed(sweep.ErrSealed, err)
-	case f.forbids() && name == "deleteRef":
-		return fmt.Errorf(`the token may not delete branches; give it "contents: write" (%w)`, err)
+		return sweep.Classed(sweep.ErrSealed, f)
+	case f.forbids() && m.permission != "":
+		return fmt.Errorf("the token may not %s; give it %q (%w)", m.does, m.permission, f)
 	case f.forbids():
 		return sweep.Classed(sweep.ErrForbidden,
-			fmt.Errorf(`the token may not %s; give it "issues: write" and "pull-requests: write" (%w)`, mutationDeeds[name], err))
-	case name == "reopenPullRequest" && f.Type != "NOT_FOUND":
-		return sweep.Classed(sweep.ErrCannotReopen, err)
+			fmt.Errorf(`the token may not %s; give it "issues: write" and "pull-requests: write" (%w)`, m.does, f))
+	case m.refusedAs != nil && f.Type != "NOT_FOUND":
+		return sweep.Classed(m.refusedAs, f)
 	}
-	return err
-}
-
-var mutationDeeds = map[string]string{
-	"addLabelsToLabelable": "change labels", "removeLabelsFromLabelable": "change labels", "createLabel": "create labels",
-	"addComment": "comment", "minimizeComment": "hide comments",
-	"closeIssue": "close issues", "closePullRequest": "close pull requests",
-	"reopenIssue": "reopen issues", "reopenPullRequest": "reopen pull requests",
+	return f
 }

@@ -55,7 +55,7 @@ func ask[D data](ctx context.Context, c *Client, q query) (D, faults, error) {
 	shape := reflect.New(selection(q.shape, c.facts)).Interface()
 	pauses := backoff.ExponentialBackOff{InitialInterval: 500 * time.Millisecond, RandomizationFactor: 0.2, Multiplier: 2, MaxInterval: time.Minute}
 	pauses.Reset()
-	for retries, waits, renewed := 0, 0, false; ; {
+	for retries, waits := 0, 0; ; {
 		var none D
 		finish, err := c.pace.startRead(ctx)
 		if err != nil {
@@ -71,8 +71,8 @@ func ask[D data](ctx context.Context, c *Client, q query) (D, faults, error) {
 			return d, partial, nil
 		case ctx.Err() != nil:
 			return none, nil, sweep.Stopped(ctx)
-		case failed.remedy == signInAnew && !renewed && c.signIn.forget(q.account):
-			renewed = true
+		case failed.remedy == signInAnew && failed.after > 0:
+			_ = sleep(ctx, failed.after) // the next turn notices a stop
 		case failed.remedy == signInAnew, failed.remedy == stop:
 			return none, nil, sweep.Classed(sweep.ErrSetup, failed)
 		case failed.remedy == giveUp, failed.remedy == askForLess && q.divisible:
@@ -113,11 +113,7 @@ func send[D data](ctx context.Context, c *Client, a account, call func(context.C
 			Errors faults
 		}
 	)
-	session, err := c.signIn.session(ctx, a)
-	if err == nil {
-		err = call(x.in(ctx), session)
-	}
-	if err != nil {
+	if err := call(x.in(ctx), c.signIn.session(a)); err != nil {
 		return reply.Data, nil, sendFailure(err)
 	}
 	c.clock.observe(x.header)

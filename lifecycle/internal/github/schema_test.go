@@ -25,26 +25,22 @@ import (
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 )
 
-// issueTypes are newer than the published schema.
-const issueTypes = `
-	type IssueType { name: String! }
-	extend type Issue { issueType: IssueType }`
-
 const selectsOnEveryFact = `
 exempt: [{assignees: [bo], milestones: [v1], types: [Bug], pinned: true, linked-pr: true, upvotes: 3}]`
 
 func TestEveryRequestFitsGitHubsSchema(t *testing.T) {
-	file := os.Getenv("REAPER_TEST_SCHEMA")
-	published, err := os.ReadFile(file)
-	if err != nil {
-		t.Fatalf("REAPER_TEST_SCHEMA must name the schema.graphql of npm's @octokit/graphql-schema@15.26.1: %v", err)
-	}
-	for name, c := range map[string]struct{ policy, added string }{
-		"no facts":  {"", ""},
-		"all facts": {selectsOnEveryFact, issueTypes},
+	// The older schema has no issue types, like an Enterprise Server before 3.17.
+	for name, c := range map[string]struct{ variable, policy string }{
+		"15.26.1, no facts": {"REAPER_TEST_OLDER_SCHEMA", ""},
+		"16.0.0, no facts":  {"REAPER_TEST_SCHEMA", ""},
+		"16.0.0, all facts": {"REAPER_TEST_SCHEMA", selectsOnEveryFact},
 	} {
 		t.Run(name, func(t *testing.T) {
-			schema, err := loadSchema(&graphql.Source{Name: file, Input: string(published) + c.added})
+			published, err := os.ReadFile(os.Getenv(c.variable))
+			if err != nil {
+				t.Fatalf("%s must name a schema.graphql; source .ci/tools.sh: %v", c.variable, err)
+			}
+			schema, err := loadSchema(&graphql.Source{Name: name, Input: string(published)})
 			if err != nil {
 				t.Fatal(err)
 			}

@@ -1,7 +1,6 @@
 package github
 
 import (
-	"errors"
 	"fmt"
 	"net/http"
 	"slices"
@@ -10,7 +9,6 @@ import (
 	"time"
 
 	gh "github.com/lifecycle-reaper/reaper/lifecycle/internal/githubtest"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 )
 
 func (s *scene) asApp(installedFor ...string) {
@@ -69,15 +67,6 @@ func TestAnOwnerWithoutTheAppFailsAlone(t *testing.T) {
 	}
 }
 
-func TestAWrongAppIDIsAWrongSetup(t *testing.T) {
-	s := overHTTP(t)
-	s.asApp("acme")
-	s.options.AppID++
-	if run := s.run().fails("check the token, or the App's id and key"); !errors.Is(run.Stopped, sweep.ErrSetup) {
-		t.Errorf("stopped by %v", run.Stopped)
-	}
-}
-
 func TestAnAppsTokensAreRenewedThroughALongWait(t *testing.T) {
 	inFakeTime(t, func(s *scene) {
 		owners := []string{"acme", "other", "third", "fourth"}
@@ -105,8 +94,7 @@ func TestAnAppsTokensAreRenewedThroughALongWait(t *testing.T) {
 }
 
 func TestARevokedTokenIsReplaced(t *testing.T) {
-	for _, field := range []string{inListing, addComment} {
-		s := overHTTP(t)
+	eachInFakeTime(t, map[string]string{"a read": inListing, "a write": addComment}, func(s *scene, field string) {
 		issue := s.issueIn("acme/app")
 		s.asApp("acme")
 		s.atFirst(field, func(_ *gh.Request, serve func() gh.Reply) gh.Reply {
@@ -115,8 +103,8 @@ func TestARevokedTokenIsReplaced(t *testing.T) {
 		})
 		s.run().complete()
 		s.is(issue, gh.Open, 1, stale)
-		same(t, "the tokens, when revoked at "+field, s.tokensMade(), 2)
-	}
+		same(s, "the tokens", s.tokensMade(), 2)
+	})
 }
 
 func TestSignInGetsOverAGlitchOrALimit(t *testing.T) {

@@ -7,33 +7,157 @@ import (
 	"github.com/shurcooL/githubv4"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/glob"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 )
 
+// An itemWrite is a write with everything that its mutation needs.
+type itemWrite struct {
+	lifecycle.Write
+	item     *lifecycle.Item
+	labelIDs []githubv4.ID
+}
+
+// mutations has one entry for each kind of write. GitHub can refuse a write
+// and give no error, so each entry says what in the answer proves it made.
+var mutations = map[lifecycle.Op]func(w itemWrite) mutation{
+	lifecycle.OpAddLabels: func(w itemWrite) mutation {
+		return mutation{
+			name: "addLabelsToLabelable", does: "change labels",
+			input: githubv4.AddLabelsToLabelableInput{LabelableID: w.item.ID, LabelIDs: w.labelIDs},
+			proof: proofBy(func(p labelsPayload) bool { return p.shows(w.Labels, true) }),
+		}
+	},
+	lifecycle.OpRemoveLabels: func(w itemWrite) mutation {
+		return mutation{
+			name: "removeLabelsFromLabelable", does: "change labels",
+			input: githubv4.RemoveLabelsFromLabelableInput{LabelableID: w.item.ID, LabelIDs: w.labelIDs},
+			proof: proofBy(func(p labelsPayload) bool { return p.shows(w.Labels, false) }),
+		}
+	},
+	lifecycle.OpComment: func(w itemWrite) mutation {
+		type payload struct{ CommentEdge struct{ Node nodeID } }
+		return mutation{
+			name: "addComment", does: "comment",
+			input: githubv4.AddCommentInput{SubjectID: w.item.ID, Body: githubv4.String(w.Body)},
+			proof: proofBy(func(p payload) bool { return p.CommentEdge.Node.ID != "" }),
+		}
+	},
+	lifecycle.OpHideComment: func(w itemWrite) mutation {
+		type payload struct{ MinimizedComment struct{ IsMinimized bool } }
+		return mutation{
+			name: "minimizeComment", does: "hide comments",
+			input: githubv4.MinimizeCommentInput{
+				SubjectID: w.CommentID, Classifier: githubv4.ReportedContentClassifiersOutdated,
+			},
+			proof: proofBy(func(p payload) bool { return p.MinimizedComment.IsMinimized }),
+		}
+	},
+	lifecycle.OpClose: func(w itemWrite) mutation {
+		if w.item.Kind == lifecycle.PullRequest {
+			return mutation{
+				name: "closePullRequest", does: "close pull requests",
+				input: githubv4.ClosePullRequestInput{PullRequestID: w.item.ID},
+				proof: pullIs("CLOSED"),
+			}
+		}
+		reason := githubv4.IssueClosedStateReasonNotPlanned
+		if w.Completed {
+			reason = githubv4.IssueClosedStateReasonCompleted
+		}
+		return mutation{
+			name: "closeIssue", does: "close issues",
+			input: githubv4.CloseIssueInput{IssueID: w.item.ID, StateReason: &reason},
+			proof: issueIs("CLOSED"),
+		}
+	},
+	lifecycle.OpReopen: func(w itemWrite) mutation {
+		if w.item.Kind == lifecycle.PullRequest {
+			return mutation{
+				name: "reopenPullRequest", does: "reopen pull requests", refusedAs: sweep.ErrCannotReopen,
+				input: githubv4.ReopenPullRequestInput{PullRequestID: w.item.ID},
+				proof: pullIs("OPEN"),
+			}
+		}
+		return mutation{
+			name: "reopenIssue", does: "reopen issues",
+			input: githubv4.ReopenIssueInput{IssueID: w.item.ID},
+			proof: issueIs("OPEN"),
+		}
+	},
+	lifecycle.OpDeleteBranch: func(w itemWrite) mutation {
+		return mutation{
+			name: "deleteRef", does: "delete branches", permission: "contents: write",
+			input: githubv4.DeleteRefInput{RefID: w.item.BranchID},
+			// This payload holds nothing that a refusal would change.
+			proof:    proofBy(func(struct{ ClientMutationID leaf }) bool { return false }),
+			readBack: func(ctx context.Context, c *Client) bool { return c.branchIsGone(ctx, w.item) },
+		}
+	},
+}
+
+type nodeID struct{ ID string }
+
+type itemState struct{ State string }
+
+func issueIs(state string) proof {
+	return proofBy(func(p struct{ Issue itemState }) bool { return p.Issue.State == state })
+}
+
+func pullIs(state string) proof {
+	return proofBy(func(p struct{ PullRequest itemState }) bool { return p.PullRequest.State == state })
+}
+
+type labelsPayload struct {
+	Labelable struct {
+		Labels *list[struct{ Name string }] `graphql:"labels(first:100)"`
+	}
+}
+
+// shows reports whether all these labels are on the item, or else whether all are off it.
+func (p labelsPayload) shows(names []string, on bool) bool {
+	if !p.Labelable.Labels.whole() {
+		return false
+	}
+	var carried []string
+	for _, label := range p.Labelable.Labels.Nodes {
+		if label.Name == "" {
+			return false
+		}
+		carried = append(carried, label.Name)
+	}
+	for _, name := range names {
+		if glob.Listed(carried, name) != on {
+			return false
+		}
+	}
+	return true
+}
+
 // Write makes the writes in order. The item must come from the latest Reread.
-func (c *Client) Write(ctx context.Context, item lifecycle.Item, writes []lifecycle.Write) (made []lifecycle.Write, err error) {
+func (c *Client) Write(ctx context.Context, item lifecycle.Item, writes []lifecycle.Write) ([]lifecycle.Write, error) {
+	var made []lifecycle.Write
 	here := repoKind{item.Repo, item.Kind}
 	for len(writes) > 0 {
 		// A failed mutation does not stop the next one in its request. So a notice
-		// rides with a label change only where labels are known to be accepted.
+		// shares a request with a label change only where labels are known to be accepted.
 		batch := writes[:1]
 		if len(writes) > 1 && writes[0].Labels != nil && writes[1].Op == lifecycle.OpComment && c.takesLabels[here] {
 			batch = writes[:2]
 		}
 		writes = writes[len(batch):]
-		mutations := make([]mutation, len(batch))
-		for i, w := range batch {
-			if mutations[i], err = c.mutationFor(ctx, &item, w); err != nil {
-				return made, err
-			}
+		request, err := c.mutationsFor(ctx, &item, batch)
+		if err != nil {
+			return made, err
 		}
-		reply, err := c.mutate(ctx, item.Repo, mutations...)
+		err = c.mutate(ctx, item.Repo, request...)
 		for i, w := range batch {
-			if reply.made(i) {
+			if request[i].made {
 				made = append(made, w)
 			}
 		}
 		if batch[0].Labels != nil {
-			c.takesLabels[here] = reply.made(0)
+			c.takesLabels[here] = request[0].made
 			if err != nil {
 				c.labels[item.Repo].forget() // one may have been deleted meanwhile
 			}
@@ -45,37 +169,21 @@ func (c *Client) Write(ctx context.Context, item lifecycle.Item, writes []lifecy
 	return made, nil
 }
 
-func (c *Client) mutationFor(ctx context.Context, item *lifecycle.Item, w lifecycle.Write) (mutation, error) {
-	pull := item.Kind == lifecycle.PullRequest
-	named := func(name string, input githubv4.Input) mutation { return mutation{name: name, input: input} }
-	switch w.Op {
-	case lifecycle.OpAddLabels:
+func (c *Client) mutationsFor(ctx context.Context, item *lifecycle.Item, batch []lifecycle.Write) ([]*mutation, error) {
+	var request []*mutation
+	for _, w := range batch {
+		build, known := mutations[w.Op]
+		if !known {
+			return nil, fmt.Errorf("unknown write %q", w.Op)
+		}
 		ids, err := c.labelIDs(ctx, item.Repo, w)
-		return named("addLabelsToLabelable", githubv4.AddLabelsToLabelableInput{LabelableID: item.ID, LabelIDs: ids}), err
-	case lifecycle.OpRemoveLabels:
-		ids, err := c.labelIDs(ctx, item.Repo, w)
-		return named("removeLabelsFromLabelable", githubv4.RemoveLabelsFromLabelableInput{LabelableID: item.ID, LabelIDs: ids}), err
-	case lifecycle.OpComment:
-		return named("addComment", githubv4.AddCommentInput{SubjectID: item.ID, Body: githubv4.String(w.Body)}), nil
-	case lifecycle.OpHideComment:
-		return named("minimizeComment", githubv4.MinimizeCommentInput{SubjectID: w.CommentID, Classifier: githubv4.ReportedContentClassifiersOutdated}), nil
-	case lifecycle.OpClose:
-		if pull {
-			return named("closePullRequest", githubv4.ClosePullRequestInput{PullRequestID: item.ID}), nil
+		if w.Op == lifecycle.OpDeleteBranch {
+			item.BranchID, err = c.spareBranch(ctx, item)
 		}
-		reason := githubv4.IssueClosedStateReasonNotPlanned
-		if w.Completed {
-			reason = githubv4.IssueClosedStateReasonCompleted
+		if err != nil {
+			return nil, err
 		}
-		return named("closeIssue", githubv4.CloseIssueInput{IssueID: item.ID, StateReason: &reason}), nil
-	case lifecycle.OpReopen:
-		if pull {
-			return named("reopenPullRequest", githubv4.ReopenPullRequestInput{PullRequestID: item.ID}), nil
-		}
-		return named("reopenIssue", githubv4.ReopenIssueInput{IssueID: item.ID}), nil
-	case lifecycle.OpDeleteBranch:
-		ref, err := c.spareBranch(ctx, item)
-		return named("deleteRef", githubv4.DeleteRefInput{RefID: ref}), err
+		request = append(request, new(build(itemWrite{w, item, ids})))
 	}
-	return mutation{}, fmt.Errorf("unknown write %q", w.Op)
+	return request, nil
 }

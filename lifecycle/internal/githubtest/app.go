@@ -34,6 +34,7 @@ type app struct {
 	installations []*owner // an installation's id is its index plus one
 	tokens        map[string]grant
 	granted       int
+	ahead         time.Duration
 }
 
 type grant struct {
@@ -58,12 +59,20 @@ func (s *Server) RevokeAppTokens() {
 	clear(s.app.tokens)
 }
 
+// SetSignInClock puts the clock that checks the App's credentials that far ahead of this machine's.
+func (s *Server) SetSignInClock(ahead time.Duration) {
+	defer s.lock()()
+	s.app.ahead = ahead
+}
+
+func (a *app) now() time.Time { return time.Now().Add(a.ahead) }
+
 func (s *Server) bearerOf(token string) (installation *owner, known bool) {
 	if token == Token || s.app == nil {
 		return nil, token == Token
 	}
 	g := s.app.tokens[token]
-	return g.installation, time.Now().Before(g.expires)
+	return g.installation, s.app.now().Before(g.expires)
 }
 
 func (s *Server) serveSignIn(r *Request, path []string) (_ Reply, expected bool) {
@@ -72,7 +81,7 @@ func (s *Server) serveSignIn(r *Request, path []string) (_ Reply, expected bool)
 	switch {
 	case !lookUp && !mint:
 		return Reply{}, false
-	case s.app == nil || !signedByApp(r.Token):
+	case s.app == nil || !signedByApp(r.Token, s.app.now()):
 		return Status(http.StatusUnauthorized, "A JSON web token could not be decoded"), true
 	case lookUp:
 		return s.app.find(s.owners[strings.ToLower(path[1])], path[0] == "users"), true
@@ -94,14 +103,14 @@ func (a *app) mint(installationID string) Reply {
 		return Status(http.StatusNotFound, "Not Found")
 	}
 	a.granted++
-	g := grant{a.installations[id-1], stamp(time.Now().Add(time.Hour))}
+	g := grant{a.installations[id-1], stamp(a.now().Add(time.Hour))}
 	token := fmt.Sprintf("ghs_%s_sample.token.%d", g.installation.login, a.granted)
 	a.tokens[token] = g
 	return Reply{Status: http.StatusCreated, Body: mustJSON(record{"token": token, "expires_at": g.expires})}
 }
 
 // signedByApp checks an RS256 token as GitHub does: its issuer, and a life of at most ten minutes.
-func signedByApp(token string) bool {
+func signedByApp(token string, at time.Time) bool {
 	parts := strings.Split(token, ".")
 	if len(parts) != 3 {
 		return false
@@ -113,7 +122,7 @@ func signedByApp(token string) bool {
 		Iss      json.Number
 		Iat, Exp int64
 	}
-	digest, now := sha256.Sum256([]byte(parts[0]+"."+parts[1])), time.Now().Unix()
+	digest, now := sha256.Sum256([]byte(parts[0]+"."+parts[1])), at.Unix()
 	return rsa.VerifyPKCS1v15(&appKey().PublicKey, crypto.SHA256, digest[:], signature) == nil &&
 		json.Unmarshal(payload, &claims) == nil && claims.Iss.String() == strconv.Itoa(AppID) &&
 		claims.Iat <= now && now < claims.Exp && claims.Exp <= now+600

@@ -18,16 +18,17 @@ const (
 // A write is one mutation being carried out.
 type write struct {
 	*execution
-	input   arguments
-	by      Actor
-	at      time.Time
-	payload record
+	input  arguments
+	by     Actor
+	at     time.Time
+	result any // for the payload; at first the subject
 }
 
 // A mutation acts on the node that its input names under subject, which must be of one of the types.
 type mutation struct {
 	subject string
 	types   []string
+	shows   string // the field of the payload that holds what was written
 	apply   func(w *write, subject object) *Error
 }
 
@@ -41,16 +42,16 @@ var (
 	eitherKind = []string{"Issue", "PullRequest"}
 
 	mutations = map[string]mutation{
-		"addComment":                {"subjectId", eitherKind, on((*write).addComment)},
-		"addLabelsToLabelable":      {"labelableId", eitherKind, on((*write).addLabels)},
-		"removeLabelsFromLabelable": {"labelableId", eitherKind, on((*write).removeLabels)},
-		"closeIssue":                {"issueId", anIssue, on((*write).close)},
-		"closePullRequest":          {"pullRequestId", aPull, on((*write).close)},
-		"reopenIssue":               {"issueId", anIssue, on((*write).reopen)},
-		"reopenPullRequest":         {"pullRequestId", aPull, on((*write).reopen)},
-		"createLabel":               {"repositoryId", []string{"Repository"}, on((*write).createLabel)},
-		"minimizeComment":           {"subjectId", []string{"IssueComment"}, on((*write).minimize)},
-		"deleteRef":                 {"refId", []string{"Ref"}, on((*write).deleteRef)},
+		"addComment":                {"subjectId", eitherKind, "commentEdge", on((*write).addComment)},
+		"addLabelsToLabelable":      {"labelableId", eitherKind, "labelable", on((*write).addLabels)},
+		"removeLabelsFromLabelable": {"labelableId", eitherKind, "labelable", on((*write).removeLabels)},
+		"closeIssue":                {"issueId", anIssue, "issue", on((*write).close)},
+		"closePullRequest":          {"pullRequestId", aPull, "pullRequest", on((*write).close)},
+		"reopenIssue":               {"issueId", anIssue, "issue", on((*write).reopen)},
+		"reopenPullRequest":         {"pullRequestId", aPull, "pullRequest", on((*write).reopen)},
+		"createLabel":               {"repositoryId", []string{"Repository"}, "label", on((*write).createLabel)},
+		"minimizeComment":           {"subjectId", []string{"IssueComment"}, "minimizedComment", on((*write).minimize)},
+		"deleteRef":                 {"refId", []string{"Ref"}, "clientMutationId", on((*write).deleteRef)},
 	}
 )
 
@@ -64,25 +65,53 @@ func (mutationRoot) resolve(e *execution, name string, args arguments) any {
 	if !known {
 		return unmodelled{}
 	}
-	w := &write{e, args.object("input"), e.server.viewer, time.Now(), record{"clientMutationId": nil}}
-	id := w.input.text(m.subject)
+	input := args.object("input")
+	id := input.text(m.subject)
 	subject, found := e.node(id).(object)
 	if !found || !slices.Contains(m.types, subject.typename()) {
 		return notFound(id)
 	}
-	switch repo := subject.(resident).home(); {
-	case slices.Contains(repo.denied, name):
-		return Forbidden
-	case repo.archived && name == "addComment":
-		return *refuse("Repository was archived so is read-only and unable to create comment because issue is locked")
-	case repo.archived:
-		return *refuse("Repository was archived so is read-only")
+	w := &write{e, input, e.server.viewer, time.Now(), subject}
+	refusal := subject.(resident).home().refusalOf(name)
+	if refusal == nil {
+		refusal = m.apply(w, subject)
 	}
-	if refusal := m.apply(w, subject); refusal != nil {
+	switch {
+	case refusal == nil:
+		e.server.usage.Writes++
+		return record{"clientMutationId": nil, m.shows: w.result}
+	case refusal.Type != unprocessable:
 		return *refusal
+	case refusal.Message != "":
+		e.fail(*refusal)
 	}
-	e.server.usage.Writes++
-	return w.payload
+	// A write that fails GitHub's validation leaves its payload in place, with a null inside.
+	return record{"clientMutationId": nil, m.shows: nil}
+}
+
+// Refuse makes a mutation fail validation with that message, that many times. With no message there is no error.
+func (r *Repo) Refuse(mutation, message string, times int) *Repo {
+	return r.change(func() { r.refusing = refusing{mutation, message, times} })
+}
+
+type refusing struct {
+	mutation, message string
+	times             int
+}
+
+func (r *Repo) refusalOf(mutation string) *Error {
+	switch {
+	case slices.Contains(r.denied, mutation):
+		return new(Forbidden)
+	case r.refusing.mutation == mutation && r.refusing.times > 0:
+		r.refusing.times--
+		return refuse(r.refusing.message)
+	case r.archived && mutation == "addComment":
+		return refuse("Repository was archived so is read-only and unable to create comment because issue is locked")
+	case r.archived:
+		return refuse("Repository was archived so is read-only")
+	}
+	return nil
 }
 
 func refuse(message string) *Error { return &Error{Type: unprocessable, Message: message} }
@@ -102,7 +131,7 @@ func (w *write) addComment(i *Item) *Error {
 	case utf8.RuneCountInString(body) > longestBody:
 		return refuse("Body is too long (maximum is 65536 characters)")
 	default:
-		i.comment(w.by, w.at, body)
+		w.result = record{"node": i.comment(w.by, w.at, body)}
 		return nil
 	}
 }
@@ -160,17 +189,19 @@ func (w *write) createLabel(r *Repo) *Error {
 	case !labelColor.MatchString(w.input.text("color")):
 		return refuse("Color is invalid")
 	default:
-		w.payload["label"] = r.label(name)
+		w.result = r.label(name)
 		return nil
 	}
 }
 
 func (w *write) minimize(comment *event) *Error {
 	comment.hidden = strings.ToLower(w.input.text("classifier"))
+	w.result = record{"isMinimized": true}
 	return nil
 }
 
-func (*write) deleteRef(b *branch) *Error {
+func (w *write) deleteRef(b *branch) *Error {
+	w.result = nil
 	b.delete()
 	return nil
 }

@@ -15,6 +15,7 @@ type Repo struct {
 	owner              *owner
 	archived, noIssues bool
 	denied             []string
+	refusing           refusing
 	items              []*Item // by number, from 1
 	labels             []*label
 	branches           map[string]*branch
