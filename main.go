@@ -20,6 +20,10 @@ var version, commit string
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	context.AfterFunc(ctx, stop) // a second signal kills at once
+	context.AfterFunc(ctx, stop)         // a second signal kills at once
+	if !signal.Ignored(syscall.SIGHUP) { // Under nohup it stays ignored.
+		// One hang-up can send this signal twice, so it never kills.
+		ctx, _ = signal.NotifyContext(ctx, syscall.SIGHUP)
+	}
 	os.Exit(cli.Main(ctx, os.Args[1:], builtinPolicy, version, commit))
 }

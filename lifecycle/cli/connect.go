@@ -31,10 +31,10 @@ func (a *app) connect(log *slog.Logger) (*github.Client, error) {
 		err = errors.New("give either --token-file or a GitHub App, not both")
 	case a.appID != 0:
 		var key string
-		key, err = readSecret("--app-key-file", a.appKeyFile)
+		key, err = a.readSecret("--app-key-file", a.appKeyFile)
 		o.AppKey = []byte(key)
 	case a.tokenFile != "":
-		o.Token, err = readSecret("--token-file", a.tokenFile)
+		o.Token, err = a.readSecret("--token-file", a.tokenFile)
 	default:
 		if o.Token = strings.TrimSpace(cmp.Or(os.Getenv("GITHUB_TOKEN"), os.Getenv("GH_TOKEN"))); o.Token == "" {
 			err = errors.New("there is no token; set GITHUB_TOKEN, or give --token-file, or --app-id and --app-key-file")
@@ -47,8 +47,11 @@ func (a *app) connect(log *slog.Logger) (*github.Client, error) {
 }
 
 // readSecret never repeats the file's name: someone may have given the secret itself.
-func readSecret(flag, name string) (string, error) {
+func (a *app) readSecret(flag, name string) (string, error) {
 	const largest = 64 << 10
+	if a.secret != "" && isStream(name) {
+		return a.secret, nil // A second read would find nothing, or wait for ever.
+	}
 	secret, err := reading(name, func(r io.Reader) ([]byte, error) {
 		return io.ReadAll(transform.NewReader(io.LimitReader(r, largest), unicode.BOMOverride(transform.Nop)))
 	})
@@ -58,5 +61,6 @@ func readSecret(flag, name string) (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("cannot read the file that %s names: %w", flag, err)
 	}
-	return strings.TrimSpace(string(secret)), nil
+	a.secret = strings.TrimSpace(string(secret))
+	return a.secret, nil
 }

@@ -2,12 +2,12 @@ package cli
 
 import (
 	"errors"
-	"fmt"
 	"math"
 	"strconv"
 	"strings"
 	"time"
 
+	"github.com/robfig/cron/v3"
 	"github.com/spf13/cobra"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policyfile"
@@ -21,12 +21,16 @@ type flags struct {
 	format                   parsed[report.Format]
 	limit                    parsed[int]
 	shard                    parsed[target.Shard]
-	at                       parsed[time.Time]
+	at                       parsed[func(now time.Time) time.Time]
 	dryRun                   bool
+
+	schedule parsed[cron.Schedule]
+	listen   string
 
 	graphQLURL, tokenFile, appKeyFile string
 	appID                             int64
 	writeInterval, maxWait, timeout   parsed[time.Duration]
+	secret                            string // The token or key that was last read from its file.
 }
 
 // parsed is a flag that is read by one of the project's own parsers.
@@ -142,17 +146,4 @@ func parseSince(text string) (func(now time.Time) time.Time, error) {
 	}
 	return nil, errors.New("write how long ago, such as 30m, 6h, 7d or 2w; a date, such as 2026-03-01; " +
 		"or a time, such as 2026-03-01T14:30:00Z")
-}
-
-// parseDay keeps the present time of day, so that a day is a whole number of daily runs away.
-func parseDay(text string) (time.Time, error) {
-	if exact, err := time.Parse(time.RFC3339, text); err == nil {
-		return exact, nil
-	}
-	date, err := time.Parse(time.DateOnly, text)
-	if err != nil {
-		return date, fmt.Errorf("write a date such as %s", time.Now().AddDate(0, 1, 0).Format(time.DateOnly))
-	}
-	now := time.Now()
-	return date.Add(now.Sub(now.Truncate(day))), nil
 }

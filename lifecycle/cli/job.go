@@ -43,6 +43,9 @@ func (a *app) newJob(args []string, writes bool) (*job, error) {
 }
 
 func (a *app) jobFor(policy *lifecycle.Policy, policyName string, targets []target.Target) (*job, error) {
+	if a.limit.given() {
+		policy.Limit = a.limit.value
+	}
 	progress := newProgress()
 	scope := target.Scope{Targets: targets, Exclude: policy.Exclude, Shard: a.shard.value}
 	j := &job{
@@ -58,12 +61,13 @@ func (a *app) jobFor(policy *lifecycle.Policy, policyName string, targets []targ
 		client, err = a.connect(progress.log)
 		j.source, j.tracker, j.Now = client, client, client.Now
 	}
-	if err == nil && a.at.given() {
-		err = j.lookAhead(a.at.value)
-	}
 	if err != nil {
 		j.close()
 		return nil, err
+	}
+	if a.at.given() {
+		future := futureSource{j.source, j.Now, a.at.value}
+		j.source, j.Now = future, future.now
 	}
 	return j, nil
 }
@@ -111,16 +115,6 @@ func (j *job) openSnapshot(name string) error {
 	j.Now = func() time.Time { return j.snapshot.At }
 	if len(j.origin.Targets) == 0 {
 		j.origin.Targets = j.snapshot.Targets
-	}
-	return nil
-}
-
-func (j *job) lookAhead(at time.Time) error {
-	if at.Before(j.Now().Truncate(day)) {
-		return fmt.Errorf(`--at must not be before %s; "reaper backtest" looks at the past`, j.Now().UTC().Format(time.DateOnly))
-	}
-	if at.After(j.Now()) {
-		j.Now = func() time.Time { return at }
 	}
 	return nil
 }

@@ -34,7 +34,7 @@ func newMetrics() *metrics {
 		items:       with.NewGaugeVec(gauge("reaper_items", "Open items by stage, as the last complete sweep found them."), []string{"stage"}),
 		pointsLeft:  with.NewGaugeVec(gauge("reaper_api_points_left", "Points left in the hour; absent where the server sets no limit."), nil),
 		actions:     with.NewCounterVec(prometheus.CounterOpts{Name: "reaper_actions_total", Help: "Steps taken, by action."}, []string{"action"}),
-		errors:      with.NewCounter(prometheus.CounterOpts{Name: "reaper_errors_total", Help: "Errors in reports, and sweeps that were skipped."}),
+		errors:      with.NewCounter(prometheus.CounterOpts{Name: "reaper_errors_total", Help: "Errors in reports, skipped sweeps, and sweeps with an unusable policy file."}),
 	}
 	for _, action := range report.Actions {
 		m.actions.WithLabelValues(string(action)) // so that the first step shows as an increase

@@ -5,10 +5,12 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 
 	"golang.org/x/term"
 
+	"github.com/lifecycle-reaper/reaper/lifecycle"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/report"
 )
 
@@ -25,9 +27,34 @@ type renderer interface {
 	Render(io.Writer, report.Format, report.Style) error
 }
 
+// show prints a result. If that fails for the report of a run that may have written, it uses what else it can.
 func (a *app) show(result renderer) error {
 	style := report.Style{Color: isTerminal(os.Stdout) && os.Getenv("NO_COLOR") == "", Workflow: underActions()}
-	return failedOutput(result.Render(os.Stdout, a.format.value, style))
+	err := failedOutput(result.Render(os.Stdout, a.format.value, style))
+	if r, ok := result.(*report.Report); ok && err != nil && !r.DryRun && hasSteps(r) {
+		return errors.Join(err, a.rescue(r))
+	}
+	return err
+}
+
+// hasSteps reports whether the sweep found something to do, whatever came of it.
+func hasSteps(r *report.Report) bool {
+	return slices.ContainsFunc(r.Items, func(item *report.Item) bool { return item.Action != lifecycle.None })
+}
+
+// rescue writes the report to standard error and to a temporary file, and says where it is.
+// It does both, since standard error may take the report and still lead nowhere.
+func (a *app) rescue(r *report.Report) error {
+	_ = r.Render(os.Stderr, a.format.value, report.Style{}) // If this fails, there is no place to say so.
+	file, err := os.CreateTemp("", "reaper-report-*.json")
+	if err != nil {
+		return fmt.Errorf("the report is above; it cannot be saved: %w", err)
+	}
+	if err := errors.Join(r.Render(file, report.JSON, report.Style{}), file.Close()); err != nil {
+		_ = os.Remove(file.Name()) // Half a report would only mislead.
+		return fmt.Errorf("the report is above; it cannot be saved: %w", err)
+	}
+	return fmt.Errorf("the report is above, and as JSON in %s", file.Name())
 }
 
 // printLines keeps each line's indent, and makes the rest of it plain text.

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"bufio"
 	"bytes"
 	"cmp"
 	"errors"
@@ -39,9 +40,6 @@ func (a *app) policy(writes bool) (*lifecycle.Policy, string, error) {
 		name = builtinPolicyName
 		policy, err = a.readPolicy(name)
 	}
-	if err == nil && a.limit.given() {
-		policy.Limit = a.limit.value
-	}
 	return policy, name, err
 }
 
@@ -49,10 +47,13 @@ func (a *app) readPolicy(name string) (*lifecycle.Policy, error) {
 	if name == builtinPolicyName {
 		return policyfile.Parse(name, bytes.NewReader(nil), a.builtin)
 	}
-	if info, err := os.Stat(name); err == nil && info.Mode().IsRegular() && info.Size() == 0 {
-		say(name + " is empty, so every key has its built-in value") // as a failed `init > policy.yaml` leaves it
-	}
-	return reading(name, func(r io.Reader) (*lifecycle.Policy, error) { return policyfile.Parse(name, r, a.builtin) })
+	return reading(name, func(r io.Reader) (*lifecycle.Policy, error) {
+		text := bufio.NewReader(r)
+		if _, err := text.Peek(1); errors.Is(err, io.EOF) { // A failed `init > policy.yaml` leaves it so.
+			say(name + " is empty, so every key has its built-in value")
+		}
+		return policyfile.Parse(name, text, a.builtin)
+	})
 }
 
 // open takes "-" for standard input.

@@ -1,10 +1,13 @@
 package cli
 
 import (
+	"context"
 	"fmt"
 	"log/slog"
 	"os"
+	"os/signal"
 	"sync"
+	"syscall"
 	"time"
 
 	"github.com/schollz/progressbar/v3"
@@ -13,9 +16,28 @@ import (
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/report"
 )
 
-// newLog writes to standard error. Values may quote GitHub or its users, so each is made plain.
-func newLog(level slog.Level) *slog.Logger {
-	return slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{
+// A logWriter writes to standard error.
+type logWriter struct{ stop context.CancelCauseFunc }
+
+// stopOnFailure returns a context that ends when a line cannot be written. From now on, a closed pipe on either
+// stream is an error from the write. By default it would kill the process, and the report would be lost.
+func (w *logWriter) stopOnFailure(ctx context.Context) (context.Context, context.CancelCauseFunc) {
+	signal.Ignore(syscall.SIGPIPE)
+	ctx, w.stop = context.WithCancelCause(ctx)
+	return ctx, w.stop
+}
+
+func (w *logWriter) Write(line []byte) (int, error) {
+	n, err := os.Stderr.Write(line)
+	if err != nil && w.stop != nil {
+		w.stop(incomplete{fmt.Errorf("cannot write the log: %w", err)})
+	}
+	return n, err
+}
+
+// newLog makes each value plain, since it may quote GitHub or its users.
+func newLog(w *logWriter, level slog.Leveler) *slog.Logger {
+	return slog.New(slog.NewTextHandler(w, &slog.HandlerOptions{
 		Level: level,
 		ReplaceAttr: func(_ []string, attr slog.Attr) slog.Attr {
 			if kind := attr.Value.Kind(); kind == slog.KindString || kind == slog.KindAny {
@@ -29,6 +51,8 @@ func newLog(level slog.Level) *slog.Logger {
 // A progress shows a bar on a terminal, and elsewhere a log line now and then.
 type progress struct {
 	log      *slog.Logger
+	level    slog.LevelVar
+	stderr   logWriter
 	terminal bool
 
 	mu          sync.Mutex
@@ -40,10 +64,11 @@ type progress struct {
 
 func newProgress() *progress {
 	const logEvery = 5 * time.Second
-	p := &progress{terminal: isTerminal(os.Stderr), log: newLog(slog.LevelInfo), sometimes: rate.NewLimiter(rate.Every(logEvery), 1)}
+	p := &progress{terminal: isTerminal(os.Stderr), sometimes: rate.NewLimiter(rate.Every(logEvery), 1)}
+	p.log = newLog(&p.stderr, &p.level)
 	p.sometimes.Allow() // a short sweep says nothing
 	if p.terminal {
-		p.log = newLog(slog.LevelWarn)
+		p.level.Set(slog.LevelWarn)
 	}
 	return p
 }

@@ -12,11 +12,11 @@ import (
 
 	"github.com/robfig/cron/v3"
 	"github.com/spf13/cobra"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/report"
 )
 
 func (a *app) serveCommand() *cobra.Command {
-	var schedule parsed[cron.Schedule]
-	var address string
 	cmd := &cobra.Command{
 		Use:   "serve [TARGET...]",
 		Short: "Run on a schedule",
@@ -25,23 +25,17 @@ func (a *app) serveCommand() *cobra.Command {
   reaper serve acme --schedule "@every 6h" --dry-run`,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if !schedule.given() {
-				return errors.New(`serve needs --schedule, such as "17 3 * * *" or "@daily"`)
-			}
-			// What is wrong from the start is a mistake to report now, not at three in the morning.
-			j, err := a.newJob(args, !a.dryRun)
+			s, err := a.newServer(args)
 			if err != nil {
 				return err
 			}
-			j.close()
-			s := &server{log: newLog(slog.LevelInfo), metrics: newMetrics(), schedule: schedule.value}
-			return s.serve(cmd.Context(), address, func(ctx context.Context) { a.sweepOnSchedule(ctx, args, s) })
+			return s.serve(cmd.Context())
 		},
 	}
 	a.takeSweep(cmd)
 	a.takeDryRun(cmd)
-	schedule.define(cmd, "schedule", "CRON", "", parseSchedule, `five cron fields, "@daily" or "@every 6h"; may start with CRON_TZ=Zone`, "@daily", "@hourly")
-	cmd.Flags().StringVar(&address, "listen", "", "serve /healthz and /metrics on this `ADDR`, such as :8080")
+	a.schedule.define(cmd, "schedule", "CRON", "", parseSchedule, `five cron fields, "@daily" or "@every 6h"; may start with CRON_TZ=Zone`, "@daily", "@hourly")
+	cmd.Flags().StringVar(&a.listen, "listen", "", "serve /healthz and /metrics on this `ADDR`, such as :8080")
 	return cmd
 }
 
@@ -59,47 +53,101 @@ func parseSchedule(text string) (cron.Schedule, error) {
 	return schedule, nil
 }
 
+// A server is the state of `serve`. One goroutine makes all sweeps, so that two never run at once.
 type server struct {
-	log      *slog.Logger
-	metrics  *metrics
-	schedule cron.Schedule
+	app     *app
+	policy  *keptPolicy
+	stderr  *logWriter
+	log     *slog.Logger
+	metrics *metrics
 }
 
-// serve returns once ctx is over and any sweep has reported. A time that comes
-// during a sweep is skipped, so sweeps never overlap.
-func (s *server) serve(ctx context.Context, address string, sweep func(context.Context)) error {
-	broken := make(chan error, 1)
-	if address != "" {
-		listener, err := new(net.ListenConfig).Listen(ctx, "tcp", address)
+// newServer reports what is wrong from the start, which would otherwise come out only at the first sweep.
+func (a *app) newServer(args []string) (s *server, err error) {
+	if !a.schedule.given() {
+		return nil, errors.New(`serve needs --schedule, such as "17 3 * * *" or "@daily"`)
+	}
+	s = &server{app: a, stderr: new(logWriter), metrics: newMetrics()}
+	s.log = newLog(s.stderr, slog.LevelInfo)
+	s.policy, err = a.keepPolicy(args, s.log)
+	return s, err
+}
+
+// serve returns once ctx is over, or an output has failed, and any sweep has reported.
+func (s *server) serve(ctx context.Context) error {
+	ctx, stop := s.stderr.stopOnFailure(ctx)
+	defer stop(nil)
+	if s.app.listen != "" {
+		listener, err := new(net.ListenConfig).Listen(ctx, "tcp", s.app.listen)
 		if err != nil {
 			return fmt.Errorf("--listen: %w", err)
 		}
 		web := &http.Server{Handler: s.metrics.handler(), ReadHeaderTimeout: 10 * time.Second, IdleTimeout: time.Minute}
-		go func() { broken <- web.Serve(listener) }()
+		go func() { stop(incomplete{fmt.Errorf("--listen: %w", web.Serve(listener))}) }()
 		defer func() { _ = web.Close() }()
 		s.log.Info("listening", "address", listener.Addr())
 	}
+	if err := s.keepSchedule(ctx); err != nil {
+		return err
+	}
+	if cause := context.Cause(ctx); errors.As(cause, new(incomplete)) {
+		return cause
+	}
+	return nil
+}
+
+// keepSchedule skips a time that comes during a scheduled sweep. It fails if a report cannot be printed.
+func (s *server) keepSchedule(ctx context.Context) error {
 	for ctx.Err() == nil {
-		next := s.schedule.Next(time.Now())
+		next := s.app.schedule.value.Next(time.Now())
 		s.log.Info("waiting", "until", next)
-		select {
-		case <-ctx.Done():
-		case err := <-broken:
-			return incomplete{fmt.Errorf("--listen: %w", err)}
-		case <-time.After(time.Until(next)):
-			sweep(ctx)
+		if !sleepUntil(ctx, next) {
+			break
+		}
+		if err := s.sweep(ctx); err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
-func (a *app) sweepOnSchedule(ctx context.Context, args []string, s *server) {
+// sleepUntil reports whether ctx is still going.
+func sleepUntil(ctx context.Context, t time.Time) bool {
+	select {
+	case <-ctx.Done():
+	case <-time.After(time.Until(t)):
+	}
+	return ctx.Err() == nil
+}
+
+// sweep makes a scheduled sweep. It fails only if the report cannot be printed.
+func (s *server) sweep(ctx context.Context) error {
 	start := time.Now()
-	r, err := a.sweep(ctx, args)
+	r, err := s.run(ctx)
 	s.metrics.record(r, time.Since(start))
+	if s.policy.fault != "" {
+		s.metrics.errors.Inc()
+	}
 	if err != nil {
 		s.log.Error("this sweep is skipped", "cause", err)
-	} else if err := errors.Join(a.show(r), verdict(r.Errors)); err != nil {
+		return nil
+	}
+	if err := verdict(r.Errors); err != nil {
 		s.log.Error("the sweep is incomplete", "cause", err)
 	}
+	return s.app.show(r)
+}
+
+// run reads the policy and the credentials again, and sweeps with them.
+func (s *server) run(ctx context.Context) (*report.Report, error) {
+	s.policy.reload()
+	j, err := s.app.jobFor(s.policy.policy, s.policy.name, s.policy.targets)
+	if err != nil {
+		return nil, err
+	}
+	r, err := s.app.sweep(ctx, j)
+	if err == nil && s.policy.fault != "" {
+		r.Warnings = append(r.Warnings, "the last good policy is kept: "+s.policy.fault)
+	}
+	return r, err
 }

@@ -1,92 +1,165 @@
 package cli
 
 import (
-	"bytes"
-	"context"
-	"log/slog"
+	"encoding/json"
 	"net/http"
 	"net/http/httptest"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
-	"testing/synctest"
 	"time"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/githubtest"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/report"
 )
 
+// serve starts a server with these arguments, which runs until the test ends.
+func (s *session) serve(args ...string) {
+	cmd := s.app.serveCommand()
+	must(s.T, cmd.ParseFlags(append([]string{"--format=json", "--write-interval=0", "--schedule=@hourly"}, args...)))
+	var err error
+	s.server, err = s.app.newServer(cmd.Flags().Args())
+	must(s.T, err)
+	done := make(chan error)
+	go func() { done <- s.server.serve(s.Context()) }()
+	s.Cleanup(func() { must(s.T, <-done) })
+	s.pass(0)
+}
+
+// get asks the server's handler directly, since a socket would hold up synctest's clock.
+func (s *session) get(path string) string {
+	reply := httptest.NewRecorder()
+	s.server.metrics.handler().ServeHTTP(reply, httptest.NewRequest(http.MethodGet, path, nil))
+	return reply.Body.String()
+}
+
+// wantMetrics checks that each part starts a line of /metrics.
+func (s *session) wantMetrics(parts ...string) {
+	s.Helper()
+	for _, part := range parts {
+		if got := s.get("/metrics"); !strings.Contains(got, "\n"+part) {
+			s.Errorf("%q is not in:\n%s", part, got)
+		}
+	}
+}
+
+// wantReportsAt checks the time of day of each report so far.
+func (s *session) wantReportsAt(want ...string) {
+	s.Helper()
+	var got []string
+	for reports := json.NewDecoder(strings.NewReader(s.read("stdout"))); reports.More(); {
+		var r report.Report
+		must(s.T, reports.Decode(&r))
+		got = append(got, r.At.Format("15:04"))
+	}
+	if !slices.Equal(got, want) {
+		s.Errorf("the reports are of %v, want %v", got, want)
+	}
+}
+
+// limitNextWrite answers one write with a rate limit of that length.
+func (s *session) limitNextWrite(wait time.Duration) {
+	s.hub.Intercept(githubtest.Once("addComment", githubtest.SecondaryLimit(wait)))
+}
+
 func TestSweepsKeepToTheScheduleAndNeverOverlap(t *testing.T) {
-	for text, want := range map[string][]string{
-		"0 * * * *":                     {"01:00", "03:00", "05:00"},
-		"@every 30m":                    {"00:30", "02:30", "04:30"},
+	for schedule, want := range map[string][]string{
+		"0 * * * *":                     {"01:00", "03:00", "04:00"},
+		"@every 50m":                    {"00:50", "03:10", "04:00"},
 		"CRON_TZ=Asia/Tokyo 0 12 * * *": {"03:00"},
 	} {
-		synctest.Test(t, func(t *testing.T) { // its clock starts at midnight UTC
-			schedule, err := parseSchedule(text)
-			if err != nil {
-				t.Fatal(err)
-			}
-			ctx, cancel := context.WithTimeout(t.Context(), 6*time.Hour)
-			defer cancel()
-			var starts []string
-			s := &server{log: slog.New(slog.DiscardHandler), schedule: schedule}
-			err = s.serve(ctx, "", func(context.Context) {
-				starts = append(starts, time.Now().UTC().Format("15:04"))
-				<-time.After(90 * time.Minute)
-			})
-			if err != nil || !slices.Equal(starts, want) {
-				t.Errorf("%s: sweeps at %v, %v; want %v", text, starts, err, want)
-			}
+		inSession(t, schedule, func(s *session) {
+			s.limitNextWrite(90 * time.Minute)
+			s.serve("acme/app", "--policy=builtin", "--max-wait=2h", "--schedule", schedule)
+			s.pass(4*time.Hour + 40*time.Minute)
+			s.wantReportsAt(want...)
 		})
 	}
 }
 
 func TestEachSweepReadsItsPolicyAndTokenAgain(t *testing.T) {
-	builtin, err := os.ReadFile(builtinPolicyPath)
-	if err != nil {
-		t.Fatal(err)
-	}
-	hub, dir := sampleHub(t), t.TempDir()
-	a := &app{builtin: builtin}
-	if err := a.serveCommand().ParseFlags([]string{
-		"--graphql-url", hub.Start(), "--policy", filepath.Join(dir, "policy"), "--token-file", filepath.Join(dir, "token"), "--write-interval", "0",
-	}); err != nil {
-		t.Fatal(err)
-	}
-	var log bytes.Buffer
-	s := &server{log: slog.New(slog.NewTextHandler(&log, nil)), metrics: newMetrics()}
-	get := func(path string) string {
-		reply := httptest.NewRecorder()
-		s.metrics.handler().ServeHTTP(reply, httptest.NewRequest(http.MethodGet, path, nil))
-		return reply.Body.String()
-	}
-	for _, sweep := range []struct {
-		policy, token string
-		want          []string
-	}{
-		{"rotton: 1d", githubtest.Token, []string{"this sweep is skipped", "rotton", "reaper_errors_total 1\n", "reaper_last_success_timestamp_seconds 0\n"}},
-		{"limit: 2", "expired", []string{"refused the credentials", "reaper_errors_total 2\n", "reaper_last_success_timestamp_seconds 0\n"}},
-		{"limit: 2", githubtest.Token, []string{
-			"reaper_errors_total 2\n", "reaper_last_success_timestamp_seconds 1.", "reaper_deferred_items 1\n", "reaper_api_points_left 49",
-			`reaper_actions_total{action="close"} 1`, `reaper_actions_total{action="revive"} 0`, `reaper_items{stage="fresh"} 3`,
-			"reaper_last_sweep_duration_seconds ",
-		}},
+	inSession(t, "", func(s *session) {
+		s.write("policy.yaml", "limit: 0")
+		s.write("token", "expired")
+		s.serve("acme/app", "--token-file=token")
+		s.pass(time.Hour)
+		s.wantCount("stderr", "refused the credentials", 1)
+		s.wantMetrics("reaper_errors_total 1\n", "reaper_last_success_timestamp_seconds 0\n")
+
+		s.write("policy.yaml", "limit: 2")
+		s.write("token", githubtest.Token)
+		s.pass(time.Hour)
+		s.wantMetrics(
+			"reaper_errors_total 1\n", "reaper_last_success_timestamp_seconds 9.46692e+08\n", "reaper_deferred_items 1\n",
+			"reaper_api_points_left 49", `reaper_actions_total{action="close"} 1`, `reaper_items{stage="fresh"} 3`,
+			`reaper_actions_total{action="revive"} 0`, "reaper_last_sweep_duration_seconds 0\n",
+		)
+		if got := s.get("/healthz"); got != "ok\n" {
+			s.Errorf("/healthz says %q", got)
+		}
+	})
+}
+
+func TestServeKeepsTheLastGoodPolicy(t *testing.T) {
+	const gone = "(gone)"
+	for text, cause := range map[string]string{
+		"": "is empty", " \n\n": "is empty", "# Soon.\n": "is empty", "---\n": "is empty", "\ufeff": "is empty",
+		gone: "policy.yaml", "rotton: 1d": "rotton", "limit: [": "not valid YAML", "limit: 9": "name an owner",
 	} {
-		for name, text := range map[string]string{"policy": sweep.policy, "token": sweep.token} {
-			if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600); err != nil {
-				t.Fatal(err)
+		inSession(t, text, func(s *session) {
+			s.write("policy.yaml", "{repos: [acme], limit: 0}")
+			s.serve()
+			s.write("policy.yaml", text)
+			if text == gone {
+				must(s.T, os.Remove("policy.yaml"))
 			}
-		}
-		a.sweepOnSchedule(t.Context(), []string{"acme/app"}, s)
-		for _, want := range sweep.want {
-			if got := log.String() + get("/metrics"); !strings.Contains(got, want) {
-				t.Errorf("%q is not in:\n%s", want, got)
-			}
-		}
-		if got := get("/healthz"); got != "ok\n" {
-			t.Errorf("/healthz says %q", got)
-		}
+			s.pass(2 * time.Hour)
+			s.wantWrites(0)
+			s.wantCount("stdout", `"limit":0`, 2)
+			s.wantCount("stdout", "the last good policy is kept", 2)
+			s.wantCount("stderr", "the last good policy is kept", 1)
+			s.wantCount("stderr", cause, 1)
+			s.wantMetrics("reaper_errors_total 2\n")
+
+			s.write("policy.yaml", "{repos: [acme], limit: 1}")
+			s.pass(time.Hour)
+			s.wantCount("stdout", `"status":"done"`, 1)
+			s.wantCount("stderr", "good again", 1)
+			s.wantMetrics("reaper_errors_total 2\n")
+		})
 	}
+}
+
+func TestServeThatStartsWithNoPolicyKeepsTheFirstThatComes(t *testing.T) {
+	inSession(t, "", func(s *session) {
+		s.serve("acme/app", "--dry-run")
+		s.pass(time.Hour)
+		s.wantCount("stdout", `"policy":"builtin"`, 1)
+		s.wantMetrics("reaper_errors_total 0\n")
+
+		s.write("policy.yaml", "limit: 0")
+		s.pass(time.Hour)
+		must(s.T, os.Remove("policy.yaml"))
+		s.pass(time.Hour)
+		s.wantCount("stdout", `"limit":0`, 2)
+		s.wantMetrics("reaper_errors_total 1\n")
+	})
+}
+
+func TestWhatServeReadFromStandardInputLasts(t *testing.T) {
+	inSession(t, "policy", func(s *session) {
+		s.pipeIn("limit: 0")
+		s.serve("acme/app", "--policy=-")
+		s.pass(2 * time.Hour)
+		s.wantWrites(0)
+		s.wantCount("stdout", `"limit":0`, 2)
+		s.wantCount("stderr", "kept until a restart", 1)
+	})
+	inSession(t, "token", func(s *session) {
+		s.pipeIn(githubtest.Token + "\n")
+		s.serve("acme/app", "--policy=builtin", "--token-file=-")
+		s.pass(2 * time.Hour)
+		s.wantCount("stdout", `"complete":true`, 2)
+	})
 }

@@ -60,18 +60,18 @@ func (a *app) runCommand() *cobra.Command {
 }
 
 func (a *app) sweepAndTell(ctx context.Context, args []string) error {
-	r, err := a.sweep(ctx, args)
+	j, err := a.newJob(args, !a.dryRun)
+	if err != nil {
+		return err
+	}
+	r, err := a.sweep(ctx, j)
 	if err != nil {
 		return err
 	}
 	return errors.Join(a.show(r), tellActions(r), verdict(r.Errors))
 }
 
-func (a *app) sweep(ctx context.Context, args []string) (*report.Report, error) {
-	j, err := a.newJob(args, !a.dryRun)
-	if err != nil {
-		return nil, err
-	}
+func (a *app) sweep(ctx context.Context, j *job) (*report.Report, error) {
 	r, err := a.carryOut(ctx, j, j.Plan)
 	if err == nil {
 		r.Warnings = append(r.Warnings, policyfile.Warnings(j.Policy)...)
@@ -84,6 +84,9 @@ func (a *app) carryOut(ctx context.Context, j *job, makePlan func(context.Contex
 	defer j.close()
 	ctx, cancel := a.withTimeout(ctx)
 	defer cancel()
+	if !a.dryRun {
+		ctx, _ = j.progress.stderr.stopOnFailure(ctx) // It ends with its parent.
+	}
 	plan := makePlan(ctx, j.source)
 	if !a.dryRun {
 		plan.Apply(ctx, j.tracker)
