@@ -39,29 +39,31 @@ As text it tells the story; in any other format it is the plan for the day after
 	return cmd
 }
 
-var stepsTold = map[lifecycle.Action]string{
+var stepWords = map[lifecycle.Action]string{
 	lifecycle.MarkStale: "goes stale", lifecycle.MarkRotten: "goes rotten", lifecycle.Close: "is closed",
 	lifecycle.Revive: "is saved", lifecycle.Freeze: "is frozen", lifecycle.Reopen: "is reopened",
 }
 
 func story(demo *snapshot.Demo) []string {
-	lines := []string{fmt.Sprintf("A made-up repository, %s, is swept each day for %d days. These are opened on day 0:", snapshot.SampleRepo, snapshot.SampleDays), ""}
-	for _, lead := range demo.Leads {
-		lines = append(lines, fmt.Sprintf("  #%d  %-5s  %s", lead.Number, lead.Kind, lead.Title))
+	const opening = "A made-up repository, %s, is swept each day for %d days. These are opened on day 0:"
+	lines := []string{fmt.Sprintf(opening, snapshot.SampleRepo, snapshot.SampleDays), ""}
+	for _, followed := range demo.Followed {
+		lines = append(lines, fmt.Sprintf("  #%d  %-5s  %s", followed.Number, followed.Kind, followed.Title))
 	}
-	for i, scene := range demo.Scenes {
+	for i, event := range demo.Events {
 		day := ""
-		if i == 0 || scene.Day != demo.Scenes[i-1].Day {
-			lines, day = append(lines, ""), fmt.Sprint("day ", scene.Day)
+		if i == 0 || event.Day != demo.Events[i-1].Day {
+			lines, day = append(lines, ""), fmt.Sprint("day ", event.Day)
 		}
-		if remark := scene.Remark; remark != nil {
+		if remark, step := event.Remark, event.Step; remark != nil {
 			lines = append(lines, fmt.Sprintf("%-8s #%d %s says %q", day, remark.Number, remark.Actor, remark.Says))
 		} else {
-			why, _, _ := strings.Cut(scene.Step.Reason, ";")
-			lines = append(lines, fmt.Sprintf("%-8s #%d %s: %s", day, scene.Step.Number, stepsTold[scene.Step.Action], why))
+			why, _, _ := strings.Cut(step.Reason, ";")
+			lines = append(lines, fmt.Sprintf("%-8s #%d %s: %s", day, step.Number, stepWords[step.Action], why))
 		}
 	}
-	lines = append(lines, "", "Each step comes with a notice, and the next waits its full time after it. The first was:", "")
+	const aboutNotices = "Each step comes with a notice, and the next waits its full time after it. The first was:"
+	lines = append(lines, "", aboutNotices, "")
 	for line := range strings.SplitSeq(strings.ReplaceAll(demo.Notice, ". If", ".\nIf"), "\n") {
 		lines = append(lines, strings.TrimRight("  | "+line, " "))
 	}

@@ -62,13 +62,16 @@ func (a *app) snapshotCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "snapshot [TARGET...]",
 		Short: "Save items and their histories, to try policies without a token",
-		Long:  "Write items and their histories to standard output, for --snapshot on plan, explain and backtest." + aboutTargets,
+		Long: "Write items and their histories to standard output, for --snapshot on plan, explain and backtest." +
+			aboutTargets,
 		Example: `  reaper snapshot acme/app --closed > app.json
   reaper backtest --snapshot app.json`,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: a.looking(func(ctx context.Context, j *job) error {
-			problems, err := snapshot.Taking{Scope: j.Scope, Closed: closed, Now: j.Now, Progress: j.Progress}.Write(ctx, os.Stdout, j.source)
-			if j.progress.clear(); err != nil {
+			taking := snapshot.Taking{Scope: j.Scope, Closed: closed, Now: j.Now, Progress: j.Progress}
+			problems, err := taking.Write(ctx, os.Stdout, j.source)
+			j.progress.clear()
+			if err != nil {
 				return stopped(err)
 			}
 			for _, problem := range problems {
@@ -91,7 +94,8 @@ func (a *app) backtestCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "backtest [TARGET...]",
 		Short: "Replay the policy over past history, and count the closes you would regret",
-		Long:  "Replay the policy over past history: what would it have closed, and what did people come back to?" + aboutTargets,
+		Long: "Replay the policy over past history: what would it have closed, and what did people come back to?" +
+			aboutTargets,
 		Example: `  reaper backtest acme/app --compare gentler.yaml
   reaper backtest acme/app --format html > backtest.html`,
 		ValidArgsFunction: cobra.NoFileCompletions,
@@ -108,11 +112,14 @@ func (a *app) backtestCommand() *cobra.Command {
 				backtest.Candidates = append(backtest.Candidates, snapshot.Candidate{Name: name, Policy: policy})
 			}
 			r, err := backtest.Run(ctx, j.source)
-			if j.progress.clear(); errors.Is(err, sweep.ErrSetup) {
+			j.progress.clear()
+			if errors.Is(err, sweep.ErrSetup) {
 				return err
 			}
-			if r.Targets = j.origin.Targets; j.snapshot != nil && !j.snapshot.Closed {
-				const caveat = "The snapshot was taken without --closed, so it lacks the closed and merged items, and the counts are too low."
+			r.Targets = j.origin.Targets
+			if j.snapshot != nil && !j.snapshot.Closed {
+				const caveat = "The snapshot was taken without --closed, so it lacks the closed and merged items, " +
+					"and the counts are too low."
 				r.Caveats = append([]string{caveat}, r.Caveats...)
 				say("warning: " + caveat)
 			}

@@ -21,10 +21,10 @@ type backtestOutline struct {
 
 // A closingGroup lists the closes that history went on to judge alike.
 type closingGroup struct {
-	Sequel    string // what really followed
-	Tone      tone
-	Regretted bool
-	Closes    []Closing
+	WhatFollowed string // what really followed
+	Tone         tone
+	Regretted    bool
+	Closes       []Closing
 }
 
 const caveatsHeading = "What a replay cannot know"
@@ -73,17 +73,18 @@ func (b *Backtest) figures() []figure {
 	if b.Closed == 0 {
 		return []figure{{0, "would have been closed for inactivity", good}}
 	}
+	rate := percent(b.Regretted, b.Closed)
 	return []figure{
 		{b.Closed, "would have been closed for inactivity (" + percent(b.Closed, b.Items) + ")", neutral},
-		{b.Regretted, "of those regretted: people came back, or merged them (" + percent(b.Regretted, b.Closed) + ")", caution},
+		{b.Regretted, "of those regretted: people came back, or merged them (" + rate + ")", caution},
 		{b.Merged, "of those later merged", grave},
 	}
 }
 
 func (b *Backtest) groups() []closingGroup {
-	merged := closingGroup{Sequel: "later merged", Tone: grave, Regretted: true}
-	revisited := closingGroup{Sequel: "people came back", Tone: caution, Regretted: true}
-	abandoned := closingGroup{Sequel: "nobody came back", Tone: strong}
+	merged := closingGroup{WhatFollowed: "later merged", Tone: grave, Regretted: true}
+	revisited := closingGroup{WhatFollowed: "people came back", Tone: caution, Regretted: true}
+	abandoned := closingGroup{WhatFollowed: "nobody came back", Tone: strong}
 	for _, c := range b.Closes {
 		switch {
 		case !c.MergedAt.IsZero():
@@ -94,15 +95,16 @@ func (b *Backtest) groups() []closingGroup {
 			abandoned.Closes = append(abandoned.Closes, c)
 		}
 	}
-	return slices.DeleteFunc([]closingGroup{merged, revisited, abandoned}, func(g closingGroup) bool { return g.Closes == nil })
+	groups := []closingGroup{merged, revisited, abandoned}
+	return slices.DeleteFunc(groups, func(g closingGroup) bool { return g.Closes == nil })
 }
 
 func (g closingGroup) heading() string {
-	return "Would have closed; " + g.Sequel + " (" + count(len(g.Closes)) + ")"
+	return "Would have closed; " + g.WhatFollowed + " (" + count(len(g.Closes)) + ")"
 }
 
-// sequel says what really happened after the policy would have closed the item.
-func (c Closing) sequel() string {
+// whatFollowed says what really happened after the policy would have closed the item.
+func (c Closing) whatFollowed() string {
 	var events []string
 	if !c.BackAt.IsZero() {
 		events = append(events, "active again on "+date(c.BackAt))

@@ -1,6 +1,9 @@
 package report
 
-import "strings"
+import (
+	"fmt"
+	"strings"
+)
 
 func (b *Backtest) writeText(t *terminal) error {
 	o := b.outline()
@@ -23,7 +26,7 @@ func (b *Backtest) writeText(t *terminal) error {
 	for _, g := range o.Groups {
 		t.closings(g)
 	}
-	t.closing(len(b.Closes), o.Figures, o.Cost)
+	t.footer(len(b.Closes), o.Figures, o.Cost)
 	t.annotate("error", o.Errors)
 	return t.out.Flush()
 }
@@ -32,7 +35,7 @@ func (b *Backtest) writeText(t *terminal) error {
 func tallyLead(cells []string) string {
 	var lead strings.Builder
 	for i, cell := range cells {
-		lead.WriteString("  " + padLeft(cell, max(len(tallyColumns[i]), len("999,999"))))
+		fmt.Fprintf(&lead, "  %*s", max(len(tallyColumns[i]), len("999,999")), cell)
 	}
 	return lead.String() + "  "
 }
@@ -46,8 +49,8 @@ func (t *terminal) closings(g closingGroup) {
 	for _, c := range listed {
 		t.ref(c.Ref)
 		story := "would have closed on " + date(c.ClosedAt)
-		if sequel := c.sequel(); sequel != "" {
-			story += "; " + sequel
+		if whatFollowed := c.whatFollowed(); whatFollowed != "" {
+			story += "; " + whatFollowed
 		}
 		t.say(neutral, detailIndent, story)
 		if link := c.link(); link != "" {

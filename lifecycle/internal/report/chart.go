@@ -111,13 +111,13 @@ func (r *Report) forecastChart() *columnChart {
 		return nil
 	}
 	c := columnChart{
-		Summary: "Steps in each week. " + r.outlook(),
+		Summary: "Steps in each week. " + r.forecastLine(),
 		Layers:  []layer{{"closed", "closed"}, {"rotten", "marked rotten"}, {"stale", "marked stale"}},
 	}
 	for i, w := range r.Forecast {
 		col := column{
 			counts: []int{w.Close, w.Rotten, w.Stale},
-			Tip:    fmt.Sprintf("Week of %s: %s stale, %s rotten, %s closed", date(w.Start), count(w.Stale), count(w.Rotten), count(w.Close)),
+			Tip:    "Week of " + date(w.Start) + ": " + w.describe(),
 		}
 		if i%weeksPerLabel == 0 {
 			col.Label = w.Start.UTC().Format("Jan 2")
@@ -131,6 +131,10 @@ func (p CurvePoint) wait() string {
 	return strconv.FormatFloat(math.Round(p.StaleDays*10)/10, 'f', -1, 64)
 }
 
+var curveLayers = []layer{
+	{"merged", "regretted: later merged"}, {"revisited", "regretted: people came back"}, {"abandoned", "nobody came back"},
+}
+
 // curveChart has the regretted closes at the foot of each column, where their heights can be compared.
 func (b *Backtest) curveChart() *columnChart {
 	if len(b.Curve) == 0 {
@@ -138,14 +142,15 @@ func (b *Backtest) curveChart() *columnChart {
 	}
 	c := columnChart{
 		Summary: "Closes, and regretted closes, for each wait before stale. The table after it has the numbers.",
-		Layers:  []layer{{"merged", "regretted: later merged"}, {"revisited", "regretted: people came back"}, {"abandoned", "nobody came back"}},
+		Layers:  curveLayers,
 	}
 	for _, p := range b.Curve {
 		c.Columns = append(c.Columns, column{
 			counts: []int{p.Merged, p.Regretted - p.Merged, p.Closed - p.Regretted},
 			Label:  p.wait(),
 			Marked: p.Current,
-			Tip:    fmt.Sprintf("%sd: %s closed, %s regretted, %s merged", p.wait(), count(p.Closed), count(p.Regretted), count(p.Merged)),
+			Tip: fmt.Sprintf("%sd: %s closed, %s regretted, %s merged",
+				p.wait(), count(p.Closed), count(p.Regretted), count(p.Merged)),
 		})
 	}
 	return c.layOut()

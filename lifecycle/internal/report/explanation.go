@@ -15,7 +15,7 @@ type Explanation struct {
 
 	Layers       []string         `json:"layers,omitempty"` // of the policy, in the order in which they applied
 	Rule         string           `json:"rule"`
-	Matches      string           `json:"matches,omitempty"` // the rule's selector in words; absent for the default rule
+	Matches      string           `json:"matches,omitempty"` // the rule's selector in words, if it has one
 	Stage        lifecycle.Stage  `json:"stage"`
 	LastActivity time.Time        `json:"last_activity"`
 	Action       lifecycle.Action `json:"action"` // due now

@@ -30,7 +30,7 @@ func (e *Explanation) writeText(t *terminal) error {
 
 	t.heading(strong, "If nobody acts")
 	for _, step := range e.Steps {
-		t.say(actionWords[step.Action].tone, "  "+date(step.At)+"  ", participle(step.Action)+", "+from(e.At, step.At))
+		t.say(actionWords[step.Action].tone, "  "+date(step.At)+"  ", participle(step.Action)+", "+relativeDay(e.At, step.At))
 	}
 	if len(e.Steps) == 0 {
 		t.say(neutral, "  ", "nothing more happens")
@@ -59,8 +59,8 @@ func (e *Explanation) due() string {
 	return "to be " + participle(e.Action)
 }
 
-// from counts calendar days, so that it agrees with the dates beside it.
-func from(now, then time.Time) string {
+// relativeDay counts calendar days, so that it agrees with the dates beside it.
+func relativeDay(now, then time.Time) string {
 	if !then.After(now) {
 		return "at the next run"
 	}

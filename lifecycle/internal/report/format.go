@@ -37,35 +37,33 @@ type Style struct {
 	Workflow bool
 }
 
-// Render writes the report in the given format.
-func (r *Report) Render(w io.Writer, f Format, s Style) error {
+// A document is a result that comes in all four formats.
+type document interface {
+	writeText(*terminal) error
+	writeJSON(io.Writer) error
+	markdown(yield func(block) bool)
+	writeHTML(io.Writer) error
+}
+
+func write(d document, w io.Writer, f Format, s Style) error {
 	switch f {
 	case Text:
-		return r.writeText(newTerminal(w, s))
+		return d.writeText(newTerminal(w, s))
 	case JSON:
-		return r.writeJSON(w)
+		return d.writeJSON(w)
 	case Markdown:
-		return writeBlocks(w, r.outline().markdown)
+		return writeBlocks(w, d.markdown)
 	case HTML:
-		return r.writeHTML(w)
+		return d.writeHTML(w)
 	}
 	return unknownFormat(string(f))
 }
 
+// Render writes the report in the given format.
+func (r *Report) Render(w io.Writer, f Format, s Style) error { return write(r, w, f, s) }
+
 // Render writes the backtest in the given format.
-func (b *Backtest) Render(w io.Writer, f Format, s Style) error {
-	switch f {
-	case Text:
-		return b.writeText(newTerminal(w, s))
-	case JSON:
-		return b.writeJSON(w)
-	case Markdown:
-		return writeBlocks(w, b.markdown)
-	case HTML:
-		return b.writeHTML(w)
-	}
-	return unknownFormat(string(f))
-}
+func (b *Backtest) Render(w io.Writer, f Format, s Style) error { return write(b, w, f, s) }
 
 // Render writes the explanation as text or JSON, and refuses any other format.
 func (e *Explanation) Render(w io.Writer, f Format, s Style) error {

@@ -5,10 +5,10 @@ import (
 	"crypto/sha256"
 	"embed"
 	"encoding/base64"
+	"fmt"
 	"html/template"
 	"io"
 	"iter"
-	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -29,16 +29,20 @@ var templates = sync.OnceValue(func() *template.Template {
 	policy := "default-src 'none'; base-uri 'none'; form-action 'none'; " +
 		"style-src " + hashSource(style) + "; script-src " + hashSource(script)
 	return template.Must(template.New("").Funcs(template.FuncMap{
-		"securityPolicy": func() string { return policy },
-		"style":          func() template.CSS { return template.CSS(style) },
-		"script":         func() template.JS { return template.JS(script) },
-		"primer":         func() string { return primer },
-		"plain":          Plain,
-		"count":          count,
-		"date":           dateIfAny,
-		"name":           func(r Ref) string { return Plain(r.Name()) },
-		"noun":           func(r Ref) string { return Plain(r.noun()) },
-		"link":           Ref.link,
+		"securityPolicy":  func() string { return policy },
+		"style":           func() template.CSS { return template.CSS(style) },
+		"script":          func() template.JS { return template.JS(script) },
+		"stagesExplained": func() string { return stagesExplained },
+		"plain":           func(text any) string { return Plain(fmt.Sprint(text)) },
+		"why":             (*Item).why,
+		"remarks":         (*Item).remarks,
+		"count":           count,
+		"date":            date,
+		"name":            func(r Ref) string { return Plain(r.Name()) },
+		"noun":            func(r Ref) string { return Plain(r.noun()) },
+		"wait":            CurvePoint.wait,
+		"cells":           Tally.cells,
+		"link":            Ref.link,
 	}).ParseFS(templateFiles, "web/*.html"))
 })
 
@@ -46,13 +50,6 @@ var templates = sync.OnceValue(func() *template.Template {
 func hashSource(text string) string {
 	sum := sha256.Sum256([]byte(text))
 	return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
-}
-
-func dateIfAny(t time.Time) string {
-	if t.IsZero() {
-		return ""
-	}
-	return date(t)
 }
 
 func writePage[T reportPage | backtestPage](w io.Writer, name string, page *T) error {
@@ -71,19 +68,12 @@ type reportPage struct {
 	Rows     iter.Seq[itemRow]
 }
 
-// An itemRow is one item in the page's table. Its text is plain.
+// An itemRow is one item in the page's table.
 type itemRow struct {
-	Ref
-	Stage      string
-	Outcome    string
-	Tone       tone
-	Why        string
-	Error      string
-	Remarks    []string
-	Idle       string // in days
-	NextAction string
-	NextAt     time.Time
-	ClosesAt   time.Time
+	*Item
+	Section section
+	Idle    string // in days
+	Closes  time.Time
 }
 
 func (r *Report) writeHTML(w io.Writer) error {
@@ -96,29 +86,17 @@ func (r *Report) writeHTML(w io.Writer) error {
 
 // rows yields every item in the order of the text report, one at a time to spare memory.
 func (r *Report) rows(yield func(itemRow) bool) {
-	resting := section{Label: "nothing due", Items: r.resting()}
-	if r.Command == Undo {
-		resting.Label = r.restingLabel()
-	}
-	for _, s := range append(r.stepSections(), resting) {
+	for _, s := range append(r.stepSections(), section{Label: strings.TrimPrefix(r.notDueLabel(), "with "), Items: r.notDue()}) {
 		for _, item := range s.Items {
-			if !yield(r.row(item, s)) {
+			row := itemRow{Item: item, Section: s, Closes: r.closingTime(item)}
+			if days, known := r.idleDays(item); known {
+				row.Idle = count(days)
+			}
+			if !yield(row) {
 				return
 			}
 		}
 	}
-}
-
-func (r *Report) row(item *Item, s section) itemRow {
-	row := itemRow{
-		Ref: item.Ref, Stage: Plain(string(item.Stage)), Outcome: Plain(s.Label), Tone: s.Tone,
-		Why: Plain(item.why()), Error: Plain(item.Error), Remarks: item.remarks(),
-		NextAction: Plain(string(item.Next.Action)), NextAt: item.Next.At, ClosesAt: r.closingTime(item),
-	}
-	if days, known := r.idleDays(item); known {
-		row.Idle = count(days)
-	}
-	return row
 }
 
 func (r *Report) idleDays(item *Item) (days int, known bool) {
@@ -142,8 +120,7 @@ type closingDay struct {
 
 func (r *Report) calendar() *calendar {
 	const daysListed = 8
-	closing := slices.DeleteFunc(slices.Clone(r.Items), func(i *Item) bool { return r.closingTime(i).IsZero() })
-	slices.SortStableFunc(closing, func(a, b *Item) int { return r.closingTime(a).Compare(r.closingTime(b)) })
+	closing := r.closingItems()
 	var c calendar
 	for i, item := range closing {
 		at := r.closingTime(item)
@@ -152,10 +129,11 @@ func (r *Report) calendar() *calendar {
 				c.Later, c.Last = len(closing)-i, r.closingTime(closing[len(closing)-1])
 				break
 			}
-			c.Days = append(c.Days, closingDay{At: at, When: from(r.At, at)})
+			c.Days = append(c.Days, closingDay{At: at, When: relativeDay(r.At, at)})
 		}
 		d := &c.Days[len(c.Days)-1]
-		if d.Count++; len(d.First) < sampleSize {
+		d.Count++
+		if len(d.First) < sampleSize {
 			d.First = append(d.First, item.Ref)
 		} else {
 			d.More++
@@ -168,19 +146,10 @@ type backtestPage struct {
 	*backtestOutline
 	Columns []string
 	Curve   *columnChart
-	Points  []curveRow
-}
-
-type curveRow struct {
-	Wait    string
-	Current bool
-	Cells   []string
+	Points  []CurvePoint
 }
 
 func (b *Backtest) writeHTML(w io.Writer) error {
-	page := backtestPage{backtestOutline: b.outline(), Columns: tallyColumns, Curve: b.curveChart()}
-	for _, p := range b.Curve {
-		page.Points = append(page.Points, curveRow{p.wait(), p.Current, p.cells()})
-	}
+	page := backtestPage{backtestOutline: b.outline(), Columns: tallyColumns, Curve: b.curveChart(), Points: b.Curve}
 	return writePage(w, "backtest.html", &page)
 }

@@ -20,31 +20,23 @@ func (r *Report) writeJSON(w io.Writer) error {
 	}{Report: *r, Items: []*Item{}}
 	head.Targets, head.Errors = orEmpty(r.Targets), orEmpty(r.Errors)
 
-	var encoded bytes.Buffer
-	encoder, out := json.NewEncoder(&encoded), bufio.NewWriter(w)
-	if err := encoder.Encode(head); err != nil {
+	encoded, err := json.Marshal(head)
+	if err != nil {
 		return err
 	}
-	const end = "]}\n"
-	line := AppendInert(nil, bytes.TrimSuffix(encoded.Bytes(), []byte(end)))
-	for i, item := range r.Items {
-		if i > 0 {
-			line = append(line, ',')
-		}
-		if _, err := out.Write(append(line, '\n')); err != nil {
-			return err
-		}
-		encoded.Reset()
+	// A failure sticks to the writer, and comes out when it is flushed.
+	out, separator := bufio.NewWriter(w), "\n"
+	_, _ = out.Write(AppendInert(nil, bytes.TrimSuffix(encoded, []byte("]}"))))
+	for _, item := range r.Items {
 		listed := *item
 		listed.Labels = orEmpty(item.Labels)
-		if err := encoder.Encode(&listed); err != nil {
+		if encoded, err = json.Marshal(&listed); err != nil {
 			return err
 		}
-		line = AppendInert(line[:0], bytes.TrimSpace(encoded.Bytes()))
+		_, _ = out.Write(AppendInert(append(out.AvailableBuffer(), separator...), encoded))
+		separator = ",\n"
 	}
-	if _, err := out.Write(append(line, "\n"+end...)); err != nil {
-		return err
-	}
+	_, _ = out.WriteString("\n]}\n")
 	return out.Flush()
 }
 

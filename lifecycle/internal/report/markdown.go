@@ -3,28 +3,28 @@ package report
 import "strings"
 
 // markdown puts the lists of items last, so that a page that is cut loses nothing else.
-func (o *outline) markdown(yield func(block) bool) {
-	p := &page{yield: yield}
+func (r *Report) markdown(yield func(block) bool) {
+	o, p := r.outline(), &page{yield: yield}
 	p.title(o.Title)
 	p.paragraph(neutral, o.Origin+" "+o.Backlog)
 	p.figures("Outcome", o.Figures)
-	for _, v := range o.Verdicts {
+	for _, v := range o.Statements {
 		p.paragraph(v.Tone, v.Text)
 	}
 	if o.Figures != nil {
-		p.paragraph(neutral, primer)
+		p.paragraph(neutral, stagesExplained)
 	}
 	p.paragraph(neutral, o.Cost)
 	p.list("Errors", o.Errors)
 	p.list("Warnings", o.Warnings)
-	if o.Outlook != "" {
+	if o.ForecastLine != "" {
 		p.heading("Forecast")
-		p.paragraph(neutral, o.Outlook)
+		p.paragraph(neutral, o.ForecastLine)
 		p.weeks(o.Weeks)
 	}
-	if o.Resting != nil {
+	if o.NotDue != nil {
 		p.heading("Nothing due, by stage and cause")
-		p.figures("Stage and cause", o.Resting)
+		p.figures("Stage and cause", o.NotDue)
 	}
 	for _, s := range o.Sections {
 		p.section(s)
@@ -32,11 +32,9 @@ func (o *outline) markdown(yield func(block) bool) {
 }
 
 func (p *page) weeks(weeks []Week) {
-	if len(weeks) > 0 {
-		p.table("lrrr", "Week of", "Stale", "Rotten", "Closed")
-	}
+	p.table("lrrr", "Week of", "Stale", "Rotten", "Closed")
 	for _, w := range weeks {
-		p.add(tableRow(date(w.Start), count(w.Stale), count(w.Rotten), count(w.Close)), 0)
+		p.row(date(w.Start), count(w.Stale), count(w.Rotten), count(w.Close))
 	}
 }
 
@@ -47,10 +45,7 @@ func (p *page) section(s section) {
 	}
 	p.table("lllll", "Item", "Kind", "Title", "Reason", "Next, if nobody acts")
 	for _, item := range s.Items {
-		if p.full {
-			return
-		}
-		p.add(tableRow(refCell(item.Ref), literal(item.noun()), literal(item.Title), whyCell(item), literal(item.coming())), 1)
+		p.itemRow(item.Ref, whyCell(item), literal(item.nextSteps()))
 	}
 }
 
@@ -77,7 +72,7 @@ func (b *Backtest) markdown(yield func(block) bool) {
 		p.heading("Policies side by side")
 		p.table("lrrrr", append([]string{"Policy"}, tallyColumns...)...)
 		for _, row := range o.Policies {
-			p.add(tableRow(append([]string{literal(row[0])}, row[1:]...)...), 0)
+			p.row(append([]string{literal(row[0])}, row[1:]...)...)
 		}
 	}
 	p.list(caveatsHeading, o.Caveats)
@@ -85,7 +80,7 @@ func (b *Backtest) markdown(yield func(block) bool) {
 		p.heading(g.heading())
 		p.table("lllll", "Item", "Kind", "Title", "Would have closed", "What really followed")
 		for _, c := range g.Closes {
-			p.add(tableRow(refCell(c.Ref), literal(c.noun()), literal(c.Title), date(c.ClosedAt), c.sequel()), 1)
+			p.itemRow(c.Ref, date(c.ClosedAt), c.whatFollowed())
 		}
 	}
 }

@@ -29,13 +29,13 @@ func writeBlocks(w io.Writer, blocks iter.Seq[block]) error {
 type page struct {
 	yield func(block) bool
 	full  bool
-	// opening is a heading or a table's head. It goes out with what follows, so no page ends on it.
-	opening string
+	// A heading and a table's head go out with what follows them, so that no page ends on one.
+	opening, tableHead string
 }
 
 func (p *page) add(text string, items int) {
 	p.full = p.full || !p.yield(block{p.opening + text, items})
-	p.opening = ""
+	p.opening, p.tableHead = "", ""
 }
 
 func (p *page) title(text string) { p.opening += "## " + literal(text) + "\n" }
@@ -63,17 +63,22 @@ func (p *page) list(heading string, entries []string) {
 	}
 }
 
-// table starts a table. Align has an l or an r for each column.
+// table starts a table, which is left out if it gets no rows. Align has an l or an r for each column.
 func (p *page) table(align string, heads ...string) {
-	p.opening += "\n" + tableRow(heads...) + "|" + strings.NewReplacer("l", "---|", "r", "--:|").Replace(align) + "\n"
+	p.tableHead = "\n" + tableRow(heads...) + "|" + strings.NewReplacer("l", "---|", "r", "--:|").Replace(align) + "\n"
+}
+
+func (p *page) row(cells ...string) { p.add(p.tableHead+tableRow(cells...), 0) }
+
+// itemRow starts with the item's name, kind and title.
+func (p *page) itemRow(r Ref, cells ...string) {
+	p.add(p.tableHead+tableRow(append([]string{refCell(r), literal(r.noun()), literal(r.Title)}, cells...)...), 1)
 }
 
 func (p *page) figures(head string, figures []figure) {
-	if len(figures) > 0 {
-		p.table("rl", "Items", head)
-	}
+	p.table("rl", "Items", head)
 	for _, f := range figures {
-		p.add(tableRow(count(f.Count), literal(f.Label)), 0)
+		p.row(count(f.Count), literal(f.Label))
 	}
 }
 
@@ -87,14 +92,14 @@ func refCell(r Ref) string {
 	return literal(r.Name())
 }
 
-// unseen is a zero-width space. GitHub finds mentions, references and addresses
+// GitHub finds mentions, references and addresses
 // in the rendered text, where backslashes are gone, so only a character parts them.
-const unseen = "&#8203;"
+const zeroWidthSpace = "&#8203;"
 
 var (
 	markdownEscapes = strings.NewReplacer(
 		`\`, `\\`, "`", "\\`", "*", `\*`, "_", `\_`, "~", `\~`, "[", `\[`, "]", `\]`, "|", `\|`, "$", `\$`,
-		"<", "&lt;", ">", "&gt;", "&", "&amp;", "@", "@"+unseen, "#", `\#`+unseen)
+		"<", "&lt;", ">", "&gt;", "&", "&amp;", "@", "@"+zeroWidthSpace, "#", `\#`+zeroWidthSpace)
 	// selfLinking matches the start of an address, an emoji, a GH-12 reference or a commit's hash.
 	selfLinking = regexp.MustCompile(`:[/a-z+-]|:\d+:|[wW]{3}\.|[gG][hH]-\d|[0-9a-f]{7}`)
 	blockStart  = regexp.MustCompile(`^([-+=:]|\d+[.)])`)
@@ -103,10 +108,10 @@ var (
 // literal returns Markdown that shows untrusted text as it is, in a cell or at the start of a line.
 func literal(text string) string {
 	text = selfLinking.ReplaceAllStringFunc(markdownEscapes.Replace(Plain(text)), func(match string) string {
-		return match[:1] + unseen + match[1:]
+		return match[:1] + zeroWidthSpace + match[1:]
 	})
 	if blockStart.MatchString(text) {
-		return unseen + text
+		return zeroWidthSpace + text
 	}
 	return text
 }

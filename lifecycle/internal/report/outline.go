@@ -1,7 +1,6 @@
 package report
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -11,18 +10,18 @@ import (
 
 // An outline is what a report says, in any format that is for people.
 type outline struct {
-	Title    string
-	Origin   string
-	Backlog  string   // how many items there were, by stage
-	Figures  []figure // every item is in exactly one
-	Verdicts []verdict
-	Outlook  string // the forecast in one line
-	Errors   []string
-	Warnings []string
-	Sections []section
-	Resting  []figure // the items with no step, unless each of them is in a section
-	Weeks    []Week   // those of the forecast in which something happens
-	Cost     string
+	Title        string
+	Origin       string
+	Backlog      string   // how many items there were, by stage
+	Figures      []figure // every item is in exactly one
+	Statements   []statement
+	ForecastLine string // the forecast in one line
+	Errors       []string
+	Warnings     []string
+	Sections     []section
+	NotDue       []figure // the items with no step, unless each of them is in a section
+	Weeks        []Week   // those of the forecast in which something happens
+	Cost         string
 }
 
 // A figure is a count and what it counts.
@@ -32,8 +31,8 @@ type figure struct {
 	Tone  tone
 }
 
-// A verdict is a sentence about the run as a whole.
-type verdict struct {
+// A statement is a sentence about the run as a whole.
+type statement struct {
 	Text string
 	Tone tone
 }
@@ -55,26 +54,26 @@ const (
 func (r *Report) outline() *outline {
 	totals := r.Totals()
 	o := &outline{
-		Title:    r.title(),
-		Origin:   r.describe(r.At),
-		Backlog:  r.backlog(totals),
-		Verdicts: r.verdicts(totals),
-		Outlook:  r.outlook(),
-		Errors:   describeAll(r.errorsApartFrom(func(i *Item) bool { return i.Error != "" })),
-		Warnings: r.Warnings,
-		Weeks:    slices.DeleteFunc(slices.Clone(r.Forecast), func(w Week) bool { return w.Stale+w.Rotten+w.Close == 0 }),
-		Cost:     r.API.describe(),
+		Title:        r.title(),
+		Origin:       r.describe(r.At),
+		Backlog:      r.backlog(totals),
+		Statements:   r.statements(totals),
+		ForecastLine: r.forecastLine(),
+		Errors:       describeAll(r.errorsApartFrom(func(i *Item) bool { return i.Error != "" })),
+		Warnings:     r.Warnings,
+		Weeks:        slices.DeleteFunc(slices.Clone(r.Forecast), Week.empty),
+		Cost:         r.API.describe(),
 	}
 	o.Sections = r.stepSections()
 	for _, s := range o.Sections {
 		o.Figures = append(o.Figures, figure{len(s.Items), s.Label, s.Tone})
 	}
-	if resting := r.resting(); len(resting) > 0 {
-		o.Figures = append(o.Figures, figure{len(resting), r.restingLabel(), neutral})
-		listed, whole := r.restingSections(resting)
+	if notDue := r.notDue(); len(notDue) > 0 {
+		o.Figures = append(o.Figures, figure{len(notDue), r.notDueLabel(), neutral})
+		listed, whole := r.notDueSections(notDue)
 		o.Sections = append(o.Sections, listed...)
 		if !whole {
-			o.Resting = sumUp(resting)
+			o.NotDue = sumUp(notDue)
 		}
 	}
 	return o
@@ -118,18 +117,18 @@ func (r *Report) backlog(totals Totals) string {
 	return items + ". " + capital(when) + ": " + series(parts) + "."
 }
 
-func (r *Report) verdicts(totals Totals) []verdict {
-	var verdicts []verdict
+func (r *Report) statements(totals Totals) []statement {
+	var statements []statement
 	if !r.Complete {
-		verdicts = append(verdicts, verdict{r.incompleteness(), bad})
+		statements = append(statements, statement{r.incompleteness(), bad})
 	}
 	if r.DryRun {
-		verdicts = append(verdicts, verdict{"This is a dry run: nothing was changed.", neutral})
+		statements = append(statements, statement{"This is a dry run: nothing was changed.", neutral})
 	}
 	if totals.Statuses[Deferred] > 0 {
-		verdicts = append(verdicts, verdict{r.deferral(totals), held})
+		statements = append(statements, statement{r.deferral(totals), held})
 	}
-	return verdicts
+	return statements
 }
 
 func (r *Report) incompleteness() string {
@@ -161,7 +160,7 @@ func (r *Report) deferral(totals Totals) string {
 	return "The limit of " + plural(*r.Limit, "item") + " a run defers " + deferred + " to later runs. " + lift
 }
 
-func (r *Report) outlook() string {
+func (r *Report) forecastLine() string {
 	if len(r.Forecast) == 0 || len(r.Items) == 0 {
 		return ""
 	}
@@ -169,22 +168,18 @@ func (r *Report) outlook() string {
 	for _, w := range r.Forecast {
 		all.Stale, all.Rotten, all.Close = all.Stale+w.Stale, all.Rotten+w.Rotten, all.Close+w.Close
 	}
-	text := fmt.Sprintf("Next %s, if nobody acts: %s stale, %s rotten, %s closed",
-		plural(len(r.Forecast), "week"), count(all.Stale), count(all.Rotten), count(all.Close))
-	if first := r.firstClose(); all.Close > 0 && !first.IsZero() {
-		text += " (the first on " + date(first) + ")"
+	text := "Next " + plural(len(r.Forecast), "week") + ", if nobody acts: " + all.describe()
+	if closing := r.closingItems(); all.Close > 0 && len(closing) > 0 {
+		text += " (the first on " + date(r.closingTime(closing[0])) + ")"
 	}
 	return text + "."
 }
 
-func (r *Report) firstClose() time.Time {
-	var first time.Time
-	for _, item := range r.Items {
-		if at := r.closingTime(item); !at.IsZero() && (first.IsZero() || at.Before(first)) {
-			first = at
-		}
-	}
-	return first
+// closingItems returns the items that are on their way to being closed, soonest first.
+func (r *Report) closingItems() []*Item {
+	items := slices.DeleteFunc(slices.Clone(r.Items), func(i *Item) bool { return r.closingTime(i).IsZero() })
+	slices.SortStableFunc(items, func(a, b *Item) int { return r.closingTime(a).Compare(r.closingTime(b)) })
+	return items
 }
 
 // closingTime is zero for an item that is closed by now, or never will be.
@@ -200,9 +195,6 @@ func (r *Report) closingTime(item *Item) time.Time {
 
 // errorsApartFrom returns the errors, without those about an item for which covered is true.
 func (r *Report) errorsApartFrom(covered func(*Item) bool) []Problem {
-	if len(r.Errors) == 0 {
-		return nil
-	}
 	names := map[string]bool{}
 	for _, item := range r.Items {
 		if covered(item) {

@@ -45,7 +45,8 @@ var urlPunctuation = strings.NewReplacer(
 // link returns the item's address if it is fit to be a link, and "" if not.
 func (r Ref) link() string {
 	u, err := url.Parse(r.URL)
-	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Host == "" || u.User != nil || Plain(r.URL) != r.URL {
+	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Host == "" ||
+		u.User != nil || Plain(r.URL) != r.URL {
 		return ""
 	}
 	return urlPunctuation.Replace(u.String())

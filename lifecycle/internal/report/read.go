@@ -91,7 +91,8 @@ func identify(data []byte) error {
 	case bool(keys.Timeline):
 		return errors.New("an explanation, not the report of a run; " + howToSave)
 	case keys.Version > Version:
-		return fmt.Errorf("written by a newer reaper: its format is version %d, and this one reads up to %d", keys.Version, Version)
+		return fmt.Errorf("written by a newer reaper: its format is version %d, and this one reads up to %d",
+			keys.Version, Version)
 	case err != nil, keys.Version < 1, bool(!keys.DryRun || !keys.At || !keys.Items):
 		return errors.New("some other JSON, not the report of a run; " + howToSave)
 	case len(bytes.TrimSpace(data[decoder.InputOffset():])) > 0:

@@ -138,6 +138,8 @@ type Week struct {
 	Lock   int       `json:"lock"`
 }
 
+func (w Week) empty() bool { return w == Week{Start: w.Start} }
+
 // A Problem is something that failed. Its target is empty when the whole run stopped.
 type Problem struct {
 	Target  string `json:"target"`

@@ -54,12 +54,12 @@ func sampleExplanation() *Explanation {
 // longExplanation has two months of conversation, with a command in the middle.
 func longExplanation() *Explanation {
 	e := sampleExplanation()
-	opening, review, noise := e.Timeline[0], e.Timeline[1], e.Timeline[4]
+	opening, review, fromRobot := e.Timeline[0], e.Timeline[1], e.Timeline[4]
 	opening.At = inDays(-200)
 	earlier := []Entry{opening}
 	for i := range 30 {
-		review.At, noise.At = inDays(-190+2*i), inDays(-189+2*i)
-		earlier = append(earlier, review, noise)
+		review.At, fromRobot.At = inDays(-190+2*i), inDays(-189+2*i)
+		earlier = append(earlier, review, fromRobot)
 	}
 	earlier[21].Commands = []string{"/remove-lifecycle stale: no effect, it is fresh"}
 	e.Timeline = slices.Concat(earlier, e.Timeline[1:])

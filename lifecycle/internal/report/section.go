@@ -2,6 +2,7 @@ package report
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle"
@@ -25,21 +26,19 @@ func (s section) heading() string {
 	return capital(s.Label) + " (" + count(len(s.Items)) + ")"
 }
 
-// A fate is an action and what came of it.
-type fate struct {
+// A stepResult is an action and what came of it.
+type stepResult struct {
 	status Status
 	action lifecycle.Action
 }
 
-// fateOrder puts first what needs attention.
-var fateOrder = []Status{Failed, Changed, Done, Asked, Planned, Deferred}
+// statusOrder puts first what needs attention.
+var statusOrder = []Status{Failed, Changed, Done, Asked, Planned, Deferred}
 
-func (i *Item) fate() fate { return fate{i.Status, i.Action} }
+func (i *Item) hasStep() bool { return slices.Contains(statusOrder, i.Status) }
 
-func (i *Item) hasStep() bool { return slices.Contains(fateOrder, i.Status) }
-
-// section returns the section for items of this fate, as yet empty.
-func (f fate) section() section {
+// section returns the section for items of this result, as yet empty.
+func (f stepResult) section() section {
 	done, meaning := participle(f.action), actionWords[f.action].meaning
 	switch {
 	case f.status == Failed && f.action == lifecycle.None:
@@ -58,25 +57,19 @@ func (f fate) section() section {
 	return section{Label: done, Meaning: meaning, Tone: actionWords[f.action].tone}
 }
 
-// stepSections groups the items that are due a step by their fate.
+// stepSections groups the items that are due a step by its result.
 func (r *Report) stepSections() []section {
-	var fates []fate
-	items := map[fate][]*Item{}
+	items := map[stepResult][]*Item{}
 	for _, item := range r.Items {
-		if !item.hasStep() {
-			continue
+		if result := (stepResult{item.Status, item.Action}); item.hasStep() {
+			items[result] = append(items[result], item)
 		}
-		f := item.fate()
-		if items[f] == nil {
-			fates = append(fates, f)
-		}
-		items[f] = append(items[f], item)
 	}
-	slices.SortStableFunc(fates, func(a, b fate) int {
-		return cmp.Or(byPlace(fateOrder, a.status, b.status), byPlace(Actions, a.action, b.action))
+	results := slices.SortedFunc(maps.Keys(items), func(a, b stepResult) int {
+		return cmp.Or(byPlace(statusOrder, a.status, b.status), byPlace(Actions, a.action, b.action))
 	})
-	sections := make([]section, len(fates))
-	for i, f := range fates {
+	sections := make([]section, len(results))
+	for i, f := range results {
 		sections[i] = f.section()
 		sections[i].Items = items[f]
 	}
@@ -87,8 +80,8 @@ func byPlace[T comparable](order []T, a, b T) int {
 	return cmp.Compare(slices.Index(order, a), slices.Index(order, b))
 }
 
-// resting returns the items that are due no step, by how soon they will be.
-func (r *Report) resting() []*Item {
+// notDue returns the items that are due no step, by how soon they will be.
+func (r *Report) notDue() []*Item {
 	items := slices.DeleteFunc(slices.Clone(r.Items), (*Item).hasStep)
 	slices.SortStableFunc(items, func(a, b *Item) int {
 		if a.Next.At.IsZero() || b.Next.At.IsZero() {
@@ -99,23 +92,23 @@ func (r *Report) resting() []*Item {
 	return items
 }
 
-func (r *Report) restingLabel() string {
+func (r *Report) notDueLabel() string {
 	if r.Command == Undo {
 		return "left alone"
 	}
 	return "with nothing due"
 }
 
-// restingSections lists those of the items that are worth it, and reports whether that is all of them.
-func (r *Report) restingSections(resting []*Item) (sections []section, whole bool) {
+// notDueSections lists those of the items that are worth it, and reports whether that is all of them.
+func (r *Report) notDueSections(notDue []*Item) (sections []section, whole bool) {
 	switch {
 	case r.Command == Undo:
-		return []section{{Label: "left alone", Tone: strong, Items: resting}}, true
+		return []section{{Label: "left alone", Tone: strong, Items: notDue}}, true
 	case len(r.Items) <= shortReport:
-		return []section{{Label: "nothing due", Tone: strong, Items: resting}}, true
+		return []section{{Label: "nothing due", Tone: strong, Items: notDue}}, true
 	}
 	var noted, waiting []*Item
-	for _, item := range resting {
+	for _, item := range notDue {
 		if item.Error != "" || len(item.Notes) > 0 {
 			noted = append(noted, item)
 		} else if !item.Next.At.IsZero() {
@@ -129,7 +122,7 @@ func (r *Report) restingSections(resting []*Item) (sections []section, whole boo
 		waiting = waiting[:min(len(waiting), dueSoonest)]
 		sections = append(sections, section{Label: "due soonest", Tone: strong, Items: waiting})
 	}
-	return sections, len(noted)+len(waiting) == len(resting)
+	return sections, len(noted)+len(waiting) == len(notDue)
 }
 
 // sumUp counts items by stage and cause.
@@ -138,20 +131,16 @@ func sumUp(items []*Item) []figure {
 		stage lifecycle.Stage
 		cause lifecycle.Cause
 	}
-	var standings []standing
 	counts := map[standing]int{}
 	for _, item := range items {
-		s := standing{item.Stage, item.Cause}
-		if counts[s]++; counts[s] == 1 {
-			standings = append(standings, s)
-		}
+		counts[standing{item.Stage, item.Cause}]++
 	}
-	slices.SortStableFunc(standings, func(a, b standing) int {
-		return cmp.Or(byPlace(stages, a.stage, b.stage), cmp.Compare(counts[b], counts[a]))
+	standings := slices.SortedFunc(maps.Keys(counts), func(a, b standing) int {
+		return cmp.Or(byPlace(stages, a.stage, b.stage), counts[b]-counts[a], cmp.Compare(a.cause, b.cause))
 	})
 	figures := make([]figure, len(standings))
 	for i, s := range standings {
-		figures[i] = figure{Count: counts[s], Label: string(s.stage) + ": " + cmp.Or(causeWords[s.cause], string(s.cause))}
+		figures[i] = figure{counts[s], string(s.stage) + ": " + cmp.Or(causeWords[s.cause], string(s.cause)), neutral}
 	}
 	return figures
 }

@@ -2,6 +2,7 @@ package report
 
 import (
 	"bufio"
+	"fmt"
 	"io"
 	"strings"
 
@@ -11,7 +12,9 @@ import (
 const columns = 100
 
 // colorCodes are the basic ones, which follow the user's own palette.
-var colorCodes = map[tone]string{strong: "1", faint: "2", good: "32", caution: "33", grave: "35", bad: "1;31", held: "36"}
+var colorCodes = map[tone]string{
+	strong: "1", faint: "2", good: "32", caution: "33", grave: "35", bad: "1;31", held: "36",
+}
 
 // A terminal writes lines that fit its columns and that can do no harm.
 type terminal struct {
@@ -65,7 +68,7 @@ func (t *terminal) figures(figures []figure) {
 		digits = max(digits, len(count(f.Count)))
 	}
 	for _, f := range figures {
-		t.say(f.Tone, padLeft(count(f.Count), digits+2)+"  ", f.Label)
+		t.say(f.Tone, fmt.Sprintf("  %*s  ", digits, count(f.Count)), f.Label)
 	}
 }
 
@@ -81,8 +84,6 @@ func (t *terminal) ref(r Ref) {
 	t.put(indent + t.paint(strong, name) + gap + shorten(rest, room))
 }
 
-func padLeft(ascii string, to int) string { return strings.Repeat(" ", max(0, to-len(ascii))) + ascii }
-
 // fitting returns the length in bytes of the longest start of s that fits in room columns.
 func fitting(s string, room int) int {
 	// Most text is ASCII, which needs no segmenting.
@@ -90,7 +91,8 @@ func fitting(s string, room int) int {
 		return min(len(s), room)
 	}
 	for clusters := uniseg.NewGraphemes(s); clusters.Next(); {
-		if room -= clusters.Width(); room < 0 {
+		room -= clusters.Width()
+		if room < 0 {
 			start, _ := clusters.Positions()
 			return start
 		}

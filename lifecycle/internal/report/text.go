@@ -1,9 +1,6 @@
 package report
 
-import (
-	"slices"
-	"strings"
-)
+import "strings"
 
 const (
 	detailIndent = "      "
@@ -17,32 +14,37 @@ func (r *Report) writeText(t *terminal) error {
 	t.say(faint, "", o.Origin)
 	t.heading(neutral, o.Backlog)
 	t.figures(o.Figures)
-	if len(o.Verdicts) > 0 || o.Outlook != "" {
+	if len(o.Statements) > 0 || o.ForecastLine != "" {
 		t.put("")
 	}
-	for _, v := range o.Verdicts {
+	for _, v := range o.Statements {
 		t.say(v.Tone, "", v.Text)
 	}
-	if o.Outlook != "" {
-		t.say(neutral, "", o.Outlook)
+	if o.ForecastLine != "" {
+		t.say(neutral, "", o.ForecastLine)
 	}
 	t.list(bad, "Errors", o.Errors)
 	t.list(caution, "Warnings", o.Warnings)
 	for _, s := range o.Sections {
 		t.section(s)
 	}
-	if o.Resting != nil {
+	if o.NotDue != nil {
 		t.heading(strong, "Nothing due, by stage and cause")
-		t.figures(o.Resting)
+		t.figures(o.NotDue)
 	}
-	t.closing(len(r.Items), o.Figures, o.Cost)
-	t.annotate("error", slices.Concat(o.Errors, r.itemErrors()))
+	t.footer(len(r.Items), o.Figures, o.Cost)
+	for _, item := range r.Items {
+		if item.Error != "" {
+			o.Errors = append(o.Errors, item.Name()+": "+item.Error)
+		}
+	}
+	t.annotate("error", o.Errors)
 	t.annotate("warning", o.Warnings)
 	return t.out.Flush()
 }
 
-// closing repeats the totals of a long report, whose top has scrolled away.
-func (t *terminal) closing(items int, figures []figure, cost string) {
+// footer repeats the totals of a long report, whose top has scrolled away.
+func (t *terminal) footer(items int, figures []figure, cost string) {
 	t.put("")
 	if items > shortReport {
 		var totals []string
@@ -52,16 +54,6 @@ func (t *terminal) closing(items int, figures []figure, cost string) {
 		t.say(neutral, "", "In all: "+strings.Join(totals, "; ")+".")
 	}
 	t.say(faint, "", cost)
-}
-
-func (r *Report) itemErrors() []string {
-	var messages []string
-	for _, item := range r.Items {
-		if item.Error != "" {
-			messages = append(messages, Problem{item.Name(), item.Error}.describe())
-		}
-	}
-	return messages
 }
 
 func (t *terminal) section(s section) {
@@ -89,7 +81,7 @@ func (t *terminal) more(left int) {
 
 func (t *terminal) item(item *Item) {
 	t.ref(item.Ref)
-	why, next := Plain(item.why()), Plain(item.coming())
+	why, next := Plain(item.why()), Plain(item.nextSteps())
 	if both := why + "; next: " + next; why != "" && next != "" && fits(both, columns-len(detailIndent)) {
 		why, next = both, ""
 	}

@@ -20,90 +20,93 @@ var eventWords = map[lifecycle.EventType]string{
 	lifecycle.ReviewRequested: "requested a review", lifecycle.ReviewUnrequested: "withdrew a review request",
 }
 
-// A run is entries that share a line.
-type run []Entry
+// An entryGroup is entries that share a line.
+type entryGroup []Entry
 
 func (t *terminal) timeline(entries []Entry) {
-	var runs []run
+	var groups []entryGroup
 	for len(entries) > 0 {
 		n := foldable(entries)
-		runs, entries = append(runs, entries[:n]), entries[n:]
+		groups, entries = append(groups, entries[:n]), entries[n:]
 	}
-	stage, recent := lifecycle.Fresh, firstRecent(runs)
-	for i := 0; i < len(runs); {
+	stage, recent := lifecycle.Fresh, firstRecent(groups)
+	for i := 0; i < len(groups); {
 		end := i
-		for end < recent && runs[end].routine(stage) {
+		for end < recent && groups[end].routine(stage) {
 			end++
 		}
 		if end-i > 1 {
-			t.digest(slices.Concat(runs[i:end]...))
+			t.sumUp(slices.Concat(groups[i:end]...))
 		} else {
 			end = i + 1
-			t.run(runs[i], stage)
+			t.entryGroup(groups[i], stage)
 		}
-		stage, i = runs[end-1][0].Stage, end
+		stage, i = groups[end-1][0].Stage, end
 	}
 }
 
-// firstRecent returns the index from which every run has its own line. Before
+// firstRecent returns the index from which every group has its own line. Before
 // it, a long history sums up what later activity has overtaken.
-func firstRecent(runs []run) int {
-	if len(runs) > shortReport {
-		for i, r := range slices.Backward(runs) {
+func firstRecent(groups []entryGroup) int {
+	if len(groups) > shortReport {
+		for i, r := range slices.Backward(groups) {
 			if r[0].Role == lifecycle.RoleActivity {
-				return min(i, len(runs)-sampleSize)
+				return min(i, len(groups)-sampleSize)
 			}
 		}
 	}
 	return 0
 }
 
-// routine reports whether a run is mere activity or noise, which leaves the item at its stage.
-func (r run) routine(stage lifecycle.Stage) bool {
+// routine reports whether a group is mere activity or from robots, which leaves the item at its stage.
+func (r entryGroup) routine(stage lifecycle.Stage) bool {
 	e := r[0]
-	return e.Stage == stage && (e.noise() || e.Role == lifecycle.RoleActivity && len(e.Commands) == 0)
+	return e.Stage == stage && (e.fromRobot() || e.Role == lifecycle.RoleActivity && len(e.Commands) == 0)
 }
 
-func (t *terminal) digest(r run) {
+func (t *terminal) sumUp(r entryGroup) {
 	var parts []string
-	if people := slices.DeleteFunc(slices.Clone(r), Entry.noise); len(people) > 0 {
+	if people := slices.DeleteFunc(slices.Clone(r), Entry.fromRobot); len(people) > 0 {
 		parts = append(parts, people.summary()+" counted at the time")
 	}
-	if robots := slices.DeleteFunc(slices.Clone(r), func(e Entry) bool { return !e.noise() }); len(robots) > 0 {
+	robots := slices.DeleteFunc(slices.Clone(r), func(e Entry) bool { return !e.fromRobot() })
+	if len(robots) > 0 {
 		parts = append(parts, robots.summary()+" did not count, being from robots")
 	}
-	t.say(faint, r.lead("summed up"), "until "+date(r[len(r)-1].At)+", "+strings.Join(parts, "; ")+" (--format json lists each)")
+	text := "until " + date(r[len(r)-1].At) + ", " + strings.Join(parts, "; ")
+	t.say(faint, r.lead("summed up"), text+" (--format json lists each)")
 }
 
-func (e Entry) noise() bool { return e.Role == lifecycle.RoleRobot && len(e.Commands) == 0 }
+func (e Entry) fromRobot() bool { return e.Role == lifecycle.RoleRobot && len(e.Commands) == 0 }
 
-// foldable returns how many entries make the first line: a run of robot noise,
+// foldable returns how many entries make the first line: several events from robots,
 // or one thing that was done again and again on one day.
 func foldable(entries []Entry) int {
 	first := entries[0]
 	for n, e := range entries[1:] {
 		repeats := len(first.Commands)+len(e.Commands) == 0 && date(e.At) == date(first.At) &&
-			e.deed() == first.deed() && e.Why == first.Why && e.Counted == first.Counted
-		if !repeats && (!first.noise() || !e.noise()) || e.Stage != first.Stage {
+			e.whoDidWhat() == first.whoDidWhat() && e.Why == first.Why && e.Counted == first.Counted
+		if !repeats && (!first.fromRobot() || !e.fromRobot()) || e.Stage != first.Stage {
 			return n + 1
 		}
 	}
 	return len(entries)
 }
 
-func (e Entry) deed() string {
+func (e Entry) whoDidWhat() string {
 	if e.Event == lifecycle.Committed {
 		return "a commit"
 	}
-	return strings.TrimSpace(cmp.Or(e.Actor, "someone") + " " + cmp.Or(eventWords[e.Event], string(e.Event)) + " " + e.Name)
+	did := cmp.Or(eventWords[e.Event], string(e.Event))
+	return strings.TrimSpace(cmp.Or(e.Actor, "someone") + " " + did + " " + e.Name)
 }
 
-// run writes the line of a run, before which the item was at the given stage.
-func (t *terminal) run(r run, before lifecycle.Stage) {
+// entryGroup writes the line of a group, before which the item was at the given stage.
+func (t *terminal) entryGroup(r entryGroup, before lifecycle.Stage) {
 	first, last := r[0], r[len(r)-1]
-	what := first.deed()
+	what := first.whoDidWhat()
 	switch {
-	case len(r) > 1 && first.noise():
+	case len(r) > 1 && first.fromRobot():
 		what = r.summary()
 		if date(last.At) != date(first.At) {
 			what += ", until " + date(last.At)
@@ -125,9 +128,11 @@ func (t *terminal) run(r run, before lifecycle.Stage) {
 	}
 }
 
-func (r run) lead(mark string) string { return fmt.Sprintf("  %s  %-11s  ", date(r[0].At), mark) }
+func (r entryGroup) lead(mark string) string {
+	return fmt.Sprintf("  %s  %-11s  ", date(r[0].At), mark)
+}
 
-func (r run) summary() string {
+func (r entryGroup) summary() string {
 	var actors []string
 	for _, e := range r {
 		if e.Actor != "" && !slices.Contains(actors, e.Actor) {
@@ -137,5 +142,5 @@ func (r run) summary() string {
 	if actors == nil {
 		return plural(len(r), "event")
 	}
-	return plural(len(r), "event") + " by " + few(actors)
+	return plural(len(r), "event") + " by " + shortSeries(actors)
 }

@@ -14,8 +14,9 @@ import (
 
 const day = 24 * time.Hour
 
-// primer is for a reader who was sent the report and has never met the reaper.
-const primer = "Fresh items are unmarked. Stale ones are marked as idle, rotten ones have stayed idle since, and frozen ones never age."
+// stagesExplained is for a reader who was sent the report and has never met the reaper.
+const stagesExplained = "Fresh items are unmarked. Stale ones are marked as idle, " +
+	"rotten ones have stayed idle since, and frozen ones never age."
 
 var stages = []lifecycle.Stage{lifecycle.Fresh, lifecycle.Stale, lifecycle.Rotten, lifecycle.Frozen, lifecycle.Closed}
 
@@ -44,9 +45,15 @@ var opWords = map[lifecycle.Op]string{
 	lifecycle.OpHideComment:  "hid the notice",
 }
 
-func date(t time.Time) string { return t.UTC().Format(time.DateOnly) }
+// date is empty for the zero time.
+func date(t time.Time) string {
+	if t.IsZero() {
+		return ""
+	}
+	return t.UTC().Format(time.DateOnly)
+}
 
-func moment(t time.Time) string { return t.UTC().Format("2006-01-02 15:04 UTC") }
+func dateAndTime(t time.Time) string { return t.UTC().Format("2006-01-02 15:04 UTC") }
 
 func count(n int) string {
 	digits := strconv.Itoa(n)
@@ -72,8 +79,8 @@ func series(words []string) string {
 	return strings.Join(words[:last], ", ") + " and " + words[last]
 }
 
-// few is a series of which only the start is named.
-func few(words []string) string {
+// shortSeries is a series of which only the start is named.
+func shortSeries(words []string) string {
 	const named = 4
 	if len(words) <= named+1 {
 		return series(words)
@@ -89,7 +96,7 @@ func titled(what string, targets []string) string {
 	if len(targets) == 0 {
 		return what
 	}
-	return what + " for " + few(targets)
+	return what + " for " + shortSeries(targets)
 }
 
 func policyName(file string) string {
@@ -101,12 +108,12 @@ func policyName(file string) string {
 
 // describe says for when, under which policy and from what a result was worked out.
 func (o Origin) describe(at time.Time) string {
-	text := "As of " + moment(at)
+	text := "As of " + dateAndTime(at)
 	if o.Policy != "" {
 		text += ", under " + policyName(o.Policy)
 	}
 	if !o.Snapshot.IsZero() {
-		text += ", from a snapshot of " + moment(o.Snapshot)
+		text += ", from a snapshot of " + dateAndTime(o.Snapshot)
 	}
 	return text + "."
 }
@@ -130,6 +137,10 @@ func describeAll(problems []Problem) []string {
 	return lines
 }
 
+func (w Week) describe() string {
+	return count(w.Stale) + " stale, " + count(w.Rotten) + " rotten, " + count(w.Close) + " closed"
+}
+
 func (u Usage) describe() string {
 	if u.Requests == 0 {
 		return "Cost: no requests to GitHub."
@@ -149,8 +160,8 @@ func (i *Item) why() string {
 	return i.Reason + " (rule " + i.Rule + ")"
 }
 
-// coming says what follows if nobody acts, or nothing if nothing does.
-func (i *Item) coming() string {
+// nextSteps says what follows if nobody acts, or nothing if nothing does.
+func (i *Item) nextSteps() string {
 	if i.Next.At.IsZero() {
 		return ""
 	}
@@ -166,7 +177,8 @@ func (i *Item) remarks() []string {
 	var remarks, made []string
 	for _, w := range i.Writes {
 		if i.Status == Failed || i.Status == Changed {
-			made = append(made, strings.TrimSpace(cmp.Or(opWords[w.Op], string(w.Op))+" "+series(slices.Concat(w.Labels, w.Assignees))))
+			names := series(slices.Concat(w.Labels, w.Assignees))
+			made = append(made, strings.TrimSpace(cmp.Or(opWords[w.Op], string(w.Op))+" "+names))
 		} else if w.Op == lifecycle.OpDeleteBranch {
 			remarks = append(remarks, "its branch goes too, where that is safe")
 		}

@@ -12,14 +12,13 @@ import (
 // fit, it is cut after a row and ends by saying what was left out. A budget too
 // small even for that gets nothing.
 func (r *Report) StepSummary(w io.Writer, budget int) error {
-	o := r.outline()
 	left := 0
-	for _, s := range o.Sections {
+	for _, s := range r.outline().Sections {
 		left += len(s.Items)
 	}
 	var page bytes.Buffer
 	cutAt, note := 0, ""
-	for b := range o.markdown {
+	for b := range r.markdown {
 		if here := cutNote(left); page.Len()+len(here) <= budget {
 			cutAt, note = page.Len(), here
 		}
@@ -59,7 +58,8 @@ func (r *Report) Outputs(w io.Writer) error {
 			refusals[Problem{item.Repo, item.Error}] = true
 		}
 	}
-	others := slices.DeleteFunc(r.errorsApartFrom(func(*Item) bool { return true }), func(p Problem) bool { return refusals[p] })
+	others := r.errorsApartFrom(func(*Item) bool { return true })
+	others = slices.DeleteFunc(others, func(p Problem) bool { return refusals[p] })
 	failed := totals.Statuses[Failed] + len(others)
 	fmt.Fprintf(&lines, "deferred=%d\nfailed=%d\ncomplete=%t\n", totals.Statuses[Deferred], failed, r.Complete)
 	_, err := lines.WriteTo(w)

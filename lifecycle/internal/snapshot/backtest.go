@@ -42,25 +42,26 @@ type trial struct {
 func (b Backtest) Run(ctx context.Context, source sweep.Source) (*report.Backtest, error) {
 	r := &report.Backtest{Version: report.Version, At: b.Now.UTC().Truncate(time.Second), Targets: b.Scope.Names()}
 	trials, facts := b.trials(r.At)
-	judge := b.judge()
+	everyActivity := b.everyActivity()
 	var mu sync.Mutex
 	gathering := sweep.Gathering{
 		Source: source, Progress: b.Progress, Query: sweep.Query{Scope: b.Scope, Facts: facts, Closed: true},
-		Begin: func(s sweep.Survey) { judge.Self = s.Self },
+		Begin: func(s sweep.Survey) { everyActivity.Self = s.Self },
 		Take: func(item *lifecycle.Item) bool {
 			if item.Partial {
 				return false
 			}
-			history, opened := judge.Explain(*item, r.At), asOpened(*item)
+			history, opened := everyActivity.Explain(*item, r.At), asOpened(*item)
 			closings := make([]*report.Closing, len(trials))
 			for i, t := range trials {
 				if at, closes := t.closes(opened, history); closes {
-					closings[i] = hindsight(item, history, at)
+					closings[i] = whatFollowed(item, history, at)
 				}
 			}
 			mu.Lock()
 			defer mu.Unlock()
-			if r.Items++; r.Since.IsZero() || item.CreatedAt.Before(r.Since) {
+			r.Items++
+			if r.Since.IsZero() || item.CreatedAt.Before(r.Since) {
 				r.Since = item.CreatedAt
 			}
 			for i, t := range trials {
@@ -78,15 +79,17 @@ func (b Backtest) Run(ctx context.Context, source sweep.Source) (*report.Backtes
 	return r, stopped
 }
 
-// judge tells people's activity from the rest. It counts every kind, so that a
-// policy which overlooks comments is not also spared the regret of them.
-func (b Backtest) judge() *lifecycle.Policy {
-	judge := &lifecycle.Policy{Default: b.Candidates[0].Policy.Default}
-	judge.Default.Activity = []lifecycle.Activity{lifecycle.Comments, lifecycle.Reviews, lifecycle.Pushes, lifecycle.Edits, lifecycle.Triage}
-	for _, c := range b.Candidates {
-		judge.Bots, judge.Reapers = append(judge.Bots, c.Policy.Bots...), append(judge.Reapers, c.Policy.Reapers...)
+// everyActivity returns a policy that tells people's activity from the rest. It counts
+// every kind, so that a policy which overlooks comments is not also spared the regret of them.
+func (b Backtest) everyActivity() *lifecycle.Policy {
+	everyActivity := &lifecycle.Policy{Default: b.Candidates[0].Policy.Default}
+	everyActivity.Default.Activity = []lifecycle.Activity{
+		lifecycle.Comments, lifecycle.Reviews, lifecycle.Pushes, lifecycle.Edits, lifecycle.Triage,
 	}
-	return judge
+	for _, c := range b.Candidates {
+		everyActivity.Bots, everyActivity.Reapers = append(everyActivity.Bots, c.Policy.Bots...), append(everyActivity.Reapers, c.Policy.Reapers...)
+	}
+	return everyActivity
 }
 
 func (b Backtest) trials(now time.Time) (trials []*trial, facts lifecycle.Facts) {
@@ -117,7 +120,7 @@ func withStaleAfter(p lifecycle.Policy, wait lifecycle.Wait) lifecycle.Policy {
 	return p
 }
 
-func hindsight(item *lifecycle.Item, history []lifecycle.Moment, closedAt time.Time) *report.Closing {
+func whatFollowed(item *lifecycle.Item, history []lifecycle.Moment, closedAt time.Time) *report.Closing {
 	c := &report.Closing{Ref: report.RefTo(item), ClosedAt: closedAt}
 	for _, m := range history {
 		switch {

@@ -1,6 +1,7 @@
 package snapshot
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -11,62 +12,63 @@ import (
 
 // A Demo is some months of a sample repository, swept each day.
 type Demo struct {
-	Leads  []report.Ref // the items that the story follows
-	Scenes []Scene
-	Notice string         // the first that was posted
-	Plan   *report.Report // for the day after the story
+	Followed []report.Ref // the items that the story follows
+	Events   []DemoEvent
+	Notice   string         // the first that was posted
+	Plan     *report.Report // for the day after the story
 }
 
-// A Scene is a remark on one of the leads, or a step that the reaper took on one.
-type Scene struct {
+// A DemoEvent is a remark on a followed item, or a step that the reaper took on one.
+type DemoEvent struct {
 	Day    int
 	Remark *Remark
 	Step   *report.Item
 }
 
-// A stage is the demo's tracker, which also keeps the first notice.
-type stage struct {
+// A noticeKeeper is the demo's tracker, which also keeps the first notice.
+type noticeKeeper struct {
 	Memory
 	notice string
 }
 
-func (s *stage) Write(ctx context.Context, item lifecycle.Item, writes []lifecycle.Write) ([]lifecycle.Write, error) {
-	for _, w := range writes {
-		if w.Op == lifecycle.OpComment && s.notice == "" {
-			s.notice = w.Body
-		}
+func (k *noticeKeeper) Write(ctx context.Context, i lifecycle.Item, ws []lifecycle.Write) ([]lifecycle.Write, error) {
+	for _, w := range ws {
+		k.notice = cmp.Or(k.notice, w.Body)
 	}
-	return s.Memory.Write(ctx, item, writes)
+	return k.Memory.Write(ctx, i, ws)
 }
 
 // PlayDemo runs the real sweep each day of a story that ends at the given time.
 func PlayDemo(ctx context.Context, policy *lifecycle.Policy, end time.Time) (*Demo, error) {
 	now := end.UTC().Truncate(time.Second).Add(-SampleDays * day)
 	clock := func() time.Time { return now }
-	tracker := &stage{Memory: Memory{Self: lifecycle.Actor{Login: "reaper", App: true}, Now: clock}}
+	tracker := &noticeKeeper{Memory: Memory{Self: lifecycle.Actor{Login: "reaper", App: true}, Now: clock}}
 	daily := sweep.Sweep{Policy: policy, Now: clock}
 	demo := &Demo{}
-	for i, lead := range sampleLeads {
-		item := sampleItem(i+1, lead.kind, lead.title, now)
-		tracker.Items, demo.Leads = append(tracker.Items, item), append(demo.Leads, report.RefTo(item))
+	for i, followed := range followedItems {
+		item := sampleItem(i+1, followed.kind, followed.title, now)
+		tracker.Items, demo.Followed = append(tracker.Items, item), append(demo.Followed, report.RefTo(item))
 	}
 	for today := 0; today < SampleDays; today, now = today+1, now.Add(day) {
-		if item, opens := sampleCrowd(today, now, len(tracker.Items)+1); opens {
-			tracker.Items = append(tracker.Items, item)
+		if today > 0 && (today%5 == 0 || today%7 == 0) {
+			tracker.Items = append(tracker.Items, backlogItem(len(tracker.Items)+1, now))
 		}
 		for _, remark := range sampleRemarks {
 			if remark.Day == today {
-				Happen(tracker.Items[remark.Number-1], lifecycle.Event{Type: lifecycle.Commented, At: now, Actor: remark.Actor, Text: lifecycle.ParseText(remark.Says)})
-				demo.Scenes = append(demo.Scenes, Scene{Day: today, Remark: &remark})
+				Happen(tracker.Items[remark.Number-1], lifecycle.Event{
+					Type: lifecycle.Commented, At: now, Actor: remark.Actor, Text: lifecycle.ParseText(remark.Says),
+				})
+				demo.Events = append(demo.Events, DemoEvent{Day: today, Remark: &remark})
 			}
 		}
 		run := daily.Plan(ctx, tracker)
-		if run.Apply(ctx, tracker); run.Stopped != nil {
+		run.Apply(ctx, tracker)
+		if run.Stopped != nil {
 			return nil, run.Stopped
 		}
 		for _, item := range run.Report.Items {
-			if item.Status == report.Done && item.Number <= len(sampleLeads) {
-				demo.Scenes = append(demo.Scenes, Scene{Day: today, Step: item})
+			if item.Status == report.Done && item.Number <= len(followedItems) {
+				demo.Events = append(demo.Events, DemoEvent{Day: today, Step: item})
 			}
 		}
 	}

@@ -10,20 +10,20 @@ import (
 
 const day = 24 * time.Hour
 
-// rerunner acts in a rerun. No real account has a space in its name.
-var rerunner = lifecycle.Actor{Login: "the reaper", App: true}
+// rerunAccount acts in a rerun. No real account has a space in its name.
+var rerunAccount = lifecycle.Actor{Login: "the reaper", App: true}
 
 // A rerun plays one policy over the past of one item after another, as if it had run each day.
 type rerun struct {
 	policy lifecycle.Policy
 	now    time.Time
-	// talkMatters is set where an ordinary comment can change which selectors fit.
-	talkMatters bool
-	ownLabels   []string // those that the policy puts on by itself
+	// commentsMatter is set where an ordinary comment can change which selectors fit.
+	commentsMatter bool
+	ownLabels      []string // those that the policy puts on by itself
 }
 
 func newRerun(policy lifecycle.Policy, now time.Time) *rerun {
-	policy.Self, policy.Prow = rerunner.String(), false
+	policy.Self, policy.Prow = rerunAccount.String(), false
 	r := &rerun{policy: policy, now: now}
 	selectors := slices.Concat(policy.Exempt, policy.Ignore)
 	for _, rule := range append(slices.Clone(policy.Rules), policy.Default) {
@@ -34,7 +34,7 @@ func newRerun(policy lifecycle.Policy, now time.Time) *rerun {
 			}
 		}
 	}
-	r.talkMatters = slices.ContainsFunc(selectors, func(s lifecycle.Selector) bool { return s.WaitingOn != "" })
+	r.commentsMatter = slices.ContainsFunc(selectors, func(s lifecycle.Selector) bool { return s.WaitingOn != "" })
 	return r
 }
 
@@ -44,10 +44,10 @@ func (r *rerun) runAt(t time.Time) time.Time { return t.Add((r.now.Sub(t)%day + 
 // closes returns when the policy would have closed an item for inactivity, if
 // it would. It jumps from one day on which a decision can change to the next.
 func (r *rerun) closes(item lifecycle.Item, history []lifecycle.Moment) (time.Time, bool) {
-	future := r.organic(history)
+	future := r.withoutReapers(history)
 	for at := r.runAt(item.CreatedAt); !at.After(r.now); {
 		for ; len(future) > 0 && !future[0].At.After(at); future = future[1:] {
-			Happen(&item, fitted(&item, future[0]))
+			Happen(&item, asActivityIfVoid(&item, future[0]))
 		}
 		wake, marked := r.now.Add(day), false
 		if !item.Closed {
@@ -58,7 +58,7 @@ func (r *rerun) closes(item lifecycle.Item, history []lifecycle.Moment) (time.Ti
 			course := d.Course
 			if d.Action != lifecycle.None && d.Action != lifecycle.Close { // whoever asked for a close, it stayed open
 				for _, w := range d.Writes {
-					perform(&item, w, rerunner, at)
+					perform(&item, w, rerunAccount, at)
 				}
 				course = course.After(at)
 			}
@@ -68,11 +68,12 @@ func (r *rerun) closes(item lifecycle.Item, history []lifecycle.Moment) (time.Ti
 			marked = slices.ContainsFunc(item.Labels, r.policy.Marks)
 		}
 		for i := 0; i < len(future) && future[i].At.Before(wake); i++ {
-			if marked || r.talkMatters || !onlyPostpones(&future[i]) {
+			if marked || r.commentsMatter || !onlyPostpones(&future[i]) {
 				wake = future[i].At
 			}
 		}
-		if at = at.Add(day); wake.After(at) {
+		at = at.Add(day)
+		if wake.After(at) {
 			at = r.runAt(wake)
 		}
 	}
@@ -85,8 +86,8 @@ func onlyPostpones(e *lifecycle.Event) bool {
 	return !changesItem && e.Type != lifecycle.Reopened && e.Text.IsZero()
 }
 
-// organic leaves out what a real reaper or stale bot did, since the rerun does that itself.
-func (r *rerun) organic(history []lifecycle.Moment) []lifecycle.Event {
+// withoutReapers leaves out what a real reaper or stale bot did, since the rerun does that itself.
+func (r *rerun) withoutReapers(history []lifecycle.Moment) []lifecycle.Event {
 	events := make([]lifecycle.Event, 0, len(history))
 	for _, m := range history[1:] {
 		relabels := m.Event.Type == lifecycle.Labeled || m.Event.Type == lifecycle.Unlabeled
@@ -98,8 +99,8 @@ func (r *rerun) organic(history []lifecycle.Moment) []lifecycle.Event {
 	return events
 }
 
-// fitted keeps a label change that the rerun has made void, but only as activity.
-func fitted(item *lifecycle.Item, e lifecycle.Event) lifecycle.Event {
+// asActivityIfVoid drops the label's name from a change that the rerun has already made.
+func asActivityIfVoid(item *lifecycle.Item, e lifecycle.Event) lifecycle.Event {
 	if e.Type == lifecycle.Labeled && item.HasLabel(e.Name) || e.Type == lifecycle.Unlabeled && !item.HasLabel(e.Name) {
 		e.Name = ""
 	}

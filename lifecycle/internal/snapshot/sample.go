@@ -27,7 +27,7 @@ type Remark struct {
 
 // The first items each show one part of the lifecycle.
 var (
-	sampleLeads = []struct {
+	followedItems = []struct {
 		kind  lifecycle.Kind
 		title string
 	}{
@@ -52,18 +52,24 @@ const SampleDays = 160
 func sampleItem(number int, kind lifecycle.Kind, title string, opened time.Time) *lifecycle.Item {
 	return &lifecycle.Item{
 		ID: fmt.Sprint(number), Repo: SampleRepo, Number: number, Kind: kind, Title: title,
-		URL: fmt.Sprintf("https://example.com/%s/%d", SampleRepo, number), Author: reporter, CreatedAt: opened, UpdatedAt: opened,
+		URL:    fmt.Sprintf("https://example.com/%s/%d", SampleRepo, number),
+		Author: reporter, CreatedAt: opened, UpdatedAt: opened,
 	}
 }
 
-// sampleCrowd returns the items that are opened on a day, to give the demo's report a backlog to show.
-func sampleCrowd(today int, opened time.Time, number int) (*lifecycle.Item, bool) {
-	faults := []string{"Slow start-up in", "Unclear error from", "Flaky test for", "Document", "Add retries to", "Memory growth in", "Tidy up"}
-	parts := []string{"the importer", "the scheduler", "the web console", "the cache", "search", "the installer", "sign-in", "exports"}
+// backlogItem makes up an item, to give the demo's report a backlog to show.
+func backlogItem(number int, opened time.Time) *lifecycle.Item {
+	faults := []string{
+		"Slow start-up in", "Unclear error from", "Flaky test for", "Document", "Add retries to",
+		"Memory growth in", "Tidy up",
+	}
+	parts := []string{
+		"the importer", "the scheduler", "the web console", "the cache", "search", "the installer", "sign-in", "exports",
+	}
 	kind := lifecycle.Issue
 	if number%4 == 0 {
 		kind = lifecycle.PullRequest
 	}
 	title := faults[number%len(faults)] + " " + parts[number%len(parts)]
-	return sampleItem(number, kind, title, opened), today > 0 && (today%5 == 0 || today%7 == 0)
+	return sampleItem(number, kind, title, opened)
 }

@@ -5,11 +5,11 @@ document.documentElement.classList.add('scripted', 'loading');
 
 document.addEventListener('DOMContentLoaded', () => {
   const table = document.getElementById('items');
-  if (table) enliven(table);
+  if (table) addControls(table);
   document.documentElement.classList.remove('loading');
 });
 
-function enliven(table) {
+function addControls(table) {
   const pageSize = 200;
   const [filter, shown, more] = ['filter', 'shown', 'more'].map(id => document.getElementById(id));
   const body = table.tBodies[0];
