@@ -1,6 +1,9 @@
 package lifecycle
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // commandLife is how long /close and /reopen wait to be carried out. A
 // partial history must reach back as far, so that no new command is missed.
@@ -10,6 +13,10 @@ const commandLife = 7 * day
 type closure struct {
 	closed bool
 	reaped bool // closed for inactivity
+	// closeNoticeAt is the index after that of the closing notice, or 0. A close that follows it is for inactivity.
+	closeNoticeAt    int
+	reopenedByReaper bool
+	reopenForProw    *Event // a /reopen that Prow has not acted on
 
 	closeAsked     *Event
 	closeCompleted bool
@@ -21,9 +28,10 @@ type closure struct {
 
 func (r *replay) close(e *Event) verdict {
 	byMachine := r.policy.isReaper(e.Actor) || r.policy.isBot(e.Actor)
-	r.closure = closure{closed: true, reaped: r.warned && byMachine && e.Type == WasClosed}
-	r.warned, r.closing = false, false
+	notice := r.closeNoticeAt
+	r.closure, r.closing = closure{closed: true, reaped: notice > 0 && byMachine && e.Type == WasClosed}, false
 	if r.reaped {
+		r.closeNoticeAt = notice
 		return closedForInactivity
 	}
 	return neverCounts
@@ -36,7 +44,7 @@ func (r *replay) ask(c command, e *Event) string {
 	case c.closes() && r.closed:
 		return "no effect, it is closed"
 	case c.closes():
-		r.closeAsked, r.closeCompleted, r.warned = e, c == cmdClose, false
+		r.closeAsked, r.closeCompleted, r.closeNoticeAt = e, c == cmdClose, 0
 		return "asks to close it; lapses after 7 days, or when someone else acts"
 	case !r.closed:
 		return "no effect, it is open"
@@ -69,4 +77,34 @@ func (r *replay) standing(asked *Event) bool {
 // whether any can under this policy.
 func (p *Policy) ReopensSince(now time.Time) (time.Time, bool) {
 	return now.Add(-commandLife), p.ReopenOnComment != Audience{} || !p.Prow && p.Save != Audience{}
+}
+
+// awaitProwsReopening remembers a /reopen that is Prow's to carry out.
+func (r *replay) awaitProwsReopening(e *Event) {
+	if r.policy.Prow && r.closed && (r.reaped || r.policy.wrote(e)) && slices.Contains(e.Text.commands, cmdReopen) {
+		r.reopenForProw = e
+	}
+}
+
+// closedStep finishes the deletion of a branch, which is all that can follow a close.
+func (r *replay) closedStep() Decision {
+	switch {
+	case r.standing(r.reopenForProw):
+		return Decision{Cause: CauseUnanswered, Reason: "Prow has not acted on " + asked(string(cmdReopen), r.reopenForProw) +
+			"; it obeys only the author or a collaborator"}
+	case r.reaped && r.item.BranchID != "" && r.mayDeleteBranch():
+		return Decision{Action: Close, Cause: CauseIdle, Reason: "closed for inactivity, but its branch is still there",
+			Writes: []Write{{Op: OpDeleteBranch}}, Course: Course{owed: Close}}
+	}
+	return Decision{Cause: CauseClosed, Reason: "it is closed"}
+}
+
+func (r *replay) deletesBranch() bool {
+	return r.rule.DeleteBranch && r.item.Kind == PullRequest && !r.policy.Prow
+}
+
+// mayDeleteBranch reports whether the closing notice named the branch's head, and nobody has acted since.
+func (r *replay) mayDeleteBranch() bool {
+	head := r.policy.markerOf(&r.item.Events[r.closeNoticeAt-1]).head
+	return r.deletesBranch() && head != "" && head == r.item.shortHead() && r.personSince(r.item.Events[r.closeNoticeAt:]) == nil
 }

@@ -18,19 +18,26 @@ func comment(m marker, paragraphs ...string) Write {
 
 func (r *replay) stageNotice(after Course, cause Cause, forProw ...string) Write {
 	custom := r.say(r.rule.step(after.stage).Message, after)
-	m := marker{step: markerStep(after.stage), promise: after.promise, head: r.item.Head[:min(len(r.item.Head), headLength)]}
+	m := marker{step: markerStep(after.stage), promise: after.promise, head: r.item.shortHead()}
 	return comment(m, append([]string{cmp.Or(custom, r.stageWording(after, cause))}, forProw...)...)
 }
 
 func (r *replay) closeNotice(forProw ...string) Write {
 	custom := r.say(r.rule.Close.Message, Course{owed: Close})
-	return comment(marker{step: stepClose}, append([]string{cmp.Or(custom, r.closeWording())}, forProw...)...)
+	m := marker{step: stepClose}
+	if r.deletesBranch() {
+		m.head = r.item.shortHead()
+	}
+	return comment(m, append([]string{cmp.Or(custom, r.closeWording())}, forProw...)...)
 }
 
 // say renders a policy's message, or returns "" for none. Prow would obey a
 // line that shows the reader a command, so beside Prow such a line becomes code.
 func (r *replay) say(message *Message, after Course) string {
-	text, _ := message.render(r.fields(after))
+	text, err := message.render(r.fields(after))
+	if err != nil {
+		r.note("the policy's message failed, so it is not used: " + err.Error())
+	}
 	if !r.policy.Prow {
 		return text
 	}

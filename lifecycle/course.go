@@ -10,7 +10,7 @@ type Course struct {
 	since   time.Time // when the stage's wait began
 	idle    time.Time
 	promise promise   // made by the stage's notice
-	closeBy time.Time // the closing day that the stale notice named
+	closeBy time.Time // the closing day that the notices so far have named
 
 	owed Action // due at once, whatever the wait
 	tidy bool   // the owed step only mends labels, and leaves the wait running
@@ -76,12 +76,13 @@ func (c Course) After(at time.Time) Course {
 func (c Course) announce(stage Stage, at time.Time) Course {
 	c.stage, c.since = stage, at
 	c.promise = c.offer()
-	if stage == Stale {
-		c.closeBy = c.promise.closingDay(at)
-	} else if c.closeBy.After(at) {
-		wait := max(c.promise.close, roundUp(c.closeBy.Sub(at)))
-		c.promise = promise{wait, wait}
+	if c.closeBy.After(at) {
+		c.promise.close = max(c.promise.close, roundUp(c.closeBy.Sub(at)))
 	}
+	if action, _ := c.upcoming(); action == Close {
+		c.promise.wait = c.promise.close
+	}
+	c.closeBy = later(c.closeBy, c.promise.closingDay(at))
 	return c
 }
 
@@ -101,10 +102,10 @@ func (c Course) outdated() bool {
 }
 
 func (p promise) closingDay(noticed time.Time) time.Time {
-	if p.close == 0 || p.close == Never {
-		return time.Time{}
+	if wait := max(p.wait, p.close); wait != 0 && wait != Never {
+		return wait.from(noticed)
 	}
-	return p.close.from(noticed)
+	return time.Time{}
 }
 
 // Steps returns every step to come, each taken as soon as it is due.

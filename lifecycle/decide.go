@@ -11,24 +11,34 @@ const commentCap = 2500
 // Decide returns the one step that item is due at now, and why.
 func (p *Policy) Decide(item Item, now time.Time) Decision {
 	item.dropFutureCommits(now)
-	decide := func(selected *Item) Decision {
-		return p.decide(&item, selected, now, func(r *replay) Decision { return r.step(p.exemptAs(selected)) })
-	}
-	if before, unfinished := p.interrupted(&item); before != nil {
-		if d := decide(before); d.Action == unfinished {
+	present := p.subjectNow(&item)
+	if labels, interrupted := p.labelsBeforeStep(present); interrupted {
+		before := *present
+		before.Labels = labels
+		finishes := false
+		d := p.decide(&item, &before, now, func(r *replay, exempt *Selector) Decision {
+			d := r.step(exempt)
+			finishes = r.finishes(&d)
+			return d
+		})
+		if finishes && d.Action != None || d.Unsettled {
 			return d
 		}
 	}
-	return decide(&item)
+	return p.decide(&item, present, now, (*replay).step)
 }
 
 // decide tests selectors against selected, which is the item but for an
 // interrupted step, and asks for a step unless the item is never written to.
-func (p *Policy) decide(item, selected *Item, now time.Time, step func(*replay) Decision) Decision {
-	r := p.replay(item, p.ruleFor(selected), now, nil)
-	d, skipped := r.skip(p.ignoredAs(selected))
+func (p *Policy) decide(item *Item, selected *subject, now time.Time, step func(*replay, *Selector) Decision) Decision {
+	selection := p.selectionOf(selected)
+	r := p.replay(item, selection.rule, now, nil)
+	d, skipped := r.skip(selection.ignored)
 	if !skipped {
-		d = step(r)
+		d = step(r, selection.exempt)
+		if note := r.renamedLabel(); note != "" {
+			r.note(note)
+		}
 	}
 	if len(d.Writes) == 0 {
 		d.Action = None
@@ -81,7 +91,7 @@ func (r *replay) step(exemptAs *Selector) Decision {
 	case r.item.Closed && r.standing(r.reopenAsked):
 		return r.reopenStep(course)
 	case r.item.Closed:
-		return Decision{Cause: CauseClosed, Reason: "it is closed"}
+		return r.closedStep()
 	case r.standing(r.closeAsked):
 		return r.closeOnCommand()
 	case r.stage == Frozen:
@@ -108,6 +118,9 @@ func (r *replay) markedStep(course Course) Decision {
 		return r.markStep(course, r.stage, cause, reason)
 	}
 	course.since, course.promise = later(r.notice.at, r.waitFrom), r.notice.promise
+	if r.early != nil && max(r.early.promise.wait, r.early.promise.close) == Never {
+		course.promise.close = Never // a later notice, under another rule, said so
+	}
 	switch {
 	case r.early != nil && r.early.stage == Rotten:
 		return r.markStep(course, Rotten, CauseIdle, r.idleness()+"; the rotten notice has come, but not its label")

@@ -26,6 +26,7 @@ var (
 	restartsWait        = verdict{role: RoleActivity, why: "activity that does not revive; restarts the wait"}
 	revivesItem         = verdict{role: RoleActivity, why: "activity; revives it"}
 	restartsClock       = verdict{role: RoleStage, why: "starts the idle clock"}
+	changesRule         = verdict{role: RoleStage, why: "changes its rule or ends an exemption; restarts the clock"}
 	setsStage           = verdict{role: RoleStage, why: "sets the stage"}
 	unlockRestartsWait  = verdict{role: RoleStage, why: "restarts the wait, since nobody could answer"}
 	closedForInactivity = verdict{role: RoleStage, why: "closed for inactivity"}
@@ -53,6 +54,9 @@ type Moment struct {
 	Own      bool     // the reaper wrote it
 	Robot    bool     // a bot did it
 	Stage    Stage    // once it had happened
+
+	Announces     Action // the step that it announces, if it is one of the reaper's notices
+	ForInactivity bool   // it is a close for inactivity
 }
 
 // Explain returns the replay behind [Policy.Decide]: a moment for the item's
@@ -62,9 +66,13 @@ func (p *Policy) Explain(item Item, now time.Time) []Moment {
 	stage := Fresh
 	selected := item
 	selected.dropFutureCommits(now)
-	p.replay(&item, p.ruleFor(&selected), now, func(r *replay, e *Event, v verdict) {
+	p.replay(&item, p.ruleFor(p.subjectNow(&selected)), now, func(r *replay, e *Event, v verdict) {
 		m := Moment{Event: *e, Role: v.role, Why: v.why, Commands: v.commands, Own: p.wrote(e), Robot: p.isBot(e.Actor), Stage: r.stage}
 		m.Counted = v.role == RoleActivity || v.role == RoleStage || v.startsWait || r.stage != stage
+		m.ForInactivity = e.Type == WasClosed && r.reaped
+		if step := p.markerOf(e).step; step != stepReply {
+			m.Announces = Action(step)
+		}
 		stage = r.stage
 		if r.closed {
 			m.Stage = Closed

@@ -6,7 +6,7 @@ import (
 )
 
 // hear takes in a comment, a review or the description.
-func (r *replay) hear(e *Event, next int) verdict {
+func (r *replay) hear(e *Event) verdict {
 	if e.Spam {
 		return hiddenAsSpam
 	}
@@ -16,7 +16,7 @@ func (r *replay) hear(e *Event, next int) verdict {
 	if e.Text.marker != nil && r.policy.isBot(e.Actor) && !r.policy.isReaper(e.Actor) {
 		r.note(fmt.Sprintf("a notice from %s does not count; if that was an earlier token, list it under reapers", e.Actor))
 	}
-	granted, refusals := r.vet(e, next)
+	granted, refusals := r.vet(e)
 	if slices.ContainsFunc(granted, command.marks) {
 		r.setBy = e // so that the comment does not revive what it marks
 	}
@@ -38,20 +38,24 @@ func (r *replay) hear(e *Event, next int) verdict {
 type refusal struct{ text, why string }
 
 // vet sorts an event's commands into those to obey and those that are just a comment.
-func (r *replay) vet(e *Event, next int) (granted []command, refusals []refusal) {
+func (r *replay) vet(e *Event) (granted []command, refusals []refusal) {
 	if r.policy.Prow {
 		r.leaveToProw(e)
 		return nil, nil
 	}
-	for _, c := range e.Text.commands {
-		if why := r.objection(c, e, next); why != "" {
+	commands, misspelt := e.Text.commands, e.Text.misspelt
+	if e.Text.looseReopen && r.reaped && !slices.Contains(commands, cmdReopen) {
+		commands, misspelt = append([]command{cmdReopen}, commands...), ""
+	}
+	for _, c := range commands {
+		if why := r.objection(c, e); why != "" {
 			refusals = append(refusals, refusal{string(c), why})
 		} else if !tidiesUp(c, granted) {
 			granted = append(granted, c)
 		}
 	}
-	if e.Text.misspelt != "" {
-		refusals = append(refusals, refusal{`"` + e.Text.misspelt + `"`, "not a command"})
+	if misspelt != "" {
+		refusals = append(refusals, refusal{`"` + misspelt + `"`, "not a command"})
 	}
 	return granted, refusals
 }
@@ -61,11 +65,13 @@ func (r *replay) leaveToProw(e *Event) {
 		r.prowAsked = e
 	}
 	if slices.ContainsFunc(e.Text.commands, command.closes) {
-		r.warned = false
+		r.closeNoticeAt = 0
 	}
+	r.awaitProwsReopening(e)
 }
 
-func (r *replay) objection(c command, e *Event, next int) string {
+func (r *replay) objection(c command, e *Event) string {
+	then := r.policy.selectionOf(&r.then)
 	who := r.policy.audienceOf(c)
 	switch {
 	case who == Audience{}:
@@ -74,11 +80,13 @@ func (r *replay) objection(c command, e *Event, next int) string {
 		return "refused, only " + who.String() + " may use it"
 	case e.Type == Opened && (c.marks() || c.closes()) && r.robotEdited():
 		return "refused, a robot has edited the description"
-	case c == cmdFreeze && !r.rule.Freeze:
+	case c == cmdFreeze && (!r.rule.Freeze || !then.rule.Freeze):
 		return "refused, the policy turns freezing off"
 	case c == cmdReopen && r.closed && !r.reaped:
 		return "refused, it was not closed for inactivity"
-	case c.marks() && r.wasExempt(next):
+	case (c.marks() || c.closes()) && then.ignored != nil:
+		return "no effect, it is ignored"
+	case c.marks() && then.exempt != nil:
 		return "no effect, it is exempt"
 	}
 	return ""
@@ -89,15 +97,6 @@ func (r *replay) robotEdited() bool {
 	return slices.ContainsFunc(r.item.Events, func(e Event) bool {
 		return e.Type == Edited && r.policy.isBot(e.Actor) && !r.policy.admits(r.policy.Advance, e.Actor, r.item)
 	})
-}
-
-func (r *replay) wasExempt(next int) bool {
-	if len(r.policy.Exempt) == 0 {
-		return false
-	}
-	then := *r.item
-	then.Labels, then.Events = r.item.labelsBefore(next), r.item.Events[:next]
-	return r.policy.exemptAs(&then) != nil
 }
 
 // tidiesUp spots Prow's habit of "/lifecycle rotten" and then "/remove-lifecycle
@@ -125,6 +124,10 @@ func (r *replay) obey(c command, e *Event) string {
 	case cmdClose, cmdCloseNotPlanned, cmdReopen:
 		return r.ask(c, e)
 	default:
+		if r.stage == Fresh && r.revival != e && r.rule.overdue(r.clock.At, e.At.Add(crossing)) {
+			r.restartClock(e)
+			return "restarts the clock, since it was due to go stale"
+		}
 		if !r.stage.marked() && r.revival != e {
 			return "no effect, it is " + string(r.stage)
 		}

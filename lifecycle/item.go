@@ -137,3 +137,6 @@ const (
 )
 
 func (e *Event) changesLabel() bool { return e.Type == Labeled || e.Type == Unlabeled }
+
+// shortHead returns the head commit as a marker holds it.
+func (i *Item) shortHead() string { return strings.ToLower(i.Head[:min(len(i.Head), headLength)]) }

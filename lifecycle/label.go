@@ -41,18 +41,23 @@ func (r *replay) relabel(e *Event, next int) verdict {
 	switch stage := r.rule.stageOf(e.Name); {
 	case stage == "" && !own:
 		return r.weigh(e)
-	case stage == "" && e.Type == Unlabeled && r.stage == Fresh && !r.warned && (r.early != nil || r.policy.Marks(e.Name)):
+	case stage == "" && e.Type == Unlabeled && r.stage == Fresh && r.closeNoticeAt == 0 && (r.early != nil || r.policy.Marks(e.Name)):
 		r.refresh(e) // a revival or an undo, under the rule or the policy of the time
 		return restartsClock
 	case stage == "":
 		return ownWork
 	case e.Type == Unlabeled:
 		return r.takeOff(stage, e, byPerson, next)
-	case own && stage == Rotten && r.revival != nil && e.At.Sub(r.revival.At) < crossing:
-		r.worn.rotten = true
-		return crossedReply
-	case own:
-		return r.putOn(stage, e, nil)
+	case own, !byPerson && r.answersNotice(stage, e):
+		crosses := r.mayCross(stage, e)
+		v := r.putOn(stage, e, nil)
+		if crosses {
+			r.repeatCrossedActs(next - 1)
+		}
+		if r.stage == Fresh && crosses {
+			return crossedReply
+		}
+		return v
 	case byPerson:
 		return r.putOn(stage, e, e)
 	default:
@@ -87,15 +92,24 @@ func (r *replay) putOn(stage Stage, e, person *Event) verdict {
 
 func (r *replay) takeOff(stage Stage, e *Event, byPerson bool, next int) verdict {
 	*r.worn.of(stage) = false
+	if r.policy.wrote(e) && !r.closed && !r.closing {
+		r.closeNoticeAt = 0
+	}
 	// A person who removes the only label overrides a command that is not yet carried out.
 	overrides := byPerson && stage.marked() && r.stage.marked() && !*r.worn.of(r.stage)
 	// A revival that is overdue does restart the clock, or the next run would undo it.
 	if r.stage == Fresh && (r.policy.wrote(e) || r.reviveSaid && !byPerson) && !r.rule.overdue(r.clock.At, e.At) {
-		r.cycle = cycle{} // it only completes a revival, whose clock is running already
+		if !r.worn.stale && !r.worn.rotten {
+			r.cycle = cycle{} // it only completes a revival, whose clock is running already
+		}
 		return ownWork
 	}
 	if r.stage == Fresh || r.stage == stage && (byPerson || !r.swapsLabel(e, next)) || overrides {
+		crosses := r.stage != Fresh && r.policy.wrote(e)
 		r.refresh(e)
+		if crosses {
+			r.repeatCrossedActs(next - 1)
+		}
 		return restartsClock
 	}
 	return otherStagesLabel

@@ -1,23 +1,41 @@
 package lifecycle
 
 import (
+	"bytes"
 	"regexp"
 	"strings"
 
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/text"
-	"github.com/yuin/goldmark/util"
 )
 
-// markdownParser leaves out links and emphasis, which hide no line.
-var markdownParser = parser.NewParser(
-	parser.WithBlockParsers(parser.DefaultBlockParsers()...),
-	parser.WithInlineParsers(
-		util.Prioritized(parser.NewCodeSpanParser(), 100),
-		util.Prioritized(parser.NewRawHTMLParser(), 400),
-	),
-)
+// deepestNesting bounds lists and quotes, since the parser spends time on each level for each line.
+const deepestNesting = 32
+
+// markdownParser finds blocks only. The library's parsers of code spans and
+// inline HTML take quadratic time over openers that never close.
+var markdownParser = func() parser.Parser {
+	blocks := parser.DefaultBlockParsers()
+	for i := range blocks {
+		blocks[i].Value = shallow{blocks[i].Value.(parser.BlockParser)}
+	}
+	return parser.NewParser(parser.WithBlockParsers(blocks...))
+}()
+
+// shallow opens no list or quote past the deepest nesting.
+type shallow struct{ parser.BlockParser }
+
+func (s shallow) Open(parent ast.Node, reader text.Reader, pc parser.Context) (ast.Node, parser.State) {
+	depth := 0
+	for node := parent; node != nil; node = node.Parent() {
+		depth++
+	}
+	if depth > deepestNesting && parent.Kind() != ast.KindList && bytes.ContainsAny(s.Trigger(), ">-") {
+		return nil, parser.NoChildren
+	}
+	return s.BlockParser.Open(parent, reader, pc)
+}
 
 // shownText tells which parts of a comment are code or an HTML comment. Quotes
 // need no parser: a quoted line starts with ">", so it is never taken for a command.
@@ -40,25 +58,53 @@ func (s *shownText) parse() {
 		if !entering {
 			return ast.WalkContinue, nil
 		}
-		switch node := node.(type) {
+		switch node.(type) {
 		case *ast.CodeBlock, *ast.FencedCodeBlock:
-			each(node.Lines(), s.cover)
-		case *ast.Text:
-			if node.Parent().Kind() == ast.KindCodeSpan {
-				s.cover(node.Segment.Start, node.Segment.Stop)
-			}
+			s.cover(extent(node))
 		case *ast.HTMLBlock:
-			each(node.Lines(), s.coverHTML)
-		case *ast.RawHTML:
-			each(node.Segments, s.coverHTML)
+			s.coverHTML(extent(node))
+		case *ast.Paragraph, *ast.TextBlock, *ast.Heading:
+			s.coverInline(extent(node))
 		}
 		return ast.WalkContinue, nil
 	})
 }
 
-func each(segments *text.Segments, visit func(start, stop int)) {
-	for _, segment := range segments.Sliced(0, segments.Len()) {
-		visit(segment.Start, segment.Stop)
+func extent(block ast.Node) (start, stop int) {
+	if lines := block.Lines(); lines.Len() > 0 {
+		return lines.At(0).Start, lines.At(lines.Len() - 1).Stop
+	}
+	return 0, 0
+}
+
+var inlineToken = regexp.MustCompile("(?i)\\\\[\\\\<]|`+|<!--|<(?:pre|code)\\b")
+
+// coverInline covers the code spans and the HTML of a paragraph.
+func (s *shownText) coverInline(start, stop int) {
+	paragraph := s.source[start:stop]
+	tokens := inlineToken.FindAllStringIndex(paragraph, -1)
+	later := map[string][]int{} // where each token still comes
+	for _, at := range tokens {
+		token := paragraph[at[0]:at[1]]
+		later[token] = append(later[token], at[0])
+	}
+	lastCloser, done := strings.LastIndex(paragraph, "-->"), 0
+	for _, at := range tokens {
+		token := paragraph[at[0]:at[1]]
+		later[token] = later[token][1:]
+		if token[0] == '`' && at[0] > done && paragraph[at[0]-1] == '\\' {
+			token = token[1:] // the first backtick is escaped
+		}
+		switch {
+		case at[0] < done, s.covered[start+at[0]], token == "", token == "<!--" && lastCloser < at[0]:
+		case token[0] == '<':
+			s.coverHTML(start+at[0], start+at[1])
+		case token[0] == '`' && len(later[token]) > 0:
+			done = later[token][0] + len(token)
+			s.cover(start+at[1], start+done)
+		default:
+			done = at[1]
+		}
 	}
 }
 

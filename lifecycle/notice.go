@@ -1,6 +1,7 @@
 package lifecycle
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -36,6 +37,8 @@ func (r *replay) recall(e *Event) verdict {
 	switch m := r.policy.markerOf(e); m.step {
 	case stepStale, stepRotten:
 		n := &notice{Stage(m.step), e.At, m}
+		r.lastNotice, r.closeNoticeAt = n, 0
+		r.closeBy = later(r.closeBy, n.promise.closingDay(n.at))
 		if n.stage == r.stage {
 			r.accept(n)
 		} else {
@@ -43,21 +46,20 @@ func (r *replay) recall(e *Event) verdict {
 		}
 		return startsWait
 	case stepClose:
-		r.warned, r.closing = true, e.At.Sub(r.waitFrom) >= crossing
+		r.closeNoticeAt, r.closing = r.at+1, e.At.Sub(r.waitFrom) >= crossing
 		return closingNotice
 	case stepRevive:
 		r.reviveSaid = true
 	case stepReply:
 		r.reopenAsked, r.reopenTried = nil, true
 	}
+	r.awaitProwsReopening(e)
 	return ownWork
 }
 
 func (r *replay) accept(n *notice) {
 	r.notice, r.head, r.early, r.closing, r.reviveSaid = n, n.head, nil, false, false
-	if n.stage == Stale {
-		r.closeBy = n.promise.closingDay(n.at)
-	}
+	r.closeBy = later(r.closeBy, n.promise.closingDay(n.at))
 }
 
 // stillHolds reports whether a notice whose label comes late can serve as the
@@ -76,4 +78,25 @@ func (r *replay) stillHolds(n *notice, stage Stage, at time.Time) bool {
 func (r *replay) pushedUnseen() bool {
 	return r.stage.marked() && r.head != "" && r.item.Head != "" &&
 		!strings.HasPrefix(strings.ToLower(r.item.Head), r.head) && slices.Contains(r.rule.Activity, Pushes)
+}
+
+// renamedLabel says so if the latest notice still stands, and came with a label that the policy no longer uses.
+func (r *replay) renamedLabel() string {
+	n, events := r.lastNotice, r.item.Events
+	if n == nil || r.item.Closed || r.item.HasLabel(r.rule.label(n.stage)) {
+		return ""
+	}
+	// The stage's label is the first that the reaper put on with the notice.
+	for i := range events {
+		e := &events[i]
+		if e.Type != Labeled || e.At.After(n.at) || n.at.Sub(e.At) >= crossing || !r.policy.wrote(e) {
+			continue
+		}
+		if !r.item.HasLabel(e.Name) {
+			break
+		}
+		return fmt.Sprintf("its %s notice of %s came with the label %q, but the policy's %[1]s label is now %[4]q",
+			n.stage, date(n.at), e.Name, r.rule.label(n.stage))
+	}
+	return ""
 }

@@ -14,7 +14,20 @@ func (r *replay) strayLabels(stage Stage) []string {
 			stray = append(stray, label)
 		}
 	}
+	if r.reopenedByReaper {
+		stray = append(stray, r.addedByClose()...)
+	}
 	return stray
+}
+
+// addedByClose returns the labels that the close put on, which come off when the reaper reopens the item.
+func (r *replay) addedByClose() (labels []string) {
+	for _, e := range r.policy.closeLabels(r.item) {
+		if e.Type == Labeled && r.item.HasLabel(e.Name) && !r.policy.Prow {
+			labels = append(labels, e.Name)
+		}
+	}
+	return labels
 }
 
 // marks returns the stale and rotten labels that the item wears.

@@ -9,11 +9,18 @@ type replay struct {
 	rule   *Rule
 	item   *Item
 	now    time.Time
+	at     int // the index of the event being applied
 
 	stage Stage
 	worn  stageSet // the lifecycle labels that are on, at this point of the history
 	clock *Event   // the latest activity or restart
 	cycle
+	clockBefore time.Time // where the clock stood before the acts of its last 5 minutes
+	closeBy     time.Time // the closing day that the notices of this silence have named
+	lastNotice  *notice
+
+	then       subject // the item at this point of the history
+	lastChange *Event  // of a field that selectors test
 
 	closure
 	prowAsked *Event // the latest command for Prow to set a stage
@@ -27,11 +34,9 @@ type cycle struct {
 	waitFrom time.Time // activity and unlocking restart the stage's wait
 	notice   *notice   // of this stage
 	early    *notice   // posted, but its label has not come
-	closeBy  time.Time // the closing day that the stale notice named
 	head     string    // in the latest notice
 
-	warned  bool // a closing notice was posted, so a close that follows is for inactivity
-	closing bool // that notice still stands: nobody has acted since, or crossed with it
+	closing bool // the closing notice still stands: nobody has acted since, or crossed with it
 
 	revival    *Event // what made it fresh, while the label is still on
 	revivedFor Cause
@@ -54,14 +59,25 @@ func (s *stageSet) of(stage Stage) *bool {
 // replay folds the whole history, and calls observe, if it is not nil, after each event.
 func (p *Policy) replay(item *Item, rule *Rule, now time.Time, observe func(*replay, *Event, verdict)) *replay {
 	opening := &Event{Type: Opened, At: item.CreatedAt, Actor: item.Author, Text: item.Description}
-	r := &replay{policy: p, rule: rule, item: item, now: now, stage: Fresh, clock: opening}
+	r := &replay{policy: p, rule: rule, item: item, now: now, stage: Fresh, clock: opening, clockBefore: opening.At}
+	if p.hasSelectors() {
+		r.then = subjectAtStart(item)
+	}
 	r.wearInitialLabels(opening)
 	for i := -1; i < len(item.Events); i++ {
 		e := opening
 		if i >= 0 {
 			e = &item.Events[i]
 		}
+		r.at = i
+		restarts := i >= 0 && r.follow(e, i)
 		v := r.take(e, i+1)
+		if restarts {
+			r.restartWaits(e)
+			if v.role != RoleActivity {
+				v = changesRule
+			}
+		}
 		if observe != nil {
 			observe(r, e, v)
 		}
@@ -74,7 +90,7 @@ func (p *Policy) replay(item *Item, rule *Rule, now time.Time, observe func(*rep
 func (r *replay) take(e *Event, next int) verdict {
 	switch e.Type {
 	case Opened, Commented, Reviewed, Approved, Replied:
-		return r.hear(e, next)
+		return r.hear(e)
 	case Labeled, Unlabeled:
 		return r.relabel(e, next)
 	case Committed:
@@ -87,13 +103,20 @@ func (r *replay) take(e *Event, next int) verdict {
 			return unlockRestartsWait
 		}
 	case WasClosed, Merged:
-		return r.close(e)
+		v := r.close(e)
+		if r.reaped {
+			r.repeatCrossedActs(next - 1)
+		}
+		return v
 	case Reopened:
-		r.closure = closure{}
+		r.closure = closure{reopenedByReaper: r.policy.isReaper(e.Actor)}
 		if r.stage == Frozen {
 			r.restartClock(e)
 		} else {
 			r.refresh(e)
+		}
+		if r.reopenedByReaper {
+			r.repeatCrossedActs(next - 1)
 		}
 		return restartsClock
 	default:
@@ -101,8 +124,19 @@ func (r *replay) take(e *Event, next int) verdict {
 	return r.weigh(e)
 }
 
-// restartClock never turns the clock back: a commit may be older than its pull request.
+// restartClock ends a silence. On a fresh item, no earlier notice holds any longer.
 func (r *replay) restartClock(e *Event) {
+	r.restartWaits(e)
+	if !r.stage.marked() {
+		r.closeBy = time.Time{}
+	}
+}
+
+// restartWaits never turns the clock back: a commit may be older than its pull request.
+func (r *replay) restartWaits(e *Event) {
+	if e.At.Sub(r.clock.At) >= crossing {
+		r.clockBefore = r.clock.At
+	}
 	if !e.At.Before(r.clock.At) {
 		r.clock = e
 	}
@@ -120,9 +154,8 @@ func (r *replay) refresh(e *Event) {
 
 // revive leaves the item fresh, with the revive step still to be written.
 func (r *replay) revive(e *Event, cause Cause) {
-	warned := r.warned
 	r.refresh(e)
-	r.revival, r.revivedFor, r.warned = e, cause, warned
+	r.revival, r.revivedFor = e, cause
 }
 
 // enter moves the item to a stale, rotten or frozen stage. Nothing but
@@ -137,9 +170,10 @@ func (r *replay) enter(stage Stage, e, person *Event) {
 	if stage != r.stage {
 		before := r.cycle
 		r.stage, r.cycle = stage, cycle{entered: e, head: before.head, waitFrom: before.waitFrom}
-		if stage == Rotten && person == nil {
-			r.closeBy = before.closeBy
+		if person != nil {
+			r.closeBy = time.Time{}
 		}
+		r.reopenedByReaper = r.reopenedByReaper && stage == Frozen
 		if r.stillHolds(before.early, stage, e.At) {
 			r.accept(before.early)
 		}

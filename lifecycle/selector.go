@@ -29,7 +29,7 @@ type Selector struct {
 	WaitingOn Party
 }
 
-func (p *Policy) fits(s *Selector, item *Item, has func(label string) bool) bool {
+func (p *Policy) fits(s *Selector, item *subject, has func(label string) bool) bool {
 	return (s.Kind == "" || s.Kind == item.Kind) &&
 		(s.Labels == nil || slices.ContainsFunc(s.Labels, has)) &&
 		!slices.ContainsFunc(s.AllLabels, func(entry string) bool { return !has(entry) }) &&
@@ -43,33 +43,11 @@ func (p *Policy) fits(s *Selector, item *Item, has func(label string) bool) bool
 		item.Upvotes >= s.Upvotes &&
 		(s.CreatedBefore.IsZero() || item.CreatedAt.Before(s.CreatedBefore)) &&
 		(s.CreatedAfter.IsZero() || !item.CreatedAt.Before(s.CreatedAfter)) &&
-		(s.WaitingOn == "" || s.WaitingOn == p.waitingOn(item))
-}
-
-// selects keeps a wildcard off a label with which the reaper marked the item.
-// Otherwise `exempt: [{labels: ["*"]}]` would mark and revive it for ever.
-func (p *Policy) selects(s *Selector, item *Item) bool {
-	return p.fits(s, item, func(entry string) bool {
-		return slices.ContainsFunc(item.Labels, func(label string) bool {
-			return strings.EqualFold(entry, label) || glob.Match(entry, label) && !p.markedWith(item, label)
-		})
-	})
-}
-
-func (p *Policy) markedWith(item *Item, label string) bool {
-	if !p.Marks(label) {
-		return false
-	}
-	for _, e := range slices.Backward(item.Events) {
-		if e.Type == Labeled && strings.EqualFold(e.Name, label) {
-			return p.wrote(&e) || p.Prow && p.isBot(e.Actor)
-		}
-	}
-	return false
+		(s.WaitingOn == "" || s.WaitingOn == item.waitingOn())
 }
 
 // ignoredAs takes every label at face value, since leaving an item alone is always safe.
-func (p *Policy) ignoredAs(item *Item) *Selector {
+func (p *Policy) ignoredAs(item *subject) *Selector {
 	for i := range p.Ignore {
 		if p.fits(&p.Ignore[i], item, func(entry string) bool { return listFits([]string{entry}, item.Labels...) }) {
 			return &p.Ignore[i]
@@ -86,18 +64,18 @@ func listFits(entries []string, values ...string) bool {
 
 func flagFits(want *bool, is bool) bool { return want == nil || *want == is }
 
-func (p *Policy) exemptAs(item *Item) *Selector {
+func (p *Policy) exemptAs(item *subject) *Selector {
 	for i := range p.Exempt {
-		if p.selects(&p.Exempt[i], item) {
+		if p.fits(&p.Exempt[i], item, item.hasLabel) {
 			return &p.Exempt[i]
 		}
 	}
 	return nil
 }
 
-func (p *Policy) ruleFor(item *Item) *Rule {
+func (p *Policy) ruleFor(item *subject) *Rule {
 	for i := range p.Rules {
-		if p.selects(&p.Rules[i].Match, item) {
+		if p.fits(&p.Rules[i].Match, item, item.hasLabel) {
 			return &p.Rules[i]
 		}
 	}

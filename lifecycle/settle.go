@@ -13,6 +13,8 @@ func (r *replay) settles(d *Decision, skipped bool) bool {
 		return true
 	case d.Action != None, r.clock.At.Before(item.Horizon), !r.knowsWhoWaits():
 		return false
+	case !item.Horizon.IsZero() && r.clock.Type != Commented && r.policy.isReaper(r.clock.Actor):
+		return false // the start of the reaper's own step may be out of sight
 	case skipped:
 		return true
 	case item.Closed, r.now.Sub(item.Horizon) < commandLife:
@@ -27,11 +29,18 @@ func (r *replay) settles(d *Decision, skipped bool) bool {
 }
 
 func (r *replay) knowsWhoWaits() bool {
-	if r.item.Draft || !r.policy.asksWhoWaits() {
+	if !r.policy.asksWhoWaits() {
+		return true
+	}
+	// Whether a change restarted the clock depends on who was waiting at the time.
+	if c := r.lastChange; c != nil && !c.At.Before(r.clock.At) && (r.item.Kind == PullRequest || !r.item.Horizon.IsZero()) {
+		return false
+	}
+	if r.item.Draft {
 		return true
 	}
 	spoken := r.item.CreatedAt
-	if word := r.policy.lastWord(r.item); word != nil {
+	if word := r.then.lastWord; word != nil {
 		spoken = word.At
 	}
 	return !spoken.Before(r.item.Horizon) && !r.mayHideReply(spoken)

@@ -52,7 +52,7 @@ func (r *replay) closeStep(course Course, reason string) Decision {
 	}
 	d.Writes = append(d.Writes, r.relabelling(r.stage, &r.rule.Close)...)
 	d.Writes = append(d.Writes, Write{Op: OpClose, Completed: r.rule.CloseCompleted})
-	if r.rule.DeleteBranch && r.item.Kind == PullRequest {
+	if r.deletesBranch() && (!r.closing || r.mayDeleteBranch()) {
 		d.Writes = append(d.Writes, Write{Op: OpDeleteBranch})
 	}
 	return d
@@ -108,7 +108,7 @@ func (r *replay) reviveStep(course Course, cause Cause, reason string) Decision 
 	course.owed = Revive
 	d := Decision{Action: Revive, Cause: cause, Reason: reason, Course: course}
 	step := &r.rule.Revive
-	if r.marks() == nil || r.clock.Type == Reopened && r.policy.isReaper(r.clock.Actor) {
+	if r.marks() == nil || r.reopenedByReaper {
 		step = &Step{}
 	}
 	message := ""
@@ -142,7 +142,7 @@ func (r *replay) reopenStep(course Course) Decision {
 	if r.item.Kind == PullRequest {
 		reopen.Body = comment(marker{step: stepReply}, reopenRefused).Body
 	}
-	d.Writes = append([]Write{reopen}, r.relabelling(r.restingStage(), &Step{})...)
+	d.Writes = append([]Write{reopen}, r.relabelling(r.restingStage(), &Step{RemoveLabels: r.addedByClose()})...)
 	return d
 }
 

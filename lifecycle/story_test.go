@@ -207,6 +207,8 @@ var verbs = map[string]lifecycle.EventType{
 	"retitles": lifecycle.Retitled, "edits": lifecycle.Edited, "drafts": lifecycle.MadeDraft, "readies": lifecycle.MadeReady,
 	"labels": lifecycle.Labeled, "unlabels": lifecycle.Unlabeled, "milestones": lifecycle.Milestoned, "assigns": lifecycle.Assigned,
 	"closes": lifecycle.WasClosed, "reopens": lifecycle.Reopened, "locks": lifecycle.WasLocked, "unlocks": lifecycle.Unlocked,
+	"demilestones": lifecycle.Demilestoned, "unassigns": lifecycle.Unassigned, "merges": lifecycle.Merged,
+	"auto-merges": lifecycle.AutoMergeEnabled, "transfers": lifecycle.Transferred, "links-fix": lifecycle.FixLinked,
 }
 
 func (s *story) act(who lifecycle.Actor, deed string) {

@@ -4,12 +4,21 @@ import (
 	"os"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/yuin/goldmark/text"
 )
 
+// gist leaves out the flags, which have a test of their own.
 func gist(t Text) string {
+	t.looseReopen, t.approves, t.onlyCommands = false, false, false
+	return stored(t)
+}
+
+func stored(t Text) string {
 	text, _ := t.MarshalText()
 	return string(text)
 }
@@ -46,6 +55,11 @@ var textCases = map[string]string{
 	"<details>\n<!--\n\n/close\n\n-->\n</details>":        "",
 	"<pre>\n/close\n</pre>":                               "",
 	"<CODE>\n/close\n</CODE>":                             "",
+	"a \\`\n/lifecycle frozen\nb `":                       frozen,
+	"a `` ` \n/lifecycle frozen\nb ```":                   frozen,
+	"a `<code>`\n/lifecycle frozen":                       frozen,
+	"a <!-- open\n/lifecycle frozen\n\n-->":               frozen,
+	"a <code>\n\n/close\n\n</code>":                       "",
 	"/usr/bin/env is missing":                             "",
 	"/lifecycle freeze":                                   "? /lifecycle freeze",
 	"/lifecycle frozen stale":                             "? /lifecycle frozen stale",
@@ -70,15 +84,48 @@ func TestParseText(t *testing.T) {
 	}
 }
 
+func TestWhatATextSaysBesidesOurCommands(t *testing.T) {
+	for markdown, want := range map[string]string{
+		"/assign @bo\r\n\r\n/retest":  "+ only commands",
+		"/lgtm cancel":                "+ only commands",
+		"Good.\n /Approve ":           "+ approves",
+		"/retest\nIt is a flake.":     "",
+		"/usr/bin/env":                "",
+		"    /retest":                 "",
+		"<!--\n/lgtm\n-->":            "",
+		"`/REOPEN`":                   "+ reopens",
+		"Hi.\n/reopen!":               "+ reopens\n? /reopen!",
+		"`/reopen` is the command":    "",
+		"```\n`/reopen`\n/reopen it":  "",
+		"Say\n\n    `/reopen`":        "",
+		"Hi.\n/reopen-later is a bug": "",
+	} {
+		if got := stored(ParseText(markdown)); got != want {
+			t.Errorf("%q says %q, want %q", markdown, got, want)
+		}
+	}
+}
+
+func TestNestingPastTheLimitIsPlainText(t *testing.T) {
+	source := strings.Repeat("- ", 100) + "x"
+	depth := 0
+	for node := markdownParser.Parse(text.NewReader([]byte(source))); node != nil; node = node.FirstChild() {
+		depth++
+	}
+	if depth > deepestNesting+3 {
+		t.Errorf("it is parsed %d levels deep", depth)
+	}
+}
+
 func FuzzParseText(f *testing.F) {
 	for markdown := range textCases {
 		f.Add(markdown)
 	}
 	f.Fuzz(func(t *testing.T, markdown string) {
 		text := ParseText(markdown)
-		var stored Text
-		if err := stored.UnmarshalText([]byte(gist(text))); err != nil || !reflect.DeepEqual(stored, text) {
-			t.Errorf("%q is stored as %q and comes back as %q, %v", markdown, gist(text), gist(stored), err)
+		var read Text
+		if err := read.UnmarshalText([]byte(stored(text))); err != nil || !reflect.DeepEqual(read, text) {
+			t.Errorf("%q is stored as %q and comes back as %q, %v", markdown, stored(text), stored(read), err)
 		}
 		quoted := "> " + strings.ReplaceAll(lineEnds.Replace(markdown), "\n", "\n> ")
 		if !ParseText(quoted).IsZero() {
@@ -131,14 +178,24 @@ func FuzzParseMarker(f *testing.F) {
 	})
 }
 
-// BenchmarkParseText takes comments of GitHub's greatest length, made to be hard on a Markdown parser.
+// BenchmarkParseText takes comments that are hard on a Markdown parser, at a quarter
+// of GitHub's greatest length and at all of it. The speed should be the same at both.
 func BenchmarkParseText(b *testing.B) {
-	for name, piece := range map[string]string{"prose": "A few words. ", "quotes": ">", "lists": "- ", "backticks": "`` ` ", "comments": "a <!-- ", "commands": "/close\n"} {
-		markdown := strings.Repeat(piece, 65000/len(piece)) + "\n/close"
-		b.Run(name, func(b *testing.B) {
-			for b.Loop() {
-				ParseText(markdown)
-			}
-		})
+	for name, halves := range map[string][2]string{
+		"prose": {"A few words. ", "More. "}, "quotes": {">", "\n>"}, "lists": {"- ", "x\n\n\n"},
+		"blank lines": {"1. ", "\n"}, "long lines": {"- > ", " "}, "rules": {"* ", "* x"}, "items": {"- a\n", "\n"},
+		"backticks": {"`` ` ", "\\`` "}, "comments": {"a <!-- ", "a <? "}, "tags": {`a <a b="`, "<code><pre>"},
+		"commands": {"/close\n", "/closed\n"}, "fences": {"```\n", "<!--\n"}, "headings": {"a\n", "=\n"},
+	} {
+		for _, half := range []int{8000, 32000} {
+			fill := func(piece string) string { return strings.Repeat(piece, half/len(piece)) }
+			markdown := fill(halves[0]) + "x" + fill(halves[1]) + "\n/close"
+			b.Run(name+" "+strconv.Itoa(2*half), func(b *testing.B) {
+				b.SetBytes(int64(len(markdown)))
+				for b.Loop() {
+					ParseText(markdown)
+				}
+			})
+		}
 	}
 }

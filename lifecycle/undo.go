@@ -18,7 +18,7 @@ type Taken struct {
 // returns none if a person has acted since, or if that is already done.
 func (p *Policy) Undo(item Item, taken Taken, now time.Time) Decision {
 	item.dropFutureCommits(now)
-	d := p.decide(&item, &item, now, func(r *replay) Decision { return r.undoStep(taken) })
+	d := p.decide(&item, p.subjectNow(&item), now, func(r *replay, _ *Selector) Decision { return r.undoStep(taken) })
 	d.Notes, d.Unsettled = nil, item.Partial
 	return d
 }

@@ -11,31 +11,31 @@ const (
 	TheMaintainers Party = "maintainers"
 )
 
-func (p *Policy) waitingOn(item *Item) Party {
-	if item.Draft {
+func (s *subject) waitingOn() Party {
+	if s.Draft {
 		return TheAuthor
 	}
-	word := p.lastWord(item)
-	if word == nil || word.Type == Approved || word.activity() == Pushes || word.Actor.is(item.Author) {
-		return TheMaintainers
-	}
-	return TheAuthor
+	return s.waitsOn
 }
 
-// lastWord returns the latest comment, review or push between the author and
-// the maintainers, or nil. A push is taken to be the author's.
-func (p *Policy) lastWord(item *Item) *Event {
-	for i := range slices.Backward(item.Events) {
-		e := &item.Events[i]
-		switch kind := e.activity(); {
-		case kind == Pushes:
-			return e
-		case kind != Comments && kind != Reviews, e.Spam, p.wrote(e):
-		case e.Actor.is(item.Author), p.isMaintainer(e.Actor) && !p.isBot(e.Actor):
-			return e
-		}
+// handsTo returns the side that must answer an event, or "" if it is no word
+// between the author and the maintainers. A push is taken to be the author's.
+func (p *Policy) handsTo(e *Event, author Actor) Party {
+	switch kind := e.activity(); {
+	case kind == Pushes:
+		return TheMaintainers
+	case kind != Comments && kind != Reviews, e.Spam, p.wrote(e):
+		return ""
+	case e.Actor.is(author):
+		return TheMaintainers
+	case !p.isMaintainer(e.Actor) || p.isBot(e.Actor):
+		return ""
+	case e.Type == Approved, e.Text.approves:
+		return TheMaintainers
+	case e.Text.onlyCommands:
+		return ""
 	}
-	return nil
+	return TheAuthor
 }
 
 func (p *Policy) asksWhoWaits() bool {

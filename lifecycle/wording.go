@@ -24,7 +24,7 @@ func (r *replay) stageWording(after Course, cause Cause) string {
 	default:
 		why = fmt.Sprintf("This %s has been marked %s.", noun, after.stage)
 	}
-	return why + " " + outlook(after.Steps(r.now)) + "\n\n" + r.remedies(after.stage)
+	return why + " " + outlook(after.Steps(r.now)) + "\n\n" + r.remedies(after.stage) + "\n\n" + r.footer()
 }
 
 func outlook(steps []Due) string {
@@ -66,7 +66,8 @@ func (r *replay) remedies(stage Stage) string {
 	save := r.policy.Save
 	save.Anyone = save.Anyone || r.policy.Prow
 	offer(save, fmt.Sprintf("say `%s %s` on a line of its own", cmdRemove, stage))
-	if r.rule.Freeze {
+	// Prow refuses to freeze a pull request.
+	if r.rule.Freeze && (!r.policy.Prow || r.item.Kind == Issue) {
 		offer(save, fmt.Sprintf("say `%s` on a line of its own, to stop these reminders for good", cmdFreeze))
 	}
 	if ways == nil {
@@ -81,7 +82,7 @@ func (r *replay) remedies(stage Stage) string {
 func (r *replay) closeWording() string {
 	save, plain := r.policy.Save, r.policy.ReopenOnComment
 	if r.policy.Prow {
-		save = Audience{Author: true}
+		save, plain = Audience{Author: true}, Audience{} // Prow may not obey the reaper's own /reopen
 	}
 	const command = "say `/reopen` on a line of its own"
 	way := "a maintainer can reopen it, or you can open a new one"
@@ -97,8 +98,15 @@ func (r *replay) closeWording() string {
 	}
 	text := fmt.Sprintf("This %s has been quiet for %s, so it is being closed. That is no judgement of its worth, "+
 		"and thank you for it.\n\nIf it still matters, %s.", r.item.Kind.noun(), spell(r.now.Sub(r.clock.At)), way)
-	if r.rule.DeleteBranch && r.item.Kind == PullRequest && !r.policy.Prow {
+	if r.deletesBranch() {
 		text += " If its branch has been deleted, restore that first."
 	}
-	return text
+	return text + "\n\n" + r.footer()
+}
+
+func (r *replay) footer() string {
+	if r.policy.Prow {
+		return "This notice is automatic."
+	}
+	return "This notice is automatic. The answer to a command may take until the next run."
 }

@@ -33,3 +33,12 @@ func Repo(pattern, repo string) bool {
 func Listed(names []string, name string) bool {
 	return slices.ContainsFunc(names, func(entry string) bool { return strings.EqualFold(entry, name) })
 }
+
+// Toggled returns a copy of the list with the name in it or not, in whatever letter case. It never adds "".
+func Toggled(list []string, name string, in bool) []string {
+	list = slices.DeleteFunc(slices.Clone(list), func(s string) bool { return strings.EqualFold(s, name) })
+	if in && name != "" {
+		list = append(list, name)
+	}
+	return list
+}

@@ -3,15 +3,24 @@ package snapshot
 import (
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/glob"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 )
 
 // Happen adds an event to an item's history, and changes the item as GitHub would.
 func Happen(item *lifecycle.Item, e lifecycle.Event) {
-	change(item, e.Type, e.Name)
+	// A move to another milestone sets the new one, and then takes the old one off.
+	replaced := false
+	if n := len(item.Events); n > 0 && e.Type == lifecycle.Demilestoned {
+		last := item.Events[n-1]
+		replaced = last.Type == lifecycle.Milestoned && last.Name != e.Name && e.At.Sub(last.At) <= 2*time.Second
+	}
+	if !replaced {
+		change(item, e.Type, e.Name)
+	}
 	at := len(item.Events)
 	for at > 0 && item.Events[at-1].At.After(e.At) { // a commit may be dated long ago
 		at--
@@ -25,15 +34,13 @@ func Happen(item *lifecycle.Item, e lifecycle.Event) {
 func change(item *lifecycle.Item, what lifecycle.EventType, name string) {
 	switch what {
 	case lifecycle.Labeled, lifecycle.Unlabeled:
-		item.Labels = toggled(item.Labels, name, what == lifecycle.Labeled)
+		item.Labels = glob.Toggled(item.Labels, name, what == lifecycle.Labeled)
 	case lifecycle.Assigned, lifecycle.Unassigned:
-		item.Assignees = toggled(item.Assignees, name, what == lifecycle.Assigned)
+		item.Assignees = glob.Toggled(item.Assignees, name, what == lifecycle.Assigned)
 	case lifecycle.Milestoned:
 		item.Milestone = name
 	case lifecycle.Demilestoned:
-		if item.Milestone == name {
-			item.Milestone = ""
-		}
+		item.Milestone = "" // whatever its name, since it may have been renamed
 	case lifecycle.MadeDraft, lifecycle.MadeReady:
 		item.Draft = what == lifecycle.MadeDraft
 	case lifecycle.WasLocked, lifecycle.Unlocked:
@@ -42,15 +49,6 @@ func change(item *lifecycle.Item, what lifecycle.EventType, name string) {
 		item.Closed = what != lifecycle.Reopened
 	default:
 	}
-}
-
-// toggled returns a new list, so that copies of an item do not share changes.
-func toggled(list []string, name string, on bool) []string {
-	list = slices.DeleteFunc(slices.Clone(list), func(s string) bool { return strings.EqualFold(s, name) })
-	if on && name != "" {
-		list = append(list, name)
-	}
-	return list
 }
 
 var opposites = map[lifecycle.EventType]lifecycle.EventType{
@@ -95,12 +93,16 @@ func perform(item *lifecycle.Item, w lifecycle.Write, self lifecycle.Actor, at t
 		happen(lifecycle.Event{Type: lifecycle.Commented, Text: lifecycle.ParseText(w.Body), ID: "comment-" + strconv.Itoa(len(item.Events))})
 	case lifecycle.OpClose:
 		happen(lifecycle.Event{Type: lifecycle.WasClosed})
+		if item.BranchKept == "" {
+			item.BranchID = "branch"
+		}
 	case lifecycle.OpReopen:
 		happen(lifecycle.Event{Type: lifecycle.Reopened})
 	case lifecycle.OpHideComment:
 		if i := slices.IndexFunc(item.Events, func(e lifecycle.Event) bool { return e.ID == w.CommentID }); i >= 0 {
 			item.Events[i].Hidden = true
 		}
-	case lifecycle.OpDeleteBranch: // an item does not model its branch
+	case lifecycle.OpDeleteBranch:
+		item.BranchID, item.BranchKept = "", sweep.BranchGone
 	}
 }

@@ -75,6 +75,9 @@ var errChanged = errors.New("it changed since it was listed, and is left for the
 func (p *Plan) record(a *attempt, err error) {
 	e, made := a.entry, a.made
 	switch {
+	case a.branchKept != "":
+		e.Status, e.Writes = report.Done, reported(made)
+		e.Notes = append(e.Notes, "its branch is not deleted: "+a.branchKept)
 	case err == nil:
 		e.Status = report.Done
 	case errors.Is(err, ErrBranchKept), errors.Is(err, ErrBranchGone):

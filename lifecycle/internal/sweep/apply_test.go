@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -19,10 +20,21 @@ type balky struct {
 	answers map[lifecycle.Op][]error
 }
 
+var (
+	errMadeUnanswered  = fmt.Errorf("made: %w", sweep.ErrUncertain)
+	errPushedMeanwhile = fmt.Errorf("pushed: %w", sweep.ErrWaited)
+)
+
 func (b *balky) Write(ctx context.Context, item lifecycle.Item, writes []lifecycle.Write) ([]lifecycle.Write, error) {
 	for i, w := range writes {
 		if answers := b.answers[w.Op]; len(answers) > 0 {
 			b.answers[w.Op] = answers[1:]
+			if errors.Is(answers[0], errMadeUnanswered) {
+				_, _ = b.Memory.Write(ctx, item, writes[i:i+1])
+			}
+			if errors.Is(answers[0], errPushedMeanwhile) {
+				snapshot.Happen(b.Items[0], lifecycle.Event{Type: lifecycle.Committed, At: b.Now()})
+			}
 			return writes[:i], answers[0]
 		}
 		if _, err := b.Memory.Write(ctx, item, writes[i:i+1]); err != nil {
@@ -40,13 +52,15 @@ func TestWhatComesOfAFailedWrite(t *testing.T) {
 		answers   answers
 		want      string
 	}{
-		"a failure gives its slot to the next item": {0, answers{label: {errors.New("no")}}, "wrote; failed; done add-labels comment"},
-		"a change does not":                         {0, answers{label: {sweep.ErrSealed}}, "changed; deferred add-labels comment"},
-		"a refusal ends that repository":            {0, answers{label: {sweep.ErrForbidden}}, "failed; failed"},
-		"a stop before any write":                   {0, answers{label: {sweep.ErrSetup}}, "deferred add-labels comment; deferred add-labels comment"},
-		"a stop while a write is in doubt":          {0, answers{label: {sweep.Classed(sweep.ErrUncertain, sweep.ErrStop)}}, "wrote; failed; deferred add-labels comment"},
-		"an unanswered deletion that was made":      {1, answers{branch: {sweep.ErrUncertain, sweep.ErrBranchGone}}, "wrote; done comment close delete-branch"},
-		"a branch that someone else deleted":        {1, answers{branch: {sweep.ErrBranchGone}}, "wrote; done comment close;"},
+		"a failure gives its slot to the next item":  {0, answers{label: {errors.New("no")}}, "wrote; failed; done add-labels comment"},
+		"a change does not":                          {0, answers{label: {sweep.ErrSealed}}, "changed; deferred add-labels comment"},
+		"a refusal ends that repository":             {0, answers{label: {sweep.ErrForbidden}}, "failed; failed"},
+		"a stop before any write":                    {0, answers{label: {sweep.ErrSetup}}, "deferred add-labels comment; deferred add-labels comment"},
+		"a stop while a write is in doubt":           {0, answers{label: {sweep.Classed(sweep.ErrUncertain, sweep.ErrStop)}}, "wrote; failed; deferred add-labels comment"},
+		"an unanswered deletion that was made":       {1, answers{branch: {errMadeUnanswered}}, "wrote; done comment close delete-branch"},
+		"an unanswered close that was made":          {1, answers{lifecycle.OpClose: {errMadeUnanswered}}, "wrote; done comment close delete-branch"},
+		"a close that never shows":                   {1, answers{lifecycle.OpClose: slices.Repeat([]error{sweep.ErrUncertain}, 8)}, "wrote; failed comment;"},
+		"a push during the wait before the deletion": {1, answers{branch: {errPushedMeanwhile}}, "wrote; done comment close;"},
 		"a rate limit before the apology": {2, answers{
 			lifecycle.OpReopen: {sweep.ErrCannotReopen, sweep.ErrCannotReopen}, lifecycle.OpComment: {sweep.ErrWaited},
 		}, "wrote; failed comment;"},
@@ -54,7 +68,7 @@ func TestWhatComesOfAFailedWrite(t *testing.T) {
 		now := time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
 		tracker := &balky{Memory: snapshot.Memory{Self: reaper, Now: func() time.Time { return now }}}
 		for number := 1; number <= 2; number++ {
-			tracker.Items = append(tracker.Items, &lifecycle.Item{ID: fmt.Sprint(number), Number: number, Kind: lifecycle.PullRequest, CreatedAt: now})
+			tracker.Items = append(tracker.Items, &lifecycle.Item{ID: fmt.Sprint(number), Number: number, Kind: lifecycle.PullRequest, Head: "abc", CreatedAt: now})
 		}
 		policy := parsePolicy(t, "{limit: 1, rotten: skip, close: {delete-branch: true}}")
 		var run *sweep.Plan

@@ -1,6 +1,7 @@
 package sweep
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -19,24 +20,26 @@ type attempt struct {
 	entry   *entry
 
 	todo, made []lifecycle.Write
-	inDoubt    bool // some of todo may have been made
+	// inDoubt is the item as it was before writes that got no clear answer; nil when there are none.
+	inDoubt    *lifecycle.Item
+	branchKept string // why the step ended without deleting the branch
 }
 
-func (a *attempt) touched() bool { return len(a.made) > 0 || a.inDoubt }
+func (a *attempt) touched() bool { return len(a.made) > 0 || a.inDoubt != nil }
 
 func (a *attempt) run(ctx context.Context) error {
-	for rereads, deleting := 0, false; len(a.todo) > 0; {
+	for rereads := 0; len(a.todo) > 0; {
 		item, err := a.tracker.Reread(ctx, a.entry.step.key, len(a.todo))
 		if err != nil {
 			return err
 		}
-		if err := a.reconsider(item); err != nil || len(a.todo) == 0 {
+		a.settleDoubt(&item)
+		if err := a.reconsider(&item); err != nil || len(a.todo) == 0 {
 			return err
 		}
-		// The close gets a read of its own: a reply to the closing notice still stops it.
 		writes := a.todo
-		if i := slices.IndexFunc(writes, isClose); i > 0 {
-			writes = writes[:i]
+		if i := slices.IndexFunc(writes[1:], needsOwnRead); i >= 0 {
+			writes = writes[:1+i]
 		}
 		made, err := a.tracker.Write(ctx, item, writes)
 		a.made, a.todo = append(a.made, made...), without(a.todo, made)
@@ -44,51 +47,64 @@ func (a *attempt) run(ctx context.Context) error {
 			err = a.apologise(ctx, item, err)
 		}
 		if errors.Is(err, ErrUncertain) {
-			a.inDoubt, deleting = true, a.todo[0].Op == lifecycle.OpDeleteBranch
+			a.inDoubt = &item
 		}
-		switch {
-		case Fatal(err):
+		if err == nil {
+			continue
+		}
+		if Fatal(err) || !errors.Is(err, ErrWaited) && a.inDoubt == nil {
 			return err
-		case deleting && errors.Is(err, ErrBranchGone):
-			return nil // the deletion that went unanswered was made
-		case errors.Is(err, ErrWaited), errors.Is(err, ErrUncertain):
-			if rereads++; rereads == mostRereads {
-				return fmt.Errorf("gave up after %d tries: %w", rereads, err)
-			}
-		case err != nil:
-			return err
+		}
+		rereads++
+		if rereads == mostRereads {
+			return fmt.Errorf("gave up after %d tries: %w", rereads, err)
 		}
 	}
 	return nil
 }
 
-// reconsider decides afresh. The step goes on only if that asks for the same
-// writes, less any that turn out to have been made.
-func (a *attempt) reconsider(item lifecycle.Item) error {
-	s := a.plan.sweep
-	fresh := a.plan.decide(s.Policy, item, s.Now())
+// needsOwnRead reports whether an act since the step's earlier writes must still stop this one.
+func needsOwnRead(w lifecycle.Write) bool { return isClose(w) || w.Op == lifecycle.OpDeleteBranch }
+
+// settleDoubt counts as made those unanswered writes that the new read shows.
+func (a *attempt) settleDoubt(item *lifecycle.Item) {
+	if a.inDoubt == nil {
+		return
+	}
+	for _, w := range a.todo {
+		deleted := w.Op == lifecycle.OpDeleteBranch && a.inDoubt.BranchID != "" && item.BranchKept == BranchGone
+		if deleted || a.plan.sweep.Policy.Made(w, a.inDoubt, item) {
+			a.made = append(a.made, w)
+		}
+	}
+	a.todo, a.inDoubt = without(a.todo, a.made), nil
+}
+
+// reconsider decides afresh. The step goes on only if that asks for the writes that are left.
+func (a *attempt) reconsider(item *lifecycle.Item) error {
+	if len(a.todo) == 0 {
+		return nil
+	}
+	policy, now := a.plan.sweep.Policy, a.plan.sweep.Now()
+	if item.Closed && item.BranchID+item.BranchKept == "" {
+		item.BranchID = "unchecked" // the tracker checks as it writes
+	}
+	fresh := a.plan.decide(policy, *item, now)
 	// A read may lag behind our own writes, so it cannot ask for one of them again.
 	wanted := without(fresh.Writes, a.made)
-	closedByUs := slices.ContainsFunc(a.made, isClose) || a.inDoubt && isClose(a.todo[0])
-	if item.Closed && closedByUs {
-		wanted = slices.DeleteFunc(slices.Clone(a.todo), isClose) // all that follows is the branch
-	}
-	landed := without(a.todo, wanted)
-	if len(without(wanted, a.todo)) > 0 || len(landed) > 0 && (!a.inDoubt || len(wanted) == 0 && !a.entry.reached(&fresh)) {
+	same := len(without(wanted, a.todo))+len(without(a.todo, wanted)) == 0
+	switch {
+	case a.todo[0].Op == lifecycle.OpDeleteBranch && (!same || !item.Closed):
+		a.branchKept, wanted = cmp.Or(item.BranchKept, "the pull request has changed since its closing notice"), nil
+	case !same:
 		return errChanged
+	case fresh.Action == lifecycle.Close && fresh.Cause != lifecycle.CauseCommand:
+		if err := guard(policy, item, now); err != nil {
+			return err
+		}
 	}
-	a.made, a.todo, a.inDoubt = append(a.made, landed...), wanted, false
+	a.todo = wanted
 	return nil
-}
-
-// reached tells a step that has ended from one that is no longer called for.
-func (e *entry) reached(fresh *lifecycle.Decision) bool {
-	stage, moves := map[lifecycle.Action]lifecycle.Stage{
-		lifecycle.MarkStale: lifecycle.Stale, lifecycle.MarkRotten: lifecycle.Rotten, lifecycle.Freeze: lifecycle.Frozen, lifecycle.Close: lifecycle.Closed,
-	}[e.Action]
-	// Beside Prow the labels show nothing yet, and only the step's comment has come since.
-	waiting := fresh.Cause == lifecycle.CauseUnanswered || fresh.Cause == lifecycle.CauseIdle || fresh.Cause == lifecycle.CausePolicy
-	return !moves || fresh.Stage == stage || waiting && fresh.LastActivity.Equal(e.LastActivity)
 }
 
 // apologise posts the reply that goes with a refused reopening, if there is one.

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policyfile"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/report"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/target"
 )
@@ -19,7 +20,9 @@ type Sweep struct {
 	Policy *lifecycle.Policy
 	Scope  target.Scope
 	// Now is the source's clock. It is right only once the source has answered.
-	Now      func() time.Time
+	Now func() time.Time
+	// Recent, unless it is 0, keeps the sweep to items updated in that time, and to the steps that people caused.
+	Recent   time.Duration
 	Progress Progress     // nil is silent
 	Log      *slog.Logger // nil is silent
 }
@@ -56,6 +59,16 @@ func (s Sweep) Plan(ctx context.Context, source Source) *Plan {
 	if since, reopens := s.Policy.ReopensSince(now); reopens {
 		query.ClosedWithin = now.Sub(since)
 	}
+	if policyfile.DeletesBranches(s.Policy) {
+		since, _ := s.Policy.ReopensSince(now)
+		query.ClosedWithin, query.Branches = now.Sub(since), true
+	}
+	query.Kind = policyfile.OnlyKind(s.Policy)
+	if s.Recent != 0 {
+		p := s.plan(ctx, source, query, report.Sweep, decideAnswer)
+		p.forecast(p.Report.At, report.Planned) // weeks would mislead, with most items left out
+		return p
+	}
 	p := s.plan(ctx, source, query, report.Sweep, (*lifecycle.Policy).Decide)
 	p.Report.Forecast = p.forecast(p.Report.At, report.Planned)
 	return p
@@ -80,6 +93,9 @@ func (s Sweep) plan(ctx context.Context, source Source, query Query, command rep
 			policy.Self, r.Warnings = survey.Self, survey.Warnings
 		},
 		Take: func(item *lifecycle.Item) bool {
+			if s.Recent != 0 && now.Sub(item.UpdatedAt) > s.Recent {
+				return true
+			}
 			d := decide(&policy, *item, now)
 			if !d.Unsettled && s.lists(item, &d) {
 				add(newEntry(item, &d))
@@ -103,7 +119,7 @@ func (s Sweep) plan(ctx context.Context, source Source, query Query, command rep
 
 // lists leaves out closed items, unless there is something to say or they were asked for by number.
 func (s Sweep) lists(item *lifecycle.Item, d *lifecycle.Decision) bool {
-	return !item.Closed || d.Action != lifecycle.None || len(d.Notes) > 0 ||
+	return !item.Closed || d.Action != lifecycle.None || len(d.Notes) > 0 || d.Cause == lifecycle.CauseUnanswered ||
 		slices.ContainsFunc(s.Scope.Targets, func(t target.Target) bool { return t.Number == item.Number })
 }
 

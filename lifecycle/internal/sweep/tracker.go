@@ -70,6 +70,9 @@ type Survey struct {
 	Warnings []string
 }
 
+// BranchGone is the [lifecycle.Item.BranchKept] of a pull request whose branch no longer exists.
+const BranchGone = "it is gone already"
+
 // A Key finds an item again.
 type Key struct{ ID, Repo string }
 

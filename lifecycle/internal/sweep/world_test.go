@@ -119,7 +119,8 @@ func (w *world) do(s *subject, d deed) {
 	if slices.Contains(w.activity, d.kind) && (d.kind == "push" || d.who != robot) || d.what == lifecycle.Reopened || d.what == lifecycle.Unlocked {
 		s.lastSign = w.now
 	}
-	if d.kind == "push" && !unseen || speaks && (d.who == author || d.who == maintainer) {
+	bare := strings.HasPrefix(d.text, "/")
+	if d.kind == "push" && !unseen || speaks && (d.who == author || d.who == maintainer && !bare) {
 		s.askedOfAuthor = d.kind != "push" && d.who == maintainer && d.what != lifecycle.Approved
 	}
 	switch {

@@ -1,0 +1,84 @@
+package sweep
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/report"
+)
+
+var (
+	guardStart  = time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
+	guardPolicy = &lifecycle.Policy{Self: "reaper[bot]", Reapers: []string{"old-bot", "maint"}, Bots: []string{"old-bot"}, Limit: 1}
+)
+
+func said(days int, who, text string) lifecycle.Event {
+	login, app := strings.CutSuffix(who, "[bot]")
+	return lifecycle.Event{
+		Type: lifecycle.Commented, At: guardStart.AddDate(0, 0, days),
+		Actor: lifecycle.Actor{Login: login, App: app}, Text: lifecycle.ParseText(text),
+	}
+}
+
+func TestWhatTheGuardLetsThroughOnDay60(t *testing.T) {
+	const stale, rotten = "<!-- reaper:v1 step=stale wait=30d close=60d -->", "<!-- reaper:v1 step=rotten wait=9d close=9d -->"
+	const self = "reaper[bot]"
+	spam := said(0, self, stale)
+	spam.Spam = true
+	type history = []lifecycle.Event
+	for name, c := range map[string]struct {
+		events history
+		passes bool
+	}{
+		"a notice whose time is up":      {history{said(0, self, stale)}, true},
+		"a day short":                    {history{said(1, self, stale)}, false},
+		"only the latest notice counts":  {history{said(1, self, stale), said(51, self, rotten)}, true},
+		"and it does count":              {history{said(0, self, rotten), said(1, self, stale)}, false},
+		"a promise of never":             {history{said(0, self, "<!-- reaper:v1 step=stale wait=1d close=never -->")}, false},
+		"no notice":                      {history{said(0, self, "<!-- reaper:v1 step=close -->")}, false},
+		"a reopening since":              {history{said(0, self, stale), {Type: lifecycle.Reopened}}, false},
+		"a user of the app's name":       {history{said(0, "reaper", stale)}, false},
+		"hidden as spam":                 {history{spam}, false},
+		"an earlier robot's command":     {history{said(59, "old-bot", "/lifecycle rotten")}, true},
+		"a person's command":             {history{said(0, "maint", "/lifecycle rotten")}, false},
+		"an earlier token's notice":      {history{said(0, "maint", stale)}, true},
+		"an earlier robot's other words": {history{said(0, "old-bot", "/retest")}, false},
+	} {
+		err := guard(guardPolicy, &lifecycle.Item{Events: c.events}, guardStart.AddDate(0, 0, 60))
+		if errors.Is(err, errGuard) == c.passes {
+			t.Errorf("%s: got %v", name, err)
+		}
+	}
+}
+
+// unwarned holds one item without a notice. It has no Write, so a write would panic.
+type unwarned struct{ Tracker }
+
+func (unwarned) List(_ context.Context, _ Query, sink Sink) error {
+	sink.Begin(Survey{Self: guardPolicy.Self})
+	sink.Item(lifecycle.Item{ID: "1"})
+	return nil
+}
+
+func (unwarned) Reread(context.Context, Key, int) (lifecycle.Item, error) {
+	return lifecycle.Item{ID: "1"}, nil
+}
+
+func (unwarned) Usage() report.Usage { return report.Usage{} }
+
+func TestTheGuardFailsACloseThatFaultyRulesAskFor(t *testing.T) {
+	faulty := func(*lifecycle.Policy, lifecycle.Item, time.Time) lifecycle.Decision {
+		writes := []lifecycle.Write{{Op: lifecycle.OpComment}, {Op: lifecycle.OpClose}}
+		return lifecycle.Decision{Action: lifecycle.Close, Cause: lifecycle.CauseIdle, Writes: writes}
+	}
+	s := Sweep{Policy: guardPolicy, Now: func() time.Time { return guardStart }}
+	plan := s.plan(t.Context(), unwarned{}, Query{}, report.Sweep, faulty)
+	plan.Apply(t.Context(), unwarned{})
+	if item := plan.Report.Items[0]; item.Status != report.Failed || !strings.Contains(item.Error, "guard") || plan.Report.Complete {
+		t.Errorf("got %+v", item)
+	}
+}
