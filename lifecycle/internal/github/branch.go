@@ -5,6 +5,8 @@ import (
 	"errors"
 	"reflect"
 	"slices"
+	"sync/atomic"
+	"time"
 
 	"github.com/shurcooL/githubv4"
 
@@ -12,75 +14,198 @@ import (
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 )
 
-type pullIDs = list[struct{ ID string }]
+// branchChecks is what the client knows about checking branches.
+type branchChecks struct {
+	wanted bool
+	within time.Duration
+	shape  atomic.Int32 // the first of branchShapes that the server may know
+}
+
+func (b *branchChecks) set(q sweep.Query) { b.wanted, b.within = q.Branches, q.ClosedWithin }
+
+type refRules struct {
+	Rules *forward[struct{ Type string }] `graphql:"rules(first:100)"`
+}
+
+type repoRulesets struct {
+	Rulesets *struct{ TotalCount int } `graphql:"rulesets(includeParents:true)"`
+}
+
+// branchShapes go from the newest server to the oldest. Enterprise Server had
+// rulesets before it could say which of them apply to a branch.
+var branchShapes = []reflect.Type{
+	reflect.TypeFor[byID[branchShape[refRules, nodeID]]](),
+	reflect.TypeFor[byID[branchShape[nodeID, repoRulesets]]](),
+	reflect.TypeFor[byID[branchShape[nodeID, nodeID]]](),
+}
+
+type branchShape[OfRef, OfRepo any] struct {
+	Pull struct {
+		pullFields
+		HeadRef struct {
+			refFields
+			More OfRef `graphql:"... on Ref"`
+		}
+		Repository struct {
+			repoFields
+			More OfRepo `graphql:"... on Repository"`
+		}
+	} `graphql:"... on PullRequest"`
+}
+
+type pullFields struct {
+	IsCrossRepository bool
+	TimelineItems     *list[struct {
+		Typename string `graphql:"__typename" json:"__typename"`
+	}] `graphql:"timelineItems(last:1,itemTypes:[CLOSED_EVENT,HEAD_REF_DELETED_EVENT,HEAD_REF_RESTORED_EVENT])"`
+}
+
+type refFields struct {
+	ID, Name string
+	Target   struct {
+		OID string `graphql:"oid"`
+	}
+	RefUpdateRule, BranchProtectionRule *struct{ AllowsDeletions bool }
+	AssociatedPullRequests              *list[nodeID] `graphql:"associatedPullRequests(states:OPEN,first:2)"`
+}
+
+type repoFields struct {
+	ID               string
+	DefaultBranchRef struct{ Name string }
+}
 
 type branchNode struct {
-	IsCrossRepository bool
-	HeadRef           *struct {
-		ID, Name                            string
-		RefUpdateRule, BranchProtectionRule *struct{ AllowsDeletions bool }
-		AssociatedPullRequests              *pullIDs `graphql:"associatedPullRequests(states:OPEN,first:2)"`
+	pullFields
+	HeadRef *struct {
+		refFields
+		refRules
 	}
-	Repository *struct {
-		ID               string
-		DefaultBranchRef *struct{ Name string }
+	Repository struct {
+		repoFields
+		repoRulesets
 	}
 }
 
-type basedOnNode struct {
-	PullRequests *pullIDs `graphql:"pullRequests(states:OPEN,baseRefName:$branch,first:1)"`
-}
-
-func kept(why string) error {
-	return sweep.Classed(sweep.ErrBranchKept, errors.New("its branch is kept: "+why))
-}
-
-// spareBranch returns the id of a closed pull request's branch, if nothing else can need it.
-func (c *Client) spareBranch(ctx context.Context, item *lifecycle.Item) (string, error) {
-	type shape struct {
-		Pull branchNode `graphql:"... on PullRequest"`
+// checkBranch sets BranchID or BranchKept, if the listing asked about this item's
+// branch. A check that fails keeps the branch, so the only error is one that ends the run.
+func (c *Client) checkBranch(ctx context.Context, item *lifecycle.Item) error {
+	merged := slices.ContainsFunc(item.Events, func(e lifecycle.Event) bool { return e.Type == lifecycle.Merged })
+	if !c.branches.wanted || item.Kind != lifecycle.PullRequest || !item.Closed || merged ||
+		c.Now().Sub(item.UpdatedAt) > c.branches.within {
+		return nil
 	}
-	account := c.signIn.accountOf(item.Repo)
-	reply, partial, err := ask[byID[branchNode]](ctx, c, query{account: account, shape: reflect.TypeFor[byID[shape]](), variables: variables{"id": ID(item.ID)}})
+	id, kept, err := c.deletableBranch(ctx, item)
+	switch {
+	case sweep.Fatal(err):
+		return err
+	case err != nil:
+		item.BranchKept = "it could not be checked: " + err.Error()
+	case kept != "":
+		item.BranchKept = kept
+	default:
+		item.BranchID = id
+	}
+	return nil
+}
+
+// deletableBranch returns the id of a closed pull request's branch, or else why it must be kept.
+func (c *Client) deletableBranch(ctx context.Context, item *lifecycle.Item) (id, kept string, err error) {
+	pull, partial, err := c.readBranch(ctx, item)
 	if err != nil {
-		return "", err
+		return "", "", err
 	}
 	// Only administrators may see branchProtectionRule; refUpdateRule tells the others.
 	partial = slices.DeleteFunc(partial, func(f fault) bool { return f.isAt("branchProtectionRule") })
-	pull, ref := reply.Node, reply.Node.HeadRef
 	switch {
 	case pull.IsCrossRepository:
-		return "", kept("it is in another repository")
-	case len(partial) > 0, pull.Repository == nil, pull.Repository.DefaultBranchRef == nil, ref != nil && !ref.AssociatedPullRequests.whole():
-		return "", partial.explain()
-	case ref == nil:
-		return "", sweep.ErrBranchGone
-	case ref.Name == pull.Repository.DefaultBranchRef.Name:
-		return "", kept("it is the default branch")
-	case ref.RefUpdateRule != nil, ref.BranchProtectionRule != nil:
-		return "", kept("it is protected")
-	case slices.ContainsFunc(ref.AssociatedPullRequests.Nodes, func(other *struct{ ID string }) bool { return other.ID != item.ID }):
-		return "", kept("it is the head of another open pull request")
+		return "", "it is in another repository", nil
+	case len(partial) > 0:
+		return "", "", partial.explain()
+	case pull.HeadRef == nil:
+		return "", "it is gone already", nil
+	case !pull.complete(c.branches.shape.Load() == 0):
+		return "", "", errHole
 	}
-	return ref.ID, c.checkNotBase(ctx, account, pull.Repository.ID, ref.Name)
+	if kept := pull.whyKept(item); kept != "" {
+		return "", kept, nil
+	}
+	isBase, err := c.isBase(ctx, item.Repo, pull.Repository.ID, pull.HeadRef.Name)
+	if isBase {
+		return "", "it is the base of another open pull request", nil
+	}
+	return pull.HeadRef.ID, "", err
 }
 
-func (c *Client) checkNotBase(ctx context.Context, a account, repoID, branch string) error {
-	type shape struct {
-		Repository basedOnNode `graphql:"... on Repository"`
+func (c *Client) readBranch(ctx context.Context, item *lifecycle.Item) (*branchNode, faults, error) {
+	for {
+		index := c.branches.shape.Load()
+		reply, partial, err := ask[byID[branchNode]](ctx, c, c.nodeQuery(item.Repo, item.ID, branchShapes[index]))
+		lacksRules := errors.Is(err, sweep.ErrSetup) && mentions(err.Error(), "'rules'", "'rulesets'")
+		if !lacksRules || int(index) == len(branchShapes)-1 {
+			return reply.Node, partial, err
+		}
+		c.branches.shape.CompareAndSwap(index, index+1)
 	}
-	reply, partial, err := ask[byID[basedOnNode]](ctx, c, query{
-		account: a, shape: reflect.TypeFor[byID[shape]](), variables: variables{"id": ID(repoID), "branch": githubv4.String(branch)},
-	})
+}
+
+// nodeQuery asks about one node of a repository.
+func (c *Client) nodeQuery(repo, id string, shape reflect.Type) query {
+	return query{account: c.signIn.accountOf(repo), shape: shape, variables: variables{"id": ID(id)}}
+}
+
+// complete reports whether nothing is null that tells whether the branch must be kept.
+func (n *branchNode) complete(withRules bool) bool {
+	ref := n.HeadRef
+	return ref.ID != "" && ref.Name != "" && ref.Target.OID != "" && ref.AssociatedPullRequests.whole() &&
+		n.TimelineItems.whole() && n.Repository.DefaultBranchRef.Name != "" &&
+		(!withRules || ref.Rules.follows(nil) && !slices.Contains(ref.Rules.Nodes, nil))
+}
+
+func (n *branchNode) whyKept(item *lifecycle.Item) string {
+	ref, lastEvent := n.HeadRef, n.TimelineItems.Nodes
+	switch {
+	case ref.Name == n.Repository.DefaultBranchRef.Name:
+		return "it is the default branch"
+	case ref.RefUpdateRule != nil, ref.BranchProtectionRule != nil, ref.protects():
+		return "it is protected"
+	case n.Repository.Rulesets != nil && n.Repository.Rulesets.TotalCount > 0:
+		return "a ruleset may protect it, and this server cannot tell"
+	case slices.ContainsFunc(ref.AssociatedPullRequests.Nodes, func(other *nodeID) bool { return other.ID != item.ID }):
+		return "it is the head of another open pull request"
+	case ref.Target.OID != item.Head:
+		return "it has commits that the pull request lacks"
+	case len(lastEvent) > 0 && lastEvent[0].Typename != "ClosedEvent":
+		return "it was restored after the close"
+	}
+	return ""
+}
+
+// protects takes rules beyond the first page as protection. A rule about names covers every branch, and protects none.
+func (r refRules) protects() bool {
+	protects := func(rule *struct{ Type string }) bool {
+		return rule.Type != "BRANCH_NAME_PATTERN" && rule.Type != "TAG_NAME_PATTERN"
+	}
+	return r.Rules != nil && (r.Rules.PageInfo.HasNextPage || slices.ContainsFunc(r.Rules.Nodes, protects))
+}
+
+// isBase reports whether an open pull request would merge into the branch.
+func (c *Client) isBase(ctx context.Context, repo, repoID, branch string) (bool, error) {
+	type based struct {
+		PullRequests *list[nodeID] `graphql:"pullRequests(states:OPEN,baseRefName:$branch,first:1)"`
+	}
+	type shape struct {
+		Repository based `graphql:"... on Repository"`
+	}
+	q := c.nodeQuery(repo, repoID, reflect.TypeFor[byID[shape]]())
+	q.variables["branch"] = githubv4.String(branch)
+	reply, partial, err := ask[byID[based]](ctx, c, q)
 	switch {
 	case err != nil:
-		return err
+		return false, err
 	case len(partial) > 0, !reply.Node.PullRequests.whole():
-		return partial.explain()
-	case len(reply.Node.PullRequests.Nodes) > 0:
-		return kept("it is the base of another open pull request")
+		return false, partial.explain()
 	}
-	return nil
+	return len(reply.Node.PullRequests.Nodes) > 0, nil
 }
 
 // branchIsGone reports whether a read shows that the pull request has no branch.
@@ -92,9 +217,6 @@ func (c *Client) branchIsGone(ctx context.Context, item *lifecycle.Item) bool {
 	type shape struct {
 		Pull pull `graphql:"... on PullRequest"`
 	}
-	reply, partial, err := ask[byID[pull]](ctx, c, query{
-		account: c.signIn.accountOf(item.Repo), shape: reflect.TypeFor[byID[shape]](),
-		variables: variables{"id": ID(item.ID)},
-	})
+	reply, partial, err := ask[byID[pull]](ctx, c, c.nodeQuery(item.Repo, item.ID, reflect.TypeFor[byID[shape]]()))
 	return err == nil && len(partial) == 0 && reply.Node.ID == item.ID && reply.Node.HeadRef == nil
 }

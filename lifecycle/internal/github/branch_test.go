@@ -1,11 +1,15 @@
 package github
 
 import (
+	"slices"
 	"strings"
 	"testing"
+	"time"
 
+	"github.com/lifecycle-reaper/reaper/lifecycle"
 	gh "github.com/lifecycle-reaper/reaper/lifecycle/internal/githubtest"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/report"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 )
 
 const (
@@ -89,4 +93,100 @@ func TestABranchThatMayNotBeDeletedHoldsUpNoOtherClose(t *testing.T) {
 	pulls := []*gh.Item{doomed(s.app.Pull), doomed(s.app.Pull)}
 	s.run().fails(`give it "contents: write"`, `give it "contents: write"`)
 	s.is(pulls[1], gh.Closed, 3, rotten)
+}
+
+var aboutBranches = sweep.Query{Branches: true, ClosedWithin: 7 * 24 * time.Hour}
+
+// branchOf returns what a Reread says of the branch, and fails if a Read says otherwise.
+func (s *scene) branchOf(pull *gh.Item, query sweep.Query) (deletable bool, kept string) {
+	s.Helper()
+	c := s.client()
+	s.list(c, query)
+	item := s.whole(c, pull)
+	s.must(c.Read(s.Context(), []sweep.Key{sweep.KeyOf(&item)}, func(_ sweep.Key, read lifecycle.Item, err error) {
+		if err != nil || read.BranchID != item.BranchID || read.BranchKept != item.BranchKept {
+			s.Errorf("Read says %q and %q, with the error %v", read.BranchID, read.BranchKept, err)
+		}
+	}))
+	return item.BranchID != "", item.BranchKept
+}
+
+func TestAWholeReadSaysWhetherABranchMayBeDeleted(t *testing.T) {
+	const protected, names = "it is protected", "BRANCH_NAME_PATTERN"
+	type branch struct {
+		arrange func(*scene, *gh.Item)
+		kept    string
+	}
+	ruled := func(lacks []string, types ...string) func(*scene, *gh.Item) {
+		return func(s *scene, _ *gh.Item) {
+			s.app.AddRules(topic, types...)
+			s.hub.Enterprise(lacks...)
+			s.options.URL = "https://git.example/api/graphql"
+		}
+	}
+	nulled := func(spot string) branch {
+		return branch{func(s *scene, _ *gh.Item) {
+			s.app.AddRules(topic, names)
+			s.hub.Intercept(func(r *gh.Request, serve func() gh.Reply) gh.Reply {
+				if r.Asks("headRef") || strings.Contains(r.Query, "baseRefName") {
+					return serve().Null(gh.Under(spot))
+				}
+				return serve()
+			})
+		}, "it could not be checked: " + errHole.Error()}
+	}
+	eachInFakeTime(t, map[string]branch{
+		"no rules":               {ruled(nil), ""},
+		"rules about names":      {ruled(nil, names, "TAG_NAME_PATTERN"), ""},
+		"a rule on deletion":     {ruled(nil, names, "DELETION"), protected},
+		"another rule":           {ruled(nil, "PULL_REQUEST"), protected},
+		"a second page of rules": {ruled(nil, slices.Repeat([]string{names}, 101)...), protected},
+		"no field, no ruleset":   {ruled([]string{"rules"}), ""},
+		"no field, a ruleset": {
+			ruled([]string{"rules"}, "DELETION"), "a ruleset may protect it, and this server cannot tell",
+		},
+		"a server without rulesets": {ruled([]string{"rules", "rulesets"}), ""},
+		"a later commit": {
+			func(s *scene, _ *gh.Item) { s.app.PushTo(topic) }, "it has commits that the pull request lacks",
+		},
+		"restored": {
+			func(_ *scene, pull *gh.Item) { pull.RestoreBranch(ana, ago(0)) }, "it was restored after the close",
+		},
+		"restored before the close": {func(_ *scene, pull *gh.Item) {
+			pull.RestoreBranch(ana, ago(0.9)).Reopen(ana, ago(0.8)).Close(reaper, ago(0.7))
+		}, ""},
+		"gone": {func(s *scene, _ *gh.Item) { s.app.DeleteBranch(topic) }, "it is gone already"},
+		"a check that fails": {
+			func(s *scene, _ *gh.Item) { s.always("headRef", gh.Errors(gh.Error{Type: "OTHER", Message: "No."})) },
+			"it could not be checked: No.",
+		},
+		"null rules": nulled("rules"), "a null rule": nulled("rules.nodes.0"), "a null tip": nulled("target"),
+		"null events": nulled("timelineItems"), "a null repository": nulled("repository"),
+		"null heads": nulled("associatedPullRequests"), "null bases": nulled("node.pullRequests"),
+	}, func(s *scene, c branch) {
+		pull := closedPull(s.app)
+		c.arrange(s, pull)
+		if deletable, kept := s.branchOf(pull, aboutBranches); kept != c.kept || deletable != (c.kept == "") {
+			s.Errorf("deletable is %t, and kept is %q", deletable, kept)
+		}
+	})
+}
+
+func TestOnlyABranchThatWasAskedAboutIsChecked(t *testing.T) {
+	type unasked struct {
+		open  func(*gh.Repo) *gh.Item
+		query sweep.Query
+	}
+	eachInFakeTime(t, map[string]unasked{
+		"not wanted":      {closedPull, sweep.Query{ClosedWithin: aboutBranches.ClosedWithin}},
+		"open":            {func(r *gh.Repo) *gh.Item { return r.Pull(ana, ago(1)) }, aboutBranches},
+		"an issue":        {closedIssue, aboutBranches},
+		"merged":          {func(r *gh.Repo) *gh.Item { return doomed(r.Pull).Merge(maya, ago(1)) }, aboutBranches},
+		"closed long ago": {func(r *gh.Repo) *gh.Item { return doomed(r.Pull).Reap(reaper, ago(8)) }, aboutBranches},
+	}, func(s *scene, c unasked) {
+		deletable, kept := s.branchOf(c.open(s.app), c.query)
+		if deletable || kept != "" || len(s.asking("isCrossRepository")) > 0 {
+			s.Errorf("it was checked: deletable is %t, and kept is %q", deletable, kept)
+		}
+	})
 }

@@ -44,6 +44,8 @@ type Client struct {
 	clock  clock
 	facts  lifecycle.Facts // set by List
 
+	branches branchChecks
+
 	repoPage, itemPage, histories, events *dial
 
 	failures atomic.Int32 // requests in a row that ran out of retries

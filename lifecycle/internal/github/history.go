@@ -1,6 +1,7 @@
 package github
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"reflect"
@@ -21,7 +22,9 @@ func (c *Client) Read(ctx context.Context, keys []sweep.Key, found func(sweep.Ke
 		for batch := range slices.Chunk(keys, c.histories.most) {
 			group.Go(func() error {
 				return c.readWhole(ctx, batch, false, func(key sweep.Key, node *itemNode, err error) {
-					found(key, node.wholeItem(), err)
+					item := node.wholeItem()
+					err = cmp.Or(err, c.checkBranch(ctx, &item))
+					found(key, item, err)
 				})
 			})
 		}
@@ -46,6 +49,7 @@ func (c *Client) Reread(ctx context.Context, key sweep.Key, writes int) (item li
 	if f, ok := errors.AsType[fault](err); ok && f.Type == "NOT_FOUND" && len(f.Path) == 0 {
 		err = sweep.Classed(sweep.ErrSealed, errors.New("it has been deleted or moved since it was listed"))
 	}
+	err = cmp.Or(err, c.checkBranch(ctx, &item))
 	return item, err
 }
 

@@ -24,6 +24,7 @@ const tailLength = 10
 // List hands over each item with the tail of its timeline.
 func (c *Client) List(ctx context.Context, q sweep.Query, sink sweep.Sink) error {
 	c.facts = q.Facts
+	c.branches.set(q)
 	s := &survey{Client: c, query: q, problem: sink.Problem, repos: map[string]*repoNode{}}
 	if err := s.run(ctx); err != nil {
 		return err

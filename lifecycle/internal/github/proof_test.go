@@ -44,7 +44,7 @@ var provables = map[string]provable{
 // try makes the write, and then a comment. It returns how many of the two count as made.
 func (p provable) try(s *scene, arrange func()) (int, error) {
 	subject, c := p.open(s.app), s.client()
-	s.list(c, sweep.Query{Branches: true, ClosedWithin: 30 * 24 * time.Hour})
+	s.list(c, aboutBranches)
 	item := s.whole(c, subject)
 	for _, e := range item.Events {
 		if e.ID != "" {

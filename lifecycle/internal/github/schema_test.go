@@ -129,6 +129,11 @@ func (s *scene) sendEverything(morePolicy string) *traffic {
 		}
 		return serve()
 	})
+	for _, shape := range branchShapes {
+		c := s.client()
+		_, _, err := ask[byID[branchNode]](s.Context(), c, c.nodeQuery("acme/app", long.ID(), shape))
+		s.must(err)
+	}
 	run := s.run().complete()
 	check()
 	s.undo(run).fails("will not reopen it") // the pull request whose branch was deleted

@@ -177,8 +177,8 @@ func (c *Client) mutationsFor(ctx context.Context, item *lifecycle.Item, batch [
 			return nil, fmt.Errorf("unknown write %q", w.Op)
 		}
 		ids, err := c.labelIDs(ctx, item.Repo, w)
-		if w.Op == lifecycle.OpDeleteBranch {
-			item.BranchID, err = c.spareBranch(ctx, item)
+		if w.Op == lifecycle.OpDeleteBranch && item.BranchID == "" {
+			err = c.checkBranchNow(ctx, item)
 		}
 		if err != nil {
 			return nil, err
@@ -186,4 +186,14 @@ func (c *Client) mutationsFor(ctx context.Context, item *lifecycle.Item, batch [
 		request = append(request, new(build(itemWrite{w, item, ids})))
 	}
 	return request, nil
+}
+
+// checkBranchNow serves a sweep that has not asked about branches in its query.
+func (c *Client) checkBranchNow(ctx context.Context, item *lifecycle.Item) error {
+	id, kept, err := c.deletableBranch(ctx, item)
+	if kept != "" {
+		return sweep.Classed(sweep.ErrBranchKept, fmt.Errorf("its branch is kept: %s", kept))
+	}
+	item.BranchID = id
+	return err
 }

@@ -26,6 +26,8 @@ var connections = map[string][]string{
 	"userContentEdits":               nil,
 	"reviewThreads":                  nil,
 	"comments":                       nil,
+	"rules":                          nil,
+	"rulesets":                       {"includeParents"},
 }
 
 var pagingArguments = []string{"first", "last", "after", "before"}

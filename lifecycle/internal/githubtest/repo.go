@@ -104,6 +104,8 @@ func (r *Repo) resolve(_ *execution, name string, args arguments) any {
 		return r.archived
 	case "hasIssuesEnabled":
 		return !r.noIssues
+	case "rulesets":
+		return r.rulesets()
 	case "defaultBranchRef":
 		return r.branches[defaultBranch]
 	case "labels":
