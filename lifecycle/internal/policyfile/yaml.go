@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -100,6 +101,12 @@ func (x *expansion) expand(node *yaml.Node, depth int) (*yaml.Node, error) {
 		}
 	}
 	if node.Kind == yaml.MappingNode {
+		// YAML takes an indent of no-break spaces for part of a key, which silently moves the key out of its mapping.
+		for i := 0; i < len(node.Content); i += 2 {
+			if key := node.Content[i]; key.Style == 0 && strings.ContainsRune(key.Value, '\u00a0') {
+				return nil, &Error{x.name, key.Line, noBreakSpace}
+			}
+		}
 		expanded.Content = merged(expanded.Content)
 	}
 	return &expanded, nil
@@ -142,6 +149,7 @@ const noBreakSpace = "this line has a no-break space where a plain one belongs"
 
 var (
 	yamlComplaint = regexp.MustCompile(`(?s)^yaml: (?:line (\d+): )?(.*)$`)
+	spacelessKey  = regexp.MustCompile(`^[ -]*[\w-]+:\x{a0}`)
 	// slips are the usual causes of YAML's own messages, which name none of them.
 	slips = []struct {
 		pattern *regexp.Regexp
@@ -176,6 +184,10 @@ func syntaxError(name, text string, err error) error {
 				return &Error{name, i + 1, slip.advice + " (" + fault.Problem + ")"}
 			}
 		}
+	}
+	// A no-break space after a colon turns the key into text, which YAML notices only at a later line.
+	if i := slices.IndexFunc(lines, spacelessKey.MatchString); i >= 0 && i < fault.Line {
+		return &Error{name, i + 1, noBreakSpace + " (" + fault.Problem + ")"}
 	}
 	return fault
 }

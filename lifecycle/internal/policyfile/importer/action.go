@@ -15,6 +15,9 @@ const (
 	actionLabel       = "Stale"
 )
 
+// builtinLimit is the most items that a run changes under a policy that sets no limit.
+const builtinLimit = 100
+
 // passes returns what the step does to each kind of item.
 func (s *step) passes() []pass {
 	var passes []pass
@@ -23,6 +26,11 @@ func (s *step) passes() []pass {
 		if p, ok := r.pass(); ok {
 			passes = append(passes, p)
 		}
+	}
+	operations := s.get("operations-per-run")
+	if n, ok := number(operations.text); ok && n < builtinLimit {
+		s.notes.warn(place{line: operations.line}, "operations-per-run counts requests, so it is not carried over; "+
+			"the reaper changes up to %d items in a run, unless you set limit", builtinLimit)
 	}
 	s.warnOfUnused()
 	return passes
@@ -39,7 +47,9 @@ func (r *reading) pass() (pass, bool) {
 	if !r.reachesKind(&p) {
 		return p, false
 	}
-	if r.doubtful {
+	if r.doubt != nil {
+		r.notes.warn(r.at.on(r.doubt.Line).about(aboutClose), "`if: %s` may not hold, so the step closes nothing; "+
+			"remove the condition and import again", r.notes.excerpt(conditionText(r.doubt)))
 		p.close = never
 	}
 	r.readScope(&p)
@@ -115,7 +125,9 @@ func (r *reading) readWrites(p *pass) {
 	p.staleRemoves = r.labelChanges("labels-to-remove-when-stale", aboutStale)
 	p.reviveAdds = r.labelChanges("labels-to-add-when-unstale", aboutRevive)
 	p.reviveRemoves = r.labelChanges("labels-to-remove-when-unstale", aboutRevive)
-	p.completed = r.get("close-issue-reason").text == "completed"
+	// Without a reason GitHub closes as completed. The action has had a default one since version 6.
+	reason := r.get("close-issue-reason")
+	p.completed = reason.text == "completed" || reason.blank() && (reason.given() || r.version() < 6)
 	p.deleteBranch = r.flag("delete-branch", aboutClose, false, false)
 }
 

@@ -33,7 +33,7 @@ const (
 // An original is what another tool's file says, in the reaper's terms.
 type original struct {
 	tool   tool
-	passes []pass
+	passes map[string][]pass // by the pattern of their repositories; anyRepo is always there
 
 	dryRun         bool
 	limit          int  // zero leaves the built-in one
@@ -44,7 +44,7 @@ type original struct {
 
 // Convert reads a workflow that uses actions/stale, or the file of probot/stale
 // or probot/no-response, and returns a policy that does the same. Each warning
-// is one line about a difference, and also stands as a comment in the policy.
+// is one line about a kind of difference, and each case of it is a comment in the policy.
 // The name appears in messages, and settles the tool where the content does not.
 func Convert(name string, r io.Reader) (policy []byte, warnings []string, err error) {
 	root, err := policyfile.ReadYAML(name, r)
@@ -55,6 +55,10 @@ func Convert(name string, r io.Reader) (policy []byte, warnings []string, err er
 	from, err := read(name, root, notes)
 	if err != nil {
 		return nil, nil, fmt.Errorf("%s: %w", name, err)
+	}
+	if !from.onlyCommenting {
+		notes.warn(place{}, "only what people do, and pushes, count as activity here; "+
+			"an item that only robots kept alive goes stale sooner than it did")
 	}
 	parts := layOut(from, notes)
 	notes.sort()

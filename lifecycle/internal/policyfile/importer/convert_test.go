@@ -39,7 +39,8 @@ func check(t rapid.TB, text []byte, warnings []string) *lifecycle.Policy {
 		t.Fatalf("the policy does not parse: %v\n%s", err, text)
 	}
 	for _, warning := range warnings {
-		if strings.Contains(warning, "\n") || bytes.Count(text, []byte("# "+warning+"\n")) != 1 {
+		first, _, _ := strings.Cut(warning, "; likewise")
+		if strings.Contains(warning, "\n") || bytes.Count(text, []byte("# "+first+"\n")) != 1 {
 			t.Fatalf("the warning %q is not one comment in\n%s", warning, text)
 		}
 	}

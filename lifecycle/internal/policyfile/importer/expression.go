@@ -1,107 +1,233 @@
 package importer
 
 import (
-	"regexp"
+	"math"
 	"slices"
+	"strconv"
 	"strings"
 
+	"github.com/rhysd/actionlint"
 	"gopkg.in/yaml.v3"
 )
 
-// longestValue is about what a comment holds. It also keeps variables that
-// repeat each other from growing without end.
-const longestValue = 50000
+// longestExpression bounds the work on one expression. A longer one stays unknown.
+const longestExpression = 2000
 
-// A context is the variables at one level of a workflow: its top, a job or a step.
-type context struct {
-	outer   *context
-	env     map[string]*yaml.Node // by name in lower case
-	matrix  matrixRun
-	scripts []string // earlier in the job, and able to change a variable
-	known   map[string]value
-}
+// A truth says whether something holds on a scheduled run. The order makes
+// "and" the minimum, and "or" the maximum.
+type truth int
 
-// A value is text whose expressions have been filled in.
-type value struct {
-	text       string
-	unresolved string // what keeps the text from being known, to be named in a warning
-}
+const (
+	no truth = iota
+	maybe
+	yes
+)
 
-func (c *context) with(env *yaml.Node, matrix matrixRun) *context {
-	inner := &context{outer: c, env: map[string]*yaml.Node{}, matrix: matrix, known: map[string]value{}}
-	for key, node := range fields(env) {
-		inner.env[strings.ToLower(key.Value)] = node
+func truthOf(holds bool) truth {
+	if holds {
+		return yes
 	}
-	return inner
+	return no
+}
+
+// An operand is the value of an expression. The zero operand is null.
+type operand struct {
+	text   string
+	isText bool
+	number float64 // what it is compared as, unless both sides are text
+	truth  truth   // may be known although the value is not, as in `vars.A || true`
+	list   []*yaml.Node
+
+	unknown bool
+	name    string // of an unknown value that some comparisons can still test
+}
+
+var unknown = operand{unknown: true, truth: maybe}
+
+func fromTruth(t truth) operand {
+	if t == maybe {
+		return unknown
+	}
+	return operand{text: strconv.FormatBool(t == yes), number: float64(t / yes), truth: t}
+}
+
+func fromNumber(n float64) operand {
+	return operand{text: strconv.FormatFloat(n, 'f', -1, 64), number: n, truth: truthOf(n != 0)}
+}
+
+func fromText(text string) operand {
+	n, err := strconv.ParseFloat(strings.TrimSpace(text), 64)
+	if err != nil && text != "" {
+		n = math.NaN()
+	}
+	return operand{text: text, isText: true, number: n, truth: truthOf(text != "")}
+}
+
+// fromNode reads a value of a matrix or of fromJSON, both of which have types.
+func fromNode(node *yaml.Node) operand {
+	switch {
+	case elements(node) != nil:
+		return operand{unknown: true, truth: yes, list: node.Content}
+	case !isScalar(node) || expression.MatchString(node.Value):
+		return unknown
+	case isNull(node):
+		return operand{}
+	case node.ShortTag() == "!!bool":
+		return fromTruth(truthOf(text(node) == "true"))
+	case node.ShortTag() == "!!str":
+		return fromText(node.Value)
+	}
+	return fromNumber(fromText(node.Value).number)
+}
+
+// evaluate works out an expression, given without its braces.
+func (c *context) evaluate(source string) operand {
+	if len(source) > longestExpression {
+		return unknown
+	}
+	tree, err := actionlint.NewExprParser().Parse(actionlint.NewExprLexer(source + "}}"))
+	if err != nil {
+		return unknown
+	}
+	return c.operandOf(tree)
+}
+
+// operandOf visits both sides of every operator, so that it meets each repository that a workflow tests for.
+func (c *context) operandOf(node actionlint.ExprNode) operand {
+	switch n := node.(type) {
+	case *actionlint.NullNode:
+		return operand{}
+	case *actionlint.BoolNode:
+		return fromTruth(truthOf(n.Value))
+	case *actionlint.IntNode:
+		return fromNumber(float64(n.Value))
+	case *actionlint.FloatNode:
+		return fromNumber(n.Value)
+	case *actionlint.StringNode:
+		return fromText(n.Value)
+	case *actionlint.NotOpNode:
+		return fromTruth(yes - c.operandOf(n.Operand).truth)
+	case *actionlint.CompareOpNode:
+		return fromTruth(c.compare(n.Kind, c.operandOf(n.Left), c.operandOf(n.Right)))
+	case *actionlint.LogicalOpNode:
+		left, right := c.operandOf(n.Left), c.operandOf(n.Right)
+		decisive := truthOf(n.Kind == actionlint.LogicalOpNodeKindOr)
+		switch {
+		case left.truth == decisive:
+			return left
+		case left.truth != maybe:
+			return right
+		case right.truth == decisive:
+			return operand{unknown: true, truth: decisive}
+		}
+		return unknown
+	case *actionlint.FuncCallNode:
+		var args []operand
+		for _, arg := range n.Args {
+			args = append(args, c.operandOf(arg))
+		}
+		return c.call(strings.ToLower(n.Callee), args)
+	}
+	return c.lookUp(strings.ToLower(pathOf(node)))
+}
+
+// pathOf spells a reference with dots: env['A'] is env.A. A part that is computed becomes "?".
+func pathOf(node actionlint.ExprNode) string {
+	switch n := node.(type) {
+	case *actionlint.VariableNode:
+		return n.Name
+	case *actionlint.ObjectDerefNode:
+		return pathOf(n.Receiver) + "." + n.Property
+	case *actionlint.IndexAccessNode:
+		if index, ok := n.Index.(*actionlint.StringNode); ok {
+			return pathOf(n.Operand) + "." + index.Value
+		}
+	}
+	return "?"
+}
+
+func (c *context) compare(kind actionlint.CompareOpNodeKind, a, b operand) truth {
+	switch {
+	case kind == actionlint.CompareOpNodeKindEq:
+		return c.equal(a, b)
+	case kind == actionlint.CompareOpNodeKindNotEq:
+		return yes - c.equal(a, b)
+	case a.unknown || b.unknown || a.isText && b.isText:
+		return maybe
+	case kind == actionlint.CompareOpNodeKindGreater || kind == actionlint.CompareOpNodeKindGreaterEq:
+		a, b = b, a
+	}
+	strict := kind == actionlint.CompareOpNodeKindLess || kind == actionlint.CompareOpNodeKindGreater
+	return truthOf(a.number < b.number || !strict && a.number == b.number)
+}
+
+func (c *context) equal(a, b operand) truth {
+	if b.unknown {
+		a, b = b, a
+	}
+	switch {
+	case b.unknown:
+		return maybe
+	case a.name == "github.repository" || a.name == "github.repository_owner":
+		return c.run.isIn(a.name, b.text, false)
+	case slices.Contains(defaultBranches[a.name], b.text):
+		return yes
+	case a.unknown:
+		return maybe
+	case a.isText && b.isText:
+		return truthOf(strings.EqualFold(a.text, b.text))
+	}
+	return truthOf(a.number == b.number)
 }
 
 var (
-	expression      = regexp.MustCompile(`(?s)\$\{\{(.*?)\}\}`)
-	envReference    = regexp.MustCompile(`(?i)^env(?:\.([\w-]+)|\[\s*'([^']+)'\s*\])$`)
-	matrixReference = regexp.MustCompile(`(?i)^matrix\.([\w.-]+)$`)
-	literal         = regexp.MustCompile(`^(?:true|false|-?\d+(?:\.\d+)?|'((?:[^']|'')*)')$`)
+	// defaultBranches are taken to name the default branch, on which every scheduled run is.
+	defaultBranches = map[string][]string{
+		"github.ref":      {"refs/heads/main", "refs/heads/master"},
+		"github.ref_name": {"main", "master"},
+	}
+	// statusChecks are as they stand when no earlier step has failed.
+	statusChecks = map[string]truth{"always": yes, "success": yes, "failure": no, "cancelled": no}
+	textChecks   = map[string]func(text, part string) bool{
+		"contains": strings.Contains, "startswith": strings.HasPrefix, "endswith": strings.HasSuffix,
+	}
 )
 
-// resolve fills in the expressions of a scalar.
-func (c *context) resolve(node *yaml.Node) value {
-	if !isScalar(node) {
-		return value{unresolved: "a list or mapping in place of text"}
-	}
-	source, end := text(node), 0
-	var filled strings.Builder
-	for _, at := range expression.FindAllStringSubmatchIndex(source, -1) {
-		part := c.evaluate(strings.TrimSpace(source[at[2]:at[3]]))
-		if part.unresolved != "" {
-			return part
-		}
-		filled.WriteString(source[end:at[0]] + part.text)
-		if end = at[1]; filled.Len() > longestValue {
-			break
-		}
-	}
-	if filled.Len()+len(source[end:]) > longestValue {
-		return value{unresolved: "a text that is too long"}
-	}
-	return value{text: filled.String() + source[end:]}
-}
-
-// evaluate knows literals, and the variables and matrix values that the file spells out.
-func (c *context) evaluate(expr string) value {
-	unknown := value{unresolved: "${{ " + expr + " }}"}
-	if found := literal.FindStringSubmatch(expr); found != nil {
-		if strings.HasPrefix(expr, "'") {
-			return value{text: strings.ReplaceAll(found[1], "''", "'")}
-		}
-		return value{text: expr}
-	}
-	if c == nil {
-		return unknown
-	}
-	v, seen := c.known[expr]
-	if !seen {
-		v = c.lookUp(expr, unknown)
-		c.known[expr] = v
-	}
-	return v
-}
-
-func (c *context) lookUp(expr string, unknown value) value {
-	if found := matrixReference.FindStringSubmatch(expr); found != nil {
-		if node := c.matrix.lookUp(found[1]); node != nil {
-			return (*context)(nil).resolve(node)
-		}
-	}
-	found := envReference.FindStringSubmatch(expr)
-	if found == nil {
-		return unknown
-	}
-	name := found[1] + found[2]
-	node := c.env[strings.ToLower(name)]
+func (c *context) call(name string, args []operand) operand {
+	outcome, isStatusCheck := statusChecks[name]
 	switch {
-	case node != nil: // a variable sees those of the outer levels, not its neighbours
-		return c.outer.with(nil, c.matrix).resolve(node)
-	case slices.ContainsFunc(c.scripts, func(script string) bool { return strings.Contains(script, name) }):
+	case isStatusCheck:
+		return fromTruth(outcome)
+	case name == "contains" && len(args) == 2 && args[0].list != nil:
+		for _, entry := range args[0].list {
+			outcome = max(outcome, c.equal(fromNode(entry), args[1]))
+		}
+		return fromTruth(outcome)
+	case name == "startswith" && len(args) == 2 && !args[1].unknown &&
+		(args[0].name == "github.repository" || args[0].name == "github.repository_owner"):
+		return fromTruth(c.run.isIn(args[0].name, args[1].text, true))
+	case len(args) == 0 || slices.ContainsFunc(args, func(arg operand) bool { return arg.unknown }):
+	case textChecks[name] != nil && len(args) == 2:
+		return fromTruth(truthOf(textChecks[name](strings.ToLower(args[0].text), strings.ToLower(args[1].text))))
+	case name == "fromjson":
+		var document yaml.Node
+		if err := yaml.Unmarshal([]byte(args[0].text), &document); err == nil && document.Content != nil {
+			return fromNode(document.Content[0])
+		}
+	case name == "format":
+		return format(args[0].text, args[1:])
+	}
+	return unknown
+}
+
+func format(pattern string, args []operand) operand {
+	pairs, length := []string{"{{", "{", "}}", "}"}, len(pattern)
+	for i, arg := range args {
+		slot := "{" + strconv.Itoa(i) + "}"
+		pairs, length = append(pairs, slot, arg.text), length+strings.Count(pattern, slot)*len(arg.text)
+	}
+	if length > longestValue {
 		return unknown
 	}
-	return c.outer.evaluate(expr)
+	return fromText(strings.NewReplacer(pairs...).Replace(pattern))
 }

@@ -40,10 +40,10 @@ var formerInputs = map[string]int{
 }
 
 // laterInputs gives the first version of each input that could make an import
-// of an older one close sooner, or delete more.
+// of an older one close sooner or for another reason, or delete more.
 var laterInputs = map[string]int{
 	"days-before-issue-stale": 3, "days-before-pr-stale": 3, "days-before-issue-close": 3, "days-before-pr-close": 3,
-	"only-issue-labels": 3, "only-pr-labels": 3, "delete-branch": 3,
+	"only-issue-labels": 3, "only-pr-labels": 3, "delete-branch": 3, "close-issue-reason": 5,
 }
 
 func hasInput(version int, name string) bool {

@@ -17,29 +17,45 @@ const (
 	mostPairs = 50
 )
 
-// spareAnswered handles a label that stays on. The original then never closed
-// an item with a later comment, which only a label of its own can remember.
-func spareAnswered(passes []pass, notes *notebook) {
+// spareAnswered handles a label that stays on. The original then closed no item
+// with a later comment, until someone set the label again. Here the label comes
+// off, and another keeps the item from the steps that the first kept it from.
+func spareAnswered(passes []pass, notes *notebook) []pass {
 	closing := slices.ContainsFunc(passes, func(p pass) bool { return p.closes() })
+	keepers := filter(passes, func(p pass) bool { return p.keepsLabel && closing })
+	var answered []string
+	var relabelled []pass
+	for i := range passes {
+		p := &passes[i]
+		exempts := slices.ContainsFunc(keepers, func(q pass) bool { return holds(p.scope.WithoutLabels, q.label) })
+		if !exempts && (!closing || !p.keepsLabel || !p.marks()) {
+			continue
+		}
+		answered = []string{answeredLabel}
+		if again := *p; !exempts && p.closes() {
+			again.stale, again.staleRemoves, again.scope.AllLabels = never, nil, union(p.scope.AllLabels, answered)
+			relabelled = append(relabelled, again)
+		}
+		p.scope.WithoutLabels = union(p.scope.WithoutLabels, answered)
+	}
+	passes = append(passes, filter(relabelled, func(p pass) bool { return possible(p.reach()) })...)
 	for i := range passes {
 		p := &passes[i]
 		if !p.keepsLabel {
 			continue
 		}
-		p.reviveAdds, p.reviveRemoves = nil, nil
-		if !closing {
+		p.reviveAdds, p.reviveRemoves = answered, nil
+		switch at := p.at.about(aboutRevive); {
+		case !closing:
 			p.reviveBy = lifecycle.ByCommand
-			continue
-		}
-		notes.warn(p.at.about(aboutRevive), "this step left %q on after a comment, and then never closed the item; here activity swaps it for %q, which spares the item",
-			p.label, answeredLabel)
-		p.reviveAdds = []string{answeredLabel}
-		for j := range passes {
-			if q := &passes[j]; q.keepsLabel || holds(q.scope.WithoutLabels, p.label) {
-				q.scope.WithoutLabels = union(q.scope.WithoutLabels, []string{answeredLabel})
-			}
+		case answered == nil:
+			notes.warn(at, "this step left %q on after a comment; here activity takes it off", p.label)
+		default:
+			notes.warn(at, "this step left %q on after a comment; here activity swaps it for %q, "+
+				"which spares the item until someone labels it again", p.label, answeredLabel)
 		}
 	}
+	return passes
 }
 
 // spareReplied stops a pass from closing if it selects by a label that people

@@ -14,13 +14,43 @@ type layout struct {
 	base           rule // for the items that no rule matches
 }
 
-// layOut works out each kind of item by itself, and then says once what the two share.
+// layOut gives each group of repositories its own rules.
 func layOut(from original, notes *notebook) layout {
-	var layouts []layout
-	var active []lifecycle.Kind
-	for _, kind := range kinds {
+	groups := groupRepos(from.passes)
+	// What stands under ignore or exempt holds in every repository, so only a single group can use them.
+	lift := len(filter(groups, func(g repoGroup) bool { return g.passes != nil })) == 1
+	var l layout
+	for i, group := range groups {
+		part := layOutGroup(group.passes, lift, notes)
+		if i < len(groups)-1 {
+			part.rules = append(part.rules, part.base)
+			for j := range part.rules {
+				part.rules[j].match.Repos = group.repos
+			}
+		}
+		l = layout{append(l.ignore, part.ignore...), append(l.exempt, part.exempt...), append(l.rules, part.rules...), part.base}
+	}
+	for l.base.spares() && len(l.rules) > 0 && l.rules[len(l.rules)-1].spares() {
+		l.rules = l.rules[:len(l.rules)-1]
+	}
+	if l.base.spares() && len(l.rules) == 0 {
+		notes.warn(place{}, "nothing is left that marks or closes an item")
+	}
+	if !from.unmarksExempt {
+		l.ignore, l.exempt = append(l.ignore, l.exempt...), nil
+	}
+	l.keepTestedLabels(notes)
+	l.warnOfNewNotices(notes)
+	return l
+}
+
+// layOutGroup works out each kind of item by itself, and then says once what the two share.
+func layOutGroup(group []pass, lift bool, notes *notebook) layout {
+	var layouts [2]layout
+	var idle []int
+	for i, kind := range kinds {
 		var passes, all []pass
-		for _, p := range from.passes {
+		for _, p := range group {
 			if p.scope.Kind != kind {
 				continue
 			}
@@ -29,30 +59,23 @@ func layOut(from original, notes *notebook) layout {
 			}
 		}
 		spareReplied(passes, all, notes)
-		if passes != nil {
-			layouts, active = append(layouts, layOutKind(passes, from.unmarksExempt, notes)), append(active, kind)
+		if passes == nil {
+			layouts[i].base.treatment, idle = spared, append(idle, i)
+		} else {
+			layouts[i] = layOutKind(passes, lift, notes)
 		}
 	}
-	var l layout
-	switch len(active) {
-	case 0:
-		notes.warn(place{}, "nothing is left that marks or closes an item")
-		l = layout{base: rule{treatment: spared}}
-	case 1:
-		l = layouts[0]
-		other := kinds[1-slices.Index(kinds, active[0])]
-		l.ignore = slices.Insert(l.ignore, 0, lifecycle.Selector{Kind: other})
-	default:
-		l = merge(layouts[0], layouts[1])
+	if len(idle) != 1 || !lift {
+		return merge(layouts[0], layouts[1])
 	}
-	l.keepTestedLabels(notes)
-	l.warnOfNewNotices(notes)
+	l := layouts[1-idle[0]]
+	l.ignore = slices.Insert(l.ignore, 0, lifecycle.Selector{Kind: kinds[idle[0]]})
 	return l
 }
 
-func layOutKind(passes []pass, unmarksExempt bool, notes *notebook) layout {
+func layOutKind(passes []pass, lift bool, notes *notebook) layout {
 	kind := passes[0].scope.Kind
-	spareAnswered(passes, notes)
+	passes = spareAnswered(passes, notes)
 	shareRevivals(passes, notes)
 	for i := range passes {
 		passes[i].cleanLabelChanges(notes)
@@ -61,21 +84,21 @@ func layOutKind(passes []pass, unmarksExempt bool, notes *notebook) layout {
 	ordered := inOrder(append(pairUp(passes, notes), passes...), notes)
 	ordered = dropShadowed(ordered, notes)
 	warnOfOverlaps(ordered, notes)
+	for i, p := range ordered { // the action took its close label off an item that was open again
+		ordered[i].reviveRemoves = union(p.reviveRemoves, without(p.closeAdds, p.reviveAdds))
+	}
 
-	u := liftShared(ordered)
+	var u untouched
+	if lift {
+		u = liftShared(ordered)
+	}
 	rules, few := rulesFor(ordered, notes)
 	if !few {
 		notes.warn(place{}, "the steps spare too many different milestones, assignees or types of %s to keep apart; what one spares, all do", plural(kind))
 		u.exempt = append(u.exempt, liftAllFacets(ordered)...)
 		rules, _ = rulesFor(ordered, notes)
 	}
-	l := layout{ignore: u.filtered, rules: rules[:len(rules)-1], base: rules[len(rules)-1]}
-	if unmarksExempt {
-		l.exempt = u.exempt
-	} else {
-		l.ignore = append(l.ignore, u.exempt...)
-	}
-	return l
+	return layout{u.filtered, u.exempt, rules[:len(rules)-1], rules[len(rules)-1]}
 }
 
 // dropShadowed leaves out each pass from which an earlier one takes every item.
@@ -162,9 +185,7 @@ func (l *layout) allRules() []*rule {
 }
 
 func (l *layout) warnOfNewNotices(notes *notebook) {
-	if slices.ContainsFunc(l.allRules(), func(r *rule) bool {
-		return !r.spares() && r.staleMessage == "" || r.closes() && r.closeMessage == ""
-	}) {
-		notes.warn(place{}, "the reaper never marks or closes in silence; a step with no message here posts the built-in notice")
+	if slices.ContainsFunc(l.allRules(), func(r *rule) bool { return !r.spares() && r.staleMessage == "" }) {
+		notes.warn(place{}, "a step without a stale message posts the built-in notice here, which people are notified of")
 	}
 }

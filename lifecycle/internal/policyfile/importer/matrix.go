@@ -94,15 +94,12 @@ func (run matrixRun) add(entry *yaml.Node) matrixRun {
 	return run
 }
 
-// lookUp returns the scalar at a path such as "policy.days", or nil.
+// lookUp returns the value at a path in lower case, such as "policy.days", or nil.
 func (run matrixRun) lookUp(path string) *yaml.Node {
 	names := strings.Split(path, ".")
-	node := run[strings.ToLower(names[0])]
+	node := run[names[0]]
 	for _, name := range names[1:] {
-		node = field(node, name)
-	}
-	if !isScalar(node) {
-		return nil
+		node = matrixRun{}.add(node)[name]
 	}
 	return node
 }

@@ -92,7 +92,8 @@ func underAction(steps []modelStep, item lifecycle.Item, commentOn int) fate {
 	return f
 }
 
-func underPolicy(policy *lifecycle.Policy, item lifecycle.Item, commentOn int) fate {
+// underPolicy also lets a person set labels, each on the day of its event.
+func underPolicy(policy *lifecycle.Policy, item lifecycle.Item, commentOn int, labelled ...lifecycle.Event) fate {
 	f := fate{notAtAll, notAtAll}
 	policy.Self = "reaper[bot]"
 	item.Labels = slices.Clone(item.Labels)
@@ -103,6 +104,10 @@ func underPolicy(policy *lifecycle.Policy, item lifecycle.Item, commentOn int) f
 		}
 		if today == commentOn {
 			record(lifecycle.Event{Type: lifecycle.Commented, Actor: lifecycle.Actor{Login: "ana"}})
+		}
+		for _, e := range filter(labelled, func(e lifecycle.Event) bool { return e.At.Equal(onDay(today)) }) {
+			e.Actor.Login, item.Labels = "bo", append(item.Labels, e.Name)
+			record(e)
 		}
 		decision := policy.Decide(item, onDay(today))
 		for _, write := range decision.Writes {

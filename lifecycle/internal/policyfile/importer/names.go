@@ -2,6 +2,7 @@ package importer
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/agnivade/levenshtein"
@@ -33,11 +34,11 @@ func holdsAll(list, names []string) bool {
 }
 
 // filter returns nil when it keeps nothing, since a selector reads nil as "no condition".
-func filter(names []string, keep func(string) bool) []string {
-	var kept []string
-	for _, name := range names {
-		if keep(name) {
-			kept = append(kept, name)
+func filter[T any](list []T, keep func(T) bool) []T {
+	var kept []T
+	for _, entry := range list {
+		if keep(entry) {
+			kept = append(kept, entry)
 		}
 	}
 	return kept
@@ -62,8 +63,8 @@ func intersection(a, b []string) []string {
 
 func hasWildcard(name string) bool { return strings.Contains(name, anyName) }
 
-// suggestion returns a question about the known name nearest to a misspelt one, or "".
-func suggestion(misspelt string, known []string) string {
+// withSuggestion quotes a misspelt name, and asks about the nearest known one if any is near.
+func withSuggestion(misspelt string, known []string) string {
 	const farthest = 3
 	best, distance := "", farthest+1
 	for _, name := range known {
@@ -74,5 +75,5 @@ func suggestion(misspelt string, known []string) string {
 			best, distance = ` (did you mean "`+name+`"?)`, d
 		}
 	}
-	return best
+	return strconv.Quote(misspelt) + best
 }

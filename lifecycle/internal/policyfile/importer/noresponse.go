@@ -27,6 +27,7 @@ func readNoResponse(root *yaml.Node, notes *notebook) (original, error) {
 		close:        s.wait("daysUntilClose", aboutClose, noResponseDays),
 		label:        s.label("responseRequiredLabel", noResponseLabel),
 		closeMessage: s.message("closeComment", aboutClose),
+		completed:    true,
 		reviveBy:     lifecycle.ByAuthor,
 	}}
 	if s.unsure {
@@ -35,6 +36,6 @@ func readNoResponse(root *yaml.Node, notes *notebook) (original, error) {
 	if p.closes() {
 		notes.warn(s.at.about(aboutClose), "the wait runs from the reaper's notice, and anyone's comment restarts it; probot/no-response counted from the label")
 	}
-	from.passes = []pass{p}
+	from.passes = map[string][]pass{anyRepo: {p}}
 	return from, nil
 }

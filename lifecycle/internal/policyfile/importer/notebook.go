@@ -35,6 +35,8 @@ func (p place) about(t topic) place { p.topic = t; return p }
 
 type note struct {
 	place
+	format  string // the same for every note of its kind
+	args    []any
 	text    string
 	printed bool
 }
@@ -59,7 +61,7 @@ func (n *notebook) warn(at place, format string, args ...any) {
 	}
 	if !n.said[text] {
 		n.said[text] = true
-		n.notes = append(n.notes, note{place: at, text: text})
+		n.notes = append(n.notes, note{place: at, format: format, args: args, text: text})
 	}
 }
 
@@ -80,13 +82,37 @@ func (n *notebook) take(fits func(place) bool) []string {
 	return texts
 }
 
+// warnings returns a line for each kind of note: the first in full, then the line and the names of each other one.
 func (n *notebook) warnings() []string {
-	var texts []string
+	var firsts []note
 	for _, note := range n.notes {
+		i := slices.IndexFunc(firsts, note.sameKind)
+		if i < 0 {
+			firsts = append(firsts, note)
+			continue
+		}
+		var names []string
+		for j, arg := range note.args {
+			if name, ok := arg.(string); ok && arg != firsts[i].args[j] {
+				names = append(names, oneLine(name))
+			}
+		}
+		firsts[i].text += "; likewise"
+		if note.line != firsts[i].line {
+			firsts[i].text += fmt.Sprintf(" line %d", note.line)
+		}
+		if names != nil {
+			firsts[i].text += ": " + strings.Join(names, ", ")
+		}
+	}
+	var texts []string
+	for _, note := range firsts {
 		texts = append(texts, note.text)
 	}
 	return texts
 }
+
+func (a note) sameKind(b note) bool { return a.format == b.format }
 
 var githubToken = regexp.MustCompile(`(?:gh[pousr]|github_pat)_\w{16,}`)
 

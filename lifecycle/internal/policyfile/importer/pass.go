@@ -132,11 +132,13 @@ func (p *pass) normalize(notes *notebook) bool {
 		s.WithoutLabels = filter(s.WithoutLabels, func(label string) bool { return !strings.EqualFold(label, p.label) })
 	}
 	if p.stale == 0 {
-		notes.warn(p.at.about(aboutStale), "a wait of 0 days before marking becomes 1d")
+		notes.warn(p.at.about(aboutStale), "a wait of 0 days marked an item at once; "+
+			"the policy marks it after 1 day of silence instead (stale: 1d)")
 		p.stale = oneDay
 	}
 	if p.close == 0 {
-		notes.warn(p.at.about(aboutClose), "a wait of 0 days before closing becomes 1d, so that the notice can be answered")
+		notes.warn(p.at.about(aboutClose), "a wait of 0 days closed an item at once; the policy closes it 1 day after "+
+			"the notice instead (close: 1d), so reword a stale message that says it is closed")
 		p.close = oneDay
 	}
 	return (p.marks() || p.closes()) && possible(p.reach())

@@ -40,6 +40,8 @@ func readProbotStale(root *yaml.Node, notes *notebook) (original, error) {
 		return from, errors.New(`"only" must be issues or pulls; with anything else probot/stale did nothing`)
 	}
 	warnOfUnknownKeys(root, probotStaleKeys, probotStale, notes)
+	var passes []pass
+	var limits []*yaml.Node
 	for _, kind := range kinds {
 		section := probotSections[kind]
 		if cmp.Or(text(only), section) != section {
@@ -47,16 +49,34 @@ func readProbotStale(root *yaml.Node, notes *notebook) (original, error) {
 		}
 		s := settings{root: root, override: field(root, section), at: place{step: 1, kind: kind}, notes: notes, unsure: inherited}
 		warnOfUnknownKeys(s.override, probotKindKeys, probotStale, notes)
-		from.passes = append(from.passes, s.probotStalePass(kind))
-		if limit, err := strconv.Atoi(text(s.get("limitPerRun"))); err == nil && limit > 0 {
-			from.limit = max(from.limit, limit)
-		}
+		passes, limits = append(passes, s.probotStalePass(kind)), append(limits, s.get("limitPerRun"))
 	}
+	from.passes, from.limit = map[string][]pass{anyRepo: passes}, sharedLimit(limits, notes)
 	return from, nil
 }
 
+// sharedLimit turns the limitPerRun of each kind into one limit, which is zero unless every kind has one.
+func sharedLimit(limits []*yaml.Node, notes *notebook) int {
+	total, line, everyKind := 0, 0, true
+	for _, node := range slices.Compact(slices.Clone(limits)) { // a key at the top counts once
+		if limit, err := strconv.ParseInt(text(node), 10, 32); err == nil && limit > 0 {
+			total, line = total+int(limit), node.Line
+		} else {
+			everyKind = false
+		}
+	}
+	switch {
+	case total > 0 && !everyKind:
+		notes.warn(place{line: line}, "limitPerRun for one kind is left out, because limit would cap the other too")
+		return 0
+	case total > 0 && len(limits) > 1:
+		notes.warn(place{line: line}, "limitPerRun counted each kind apart; here the two share limit: %d", total)
+	}
+	return total
+}
+
 func (s *settings) probotStalePass(kind lifecycle.Kind) pass {
-	p := pass{at: s.at}
+	p := pass{at: s.at, treatment: treatment{completed: true}}
 	p.stale, p.close = s.wait("daysUntilStale", aboutStale, probotDaysToStale), s.wait("daysUntilClose", aboutClose, probotDaysToClose)
 	if p.close == 0 {
 		s.notes.warn(s.placeOf("daysUntilClose", aboutClose), "daysUntilClose: 0 turned closing off in probot/stale, as it does here")

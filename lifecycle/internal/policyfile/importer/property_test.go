@@ -96,7 +96,8 @@ func TestImportNeverClosesSoonerAndIsExactUnlessItWarns(t *testing.T) {
 				item.Labels = union(item.Labels, someOf(t, 1, staleLabels...))
 			}
 			want, got := underAction(steps[item.Kind], item, commentOn), underPolicy(policy, item, commentOn)
-			exact := warnings == nil && (undisturbed || len(inputs) == 1)
+			// Every import warns of the narrower meaning of activity.
+			exact := len(warnings) == 1 && (undisturbed || len(inputs) == 1)
 			if got.closed < want.closed || exact && got != want {
 				t.Fatalf("%s labelled %q, assigned to %q, milestone %q, type %q, draft %t, comment on day %d:\nthe action: %+v\nthe policy: %+v\n%s\n%s",
 					item.Kind, item.Labels, item.Assignees, item.Milestone, item.Type, item.Draft, commentOn, want, got, source, text)

@@ -56,7 +56,8 @@ func quoteSelector(s lifecycle.Selector) string {
 		draft = strconv.FormatBool(*s.Draft)
 	}
 	return flow([]entry{
-		{"kind", string(s.Kind)}, {"labels", quoteList(s.Labels)}, {"all-labels", quoteList(s.AllLabels)},
+		{"repos", quoteList(s.Repos)}, {"kind", string(s.Kind)},
+		{"labels", quoteList(s.Labels)}, {"all-labels", quoteList(s.AllLabels)},
 		{"without-labels", quoteList(s.WithoutLabels)}, {"milestones", quoteList(s.Milestones)},
 		{"assignees", quoteList(s.Assignees)}, {"types", quoteList(s.Types)}, {"draft", draft},
 		{"created-after", date(s.CreatedAfter)}, {"created-before", date(s.CreatedBefore)},

@@ -37,6 +37,7 @@ func render(from original, l layout, notes *notebook) []byte {
 	head := printer{notes: notes}
 	fmt.Fprintf(&head, "# Imported from %s (%s).\n", oneLine(notes.file), from.tool)
 	head.WriteString("# `reaper check` says this policy in words, and `reaper plan` shows what it would do.\n")
+	head.WriteString("# Marking and closing always post a notice: the built-in one, unless there is a message below.\n")
 	head.comments("", func(place) bool { return true })
 	return []byte(head.String() + "\n" + body.String())
 }

@@ -123,7 +123,7 @@ func (s *settings) message(key string, t topic) string {
 func warnOfUnknownKeys(section *yaml.Node, known []string, t tool, notes *notebook) {
 	for key := range fields(section) {
 		if !slices.Contains(known, key.Value) {
-			notes.warn(place{line: key.Line}, "%s has no key %q%s, so it is ignored here too", t, notes.excerpt(key.Value), suggestion(key.Value, known))
+			notes.warn(place{line: key.Line}, "%s has no key %s, so it is ignored here too", t, withSuggestion(notes.excerpt(key.Value), known))
 		}
 	}
 }

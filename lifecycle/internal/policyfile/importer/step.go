@@ -5,6 +5,7 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"gopkg.in/yaml.v3"
@@ -17,21 +18,39 @@ type step struct {
 	notes  *notebook
 	inputs map[string]*input
 
-	ownToken bool // it runs with the job's token, and so with the job's permissions
-	doubtful bool // its condition may never hold
+	repo     string     // the pattern for which it is being read
+	ownToken bool       // it runs with the job's token, and so with the job's permissions
+	doubt    *yaml.Node // a condition that may never hold
+	obstacle *obstacle  // nil if the action got as far as an item
+}
+
+// An obstacle is what kept a step from running.
+type obstacle struct {
+	passed         int // how many conditions held before it
+	line           int
+	format, detail string
 }
 
 var jobToken = regexp.MustCompile(`(?i)^\$\{\{\s*(?:github\.token|secrets\.github_token)\s*\}\}$`)
 
-func newStep(u use, number int, notes *notebook) *step {
-	s := &step{use: u, at: place{line: u.step.Line, step: number}, notes: notes, inputs: map[string]*input{}, ownToken: true}
-	for key, node := range fields(field(u.step, "with")) {
-		if strings.EqualFold(key.Value, "repo-token") {
-			s.ownToken = jobToken.MatchString(text(node))
-			notes.keepSecret(u.context.resolve(node).text)
+func readSteps(uses []use, notes *notebook) []*step {
+	var steps []*step
+	for i, u := range uses {
+		s := &step{use: u, at: place{line: u.step.Line, step: i + 1}, notes: notes, inputs: map[string]*input{}}
+		s.repo, s.ownToken = u.context.run.repo, true
+		for key, node := range fields(field(u.step, "with")) {
+			if strings.EqualFold(key.Value, "repo-token") {
+				s.ownToken = jobToken.MatchString(text(node))
+				notes.keepSecret(u.context.resolve(node).text)
+			}
 		}
+		steps = append(steps, s)
 	}
-	return s
+	for _, s := range steps { // only now, when every step's token is known
+		s.readInputs()
+		s.findObstacle()
+	}
+	return steps
 }
 
 func (s *step) readInputs() {
@@ -44,27 +63,21 @@ func (s *step) readInputs() {
 		switch {
 		case name == "repo-token":
 		case hasInput(version, name):
-			s.inputs[name] = &input{name: name, line: key.Line, value: s.resolveInput(name, node, at)}
+			s.inputs[name] = &input{name: name, line: key.Line, value: s.resolveInput(node)}
 		case hasInput(currentVersion, name):
 			s.notes.warn(at, "version %d of the action has no input %q, so it is ignored here too", version, name)
 		default:
-			s.notes.warn(at, "the action has no input %q%s, so it is ignored here too", s.notes.excerpt(key.Value), suggestion(name, actionInputs))
+			s.notes.warn(at, "the action has no input %s, so it is ignored here too", withSuggestion(s.notes.excerpt(key.Value), actionInputs))
 		}
 	}
 }
 
-func (s *step) resolveInput(name string, node *yaml.Node, at place) value {
+func (s *step) resolveInput(node *yaml.Node) value {
 	v := s.context.resolve(node)
 	if s.notes.revealsSecret(v.text) {
 		return value{unresolved: "a token"}
 	}
-	if v.text = strings.TrimSpace(v.text); v.unresolved == "" {
-		for _, found := range expression.FindAllStringSubmatch(text(node), -1) {
-			if expr := strings.TrimSpace(found[1]); matrixReference.MatchString(expr) {
-				s.notes.warn(at, "%s takes %s from a matrix; each run of the matrix is imported as a step", name, s.notes.excerpt(expr))
-			}
-		}
-	}
+	v.text = strings.TrimSpace(v.text)
 	return v
 }
 
@@ -73,7 +86,7 @@ func (s *step) get(name string) *input { return cmp.Or(s.inputs[name], &input{})
 // warnIfUnresolved reports whether the input is, and says what follows from that.
 func (s *step) warnIfUnresolved(in *input, at place, consequence string) bool {
 	if in.unresolved != "" {
-		s.notes.warn(at, "%s holds %s, which cannot be imported, so %s", in.name, s.notes.excerpt(in.unresolved), consequence)
+		s.notes.warn(at, "%s holds %s, which cannot be imported, so "+consequence, in.name, s.notes.excerpt(in.unresolved))
 		in.warned = true
 	}
 	return in.unresolved != ""
@@ -89,7 +102,7 @@ func (s *step) warnOfUnused() {
 }
 
 func (s *step) truth(in *input, at place, cautious bool) bool {
-	word := truthWords[truthOf(cautious)]
+	word := strconv.FormatBool(cautious)
 	switch {
 	case s.warnIfUnresolved(in, at, "it counts as "+word):
 	case in.text == "true" || in.text == "false":
@@ -105,32 +118,29 @@ func (s *step) debugOnly() bool {
 	return !in.blank() && s.truth(in, place{line: in.line}, true)
 }
 
-// runs reports whether the action ever got as far as an item.
-func (s *step) runs() bool {
-	if in := s.fatalInput(); in != nil {
-		s.notes.warn(s.at.on(in.line), "this step is left out: the action does nothing with this %s", in.name)
-		return false
+// conditionText returns an `if:` without the braces that it may have.
+func conditionText(node *yaml.Node) string {
+	condition := strings.TrimSpace(text(node))
+	if found := expression.FindStringSubmatch(condition); found != nil && found[0] == condition {
+		return strings.TrimSpace(found[1])
 	}
-	for _, owner := range []*yaml.Node{s.job, s.step} {
-		node := field(owner, "if")
-		if isNull(node) {
-			continue
-		}
-		condition, at := conditionText(node), s.at.on(node.Line)
-		switch s.context.test(condition) {
-		case no:
-			s.notes.warn(at, "this step is left out: on a schedule, `if: %s` does not hold", s.notes.excerpt(condition))
-			return false
-		case maybe:
-			s.notes.warn(at.about(aboutClose), "`if: %s` may not hold, so the step closes nothing; remove the condition and import again", s.notes.excerpt(condition))
-			s.doubtful = true
-		case yes:
-			if strings.Contains(condition, "github.repository") {
-				s.notes.warn(place{}, "`if: %s` is taken to hold; the policy applies to whichever repositories you name", s.notes.excerpt(condition))
-			}
-		}
+	return condition
+}
+
+func (s *step) findObstacle() {
+	conditions := s.conditions()
+	var outcomes []truth
+	for _, node := range conditions { // all of them, since each may test for a repository
+		outcomes = append(outcomes, s.context.test(conditionText(node)))
 	}
-	return true
+	if i := slices.Index(outcomes, maybe); i >= 0 {
+		s.doubt = conditions[i]
+	}
+	if i := slices.Index(outcomes, no); i >= 0 {
+		s.obstacle = &obstacle{i, conditions[i].Line, "on a schedule, `if: %s` does not hold", conditionText(conditions[i])}
+	} else if in := s.fatalInput(); in != nil {
+		s.obstacle = &obstacle{len(conditions), in.line, "the action does nothing with this %s", in.name}
+	}
 }
 
 // fatalInput returns an input that stops the action at its start, or nil.

@@ -1,0 +1,135 @@
+package importer
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle"
+)
+
+// jobOf returns a job with a condition, and one step with a flow mapping of inputs.
+func jobOf(id, condition, inputs string) string {
+	return fmt.Sprintf("  %s:\n    if: %q\n    steps: [{uses: actions/stale@v10, with: {%s}}]\n", id, condition, inputs)
+}
+
+func TestStepsForDifferentRepositoriesStayApart(t *testing.T) {
+	const app, slow, quick = "github.repository == 'acme/app'", "days-before-stale: 90", "days-before-stale: 2"
+	repos := [...]string{"acme/app", "acme/sandbox", "acme-labs/app", "other/tool"}
+	for jobs, want := range map[string][len(repos)]int{
+		jobOf("a", app, slow): {90, notAtAll, notAtAll, notAtAll},
+		jobOf("a", app, slow) + jobOf("b", "github.repository == 'acme/sandbox'", quick):  {90, 2, notAtAll, notAtAll},
+		jobOf("a", app, slow) + jobOf("b", "github.repository != 'acme/app'", quick):      {90, 2, 2, 2},
+		jobOf("a", "true", slow) + jobOf("b", "github.repository_owner == 'acme'", quick): {2, 2, 90, 90},
+		jobOf("a", "github.repository_owner != 'acme' || "+app, slow):                     {90, notAtAll, 90, 90},
+		jobOf("a", "startsWith(github.repository, 'acme/s')", quick):                      {notAtAll, 2, notAtAll, notAtAll},
+
+		jobOf("a", "startsWith(github.repository, 'acme') && github.repository_owner != 'acme'", quick): {
+			notAtAll, notAtAll, 2, notAtAll,
+		},
+		// What is spared in one repository is not spared in another.
+		jobOf("a", app, slow) + jobOf("b", "!("+app+")", "exempt-issue-labels: bug"): {90, notAtAll, notAtAll, notAtAll},
+		jobOf("a", "true", `days-before-stale: "${{ `+app+` && 90 || 2 }}"`):         {90, 2, 2, 2},
+		jobOf("a", "true", `debug-only: "${{ !(`+app+`) }}"`):                        {60, notAtAll, notAtAll, notAtAll},
+		jobOf("a", app, slow) + jobOf("b", "true", quick) + "    needs: a\n":         {2, notAtAll, notAtAll, notAtAll},
+		jobOf("a", app, slow) + jobOf("b", "always()", quick) + "    needs: [a]\n":   {2, 2, 2, 2},
+	} {
+		policy, text, warnings := mustConvert(t, "stale.yml", "jobs:\n"+jobs)
+		for i, repo := range repos {
+			item := lifecycle.Item{Repo: repo, Kind: lifecycle.Issue, CreatedAt: opened, Labels: []string{"bug"}}
+			if got := underPolicy(policy, item, notAtAll).marked; got != want[i] {
+				t.Errorf("%s is marked on day %d, want %d, by\n%s\n%s", repo, got, want[i], jobs, text)
+			}
+		}
+		if all := strings.Join(warnings, "\n"); strings.Contains(all, "left out") {
+			t.Errorf("a step that runs somewhere is said to be left out:\n%s\n%s", jobs, all)
+		}
+	}
+}
+
+func TestLabellingAnAnsweredItemAgainStartsANewWait(t *testing.T) {
+	for _, inputs := range []string{"days-before-stale: -1", "days-before-stale: 10"} {
+		policy, text, _ := mustConvert(t, "stale.yml", workflowOf(inputs+", remove-stale-when-updated: false"))
+		item := lifecycle.Item{Kind: lifecycle.Issue, CreatedAt: opened, Labels: []string{"Stale"}}
+		if got := underPolicy(policy, item, 3).closed; got != notAtAll {
+			t.Errorf("the answered item is closed on day %d by\n%s", got, text)
+		}
+		labelled := lifecycle.Event{At: onDay(40), Type: lifecycle.Labeled, Name: "Stale"}
+		if got := underPolicy(policy, item, 3, labelled).closed; got != 47 {
+			t.Errorf("labelled again on day 40, it is closed on day %d, want 47, by\n%s", got, text)
+		}
+	}
+}
+
+func TestCloseReasonIsKept(t *testing.T) {
+	step := func(version, inputs string) string { return strings.Replace(workflowOf(inputs), "v10", version, 1) }
+	for source, completed := range map[string]bool{
+		step("v4", "close-issue-reason: not_planned"): true,
+		step("v5", ""): true,
+		step("v5", "close-issue-reason: not_planned"): false,
+		step("v6", ""):                               false,
+		step("v10", "close-issue-reason: ''"):        true,
+		step("v10", "close-issue-reason: completed"): true,
+		"daysUntilStale: 30":                         true,
+		"responseRequiredLabel: waiting":             true,
+	} {
+		if _, text, _ := mustConvert(t, "stale.yml", source); strings.Contains(text, "reason: completed") != completed {
+			t.Errorf("want completed to be %t for\n%s\n%s", completed, source, text)
+		}
+	}
+}
+
+func TestALimitForOneKindCapsNoOther(t *testing.T) {
+	for source, want := range map[string]int{
+		"pulls: {limitPerRun: 1}":                           builtinLimit,
+		"issues: {limitPerRun: 1}":                          builtinLimit,
+		"{only: pulls, pulls: {limitPerRun: 1}}":            1,
+		"{only: issues, pulls: {limitPerRun: 1}}":           builtinLimit,
+		"limitPerRun: 10":                                   10,
+		"{limitPerRun: 10, pulls: {limitPerRun: 1}}":        11,
+		workflowOf("operations-per-run: 2, only-labels: a"): builtinLimit,
+	} {
+		if policy, _, _ := mustConvert(t, "stale.yml", source); policy.Limit != want {
+			t.Errorf("%s gives limit: %d, want %d", source, policy.Limit, want)
+		}
+	}
+}
+
+func TestNoBreakSpacesAreNamed(t *testing.T) {
+	const source = "jobs:\n  tidy:\n    steps:\n      - uses: actions/stale@v10\n        with:\n          only-labels: a\n"
+	for _, c := range []struct{ plain, typed, want string }{
+		{"  ", "\u00a0\u00a0", "stale.yml:2: this line has a no-break space"},
+		{"  ", "\u00a0 ", "no-break space"},
+		{"  ", " \u00a0", "no-break space"},
+		{" ", "\u00a0", "no-break space"},
+		{"          only", "\u00a0\u00a0only", "stale.yml:6: this line has a no-break space"},
+		{"uses: ", "uses:\u00a0", "stale.yml:4: this line has a no-break space"},
+		{": a\n", ":\u00a0a\n", "line 6 is not an input; its colon needs a plain space"},
+	} {
+		_, _, err := Convert("stale.yml", strings.NewReader(strings.ReplaceAll(source, c.plain, c.typed)))
+		if err == nil || !strings.Contains(err.Error(), c.want) {
+			t.Errorf("with %q for %q, got %v, want %q", c.typed, c.plain, err, c.want)
+		}
+	}
+}
+
+func TestCloseLabelComesOffWhenAPersonReopens(t *testing.T) {
+	policy, text, _ := mustConvert(t, "stale.yml", workflowOf("close-issue-label: expired"))
+	policy.Self = "reaper[bot]"
+	reaper := lifecycle.Actor{Login: "reaper", App: true}
+	item := lifecycle.Item{Kind: lifecycle.Issue, CreatedAt: opened, Labels: []string{"Stale", "expired"}}
+	item.Events = []lifecycle.Event{
+		{At: onDay(60), Actor: reaper, Type: lifecycle.Labeled, Name: "Stale"},
+		{At: onDay(67), Actor: reaper, Type: lifecycle.Labeled, Name: "expired"},
+		{At: onDay(67), Actor: reaper, Type: lifecycle.WasClosed},
+		{At: onDay(70), Actor: lifecycle.Actor{Login: "ana"}, Type: lifecycle.Reopened},
+	}
+	for _, write := range policy.Decide(item, onDay(71)).Writes {
+		if write.Op == lifecycle.OpRemoveLabels {
+			item.Labels = without(item.Labels, write.Labels)
+		}
+	}
+	if item.Labels != nil {
+		t.Errorf("%q stays on by\n%s", item.Labels, text)
+	}
+}
