@@ -24,7 +24,7 @@ type forward[N any] struct {
 	}
 }
 
-// follows reports whether the page is sound and leads on from the cursor, so that paging ends.
+// follows reports whether the page is all there and leads on from the cursor, so that paging ends.
 func (p *forward[N]) follows(cursor *githubv4.String) bool {
 	return p != nil && p.Nodes != nil && p.PageInfo != nil && (!p.PageInfo.HasNextPage || moved(cursor, p.PageInfo.EndCursor))
 }

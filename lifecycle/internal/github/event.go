@@ -82,18 +82,18 @@ func (n *eventNode) time() time.Time {
 
 func (n *eventNode) pending() bool { return n.State == "PENDING" }
 
-// hollow reports whether the node lacks something that a decision may turn on.
-func (n *eventNode) hollow() bool {
+// incomplete reports whether the node lacks something that a decision may turn on.
+func (n *eventNode) incomplete() bool {
 	if n == nil || n.Typename == "" {
 		return true
 	}
-	speaks := n.Typename == "PullRequestReviewComment" || n.Typename == "IssueComment" || n.Typename == "PullRequestReview"
+	hasText := n.Typename == "PullRequestReviewComment" || n.Typename == "IssueComment" || n.Typename == "PullRequestReview"
 	_, known := eventKinds[n.Typename]
-	return (known || speaks) && !n.pending() && (n.time().IsZero() || speaks && n.Body == nil)
+	return (known || hasText) && !n.pending() && (n.time().IsZero() || hasText && n.Body == nil)
 }
 
-// mendDeletedLabels fills the holes that the faults put down to a deleted label, and to nothing else.
-func mendDeletedLabels(page *backward[eventNode], inTimeline faults) {
+// fillDeletedLabels fills the holes that the faults put down to a deleted label, and to nothing else.
+func fillDeletedLabels(page *backward[eventNode], inTimeline faults) {
 	if page == nil || len(inTimeline) == 0 {
 		return
 	}

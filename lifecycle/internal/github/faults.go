@@ -32,9 +32,9 @@ func (all faults) narrow(step string) faults {
 	return inside
 }
 
-// placed drops the faults that have no path if the reply shows a hole, which
+// unlessExplained drops the faults that have no path if the reply shows a hole, which
 // is then what they are about. Otherwise they taint all of it.
-func (all faults) placed(showsHole bool) faults {
+func (all faults) unlessExplained(showsHole bool) faults {
 	if !showsHole {
 		return all
 	}

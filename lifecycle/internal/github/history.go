@@ -92,12 +92,12 @@ func (c *Client) readWhole(ctx context.Context, keys []sweep.Key, forWriting boo
 			err = errHole
 		}
 		partial = partial.under("nodes")
-		placed := partial.placed(len(partial) > 0 && slices.ContainsFunc(reply.Nodes, func(n *itemNode) bool { return !c.soundAndDeep(n) }))
+		blamed := partial.unlessExplained(len(partial) > 0 && slices.ContainsFunc(reply.Nodes, func(n *itemNode) bool { return !c.hasWholeFields(n) }))
 		for i, key := range batch {
 			var node *itemNode
 			failed := err
 			if err == nil {
-				node, failed = c.complete(ctx, key, reply.Nodes[i], placed.at(i), partial.at(i))
+				node, failed = c.readRest(ctx, key, reply.Nodes[i], blamed.at(i), partial.at(i))
 			}
 			if sweep.Fatal(failed) {
 				return failed
@@ -108,21 +108,21 @@ func (c *Client) readWhole(ctx context.Context, keys []sweep.Key, forWriting boo
 	return nil
 }
 
-func (c *Client) soundAndDeep(n *itemNode) bool {
-	return n.sound(c.facts) && n.Repository != nil && n.Repository.NameWithOwner != "" &&
-		(!n.isPull() || n.ReviewThreads.follows(nil) && !slices.ContainsFunc(n.ReviewThreads.Nodes, (*threadNode).hollow))
+func (c *Client) hasWholeFields(n *itemNode) bool {
+	return n.complete(c.facts) && n.Repository != nil && n.Repository.NameWithOwner != "" &&
+		(!n.isPull() || n.ReviewThreads.follows(nil) && !slices.ContainsFunc(n.ReviewThreads.Nodes, (*threadNode).incomplete))
 }
 
-func (t *threadNode) hollow() bool {
-	return t == nil || !t.Comments.follows(nil) || slices.ContainsFunc(t.Comments.Nodes, (*eventNode).hollow)
+func (t *threadNode) incomplete() bool {
+	return t == nil || !t.Comments.follows(nil) || slices.ContainsFunc(t.Comments.Nodes, (*eventNode).incomplete)
 }
 
-// complete checks a node and reads whatever its first pages left out.
-func (c *Client) complete(ctx context.Context, key sweep.Key, node *itemNode, own, possible faults) (*itemNode, error) {
+// readRest checks a node and reads whatever its first pages left out.
+func (c *Client) readRest(ctx context.Context, key sweep.Key, node *itemNode, own, possible faults) (*itemNode, error) {
 	if node != nil {
-		mendDeletedLabels(node.TimelineItems, possible.under("timelineItems"))
+		fillDeletedLabels(node.TimelineItems, possible.under("timelineItems"))
 	}
-	if own.err() != nil || !c.soundAndDeep(node) {
+	if own.err() != nil || !c.hasWholeFields(node) {
 		return nil, possible.explain()
 	}
 	account := c.signIn.accountOf(key.Repo)
@@ -153,7 +153,7 @@ type earlier[N any] struct {
 	shape     reflect.Type
 	variables func(count int, before *githubv4.String) variables
 	pick      func(*earlierPage, faults) *backward[N]
-	hollow    func(*N) bool
+	incomplete    func(*N) bool
 }
 
 func countBefore(count int, before *githubv4.String) variables {
@@ -164,18 +164,18 @@ var (
 	earlierEvents = earlier[eventNode]{
 		reflect.TypeFor[byID[earlierEventsShape]](), timelineVariables,
 		func(p *earlierPage, about faults) *backward[eventNode] {
-			mendDeletedLabels(p.TimelineItems, about.under("timelineItems"))
+			fillDeletedLabels(p.TimelineItems, about.under("timelineItems"))
 			return p.TimelineItems
 		},
-		(*eventNode).hollow,
+		(*eventNode).incomplete,
 	}
 	earlierThreads = earlier[threadNode]{
 		reflect.TypeFor[byID[earlierThreadsShape]](), countBefore,
-		func(p *earlierPage, _ faults) *backward[threadNode] { return p.ReviewThreads }, (*threadNode).hollow,
+		func(p *earlierPage, _ faults) *backward[threadNode] { return p.ReviewThreads }, (*threadNode).incomplete,
 	}
 	earlierReplies = earlier[eventNode]{
 		reflect.TypeFor[byID[earlierRepliesShape]](), countBefore,
-		func(p *earlierPage, _ faults) *backward[eventNode] { return p.Comments }, (*eventNode).hollow,
+		func(p *earlierPage, _ faults) *backward[eventNode] { return p.Comments }, (*eventNode).incomplete,
 	}
 )
 
@@ -195,7 +195,7 @@ func (e earlier[N]) readBack(ctx context.Context, c *Client, a account, id strin
 			return err
 		}
 		page := e.pick(reply.Node, partial.under("node"))
-		if partial.err() != nil || !page.follows(cursor) || slices.ContainsFunc(page.Nodes, e.hollow) {
+		if partial.err() != nil || !page.follows(cursor) || slices.ContainsFunc(page.Nodes, e.incomplete) {
 			return partial.explain()
 		}
 		pages, last.PageInfo = append(pages, page.Nodes), page.PageInfo

@@ -115,7 +115,7 @@ func (l *listing) itemPass(repos []*repoNode) *pass {
 	for _, repo := range repos {
 		p.add(repo, *repo.Issues.TotalCount, *repo.PullRequests.TotalCount)
 	}
-	p.sound = func(node *itemNode) bool { return node.sound(l.facts) }
+	p.sound = func(node *itemNode) bool { return node.complete(l.facts) }
 	p.take = func(repo *repoNode, node *itemNode, spoilt bool) bool {
 		if spoilt {
 			item := node.outline(repo.NameWithOwner)
@@ -150,7 +150,7 @@ func (l *listing) recentPass(repos []*repoNode, wanted bool) *pass {
 		}
 	}
 	p.sound = func(node *itemNode) bool {
-		return node.labelsSound() && node.TimelineItems != nil && node.TimelineItems.Nodes != nil && !slices.Contains(node.TimelineItems.Nodes, nil)
+		return node.hasLabels() && node.TimelineItems != nil && node.TimelineItems.Nodes != nil && !slices.Contains(node.TimelineItems.Nodes, nil)
 	}
 	p.take = func(repo *repoNode, node *itemNode, spoilt bool) bool {
 		if !node.UpdatedAt.IsZero() && node.UpdatedAt.Before(since) {

@@ -35,7 +35,7 @@ func (s *survey) lookUp(ctx context.Context, targets []target.Target) error {
 		for i := range batch {
 			nodes[i] = decoded[namedNode](reply, alias(i))
 		}
-		placed := partial.placed(slices.Contains(nodes, nil))
+		blamed := partial.unlessExplained(slices.Contains(nodes, nil))
 		for i, t := range batch {
 			switch {
 			case sweep.Fatal(err):
@@ -45,7 +45,7 @@ func (s *survey) lookUp(ctx context.Context, targets []target.Target) error {
 			case nodes[i] == nil:
 				s.problem(t.String(), partial.under(alias(i)).explain())
 			default:
-				s.take(t, nodes[i], placed.under(alias(i)))
+				s.addNamed(t, nodes[i], blamed.under(alias(i)))
 			}
 		}
 	}
@@ -78,7 +78,7 @@ func (s *survey) lookUpQuery(targets []target.Target) query {
 	return query{s.signIn.accountOf(targets[0].Repo()), reflect.StructOf(fields), vars, len(targets) > 1}
 }
 
-func (s *survey) take(t target.Target, node *namedNode, about faults) {
+func (s *survey) addNamed(t target.Target, node *namedNode, about faults) {
 	if !strings.EqualFold(node.NameWithOwner, t.Repo()) {
 		s.warn("%s has been renamed to %s", t.Repo(), node.NameWithOwner)
 	}

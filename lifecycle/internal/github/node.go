@@ -71,17 +71,17 @@ type itemNode struct {
 
 func (n *itemNode) isPull() bool { return n.Typename == "PullRequest" }
 
-// sound reports whether nothing that was asked for is null.
-func (n *itemNode) sound(facts lifecycle.Facts) bool {
-	return n != nil && n.ID != "" && n.Body != nil && !n.CreatedAt.IsZero() && !n.UpdatedAt.IsZero() && n.labelsSound() &&
+// complete reports whether nothing that was asked for is null.
+func (n *itemNode) complete(facts lifecycle.Facts) bool {
+	return n != nil && n.ID != "" && n.Body != nil && !n.CreatedAt.IsZero() && !n.UpdatedAt.IsZero() && n.hasLabels() &&
 		(n.Typename == "Issue" || n.isPull() && n.HeadRefOid != "") &&
-		n.TimelineItems.follows(nil) && !slices.ContainsFunc(n.TimelineItems.Nodes, (*eventNode).hollow) &&
+		n.TimelineItems.follows(nil) && !slices.ContainsFunc(n.TimelineItems.Nodes, (*eventNode).incomplete) &&
 		(facts&lifecycle.FactAssignees == 0 || n.Assignees.whole()) &&
 		(facts&lifecycle.FactUpvotes == 0 || n.Reactions != nil) &&
 		(facts&lifecycle.FactLinkedPR == 0 || n.isPull() || n.LinkedPRs.whole())
 }
 
-func (n *itemNode) labelsSound() bool {
+func (n *itemNode) hasLabels() bool {
 	return n.Labels.whole() && !slices.ContainsFunc(n.Labels.Nodes, func(label *labelNode) bool { return label.Name == "" })
 }
 
@@ -99,7 +99,7 @@ func (n *itemNode) outline(repo string) lifecycle.Item {
 	return item
 }
 
-// item converts a sound node.
+// item converts a complete node.
 func (n *itemNode) item(repo string, archived bool) lifecycle.Item {
 	item := n.outline(repo)
 	item.Author, item.Description = n.Author.actor(n.AuthorAssociation), lifecycle.ParseText(*n.Body)

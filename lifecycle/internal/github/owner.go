@@ -33,7 +33,7 @@ func (s *survey) listOwner(ctx context.Context, patterns []target.Target) error 
 		if err != nil {
 			return err
 		}
-		placed := partial.placed(slices.Contains(page.Nodes, nil))
+		blamed := partial.unlessExplained(slices.Contains(page.Nodes, nil))
 		for i, repo := range page.Nodes {
 			if repo == nil {
 				s.problem(owner, fmt.Errorf("one of its repositories cannot be read: %w", partial.at(i).explain()))
@@ -47,7 +47,7 @@ func (s *survey) listOwner(ctx context.Context, patterns []target.Target) error 
 				}
 			}
 			if wanted && !repo.IsArchived {
-				s.admit(repo, placed.at(i))
+				s.admit(repo, blamed.at(i))
 			} else if wanted && s.query.Scope.Admits(repo.NameWithOwner, repo.ID) {
 				archived = append(archived, repo.NameWithOwner)
 			}

@@ -195,8 +195,8 @@ func (p *pass) takeAll(repo *repoNode, s *stream, page *forward[itemNode], about
 			p.problem(repo.NameWithOwner, fmt.Errorf("an item cannot be read: %w", about.at(i).explain()))
 			continue
 		}
-		mendDeletedLabels(node.TimelineItems, about.at(i).under("timelineItems"))
-		if !p.take(repo, node, about.at(i).placed(showsHole).err() != nil || !p.sound(node)) {
+		fillDeletedLabels(node.TimelineItems, about.at(i).under("timelineItems"))
+		if !p.take(repo, node, about.at(i).unlessExplained(showsHole).err() != nil || !p.sound(node)) {
 			more = false
 			break
 		}

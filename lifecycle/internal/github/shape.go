@@ -10,29 +10,29 @@ type actorShape struct {
 	Login    leaf
 }
 
-type deedShape struct {
+type actShape struct {
 	Actor     actorShape
 	CreatedAt leaf
 }
 
-type labelDeedShape struct {
-	deedShape
+type labelActShape struct {
+	actShape
 	Label struct{ Name leaf }
 }
 
-type milestoneDeedShape struct {
-	deedShape
+type milestoneActShape struct {
+	actShape
 	MilestoneTitle leaf `fact:"milestone"`
 }
 
-type assignDeedShape struct {
-	deedShape
+type assignActShape struct {
+	actShape
 	Assignee struct {
 		Actor struct{ Login leaf } `graphql:"... on Actor"`
 	} `fact:"assignees"`
 }
 
-type speechShape struct {
+type textShape struct {
 	Author            actorShape
 	AuthorAssociation leaf
 	Body              leaf
@@ -41,37 +41,37 @@ type speechShape struct {
 type issueEventShape struct {
 	Typename leaf `graphql:"__typename"`
 	Comment  struct {
-		speechShape
+		textShape
 		ID, CreatedAt, MinimizedReason leaf
 	} `graphql:"... on IssueComment"`
-	Labeled      labelDeedShape     `graphql:"... on LabeledEvent"`
-	Unlabeled    labelDeedShape     `graphql:"... on UnlabeledEvent"`
-	Milestoned   milestoneDeedShape `graphql:"... on MilestonedEvent"`
-	Demilestoned milestoneDeedShape `graphql:"... on DemilestonedEvent"`
-	Assigned     assignDeedShape    `graphql:"... on AssignedEvent"`
-	Unassigned   assignDeedShape    `graphql:"... on UnassignedEvent"`
-	Retitled     deedShape          `graphql:"... on RenamedTitleEvent"`
-	Closed       deedShape          `graphql:"... on ClosedEvent"`
-	Reopened     deedShape          `graphql:"... on ReopenedEvent"`
-	Locked       deedShape          `graphql:"... on LockedEvent"`
-	Unlocked     deedShape          `graphql:"... on UnlockedEvent"`
+	Labeled      labelActShape     `graphql:"... on LabeledEvent"`
+	Unlabeled    labelActShape     `graphql:"... on UnlabeledEvent"`
+	Milestoned   milestoneActShape `graphql:"... on MilestonedEvent"`
+	Demilestoned milestoneActShape `graphql:"... on DemilestonedEvent"`
+	Assigned     assignActShape    `graphql:"... on AssignedEvent"`
+	Unassigned   assignActShape    `graphql:"... on UnassignedEvent"`
+	Retitled     actShape          `graphql:"... on RenamedTitleEvent"`
+	Closed       actShape          `graphql:"... on ClosedEvent"`
+	Reopened     actShape          `graphql:"... on ReopenedEvent"`
+	Locked       actShape          `graphql:"... on LockedEvent"`
+	Unlocked     actShape          `graphql:"... on UnlockedEvent"`
 }
 
 type pullEventShape struct {
 	issueEventShape
 	Review struct {
-		speechShape
+		textShape
 		SubmittedAt, State leaf
 	} `graphql:"... on PullRequestReview"`
 	Commit struct {
 		Commit struct{ CommittedDate leaf }
 	} `graphql:"... on PullRequestCommit"`
-	ForcePushed       deedShape `graphql:"... on HeadRefForcePushedEvent"`
-	MadeReady         deedShape `graphql:"... on ReadyForReviewEvent"`
-	MadeDraft         deedShape `graphql:"... on ConvertToDraftEvent"`
-	ReviewRequested   deedShape `graphql:"... on ReviewRequestedEvent"`
-	ReviewUnrequested deedShape `graphql:"... on ReviewRequestRemovedEvent"`
-	Merged            deedShape `graphql:"... on MergedEvent"`
+	ForcePushed       actShape `graphql:"... on HeadRefForcePushedEvent"`
+	MadeReady         actShape `graphql:"... on ReadyForReviewEvent"`
+	MadeDraft         actShape `graphql:"... on ConvertToDraftEvent"`
+	ReviewRequested   actShape `graphql:"... on ReviewRequestedEvent"`
+	ReviewUnrequested actShape `graphql:"... on ReviewRequestRemovedEvent"`
+	Merged            actShape `graphql:"... on MergedEvent"`
 }
 
 type issueTimelineShape struct {
@@ -95,7 +95,7 @@ type outlineShape struct {
 type itemShape struct {
 	outlineShape
 	CreatedAt, Closed, Locked, LastEditedAt leaf
-	speechShape
+	textShape
 	labelsShape
 	Editor    actorShape
 	Assignees list[struct{ Login leaf }] `graphql:"assignees(first:100)" fact:"assignees"`
@@ -151,7 +151,7 @@ type wholeShape struct {
 
 type replyShape struct {
 	Typename leaf `graphql:"__typename"`
-	speechShape
+	textShape
 	PublishedAt, State, MinimizedReason leaf
 }
 

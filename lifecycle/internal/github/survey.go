@@ -63,7 +63,7 @@ func (s *survey) run(ctx context.Context) error {
 		}
 	}
 	for _, owner := range slices.Sorted(maps.Keys(patterns)) {
-		if err := s.lesser(patterns[owner][0].Owner, s.listOwner(ctx, patterns[owner])); err != nil {
+		if err := s.reportOrStop(patterns[owner][0].Owner, s.listOwner(ctx, patterns[owner])); err != nil {
 			return err
 		}
 	}
@@ -75,8 +75,8 @@ func (s *survey) run(ctx context.Context) error {
 	return nil
 }
 
-// lesser reports a failure that concerns one target, and returns one that ends the run.
-func (s *survey) lesser(target string, err error) error {
+// reportOrStop reports a failure that concerns one target, and returns one that ends the run.
+func (s *survey) reportOrStop(target string, err error) error {
 	if err != nil && !sweep.Fatal(err) {
 		s.problem(target, err)
 		return nil
