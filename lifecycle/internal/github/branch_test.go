@@ -157,7 +157,9 @@ func TestAWholeReadSaysWhetherABranchMayBeDeleted(t *testing.T) {
 		}, ""},
 		"gone": {func(s *scene, _ *gh.Item) { s.app.DeleteBranch(topic) }, "it is gone already"},
 		"a check that fails": {
-			func(s *scene, _ *gh.Item) { s.always("headRef", gh.Errors(gh.Error{Type: "OTHER", Message: "No."})) },
+			func(s *scene, _ *gh.Item) {
+				s.always("refUpdateRule", gh.Errors(gh.Error{Type: "OTHER", Message: "No."}))
+			},
 			"it could not be checked: No.",
 		},
 		"null rules": nulled("rules"), "a null rule": nulled("rules.nodes.0"), "a null tip": nulled("target"),

@@ -37,16 +37,16 @@ func (c *Client) spend(a account, x *exchange, d data, served bool) {
 }
 
 // checkBudgets warns before an account's points are spent, rather than after.
-func (s *survey) checkBudgets(listing *pass) {
+func (s *survey) checkBudgets(listing *pager) {
 	const fetchesAPoint = 100
 	// An item's labels and timeline are a fetch each, as is each fact that is a connection.
 	fetches := 2 + bits.OnesCount(uint(s.facts&(lifecycle.FactAssignees|lifecycle.FactLinkedPR|lifecycle.FactUpvotes)))
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for _, places := range byAccount(s.signIn, listing.repos, (*place).name) {
-		items := itemsLeft(places)
+	for _, repos := range byAccount(s.signIn, listing.repos, (*repoProgress).name) {
+		items := itemsLeft(repos)
 		need := items * fetches / fetchesAPoint
-		if left, limited := s.pointsLeft[s.signIn.accountOf(places[0].name())]; limited && need > left {
+		if left, limited := s.pointsLeft[s.signIn.accountOf(repos[0].name())]; limited && need > left {
 			s.warn("listing %d items takes about %d points of the API budget, and %d are left this hour; "+
 				"sign in as a GitHub App, which gets more, or split the work with --shard", items, need, left)
 			s.log.Warn(s.found.Warnings[len(s.found.Warnings)-1])

@@ -46,9 +46,10 @@ type Client struct {
 
 	branches branchChecks
 
-	repoPage, itemPage, histories, events *dial
+	repoSize, historySize, eventSize *pageSize
 
-	failures atomic.Int32 // requests in a row that ran out of retries
+	failures  atomic.Int32 // requests in a row that ran out of retries
+	impatient atomic.Bool  // a request has kept failing while GitHub was up
 
 	mu         sync.Mutex
 	points     int
@@ -79,7 +80,8 @@ func New(o Options) (*Client, error) {
 		log:      log,
 		wire:     &wire{next: cmp.Or(o.Transport, http.DefaultTransport), endpoint: endpoint, userAgent: cmp.Or(o.UserAgent, "reaper")},
 		pace:     newPacer(o.WriteInterval, o.MaxWait, log),
-		repoPage: newDial(100), itemPage: newDial(200), histories: newDial(30), events: newDial(100),
+		repoSize: newPageSize(50, longestPage), historySize: newPageSize(30, 50),
+		eventSize:  newPageSize(longestPage, longestPage),
 		pointsLeft: map[account]int{}, labels: map[string]*labelSet{}, takesLabels: map[repoKind]bool{},
 	}
 	c.signIn, err = newSignIn(c.wire, &c.clock, o)

@@ -29,6 +29,13 @@ func (p *forward[N]) follows(cursor *githubv4.String) bool {
 	return p != nil && p.Nodes != nil && p.PageInfo != nil && (!p.PageInfo.HasNextPage || moved(cursor, p.PageInfo.EndCursor))
 }
 
+func (p *forward[N]) nodes() []*N {
+	if p == nil {
+		return nil
+	}
+	return p.Nodes
+}
+
 // A backward is a page of a connection that is read from its end.
 type backward[N any] struct {
 	Nodes    []*N

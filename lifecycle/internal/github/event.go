@@ -1,6 +1,8 @@
 package github
 
 import (
+	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -12,45 +14,58 @@ import (
 
 // eventKinds lists the timeline's items that bear on a decision. Each has a fragment in shape.go.
 var eventKinds = map[string]struct {
-	itemType string
-	event    lifecycle.EventType
-	pullOnly bool
+	event lifecycle.EventType
+	only  lifecycle.Kind // empty for both kinds
 }{
-	"IssueComment":              {"ISSUE_COMMENT", lifecycle.Commented, false},
-	"LabeledEvent":              {"LABELED_EVENT", lifecycle.Labeled, false},
-	"UnlabeledEvent":            {"UNLABELED_EVENT", lifecycle.Unlabeled, false},
-	"MilestonedEvent":           {"MILESTONED_EVENT", lifecycle.Milestoned, false},
-	"DemilestonedEvent":         {"DEMILESTONED_EVENT", lifecycle.Demilestoned, false},
-	"AssignedEvent":             {"ASSIGNED_EVENT", lifecycle.Assigned, false},
-	"UnassignedEvent":           {"UNASSIGNED_EVENT", lifecycle.Unassigned, false},
-	"RenamedTitleEvent":         {"RENAMED_TITLE_EVENT", lifecycle.Retitled, false},
-	"ClosedEvent":               {"CLOSED_EVENT", lifecycle.WasClosed, false},
-	"ReopenedEvent":             {"REOPENED_EVENT", lifecycle.Reopened, false},
-	"LockedEvent":               {"LOCKED_EVENT", lifecycle.WasLocked, false},
-	"UnlockedEvent":             {"UNLOCKED_EVENT", lifecycle.Unlocked, false},
-	"PullRequestReview":         {"PULL_REQUEST_REVIEW", lifecycle.Reviewed, true},
-	"PullRequestCommit":         {"PULL_REQUEST_COMMIT", lifecycle.Committed, true},
-	"HeadRefForcePushedEvent":   {"HEAD_REF_FORCE_PUSHED_EVENT", lifecycle.ForcePushed, true},
-	"ReadyForReviewEvent":       {"READY_FOR_REVIEW_EVENT", lifecycle.MadeReady, true},
-	"ConvertToDraftEvent":       {"CONVERT_TO_DRAFT_EVENT", lifecycle.MadeDraft, true},
-	"ReviewRequestedEvent":      {"REVIEW_REQUESTED_EVENT", lifecycle.ReviewRequested, true},
-	"ReviewRequestRemovedEvent": {"REVIEW_REQUEST_REMOVED_EVENT", lifecycle.ReviewUnrequested, true},
-	"MergedEvent":               {"MERGED_EVENT", lifecycle.Merged, true},
+	"IssueComment":              {lifecycle.Commented, ""},
+	"LabeledEvent":              {lifecycle.Labeled, ""},
+	"UnlabeledEvent":            {lifecycle.Unlabeled, ""},
+	"MilestonedEvent":           {lifecycle.Milestoned, ""},
+	"DemilestonedEvent":         {lifecycle.Demilestoned, ""},
+	"AssignedEvent":             {lifecycle.Assigned, ""},
+	"UnassignedEvent":           {lifecycle.Unassigned, ""},
+	"RenamedTitleEvent":         {lifecycle.Retitled, ""},
+	"ClosedEvent":               {lifecycle.WasClosed, ""},
+	"ReopenedEvent":             {lifecycle.Reopened, ""},
+	"LockedEvent":               {lifecycle.WasLocked, ""},
+	"UnlockedEvent":             {lifecycle.Unlocked, ""},
+	"TransferredEvent":          {lifecycle.Transferred, ""},
+	"CrossReferencedEvent":      {lifecycle.FixLinked, ""},
+	"ConnectedEvent":            {lifecycle.FixLinked, lifecycle.Issue},
+	"PullRequestReview":         {lifecycle.Reviewed, lifecycle.PullRequest},
+	"PullRequestCommit":         {lifecycle.Committed, lifecycle.PullRequest},
+	"HeadRefForcePushedEvent":   {lifecycle.ForcePushed, lifecycle.PullRequest},
+	"ReadyForReviewEvent":       {lifecycle.MadeReady, lifecycle.PullRequest},
+	"ConvertToDraftEvent":       {lifecycle.MadeDraft, lifecycle.PullRequest},
+	"ReviewRequestedEvent":      {lifecycle.ReviewRequested, lifecycle.PullRequest},
+	"ReviewRequestRemovedEvent": {lifecycle.ReviewUnrequested, lifecycle.PullRequest},
+	"MergedEvent":               {lifecycle.Merged, lifecycle.PullRequest},
+	"AutoMergeEnabledEvent":     {lifecycle.AutoMergeEnabled, lifecycle.PullRequest},
+	"AutoSquashEnabledEvent":    {lifecycle.AutoMergeEnabled, lifecycle.PullRequest},
+	"AutoRebaseEnabledEvent":    {lifecycle.AutoMergeEnabled, lifecycle.PullRequest},
+}
+
+var (
+	wordStart   = regexp.MustCompile(`\B[A-Z]`)
+	issueEvents = itemTypes[githubv4.IssueTimelineItemsItemType](lifecycle.Issue)
+	pullEvents  = itemTypes[githubv4.PullRequestTimelineItemsItemType](lifecycle.PullRequest)
+)
+
+// itemTypes spells the events of one kind of item as a timeline's filter does: IssueComment is ISSUE_COMMENT.
+func itemTypes[T ~string](kind lifecycle.Kind) (types []T) {
+	for _, name := range slices.Sorted(maps.Keys(eventKinds)) {
+		if only := eventKinds[name].only; only == "" || only == kind {
+			types = append(types, T(strings.ToUpper(wordStart.ReplaceAllString(name, "_$0"))))
+		}
+	}
+	return types
 }
 
 // timelineVariables asks for the last count events before the cursor.
 func timelineVariables(count int, before *githubv4.String) variables {
-	var issue []githubv4.IssueTimelineItemsItemType
-	var pull []githubv4.PullRequestTimelineItemsItemType
-	for _, kind := range eventKinds {
-		pull = append(pull, githubv4.PullRequestTimelineItemsItemType(kind.itemType))
-		if !kind.pullOnly {
-			issue = append(issue, githubv4.IssueTimelineItemsItemType(kind.itemType))
-		}
+	return variables{
+		"events": githubv4.Int(count), "before": before, "issueEvents": issueEvents, "pullEvents": pullEvents,
 	}
-	slices.Sort(issue)
-	slices.Sort(pull)
-	return variables{"events": githubv4.Int(count), "before": before, "issueEvents": issue, "pullEvents": pull}
 }
 
 // An eventNode is any item of a timeline, or a reply in a review thread.
@@ -60,6 +75,7 @@ type eventNode struct {
 	ID, AuthorAssociation, State, MinimizedReason, MilestoneTitle string
 	Body                                                          *string
 	CreatedAt, SubmittedAt, PublishedAt                           time.Time
+	WillCloseTarget                                               *bool
 	Label                                                         *labelNode
 	Commit                                                        *struct{ CommittedDate time.Time }
 }
@@ -81,6 +97,11 @@ func (n *eventNode) time() time.Time {
 }
 
 func (n *eventNode) pending() bool { return n.State == "PENDING" }
+
+// onlyMentions reports whether the node is a cross-reference that would not close the item.
+func (n *eventNode) onlyMentions() bool { return n.WillCloseTarget != nil && !*n.WillCloseTarget }
+
+func (n *eventNode) text() lifecycle.Text { return lifecycle.ParseText(*n.Body) }
 
 // incomplete reports whether the node lacks something that a decision may turn on.
 func (n *eventNode) incomplete() bool {
@@ -112,7 +133,7 @@ func (n *eventNode) event(kind lifecycle.EventType) lifecycle.Event {
 	case n.Assignee != nil:
 		e.Name = n.Assignee.Login
 	case n.Body != nil:
-		e.Actor, e.Text = n.Author.actor(n.AuthorAssociation), lifecycle.ParseText(*n.Body)
+		e.Actor, e.Text = n.Author.actor(n.AuthorAssociation), n.text()
 		e.Hidden = n.MinimizedReason != ""
 		e.Spam = strings.EqualFold(n.MinimizedReason, "spam") || strings.EqualFold(n.MinimizedReason, "abuse")
 		if !e.Text.IsZero() {
@@ -137,6 +158,8 @@ func (n *itemNode) history() (events []lifecycle.Event, horizon time.Time) {
 		switch {
 		case node.Typename == lostLabel:
 			events = append(events, lifecycle.Event{Type: lifecycle.Labeled, At: oldest})
+		case node.onlyMentions():
+			oldest = node.time()
 		case known && !node.pending():
 			events = append(events, node.event(kind.event))
 			if kind.event != lifecycle.Committed {

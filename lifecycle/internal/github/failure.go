@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"net"
 	"net/http"
 	"net/url"
 	"slices"
@@ -31,17 +32,17 @@ type failure struct {
 	remedy    remedy
 	message   string
 	forbidden bool
+	oversized bool
 	after     time.Duration // how long the server says to wait; 0 if it does not
 	resets    time.Duration // when a primary limit ends, though the headers show points left
 }
 
 func (f *failure) Error() string { return f.message }
 
-func remedyOf(err error) remedy {
-	if f, ok := errors.AsType[*failure](err); ok {
-		return f.remedy
-	}
-	return giveUp
+// tooHeavy reports whether a smaller request may succeed where this one failed.
+func tooHeavy(err error) bool {
+	f, ok := errors.AsType[*failure](err)
+	return ok && f.remedy == askForLess
 }
 
 // A fault is one entry of a reply's "errors".
@@ -88,11 +89,24 @@ func sendFailure(err error) *failure {
 	case errors.As(err, new(*tls.CertificateVerificationError)):
 		return &failure{remedy: stop, message: "check --graphql-url, or name the server's CA in SSL_CERT_FILE: " + err.Error()}
 	case errors.Is(err, errTooLarge):
-		return &failure{remedy: giveUp, message: errTooLarge.Error()}
+		return &failure{remedy: askForLess, message: errTooLarge.Error(), oversized: true}
 	case errors.Is(err, context.DeadlineExceeded):
 		return &failure{remedy: askForLess, message: "GitHub did not answer in time"}
 	}
-	return &failure{remedy: retry, message: "no answer from GitHub: " + err.Error()}
+	// Once it is connected, GitHub also ends a heavy request by cutting it off.
+	f := &failure{remedy: askForLess, message: "no answer from GitHub: " + err.Error()}
+	if op, ok := errors.AsType[*net.OpError](err); ok && op.Op != "read" && op.Op != "write" {
+		f.remedy = retry
+	}
+	return f
+}
+
+// decodeFailure sorts a reply with status 200 that cannot be decoded.
+func (x *exchange) decodeFailure(err error) *failure {
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok && syntax.Offset >= int64(len(x.body)) {
+		return &failure{remedy: askForLess, message: "the reply is cut off"}
+	}
+	return &failure{remedy: retry, message: "the reply is not the JSON that was asked for"}
 }
 
 // statusFailure sorts a reply by its HTTP status.

@@ -15,8 +15,8 @@ import (
 
 const wentWrong = "Something went wrong while executing your query. This may be the result of a timeout, or it could be a GitHub bug."
 
-// tooHeavy holds the ways in which GitHub says that a request asked for too much.
-var tooHeavy = map[string]gh.Reply{
+// heavyReplies holds the ways in which GitHub says that a request asked for too much.
+var heavyReplies = map[string]gh.Reply{
 	"502 in HTML":     gh.BadGateway(),
 	"502 in JSON":     gh.Raw(http.StatusBadGateway, `{"data":null,"errors":[{"message":"`+wentWrong+`"}]}`),
 	"504":             gh.Status(http.StatusGatewayTimeout, "We couldn't respond to your request in time."),
@@ -32,7 +32,7 @@ var glitches = map[string]gh.Reply{
 	"500":            gh.Status(http.StatusInternalServerError, "Server Error"),
 	"503":            gh.Status(http.StatusServiceUnavailable, "Unavailable"),
 	"502":            gh.BadGateway(),
-	"resources":      tooHeavy["resources"],
+	"resources":      heavyReplies["resources"],
 	"no body":        gh.Raw(http.StatusOK, ""),
 	"204":            gh.Raw(http.StatusNoContent, ""),
 	"empty object":   gh.Raw(http.StatusOK, "{}"),
@@ -114,10 +114,10 @@ func TestAGlitchThatLastsIsNeverAnEmptyRepository(t *testing.T) {
 		s.issueIn("acme/app")
 		s.always(inSurvey, reply)
 		s.run().fails("acme/app: gave up after 5 tries").lists()
-		same(s, "the requests", s.hub.Usage().Requests, 1+mostRetries)
+		same(s, "the tries, and the check for an outage", s.hub.Usage().Requests, 1+mostRetries+1)
 
 		s.always("title", reply)
-		s.run().fails("acme/app: its listing broke off: gave up after 5 tries").lists()
+		s.run().fails("acme/app: its listing broke off: gave up after").lists()
 	})
 }
 
@@ -125,7 +125,7 @@ func TestRetriesBackOff(t *testing.T) {
 	inFakeTime(t, func(s *scene) {
 		s.always(inSurvey, gh.Reply{})
 		s.plan().fails("no answer from GitHub")
-		tries := s.hub.Requests()
+		tries := s.hub.Requests()[:1+mostRetries]
 		for i := 2; i < len(tries); i++ {
 			if earlier, later := tries[i-1].At.Sub(tries[i-2].At), tries[i].At.Sub(tries[i-1].At); earlier <= 0 || later <= earlier {
 				s.Errorf("a pause of %s came after one of %s", later, earlier)

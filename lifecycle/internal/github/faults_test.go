@@ -116,7 +116,7 @@ func TestAHoleInAClosedItemIsReported(t *testing.T) {
 	eachInFakeTime(t, punches, func(s *scene, punch punch) {
 		issue := reopenAsked(s.app.Issue)
 		s.spoil(func(r gh.Reply) gh.Reply { return punch(r, gh.Holding("__typename", "IssueComment")) })
-		s.run().fails("acme/app: an item cannot be read")
+		s.run().fails("acme/app#1: its history cannot be read")
 		s.is(issue, gh.Closed, 3, rotten)
 	})
 }

@@ -18,15 +18,23 @@ import (
 func (c *Client) Read(ctx context.Context, keys []sweep.Key, found func(sweep.Key, lifecycle.Item, error)) error {
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(overlappingReads)
-	for _, keys := range byAccount(c.signIn, keys, func(k sweep.Key) string { return k.Repo }) {
-		for batch := range slices.Chunk(keys, c.histories.most) {
-			group.Go(func() error {
-				return c.readWhole(ctx, batch, false, func(key sweep.Key, node *itemNode, err error) {
-					item := node.wholeItem()
-					err = cmp.Or(err, c.checkBranch(ctx, &item))
-					found(key, item, err)
-				})
-			})
+	read := func(batch []sweep.Key) error {
+		return c.readWhole(ctx, batch, false, func(key sweep.Key, node *itemNode, err error) {
+			item := node.wholeItem()
+			err = cmp.Or(err, c.checkBranch(ctx, &item))
+			found(key, item, err)
+		})
+	}
+	for i, keys := range byAccount(c.signIn, keys, func(k sweep.Key) string { return k.Repo }) {
+		if i == 0 { // The first batch goes alone, so that the others know GitHub's speed.
+			first := min(c.historySize.current(), len(keys))
+			if err := read(keys[:first]); err != nil {
+				return err
+			}
+			keys = keys[first:]
+		}
+		for batch := range slices.Chunk(keys, c.historySize.largest) {
+			group.Go(func() error { return read(batch) })
 		}
 	}
 	return group.Wait()
@@ -67,26 +75,18 @@ func (c *Client) historyQuery(keys []sweep.Key, events int, forWriting bool) que
 	}
 	vars := timelineVariables(events, nil)
 	vars["ids"], vars["forWriting"] = ids, githubv4.Boolean(forWriting)
-	return query{c.signIn.accountOf(keys[0].Repo), reflect.TypeFor[byIDs[historyShape]](), vars, len(keys) > 1 || events > 1}
+	return query{c.signIn.accountOf(keys[0].Repo), reflect.TypeFor[byIDs[historyShape]](), vars, len(keys) > 1}
 }
 
 // readWhole hands over a node or an error for each key, unless the run must end.
 func (c *Client) readWhole(ctx context.Context, keys []sweep.Key, forWriting bool, found func(sweep.Key, *itemNode, error)) error {
 	for len(keys) > 0 {
-		var batch []sweep.Key
-		var reply byIDs[itemNode]
-		var partial faults
-		read := func(events int) (_ int, err error) {
-			reply, partial, err = ask[byIDs[itemNode]](ctx, c, c.historyQuery(batch, events, forWriting))
-			return events, err
+		batch := keys[:min(c.historySize.current(), len(keys))]
+		fetched, err := c.fetchHistories(ctx, batch, forWriting)
+		if c.historySize.record(len(batch), fetched.took, err) {
+			continue
 		}
-		err := c.histories.turn(func(size int) (int, error) {
-			if batch = keys[:min(size, len(keys))]; len(batch) == 1 {
-				return 1, c.events.turn(read)
-			}
-			_, err := read(c.events.size())
-			return len(batch), err
-		})
+		reply, partial := fetched.data, fetched.faults
 		keys = keys[len(batch):]
 		if err == nil && len(reply.Nodes) != len(batch) {
 			err = errHole
@@ -106,6 +106,16 @@ func (c *Client) readWhole(ctx context.Context, keys []sweep.Key, forWriting boo
 		}
 	}
 	return nil
+}
+
+// fetchHistories asks for fewer events only when it cannot ask for fewer items.
+func (c *Client) fetchHistories(ctx context.Context, keys []sweep.Key, forWriting bool) (answer[byIDs[itemNode]], error) {
+	if len(keys) > 1 {
+		return askTimed[byIDs[itemNode]](ctx, c, c.historyQuery(keys, c.eventSize.current(), forWriting))
+	}
+	return askSized[byIDs[itemNode]](ctx, c, c.eventSize, func(events int) (query, int) {
+		return c.historyQuery(keys, events, forWriting), events
+	})
 }
 
 func (c *Client) hasWholeFields(n *itemNode) bool {
@@ -150,10 +160,10 @@ type earlierPage struct {
 
 // An earlier says how to read the pages of a connection that come before its last.
 type earlier[N any] struct {
-	shape     reflect.Type
-	variables func(count int, before *githubv4.String) variables
-	pick      func(*earlierPage, faults) *backward[N]
-	incomplete    func(*N) bool
+	shape      reflect.Type
+	variables  func(count int, before *githubv4.String) variables
+	pick       func(*earlierPage, faults) *backward[N]
+	incomplete func(*N) bool
 }
 
 func countBefore(count int, before *githubv4.String) variables {
@@ -184,17 +194,16 @@ func (e earlier[N]) readBack(ctx context.Context, c *Client, a account, id strin
 	pages := [][]*N{last.Nodes}
 	for last.PageInfo.HasPreviousPage {
 		cursor := last.PageInfo.StartCursor
-		var reply byID[earlierPage]
-		var partial faults
-		if err := c.events.turn(func(size int) (_ int, err error) {
+		reply, err := askSized[byID[earlierPage]](ctx, c, c.eventSize, func(size int) (query, int) {
 			vars := e.variables(size, cursor)
 			vars["id"] = ID(id)
-			reply, partial, err = ask[byID[earlierPage]](ctx, c, query{a, e.shape, vars, size > 1})
-			return size, err
-		}); err != nil {
+			return query{account: a, shape: e.shape, variables: vars}, size
+		})
+		if err != nil {
 			return err
 		}
-		page := e.pick(reply.Node, partial.under("node"))
+		partial := reply.faults
+		page := e.pick(reply.data.Node, partial.under("node"))
 		if partial.err() != nil || !page.follows(cursor) || slices.ContainsFunc(page.Nodes, e.incomplete) {
 			return partial.explain()
 		}

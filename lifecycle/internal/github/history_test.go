@@ -54,6 +54,31 @@ func TestEveryKindOfEventIsRead(t *testing.T) {
 	})
 }
 
+func TestActsThatMoveNoUpdateTimeStopAClose(t *testing.T) {
+	eachInFakeTime(t, map[string]func(*gh.Repo) *gh.Item{
+		"auto-merge":  func(r *gh.Repo) *gh.Item { return doomed(r.Pull).AutoMerge(maya, ago(1), "merge") },
+		"auto-squash": func(r *gh.Repo) *gh.Item { return doomed(r.Pull).AutoMerge(maya, ago(1), "squash") },
+		"auto-rebase": func(r *gh.Repo) *gh.Item { return doomed(r.Pull).AutoMerge(maya, ago(1), "rebase") },
+		"a transfer":  func(r *gh.Repo) *gh.Item { return doomed(r.Issue).Transfer(maya, ago(1)) },
+		"a link":      func(r *gh.Repo) *gh.Item { return doomed(r.Issue).Connect(maya, ago(1)) },
+		"a fix":       func(r *gh.Repo) *gh.Item { return doomed(r.Issue).MentionAsFixed(maya, ago(1)) },
+		"a fix that mentions push out of the listing": func(r *gh.Repo) *gh.Item {
+			issue := doomed(r.Issue).MentionAsFixed(maya, ago(20))
+			for range tailLength {
+				issue.Mention(ana, ago(10))
+			}
+			return issue
+		},
+	}, func(s *scene, saved func(*gh.Repo) *gh.Item) {
+		item := saved(s.app)
+		mentioned, linking := doomed(s.app.Issue).Mention(maya, ago(1)), doomed(s.app.Pull).Connect(maya, ago(1))
+		s.run().complete()
+		s.is(item, gh.Open, 2)
+		s.is(mentioned, gh.Closed, 3, rotten)
+		s.is(linking, gh.Closed, 3, rotten)
+	})
+}
+
 func TestAnItemsOwnFieldsAreRead(t *testing.T) {
 	inFakeTime(t, func(s *scene) {
 		pull := s.app.Pull(maya, ago(40)).Describe("A “quoted” title", "").Label(maya, ago(30), "bug").Draft(maya, ago(20)).Lock(maya, ago(10))
@@ -114,7 +139,7 @@ func TestHistoriesAreReadManyToARequest(t *testing.T) {
 		s.app.Pull(ana, ago(100))
 	}
 	s.plan().complete()
-	same(t, "the requests", len(s.asking(inHistory)), 3)
+	same(t, "the requests", len(s.asking(inHistory)), 2)
 }
 
 func TestAnItemWithTheMostCommentsIsSkipped(t *testing.T) {

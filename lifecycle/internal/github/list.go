@@ -5,13 +5,10 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"reflect"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/shurcooL/githubv4"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
@@ -21,53 +18,52 @@ import (
 // them, with some room for robots' noise.
 const tailLength = 10
 
-// List hands over each item with the tail of its timeline.
+// List hands over the items of whole repositories with the tails of their timelines.
+// Those that it picks one by one (named, closed lately, or updated lately) come with whole histories.
 func (c *Client) List(ctx context.Context, q sweep.Query, sink sweep.Sink) error {
 	c.facts = q.Facts
 	c.branches.set(q)
-	s := &survey{Client: c, query: q, problem: sink.Problem, repos: map[string]*repoNode{}}
+	s := newSurvey(c, q, sink.Problem)
 	if err := s.run(ctx); err != nil {
 		return err
 	}
-	repos := slices.SortedFunc(maps.Values(s.repos), func(a, b *repoNode) int { return cmp.Compare(a.NameWithOwner, b.NameWithOwner) })
+	items, picked := s.itemPager(sink), s.pickedKeys()
 	if q.SpareFacts {
-		if err := s.spareFacts(ctx, repos); err != nil {
+		if err := s.spareFacts(ctx, picked); err != nil {
 			return err
 		}
 	}
-	l := &listing{Client: c, query: q, sink: sink, unread: s.items}
-	items, recent := l.itemPass(repos), l.recentPass(repos, s.wantsRecent())
-	s.found.Items = len(s.items) + itemsLeft(items.repos)
+	s.found.Items = len(picked) + itemsLeft(items.repos)
 	s.checkBudgets(items)
 	if warning := c.clockWarning(); warning != "" {
 		s.warn("%s", warning)
 	}
 	sink.Begin(s.found)
 
-	group, paging := errgroup.WithContext(ctx)
-	group.SetLimit(overlappingReads)
-	for _, p := range []*pass{items, recent} {
-		for _, job := range p.jobs(c) {
-			group.Go(func() error { return p.page(paging, c, job) })
-		}
-	}
-	if err := group.Wait(); err != nil {
+	if err := items.run(ctx); err != nil {
 		return err
 	}
-	return c.Read(ctx, l.unread, func(key sweep.Key, item lifecycle.Item, err error) {
-		if err != nil {
-			sink.Problem(key.Repo, fmt.Errorf("an item cannot be read: %w", err))
-			return
+	return c.Read(ctx, picked, func(key sweep.Key, item lifecycle.Item, err error) {
+		switch {
+		case err != nil:
+			sink.Problem(fmt.Sprint(key.Repo, "#", s.picked[key]), fmt.Errorf("its history cannot be read: %w", err))
+		case q.UpdatedSince == nil || !item.UpdatedAt.Before(s.since()):
+			sink.Item(item)
 		}
-		sink.Item(item)
 	})
 }
 
-// spareFacts drops the facts that the server's schema lacks, by trying the query on a node that matches nothing in it.
-func (s *survey) spareFacts(ctx context.Context, repos []*repoNode) error {
-	keys := slices.Clone(s.items)
-	for _, repo := range repos {
-		keys = append(keys, sweep.Key{ID: repo.ID, Repo: repo.NameWithOwner})
+// pickedKeys returns the items to read whole, by repository and number.
+func (s *survey) pickedKeys() []sweep.Key {
+	return slices.SortedFunc(maps.Keys(s.picked), func(a, b sweep.Key) int {
+		return cmp.Or(cmp.Compare(a.Repo, b.Repo), cmp.Compare(s.picked[a], s.picked[b]))
+	})
+}
+
+// spareFacts drops the facts that the server's schema lacks. Any node will do to try the query on.
+func (s *survey) spareFacts(ctx context.Context, keys []sweep.Key) error {
+	if len(s.repos) > 0 {
+		keys = []sweep.Key{{ID: s.repos[0].ID, Repo: s.repos[0].NameWithOwner}}
 	}
 	for len(keys) > 0 {
 		_, _, err := ask[byIDs[itemNode]](ctx, s.Client, s.historyQuery(keys[:1], 1, false))
@@ -88,80 +84,64 @@ func (s *survey) spareFacts(ctx context.Context, repos []*repoNode) error {
 	return nil
 }
 
-func states(closedToo bool) variables {
-	issue := []githubv4.IssueState{githubv4.IssueStateOpen}
-	pull := []githubv4.PullRequestState{githubv4.PullRequestStateOpen}
-	if closedToo {
-		issue = append(issue, githubv4.IssueStateClosed)
-		pull = append(pull, githubv4.PullRequestStateClosed, githubv4.PullRequestStateMerged)
-	}
-	return variables{"issueStates": issue, "pullStates": pull}
+// states are the states of the items to list, of each kind.
+type states struct {
+	issues []githubv4.IssueState
+	pulls  []githubv4.PullRequestState
 }
 
-type listing struct {
-	*Client
-	query sweep.Query
-	sink  sweep.Sink
+var (
+	openStates   = states{[]githubv4.IssueState{"OPEN"}, []githubv4.PullRequestState{"OPEN"}}
+	closedStates = states{[]githubv4.IssueState{"CLOSED"}, []githubv4.PullRequestState{"CLOSED"}}
+	allStates    = states{
+		[]githubv4.IssueState{"OPEN", "CLOSED"}, []githubv4.PullRequestState{"OPEN", "CLOSED", "MERGED"},
+	}
+)
 
-	mu     sync.Mutex
-	unread []sweep.Key // known only by id so far
+func (st states) inOrder(by githubv4.IssueOrderField, direction githubv4.OrderDirection) variables {
+	order := githubv4.IssueOrder{Field: by, Direction: direction}
+	return variables{"issueStates": st.issues, "pullStates": st.pulls, "order": order}
 }
 
-// itemPass goes in order of creation, which nothing that happens meanwhile can shuffle.
-func (l *listing) itemPass(repos []*repoNode) *pass {
-	p := &pass{shape: reflect.TypeFor[byIDs[repoPageShape[issueShape, pullShape]]](), problem: l.sink.Problem}
-	p.filter, p.details = states(l.query.Closed), timelineVariables(tailLength, nil)
-	p.filter["order"] = githubv4.IssueOrder{Field: githubv4.IssueOrderFieldCreatedAt, Direction: githubv4.OrderDirectionAsc}
-	for _, repo := range repos {
-		p.add(repo, *repo.Issues.TotalCount, *repo.PullRequests.TotalCount)
+// listedStates are those of the items that are listed whatever their time of update.
+func (s *survey) listedStates() states {
+	if s.query.Closed {
+		return allStates
 	}
-	p.sound = func(node *itemNode) bool { return node.complete(l.facts) }
-	p.take = func(repo *repoNode, node *itemNode, spoilt bool) bool {
-		if spoilt {
-			item := node.outline(repo.NameWithOwner)
-			item.Partial, item.Horizon = true, sweep.Unread
-			l.sink.Item(item)
-		} else {
-			l.sink.Item(node.item(repo.NameWithOwner, repo.IsArchived))
+	return openStates
+}
+
+// itemPager goes in order of creation, which nothing that happens meanwhile can shuffle.
+func (s *survey) itemPager(sink sweep.Sink) *pager {
+	p := &pager{Client: s.Client, shape: pageShape[issueShape, pullShape](), problem: sink.Problem}
+	p.variables = s.listedStates().inOrder(githubv4.IssueOrderFieldCreatedAt, githubv4.OrderDirectionAsc)
+	maps.Copy(p.variables, timelineVariables(tailLength, nil))
+	if s.query.UpdatedSince == nil {
+		for _, repo := range s.repos {
+			s.addWanted(p, repo, repo.Issues.expected(), repo.PullRequests.expected())
 		}
+	}
+	p.complete = func(node *itemNode) bool { return node.complete(s.facts) }
+	p.handle = func(repo *repoNode, node *itemNode, complete bool) bool {
+		if complete {
+			sink.Item(node.item(repo.NameWithOwner, repo.IsArchived))
+			return true
+		}
+		item := node.outline(repo.NameWithOwner)
+		item.Partial, item.Horizon = true, sweep.Unread
+		sink.Item(item)
 		return true
 	}
 	return p
 }
 
-// recentPass looks for closed items that may hold a /reopen.
-func (l *listing) recentPass(repos []*repoNode, wanted bool) *pass {
-	const firstPage = 20
-	since := l.Now().Add(-l.query.ClosedWithin)
-	p := &pass{shape: reflect.TypeFor[byIDs[repoPageShape[issueGlanceShape, pullGlanceShape]]](), problem: l.sink.Problem, filter: variables{
-		"issueStates": []githubv4.IssueState{githubv4.IssueStateClosed},
-		"pullStates":  []githubv4.PullRequestState{githubv4.PullRequestStateClosed},
-		"order":       githubv4.IssueOrder{Field: githubv4.IssueOrderFieldUpdatedAt, Direction: githubv4.OrderDirectionDesc},
-	}}
-	expect := func(last *lastUpdate) int {
-		if !wanted || last.whole() && (len(last.Nodes) == 0 || last.Nodes[0].UpdatedAt.Before(since)) {
-			return 0
-		}
-		return firstPage
+// addWanted adds a repository to a pager, less the kinds of item that are not wanted or are turned off.
+func (s *survey) addWanted(p *pager, repo *repoNode, issues, pulls int) {
+	if !repo.HasIssuesEnabled || !s.query.Wants(lifecycle.Issue) {
+		issues = 0
 	}
-	for _, repo := range repos {
-		if !repo.IsArchived {
-			p.add(repo, expect(repo.ClosedIssues), expect(repo.ClosedPulls))
-		}
+	if !s.query.Wants(lifecycle.PullRequest) {
+		pulls = 0
 	}
-	p.sound = func(node *itemNode) bool {
-		return node.hasLabels() && node.TimelineItems != nil && node.TimelineItems.Nodes != nil && !slices.Contains(node.TimelineItems.Nodes, nil)
-	}
-	p.take = func(repo *repoNode, node *itemNode, spoilt bool) bool {
-		if !node.UpdatedAt.IsZero() && node.UpdatedAt.Before(since) {
-			return false
-		}
-		if spoilt || slices.ContainsFunc(node.TimelineItems.Nodes, func(last *eventNode) bool { return last.Typename != "ClosedEvent" }) {
-			l.mu.Lock()
-			defer l.mu.Unlock()
-			l.unread = append(l.unread, sweep.Key{ID: node.ID, Repo: repo.NameWithOwner})
-		}
-		return true
-	}
-	return p
+	p.add(repo, issues, pulls)
 }

@@ -35,8 +35,8 @@ func TestALargeRepositoryTakesARequestForTwoHundredItems(t *testing.T) {
 		all = append(all, s.app.Pull(ana, ago(10)))
 	}
 	used := s.plan().complete().lists(all...).Report.API
-	same(t, "the server's count", s.hub.Usage(), gh.Usage{Requests: 1 + 3, Points: 1 + 10})
-	same(t, "the client's count", []int{used.Requests, used.Points, *used.PointsLeft}, []int{4, 11, 5000 - 11})
+	same(t, "the server's count", s.hub.Usage(), gh.Usage{Requests: 1 + 4, Points: 1 + 10})
+	same(t, "the client's count", []int{used.Requests, used.Points, *used.PointsLeft}, []int{5, 11, 5000 - 11})
 }
 
 func TestSmallRepositoriesShareRequestsAndEmptyOnesTakeNone(t *testing.T) {
@@ -48,7 +48,7 @@ func TestSmallRepositoriesShareRequestsAndEmptyOnesTakeNone(t *testing.T) {
 	}
 	s.target("acme")
 	s.plan().complete().lists(all...)
-	same(t, "pages of repositories, and of items", []int{len(s.asking(inSurvey)), len(s.asking(inListing))}, []int{3, 2})
+	same(t, "pages of repositories, and of items", []int{len(s.asking(inSurvey)), len(s.asking(inListing))}, []int{3, 3})
 }
 
 func TestARepositoryThatChangesWhileItIsListedLosesNoItem(t *testing.T) {
@@ -90,7 +90,7 @@ func TestAReopenIsFoundAmongRecentlyClosedItems(t *testing.T) {
 	doomed(s.app.Issue).Reap(reaper, ago(9)).Comment(ana, ago(8), "/reopen") // lapsed
 	doomed(s.app.Issue).Reap(reaper, ago(1))                                 // nobody spoke
 	for range 30 {
-		s.app.Issue(ana, ago(3)).Close(maya, ago(2))
+		s.app.Issue(ana, ago(3)).Close(maya, ago(2)).Comment(ana, ago(1), "Thanks!")
 	}
 	for range 300 {
 		s.app.Issue(ana, ago(300)).Close(maya, ago(200))
@@ -99,7 +99,7 @@ func TestAReopenIsFoundAmongRecentlyClosedItems(t *testing.T) {
 	plan := s.plan().complete().lists(asked, inReview)
 	same(t, "the actions", []lifecycle.Action{plan.of(asked).Action, plan.of(inReview).Action}, []lifecycle.Action{lifecycle.Reopen, lifecycle.Reopen})
 	same(t, "the requests: a survey, two pages and the histories", s.hub.Usage().Requests, 4)
-	same(t, "the histories", fmt.Sprint(s.asking(inHistory)[0].Variables["ids"]), fmt.Sprint([]string{inReview.ID(), asked.ID()}))
+	same(t, "the histories", fmt.Sprint(s.asking(inHistory)[0].Variables["ids"]), fmt.Sprint([]string{asked.ID(), inReview.ID()}))
 }
 
 func TestAClosedItemsLabelMatchesInAnyCase(t *testing.T) {

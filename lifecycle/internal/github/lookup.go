@@ -3,7 +3,6 @@ package github
 import (
 	"context"
 	"fmt"
-	"maps"
 	"reflect"
 	"slices"
 	"strings"
@@ -18,13 +17,15 @@ import (
 func (s *survey) lookUp(ctx context.Context, targets []target.Target) error {
 	for len(targets) > 0 {
 		var batch []target.Target
-		var reply aliased
-		var partial faults
-		err := s.repoPage.turn(func(size int) (_ int, err error) {
+		found, err := askSized[aliased](ctx, s.Client, s.repoSize, func(size int) (query, int) {
 			batch = targets[:min(size, len(targets))]
-			reply, partial, err = ask[aliased](ctx, s.Client, s.lookUpQuery(batch))
-			return len(batch), err
+			return s.lookUpQuery(batch, reflect.TypeFor[repoNode]()), len(batch)
 		})
+		counted := !tooHeavy(err)
+		if !counted {
+			found, err = askTimed[aliased](ctx, s.Client, s.lookUpQuery(batch, reflect.TypeFor[repoName]()))
+		}
+		reply, partial := found.data, found.faults
 		targets = targets[len(batch):]
 		if self := decoded[viewer](reply, "viewer"); err == nil && self != nil && self.Login != "" {
 			s.found.Self = self.Login
@@ -45,7 +46,7 @@ func (s *survey) lookUp(ctx context.Context, targets []target.Target) error {
 			case nodes[i] == nil:
 				s.problem(t.String(), partial.under(alias(i)).explain())
 			default:
-				s.addNamed(t, nodes[i], blamed.under(alias(i)))
+				s.addNamed(t, nodes[i], blamed.under(alias(i)), counted)
 			}
 		}
 	}
@@ -57,17 +58,15 @@ type namedNode struct {
 	IssueOrPullRequest *struct{ ID string }
 }
 
-func (s *survey) lookUpQuery(targets []target.Target) query {
+func (s *survey) lookUpQuery(targets []target.Target, repoShape reflect.Type) query {
 	type idShape struct {
 		Node struct{ ID leaf } `graphql:"... on Node"`
 	}
 	fields := []reflect.StructField{field("Viewer", "viewer", reflect.TypeFor[viewer]()), reflect.TypeFor[metered]().Field(0)}
-	vars := variables{}
+	vars := s.countingVariables()
 	for i, t := range targets {
-		shape := reflect.TypeFor[repoNode]()
-		if t.Number == 0 {
-			maps.Copy(vars, s.counting())
-		} else {
+		shape := repoShape
+		if t.Number != 0 {
 			shape = reflect.StructOf(append(reflect.VisibleFields(reflect.TypeFor[repoName]()),
 				field("Item", fmt.Sprintf("issueOrPullRequest(number:%d)", t.Number), reflect.TypeFor[idShape]())))
 		}
@@ -75,19 +74,19 @@ func (s *survey) lookUpQuery(targets []target.Target) query {
 		vars[name+"owner"], vars[name+"name"] = githubv4.String(t.Owner), githubv4.String(t.Name)
 		fields = append(fields, field("R"+name, fmt.Sprintf("%s:repository(owner:$%[1]sowner,name:$%[1]sname)", name), shape))
 	}
-	return query{s.signIn.accountOf(targets[0].Repo()), reflect.StructOf(fields), vars, len(targets) > 1}
+	return query{account: s.signIn.accountOf(targets[0].Repo()), shape: reflect.StructOf(fields), variables: vars}
 }
 
-func (s *survey) addNamed(t target.Target, node *namedNode, about faults) {
+func (s *survey) addNamed(t target.Target, node *namedNode, about faults, counted bool) {
 	if !strings.EqualFold(node.NameWithOwner, t.Repo()) {
 		s.warn("%s has been renamed to %s", t.Repo(), node.NameWithOwner)
 	}
 	switch {
 	case t.Number == 0:
-		s.admit(&node.repoNode, about)
+		s.admit(&node.repoNode, about, counted)
 	case node.IssueOrPullRequest == nil:
 		s.problem(t.String(), about.explain())
 	case s.query.Scope.Admits(node.NameWithOwner, node.ID):
-		s.items = append(s.items, sweep.Key{ID: node.IssueOrPullRequest.ID, Repo: node.NameWithOwner})
+		s.pick(node.NameWithOwner, node.IssueOrPullRequest.ID, t.Number)
 	}
 }

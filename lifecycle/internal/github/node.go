@@ -59,6 +59,10 @@ type itemNode struct {
 
 	TimelineItems *backward[eventNode]
 
+	// These come only with a closed shape.
+	HeadRef           *struct{ ID string }
+	IsCrossRepository bool
+
 	// The rest comes only with a whole history.
 	ReviewThreads    *backward[threadNode]
 	UserContentEdits *list[editNode]

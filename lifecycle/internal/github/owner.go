@@ -1,6 +1,7 @@
 package github
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,56 +9,74 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/agnivade/levenshtein"
 	"github.com/shurcooL/githubv4"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/glob"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/target"
 )
 
-type ownerQuery struct {
+var errNoOwner = errors.New("GitHub has no user or organisation of that name")
+
+// An ownerQuery serves both as a shape and as a reply.
+type ownerQuery[O any] struct {
 	metered
 	Viewer          *viewer
-	RepositoryOwner *struct {
-		Repositories *forward[repoNode] `graphql:"repositories(first:$count,after:$after,ownerAffiliations:[OWNER],orderBy:{field:CREATED_AT,direction:ASC})"`
-	} `graphql:"repositoryOwner(login:$login)"`
+	RepositoryOwner *O `graphql:"repositoryOwner(login:$login)"`
 }
 
-func (q ownerQuery) arrived() bool { return q.Viewer != nil && q.Viewer.Login != "" }
+func (q ownerQuery[O]) arrived() bool { return q.Viewer != nil && q.Viewer.Login != "" }
 
+// ownerRepos leaves out the repositories of others on which a user only collaborates.
+type ownerRepos[R any] struct {
+	Repositories *forward[R] `graphql:"repositories(first:$count,after:$after,ownerAffiliations:[OWNER],orderBy:$byAge)"`
+}
+
+// fits goes by the name alone, since GitHub answers for an owner's former name with the present one.
+func fits(pattern target.Target, repo string) bool {
+	_, name, _ := strings.Cut(repo, "/")
+	return glob.Match(pattern.Name, name)
+}
+
+func fitsAny(patterns []target.Target, repo string) bool {
+	return slices.ContainsFunc(patterns, func(t target.Target) bool { return fits(t, repo) })
+}
+
+// listOwner adds the repositories that fit the patterns, which have one owner.
 func (s *survey) listOwner(ctx context.Context, patterns []target.Target) error {
 	owner := patterns[0].Owner
-	var archived []string
-	matched := map[target.Target]bool{}
+	var names, archived []string
+	whole := true
 	for cursor, more := (*githubv4.String)(nil), true; more; {
-		page, partial, err := s.ownerPage(ctx, owner, cursor)
+		page, about, counted, err := s.ownerPage(ctx, owner, cursor)
 		if err != nil {
 			return err
 		}
-		blamed := partial.unlessExplained(slices.Contains(page.Nodes, nil))
+		blamed := about.unlessExplained(slices.Contains(page.Nodes, nil))
 		for i, repo := range page.Nodes {
 			if repo == nil {
-				s.problem(owner, fmt.Errorf("one of its repositories cannot be read: %w", partial.at(i).explain()))
+				whole = false
+				s.problem(owner, fmt.Errorf("one of its repositories cannot be read: %w", about.at(i).explain()))
 				continue
 			}
-			wanted := false
-			for _, t := range patterns {
-				// By name alone: GitHub answers for an owner's former name with the present one.
-				if _, name, _ := strings.Cut(repo.NameWithOwner, "/"); glob.Match(t.Name, name) {
-					wanted, matched[t] = true, true
-				}
-			}
-			if wanted && !repo.IsArchived {
-				s.admit(repo, blamed.at(i))
-			} else if wanted && s.query.Scope.Admits(repo.NameWithOwner, repo.ID) {
+			names = append(names, repo.NameWithOwner)
+			switch {
+			case !fitsAny(patterns, repo.NameWithOwner):
+			case !repo.IsArchived:
+				s.admit(repo, blamed.at(i), counted)
+			case s.query.Scope.Admits(repo.NameWithOwner, repo.ID):
 				archived = append(archived, repo.NameWithOwner)
 			}
 		}
 		cursor, more = page.PageInfo.EndCursor, page.PageInfo.HasNextPage
 	}
 	for _, t := range patterns {
-		if !matched[t] {
+		if !slices.ContainsFunc(names, func(name string) bool { return fits(t, name) }) {
 			s.warn("%s matches no repository that these credentials can see", t)
 		}
+	}
+	if whole {
+		s.listedOwners, s.listedRepos = append(s.listedOwners, owner), append(s.listedRepos, names...)
 	}
 	const named = 5
 	if len(archived) > named {
@@ -69,24 +88,76 @@ func (s *survey) listOwner(ctx context.Context, patterns []target.Target) error 
 	return nil
 }
 
-func (s *survey) ownerPage(ctx context.Context, owner string, cursor *githubv4.String) (*forward[repoNode], faults, error) {
-	var reply ownerQuery
-	var partial faults
-	err := s.repoPage.turn(func(size int) (_ int, err error) {
-		vars := s.counting()
-		vars["login"], vars["count"], vars["after"] = githubv4.String(owner), githubv4.Int(size), cursor
-		reply, partial, err = ask[ownerQuery](ctx, s.Client, query{s.signIn.accountOf(owner), reflect.TypeFor[ownerQuery](), vars, size > 1})
-		return size, err
+// ownerPage returns the next repositories. It does without the counts of one that GitHub cannot count or sort.
+func (s *survey) ownerPage(ctx context.Context, owner string, cursor *githubv4.String) (
+	page *forward[repoNode], about faults, counted bool, err error,
+) {
+	type reposReply = ownerQuery[ownerRepos[repoNode]]
+	q := query{account: s.signIn.accountOf(owner), shape: reflect.TypeFor[reposReply](), variables: s.countingVariables()}
+	q.variables["login"], q.variables["after"] = githubv4.String(owner), cursor
+	q.variables["byAge"] = githubv4.RepositoryOrder{Field: "CREATED_AT", Direction: "ASC"}
+	reply, err := askSized[reposReply](ctx, s.Client, s.repoSize, func(size int) (query, int) {
+		q.variables["count"] = githubv4.Int(size)
+		return q, size
 	})
-	partial = partial.under("repositoryOwner").under("repositories")
+	counted = !tooHeavy(err)
+	if !counted {
+		q.shape = reflect.TypeFor[ownerQuery[ownerRepos[repoName]]]()
+		reply, err = askTimed[reposReply](ctx, s.Client, q)
+	}
+	found, about := reply.data.RepositoryOwner, reply.faults.under("repositoryOwner").under("repositories")
 	switch {
 	case err != nil:
-		return nil, nil, err
-	case reply.RepositoryOwner == nil && len(partial) == 0:
-		return nil, nil, errors.New("GitHub has no user or organisation of that name")
-	case reply.RepositoryOwner == nil || !reply.RepositoryOwner.Repositories.follows(cursor):
-		return nil, nil, partial.explain()
+		return nil, nil, false, err
+	case found == nil && len(about) == 0:
+		return nil, nil, false, errNoOwner
+	case found == nil || !found.Repositories.follows(cursor):
+		return nil, nil, false, about.explain()
+	}
+	s.found.Self = reply.data.Viewer.Login
+	return found.Repositories, about.under("nodes"), counted, nil
+}
+
+// checkExcludes warns of each entry of exclude that is about a listed owner and spares nothing.
+func (s *survey) checkExcludes() {
+	for _, entry := range s.query.Scope.Exclude {
+		owner, _, _ := strings.Cut(entry, "/")
+		if len(s.listedRepos) == 0 ||
+			!slices.ContainsFunc(s.listedOwners, func(listed string) bool { return glob.Match(owner, listed) }) ||
+			slices.ContainsFunc(s.listedRepos, func(repo string) bool { return glob.Repo(entry, repo) }) {
+			continue
+		}
+		distance := func(repo string) int {
+			return levenshtein.ComputeDistance(strings.ToLower(entry), strings.ToLower(repo))
+		}
+		nearest := slices.MinFunc(s.listedRepos, func(a, b string) int { return distance(a) - distance(b) })
+		s.warn("exclude: %s matches no repository that these credentials can see; the nearest is %s", entry, nearest)
+	}
+}
+
+// searchOwner picks the updated items of the repositories that fit the patterns, without listing those.
+func (s *survey) searchOwner(ctx context.Context, patterns []target.Target) error {
+	type nameQuery = ownerQuery[actorShape]
+	name := patterns[0].Owner
+	reply, about, err := ask[ownerQuery[actorNode]](ctx, s.Client, query{
+		account: s.signIn.accountOf(name), shape: reflect.TypeFor[nameQuery](),
+		variables: variables{"login": githubv4.String(name)},
+	})
+	owner := reply.RepositoryOwner
+	if err != nil || owner == nil || owner.Login == "" {
+		return cmp.Or(err, about.err(), errNoOwner)
 	}
 	s.found.Self = reply.Viewer.Login
-	return reply.RepositoryOwner.Repositories, partial.under("nodes"), nil
+	scope := "user:"
+	if owner.Typename == "Organization" {
+		scope = "org:"
+	}
+	terms := scope + owner.Login + " archived:false updated:>=" + searchTime(s.since())
+	return s.search(ctx, name, terms, func(hit *searchHit) {
+		repo := hit.Repository
+		if !hit.UpdatedAt.Before(s.since()) && !repo.IsArchived && fitsAny(patterns, repo.NameWithOwner) &&
+			s.query.Scope.Admits(repo.NameWithOwner, repo.ID) {
+			s.pick(repo.NameWithOwner, hit.ID, hit.Number)
+		}
+	})
 }

@@ -3,6 +3,7 @@ package github
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net/http"
 	"reflect"
@@ -50,52 +51,109 @@ func (m metered) cost() int {
 	return m.RateLimit.Cost
 }
 
-// ask sends a query until it has data, waiting and retrying within bounds.
+// An answer is a usable reply.
+type answer[D data] struct {
+	data   D
+	faults faults
+	took   time.Duration // the request that was answered, without waits and earlier tries
+}
+
+// ask is askTimed for a query of a fixed size.
 func ask[D data](ctx context.Context, c *Client, q query) (D, faults, error) {
-	shape := reflect.New(selection(q.shape, c.facts)).Interface()
+	reply, err := askTimed[D](ctx, c, q)
+	return reply.data, reply.faults, err
+}
+
+// askTimed sends a query until it has data, waiting and retrying within bounds.
+// If GitHub is up but keeps failing on this query, the error is one that [tooHeavy] accepts.
+func askTimed[D data](ctx context.Context, c *Client, q query) (none answer[D], _ error) {
 	pauses := backoff.ExponentialBackOff{InitialInterval: 500 * time.Millisecond, RandomizationFactor: 0.2, Multiplier: 2, MaxInterval: time.Minute}
 	pauses.Reset()
 	for retries, waits := 0, 0; ; {
-		var none D
-		finish, err := c.pace.startRead(ctx)
+		reply, failed, err := askOnce[D](ctx, c, q)
 		if err != nil {
-			return none, nil, err
+			return none, err
 		}
-		d, partial, failed := send[D](ctx, c, q.account, func(ctx context.Context, session *githubv4.Client) error {
-			return session.Query(ctx, shape, q.variables)
-		})
-		finish()
 		switch {
 		case failed == nil:
 			c.failures.Store(0)
-			return d, partial, nil
+			return reply, nil
 		case ctx.Err() != nil:
-			return none, nil, sweep.Stopped(ctx)
+			return none, sweep.Stopped(ctx)
 		case failed.remedy == signInAnew && failed.after > 0:
 			_ = sleep(ctx, failed.after) // the next turn notices a stop
 		case failed.remedy == signInAnew, failed.remedy == stop:
-			return none, nil, sweep.Classed(sweep.ErrSetup, failed)
-		case failed.remedy == giveUp, failed.remedy == askForLess && q.divisible:
-			return none, nil, failed
+			return none, sweep.Classed(sweep.ErrSetup, failed)
+		case failed.remedy == giveUp:
+			return none, failed
+		case failed.remedy == askForLess && q.divisible:
+			c.log.Warn("a request timed out or was too large; asking for less", "cause", failed.message)
+			return none, failed
+		case failed.oversized: // No single item is that large, so trying again would not help.
+			return none, errTooLarge
 		case failed.remedy == wait:
 			if err := c.pace.limited(failed, waits); err != nil {
-				return none, nil, err
+				return none, err
 			}
 			waits++
+		case retries == 0 && c.impatient.Load():
+			retries++
+		case (retries == mostRetries || c.impatient.Load()) && c.isUp(ctx, q.account):
+			// Pauses did not help. Many more items may be like this one, so spend none on them.
+			c.impatient.Store(true)
+			c.log.Warn("GitHub is up, but cannot serve a request", "cause", failed.message)
+			return none, &failure{remedy: askForLess, message: gaveUp(retries, failed)}
 		case retries == mostRetries:
-			return none, nil, c.exhausted(failed)
+			return none, c.exhausted(failed)
 		default:
 			retries++
 			c.log.Warn("retrying a read", "cause", failed.message)
 			if err := sleep(ctx, pauses.NextBackOff()); err != nil {
-				return none, nil, err
+				return none, err
 			}
 		}
 	}
 }
 
+// askOnce sends a query when its turn has come. An error ends the run.
+func askOnce[D data](ctx context.Context, c *Client, q query) (reply answer[D], failed *failure, err error) {
+	finish, err := c.pace.startRead(ctx)
+	if err != nil {
+		return reply, nil, err
+	}
+	defer finish()
+	selected, start := selectionOf(q.shape, c.facts), time.Now()
+	reply.data, reply.faults, failed = send[D](ctx, c, q.account, func(ctx context.Context, api *githubv4.Client) error {
+		return api.Query(ctx, reflect.New(selected.shape).Interface(), selected.usedOf(q.variables))
+	})
+	reply.took = time.Since(start)
+	namePermissions(reply.faults, failed)
+	return reply, failed, nil
+}
+
+type viewerQuery struct {
+	metered
+	Viewer *viewer
+}
+
+func (q viewerQuery) arrived() bool { return q.Viewer != nil }
+
+// isUp tells an outage from a request that GitHub cannot serve, by asking for the least that it can.
+func (c *Client) isUp(ctx context.Context, a account) bool {
+	_, failed, err := askOnce[viewerQuery](ctx, c, query{account: a, shape: reflect.TypeFor[viewerQuery]()})
+	if err != nil || failed != nil {
+		return false
+	}
+	c.failures.Store(0)
+	return true
+}
+
+func gaveUp(retries int, last *failure) string {
+	return fmt.Sprintf("gave up after %d tries: %s", retries+1, last.message)
+}
+
 func (c *Client) exhausted(last *failure) error {
-	err := fmt.Errorf("gave up after %d tries: %w", mostRetries+1, last)
+	err := errors.New(gaveUp(mostRetries, last))
 	if c.failures.Add(1) >= mostFailures {
 		return sweep.Classed(sweep.ErrStop, fmt.Errorf("GitHub keeps failing; %w", err))
 	}
@@ -122,7 +180,7 @@ func send[D data](ctx context.Context, c *Client, a account, call func(context.C
 	}
 	if err := json.Unmarshal(x.body, &reply); err != nil {
 		var none D
-		return none, nil, &failure{remedy: retry, message: "the reply is not the JSON that was asked for"}
+		return none, nil, x.decodeFailure(err)
 	}
 	arrived := reply.Data.arrived()
 	if !arrived && len(reply.Errors) == 0 && mentions(string(x.body), secondaryLimit...) {

@@ -3,6 +3,7 @@ package github
 import (
 	"bytes"
 	"log/slog"
+	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -234,6 +235,13 @@ func (s *scene) list(c *Client, query sweep.Query) (map[int]lifecycle.Item, swee
 		Problem: func(target string, err error) { s.Errorf("%s: %v", target, err) },
 	}))
 	return items, survey
+}
+
+// listedNumbers is list for a test that only asks which items came.
+func (s *scene) listedNumbers(query sweep.Query) []int {
+	s.Helper()
+	items, _ := s.list(s.client(), query)
+	return slices.Sorted(maps.Keys(items))
 }
 
 // whole returns an item of acme/app with its whole history.

@@ -2,7 +2,10 @@ package github
 
 import (
 	"encoding/json"
+	"maps"
 	"reflect"
+	"regexp"
+	"slices"
 	"sync"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle"
@@ -29,27 +32,49 @@ type selectionKey struct {
 
 var selections sync.Map
 
-// selection returns a shape without the fields of facts that are not wanted.
-// @include would not do: an older server refuses a field that it lacks even then.
-func selection(shape reflect.Type, facts lifecycle.Facts) reflect.Type {
+// A selection is a shape as it is sent, and the variables that it uses.
+type selection struct {
+	shape     reflect.Type
+	variables []string
+}
+
+var variableName = regexp.MustCompile(`\$\w+`)
+
+// selectionOf applies a shape's tags. A field with `if:"name"` is read only if that variable is true. A field with
+// `fact:"name"` is left out unless that fact is wanted: an older server refuses a field that it lacks, read or not.
+func selectionOf(shape reflect.Type, facts lifecycle.Facts) selection {
 	if shape.Kind() == reflect.Pointer || shape.Kind() == reflect.Slice {
-		return selection(shape.Elem(), facts)
+		return selectionOf(shape.Elem(), facts)
 	}
 	if shape.Kind() != reflect.Struct || reflect.PointerTo(shape).Implements(reflect.TypeFor[json.Unmarshaler]()) {
-		return shape
+		return selection{shape: shape}
 	}
 	if known, ok := selections.Load(selectionKey{shape, facts}); ok {
-		return known.(reflect.Type)
+		return known.(selection)
 	}
 	var kept []reflect.StructField
-	for _, field := range reflect.VisibleFields(shape) {
-		if fact := optionalFacts[field.Tag.Get("fact")].fact; !field.Anonymous && facts&fact == fact {
-			kept = append(kept, reflect.StructField{Name: field.Name, Tag: field.Tag, Type: selection(field.Type, facts)})
+	var used []string
+	for _, f := range reflect.VisibleFields(shape) {
+		if fact := optionalFacts[f.Tag.Get("fact")].fact; f.Anonymous || facts&fact != fact {
+			continue
 		}
+		inner, text := selectionOf(f.Type, facts), f.Tag.Get("graphql")
+		if condition := f.Tag.Get("if"); condition != "" {
+			f.Tag = field(f.Name, text+" @include(if:$"+condition+")", f.Type).Tag
+		}
+		kept = append(kept, reflect.StructField{Name: f.Name, Tag: f.Tag, Type: inner.shape})
+		used = slices.Concat(used, inner.variables, variableName.FindAllString(string(f.Tag), -1))
 	}
-	trimmed := reflect.StructOf(kept)
-	selections.Store(selectionKey{shape, facts}, trimmed)
-	return trimmed
+	selected := selection{reflect.StructOf(kept), used}
+	selections.Store(selectionKey{shape, facts}, selected)
+	return selected
+}
+
+// usedOf leaves out the other variables, which GitHub would refuse.
+func (s selection) usedOf(all variables) variables {
+	used := maps.Clone(all)
+	maps.DeleteFunc(used, func(name string, _ any) bool { return !slices.Contains(s.variables, "$"+name) })
+	return used
 }
 
 // field is one entry of a shape that is put together at run time.

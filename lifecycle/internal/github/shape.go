@@ -55,6 +55,12 @@ type issueEventShape struct {
 	Reopened     actShape          `graphql:"... on ReopenedEvent"`
 	Locked       actShape          `graphql:"... on LockedEvent"`
 	Unlocked     actShape          `graphql:"... on UnlockedEvent"`
+	Transferred  actShape          `graphql:"... on TransferredEvent"`
+	Connected    actShape          `graphql:"... on ConnectedEvent"`
+	Referenced   struct {
+		actShape
+		WillCloseTarget leaf
+	} `graphql:"... on CrossReferencedEvent"`
 }
 
 type pullEventShape struct {
@@ -72,6 +78,9 @@ type pullEventShape struct {
 	ReviewRequested   actShape `graphql:"... on ReviewRequestedEvent"`
 	ReviewUnrequested actShape `graphql:"... on ReviewRequestRemovedEvent"`
 	Merged            actShape `graphql:"... on MergedEvent"`
+	AutoMerge         actShape `graphql:"... on AutoMergeEnabledEvent"`
+	AutoSquash        actShape `graphql:"... on AutoSquashEnabledEvent"`
+	AutoRebase        actShape `graphql:"... on AutoRebaseEnabledEvent"`
 }
 
 type issueTimelineShape struct {
@@ -117,31 +126,35 @@ type pullShape struct {
 	IsDraft, HeadRefOid leaf
 }
 
-// glanceShape is enough to tell whether anyone has spoken on a closed item.
-type glanceShape struct {
-	ID, UpdatedAt leaf
-	labelsShape
+// The closed shapes are enough to tell whether a closed item needs a whole read.
+
+type closedIssueEventShape struct {
+	Typename leaf                           `graphql:"__typename"`
+	Comment  struct{ Body, CreatedAt leaf } `graphql:"... on IssueComment"`
+	Closed   struct{ CreatedAt leaf }       `graphql:"... on ClosedEvent"`
 }
 
-type lastEventShape = list[struct {
-	Typename leaf `graphql:"__typename"`
-}]
-
-type issueGlanceShape struct {
-	glanceShape
-	TimelineItems lastEventShape `graphql:"timelineItems(last:1,itemTypes:[ISSUE_COMMENT,CLOSED_EVENT])"`
+type closedIssueShape struct {
+	ID, Number, UpdatedAt leaf
+	Events                backward[closedIssueEventShape] `graphql:"timelineItems(last:30,itemTypes:[ISSUE_COMMENT,CLOSED_EVENT])"`
 }
 
-type pullGlanceShape struct {
-	glanceShape
-	TimelineItems lastEventShape `graphql:"timelineItems(last:1,itemTypes:[ISSUE_COMMENT,PULL_REQUEST_REVIEW,CLOSED_EVENT])"`
+type closedPullShape struct {
+	ID, Number, UpdatedAt leaf
+
+	Foreign leaf              `graphql:"isCrossRepository" if:"branches"`
+	HeadRef struct{ ID leaf } `graphql:"headRef" if:"branches"`
+	Events  backward[struct {
+		closedIssueEventShape
+		Review struct{ Body, SubmittedAt, State leaf } `graphql:"... on PullRequestReview"`
+	}] `graphql:"timelineItems(last:30,itemTypes:[ISSUE_COMMENT,PULL_REQUEST_REVIEW,CLOSED_EVENT])"`
 }
 
 // wholeShape is what only the second, deeper read asks for.
 type wholeShape struct {
 	Repository struct {
 		ID, NameWithOwner, IsArchived leaf
-		Labels                        forward[labelNode] `graphql:"labels(first:100) @include(if:$forWriting)"`
+		Labels                        forward[labelNode] `graphql:"labels(first:100)" if:"forWriting"`
 	}
 	Edits list[struct {
 		EditedAt leaf

@@ -6,47 +6,66 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/shurcooL/githubv4"
 
+	"github.com/lifecycle-reaper/reaper/lifecycle"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/target"
 )
 
 type repoName struct {
-	ID, NameWithOwner string
-	IsArchived        bool
+	ID, NameWithOwner            string
+	IsArchived, HasIssuesEnabled bool
 }
 
 type count struct{ TotalCount *int }
 
 func (c *count) known() bool { return c != nil && c.TotalCount != nil }
 
-type lastUpdate = list[struct{ UpdatedAt time.Time }]
+// expected returns the count, or a guess if it is unknown.
+func (c *count) expected() int {
+	if !c.known() {
+		return firstPageOfKind
+	}
+	return *c.TotalCount
+}
 
 // A repoNode counts what a repository holds, so that pages can be cut to fit
-// and an empty repository costs nothing more.
+// and a repository with nothing to read costs nothing more.
 type repoNode struct {
 	repoName
-	HasIssuesEnabled bool
-	Issues           *count      `graphql:"issues(states:$issueStates)"`
-	PullRequests     *count      `graphql:"pullRequests(states:$pullStates)"`
-	ClosedIssues     *lastUpdate `graphql:"closedIssues:issues(states:CLOSED,first:1,orderBy:{field:UPDATED_AT,direction:DESC}) @include(if:$lately)"`
-	ClosedPulls      *lastUpdate `graphql:"closedPulls:pullRequests(states:CLOSED,first:1,orderBy:{field:UPDATED_AT,direction:DESC}) @include(if:$lately)"`
+	Issues       *count         `graphql:"issues(states:$issueStates)" if:"countIssues"`
+	PullRequests *count         `graphql:"pullRequests(states:$pullStates)" if:"countPulls"`
+	LatestIssues *latestUpdates `graphql:"latestIssues:issues(states:$issuesIn,first:10,orderBy:$latest)" if:"dateIssues"`
+	LatestPulls  *latestUpdates `graphql:"latestPulls:pullRequests(states:$pullsIn,first:10,orderBy:$latest)" if:"datePulls"`
 }
 
 type viewer struct{ Login string }
 
-// A survey turns targets into repositories and single items.
+// A survey turns targets into repositories to page through, and single items to read whole.
 type survey struct {
 	*Client
 	query   sweep.Query
 	problem func(target string, err error)
+	since   func() time.Time // for query.UpdatedSince, once GitHub has answered
 
 	found sweep.Survey
-	repos map[string]*repoNode // by id
-	items []sweep.Key
+	repos []*repoNode
+
+	listedOwners, listedRepos []string // the owners whose repositories are all known, and those
+
+	pickedMu sync.Mutex
+	picked   map[sweep.Key]int // each item's number
+}
+
+func newSurvey(c *Client, q sweep.Query, problem func(string, error)) *survey {
+	return &survey{
+		Client: c, query: q, problem: problem, picked: map[sweep.Key]int{},
+		since: sync.OnceValue(func() time.Time { return q.UpdatedSince(c.Now()) }),
+	}
 }
 
 func (s *survey) run(ctx context.Context) error {
@@ -62,17 +81,36 @@ func (s *survey) run(ctx context.Context) error {
 			named = append(named, t)
 		}
 	}
+	readOwner := s.listOwner
+	if s.query.UpdatedSince != nil && s.query.Quick {
+		readOwner = s.searchOwner
+	}
 	for _, owner := range slices.Sorted(maps.Keys(patterns)) {
-		if err := s.reportOrStop(patterns[owner][0].Owner, s.listOwner(ctx, patterns[owner])); err != nil {
+		if err := s.reportOrStop(patterns[owner][0].Owner, readOwner(ctx, patterns[owner])); err != nil {
 			return err
 		}
 	}
+	s.checkExcludes()
 	for _, targets := range byAccount(s.signIn, named, target.Target.Repo) {
 		if err := s.lookUp(ctx, targets); err != nil {
 			return err
 		}
 	}
+	slices.SortFunc(s.repos, func(a, b *repoNode) int { return strings.Compare(a.NameWithOwner, b.NameWithOwner) })
+	s.repos = slices.CompactFunc(s.repos, func(a, b *repoNode) bool { return a.ID == b.ID })
+	switch {
+	case s.query.UpdatedSince != nil:
+		return s.pickUpdated(ctx)
+	case s.wantsLatelyClosed():
+		return s.pickClosed(ctx)
+	}
 	return nil
+}
+
+func (s *survey) pick(repo, id string, number int) {
+	s.pickedMu.Lock()
+	defer s.pickedMu.Unlock()
+	s.picked[sweep.Key{ID: id, Repo: repo}] = number
 }
 
 // reportOrStop reports a failure that concerns one target, and returns one that ends the run.
@@ -88,21 +126,37 @@ func (s *survey) warn(format string, args ...any) {
 	s.found.Warnings = append(s.found.Warnings, fmt.Sprintf(format, args...))
 }
 
-func (s *survey) counting() variables {
-	vars := states(s.query.Closed)
-	vars["lately"] = githubv4.Boolean(s.wantsRecent())
-	return vars
+// countingVariables are those of a repoNode.
+func (s *survey) countingVariables() variables {
+	counted, dated, dates := s.listedStates(), closedStates, s.wantsLatelyClosed()
+	if s.query.UpdatedSince != nil {
+		dated, dates = allStates, true
+	}
+	return variables{
+		"issueStates": counted.issues, "countIssues": githubv4.Boolean(s.counts(lifecycle.Issue)),
+		"pullStates": counted.pulls, "countPulls": githubv4.Boolean(s.counts(lifecycle.PullRequest)),
+		"issuesIn": dated.issues, "dateIssues": githubv4.Boolean(dates && s.query.Wants(lifecycle.Issue)),
+		"pullsIn": dated.pulls, "datePulls": githubv4.Boolean(dates && s.query.Wants(lifecycle.PullRequest)),
+		"latest": githubv4.IssueOrder{Field: "UPDATED_AT", Direction: "DESC"},
+	}
 }
 
-func (s *survey) wantsRecent() bool { return !s.query.Closed && s.query.ClosedWithin != 0 }
+func (s *survey) counts(kind lifecycle.Kind) bool {
+	return s.query.UpdatedSince == nil && s.query.Wants(kind)
+}
 
-func (s *survey) admit(repo *repoNode, about faults) {
+func (s *survey) wantsLatelyClosed() bool { return !s.query.Closed && s.query.ClosedWithin != 0 }
+
+// admit adds a repository, unless it is out of scope or lacks counts that were asked for.
+func (s *survey) admit(repo *repoNode, about faults, counted bool) {
+	lacksCount := s.counts(lifecycle.Issue) && !repo.Issues.known() ||
+		s.counts(lifecycle.PullRequest) && !repo.PullRequests.known()
 	switch {
 	case !s.query.Scope.Admits(repo.NameWithOwner, repo.ID):
-	case about.err() != nil || !repo.Issues.known() || !repo.PullRequests.known():
+	case about.err() != nil || counted && lacksCount:
 		s.problem(repo.NameWithOwner, about.explain())
 	default:
-		s.repos[repo.ID] = repo
+		s.repos = append(s.repos, repo)
 	}
 }
 

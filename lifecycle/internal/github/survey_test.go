@@ -4,9 +4,11 @@ import (
 	"fmt"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle"
 	gh "github.com/lifecycle-reaper/reaper/lifecycle/internal/githubtest"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/target"
 )
 
@@ -23,6 +25,51 @@ func TestAnOwnerMeansItsOwnLiveRepositoriesLessTheExcluded(t *testing.T) {
 	s.target("ACME", "acme/app", "acme/app#1", "acme/sandbox-1")
 	s.scope.Exclude = []string{"acme/sandbox-*"}
 	s.plan().complete().lists(swept...).warns("acme/sandbox-1 is excluded", "skipped as archived: acme/old")
+}
+
+func TestAnExcludeThatSparesNothingIsNamed(t *testing.T) {
+	s := overHTTP(t)
+	s.hub.Repo("acme/kind")
+	s.scope.Exclude = []string{"acme/knid", "ACME/A*", "other/tool", "*/kind"}
+	s.target("acme/k*")
+	s.plan().complete().warns("exclude: acme/knid matches no repository that these credentials can see; " +
+		"the nearest is acme/kind")
+	same(t, "the requests", s.hub.Usage().Requests, 1)
+}
+
+func TestOneKindOfItemNeedsNoAccessToTheOther(t *testing.T) {
+	for kind, withheld := range map[lifecycle.Kind]string{lifecycle.Issue: "pull-requests", lifecycle.PullRequest: "issues"} {
+		for name, query := range map[string]sweep.Query{
+			"open":    {Kind: kind, ClosedWithin: time.Hour},
+			"updated": {Kind: kind, UpdatedSince: daysBack(1)},
+			"quick":   {Kind: kind, UpdatedSince: daysBack(1), Quick: true},
+		} {
+			for _, target := range []string{"acme", "acme/app"} {
+				s := overHTTP(t)
+				s.app.Withhold(withheld).Issue(ana, ago(0))
+				s.app.Pull(ana, ago(0))
+				s.target(target)
+				var kinds []lifecycle.Kind
+				items, _ := s.list(s.client(), query)
+				for _, item := range items {
+					kinds = append(kinds, item.Kind)
+				}
+				same(t, "the "+name+" items of "+target, kinds, []lifecycle.Kind{kind})
+			}
+		}
+	}
+}
+
+func TestAMissingPermissionIsNamed(t *testing.T) {
+	for _, permission := range []string{"issues", "pull-requests", "contents"} {
+		for _, target := range []string{"acme", "acme/app"} {
+			s := overHTTP(t)
+			s.app.Withhold(permission).Pull(ana, ago(100)).Push(ago(100))
+			s.target(target)
+			s.run().fails(`give it "` + permission + `: read"`)
+			same(t, "the writes", s.writes(), nil)
+		}
+	}
 }
 
 func TestPatternsOfOneOwnerShareItsListing(t *testing.T) {

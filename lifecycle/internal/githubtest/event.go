@@ -22,6 +22,8 @@ var (
 	locked            = &eventKind{"LockedEvent", "LOCKED_EVENT"}
 	unlocked          = &eventKind{"UnlockedEvent", "UNLOCKED_EVENT"}
 	mentioned         = &eventKind{"CrossReferencedEvent", "CROSS_REFERENCED_EVENT"}
+	connected         = &eventKind{"ConnectedEvent", "CONNECTED_EVENT"}
+	transferred       = &eventKind{"TransferredEvent", "TRANSFERRED_EVENT"}
 	reviewed          = &eventKind{"PullRequestReview", "PULL_REQUEST_REVIEW"}
 	committed         = &eventKind{"PullRequestCommit", "PULL_REQUEST_COMMIT"}
 	forcePushed       = &eventKind{"HeadRefForcePushedEvent", "HEAD_REF_FORCE_PUSHED_EVENT"}
@@ -30,6 +32,12 @@ var (
 	reviewRequested   = &eventKind{"ReviewRequestedEvent", "REVIEW_REQUESTED_EVENT"}
 	reviewUnrequested = &eventKind{"ReviewRequestRemovedEvent", "REVIEW_REQUEST_REMOVED_EVENT"}
 	merged            = &eventKind{"MergedEvent", "MERGED_EVENT"}
+
+	autoMerged = map[string]*eventKind{
+		"merge":  {"AutoMergeEnabledEvent", "AUTO_MERGE_ENABLED_EVENT"},
+		"squash": {"AutoSquashEnabledEvent", "AUTO_SQUASH_ENABLED_EVENT"},
+		"rebase": {"AutoRebaseEnabledEvent", "AUTO_REBASE_ENABLED_EVENT"},
+	}
 
 	// These are in no timeline.
 	replied = &eventKind{typename: "PullRequestReviewComment"}
@@ -46,10 +54,12 @@ type event struct {
 	hidden string
 	state  ReviewState
 	label  *label
+	closes bool // a cross-reference would close the item
 }
 
 func (i *Item) newEvent(kind *eventKind, by Actor, at time.Time) *event {
-	if at = stamp(at); at.After(i.updated) && kind != mentioned {
+	at = stamp(at)
+	if at.After(i.updated) {
 		i.updated = at
 	}
 	return &event{kind: kind, item: i, by: by, at: at}
@@ -109,9 +119,35 @@ func (i *Item) Milestone(by Actor, at time.Time, title string) *Item {
 	})
 }
 
-// Mention refers to the item from another, which does not count as an update.
+// logQuietly adds an event that does not count as an update.
+func (i *Item) logQuietly(e event, at time.Time) *Item {
+	e.item, e.at = i, stamp(at)
+	return i.change(func() { i.timeline = append(i.timeline, &e) })
+}
+
+// Mention refers to the item from another.
 func (i *Item) Mention(by Actor, at time.Time) *Item {
-	return i.change(func() { i.log(mentioned, by, at) })
+	return i.logQuietly(event{kind: mentioned, by: by}, at)
+}
+
+// MentionAsFixed refers to the item from a pull request that would close it.
+func (i *Item) MentionAsFixed(by Actor, at time.Time) *Item {
+	return i.logQuietly(event{kind: mentioned, by: by, closes: true}, at)
+}
+
+// Connect links an issue and a pull request by hand, and adds the event to this one of them.
+func (i *Item) Connect(by Actor, at time.Time) *Item {
+	return i.logQuietly(event{kind: connected, by: by}, at)
+}
+
+// Transfer records that the issue came from another repository.
+func (i *Item) Transfer(by Actor, at time.Time) *Item {
+	return i.logQuietly(event{kind: transferred, by: by}, at)
+}
+
+// AutoMerge enables auto-merge by that method: "merge", "squash" or "rebase".
+func (i *Item) AutoMerge(by Actor, at time.Time, method string) *Item {
+	return i.logQuietly(event{kind: autoMerged[method], by: by}, at)
 }
 
 // Close closes the item.
@@ -172,7 +208,9 @@ func (e *event) resolve(_ *execution, name string, _ arguments) any {
 	case "state":
 		return string(e.state)
 	case "commit":
-		return record{"committedDate": e.at}
+		return e.item.repo.ifReadable("contents", record{"committedDate": e.at})
+	case "willCloseTarget":
+		return e.closes
 	case "label":
 		if e.label.deleted {
 			return nil

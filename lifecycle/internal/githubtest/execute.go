@@ -35,9 +35,10 @@ type execution struct {
 	installation *owner // nil for the personal token
 	budget       *budget
 
-	out    []byte
-	path   []step
-	errors []Error
+	out      []byte
+	path     []step
+	errors   []Error
+	timedOut bool
 }
 
 // A step is a key, or else an index.
@@ -53,6 +54,9 @@ func (e *execution) run() Reply {
 	}
 	e.out = append(e.out, `{"data":`...)
 	e.write(root, &field{selections: e.request.document.Operations[0].SelectionSet, byType: map[string][]*field{}})
+	if e.timedOut {
+		return BadGateway()
+	}
 	if e.errors != nil {
 		e.out = append(append(e.out, `,"errors":`...), mustJSON(e.errors)...)
 	}

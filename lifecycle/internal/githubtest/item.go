@@ -24,6 +24,7 @@ type Item struct {
 	number           int
 	author           Actor
 	created, updated time.Time
+	indexed          time.Time // its update as search has it; zero if that is up to date
 	state            State
 	reason           string
 	locked, deleted  bool

@@ -18,6 +18,7 @@ var connections = map[string][]string{
 	"issues":                         {"states", "orderBy"},
 	"pullRequests":                   {"states", "orderBy", "baseRefName"},
 	"associatedPullRequests":         {"states"},
+	"search":                         {"type", "query"},
 	"timelineItems":                  {"itemTypes"},
 	"reactions":                      {"content"},
 	"labels":                         nil,

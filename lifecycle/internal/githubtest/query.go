@@ -26,6 +26,8 @@ func (queryRoot) resolve(e *execution, name string, args arguments) any {
 			return repo
 		}
 		return Error{Type: "NOT_FOUND", Message: "Could not resolve to a Repository with the name '" + full + "'."}
+	case "search":
+		return e.search(args)
 	case "node":
 		return e.node(args.text("id"))
 	case "nodes":
@@ -87,6 +89,9 @@ func (o *owner) typename() string {
 }
 
 func (o *owner) resolve(e *execution, name string, args arguments) any {
+	if name == "login" {
+		return o.login
+	}
 	if name != "repositories" {
 		return unmodelled{}
 	}

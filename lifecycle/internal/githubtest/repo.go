@@ -10,15 +10,15 @@ import (
 
 // A Repo is a repository. Its default branch is "main".
 type Repo struct {
-	server             *Server
-	id, name           string
-	owner              *owner
-	archived, noIssues bool
-	denied             []string
-	refusing           refusing
-	items              []*Item // by number, from 1
-	labels             []*label
-	branches           map[string]*branch
+	server                     *Server
+	id, name                   string
+	owner                      *owner
+	archived, noIssues, tooBig bool
+	denied, unreadable         []string
+	items                      []*Item // by number, from 1
+	labels                     []*label
+	branches                   map[string]*branch
+	refusing                   refusing
 }
 
 // Repo returns the repository "owner/name", which it adds if need be.
@@ -61,6 +61,21 @@ func (r *Repo) DisableIssues() *Repo { return r.change(func() { r.noIssues = tru
 // Deny refuses these mutations for lack of permission, and from now on no others.
 func (r *Repo) Deny(mutations ...string) *Repo { return r.change(func() { r.denied = mutations }) }
 
+// TooBigToSort fails every request that sorts the repository's items by their last update.
+func (r *Repo) TooBigToSort() *Repo { return r.change(func() { r.tooBig = true }) }
+
+// Withhold takes these permissions to read from the token: "issues", "pull-requests" or "contents".
+func (r *Repo) Withhold(permissions ...string) *Repo {
+	return r.change(func() { r.unreadable = permissions })
+}
+
+func (r *Repo) ifReadable(permission string, value any) any {
+	if slices.Contains(r.unreadable, permission) {
+		return Forbidden
+	}
+	return value
+}
+
 // Rename gives the repository a new name under the same owner. The old one still finds it.
 func (r *Repo) Rename(name string) *Repo {
 	return r.change(func() {
@@ -94,7 +109,10 @@ func (r *Repo) home() *Repo { return r }
 
 func (*Repo) typename() string { return "Repository" }
 
-func (r *Repo) resolve(_ *execution, name string, args arguments) any {
+func (r *Repo) resolve(e *execution, name string, args arguments) any {
+	if r.tooBig && args.object("orderBy").text("field") == "UPDATED_AT" {
+		e.timedOut = true
+	}
 	switch name {
 	case "id":
 		return r.id
@@ -111,9 +129,10 @@ func (r *Repo) resolve(_ *execution, name string, args arguments) any {
 	case "labels":
 		return pageOf(r.labels, args)
 	case "issues":
-		return r.list(args, func(i *Item) bool { return i.pull == nil })
+		return r.ifReadable("issues", r.list(args, func(i *Item) bool { return i.pull == nil }))
 	case "pullRequests":
-		return r.list(args, func(i *Item) bool { return i.pull != nil && args.admits("baseRefName", i.pull.base) })
+		pulls := r.list(args, func(i *Item) bool { return i.pull != nil && args.admits("baseRefName", i.pull.base) })
+		return r.ifReadable("pull-requests", pulls)
 	case "issueOrPullRequest":
 		if item := r.item(args.number("number")); item != nil && item.visible() {
 			return item

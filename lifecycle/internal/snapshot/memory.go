@@ -41,9 +41,14 @@ func wanted(q sweep.Query, item *lifecycle.Item, now time.Time) bool {
 	if q.Scope.Excludes(item.Repo) || len(q.Scope.Targets) > 0 && !slices.ContainsFunc(q.Scope.Targets, covers) {
 		return false
 	}
-	return !item.Closed || q.Closed ||
-		slices.ContainsFunc(q.Scope.Targets, func(t target.Target) bool { return t.Number != 0 && covers(t) }) ||
-		q.ClosedWithin != 0 && now.Sub(item.UpdatedAt) <= q.ClosedWithin
+	named := slices.ContainsFunc(q.Scope.Targets, func(t target.Target) bool { return t.Number != 0 && covers(t) })
+	switch {
+	case !named && !q.Wants(item.Kind):
+		return false
+	case q.UpdatedSince != nil:
+		return !item.UpdatedAt.Before(q.UpdatedSince(now))
+	}
+	return named || !item.Closed || q.Closed || q.ClosedWithin != 0 && now.Sub(item.UpdatedAt) <= q.ClosedWithin
 }
 
 func copyOf(item *lifecycle.Item) lifecycle.Item {

@@ -39,7 +39,8 @@ type Query struct {
 	// SpareFacts lets the source leave out facts that it lacks, rather than fail.
 	SpareFacts bool
 
-	// Kind, unless it is empty, is the only kind of item that is wanted.
+	// Kind, unless it is empty, is the only kind of item that is wanted. An item
+	// that a target names by its number is listed whatever its kind.
 	Kind lifecycle.Kind
 
 	// Closed asks for every closed item too.
@@ -50,7 +51,17 @@ type Query struct {
 	// Branches asks about the branches of pull requests that were closed in that
 	// time. The source adds those that still have one, and sets BranchID or BranchKept.
 	Branches bool
+
+	// UpdatedSince, unless it is nil, asks for exactly the items that were updated at or after
+	// the time that it returns, open or closed. It is called with the source's own time.
+	// Closed, ClosedWithin and Branches then add nothing.
+	UpdatedSince func(now time.Time) time.Time
+	// Quick lets the source find those items in an index, which may lag and so miss some.
+	Quick bool
 }
+
+// Wants reports whether items of that kind are to be listed.
+func (q Query) Wants(kind lifecycle.Kind) bool { return q.Kind == "" || q.Kind == kind }
 
 // A Sink receives a listing. Begin comes first, and once.
 type Sink struct {

@@ -1,0 +1,201 @@
+package github
+
+import (
+	"bytes"
+	"maps"
+	"strconv"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	gh "github.com/lifecycle-reaper/reaper/lifecycle/internal/githubtest"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/report"
+)
+
+func TestWhatIsTooHeavyIsAskedForInSmallerPieces(t *testing.T) {
+	refusals := maps.Clone(heavyReplies)
+	refusals["dropped"], refusals["cut short"] = glitches["dropped"], glitches["cut short"]
+	eachInFakeTime(t, refusals, func(s *scene, refusal gh.Reply) {
+		var all []*gh.Item
+		for n := range 40 {
+			all = append(all, s.app.Pull(ana, ago(100)), s.issueIn("acme/r"+strconv.Itoa(n)))
+			all[0].Comment(robot, ago(50), "Built.")
+		}
+		s.target("acme")
+		s.spoil(func(r gh.Reply) gh.Reply {
+			if bytes.Count(r.Body, []byte(`"id"`)) > 25 {
+				return refusal
+			}
+			return r
+		})
+		plan := s.plan().complete().lists(all...)
+		same(s, "the steps", plan.Report.Totals().Statuses[report.Planned], len(all))
+		same(s, "the time spent waiting", plan.took, 0)
+		same(s, "the log tells", strings.Contains(s.log.String(), "asking for less"), true)
+	})
+}
+
+func TestAPassingFaultDoesNotShrinkTheRestOfTheRun(t *testing.T) {
+	inFakeTime(t, func(s *scene) {
+		all := active(s.app, 2000)
+		back := time.Now().Add(time.Second)
+		s.hub.Intercept(func(r *gh.Request, serve func() gh.Reply) gh.Reply {
+			if r.Asks(inListing) && r.At.Before(back) {
+				return gh.BadGateway()
+			}
+			return serve()
+		})
+		if requests := s.plan().complete().lists(all...).Report.API.Requests; requests > 50 {
+			s.Errorf("%d requests, where 21 would do without the fault", requests)
+		}
+	})
+}
+
+func TestALastingLimitOnSizeIsSeldomTested(t *testing.T) {
+	inFakeTime(t, func(s *scene) {
+		all, refused := active(s.app, 2000), 0
+		s.spoil(func(r gh.Reply) gh.Reply {
+			if bytes.Count(r.Body, []byte(`"number"`)) > 30 {
+				refused++
+				return gh.BadGateway()
+			}
+			return r
+		})
+		if s.plan().complete().lists(all...); refused > 8 {
+			s.Errorf("%d requests timed out, and GitHub charges extra for each", refused)
+		}
+	})
+}
+
+// slowly takes that long over each issue and pull request with a timeline, and gives up after 10 s as GitHub does.
+func (s *scene) slowly(issue, pull func() time.Duration) (timeouts, largest *atomic.Int32) {
+	timeouts, largest = new(atomic.Int32), new(atomic.Int32)
+	s.hub.Intercept(func(r *gh.Request, serve func() gh.Reply) gh.Reply {
+		reply := serve()
+		pulls := bytes.Count(reply.Body, []byte(`"headRefOid"`))
+		issues := bytes.Count(reply.Body, []byte(`"timelineItems"`)) - pulls
+		took := time.Duration(issues)*issue() + time.Duration(pulls)*pull()
+		largest.Store(max(largest.Load(), int32(issues+pulls)))
+		r.Delay(min(took, 10*time.Second))
+		if took > 10*time.Second {
+			timeouts.Add(1)
+			return gh.BadGateway()
+		}
+		return reply
+	})
+	return timeouts, largest
+}
+
+func each(milliseconds time.Duration) func() time.Duration {
+	return func() time.Duration { return milliseconds * time.Millisecond }
+}
+
+func TestPagesAreSizedByTimeAndNeverTimeOut(t *testing.T) {
+	type speed struct {
+		issue, pull  time.Duration // in milliseconds
+		leastLargest int32
+	}
+	eachInFakeTime(t, map[string]speed{
+		"all quick":          {5, 5, 200},
+		"all slow":           {100, 100, 50},
+		"all very slow":      {190, 190, 50},
+		"slow pull requests": {1, 190, 100},
+		"slow issues":        {190, 1, 50},
+	}, func(s *scene, c speed) {
+		all := active(s.hub.Repo("acme/only-issues"), 700)
+		for n := range 600 {
+			mixed := s.hub.Repo("acme/mixed-" + strconv.Itoa(n%4))
+			all = append(all, mixed.Pull(ana, ago(float64(n%150))), mixed.Issue(ana, ago(10)))
+		}
+		s.target("acme")
+		timeouts, largest := s.slowly(each(c.issue), each(c.pull))
+		s.plan().complete().lists(all...)
+		if timeouts.Load() > 0 || largest.Load() < c.leastLargest {
+			s.Errorf("%d timeouts, and the largest page held %d items", timeouts.Load(), largest.Load())
+		}
+	})
+}
+
+func TestPagesShrinkBeforeAServerThatSlowsDownTimesOut(t *testing.T) {
+	inFakeTime(t, func(s *scene) {
+		all, perItem := active(s.app, 800), 10*time.Millisecond
+		timeouts, _ := s.slowly(func() time.Duration {
+			perItem = min(perItem*3/2, 300*time.Millisecond)
+			return perItem
+		}, each(0))
+		s.plan().complete().lists(all...)
+		same(s, "the timeouts", timeouts.Load(), 0)
+	})
+}
+
+func TestItemsThatGitHubCannotServeHideNoOtherAndCostLittle(t *testing.T) {
+	eachInFakeTime(t, map[string]gh.Reply{
+		"502": gh.BadGateway(), "500": glitches["500"], "dropped": {}, "went wrong": heavyReplies["200, went wrong"],
+	}, func(s *scene, reply gh.Reply) {
+		var all []*gh.Item
+		var errors []string
+		for n := range 400 {
+			open := []func(gh.Actor, time.Time) *gh.Item{s.app.Issue, s.app.Pull}[n%2]
+			item := open(ana, ago(100))
+			if n >= 100 && n < 130 || n == 301 {
+				item.Describe("", "POISON")
+				errors = append(errors, item.String()+": its history cannot be read")
+			}
+			all = append(all, item)
+		}
+		s.spoil(func(r gh.Reply) gh.Reply {
+			if bytes.Contains(r.Body, []byte("POISON")) {
+				return reply
+			}
+			return r
+		})
+		plan := s.plan().fails(errors...).lists(all...)
+		same(s, "the statuses", plan.Report.Totals().Statuses, map[report.Status]int{report.Planned: 369, report.Failed: 31})
+		if requests := plan.Report.API.Requests; plan.took > 10*time.Second || requests > 15*len(errors) {
+			s.Errorf("it took %s and %d requests", plan.took, requests)
+		}
+	})
+}
+
+func TestRepositoriesTooBigToSortHideNoOther(t *testing.T) {
+	eachInFakeTime(t, map[string][]string{
+		"an owner": {"acme"}, "named": {"acme/huge-0", "acme/huge-1", "acme/huge-2", "acme/huge-3", "acme/last"},
+	}, func(s *scene, targets []string) {
+		var all []*gh.Item
+		var errors []string
+		for n := range 4 {
+			name := "acme/huge-" + strconv.Itoa(n)
+			s.hub.Repo(name).TooBigToSort()
+			all, errors = append(all, s.issueIn(name)), append(errors, name+": its listing broke off")
+		}
+		all = append(all, s.issueIn("acme/last"))
+		s.target(targets...)
+		if took := s.plan().fails(errors...).lists(all...).took; took > 10*time.Second {
+			s.Errorf("it took %s", took)
+		}
+	})
+}
+
+func TestAnOutageEndsTheRunAfterAnItemThatGitHubCannotServe(t *testing.T) {
+	inFakeTime(t, func(s *scene) {
+		idle(s.app, 200)[0].Describe("", "POISON")
+		for range 200 {
+			s.app.Pull(ana, ago(100))
+		}
+		var down atomic.Bool
+		s.hub.Intercept(func(r *gh.Request, serve func() gh.Reply) gh.Reply {
+			reply := serve()
+			if r.Asks(inHistory) {
+				down.Store(true)
+			}
+			if down.Load() || bytes.Contains(reply.Body, []byte("POISON")) {
+				return gh.BadGateway()
+			}
+			return reply
+		})
+		if stopped := s.plan().Stopped; stopped == nil || !strings.Contains(stopped.Error(), "GitHub keeps failing") {
+			s.Errorf("stopped by %v", stopped)
+		}
+	})
+}

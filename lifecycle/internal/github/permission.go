@@ -1,0 +1,50 @@
+package github
+
+import (
+	"slices"
+	"strings"
+)
+
+const (
+	readIssues = `the token may not read issues; give it "issues: read", or have the policy ignore every issue`
+	readPulls  = `the token may not read pull requests; give it "pull-requests: read", ` +
+		`or have the policy ignore every pull request`
+	readContents = `the token may not read commits and branches; give it "contents: read"`
+	readAnything = `the token may not read this; it needs "issues: read", "pull-requests: read" and "contents: read"`
+)
+
+// permissionAt says what a token lacks if it is refused a field, by the field's key in a reply.
+var permissionAt = map[string]string{
+	"issues": readIssues, "latestIssues": readIssues,
+	"pullRequests": readPulls, "latestPulls": readPulls, "reviewThreads": readPulls,
+	"closedByPullRequestsReferences": `the token may not read linked pull requests; give it "pull-requests: read"`,
+	"commit":                         readContents, "headRef": readContents, "defaultBranchRef": readContents,
+	"timelineItems": readAnything, // which event was refused is unknown
+}
+
+// namePermissions adds the remedy to each refusal of a read, since GitHub's words name no permission.
+func namePermissions(all faults, failed *failure) {
+	const refusal = "not accessible by"
+	for i, f := range all {
+		if f.says(refusal) {
+			all[i].Message = f.missingPermission() + " (" + f.Message + ")"
+		}
+	}
+	if failed != nil && mentions(failed.message, refusal) {
+		var first fault
+		if len(all) > 0 {
+			first = all[0]
+		}
+		failed.message = first.missingPermission() + " (" + failed.message + ")"
+	}
+}
+
+// missingPermission goes by the innermost field of the fault's path that needs one.
+func (f fault) missingPermission() string {
+	for _, step := range slices.Backward(f.Path) {
+		if remedy := permissionAt[strings.Trim(string(step), `"`)]; remedy != "" {
+			return remedy
+		}
+	}
+	return readAnything
+}
