@@ -44,7 +44,7 @@ func TestARunThatHasWrittenKeepsItsReport(t *testing.T) {
 			addClosedPipe(t, cmd)
 			running := start(t, cmd)
 			if c.hangUp {
-				waitFor(t, "the first step", func() bool { return len(hub.idle.Labels()) > 0 })
+				waitFor(t, "the first step", func() bool { return strings.Contains(running.output(), "status=done") })
 				must(t, cmd.Process.Signal(syscall.SIGHUP))
 			}
 			if status := running.wait(); status != c.status {
