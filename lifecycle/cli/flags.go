@@ -24,8 +24,9 @@ type flags struct {
 	at                       parsed[func(now time.Time) time.Time]
 	dryRun                   bool
 
-	schedule parsed[cron.Schedule]
-	listen   string
+	schedule            parsed[cron.Schedule]
+	listen              string
+	recent, answerEvery parsed[time.Duration]
 
 	graphQLURL, tokenFile, appKeyFile string
 	appID                             int64
@@ -90,6 +91,11 @@ func (f *flags) takeSnapshot(cmd *cobra.Command) {
 
 func (f *flags) takeAt(cmd *cobra.Command) {
 	f.at.define(cmd, "at", "DATE", "", parseDay, "decide for this later day, YYYY-MM-DD, as if nothing happened until then")
+}
+
+func (f *flags) takeRecent(cmd *cobra.Command) {
+	f.recent.define(cmd, "recent", "D", "", parseSpan,
+		"only answer people, on items updated in the last D, such as 30m or 7d; do nothing for idleness")
 }
 
 func (f *flags) takeDryRun(cmd *cobra.Command) {

@@ -24,7 +24,7 @@ type job struct {
 	progress *progress
 
 	source   sweep.Source
-	tracker  sweep.Tracker  // nil when the source is a snapshot
+	tracker  *github.Client // nil when the source is a snapshot
 	snapshot *snapshot.File // nil when it is GitHub
 	file     io.Closer
 }
@@ -57,9 +57,8 @@ func (a *app) jobFor(policy *lifecycle.Policy, policyName string, targets []targ
 	if a.snapshotFile != "" {
 		err = j.openSnapshot(a.snapshotFile)
 	} else {
-		var client *github.Client
-		client, err = a.connect(progress.log)
-		j.source, j.tracker, j.Now = client, client, client.Now
+		j.tracker, err = a.connect(progress.log)
+		j.source, j.Now = j.tracker, j.tracker.Now
 	}
 	if err != nil {
 		j.close()

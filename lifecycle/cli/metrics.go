@@ -20,26 +20,63 @@ type metrics struct {
 	items, pointsLeft               *prometheus.GaugeVec
 	actions                         *prometheus.CounterVec
 	errors                          prometheus.Counter
+
+	// These are nil without --answer-every.
+	answerSuccess, answerInterval            prometheus.Gauge
+	answerSweeps, answerErrors, answerPoints prometheus.Counter
+	answerActions                            *prometheus.CounterVec
 }
 
 func newMetrics() *metrics {
-	registry := prometheus.NewRegistry()
-	with := promauto.With(registry)
-	gauge := func(name, help string) prometheus.GaugeOpts { return prometheus.GaugeOpts{Name: name, Help: help} }
-	m := &metrics{
-		registry:    registry,
-		lastSuccess: with.NewGauge(gauge("reaper_last_success_timestamp_seconds", "When the last complete sweep ended; 0 before the first.")),
-		duration:    with.NewGauge(gauge("reaper_last_sweep_duration_seconds", "How long the last sweep took.")),
-		deferred:    with.NewGauge(gauge("reaper_deferred_items", "Items that the last sweep left for the next.")),
-		items:       with.NewGaugeVec(gauge("reaper_items", "Open items by stage, as the last complete sweep found them."), []string{"stage"}),
-		pointsLeft:  with.NewGaugeVec(gauge("reaper_api_points_left", "Points left in the hour; absent where the server sets no limit."), nil),
-		actions:     with.NewCounterVec(prometheus.CounterOpts{Name: "reaper_actions_total", Help: "Steps taken, by action."}, []string{"action"}),
-		errors:      with.NewCounter(prometheus.CounterOpts{Name: "reaper_errors_total", Help: "Errors in reports, skipped sweeps, and sweeps with an unusable policy file."}),
-	}
-	for _, action := range report.Actions {
-		m.actions.WithLabelValues(string(action)) // so that the first step shows as an increase
-	}
+	m := &metrics{registry: prometheus.NewRegistry()}
+	m.lastSuccess = m.gauge("last_success_timestamp_seconds", "When the last complete sweep ended; 0 before the first.")
+	m.duration = m.gauge("last_sweep_duration_seconds", "How long the last sweep took.")
+	m.deferred = m.gauge("deferred_items", "Items that the last sweep left for the next.")
+	m.items = m.gauges("items", "Open items by stage, as the last complete sweep found them.", "stage")
+	m.pointsLeft = m.gauges("api_points_left", "Points left in the hour; absent where the server sets no limit.")
+	m.actions = m.actionCounters("actions_total", "Steps taken, by action.")
+	m.errors = m.counter("errors_total", "Errors in reports, skipped sweeps, and sweeps with an unusable policy file.")
 	return m
+}
+
+func (m *metrics) addAnswers() {
+	m.answerSuccess = m.gauge("answer_last_success_timestamp_seconds", "When the last complete answering sweep ended.")
+	m.answerInterval = m.gauge("answer_interval_seconds", "The time from the last answering sweep to the next.")
+	m.answerSweeps = m.counter("answer_sweeps_total", "Answering sweeps, complete or not.")
+	m.answerErrors = m.counter("answer_errors_total", "Errors in answering sweeps.")
+	m.answerPoints = m.counter("answer_api_points_total", "Points that answering sweeps have spent.")
+	m.answerActions = m.actionCounters("answer_actions_total", "Steps taken by answering sweeps, by action.")
+}
+
+const metricPrefix = "reaper_"
+
+func (m *metrics) gauges(name, help string, labels ...string) *prometheus.GaugeVec {
+	return promauto.With(m.registry).NewGaugeVec(prometheus.GaugeOpts{Name: metricPrefix + name, Help: help}, labels)
+}
+
+func (m *metrics) gauge(name, help string) prometheus.Gauge {
+	return m.gauges(name, help).WithLabelValues()
+}
+
+func (m *metrics) counter(name, help string) prometheus.Counter {
+	return promauto.With(m.registry).NewCounter(prometheus.CounterOpts{Name: metricPrefix + name, Help: help})
+}
+
+func (m *metrics) actionCounters(name, help string) *prometheus.CounterVec {
+	options := prometheus.CounterOpts{Name: metricPrefix + name, Help: help}
+	counters := promauto.With(m.registry).NewCounterVec(options, []string{"action"})
+	for _, action := range report.Actions {
+		counters.WithLabelValues(string(action)) // The first step then shows as an increase.
+	}
+	return counters
+}
+
+func countActions(counters *prometheus.CounterVec, r *report.Report) {
+	if !r.DryRun {
+		for action, count := range r.Totals().Actions {
+			counters.WithLabelValues(string(action)).Add(float64(count))
+		}
+	}
 }
 
 // record takes a nil report for a sweep that was skipped.
@@ -55,16 +92,29 @@ func (m *metrics) record(r *report.Report, took time.Duration) {
 	if left := r.API.PointsLeft; left != nil {
 		m.pointsLeft.WithLabelValues().Set(float64(*left))
 	}
-	if !r.DryRun {
-		for action, count := range totals.Actions {
-			m.actions.WithLabelValues(string(action)).Add(float64(count))
-		}
-	}
+	countActions(m.actions, r)
 	if r.Complete {
 		for _, stage := range []lifecycle.Stage{lifecycle.Fresh, lifecycle.Stale, lifecycle.Rotten, lifecycle.Frozen} {
 			m.items.WithLabelValues(string(stage)).Set(float64(totals.Stages[stage]))
 		}
 		m.lastSuccess.SetToCurrentTime()
+	}
+}
+
+// recordAnswer takes a nil report for a sweep that could not begin.
+func (m *metrics) recordAnswer(r *report.Report, complete bool, points int, interval time.Duration) {
+	m.answerSweeps.Inc()
+	m.answerPoints.Add(float64(points))
+	m.answerInterval.Set(interval.Seconds())
+	if r == nil {
+		m.answerErrors.Inc()
+		return
+	}
+	m.answerErrors.Add(float64(len(r.Errors)))
+	countActions(m.answerActions, r)
+	countActions(m.actions, r) // It counts every step, whichever kind of sweep took it.
+	if complete {
+		m.answerSuccess.SetToCurrentTime()
 	}
 }
 

@@ -73,6 +73,12 @@ func newProgress() *progress {
 	return p
 }
 
+// quiet leaves only the warnings.
+func (p *progress) quiet() {
+	p.terminal = false
+	p.level.Set(slog.LevelWarn)
+}
+
 func (p *progress) Start(task string, total int) {
 	p.clear()
 	p.mu.Lock()

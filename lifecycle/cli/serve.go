@@ -13,6 +13,7 @@ import (
 	"github.com/robfig/cron/v3"
 	"github.com/spf13/cobra"
 
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/github"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/report"
 )
 
@@ -22,7 +23,7 @@ func (a *app) serveCommand() *cobra.Command {
 		Short: "Run on a schedule",
 		Long:  "Run on a schedule, one sweep at a time. The policy and the token are read again for each." + aboutTargets,
 		Example: `  reaper serve acme --schedule "CRON_TZ=Europe/Berlin 17 3 * * *" --listen :8080
-  reaper serve acme --schedule "@every 6h" --dry-run`,
+  reaper serve acme --schedule "@every 6h" --answer-every 1m`,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			s, err := a.newServer(args)
@@ -35,6 +36,8 @@ func (a *app) serveCommand() *cobra.Command {
 	a.takeSweep(cmd)
 	a.takeDryRun(cmd)
 	a.schedule.define(cmd, "schedule", "CRON", "", parseSchedule, `five cron fields, "@daily" or "@every 6h"; may start with CRON_TZ=Zone`, "@daily", "@hourly")
+	a.answerEvery.define(cmd, "answer-every", "D", "", parseSpan,
+		"between the scheduled sweeps, answer people this often, such as 1m")
 	cmd.Flags().StringVar(&a.listen, "listen", "", "serve /healthz and /metrics on this `ADDR`, such as :8080")
 	return cmd
 }
@@ -60,6 +63,8 @@ type server struct {
 	stderr  *logWriter
 	log     *slog.Logger
 	metrics *metrics
+	answers answerPlan
+	client  *github.Client // That of the last sweep.
 }
 
 // newServer reports what is wrong from the start, which would otherwise come out only at the first sweep.
@@ -68,6 +73,10 @@ func (a *app) newServer(args []string) (s *server, err error) {
 		return nil, errors.New(`serve needs --schedule, such as "17 3 * * *" or "@daily"`)
 	}
 	s = &server{app: a, stderr: new(logWriter), metrics: newMetrics()}
+	if a.answerEvery.given() {
+		s.answers = answerPlan{every: a.answerEvery.value, next: time.Now(), since: time.Now().Add(-firstLookBack)}
+		s.metrics.addAnswers()
+	}
 	s.log = newLog(s.stderr, slog.LevelInfo)
 	s.policy, err = a.keepPolicy(args, s.log)
 	return s, err
@@ -96,11 +105,15 @@ func (s *server) serve(ctx context.Context) error {
 	return nil
 }
 
-// keepSchedule skips a time that comes during a scheduled sweep. It fails if a report cannot be printed.
+// keepSchedule skips a time that comes during a scheduled sweep. One that comes during an answering sweep is
+// made up right after it. It fails if a report cannot be printed.
 func (s *server) keepSchedule(ctx context.Context) error {
 	for ctx.Err() == nil {
 		next := s.app.schedule.value.Next(time.Now())
 		s.log.Info("waiting", "until", next)
+		if err := s.answerUntil(ctx, next); err != nil {
+			return err
+		}
 		if !sleepUntil(ctx, next) {
 			break
 		}
@@ -123,7 +136,7 @@ func sleepUntil(ctx context.Context, t time.Time) bool {
 // sweep makes a scheduled sweep. It fails only if the report cannot be printed.
 func (s *server) sweep(ctx context.Context) error {
 	start := time.Now()
-	r, err := s.run(ctx)
+	r, _, err := s.run(ctx, 0)
 	s.metrics.record(r, time.Since(start))
 	if s.policy.fault != "" {
 		s.metrics.errors.Inc()
@@ -138,16 +151,24 @@ func (s *server) sweep(ctx context.Context) error {
 	return s.app.show(r)
 }
 
-// run reads the policy and the credentials again, and sweeps with them.
-func (s *server) run(ctx context.Context) (*report.Report, error) {
+// run reads the policy and the credentials again, and sweeps with them. Unless recent is 0, it only answers people.
+// A sweep that fails has no report, and may still have a cost.
+func (s *server) run(ctx context.Context, recent time.Duration) (*report.Report, report.Usage, error) {
 	s.policy.reload()
 	j, err := s.app.jobFor(s.policy.policy, s.policy.name, s.policy.targets)
 	if err != nil {
-		return nil, err
+		return nil, report.Usage{}, err
+	}
+	if s.client != nil {
+		j.tracker.CountWritesOf(s.client)
+	}
+	s.client, j.Recent = j.tracker, recent
+	if recent != 0 {
+		j.progress.quiet()
 	}
 	r, err := s.app.sweep(ctx, j)
 	if err == nil && s.policy.fault != "" {
 		r.Warnings = append(r.Warnings, "the last good policy is kept: "+s.policy.fault)
 	}
-	return r, err
+	return r, j.tracker.Usage(), err
 }

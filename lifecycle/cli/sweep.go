@@ -30,6 +30,7 @@ func (a *app) planCommand() *cobra.Command {
 		},
 	}
 	a.takeSweep(cmd)
+	a.takeRecent(cmd)
 	a.takeSnapshot(cmd)
 	a.takeAt(cmd)
 	a.takeDryRun(cmd) // harmless, and people add it
@@ -52,6 +53,7 @@ func (a *app) runCommand() *cobra.Command {
 		},
 	}
 	a.takeSweep(cmd)
+	a.takeRecent(cmd)
 	a.takeDryRun(cmd)
 	a.takeSnapshot(cmd)
 	a.takeAt(cmd)
@@ -60,10 +62,14 @@ func (a *app) runCommand() *cobra.Command {
 }
 
 func (a *app) sweepAndTell(ctx context.Context, args []string) error {
+	if a.recent.given() && a.at.given() {
+		return errors.New("--recent is about what people have just done, so it does not go with --at")
+	}
 	j, err := a.newJob(args, !a.dryRun)
 	if err != nil {
 		return err
 	}
+	j.Recent = a.recent.value
 	r, err := a.sweep(ctx, j)
 	if err != nil {
 		return err

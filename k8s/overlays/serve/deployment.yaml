@@ -17,6 +17,7 @@
 
 - {op: replace, path: /spec/template/spec/containers/0/args/0, value: serve}
 - {op: add, path: /spec/template/spec/containers/0/args/-, value: "--schedule=CRON_TZ=Etc/UTC 17 3 * * *"}
+- {op: add, path: /spec/template/spec/containers/0/args/-, value: "--answer-every=1m"}
 - {op: add, path: /spec/template/spec/containers/0/args/-, value: "--listen=:8080"}
 - op: add
   path: /spec/template/spec/containers/0/ports

@@ -1,4 +1,4 @@
-# Runs `reaper serve` in place of the CronJob, for its metrics.
+# Runs `reaper serve` in place of the CronJob, for its quick answers and its metrics.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources: [../../base]

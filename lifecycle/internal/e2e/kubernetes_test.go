@@ -176,7 +176,7 @@ func servesProbesAndSweeps(t *testing.T, n node, docs page) {
 	waitFor(t, "a sweep in the metrics", func() bool {
 		return strings.Contains(fetch(address, "/metrics"), `reaper_actions_total{action="stale"} 1`)
 	})
-	wantIn(t, fetch(address, "/metrics"), "reaper_last_success_timestamp_seconds")
+	wantIn(t, fetch(address, "/metrics"), "reaper_last_success_timestamp_seconds", "reaper_answer_sweeps_total 1")
 	for _, check := range []probe{c.LivenessProbe, c.ReadinessProbe} {
 		if check.HTTPGet.Port != port.Name || !strings.HasPrefix(fetch(address, check.HTTPGet.Path), "200 ") {
 			t.Errorf("the probe %+v would fail", check)

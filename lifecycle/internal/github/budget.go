@@ -1,7 +1,11 @@
 package github
 
 import (
+	"cmp"
 	"math/bits"
+	"slices"
+	"strconv"
+	"time"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/report"
@@ -12,7 +16,7 @@ import (
 func (c *Client) Usage() report.Usage {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	usage := report.Usage{Requests: int(c.wire.requests.Load()), Points: c.points}
+	usage := report.Usage{Requests: int(c.wire.requests.Load()), Points: c.points, HourlyPoints: c.hourlyPoints}
 	for _, left := range c.pointsLeft {
 		if usage.PointsLeft == nil || left < *usage.PointsLeft {
 			usage.PointsLeft = &left
@@ -34,6 +38,24 @@ func (c *Client) spend(a account, x *exchange, d data, served bool) {
 	if limited {
 		c.pointsLeft[a] = left
 	}
+	if hourly, _ := strconv.Atoi(x.header.Get("X-Ratelimit-Limit")); hourly > 0 {
+		c.hourlyPoints = min(hourly, cmp.Or(c.hourlyPoints, hourly))
+	}
+}
+
+// CountWritesOf makes a new client count the writes of one that has finished, since GitHub's limits do.
+func (c *Client) CountWritesOf(earlier *Client) {
+	longest := writeWindows[len(writeWindows)-1].per
+	c.pace.writes = slices.DeleteFunc(slices.Clone(earlier.pace.writes), func(at time.Time) bool {
+		return time.Since(at) > longest
+	})
+}
+
+// PausedUntil returns when the last rate limit that the client met is over, by this machine's clock.
+func (c *Client) PausedUntil() time.Time {
+	c.pace.mu.Lock()
+	defer c.pace.mu.Unlock()
+	return c.pace.pausedUntil
 }
 
 // checkBudgets warns before an account's points are spent, rather than after.

@@ -51,9 +51,10 @@ type Client struct {
 	failures  atomic.Int32 // requests in a row that ran out of retries
 	impatient atomic.Bool  // a request has kept failing while GitHub was up
 
-	mu         sync.Mutex
-	points     int
-	pointsLeft map[account]int // where the server sets a limit
+	mu           sync.Mutex
+	points       int
+	hourlyPoints int             // The smallest budget of any account; 0 where the server sets none.
+	pointsLeft   map[account]int // where the server sets a limit
 
 	labels        map[string]*labelSet // by repository
 	takesLabels   map[repoKind]bool

@@ -151,6 +151,8 @@ type Usage struct {
 	Requests   int  `json:"requests"`
 	Points     int  `json:"points"`
 	PointsLeft *int `json:"points_left,omitempty"` // absent where the server sets no limit
+	// HourlyPoints is the hour's whole budget, or 0 where the server sets none.
+	HourlyPoints int `json:"-"`
 }
 
 // Totals counts a report's items.
