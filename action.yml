@@ -16,8 +16,10 @@ inputs:
     description: With `true`, report what would be done and write nothing.
   limit:
     description: The most items to change, in place of the policy's limit.
+  recent:
+    description: Only answer people, on the items updated in this time, such as `6h`. Without it, `6h` on an issue_comment event, and a full sweep on any other.
   report-file:
-    description: A file for the JSON report, which `reaper undo` needs. It replaces the text report in the log.
+    description: A file for the JSON report. It replaces the text report in the log.
 
 outputs:
   stale:
@@ -47,24 +49,46 @@ outputs:
   complete:
     description: Whether nothing failed and the sweep ran to its end, `true` or `false`.
     value: ${{ steps.sweep.outputs.complete }}
+  items:
+    description: The items that were changed, as a JSON list of objects with repo, number, kind, action and url.
+    value: ${{ steps.sweep.outputs.items }}
+  cache-key:
+    description: The key under which to cache the directory `reaper-bin` of the runner's temporary directory.
+    value: ${{ steps.build.outputs.key }}
 
 runs:
   using: composite
   steps:
     - name: Build the reaper
+      id: build
       shell: bash
       env:
         CGO_ENABLED: "0"
         GOTOOLCHAIN: auto # an older Go fetches the version that go.mod names
         GOWORK: "off"
       run: |
+        # The key names the source, so a cached binary of another version is never run.
+        cd "$GITHUB_ACTION_PATH" || exit
+        sum=(sha256sum)
+        command -v sha256sum >/dev/null || sum=(shasum -a 256)
+        source=$(find main.go go.mod go.sum policy.yaml lifecycle -type f -exec "${sum[@]}" {} + | LC_ALL=C sort | "${sum[@]}")
+        key=reaper-$RUNNER_OS-$RUNNER_ARCH-${source:0:32}
+        bin=$RUNNER_TEMP/reaper-bin
+        if [[ -x $bin/reaper && -f $bin/key && $(<"$bin/key") == "$key" ]]; then
+          echo "The cached binary is used."
+          echo "key=$key" >>"$GITHUB_OUTPUT"
+          exit 0
+        fi
+
         if ! command -v go >/dev/null; then
           echo "::error::The reaper is built from source and needs Go 1.21 or later. Add actions/setup-go before this step."
           exit 2
         fi
         # The job may have set these to cross-compile something else.
         unset GOOS GOARCH
-        go build -C "$GITHUB_ACTION_PATH" -trimpath -buildvcs=false -o "$RUNNER_TEMP/reaper/" .
+        go build -trimpath -buildvcs=false -o "$bin/" .
+        echo "$key" >"$bin/key"
+        echo "key=$key" >>"$GITHUB_OUTPUT"
 
     - name: Sweep
       id: sweep
@@ -77,6 +101,7 @@ runs:
         POLICY_FILE: ${{ inputs.policy-file }}
         DRY_RUN: ${{ inputs.dry-run }}
         LIMIT: ${{ inputs.limit }}
+        RECENT: ${{ inputs.recent }}
         REPORT_FILE: ${{ inputs.report-file }}
       run: |
         if [[ -n $POLICY && -n $POLICY_FILE ]]; then
@@ -85,6 +110,7 @@ runs:
         fi
         if [[ -n $POLICY ]]; then
           POLICY_FILE=$RUNNER_TEMP/reaper/policy.yaml
+          mkdir -p "$RUNNER_TEMP/reaper"
           printf '%s\n' "$POLICY" >"$POLICY_FILE"
         fi
 
@@ -92,6 +118,12 @@ runs:
         export REAPER_POLICY=${POLICY_FILE:-$REAPER_POLICY}
         export REAPER_DRY_RUN=${DRY_RUN:-$REAPER_DRY_RUN}
         export REAPER_LIMIT=${LIMIT:-$REAPER_LIMIT}
+        export REAPER_RECENT=${RECENT:-$REAPER_RECENT}
+
+        # An answer looks hours back, so it also serves the comments whose runs GitHub dropped.
+        if [[ $GITHUB_EVENT_NAME == issue_comment ]]; then
+          REAPER_RECENT=${REAPER_RECENT:-6h}
+        fi
 
         if [[ -n $REPORT_FILE ]]; then
           export REAPER_FORMAT=json
@@ -103,4 +135,4 @@ runs:
         IFS=$', \t\r\n' read -r -d '' -a targets <<<"$TARGETS" || true
 
         # The runner signals only this process when the job is cancelled.
-        exec "$RUNNER_TEMP/reaper/reaper" run -- "${targets[@]}"
+        exec "$RUNNER_TEMP/reaper-bin/reaper" run -- "${targets[@]}"

@@ -28,6 +28,35 @@ runs:
       run: cp "$FILE" "$RESULTS"
 `
 
+// The stand-ins for actions/cache keep the newest directory, and its key, in $RESULTS.
+const (
+	restoreStandIn = `name: Restore
+description: A stand-in.
+inputs: {path: {description: The directory.}, key: {description: Unused.}, restore-keys: {description: A prefix.}}
+outputs: {cache-matched-key: {description: The key., value: "${{ steps.restore.outputs.key }}"}}
+runs:
+  using: composite
+  steps:
+    - id: restore
+      shell: bash
+      env: {DIRECTORY: "${{ inputs.path }}", PREFIX: "${{ inputs.restore-keys }}"}
+      run: |
+        [[ -f $RESULTS/keys && $(tail -1 "$RESULTS/keys") == "$PREFIX"* ]] || exit 0
+        cp -a "$RESULTS/cached" "$DIRECTORY"
+        echo "key=$(tail -1 "$RESULTS/keys")" >>"$GITHUB_OUTPUT"
+`
+	saveStandIn = `name: Save
+description: A stand-in.
+inputs: {path: {description: The directory.}, key: {description: The key.}}
+runs:
+  using: composite
+  steps:
+    - shell: bash
+      env: {DIRECTORY: "${{ inputs.path }}", KEY: "${{ inputs.key }}"}
+      run: rm -rf "$RESULTS/cached" && cp -a "$DIRECTORY" "$RESULTS/cached" && echo "$KEY" >>"$RESULTS/keys"
+`
+)
+
 // keepOutputs is a step that saves the reaper's outputs for [runner.wantOutputs].
 const keepOutputs = `      - if: always()
         env:
@@ -52,7 +81,8 @@ func newRunner(repo *shell, action string) *runner {
 func runnerOf(t *testing.T, action *shell, workflow string) *runner {
 	repo := newShell(t)
 	repo.write(workflowFile, workflow+keepOutputs)
-	repo.run("git init --quiet -b main && git add . && git -c user.name=Sample -c user.email=sample@example.com commit --quiet -m Sweep")
+	repo.run("git init --quiet -b main && git add .")
+	repo.run("git -c user.name=Sample -c user.email=sample@example.com commit --quiet -m Sweep")
 	return newRunner(repo, action.dir)
 }
 
@@ -61,6 +91,8 @@ func (r *runner) trigger(event string, flags ...string) (string, int) {
 	r.t.Helper()
 	r.run("actionlint " + workflowFile)
 	r.results.write("upload/action.yml", uploadStandIn)
+	r.results.write("cache/restore/action.yml", restoreStandIn)
+	r.results.write("cache/save/action.yml", saveStandIn)
 	server, err := url.Parse(r.hub.url)
 	must(r.t, err)
 	return r.try(`ACT_DISABLE_VERSION_CHECK=1 act "$@"`, append([]string{
@@ -69,6 +101,7 @@ func (r *runner) trigger(event string, flags ...string) (string, int) {
 		"--github-instance", server.Host, // so that no action can be fetched from elsewhere
 		"--local-repository", "acme/reaper@main=" + r.action,
 		"--local-repository", "actions/upload-artifact@v4=" + filepath.Join(r.results.dir, "upload"),
+		"--local-repository", "actions/cache@v4=" + filepath.Join(r.results.dir, "cache"),
 		"--secret", "GITHUB_TOKEN=" + githubtest.Token,
 		"--env", "GITHUB_REPOSITORY=acme/app",
 		"--env", "GITHUB_GRAPHQL_URL=" + r.hub.url,
@@ -87,7 +120,8 @@ func (r *runner) pass(event string, flags ...string) string {
 	return log
 }
 
-// wantOutputs checks all outputs against a complete run with nothing to do, but for those given.
+// wantOutputs checks the outputs against a complete run with nothing to do, but for those given.
+// It checks "items" only if that is given.
 func (r *runner) wantOutputs(differences map[string]string) {
 	r.t.Helper()
 	want := map[string]string{
@@ -97,6 +131,10 @@ func (r *runner) wantOutputs(differences map[string]string) {
 	maps.Copy(want, differences)
 	var got map[string]string
 	must(r.t, json.Unmarshal([]byte(r.results.read("outputs.json")), &got))
+	delete(got, "cache-key")
+	if want["items"] == "" {
+		delete(got, "items")
+	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		r.t.Errorf("outputs (-want +got):\n%s", diff)
 	}

@@ -19,16 +19,21 @@ func newAction(t *testing.T) (*shell, page) {
 	return action, action.page("actions.md")
 }
 
-// withInputs returns the documented workflow with these inputs in place of its own.
-func withInputs(t *testing.T, docs page, inputs map[string]string) string {
+// reaperStep is how the documented workflow begins the reaper's inputs.
+const reaperStep = "uses: acme/reaper@main\n        with:"
+
+// withInputs returns a workflow that only runs the action, with these inputs. It has no cache.
+func withInputs(t *testing.T, inputs map[string]string) string {
 	t.Helper()
-	head, _, found := strings.Cut(docs.block("The workflow", "yaml", 0), "with:\n")
-	if !found {
-		t.Fatal("the documented workflow has no inputs")
-	}
 	with, err := json.Marshal(inputs)
 	must(t, err)
-	return head + "with: " + string(with) + "\n"
+	return `on: {schedule: [{cron: "17 3 * * *"}]}
+jobs:
+  sweep:
+    runs-on: ubuntu-latest
+    steps:
+      - id: reaper
+        ` + reaperStep + " " + string(with) + "\n"
 }
 
 func TestDocumentedWorkflow(t *testing.T) {
@@ -45,7 +50,7 @@ func TestDocumentedWorkflow(t *testing.T) {
 		t.Errorf("a title is a command in the log:\n%s", log)
 	}
 
-	wantIn(t, r.pass("schedule"), "| 1 marked stale, 0 closed")
+	wantIn(t, r.pass("schedule"), "| 1 marked stale, 0 closed. The first is https://github.example/acme/app/issues/1")
 	wantStale(t, r.hub.idle)
 	wantUntouched(t, r.hub.recent, exempt)
 	r.wantOutputs(map[string]string{"stale": "1"})
@@ -57,9 +62,10 @@ func TestDocumentedWorkflow(t *testing.T) {
 }
 
 func TestKeptReportUndoesTheRun(t *testing.T) {
-	const heading = "Keeping the report, to undo a run"
+	const heading = "Keeping the report"
 	action, docs := newAction(t)
-	workflow := replaceOnce(t, docs.block("The workflow", "yaml", 0), "with:\n", "with:\n          report-file: report.json\n")
+	workflow := replaceOnce(t, docs.block("The workflow", "yaml", 0),
+		reaperStep, reaperStep+"\n          report-file: report.json")
 	r := runnerOf(t, action, workflow+docs.block(heading, "yaml", 0))
 	r.pass("schedule")
 	wantStale(t, r.hub.idle)
@@ -86,8 +92,8 @@ func TestProjectSweepsItself(t *testing.T) {
 }
 
 func TestTargetsAndLimit(t *testing.T) {
-	action, docs := newAction(t)
-	r := runnerOf(t, action, withInputs(t, docs, map[string]string{
+	action, _ := newAction(t)
+	r := runnerOf(t, action, withInputs(t, map[string]string{
 		"policy-file": "builtin", "limit": "2", "targets": "acme/app, other/tool\nother/sdk-*\n",
 	}))
 	tool, sdk := r.hub.addIssue("other/tool", 300), r.hub.addIssue("other/sdk-go", 200)
@@ -100,8 +106,8 @@ func TestTargetsAndLimit(t *testing.T) {
 }
 
 func TestFailureFailsTheJobAndKeepsOutputs(t *testing.T) {
-	action, docs := newAction(t)
-	r := runnerOf(t, action, withInputs(t, docs, map[string]string{"policy-file": "builtin", "targets": "acme/gone acme/app"}))
+	action, _ := newAction(t)
+	r := runnerOf(t, action, withInputs(t, map[string]string{"policy-file": "builtin", "targets": "acme/gone acme/app"}))
 
 	if log, status := r.trigger("schedule"); status == 0 {
 		t.Errorf("the job passed:\n%s", log)
@@ -120,8 +126,8 @@ func (r *runner) wantNoCodeRan() {
 }
 
 func TestInlinePolicyStaysText(t *testing.T) {
-	action, docs := newAction(t)
-	r := runnerOf(t, action, withInputs(t, docs, map[string]string{
+	action, _ := newAction(t)
+	r := runnerOf(t, action, withInputs(t, map[string]string{
 		"policy":      "stale:\n  message: |\n    " + shellCode + ` 100%s \n` + "\n",
 		"report-file": shellCode,
 	}))
@@ -134,7 +140,7 @@ func TestInlinePolicyStaysText(t *testing.T) {
 }
 
 func TestBadInputsAreRefused(t *testing.T) {
-	action, docs := newAction(t)
+	action, _ := newAction(t)
 	for name, c := range map[string]struct {
 		inputs map[string]string
 		cause  string
@@ -148,7 +154,7 @@ func TestBadInputsAreRefused(t *testing.T) {
 		"code as a path":   {map[string]string{"policy-file": shellCode}, "no such file"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			r := runnerOf(t, action, withInputs(t, docs, c.inputs))
+			r := runnerOf(t, action, withInputs(t, c.inputs))
 			log, _ := r.trigger("schedule")
 			wantIn(t, log, c.cause, "exit status 2")
 			r.wantNoCodeRan()

@@ -2,10 +2,13 @@ package report
 
 import (
 	"bytes"
+	"encoding/json"
 	"fmt"
 	"io"
 	"slices"
 	"strings"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle"
 )
 
 // StepSummary writes the Markdown report in at most budget bytes. If it does not
@@ -43,7 +46,7 @@ func cutNote(itemsLeft int) string {
 }
 
 // Outputs writes the lines for $GITHUB_OUTPUT: a count for each action, and
-// deferred, failed and complete. Failed counts the items that failed and the
+// deferred, failed, complete and items. Failed counts the items that failed and the
 // errors that are about no listed item.
 func (r *Report) Outputs(w io.Writer) error {
 	totals := r.Totals()
@@ -62,8 +65,34 @@ func (r *Report) Outputs(w io.Writer) error {
 	others = slices.DeleteFunc(others, func(p Problem) bool { return refusals[p] })
 	failed := totals.Statuses[Failed] + len(others)
 	fmt.Fprintf(&lines, "deferred=%d\nfailed=%d\ncomplete=%t\n", totals.Statuses[Deferred], failed, r.Complete)
-	_, err := lines.WriteTo(w)
+	items, err := json.Marshal(r.changes())
+	if err != nil {
+		return err
+	}
+	fmt.Fprintf(&lines, "items=%s\n", items)
+	_, err = lines.WriteTo(w)
 	return err
+}
+
+// A change is an entry of the output "items". It has no title or other text that a stranger can choose,
+// since a later step may paste it into a script.
+type change struct {
+	Repo   string           `json:"repo"`
+	Number int              `json:"number"`
+	Kind   lifecycle.Kind   `json:"kind"`
+	Action lifecycle.Action `json:"action"`
+	URL    string           `json:"url"`
+}
+
+// changes lists the steps that were taken or, in a dry run, would be.
+func (r *Report) changes() []change {
+	changes := []change{}
+	for _, item := range r.Items {
+		if item.Status == Done || item.Status == Planned {
+			changes = append(changes, change{item.Repo, item.Number, item.Kind, item.Action, item.URL})
+		}
+	}
+	return changes
 }
 
 // annotationLimit is how many annotations of one level GitHub shows for a step.

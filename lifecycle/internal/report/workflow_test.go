@@ -37,9 +37,28 @@ func TestOutputs(t *testing.T) {
 		t.Fatal(err)
 	}
 	// Two items failed, a repository did, and the run stopped. The error about item 11 counts once.
-	const want = "revive=1\nfreeze=0\nreopen=0\nclose=1\nrotten=0\nstale=1\ndeferred=1\nfailed=4\ncomplete=false\n"
+	const want = "revive=1\nfreeze=0\nreopen=0\nclose=1\nrotten=0\nstale=1\ndeferred=1\nfailed=4\ncomplete=false\n" +
+		`items=[{"repo":"acme/app","number":7,"kind":"issue","action":"revive",` +
+		`"url":"https://github.example/acme/app/issues/7"},` +
+		`{"repo":"acme/app","number":2,"kind":"pr","action":"close","url":"https://github.example/acme/app/pull/2"},` +
+		`{"repo":"acme/app","number":3,"kind":"issue","action":"stale",` +
+		`"url":"https://github.example/acme/app/issues/3"}]` + "\n"
 	if diff := cmp.Diff(want, out.String()); diff != "" {
 		t.Error(diff)
+	}
+}
+
+func TestItemsIsAListOnOneLine(t *testing.T) {
+	odd := &Item{Ref: Ref{Repo: "sample/app", Title: "$(id)", URL: "\nclose=9\r"}, Action: "stale", Status: Planned}
+	for want, items := range map[string][]*Item{
+		`[]`: nil,
+		`[{"repo":"sample/app","number":0,"kind":"","action":"stale","url":"\nclose=9\r"}]`: {odd},
+	} {
+		var out strings.Builder
+		err := (&Report{Items: items}).Outputs(&out)
+		if err != nil || !strings.HasSuffix(out.String(), "\nitems="+want+"\n") {
+			t.Errorf("got %q, %v; want items=%s", out.String(), err, want)
+		}
 	}
 }
 
