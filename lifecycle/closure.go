@@ -76,7 +76,7 @@ func (r *replay) standing(asked *Event) bool {
 // ReopensSince returns how far back a comment can still reopen an item, and
 // whether any can under this policy.
 func (p *Policy) ReopensSince(now time.Time) (time.Time, bool) {
-	return now.Add(-commandLife), p.ReopenOnComment != Audience{} || !p.Prow && p.Save != Audience{}
+	return now.Add(-commandLife), p.ReopenOnComment != Audience{} || p.Save != Audience{}
 }
 
 // awaitProwsReopening remembers a /reopen that is Prow's to carry out.
