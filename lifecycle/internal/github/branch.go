@@ -122,7 +122,7 @@ func (c *Client) deletableBranch(ctx context.Context, item *lifecycle.Item) (id,
 	case len(partial) > 0:
 		return "", "", partial.explain()
 	case pull.HeadRef == nil:
-		return "", "it is gone already", nil
+		return "", sweep.BranchGone, nil
 	case !pull.complete(c.branches.shape.Load() == 0):
 		return "", "", errHole
 	}

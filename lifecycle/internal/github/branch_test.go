@@ -1,6 +1,7 @@
 package github
 
 import (
+	"encoding/json"
 	"slices"
 	"strings"
 	"testing"
@@ -80,7 +81,10 @@ func TestABranchWhoseGuardsCannotBeReadIsKept(t *testing.T) {
 				s.app.Protect(topic)
 			}
 			s.spoil(func(r gh.Reply) gh.Reply { return r.Null(gh.Under(spot), gh.Forbidden) })
-			s.run().fails(gh.Forbidden.Message)
+			report, err := json.Marshal(s.run().Report)
+			if err != nil || !strings.Contains(string(report), gh.Forbidden.Message) {
+				t.Errorf("the report does not give the cause: %s", report)
+			}
 			same(t, "the writes", s.writes(), []string{addComment, "closePullRequest"})
 		})
 	}
@@ -190,5 +194,27 @@ func TestOnlyABranchThatWasAskedAboutIsChecked(t *testing.T) {
 		if deletable || kept != "" || len(s.asking("isCrossRepository")) > 0 {
 			s.Errorf("it was checked: deletable is %t, and kept is %q", deletable, kept)
 		}
+	})
+}
+
+func TestABranchThatWasNotFoundSafeIsNotDeleted(t *testing.T) {
+	s := newScene(t)
+	c := s.client()
+	made, err := c.Write(t.Context(), s.whole(c, closedPull(s.app)), []lifecycle.Write{{Op: lifecycle.OpDeleteBranch}})
+	if len(made) > 0 || err == nil || len(s.writes()) > 0 {
+		t.Errorf("made %v by %q, with the error %v", made, s.writes(), err)
+	}
+}
+
+func TestAPushDuringAWaitKeepsTheBranch(t *testing.T) {
+	inFakeTime(t, func(s *scene) {
+		s.policy = deleteBranches
+		doomed(s.app.Pull)
+		s.atFirst("deleteRef", func(*gh.Request, func() gh.Reply) gh.Reply {
+			s.app.PushTo(topic)
+			return gh.SecondaryLimit(time.Minute)
+		})
+		s.run().complete()
+		same(s, "the branch exists", s.app.HasBranch(topic), true)
 	})
 }

@@ -2,6 +2,7 @@ package github
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/shurcooL/githubv4"
@@ -176,24 +177,14 @@ func (c *Client) mutationsFor(ctx context.Context, item *lifecycle.Item, batch [
 		if !known {
 			return nil, fmt.Errorf("unknown write %q", w.Op)
 		}
-		ids, err := c.labelIDs(ctx, item.Repo, w)
 		if w.Op == lifecycle.OpDeleteBranch && item.BranchID == "" {
-			err = c.checkBranchNow(ctx, item)
+			return nil, errors.New("its branch was not found safe to delete")
 		}
+		ids, err := c.labelIDs(ctx, item.Repo, w)
 		if err != nil {
 			return nil, err
 		}
 		request = append(request, new(build(itemWrite{w, item, ids})))
 	}
 	return request, nil
-}
-
-// checkBranchNow serves a sweep that has not asked about branches in its query.
-func (c *Client) checkBranchNow(ctx context.Context, item *lifecycle.Item) error {
-	id, kept, err := c.deletableBranch(ctx, item)
-	if kept != "" {
-		return sweep.Classed(sweep.ErrBranchKept, fmt.Errorf("its branch is kept: %s", kept))
-	}
-	item.BranchID = id
-	return err
 }

@@ -80,9 +80,6 @@ func (p *Plan) record(a *attempt, err error) {
 		e.Notes = append(e.Notes, "its branch is not deleted: "+a.branchKept)
 	case err == nil:
 		e.Status = report.Done
-	case errors.Is(err, ErrBranchKept), errors.Is(err, ErrBranchGone):
-		e.Status, e.Notes = report.Done, append(e.Notes, err.Error())
-		e.Writes = e.Writes[:len(e.Writes)-1]
 	case errors.Is(err, errChanged), errors.Is(err, ErrSealed):
 		e.Status, e.Writes, e.Notes = report.Changed, reported(made), append(e.Notes, err.Error())
 		e.course = lifecycle.Course{} // no longer known

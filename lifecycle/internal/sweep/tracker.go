@@ -106,10 +106,6 @@ var (
 	ErrSealed = errors.New("it takes no writes")
 	// ErrCannotReopen means that the pull request cannot be reopened by anyone.
 	ErrCannotReopen = errors.New("it cannot be reopened")
-	// ErrBranchKept means that deleting the branch is not safe. It is no failure.
-	ErrBranchKept = errors.New("the branch is kept")
-	// ErrBranchGone means that there is no branch to delete. It is no failure.
-	ErrBranchGone = errors.New("its branch was gone already")
 )
 
 // Classed returns err with its own words, for which errors.Is also finds class.
