@@ -10,7 +10,7 @@ import (
 var presets embed.FS
 
 // PresetNames lists the presets. The first is the built-in policy.
-var PresetNames = []string{"default", "kubernetes", "openshift", "considerate"}
+var PresetNames = []string{"default", "kubernetes", "openshift", "considerate", "patient"}
 
 // Preset returns the text of a ready-made policy.
 func Preset(name string, builtin []byte) ([]byte, error) {
