@@ -13,6 +13,9 @@ import (
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 )
 
+const lacksClosed = "The snapshot was taken without --closed, so it lacks the closed and merged items, " +
+	"and the counts are too low."
+
 // looking wraps a command that only reads.
 func (a *app) looking(look func(context.Context, *job) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
@@ -102,7 +105,7 @@ func (a *app) backtestCommand() *cobra.Command {
 		RunE: a.looking(func(ctx context.Context, j *job) error {
 			backtest := snapshot.Backtest{
 				Candidates: []snapshot.Candidate{{Name: j.origin.Policy, Policy: j.Policy}},
-				Curve:      a.format.value == report.HTML, Scope: j.Scope, Now: j.Now(), Progress: j.Progress,
+				Scope:      j.Scope, Now: j.Now, Progress: j.Progress,
 			}
 			for _, name := range others {
 				policy, err := a.readPolicy(name)
@@ -118,10 +121,8 @@ func (a *app) backtestCommand() *cobra.Command {
 			}
 			r.Targets = j.origin.Targets
 			if j.snapshot != nil && !j.snapshot.Closed {
-				const caveat = "The snapshot was taken without --closed, so it lacks the closed and merged items, " +
-					"and the counts are too low."
-				r.Caveats = append([]string{caveat}, r.Caveats...)
-				say("warning: " + caveat)
+				r.Caveats = append([]string{lacksClosed}, r.Caveats...)
+				say("warning: " + lacksClosed)
 			}
 			return errors.Join(a.show(r), verdict(r.Errors))
 		}),

@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"errors"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -17,6 +18,7 @@ A TARGET is owner, owner/repo, "owner/sdk-*", owner/repo#12 or the web address o
 Without any, it is the policy's repos, or else $GITHUB_REPOSITORY.`
 
 func (a *app) planCommand() *cobra.Command {
+	var within parsed[time.Duration]
 	cmd := &cobra.Command{
 		Use:   "plan [TARGET...]",
 		Short: "Show what a run would do, and why",
@@ -26,6 +28,9 @@ func (a *app) planCommand() *cobra.Command {
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			a.dryRun = true
+			if within.given() {
+				return a.digest(cmd.Context(), args, within.value)
+			}
 			return a.sweepAndTell(cmd.Context(), args)
 		},
 	}
@@ -33,6 +38,7 @@ func (a *app) planCommand() *cobra.Command {
 	a.takeRecent(cmd)
 	a.takeSnapshot(cmd)
 	a.takeAt(cmd)
+	within.define(cmd, "within", "D", "", parseSpan, "list only what will close in this time, such as 7d or 2w")
 	a.takeDryRun(cmd) // harmless, and people add it
 	cobra.CheckErr(cmd.Flags().MarkHidden("dry-run"))
 	return cmd

@@ -2,39 +2,59 @@ package report
 
 import (
 	"fmt"
+	"math"
 	"slices"
+	"strconv"
 )
 
 // A backtestOutline is what a backtest says, in any format that is for people.
 type backtestOutline struct {
 	Title      string
 	Origin     string
-	Scope      string
-	Figures    []figure
 	Incomplete string
 	Errors     []string
-	Policies   [][]string // a row for each under tallyColumns, if there are several
+	SideBySide table // without rows, unless there are several policies
+	Policies   []policyOutline
 	Caveats    []string
-	Groups     []closingGroup
 	Cost       string
 }
 
-// A closingGroup lists the closes that history went on to judge alike.
+// A policyOutline is what a backtest says of each of its policies.
+type policyOutline struct {
+	Name       string
+	Waits      string
+	Share      string // the headline; empty if no close can be judged
+	Headline   string // follows the share
+	ByBots     string
+	ByKind     table
+	OtherWaits table
+	Chart      *columnChart
+	Groups     []closingGroup
+}
+
+// A closingGroup lists the closes after which the same thing happened.
 type closingGroup struct {
-	WhatFollowed string // what really followed
+	WhatFollowed string
 	Tone         tone
 	Regretted    bool
 	Closes       []Closing
 }
 
-const caveatsHeading = "What a replay cannot know"
+const (
+	caveatsHeading = "What a replay cannot know"
+	tallyNote      = "Regretted: later merged, or a person came back. Judged: closed at least a year ago. " +
+		"In a year: judged, and regretted within a year. Share: those, of the judged."
+)
 
-// tallyColumns head the cells of a [Tally].
-var tallyColumns = []string{"Closed", "Regretted", "Rate", "Merged"}
+var tallyColumns = []string{"Closed", "Regretted", "Merged", "Judged", "In a year", "Share"}
 
-func (t Tally) cells() []string {
-	return []string{count(t.Closed), count(t.Regretted), percent(t.Regretted, t.Closed), count(t.Merged)}
+func (t Tally) row(name string) namedRow {
+	return namedRow{Name: name, Cells: []string{
+		count(t.Closed), count(t.Regretted), count(t.Merged), count(t.Judged), count(t.RegrettedInYear), t.share(),
+	}}
 }
+
+func (t Tally) share() string { return percent(t.RegrettedInYear, t.Judged) }
 
 func percent(part, whole int) string {
 	if whole == 0 {
@@ -45,62 +65,118 @@ func percent(part, whole int) string {
 
 func (b *Backtest) outline() *backtestOutline {
 	o := &backtestOutline{
-		Title:   titled("Backtest", b.Targets),
-		Origin:  Origin{Policy: b.Policy}.describe(b.At),
-		Scope:   "Replayed " + plural(b.Items, "item"),
-		Figures: b.figures(),
-		Errors:  describeAll(b.Errors),
-		Caveats: b.Caveats,
-		Groups:  b.groups(),
-		Cost:    b.API.describe(),
+		Title:      titled("Backtest", b.Targets),
+		Origin:     Origin{}.describe(b.At) + " Replayed " + plural(b.Items, "item"),
+		Errors:     describeAll(b.Errors),
+		SideBySide: table{Heading: "Policies side by side", Name: "Policy", Columns: tallyColumns},
+		Caveats:    b.Caveats,
+		Cost:       b.API.describe(),
 	}
 	if !b.Since.IsZero() {
-		o.Scope += ", back to " + date(b.Since)
+		o.Origin += ", back to " + date(b.Since)
 	}
-	o.Scope += "."
+	o.Origin += "."
 	if !b.Complete {
-		o.Incomplete = "Incomplete: some items could not be read, and the figures leave them out."
+		o.Incomplete = someUnread
 	}
-	if len(b.Compared) > 0 {
-		for _, outcome := range slices.Concat([]Outcome{b.Outcome}, b.Compared) {
-			o.Policies = append(o.Policies, append([]string{outcome.Policy}, outcome.cells()...))
+	outcomes, tallest := slices.Concat([]Outcome{b.Outcome}, b.Compared), 0
+	for _, outcome := range outcomes {
+		for _, point := range outcome.Curve {
+			tallest = max(tallest, point.Judged)
+		}
+	}
+	for _, outcome := range outcomes {
+		o.Policies = append(o.Policies, outcome.outline(tallest))
+		if len(outcomes) > 1 {
+			o.SideBySide.Rows = append(o.SideBySide.Rows, outcome.row(policyName(outcome.Policy)))
 		}
 	}
 	return o
 }
 
-func (b *Backtest) figures() []figure {
-	if b.Closed == 0 {
-		return []figure{{0, "would have been closed for inactivity", good}}
+// outline scales its chart to tallest, so that the charts of several policies can be compared.
+func (o *Outcome) outline(tallest int) policyOutline {
+	p := policyOutline{
+		Name: policyName(o.Policy), Waits: describeWaits(o.Waits), Groups: o.groups(),
+		ByKind: table{Heading: "By kind", Note: tallyNote, Name: "Kind", Columns: tallyColumns, Rows: []namedRow{
+			o.Issues.row("issues"), o.PullRequests.row("PRs"), o.row("all"),
+		}},
+		OtherWaits: o.otherWaits(), Chart: o.curveChart(tallest),
 	}
-	rate := percent(b.Regretted, b.Closed)
-	return []figure{
-		{b.Closed, "would have been closed for inactivity (" + percent(b.Closed, b.Items) + ")", neutral},
-		{b.Regretted, "of those regretted: people came back, or merged them (" + rate + ")", caution},
-		{b.Merged, "of those later merged", grave},
+	switch {
+	case o.Closed == 0:
+		p.Headline = "It would have closed nothing for inactivity."
+	case o.Judged == 0:
+		p.Headline = "It would have closed " + plural(o.Closed, "item") + ", all too lately to be judged."
+	default:
+		p.Share = o.share()
+		p.Headline = "regretted within a year: " + count(o.RegrettedInYear) + " of the " + plural(o.Judged, "close") +
+			" from at least a year ago. It would have closed " + plural(o.Closed, "item") + " in all."
 	}
+	if o.ClosedByBots > 0 {
+		p.ByBots = "A bot really closed " + plural(o.ClosedByBots, "item") + " with a stale or rotten label. " +
+			"The replay cannot see past those closes, so closes and regrets may both be too few."
+	}
+	return p
 }
 
-func (b *Backtest) groups() []closingGroup {
-	merged := closingGroup{WhatFollowed: "later merged", Tone: grave, Regretted: true}
-	revisited := closingGroup{WhatFollowed: "people came back", Tone: caution, Regretted: true}
-	abandoned := closingGroup{WhatFollowed: "nobody came back", Tone: strong}
-	for _, c := range b.Closes {
-		switch {
-		case !c.MergedAt.IsZero():
-			merged.Closes = append(merged.Closes, c)
-		case c.Regretted:
-			revisited.Closes = append(revisited.Closes, c)
-		default:
-			abandoned.Closes = append(abandoned.Closes, c)
-		}
+func (o *Outcome) otherWaits() table {
+	t := table{
+		Heading: "With other waits before stale", Note: "Issues, PRs: the share for that kind alone.",
+		Name: "Wait", Columns: []string{"Closed", "Judged", "In a year", "Share", "Issues", "PRs"},
 	}
-	groups := []closingGroup{merged, revisited, abandoned}
+	for _, p := range o.Curve {
+		row := namedRow{Name: p.wait() + "d", Marked: p.Current, Cells: []string{
+			count(p.Closed), count(p.Judged), count(p.RegrettedInYear),
+			p.share(), p.Issues.share(), p.PullRequests.share(),
+		}}
+		if p.Current {
+			row.Name += " (own)"
+		}
+		t.Rows = append(t.Rows, row)
+	}
+	return t
+}
+
+func (p CurvePoint) wait() string {
+	return strconv.FormatFloat(math.Round(p.StaleDays*10)/10, 'f', -1, 64)
+}
+
+// curveChart has the regretted closes at the foot of each column, where their heights can be compared.
+func (o *Outcome) curveChart(tallest int) *columnChart {
+	if len(o.Curve) == 0 || tallest == 0 {
+		return nil
+	}
+	c := columnChart{
+		Summary: "The judged closes for each wait before stale. The table after it has the numbers.",
+		Layers:  []layer{{"regretted", "regretted within a year"}, {"other", "other judged closes"}},
+	}
+	for _, p := range o.Curve {
+		c.Columns = append(c.Columns, column{
+			counts: []int{p.RegrettedInYear, p.Judged - p.RegrettedInYear}, Label: p.wait(), Marked: p.Current,
+			Tip: p.wait() + "d: " + count(p.RegrettedInYear) + " of " + count(p.Judged) + " regretted within a year",
+		})
+	}
+	return c.layOut(tallest)
+}
+
+func (o *Outcome) groups() []closingGroup {
+	groups := []closingGroup{
+		{WhatFollowed: "later merged", Tone: grave, Regretted: true},
+		{WhatFollowed: "people came back", Tone: caution, Regretted: true},
+		{WhatFollowed: "nobody came back", Tone: strong},
+		{WhatFollowed: "too early to tell", Tone: held},
+	}
+	for _, c := range o.Closes {
+		// Each close goes to the first group that fits it.
+		g := &groups[slices.Index([]bool{!c.MergedAt.IsZero(), c.Regretted, c.Judged, true}, true)]
+		g.Closes = append(g.Closes, c)
+	}
 	return slices.DeleteFunc(groups, func(g closingGroup) bool { return g.Closes == nil })
 }
 
-func (g closingGroup) heading() string {
-	return "Would have closed; " + g.WhatFollowed + " (" + count(len(g.Closes)) + ")"
+func (p policyOutline) heading(g closingGroup) string {
+	return "Would have closed under " + p.Name + "; " + g.WhatFollowed + " (" + count(len(g.Closes)) + ")"
 }
 
 // whatFollowed says what really happened after the policy would have closed the item.

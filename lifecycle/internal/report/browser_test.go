@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"slices"
+	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -115,9 +116,9 @@ func TestBrowserWorksByKeyboard(t *testing.T) {
 	}
 	b.do(chromedp.KeyEvent("idle"))
 	b.shows("filtered", 2, 3, 10)
-	b.do(chromedp.KeyEvent(kb.Tab + "f"))
+	b.do(chromedp.KeyEvent(kb.Tab + kb.Tab + kb.Tab + "f"))
 	b.shows("and only the fresh", 3, 10)
-	b.do(chromedp.KeyEvent(kb.Tab + kb.Tab + kb.Enter + " "))
+	b.do(chromedp.KeyEvent(strings.Repeat(kb.Tab, 4) + kb.Enter + " "))
 	b.shows("by item, reversed", 10, 3)
 	if got := evaluate[string](b, `document.querySelector('[aria-sort=descending]').textContent`); got != "Item" {
 		t.Errorf("%q is announced as sorted", got)
@@ -138,12 +139,13 @@ func TestBrowserShowsAHostileTitleAsText(t *testing.T) {
 
 func TestBrowserNeedsNoScript(t *testing.T) {
 	b := newTab(t, bigPlan(250))
-	_, err := chromedp.Call(b.ctx, emulation.SetScriptExecutionDisabled, emulation.SetScriptExecutionDisabledParams{Value: true})
-	if err != nil {
+	noScripts := emulation.SetScriptExecutionDisabledParams{Value: true}
+	if _, err := chromedp.Call(b.ctx, emulation.SetScriptExecutionDisabled, noScripts); err != nil {
 		t.Fatal(err)
 	}
 	b.do(chromedp.Navigate(b.url))
-	visible := evaluate[int](b, `[...document.querySelectorAll('#items tbody tr, input, button')].filter(e => e.checkVisibility()).length`)
+	visible := evaluate[int](b, `[...document.querySelectorAll('#items tbody tr, input, button')]
+		.filter(e => e.checkVisibility()).length`)
 	if visible != 250 {
 		t.Errorf("%d rows and controls are visible, want the 250 rows alone", visible)
 	}
@@ -162,11 +164,19 @@ func TestBrowserReachesEveryRowOfALongTable(t *testing.T) {
 }
 
 func TestBrowserFitsAPhone(t *testing.T) {
-	for _, result := range []renderer{longPlan(), cutShortRun(), sampleBacktest()} {
+	for _, result := range []renderer{orgPlan(), cutShortRun(), sampleBacktest(), sampleDigest(), sampleOutcomes()} {
 		b := newTab(t, result)
-		b.do(chromedp.EmulateViewport(360, 700))
-		if width := evaluate[int](b, `document.documentElement.scrollWidth`); width > 360 {
+		b.do(chromedp.EmulateViewport(320, 700))
+		if width := evaluate[int](b, `document.documentElement.scrollWidth`); width > 320 {
 			t.Errorf("%T is %d pixels wide", result, width)
+		}
+		collisions := evaluate[[]string](b, `[...document.querySelectorAll('svg')].flatMap(chart => {
+			const labels = [...chart.querySelectorAll('text[y="100%"]')].filter(label => label.getBBox().width > 0);
+			return labels.filter((label, i) => i > 0 &&
+				label.getBoundingClientRect().left < labels[i - 1].getBoundingClientRect().right + 2);
+		}).map(label => label.textContent)`)
+		if len(collisions) > 0 {
+			t.Errorf("%T: the labels %q run into others", result, collisions)
 		}
 	}
 }

@@ -1,7 +1,6 @@
 package report
 
 import (
-	"fmt"
 	"math"
 	"slices"
 	"strconv"
@@ -62,6 +61,7 @@ type gridLine struct {
 
 type column struct {
 	Label  string // on the axis; empty where labels would crowd
+	Minor  bool   // its label is left out on a narrow screen
 	Tip    string
 	Marked bool
 	counts []int // one for each layer
@@ -70,10 +70,9 @@ type column struct {
 	Segments              []segment
 }
 
-// layOut scales the columns to a round number, and places them.
-func (c *columnChart) layOut() *columnChart {
+// layOut scales the columns to a round number of at least tallest, and places them.
+func (c *columnChart) layOut(tallest int) *columnChart {
 	const gap = 0.2 // of a column's slot
-	tallest := 0
 	for _, col := range c.Columns {
 		tallest = max(tallest, sum(col.counts))
 	}
@@ -103,57 +102,6 @@ func gridStep(tallest int) int {
 			}
 		}
 	}
-}
-
-func (r *Report) forecastChart() *columnChart {
-	const weeksPerLabel = 5
-	if len(r.Forecast) == 0 {
-		return nil
-	}
-	c := columnChart{
-		Summary: "Steps in each week. " + r.forecastLine(),
-		Layers:  []layer{{"closed", "closed"}, {"rotten", "marked rotten"}, {"stale", "marked stale"}},
-	}
-	for i, w := range r.Forecast {
-		col := column{
-			counts: []int{w.Close, w.Rotten, w.Stale},
-			Tip:    "Week of " + date(w.Start) + ": " + w.describe(),
-		}
-		if i%weeksPerLabel == 0 {
-			col.Label = w.Start.UTC().Format("Jan 2")
-		}
-		c.Columns = append(c.Columns, col)
-	}
-	return c.layOut()
-}
-
-func (p CurvePoint) wait() string {
-	return strconv.FormatFloat(math.Round(p.StaleDays*10)/10, 'f', -1, 64)
-}
-
-var curveLayers = []layer{
-	{"merged", "regretted: later merged"}, {"revisited", "regretted: people came back"}, {"abandoned", "nobody came back"},
-}
-
-// curveChart has the regretted closes at the foot of each column, where their heights can be compared.
-func (b *Backtest) curveChart() *columnChart {
-	if len(b.Curve) == 0 {
-		return nil
-	}
-	c := columnChart{
-		Summary: "Closes, and regretted closes, for each wait before stale. The table after it has the numbers.",
-		Layers:  curveLayers,
-	}
-	for _, p := range b.Curve {
-		c.Columns = append(c.Columns, column{
-			counts: []int{p.Merged, p.Regretted - p.Merged, p.Closed - p.Regretted},
-			Label:  p.wait(),
-			Marked: p.Current,
-			Tip: fmt.Sprintf("%sd: %s closed, %s regretted, %s merged",
-				p.wait(), count(p.Closed), count(p.Regretted), count(p.Merged)),
-		})
-	}
-	return c.layOut()
 }
 
 // An idleChart is the backlog as one bar for each span of idle time, divided by stage.

@@ -60,7 +60,15 @@ func write(d document, w io.Writer, f Format, s Style) error {
 }
 
 // Render writes the report in the given format.
-func (r *Report) Render(w io.Writer, f Format, s Style) error { return write(r, w, f, s) }
+func (r *Report) Render(w io.Writer, f Format, s Style) error {
+	switch {
+	case r.ClosesBy.IsZero():
+		return write(r, w, f, s)
+	case f == Markdown:
+		return digest{r}.writeMarkdown(w, commentLimit)
+	}
+	return write(digest{r}, w, f, s)
+}
 
 // Render writes the backtest in the given format.
 func (b *Backtest) Render(w io.Writer, f Format, s Style) error { return write(b, w, f, s) }

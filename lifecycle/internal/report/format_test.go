@@ -42,6 +42,9 @@ func TestGolden(t *testing.T) {
 	}{
 		{"plan", shortPlan(), allFormats},
 		{"plan-long", longPlan(), []Format{Text, Markdown}},
+		{"plan-org", orgPlan(), []Format{Text, Markdown}},
+		{"digest", sampleDigest(), allFormats},
+		{"outcomes", sampleOutcomes(), allFormats},
 		{"empty", emptyPlan(), allFormats},
 		{"run", sampleRun(), []Format{Text}},
 		{"run-cut-short", cutShortRun(), []Format{Text, Markdown, HTML}},
@@ -98,7 +101,7 @@ var errFull = errors.New("no space left")
 func (fullDisk) Write([]byte) (int, error) { return 0, errFull }
 
 func TestAFailedWriteIsReturned(t *testing.T) {
-	for _, r := range []renderer{emptyPlan(), bigPlan(200), sampleBacktest()} {
+	for _, r := range []renderer{emptyPlan(), bigPlan(200), sampleBacktest(), sampleDigest(), sampleOutcomes()} {
 		for _, f := range allFormats {
 			if err := r.Render(fullDisk{}, f, Style{}); !errors.Is(err, errFull) {
 				t.Errorf("%T as %s: got %v", r, f, err)

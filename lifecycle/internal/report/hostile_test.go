@@ -50,7 +50,9 @@ func eachPoisoned(t *testing.T, text string, f Format, check func(out string)) {
 	for _, spare := range [][]reflect.Type{nil, {reflect.TypeFor[Status](), reflect.TypeFor[Command]()}} {
 		failedBacktest := sampleBacktest()
 		failedBacktest.Errors = []Problem{{}}
-		results := []renderer{shortPlan(), longPlan(), cutShortRun(), sampleUndo(), failedBacktest}
+		results := []renderer{
+			shortPlan(), longPlan(), cutShortRun(), sampleUndo(), failedBacktest, sampleDigest(), sampleOutcomes(),
+		}
 		if f == Text || f == JSON {
 			results = append(results, longExplanation())
 		}
@@ -58,6 +60,10 @@ func eachPoisoned(t *testing.T, text string, f Format, check func(out string)) {
 			poison(reflect.ValueOf(r), text, spare...)
 			check(render(t, r, f, Style{}))
 		}
+		org := orgPlan()
+		poison(reflect.ValueOf(org), text, spare...)
+		org.Items[0].Repo += "2" // for the table by repository
+		check(render(t, org, f, Style{}))
 	}
 }
 

@@ -40,8 +40,7 @@ var templates = sync.OnceValue(func() *template.Template {
 		"date":            date,
 		"name":            func(r Ref) string { return Plain(r.Name()) },
 		"noun":            func(r Ref) string { return Plain(r.noun()) },
-		"wait":            CurvePoint.wait,
-		"cells":           Tally.cells,
+		"assignees":       (*Item).assignees,
 		"link":            Ref.link,
 	}).ParseFS(templateFiles, "web/*.html"))
 })
@@ -52,7 +51,12 @@ func hashSource(text string) string {
 	return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
 }
 
-func writePage[T reportPage | backtestPage](w io.Writer, name string, page *T) error {
+// pageData is what the templates are given.
+type pageData interface {
+	reportPage | backtestOutline | digestOutline | outcomesOutline
+}
+
+func writePage[T pageData](w io.Writer, name string, page *T) error {
 	out := bufio.NewWriter(w)
 	if err := templates().ExecuteTemplate(out, name, page); err != nil {
 		return err
@@ -79,7 +83,7 @@ type itemRow struct {
 func (r *Report) writeHTML(w io.Writer) error {
 	page := reportPage{outline: r.outline(), Rows: r.rows}
 	if r.Command != Undo && len(r.Items) > 0 {
-		page.Idle, page.Forecast, page.Calendar = r.idleChart(), r.forecastChart(), r.calendar()
+		page.Idle, page.Forecast, page.Calendar = r.idleChart(), r.forecast().chart(), r.calendar()
 	}
 	return writePage(w, "report.html", &page)
 }
@@ -101,55 +105,4 @@ func (r *Report) rows(yield func(itemRow) bool) {
 
 func (r *Report) idleDays(item *Item) (days int, known bool) {
 	return max(0, int(r.At.Sub(item.LastActivity)/day)), !item.LastActivity.IsZero()
-}
-
-// A calendar lists the first days on which items close.
-type calendar struct {
-	Days  []closingDay
-	Later int       // how many items close after those days
-	Last  time.Time // when the last of them does
-}
-
-type closingDay struct {
-	At    time.Time
-	When  string // relative to the report
-	Count int
-	First []Ref // the first few
-	More  int
-}
-
-func (r *Report) calendar() *calendar {
-	const daysListed = 8
-	closing := r.closingItems()
-	var c calendar
-	for i, item := range closing {
-		at := r.closingTime(item)
-		if i == 0 || date(at) != date(c.Days[len(c.Days)-1].At) {
-			if len(c.Days) == daysListed {
-				c.Later, c.Last = len(closing)-i, r.closingTime(closing[len(closing)-1])
-				break
-			}
-			c.Days = append(c.Days, closingDay{At: at, When: relativeDay(r.At, at)})
-		}
-		d := &c.Days[len(c.Days)-1]
-		d.Count++
-		if len(d.First) < sampleSize {
-			d.First = append(d.First, item.Ref)
-		} else {
-			d.More++
-		}
-	}
-	return &c
-}
-
-type backtestPage struct {
-	*backtestOutline
-	Columns []string
-	Curve   *columnChart
-	Points  []CurvePoint
-}
-
-func (b *Backtest) writeHTML(w io.Writer) error {
-	page := backtestPage{backtestOutline: b.outline(), Columns: tallyColumns, Curve: b.curveChart(), Points: b.Curve}
-	return writePage(w, "backtest.html", &page)
 }

@@ -57,7 +57,7 @@ func (e *Explanation) writeJSON(w io.Writer) error {
 	return writeIndented(w, &whole)
 }
 
-func writeIndented[T Backtest | Explanation](w io.Writer, result *T) error {
+func writeIndented[T Backtest | Explanation | Outcomes](w io.Writer, result *T) error {
 	encoded, err := json.MarshalIndent(result, "", "  ")
 	if err != nil {
 		return err

@@ -22,7 +22,7 @@ func TestJSONHasOneItemALine(t *testing.T) {
 }
 
 func TestJSONHasNoNull(t *testing.T) {
-	for _, r := range []renderer{&Report{}, &Backtest{Compared: []Outcome{{}}}, &Explanation{}} {
+	for _, r := range []renderer{&Report{}, &Backtest{Compared: []Outcome{{}}}, &Explanation{}, &Outcomes{}} {
 		if out := render(t, r, JSON, Style{}); strings.Contains(out, "null") || !json.Valid([]byte(out)) {
 			t.Errorf("%T: %s", r, out)
 		}

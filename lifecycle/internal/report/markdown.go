@@ -14,13 +14,15 @@ func (r *Report) markdown(yield func(block) bool) {
 	if o.Figures != nil {
 		p.paragraph(neutral, stagesExplained)
 	}
+	p.paragraph(neutral, o.Policy)
 	p.paragraph(neutral, o.Cost)
 	p.list("Errors", o.Errors)
 	p.list("Warnings", o.Warnings)
+	p.numbers(o.RepoTable.top())
 	if o.ForecastLine != "" {
 		p.heading("Forecast")
 		p.paragraph(neutral, o.ForecastLine)
-		p.weeks(o.Weeks)
+		p.numbers(o.Weeks)
 	}
 	if o.NotDue != nil {
 		p.heading("Nothing due, by stage and cause")
@@ -28,13 +30,6 @@ func (r *Report) markdown(yield func(block) bool) {
 	}
 	for _, s := range o.Sections {
 		p.section(s)
-	}
-}
-
-func (p *page) weeks(weeks []Week) {
-	p.table("lrrr", "Week of", "Stale", "Rotten", "Closed")
-	for _, w := range weeks {
-		p.row(date(w.Start), count(w.Stale), count(w.Rotten), count(w.Close))
 	}
 }
 
@@ -58,29 +53,4 @@ func whyCell(item *Item) string {
 		lines = append(lines, "**Note:** "+literal(remark))
 	}
 	return strings.Join(lines, "<br>")
-}
-
-func (b *Backtest) markdown(yield func(block) bool) {
-	o, p := b.outline(), &page{yield: yield}
-	p.title(o.Title)
-	p.paragraph(neutral, o.Origin+" "+o.Scope)
-	p.figures("Outcome", o.Figures)
-	p.paragraph(bad, o.Incomplete)
-	p.paragraph(neutral, o.Cost)
-	p.list("Errors", o.Errors)
-	if o.Policies != nil {
-		p.heading("Policies side by side")
-		p.table("lrrrr", append([]string{"Policy"}, tallyColumns...)...)
-		for _, row := range o.Policies {
-			p.row(append([]string{literal(row[0])}, row[1:]...)...)
-		}
-	}
-	p.list(caveatsHeading, o.Caveats)
-	for _, g := range o.Groups {
-		p.heading(g.heading())
-		p.table("lllll", "Item", "Kind", "Title", "Would have closed", "What really followed")
-		for _, c := range g.Closes {
-			p.itemRow(c.Ref, date(c.ClosedAt), c.whatFollowed())
-		}
-	}
 }

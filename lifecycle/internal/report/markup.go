@@ -46,7 +46,7 @@ func (p *page) paragraph(tone tone, text string) {
 	if text = literal(text); text == "" {
 		return
 	}
-	if tone == bad {
+	if tone == bad || tone == strong {
 		text = "**" + text + "**"
 	}
 	p.add("\n"+text+"\n", 0)

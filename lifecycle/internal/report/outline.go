@@ -20,7 +20,9 @@ type outline struct {
 	Warnings     []string
 	Sections     []section
 	NotDue       []figure // the items with no step, unless each of them is in a section
-	Weeks        []Week   // those of the forecast in which something happens
+	Weeks        table
+	RepoTable    table
+	Policy       string // its waits and its limit
 	Cost         string
 }
 
@@ -61,7 +63,9 @@ func (r *Report) outline() *outline {
 		ForecastLine: r.forecastLine(),
 		Errors:       describeAll(r.errorsApartFrom(func(i *Item) bool { return i.Error != "" })),
 		Warnings:     r.Warnings,
-		Weeks:        slices.DeleteFunc(slices.Clone(r.Forecast), Week.empty),
+		Weeks:        r.forecast().table(),
+		RepoTable:    r.repoTable(),
+		Policy:       strings.TrimSpace(describeWaits(r.Waits) + " " + r.describeLimit()),
 		Cost:         r.API.describe(),
 	}
 	o.Sections = r.stepSections()
@@ -158,21 +162,6 @@ func (r *Report) deferral(totals Totals) string {
 		return "The limit is 0, which holds back " + deferred + ". " + lift
 	}
 	return "The limit of " + plural(*r.Limit, "item") + " a run defers " + deferred + " to later runs. " + lift
-}
-
-func (r *Report) forecastLine() string {
-	if len(r.Forecast) == 0 || len(r.Items) == 0 {
-		return ""
-	}
-	var all Week
-	for _, w := range r.Forecast {
-		all.Stale, all.Rotten, all.Close = all.Stale+w.Stale, all.Rotten+w.Rotten, all.Close+w.Close
-	}
-	text := "Next " + plural(len(r.Forecast), "week") + ", if nobody acts: " + all.describe()
-	if closing := r.closingItems(); all.Close > 0 && len(closing) > 0 {
-		text += " (the first on " + date(r.closingTime(closing[0])) + ")"
-	}
-	return text + "."
 }
 
 // closingItems returns the items that are on their way to being closed, soonest first.

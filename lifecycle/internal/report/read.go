@@ -7,6 +7,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"reflect"
+	"regexp"
+	"strings"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -15,43 +18,125 @@ import (
 // sizeLimit leaves room for the report of some 400,000 items.
 const sizeLimit = 256 << 20
 
-const howToSave = `save one with "reaper run --format json > report.json"`
+const (
+	howToSave     = `save one with "reaper run --format json > report.json"`
+	withoutReport = `"reaper undo --since TIME" needs no report`
+)
 
-// Read reads a report that was saved as JSON, in UTF-8 or, after a byte order
-// mark, in UTF-16. It refuses a file that is cut off, is something else, has a
-// newer version or is larger than 256 MiB. Its errors begin with name.
+var errOtherJSON = errors.New("some other JSON, not the report of a run; " + howToSave)
+
+// Read is [ReadAll] for a file that must hold one report.
 func Read(name string, r io.Reader) (*Report, error) {
-	report, err := read(r, sizeLimit)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
-	}
-	return report, nil
-}
-
-func read(r io.Reader, limit int) (*Report, error) {
-	text := transform.NewReader(r, unicode.BOMOverride(transform.Nop))
-	data, err := io.ReadAll(io.LimitReader(text, int64(limit)+1))
+	reports, err := ReadAll(name, r)
 	if err != nil {
 		return nil, err
 	}
-	if len(data) > limit {
+	if len(reports) > 1 {
+		return nil, fmt.Errorf("%s: more follows the report; keep one report in a file", name)
+	}
+	return reports[0], nil
+}
+
+// ReadAll reads a report that was saved as JSON, or each report in a log, in the
+// file's order. The text is UTF-8 or, after a byte order mark, UTF-16. It refuses a
+// file that has no report or is larger than 256 MiB, and any report that is cut
+// off, is damaged or has a newer version. Its errors begin with name.
+func ReadAll(name string, r io.Reader) ([]*Report, error) {
+	reports, err := read(r, sizeLimit)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	return reports, nil
+}
+
+func read(r io.Reader, limit int) ([]*Report, error) {
+	text := transform.NewReader(r, unicode.BOMOverride(transform.Nop))
+	data, err := io.ReadAll(io.LimitReader(text, int64(limit)+1))
+	switch {
+	case err != nil:
+		return nil, err
+	case len(data) > limit:
 		return nil, fmt.Errorf("larger than %d MiB, the limit for a report", limit>>20)
+	case len(bytes.TrimSpace(data)) == 0:
+		return nil, errors.New("the file is empty; " + howToSave)
+	case !json.Valid(data):
+		data = withoutLogLines(data)
+	}
+	var reports []*Report
+	whyNone := errors.New("not a JSON report; " + howToSave)
+	for decoder := json.NewDecoder(bytes.NewReader(data)); ; {
+		report, err := readNext(decoder)
+		switch {
+		case err == nil:
+			reports = append(reports, report)
+		case errors.Is(err, errOtherJSON): // a line of the log may be JSON too
+			whyNone = err
+		case errors.Is(err, io.EOF) && reports == nil:
+			return nil, whyNone
+		case errors.Is(err, io.EOF):
+			return reports, nil
+		case reports != nil:
+			return nil, fmt.Errorf("after %s: %w", plural(len(reports), "whole report"), err)
+		default:
+			return nil, err
+		}
+	}
+}
+
+// jsonLine matches how a report's lines start, as the reaper writes them and as tools indent them.
+var jsonLine = regexp.MustCompile(`^\s*(\{\s*("|$)|["\]}]|\[\s*$)`)
+
+// withoutLogLines also drops those within a report, since a container's log mixes both streams line by line.
+func withoutLogLines(data []byte) (kept []byte) {
+	for line := range bytes.Lines(data) {
+		if jsonLine.Match(line) {
+			kept = append(kept, line...)
+		}
+	}
+	if !bytes.HasPrefix(bytes.TrimSpace(kept), []byte("{")) {
+		return nil
+	}
+	return kept
+}
+
+func readNext(decoder *json.Decoder) (*Report, error) {
+	var data json.RawMessage
+	switch err := decoder.Decode(&data); {
+	case errors.Is(err, io.EOF):
+		return nil, err
+	case errors.Is(err, io.ErrUnexpectedEOF):
+		return nil, errors.New("the file is cut off before its end; " + withoutReport)
+	case err != nil:
+		return nil, damaged(err)
 	}
 	if err := identify(data); err != nil {
 		return nil, err
 	}
 	var report Report
 	if err := json.Unmarshal(data, &report); err != nil {
-		return nil, fmt.Errorf("the report is damaged: %w", err)
+		return nil, damaged(err)
 	}
 	for i, item := range report.Items {
 		if item == nil || item.Repo == "" || item.Number <= 0 {
-			return nil, fmt.Errorf("the report is damaged: item %d lacks its repository or number", i+1)
+			return nil, damaged(fmt.Errorf("item %d lacks its repository or number", i+1))
 		}
 	}
 	report.Command = cmp.Or(report.Command, Sweep)
 	return &report, nil
 }
+
+func damaged(err error) error {
+	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && wrong.Value == "string" {
+		if what := unquoted[wrong.Type.Kind()]; what != "" {
+			field := wrong.Field[strings.LastIndex(wrong.Field, ".")+1:]
+			return fmt.Errorf("the field %q was saved as text, in quotes, but must be %s; "+
+				"take the quotes off, or use the file as the reaper wrote it", field, what)
+		}
+	}
+	return fmt.Errorf("the report is damaged: %w; %s", err, withoutReport)
+}
+
+var unquoted = map[reflect.Kind]string{reflect.Int: "a number", reflect.Bool: "true or false"}
 
 // A presence records that a key is there, whatever it holds.
 type presence bool
@@ -61,7 +146,7 @@ func (p *presence) UnmarshalJSON(value []byte) error {
 	return nil
 }
 
-// identify says what the data is, unless it is one whole report of a known version.
+// identify says what the data is, unless it is a report of a known version.
 func identify(data []byte) error {
 	var keys struct {
 		Format    string   `json:"format"`
@@ -71,19 +156,11 @@ func identify(data []byte) error {
 		Items     presence `json:"items"`
 		Regretted presence `json:"regretted"`
 		Timeline  presence `json:"timeline"`
+		Action    presence `json:"action"`
+		Number    presence `json:"number"`
 	}
-	decoder := json.NewDecoder(bytes.NewReader(data))
-	err := decoder.Decode(&keys)
-	_, malformed := errors.AsType[*json.SyntaxError](err)
+	err := json.Unmarshal(data, &keys)
 	switch {
-	case errors.Is(err, io.EOF):
-		return errors.New("the file is empty; " + howToSave)
-	case errors.Is(err, io.ErrUnexpectedEOF):
-		return errors.New("the file is cut off before its end")
-	case malformed && bytes.HasPrefix(bytes.TrimSpace(data), []byte("{")):
-		return fmt.Errorf("the report is damaged: %w", err)
-	case malformed:
-		return errors.New("not a JSON report; " + howToSave)
 	case keys.Format == "reaper-snapshot":
 		return errors.New("a snapshot, not the report of a run; " + howToSave)
 	case bool(keys.Regretted):
@@ -93,10 +170,14 @@ func identify(data []byte) error {
 	case keys.Version > Version:
 		return fmt.Errorf("written by a newer reaper: its format is version %d, and this one reads up to %d",
 			keys.Version, Version)
-	case err != nil, keys.Version < 1, bool(!keys.DryRun || !keys.At || !keys.Items):
-		return errors.New("some other JSON, not the report of a run; " + howToSave)
-	case len(bytes.TrimSpace(data[decoder.InputOffset():])) > 0:
-		return errors.New("more follows the report; keep one report in a file, and no logs")
+	case bool(keys.Action && keys.Number):
+		return errors.New("the file is cut off: it starts within a report; " + withoutReport)
+	case bool(!keys.DryRun || !keys.At || !keys.Items):
+		return errOtherJSON
+	case err != nil:
+		return damaged(err)
+	case keys.Version < 1:
+		return errOtherJSON
 	}
 	return nil
 }

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"bytes"
 	"encoding/json"
 	"os"
 	"strings"
@@ -70,6 +71,21 @@ func TestReadNeedsOnlyTheBasicFields(t *testing.T) {
 	}
 }
 
+func TestReadAllTakesALog(t *testing.T) {
+	want := []*Report{sampleRun(), cutShortRun(), sampleUndo()}
+	const logLines = "time=2030-03-01T03:00:00Z level=INFO msg=\"next sweep\" at={soon}\n[pod/reaper] started\n"
+	var indented bytes.Buffer
+	if err := json.Indent(&indented, []byte(render(t, want[2], JSON, Style{})), "", "  "); err != nil {
+		t.Fatal(err)
+	}
+	log := logLines + render(t, want[0], JSON, Style{}) + `{"level":"info","msg":"done"}` + "\n" +
+		strings.Replace(render(t, want[1], JSON, Style{}), "\n", "\n"+logLines, 2) + indented.String() + logLines
+	got, err := ReadAll("serve.log", strings.NewReader(log))
+	if diff := cmp.Diff(want, got, cmpopts.EquateEmpty()); err != nil || diff != "" {
+		t.Errorf("%v\n%s", err, diff)
+	}
+}
+
 func TestReadRefuses(t *testing.T) {
 	whole := render(t, sampleRun(), JSON, Style{})
 	const head = `{"version":1,"dry_run":false,"at":"2030-03-01T03:00:00Z",`
@@ -85,7 +101,12 @@ func TestReadRefuses(t *testing.T) {
 		{`[]`, "some other JSON"},
 		{head + `"items":null}`, "some other JSON"},
 		{head + `"items":[null]}`, "the report is damaged: item 1 lacks"},
-		{head + `"items":[{"number":"one"}]}`, "the report is damaged"},
+		{head + `"items":[{"number":[]}]}`, "the report is damaged"},
+		{head + `"items":[{"number":"12"}]}`, `the field "number" was saved as text, in quotes, but must be a n`},
+		{strings.Replace(whole, `"version":1`, `"version":"1"`, 1), `the field "version" was saved as text`},
+		{strings.Replace(whole, `false`, `"false"`, 1), `the field "dry_run" was saved as text`},
+		{whole + whole[:len(whole)/2], "after 1 whole report: the file is cut off"},
+		{whole[strings.Index(whole, "\n"):] + whole, "the file is cut off: it starts within a report"},
 		{head + `items}`, "the report is damaged"},
 		{whole + whole, "more follows the report"},
 	} {

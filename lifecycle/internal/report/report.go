@@ -24,8 +24,11 @@ type Report struct {
 	Account string `json:"account,omitempty"` // that the reaper acted as
 	Mode    Mode   `json:"mode,omitempty"`
 
-	Limit    *int   `json:"limit,omitempty"`    // absent when unlimited
-	Forecast []Week `json:"forecast,omitempty"` // plans only; the first week includes this plan
+	Waits    []Waits `json:"waits,omitempty"`
+	Limit    *int    `json:"limit,omitempty"`    // absent when unlimited
+	Forecast []Week  `json:"forecast,omitempty"` // plans only; the first week includes this plan
+	// ClosesBy is set in a digest, which lists only the items that will close by then.
+	ClosesBy time.Time `json:"closes_by,omitzero"`
 
 	Errors   []Problem `json:"errors"`
 	Warnings []string  `json:"warnings,omitempty"`
@@ -127,18 +130,6 @@ type Write struct {
 	Labels    []string     `json:"labels,omitempty"`
 	Assignees []string     `json:"assignees,omitempty"`
 }
-
-// A Week counts the steps that fall in it if nobody acts.
-type Week struct {
-	Start  time.Time `json:"start"`
-	Stale  int       `json:"stale"`
-	Rotten int       `json:"rotten"`
-	Close  int       `json:"close"`
-	Remind int       `json:"remind"`
-	Lock   int       `json:"lock"`
-}
-
-func (w Week) empty() bool { return w == Week{Start: w.Start} }
 
 // A Problem is something that failed. Its target is empty when the whole run stopped.
 type Problem struct {

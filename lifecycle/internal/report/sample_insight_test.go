@@ -7,16 +7,46 @@ import (
 )
 
 func sampleBacktest() *Backtest {
+	merged := Closing{Ref: sampleRef(4, "Add a dark theme"), ClosedAt: inDays(-900), Judged: true}
+	merged.Regretted, merged.RegrettedInYear, merged.BackAt, merged.MergedAt = true, true, inDays(-850), inDays(-800)
+	revisited := Closing{Ref: sampleRef(7, "Slow start on Windows"), ClosedAt: inDays(-500), Judged: true}
+	revisited.Regretted, revisited.BackAt = true, inDays(-20)
+	abandoned := Closing{Ref: sampleRef(9, "Question about proxies"), ClosedAt: inDays(-700), Judged: true}
+	recent := Closing{Ref: sampleRef(11, "Typo in the manual"), ClosedAt: inDays(-30)}
+	tally := func(closes ...Closing) (t Tallies) {
+		for _, c := range closes {
+			t.Add(c)
+		}
+		return t
+	}
+	many, few := []Closing{merged, revisited, abandoned, recent}, []Closing{abandoned}
 	return &Backtest{
 		Version: Version, At: sampleNow, Since: inDays(-2000), Complete: true, Targets: []string{"acme/app"}, Items: 40,
-		Outcome: Outcome{Policy: "policy.yaml", Tally: Tally{3, 2, 1}, Closes: []Closing{
-			{Ref: sampleRef(4, "Add a dark theme"), ClosedAt: inDays(-900), Regretted: true, BackAt: inDays(-850), MergedAt: inDays(-800)},
-			{Ref: sampleRef(7, "Slow start on Windows"), ClosedAt: inDays(-500), Regretted: true, BackAt: inDays(-20)},
-			{Ref: sampleRef(9, "Question about proxies"), ClosedAt: inDays(-700)},
+		Outcome: Outcome{
+			Policy: "policy.yaml", Waits: []Waits{{"default", "90d", "30d", "30d"}}, ClosedByBots: 2,
+			Tallies: tally(many...), Closes: many,
+			Curve: []CurvePoint{{90, true, tally(many...)}, {365, false, tally(few...)}},
+		},
+		Compared: []Outcome{{
+			Policy: "gentle.yaml", Waits: []Waits{{"default", "365d", "skip", "60d"}},
+			Tallies: tally(few...), Closes: few,
+			Curve: []CurvePoint{{90, false, tally(many...)}, {365, true, tally(few...)}},
 		}},
-		Compared: []Outcome{{Policy: "gentle.yaml"}},
-		Curve:    []CurvePoint{{30, false, Tally{12, 9, 4}}, {90, true, Tally{3, 2, 1}}, {365, false, Tally{1, 0, 0}}},
-		Caveats:  []string{"People would have answered some of the warnings."},
+		Caveats: []string{"People would have answered some of the warnings."},
+	}
+}
+
+func sampleOutcomes() *Outcomes {
+	return &Outcomes{
+		Version: Version, At: sampleNow, Since: inDays(-90), Complete: true,
+		Origin:        Origin{Targets: []string{"acme"}, Policy: "policy.yaml"},
+		OutcomeCounts: OutcomeCounts{10, 4, 5, 1, 2},
+		Protests: []Protest{
+			{sampleRef(7, "Slow start on Windows"), inDays(-9), inDays(-8), "ana", false},
+			{sampleRef(4, "Add a dark theme"), inDays(-9), inDays(-2), "ben", true},
+		},
+		ByRepo: []RepoOutcomes{{"acme/app", OutcomeCounts{7, 2, 5, 1, 2}}, {"acme/lib", OutcomeCounts{3, 2, 0, 0, 0}}},
+		ByWeek: []WeekOutcomes{{inDays(-74), OutcomeCounts{10, 4, 0, 0, 0}}, {inDays(-11), OutcomeCounts{0, 0, 5, 1, 2}}},
 	}
 }
 

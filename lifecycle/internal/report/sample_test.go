@@ -95,6 +95,29 @@ func longPlan() *Report {
 	return r
 }
 
+// orgPlan has 12 repositories. Repository N holds N of the items, which are numbered from 100 times N.
+func orgPlan() *Report {
+	r := emptyPlan()
+	r.Targets, r.Limit = []string{"acme"}, new(100)
+	r.Waits = []Waits{{"default", "90d", "30d", "30d"}, {"important", "90d", "skip", "never"}}
+	for repo := 1; repo <= 12; repo++ {
+		for i := range repo {
+			item := idleItem(100*repo+i, 8*i+repo)
+			item.Repo, item.Author = fmt.Sprint("acme/repo-", repo), "ana"
+			r.Items = append(r.Items, item)
+		}
+	}
+	r.Forecast = forecastOf(r)
+	return r
+}
+
+func sampleDigest() *Report {
+	r := orgPlan()
+	r.Items[len(r.Items)-1].Assignees = []string{"ben", "cy"}
+	r.KeepClosingWithin(60 * day)
+	return r
+}
+
 func bigPlan(items int) *Report {
 	r := emptyPlan()
 	for i := range items {

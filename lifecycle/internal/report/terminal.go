@@ -45,10 +45,17 @@ func (t *terminal) say(tone tone, lead, text string) {
 	}
 }
 
-// heading starts a paragraph.
+func (t *terminal) top(title, origin string) {
+	t.say(strong, "", title)
+	t.say(faint, "", origin)
+}
+
+// heading starts a paragraph, unless it has no text.
 func (t *terminal) heading(tone tone, text string) {
-	t.put("")
-	t.say(tone, "", text)
+	if text != "" {
+		t.put("")
+		t.say(tone, "", text)
+	}
 }
 
 // list writes a heading and its entries, or nothing if there are none.

@@ -10,8 +10,7 @@ const (
 
 func (r *Report) writeText(t *terminal) error {
 	o := r.outline()
-	t.say(strong, "", o.Title)
-	t.say(faint, "", o.Origin)
+	t.top(o.Title, o.Origin)
 	t.heading(neutral, o.Backlog)
 	t.figures(o.Figures)
 	if len(o.Statements) > 0 || o.ForecastLine != "" {
@@ -25,6 +24,7 @@ func (r *Report) writeText(t *terminal) error {
 	}
 	t.list(bad, "Errors", o.Errors)
 	t.list(caution, "Warnings", o.Warnings)
+	t.table(o.RepoTable.top())
 	for _, s := range o.Sections {
 		t.section(s)
 	}

@@ -18,6 +18,8 @@ const day = 24 * time.Hour
 const stagesExplained = "Fresh items are unmarked. Stale ones are marked as idle, " +
 	"rotten ones have stayed idle since, and frozen ones never age."
 
+const someUnread = "Incomplete: some items could not be read, and the figures leave them out."
+
 var stages = []lifecycle.Stage{lifecycle.Fresh, lifecycle.Stale, lifecycle.Rotten, lifecycle.Frozen, lifecycle.Closed}
 
 // causeWords says why items of a cause have no step due.
@@ -135,10 +137,6 @@ func describeAll(problems []Problem) []string {
 		lines = append(lines, p.describe())
 	}
 	return lines
-}
-
-func (w Week) describe() string {
-	return count(w.Stale) + " stale, " + count(w.Rotten) + " rotten, " + count(w.Close) + " closed"
 }
 
 func (u Usage) describe() string {

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"iter"
 	"slices"
 	"strings"
 
@@ -15,13 +16,21 @@ import (
 // fit, it is cut after a row and ends by saying what was left out. A budget too
 // small even for that gets nothing.
 func (r *Report) StepSummary(w io.Writer, budget int) error {
-	left := 0
-	for _, s := range r.outline().Sections {
-		left += len(s.Items)
+	if !r.ClosesBy.IsZero() {
+		return digest{r}.writeMarkdown(w, budget)
 	}
+	listed := 0
+	for _, s := range r.outline().Sections {
+		listed += len(s.Items)
+	}
+	return writeWithin(w, r.markdown, listed, budget, cutNote)
+}
+
+// writeWithin cuts blocks that list this many items to a budget of bytes, and then adds a note of how many are left.
+func writeWithin(w io.Writer, blocks iter.Seq[block], left, budget int, cutNote func(left int) string) error {
 	var page bytes.Buffer
 	cutAt, note := 0, ""
-	for b := range r.markdown {
+	for b := range blocks {
 		if here := cutNote(left); page.Len()+len(here) <= budget {
 			cutAt, note = page.Len(), here
 		}

@@ -46,8 +46,8 @@ func lived(number int, events ...lifecycle.Event) *lifecycle.Item {
 	return item
 }
 
-func backtest(t fataler, items []*lifecycle.Item, days int, curve bool, policies ...string) *report.Backtest {
-	b := Backtest{Curve: curve, Now: dayZero.AddDate(0, 0, days), Progress: sweep.Silent{}}
+func backtest(t fataler, items []*lifecycle.Item, days int, policies ...string) *report.Backtest {
+	b := Backtest{Now: func() time.Time { return dayZero.AddDate(0, 0, days) }, Progress: sweep.Silent{}}
 	for _, text := range policies {
 		b.Candidates = append(b.Candidates, Candidate{text, parsePolicy(t, text)})
 	}
@@ -71,7 +71,7 @@ func TestBacktest(t *testing.T) {
 		lived(8, on(1, maintainer, lifecycle.Labeled, lifecycle.FrozenLabel), on(100, maintainer, lifecycle.Unlabeled, lifecycle.FrozenLabel)),
 		// What a quicker reaper really did is left out.
 		lived(9, on(10, realReaper, lifecycle.Labeled, "lifecycle/rotten"), on(10, realReaper, lifecycle.Commented, "<!-- reaper:v1 step=rotten wait=1d -->")),
-	}, 310, true, "exempt: [{labels: [keep]}]", "{stale: 200d, activity: [], exempt: [{pinned: true}]}")
+	}, 310, "exempt: [{labels: [keep]}]", "{stale: 200d, activity: [], exempt: [{pinned: true}]}")
 
 	var got []string
 	for _, c := range r.Closes {
@@ -84,10 +84,16 @@ func TestBacktest(t *testing.T) {
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
 	}
-	if r.Items != 9 || r.Tally != (report.Tally{Closed: 7, Regretted: 2, Merged: 1}) || r.Compared[0].Tally != (report.Tally{Closed: 6, Regretted: 2, Merged: 1}) {
+	if r.Items != 9 || r.Tally != (report.Tally{Closed: 7, Regretted: 2, Merged: 1}) ||
+		r.Compared[0].Tally != (report.Tally{Closed: 6, Regretted: 2, Merged: 1}) {
 		t.Errorf("got %d items, %+v and %+v", r.Items, r.Tally, r.Compared[0].Tally)
 	}
-	if len(r.Curve) != len(curveDays) || r.Curve[3] != (report.CurvePoint{StaleDays: 90, Current: true, Tally: r.Tally}) || r.Curve[0].Closed != 9 || r.Curve[6].Closed != 0 {
+	if other := r.Compared[0]; len(other.Curve) != len(curveDays)+1 || other.Waits[0].Stale != "200d" ||
+		other.Curve[5] != (report.CurvePoint{StaleDays: 200, Current: true, Tallies: other.Tallies}) {
+		t.Errorf("the second policy got %+v and the curve %+v", other.Waits, other.Curve)
+	}
+	if len(r.Curve) != len(curveDays) || r.Curve[0].Closed != 9 || r.Curve[6].Closed != 0 ||
+		r.Curve[3] != (report.CurvePoint{StaleDays: 90, Current: true, Tallies: r.Tallies}) {
 		t.Errorf("got the curve %+v", r.Curve)
 	}
 	if last := r.Caveats[len(r.Caveats)-1]; last != "It has no history of pinned, and uses today's value for the whole past." {
@@ -120,7 +126,7 @@ func TestJumpingFindsWhatARunEachDayWould(t *testing.T) {
 			Happen(item, e)
 		}
 		var got time.Time
-		if r := backtest(t, []*lifecycle.Item{item}, days, false, policy); r.Closed > 0 {
+		if r := backtest(t, []*lifecycle.Item{item}, days, policy); r.Closed > 0 {
 			got, closes = r.Closes[0].ClosedAt, closes+1
 		}
 		if want := closedByDailyRuns(parsePolicy(t, policy), item.Events, days); !got.Equal(want) {
@@ -157,7 +163,7 @@ func BenchmarkBacktest(b *testing.B) {
 		}
 		b.Run(fmt.Sprint(years, " years"), func(b *testing.B) {
 			for b.Loop() {
-				backtest(b, items, years*365, false, "")
+				backtest(b, items, years*365, "")
 			}
 		})
 	}

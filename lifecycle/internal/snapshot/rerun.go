@@ -16,15 +16,14 @@ var rerunAccount = lifecycle.Actor{Login: "the reaper", App: true}
 // A rerun plays one policy over the past of one item after another, as if it had run each day.
 type rerun struct {
 	policy lifecycle.Policy
-	now    time.Time
 	// commentsMatter is set where an ordinary comment can change which selectors fit.
 	commentsMatter bool
 	ownLabels      []string // those that the policy puts on by itself
 }
 
-func newRerun(policy lifecycle.Policy, now time.Time) *rerun {
+func newRerun(policy lifecycle.Policy) *rerun {
 	policy.Self, policy.Prow = rerunAccount.String(), false
-	r := &rerun{policy: policy, now: now}
+	r := &rerun{policy: policy}
 	selectors := slices.Concat(policy.Exempt, policy.Ignore)
 	for _, rule := range append(slices.Clone(policy.Rules), policy.Default) {
 		selectors = append(selectors, rule.Match)
@@ -38,18 +37,18 @@ func newRerun(policy lifecycle.Policy, now time.Time) *rerun {
 	return r
 }
 
-// runAt returns the first daily run at or after t.
-func (r *rerun) runAt(t time.Time) time.Time { return t.Add((r.now.Sub(t)%day + day) % day) }
+// runAt returns the first daily run at or after t. The last run is at now.
+func runAt(t, now time.Time) time.Time { return t.Add((now.Sub(t)%day + day) % day) }
 
 // closes returns when the policy would have closed an item for inactivity, if
 // it would. It jumps from one day on which a decision can change to the next.
-func (r *rerun) closes(item lifecycle.Item, history []lifecycle.Moment) (time.Time, bool) {
+func (r *rerun) closes(item lifecycle.Item, history []lifecycle.Moment, now time.Time) (time.Time, bool) {
 	future := r.withoutReapers(history)
-	for at := r.runAt(item.CreatedAt); !at.After(r.now); {
+	for at := runAt(item.CreatedAt, now); !at.After(now); {
 		for ; len(future) > 0 && !future[0].At.After(at); future = future[1:] {
 			Happen(&item, asActivityIfVoid(&item, future[0]))
 		}
-		wake, marked := r.now.Add(day), false
+		wake, marked := now.Add(day), false
 		if !item.Closed {
 			d := r.policy.Decide(item, at)
 			if d.Action == lifecycle.Close && d.Cause == lifecycle.CauseIdle {
@@ -74,7 +73,7 @@ func (r *rerun) closes(item lifecycle.Item, history []lifecycle.Moment) (time.Ti
 		}
 		at = at.Add(day)
 		if wake.After(at) {
-			at = r.runAt(wake)
+			at = runAt(wake, now)
 		}
 	}
 	return time.Time{}, false

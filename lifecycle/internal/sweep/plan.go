@@ -22,9 +22,10 @@ type Sweep struct {
 	// Now is the source's clock. It is right only once the source has answered.
 	Now func() time.Time
 	// Recent, unless it is 0, keeps the sweep to items updated in that time, and to the steps that people caused.
-	Recent   time.Duration
-	Progress Progress     // nil is silent
-	Log      *slog.Logger // nil is silent
+	Recent     time.Duration
+	ExtraFacts lifecycle.Facts // to be read for the report, besides those that the policy needs
+	Progress   Progress        // nil is silent
+	Log        *slog.Logger    // nil is silent
 }
 
 // A Plan is a dry run's report, and all that a real run needs besides.
@@ -55,7 +56,7 @@ type step struct {
 
 // Plan decides on every item, and writes nothing: a Source cannot.
 func (s Sweep) Plan(ctx context.Context, source Source) *Plan {
-	query, now := Query{Scope: s.Scope, Facts: s.Policy.Needs()}, s.Now()
+	query, now := Query{Scope: s.Scope, Facts: s.Policy.Needs() | s.ExtraFacts}, s.Now()
 	if since, reopens := s.Policy.ReopensSince(now); reopens {
 		query.ClosedWithin = now.Sub(since)
 	}
@@ -79,6 +80,9 @@ func (s Sweep) plan(ctx context.Context, source Source, query Query, command rep
 	s.Policy, s.Progress, s.Log = &policy, cmp.Or[Progress](s.Progress, Silent{}), cmp.Or(s.Log, slog.New(slog.DiscardHandler))
 	now := s.Now()
 	r := &report.Report{Version: report.Version, Command: command, DryRun: true}
+	if command == report.Sweep {
+		r.Waits = report.WaitsOf(&policy)
+	}
 	p := &Plan{Report: r, sweep: s, decide: decide}
 	var mu sync.Mutex
 	add := func(e *entry) {
@@ -126,6 +130,7 @@ func (s Sweep) lists(item *lifecycle.Item, d *lifecycle.Decision) bool {
 func newEntry(item *lifecycle.Item, d *lifecycle.Decision) *entry {
 	e := &entry{course: d.Course, Item: report.Item{
 		Ref: report.RefTo(item), Rule: d.Rule, Stage: d.Stage, LastActivity: d.LastActivity,
+		Author: item.Author.String(), Labels: item.Labels, Assignees: item.Assignees,
 		Action: d.Action, Status: report.NoStatus, Cause: d.Cause, Reason: d.Reason, Notes: d.Notes,
 	}}
 	if d.Action != lifecycle.None {

@@ -1,0 +1,95 @@
+package report
+
+import (
+	"io"
+	"slices"
+	"strings"
+)
+
+func (b *Backtest) writeText(t *terminal) error {
+	o := b.outline()
+	t.top(o.Title, o.Origin)
+	t.heading(bad, o.Incomplete)
+	t.list(bad, "Errors", o.Errors)
+	t.table(o.SideBySide)
+	for _, p := range o.Policies {
+		t.heading(strong, "Under "+p.Name)
+		t.say(faint, "", p.Waits)
+		t.say(neutral, "", p.Share+" "+p.Headline)
+		t.heading(caution, p.ByBots)
+		t.table(p.ByKind)
+		t.table(p.OtherWaits)
+	}
+	t.list(strong, caveatsHeading, o.Caveats)
+	for _, p := range o.Policies {
+		for _, g := range p.Groups {
+			t.heading(g.Tone, p.heading(g))
+			t.closings(g)
+		}
+	}
+	// The top of a long report has scrolled away.
+	if slices.ContainsFunc(b.Compared, Outcome.long) || b.long() {
+		for _, p := range o.Policies {
+			t.heading(neutral, "Under "+p.Name+": "+strings.TrimSpace(p.Share+" "+p.Headline))
+		}
+	}
+	t.heading(faint, o.Cost)
+	t.annotate("error", o.Errors)
+	return t.out.Flush()
+}
+
+func (o Outcome) long() bool { return len(o.Closes) > shortReport }
+
+func (t *terminal) closings(g closingGroup) {
+	listed := g.Closes
+	if !g.Regretted && len(listed) > shortReport {
+		listed = listed[:sampleSize]
+	}
+	for _, c := range listed {
+		t.ref(c.Ref)
+		story := "would have closed on " + date(c.ClosedAt)
+		if followed := c.whatFollowed(); followed != "" {
+			story += "; " + followed
+		}
+		t.say(neutral, detailIndent, story)
+		if link := c.link(); link != "" {
+			t.say(faint, detailIndent, link)
+		}
+	}
+	t.more(len(g.Closes) - len(listed))
+}
+
+func (b *Backtest) markdown(yield func(block) bool) {
+	o, p := b.outline(), &page{yield: yield}
+	p.title(o.Title)
+	p.paragraph(neutral, o.Origin+" "+o.Cost)
+	p.paragraph(bad, o.Incomplete)
+	p.list("Errors", o.Errors)
+	p.numbers(o.SideBySide)
+	for _, policy := range o.Policies {
+		p.heading("Under " + policy.Name)
+		p.paragraph(neutral, policy.Waits)
+		p.paragraph(strong, policy.Share+" "+policy.Headline)
+		p.paragraph(neutral, policy.ByBots)
+		policy.ByKind.Heading = ""
+		p.numbers(policy.ByKind)
+		p.numbers(policy.OtherWaits)
+	}
+	p.list(caveatsHeading, o.Caveats)
+	for _, policy := range o.Policies {
+		for _, g := range policy.Groups {
+			p.heading(policy.heading(g))
+			p.table("lllll", "Item", "Kind", "Title", "Would have closed", "What really followed")
+			for _, c := range g.Closes {
+				p.itemRow(c.Ref, date(c.ClosedAt), c.whatFollowed())
+			}
+		}
+	}
+}
+
+func (b *Backtest) writeHTML(w io.Writer) error { return writePage(w, "backtest.html", b.outline()) }
+
+// HasCloses reports whether any policy would have closed an item.
+func (o *backtestOutline) HasCloses() bool {
+	return slices.ContainsFunc(o.Policies, func(p policyOutline) bool { return len(p.Groups) > 0 })
+}

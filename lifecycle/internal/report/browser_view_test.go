@@ -1,0 +1,140 @@
+//go:build e2e
+
+package report
+
+import (
+	"encoding/csv"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/chromedp/cdproto/browser"
+	"github.com/chromedp/chromedp"
+	"github.com/google/go-cmp/cmp"
+)
+
+// reaches waits until an expression has the wanted value, since the address changes in its own time.
+func (b *tab) reaches(expression, want string) {
+	b.Helper()
+	var got string
+	for range 200 {
+		if got = evaluate[string](b, expression); got == want {
+			return
+		}
+		time.Sleep(25 * time.Millisecond)
+	}
+	b.Fatalf("%s is %q, want %q", expression, got, want)
+}
+
+// controls gives the filter's words, the repository, the kind, and the count of rows.
+const controls = `[...document.querySelectorAll('#filter, [name=repository], [name=kind]')]
+	.map(control => control.value).join('|') + '|' + document.getElementById('shown').textContent`
+
+func TestBrowserLeadsFromARepositoryToItsItems(t *testing.T) {
+	b := newTab(t, orgPlan())
+	const first = `document.querySelector('#repos tbody tr').innerText`
+	b.reaches(first, "acme/repo-12\t2\t0\t0\t0\t12")
+	b.do(chromedp.Click(chromedp.CSS("#repos th:last-child button")))
+	b.reaches(first, "acme/repo-1\t0\t0\t0\t0\t1")
+	b.do(chromedp.Click(chromedp.CSS("#repos tbody a")))
+	b.reaches(controls, "|acme/repo-1||1 of 78")
+	b.shows("after the click", 100)
+}
+
+func TestBrowserFiltersExactly(t *testing.T) {
+	r := orgPlan()
+	r.Items[1].Repo, r.Items[2].Repo = "acme/app", "acme/app-web" // #200 and #201
+	b := newTab(t, r)
+	for words, want := range map[string][]int{
+		"repo-1": {100}, "ACME/repo-1": {100}, "app": {200}, "app-w": {201}, "#100": {100}, "repo-3#301": {301}, "(": {},
+	} {
+		b.do(chromedp.SendKeys(filterBox, words))
+		b.shows(words, want...)
+		b.do(chromedp.Click(chromedp.CSS("#clear")))
+	}
+	b.do(chromedp.SendKeys(filterBox, "repo-3"), chromedp.SendKeys(chromedp.CSS("[name=kind]"), "i"))
+	b.shows("the issues of repo-3", 301)
+}
+
+func TestBrowserKeepsTheViewInTheAddress(t *testing.T) {
+	b := newTab(t, orgPlan())
+	b.do(chromedp.SendKeys(filterBox, "repo-3"), chromedp.SendKeys(chromedp.CSS("[name=kind]"), "P"))
+	b.do(chromedp.Click(sorter(1)))
+	const address = "#filter=repo-3&kind=PR&sort=item"
+	b.reaches(`location.hash`, address)
+
+	b.do(chromedp.Navigate(b.url+"/elsewhere"), chromedp.Navigate(b.url+"/shared"+address))
+	b.reaches(controls, "repo-3||PR|2 of 78")
+	b.shows("from the address", 300, 302)
+
+	b.do(chromedp.Navigate(b.url + "/other#repository=acme/gone&sort=nonsense"))
+	b.reaches(controls, "|acme/gone||0 of 78")
+}
+
+func TestBrowserGoesBack(t *testing.T) {
+	b := newTab(t, orgPlan())
+	back := func() { evaluate[bool](b, `setTimeout(() => history.back()) > 0`) }
+	b.do(chromedp.SendKeys(filterBox, "repo-3"), chromedp.SendKeys(chromedp.CSS("[name=kind]"), "P"))
+	b.do(chromedp.Navigate(b.url + "/an-item"))
+	back()
+	time.Sleep(time.Second) // A page that is being replaced cannot be asked.
+	b.reaches(controls, "repo-3||PR|2 of 78")
+	back()
+	b.reaches(controls, "repo-3|||3 of 78")
+	back()
+	b.reaches(controls, "|||78 of 78")
+}
+
+func TestBrowserExportsTitlesAsText(t *testing.T) {
+	r := bigPlan(300)
+	titles := map[string]string{
+		`=HYPERLINK("http://x.invalid")`: `'=HYPERLINK("http://x.invalid")`, "+1": "'+1", "-v fails": "'-v fails",
+		"@SUM(A1)": "'@SUM(A1)", "a;=1+1": "a;'=1+1", "1/2": "'1/2", `漢字, "quoted"`: `漢字, "quoted"`,
+	}
+	want := map[string]string{}
+	for title, exported := range titles {
+		item := r.Items[2*len(want)]
+		item.Title, want[item.URL] = title, exported
+	}
+	b, folder := newTab(t, r), t.TempDir()
+	downloads := browser.SetDownloadBehaviorParams{Behavior: "allow", DownloadPath: folder}
+	if _, err := chromedp.Call(b.ctx, browser.SetDownloadBehavior, downloads); err != nil {
+		t.Fatal(err)
+	}
+	b.do(chromedp.SendKeys(chromedp.CSS("[name=kind]"), "i"), chromedp.Click(chromedp.CSS("#export")))
+	var saved []byte
+	for tries := 0; len(saved) == 0 && tries < 400; tries++ {
+		time.Sleep(25 * time.Millisecond)
+		saved, _ = os.ReadFile(filepath.Join(folder, "reaper.csv"))
+	}
+	rows, err := csv.NewReader(strings.NewReader(strings.TrimPrefix(string(saved), "\ufeff"))).ReadAll()
+	if err != nil || len(rows) != 1+150 {
+		t.Fatalf("got %d rows, %v; want the heads and the 150 issues", len(rows), err)
+	}
+	got := map[string]string{}
+	for _, row := range rows[1:] {
+		if !strings.HasPrefix(row[3], "Sample item") {
+			got[row[4]] = row[3]
+		}
+	}
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestBrowserPrintsOnlyTheStartOfALongTable(t *testing.T) {
+	b := newTab(t, bigPlan(1200))
+	evaluate[bool](b, `dispatchEvent(new Event('beforeprint'))`)
+	b.reaches(controls, "|||1,200 of 1,200, the first 1,000 shown")
+	evaluate[bool](b, `dispatchEvent(new Event('afterprint'))`)
+	b.reaches(controls, "|||1,200 of 1,200, the first 200 shown")
+}
+
+func TestBrowserListsTheClosesOfEachPolicy(t *testing.T) {
+	b := newTab(t, sampleBacktest())
+	b.shows("both policies", 4, 7, 9, 11, 9)
+	b.do(chromedp.SendKeys(chromedp.CSS("[name=policy]"), "g"))
+	b.shows("the second", 9)
+}

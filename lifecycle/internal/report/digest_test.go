@@ -1,0 +1,24 @@
+package report
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestADigestEndsAtItsTime(t *testing.T) {
+	r := shortPlan() // #2 closes now, and #3 in 60 days
+	r.KeepClosingWithin(60*day - 1)
+	if len(r.Items) != 1 || r.Items[0].Number != 2 || !r.Items[0].ClosesAt.Equal(r.At) {
+		t.Errorf("got %+v", r.Items)
+	}
+}
+
+func TestALongDigestFitsOneComment(t *testing.T) {
+	r := bigPlan(2000)
+	r.KeepClosingWithin(150 * day)
+	got := render(t, r, Markdown, Style{})
+	note := "leaving out " + count(2000-strings.Count(got, "| [acme/app#")) + " more items**, in acme/app"
+	if len(got) > 65_536 || len(got) < 60_000 || !strings.Contains(got, note) {
+		t.Errorf("got %d bytes, ending in %q; want %q", len(got), got[len(got)-200:], note)
+	}
+}

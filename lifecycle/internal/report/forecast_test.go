@@ -1,0 +1,49 @@
+package report
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle"
+)
+
+func TestTheForecastShowsRemindersAndLocksOnlyIfThereAreAny(t *testing.T) {
+	for _, f := range []Format{Text, Markdown, HTML} {
+		r := shortPlan()
+		r.Forecast[2].Lock = 7
+		if out := render(t, r, f, Style{}); !strings.Contains(out, "closed, 7 locked") || strings.Contains(out, "0 rem") {
+			t.Errorf("%s: got\n%s", f, out)
+		}
+	}
+}
+
+func TestThePageExplainsItsNumbers(t *testing.T) {
+	r := orgPlan()
+	r.Items[0].ClosesAt = inDays(200)
+	r.Forecast = r.Forecast[:20]
+	r.Forecast[0].Stale, r.Forecast[1].Rotten = 700, 700
+	out := render(t, r, HTML, Style{})
+	for _, want := range []string{
+		"78 items in all: " + count(r.forecastCloses()) + " in the forecast&#39;s 20 weeks, and ",
+		"Waits: stale after 90d idle, rotten 30d later, closed 30d later.",
+		"Rule important: stale after 90d idle, never closed.",
+		"it holds items back all through 2 of the next 20 weeks",
+	} {
+		if !strings.Contains(out, want) {
+			t.Errorf("the page lacks %q", want)
+		}
+	}
+}
+
+func TestWaitsOfLeavesOutRulesThatChangeNone(t *testing.T) {
+	const month = lifecycle.Wait(30 * day)
+	var rule lifecycle.Rule
+	rule.Stale.After, rule.Rotten.After, rule.Close.After = 3*month, month, lifecycle.Never
+	quick := rule
+	quick.Name, quick.SkipRotten = "quick", true
+	got := WaitsOf(&lifecycle.Policy{Default: rule, Rules: []lifecycle.Rule{rule, quick}})
+	if len(got) != 2 || got[0] != (Waits{"default", "90d", "30d", "never"}) ||
+		got[1] != (Waits{"quick", "90d", "skip", "never"}) {
+		t.Errorf("got %v", got)
+	}
+}

@@ -1,0 +1,170 @@
+package report
+
+import (
+	"io"
+	"time"
+)
+
+// Outcomes is what really came of the reaper's steps since some time.
+type Outcomes struct {
+	Version  int       `json:"version"`
+	At       time.Time `json:"at"`
+	Since    time.Time `json:"since"`
+	Complete bool      `json:"complete"`
+	Origin
+
+	OutcomeCounts
+	Protests []Protest      `json:"protests"` // the one that has waited longest first
+	ByRepo   []RepoOutcomes `json:"by_repo"`  // most closes first
+	ByWeek   []WeekOutcomes `json:"by_week"`  // only those in which something happened
+
+	Errors   []Problem `json:"errors"`
+	Warnings []string  `json:"warnings,omitempty"`
+	API      Usage     `json:"api"`
+}
+
+// OutcomeCounts counts items. Each is counted at most once under a name.
+type OutcomeCounts struct {
+	Marked    int `json:"marked"`    // stale or rotten
+	Rescued   int `json:"rescued"`   // made fresh or frozen after such a mark, before any close
+	Closed    int `json:"closed"`    // for inactivity
+	Reopened  int `json:"reopened"`  // after such a close
+	Protested int `json:"protested"` // still closed, and a person has commented since
+}
+
+// RepoOutcomes is one repository's part of the counts.
+type RepoOutcomes struct {
+	Repo string `json:"repo"`
+	OutcomeCounts
+}
+
+// WeekOutcomes is the part of the counts that first happened in one week.
+type WeekOutcomes struct {
+	Start time.Time `json:"start"` // a Monday
+	OutcomeCounts
+}
+
+// A Protest is an item that is still closed for inactivity, and on which a person has commented since.
+type Protest struct {
+	Ref
+	ClosedAt    time.Time `json:"closed_at"`
+	CommentedAt time.Time `json:"commented_at"` // the first comment
+	By          string    `json:"by"`           // who wrote it
+	Answered    bool      `json:"answered"`     // the latest comment is a maintainer's
+}
+
+// Render writes the outcomes in the given format.
+func (o *Outcomes) Render(w io.Writer, f Format, s Style) error { return write(o, w, f, s) }
+
+type outcomesOutline struct {
+	Title      string
+	Origin     string
+	Figures    []figure
+	Incomplete string
+	Errors     []string
+	Warnings   []string
+	RepoTable  table
+	Weeks      table
+	Protests   []Protest
+	Cost       string
+}
+
+const protestsHeading = "Protests: still closed, and a person has commented since"
+
+func (o *Outcomes) outline() *outcomesOutline {
+	columns := []string{"Marked", "Rescued", "Closed", "Reopened", "Protests"}
+	out := &outcomesOutline{
+		Title:  titled("Outcomes", o.Targets),
+		Origin: "What came of the reaper's steps since " + dateAndTime(o.Since) + ". " + o.describe(o.At),
+		Figures: []figure{
+			{o.Marked, "marked stale or rotten", caution},
+			{o.Rescued, "of those rescued: made fresh or frozen" + inPercent(o.Rescued, o.Marked), good},
+			{o.Closed, "closed for inactivity", grave},
+			{o.Reopened, "of those reopened" + inPercent(o.Reopened, o.Closed), good},
+			{o.Protested, "still closed, with a comment since" + inPercent(o.Protested, o.Closed), held},
+		},
+		Errors: describeAll(o.Errors), Warnings: o.Warnings, Protests: o.Protests, Cost: o.API.describe(),
+		RepoTable: table{Heading: byRepository, Name: "Repository", Columns: columns},
+		Weeks:     table{Heading: "By week", Name: "Week of", Columns: columns},
+	}
+	if !o.Complete {
+		out.Incomplete = someUnread
+	}
+	if len(o.ByRepo) > 1 {
+		for _, r := range o.ByRepo {
+			out.RepoTable.add(r.Repo, r.Marked, r.Rescued, r.Closed, r.Reopened, r.Protested)
+		}
+	}
+	for _, w := range o.ByWeek {
+		out.Weeks.add(date(w.Start), w.Marked, w.Rescued, w.Closed, w.Reopened, w.Protested)
+	}
+	return out
+}
+
+func inPercent(part, whole int) string {
+	if whole == 0 {
+		return ""
+	}
+	return " (" + percent(part, whole) + ")"
+}
+
+// Answer says whether the protest still waits for a maintainer.
+func (p Protest) Answer() string {
+	if p.Answered {
+		return "answered"
+	}
+	return "waits for an answer"
+}
+
+func (o *Outcomes) writeText(t *terminal) error {
+	out := o.outline()
+	t.top(out.Title, out.Origin)
+	t.put("")
+	t.figures(out.Figures)
+	t.heading(bad, out.Incomplete)
+	t.list(bad, "Errors", out.Errors)
+	t.list(caution, "Warnings", out.Warnings)
+	t.table(out.RepoTable.top())
+	t.table(out.Weeks)
+	if len(o.Protests) > 0 {
+		t.heading(held, protestsHeading)
+	}
+	for _, p := range o.Protests {
+		t.ref(p.Ref)
+		t.say(neutral, detailIndent,
+			"closed on "+date(p.ClosedAt)+"; "+p.By+" commented on "+date(p.CommentedAt)+"; "+p.Answer())
+		if link := p.link(); link != "" {
+			t.say(faint, detailIndent, link)
+		}
+	}
+	t.footer(len(o.Protests), out.Figures, out.Cost)
+	t.annotate("error", out.Errors)
+	t.annotate("warning", out.Warnings)
+	return t.out.Flush()
+}
+
+func (o *Outcomes) markdown(yield func(block) bool) {
+	out, p := o.outline(), &page{yield: yield}
+	p.title(out.Title)
+	p.paragraph(neutral, out.Origin+" "+out.Cost)
+	p.figures("Outcome", out.Figures)
+	p.paragraph(bad, out.Incomplete)
+	p.list("Errors", out.Errors)
+	p.list("Warnings", out.Warnings)
+	p.numbers(out.RepoTable.top())
+	p.numbers(out.Weeks)
+	p.heading(protestsHeading)
+	p.table("lllllll", "Item", "Kind", "Title", "Closed", "Commented", "By", "Answer")
+	for _, protest := range o.Protests {
+		p.itemRow(protest.Ref, date(protest.ClosedAt), date(protest.CommentedAt), literal(protest.By), protest.Answer())
+	}
+}
+
+func (o *Outcomes) writeJSON(w io.Writer) error {
+	whole := *o
+	whole.Targets, whole.Protests, whole.Errors = orEmpty(o.Targets), orEmpty(o.Protests), orEmpty(o.Errors)
+	whole.ByRepo, whole.ByWeek = orEmpty(o.ByRepo), orEmpty(o.ByWeek)
+	return writeIndented(w, &whole)
+}
+
+func (o *Outcomes) writeHTML(w io.Writer) error { return writePage(w, "outcomes.html", o.outline()) }

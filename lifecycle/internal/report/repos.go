@@ -1,0 +1,57 @@
+package report
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle"
+)
+
+const byRepository = "By repository"
+
+// A repoColumn counts some of a repository's items.
+type repoColumn struct {
+	head   string
+	counts func(*Item) bool
+}
+
+// repoTable shows which repositories a report touches most. It has no rows if there is only one.
+func (r *Report) repoTable() table {
+	const soon = 30 * day
+	t := table{Heading: byRepository, Name: "Repository"}
+	columns := []repoColumn{
+		{"Failed", func(i *Item) bool { return i.Status == Failed }},
+		{"Due", func(i *Item) bool { return i.Action != lifecycle.None }},
+		{"Closing", func(i *Item) bool { return !r.closingTime(i).IsZero() && r.closingTime(i).Sub(r.At) <= soon }},
+		{"Stale", func(i *Item) bool { return i.Stage == lifecycle.Stale }},
+		{"Rotten", func(i *Item) bool { return i.Stage == lifecycle.Rotten }},
+		{"Items", func(*Item) bool { return true }},
+	}
+	if !slices.ContainsFunc(r.Items, columns[0].counts) {
+		columns = columns[1:]
+	}
+	t.Note = "Due: a step in this run. Closing: will close within 30 days, if nobody acts."
+	counts := map[string][]int{}
+	for _, item := range r.Items {
+		if counts[item.Repo] == nil {
+			counts[item.Repo] = make([]int, len(columns))
+		}
+		for i, column := range columns {
+			if column.counts(item) {
+				counts[item.Repo][i]++
+			}
+		}
+	}
+	if len(counts) < 2 {
+		return table{}
+	}
+	for _, column := range columns {
+		t.Columns = append(t.Columns, column.head)
+	}
+	mostFirst := func(a, b string) int { return cmp.Or(slices.Compare(counts[b], counts[a]), cmp.Compare(a, b)) }
+	for _, repo := range slices.SortedFunc(maps.Keys(counts), mostFirst) {
+		t.add(repo, counts[repo]...)
+	}
+	return t
+}
