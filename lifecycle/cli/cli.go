@@ -79,7 +79,7 @@ Exit status: 0 done; 1 something failed or was cut short; 2 bad usage, policy or
 		commands []*cobra.Command
 	}{
 		{"Get started:", []*cobra.Command{a.demoCommand(), a.initCommand(), a.checkCommand()}},
-		{"Look, and write nothing:", []*cobra.Command{a.planCommand(), a.explainCommand(), a.backtestCommand(), a.snapshotCommand()}},
+		{"Look, and write nothing:", []*cobra.Command{a.planCommand(), a.explainCommand(), a.backtestCommand(), a.outcomesCommand(), a.snapshotCommand()}},
 		{"Write to GitHub:", []*cobra.Command{a.runCommand(), a.serveCommand(), a.undoCommand()}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})

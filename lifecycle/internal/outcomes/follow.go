@@ -1,0 +1,76 @@
+package outcomes
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/glob"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/report"
+)
+
+// An outcome says when each thing first happened to one item. A time is zero if it did not.
+type outcome struct {
+	marked, rescued, closed, reopened time.Time
+	protest                           *report.Protest
+}
+
+// follow works out what came of the steps that the reaper took on an item at or after since.
+func follow(item *lifecycle.Item, history []lifecycle.Moment, since time.Time, maintainers []string) (o outcome) {
+	var (
+		stage     lifecycle.Stage
+		markHolds bool      // no close has come after the latest mark
+		closedAt  time.Time // zero unless it is closed for inactivity
+	)
+	for _, m := range history {
+		e := m.Event
+		switch {
+		case e.At.Before(since):
+		case m.Announces == lifecycle.MarkStale || m.Announces == lifecycle.MarkRotten:
+			o.marked, markHolds = cmp.Or(o.marked, e.At), true
+		case m.ForInactivity:
+			o.closed, closedAt = cmp.Or(o.closed, e.At), e.At
+		case closedAt.IsZero():
+		case e.Type == lifecycle.Reopened:
+			o.reopened, o.protest, closedAt = cmp.Or(o.reopened, e.At), nil, time.Time{}
+		case isPersonsComment(m):
+			if o.protest == nil {
+				o.protest = &report.Protest{
+					Ref: report.RefTo(item), ClosedAt: closedAt, CommentedAt: e.At, By: e.Actor.String(),
+				}
+			}
+			o.protest.Answered = e.Actor.Member || glob.Listed(maintainers, e.Actor.Login)
+		}
+		wasMarked := stage == lifecycle.Stale || stage == lifecycle.Rotten
+		if markHolds && wasMarked && (m.Stage == lifecycle.Fresh || m.Stage == lifecycle.Frozen) {
+			o.rescued = cmp.Or(o.rescued, e.At)
+		}
+		stage, markHolds = m.Stage, markHolds && m.Stage != lifecycle.Closed
+	}
+	return o
+}
+
+func isPersonsComment(m lifecycle.Moment) bool {
+	comments := []lifecycle.EventType{lifecycle.Commented, lifecycle.Reviewed, lifecycle.Replied}
+	return slices.Contains(comments, m.Event.Type) && !m.Own && !m.Robot && !m.Event.Spam
+}
+
+// count adds the outcome to the counts that at returns for each of its times.
+func (o outcome) count(at func(time.Time) *report.OutcomeCounts) {
+	if !o.marked.IsZero() {
+		at(o.marked).Marked++
+	}
+	if !o.rescued.IsZero() {
+		at(o.rescued).Rescued++
+	}
+	if !o.closed.IsZero() {
+		at(o.closed).Closed++
+	}
+	if !o.reopened.IsZero() {
+		at(o.reopened).Reopened++
+	}
+	if o.protest != nil {
+		at(o.protest.CommentedAt).Protested++
+	}
+}

@@ -1,0 +1,110 @@
+// Package outcomes finds, in the items' histories, what really came of the reaper's steps.
+package outcomes
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/report"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
+)
+
+// Find reads the items of the sweep's scope that have changed since some time, which
+// it works out from the source's clock. It returns the report, and the error that cut it short, if one did.
+func Find(
+	ctx context.Context, s sweep.Sweep, source sweep.Source, since func(now time.Time) time.Time,
+) (*report.Outcomes, error) {
+	policy := *s.Policy
+	r := &report.Outcomes{Version: report.Version}
+	setTimes := func() {
+		r.At = s.Now().UTC().Truncate(time.Second)
+		r.Since = since(r.At).UTC()
+	}
+	setTimes() // for a source that never answers
+	var (
+		mu        sync.Mutex
+		byRepo    = map[string][]outcome{}
+		strangers = map[string]bool{}
+	)
+	gathering := sweep.Gathering{
+		Source: source, Progress: s.Progress,
+		Query: sweep.Query{Scope: s.Scope, Facts: policy.Needs(), UpdatedSince: since},
+		Begin: func(survey sweep.Survey) {
+			policy.Self, r.Warnings = survey.Self, survey.Warnings
+			setTimes()
+		},
+		Take: func(item *lifecycle.Item) bool {
+			history := policy.Explain(*item, r.At)
+			mayBeAStep := func(m lifecycle.Moment) bool {
+				return !m.Event.At.Before(r.Since) && (m.Own || m.Robot && m.Event.Type == lifecycle.WasClosed)
+			}
+			if item.Partial && (!item.Horizon.Before(r.Since) || slices.ContainsFunc(history, mayBeAStep)) {
+				return false
+			}
+			o := follow(item, history, r.Since, policy.Maintainers)
+			mu.Lock()
+			defer mu.Unlock()
+			if o != (outcome{}) {
+				byRepo[item.Repo] = append(byRepo[item.Repo], o)
+			}
+			for _, m := range history {
+				if !m.Own && !m.Event.At.Before(r.Since) && hasMarker(m.Event.Text) {
+					strangers[m.Event.Actor.String()] = true
+				}
+			}
+			return true
+		},
+	}
+	problems, stopped := gathering.Run(ctx)
+	if stopped != nil {
+		problems = append(problems, report.Problem{Message: stopped.Error()})
+	}
+	for _, account := range slices.Sorted(maps.Keys(strangers)) {
+		r.Warnings = append(r.Warnings, "the notices of "+account+` are not counted; if that account ran the reaper, `+
+			`list it under "reapers" in the policy`)
+	}
+	r.Errors, r.Complete, r.API = problems, len(problems) == 0, source.Usage()
+	sumUp(r, byRepo)
+	return r, stopped
+}
+
+func hasMarker(text lifecycle.Text) bool {
+	lines, _ := text.MarshalText() // It cannot fail.
+	return bytes.Contains(lines, []byte("<!-- reaper:"))
+}
+
+func sumUp(r *report.Outcomes, byRepo map[string][]outcome) {
+	weeks := map[time.Time]*report.OutcomeCounts{}
+	weekOf := func(t time.Time) *report.OutcomeCounts {
+		monday := t.UTC().Truncate(7 * 24 * time.Hour) // Go counts time from a Monday.
+		weeks[monday] = cmp.Or(weeks[monday], &report.OutcomeCounts{})
+		return weeks[monday]
+	}
+	for repo, outcomes := range byRepo {
+		row := report.RepoOutcomes{Repo: repo}
+		for _, o := range outcomes {
+			o.count(func(time.Time) *report.OutcomeCounts { return &r.OutcomeCounts })
+			o.count(func(time.Time) *report.OutcomeCounts { return &row.OutcomeCounts })
+			o.count(weekOf)
+			if o.protest != nil {
+				r.Protests = append(r.Protests, *o.protest)
+			}
+		}
+		r.ByRepo = append(r.ByRepo, row)
+	}
+	for _, monday := range slices.SortedFunc(maps.Keys(weeks), time.Time.Compare) {
+		r.ByWeek = append(r.ByWeek, report.WeekOutcomes{Start: monday, OutcomeCounts: *weeks[monday]})
+	}
+	slices.SortFunc(r.ByRepo, func(a, b report.RepoOutcomes) int {
+		return cmp.Or(b.Closed-a.Closed, b.Marked-a.Marked, cmp.Compare(a.Repo, b.Repo))
+	})
+	slices.SortFunc(r.Protests, func(a, b report.Protest) int {
+		return cmp.Or(a.CommentedAt.Compare(b.CommentedAt), cmp.Compare(a.Repo, b.Repo), a.Number-b.Number)
+	})
+}
