@@ -44,28 +44,24 @@ func (s *server) answerUntil(ctx context.Context, scheduled time.Time) error {
 // answer makes an answering sweep. It fails only if the report cannot be printed.
 func (s *server) answer(ctx context.Context) error {
 	plan, start := &s.answers, time.Now()
-	r, usage, err := s.run(ctx, start.Sub(plan.since))
-	problem := err
-	if r != nil {
-		problem = verdict(r.Errors)
+	r, _ := s.run(ctx, start.Sub(plan.since)) // The report holds the error too.
+	if !r.Complete && ctx.Err() == nil {
+		s.log.Error("the answering sweep is incomplete", "cause", verdict(r.Errors))
 	}
-	if problem != nil && ctx.Err() == nil {
-		s.log.Error("the answering sweep is incomplete", "cause", problem)
-	}
-	complete := problem == nil && r.Totals().Statuses[report.Deferred] == 0
+	complete := r.Complete && r.Totals().Statuses[report.Deferred] == 0
 	if complete {
 		plan.since = start.Add(-searchLag)
 	}
 
-	wait := max(plan.every, plan.allowance.spend(start, usage).Sub(start))
+	wait := max(plan.every, plan.allowance.spend(start, r.API).Sub(start))
 	if wait > plan.every && !plan.slowed {
 		s.log.Warn("answering less often than --answer-every, to spend at most a quarter of the hour's points")
 		plan.slowed = true
 	}
 	plan.next = start.Add(wait)
-	s.metrics.recordAnswer(r, complete, usage.Points, wait)
+	s.metrics.recordAnswer(r, complete, wait)
 
-	if r == nil || !hasSteps(r) {
+	if !hasSteps(r) {
 		return nil
 	}
 	return s.app.show(r)

@@ -45,8 +45,8 @@ func (f futureSource) List(ctx context.Context, query sweep.Query, sink sweep.Si
 	begin := sink.Begin
 	sink.Begin = func(survey sweep.Survey) {
 		if now := f.clock().UTC(); f.at(now).Before(now.Truncate(day)) {
-			refusal = sweep.Classed(sweep.ErrSetup,
-				fmt.Errorf(`--at must not be before %s; "reaper backtest" looks at the past`, now.Format(time.DateOnly)))
+			const message = `--at must not be before %s; "reaper backtest" looks at the past`
+			refusal = sweep.Classed(sweep.ErrSetup, fmt.Errorf(message, now.Format(time.DateOnly)))
 			cancel()
 		}
 		begin(survey)

@@ -71,8 +71,9 @@ func TestScripts(t *testing.T) {
 		Setup: func(env *testscript.Env) error {
 			hub := sampleHub(scriptT{t, env})
 			env.Values["hub"] = hub
-			env.Vars = append(env.Vars, "BUILTIN_POLICY="+builtin, "GITHUB_GRAPHQL_URL="+hub.Start(), "GITHUB_TOKEN="+githubtest.Token,
-				"REAPER_WRITE_INTERVAL=0", "IN_81_DAYS="+time.Now().UTC().AddDate(0, 0, 81).Format(time.DateOnly), "GORACE=atexit_sleep_ms=0")
+			env.Vars = append(env.Vars, "BUILTIN_POLICY="+builtin, "GITHUB_GRAPHQL_URL="+hub.Start(),
+				"GITHUB_TOKEN="+githubtest.Token, "REAPER_WRITE_INTERVAL=0", "GORACE=atexit_sleep_ms=0",
+				"IN_81_DAYS="+time.Now().UTC().AddDate(0, 0, 81).Format(time.DateOnly))
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
@@ -95,7 +96,8 @@ func TestScripts(t *testing.T) {
 			// item N STATE [LABELS] COMMENTS describes an item of acme/app.
 			"item": func(ts *testscript.TestScript, _ bool, args []string) {
 				item := itemOf(ts, args[0])
-				same(ts, fmt.Sprintf("%s %v %d", item.State(), item.Labels(), len(item.Notices())), strings.Join(args[1:], " "))
+				got := fmt.Sprintf("%s %v %d", item.State(), item.Labels(), len(item.Notices()))
+				same(ts, got, strings.Join(args[1:], " "))
 			},
 			// comment N LOGIN TEXT
 			"comment": func(ts *testscript.TestScript, _ bool, args []string) {

@@ -24,7 +24,7 @@ func (a *app) connect(log *slog.Logger) (*github.Client, error) {
 		UserAgent: "reaper/" + a.version, Log: log, AppID: a.appID,
 	}
 	var err error
-	switch {
+	switch token := strings.TrimSpace(cmp.Or(os.Getenv("GITHUB_TOKEN"), os.Getenv("GH_TOKEN"))); {
 	case (a.appID != 0) != (a.appKeyFile != ""):
 		err = errors.New("a GitHub App needs both --app-id and --app-key-file")
 	case a.appID != 0 && a.tokenFile != "":
@@ -35,10 +35,10 @@ func (a *app) connect(log *slog.Logger) (*github.Client, error) {
 		o.AppKey = []byte(key)
 	case a.tokenFile != "":
 		o.Token, err = a.readSecret("--token-file", a.tokenFile)
+	case token == "":
+		err = errors.New("there is no token; set GITHUB_TOKEN, or give --token-file, or --app-id and --app-key-file")
 	default:
-		if o.Token = strings.TrimSpace(cmp.Or(os.Getenv("GITHUB_TOKEN"), os.Getenv("GH_TOKEN"))); o.Token == "" {
-			err = errors.New("there is no token; set GITHUB_TOKEN, or give --token-file, or --app-id and --app-key-file")
-		}
+		o.Token = token
 	}
 	if err != nil {
 		return nil, err
@@ -46,7 +46,7 @@ func (a *app) connect(log *slog.Logger) (*github.Client, error) {
 	return github.New(o)
 }
 
-// readSecret never repeats the file's name: someone may have given the secret itself.
+// readSecret never repeats the file's name, since someone may have given the secret itself.
 func (a *app) readSecret(flag, name string) (string, error) {
 	const largest = 64 << 10
 	if a.secret != "" && isStream(name) {

@@ -15,7 +15,7 @@ import (
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/target"
 )
 
-// flags are those that several commands take.
+// flags holds what the command line and the variables have set.
 type flags struct {
 	policyFile, snapshotFile string
 	format                   parsed[report.Format]
@@ -37,7 +37,7 @@ type flags struct {
 // parsed is a flag that is read by one of the project's own parsers.
 type parsed[T any] struct {
 	value T
-	text  string // empty until it is set
+	text  string // It is empty until the flag is set.
 	kind  string
 	parse func(string) (T, error)
 }
@@ -52,7 +52,8 @@ func (p *parsed[T]) Set(text string) (err error) {
 	return err
 }
 
-func (p *parsed[T]) define(cmd *cobra.Command, name, kind, initial string, parse func(string) (T, error), usage string, choices ...string) {
+func (p *parsed[T]) define(cmd *cobra.Command, name, kind, initial string, parse func(string) (T, error),
+	usage string, choices ...string) {
 	p.kind, p.parse = kind, parse
 	if initial != "" {
 		cobra.CheckErr(p.Set(initial))
@@ -62,7 +63,8 @@ func (p *parsed[T]) define(cmd *cobra.Command, name, kind, initial string, parse
 }
 
 func complete(cmd *cobra.Command, flag string, choices ...string) {
-	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp)))
+	offer := cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp)
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(flag, offer))
 }
 
 func (f *flags) takePolicy(cmd *cobra.Command) {
@@ -71,14 +73,17 @@ func (f *flags) takePolicy(cmd *cobra.Command) {
 }
 
 func (f *flags) takeFormat(cmd *cobra.Command) {
-	f.format.define(cmd, "format", "FORMAT", "text", report.ParseFormat, "text, json, markdown or html", "text", "json", "markdown", "html")
+	f.format.define(cmd, "format", "FORMAT", "text", report.ParseFormat,
+		"text, json, markdown or html", "text", "json", "markdown", "html")
 }
 
 func (f *flags) takeSweep(cmd *cobra.Command) {
 	f.takeGitHub(cmd)
 	f.takeFormat(cmd)
 	f.takeShard(cmd)
-	f.limit.define(cmd, "limit", "N", "", policyfile.ParseLimit, "change at most this many items, or \"unlimited\" (default the policy's)", "unlimited")
+	f.takeDryRun(cmd)
+	f.limit.define(cmd, "limit", "N", "", policyfile.ParseLimit,
+		"change at most this many items, or \"unlimited\" (default the policy's)", "unlimited")
 }
 
 func (f *flags) takeShard(cmd *cobra.Command) {
@@ -90,12 +95,8 @@ func (f *flags) takeSnapshot(cmd *cobra.Command) {
 }
 
 func (f *flags) takeAt(cmd *cobra.Command) {
-	f.at.define(cmd, "at", "DATE", "", parseDay, "decide for this later day, YYYY-MM-DD, as if nothing happened until then")
-}
-
-func (f *flags) takeRecent(cmd *cobra.Command) {
-	f.recent.define(cmd, "recent", "D", "", parseSpan,
-		"only answer people, on items updated in the last D, such as 30m or 7d; do nothing for idleness")
+	f.at.define(cmd, "at", "DATE", "", parseDay,
+		"decide for this later day, YYYY-MM-DD, as if nothing happened until then")
 }
 
 func (f *flags) takeDryRun(cmd *cobra.Command) {
@@ -105,12 +106,16 @@ func (f *flags) takeDryRun(cmd *cobra.Command) {
 func (f *flags) takeGitHub(cmd *cobra.Command) {
 	f.takePolicy(cmd)
 	set := cmd.Flags()
-	set.StringVar(&f.graphQLURL, "graphql-url", "", "GitHub's GraphQL `URL` (default $GITHUB_GRAPHQL_URL, else github.com's)")
-	set.StringVar(&f.tokenFile, "token-file", "", "read the token from this `FILE` (default $GITHUB_TOKEN, else $GH_TOKEN)")
+	set.StringVar(&f.graphQLURL, "graphql-url", "",
+		"GitHub's GraphQL `URL` (default $GITHUB_GRAPHQL_URL, else github.com's)")
+	set.StringVar(&f.tokenFile, "token-file", "",
+		"read the token from this `FILE` (default $GITHUB_TOKEN, else $GH_TOKEN)")
 	set.Int64Var(&f.appID, "app-id", 0, "sign in as the GitHub App with this `ID`")
 	set.StringVar(&f.appKeyFile, "app-key-file", "", "the App's private key `FILE`")
-	f.writeInterval.define(cmd, "write-interval", "D", "1s", parseDuration, "pause between writes, if any; 0 turns off all pacing, of reads too, for a local server")
-	f.maxWait.define(cmd, "max-wait", "D", "10m", parseDuration, "the longest wait for a rate limit; past it, stop and report")
+	f.writeInterval.define(cmd, "write-interval", "D", "1s", parseDuration,
+		"pause between writes, if any; 0 turns off all pacing, of reads too, for a local server")
+	f.maxWait.define(cmd, "max-wait", "D", "10m", parseDuration,
+		"the longest wait for a rate limit; past it, stop and report")
 	f.timeout.define(cmd, "timeout", "D", "", parseDuration, "stop and report after this long")
 }
 

@@ -24,12 +24,12 @@ type job struct {
 	progress *progress
 
 	source   sweep.Source
-	tracker  *github.Client // nil when the source is a snapshot
-	snapshot *snapshot.File // nil when it is GitHub
+	tracker  *github.Client // It is nil when the source is a snapshot.
+	snapshot *snapshot.File // It is nil when the source is GitHub.
 	file     io.Closer
 }
 
-// newJob sweeps the given targets, or else the default ones.
+// newJob makes a job for the given targets, or else for the default ones.
 func (a *app) newJob(args []string, writes bool) (*job, error) {
 	policy, name, err := a.policy(writes)
 	if err != nil {
@@ -53,6 +53,7 @@ func (a *app) jobFor(policy *lifecycle.Policy, policyName string, targets []targ
 		origin:   report.Origin{Targets: scope.Names(), Policy: policyName},
 		progress: progress,
 	}
+	j.Recent = a.recent.value
 	var err error
 	if a.snapshotFile != "" {
 		err = j.openSnapshot(a.snapshotFile)
@@ -61,7 +62,6 @@ func (a *app) jobFor(policy *lifecycle.Policy, policyName string, targets []targ
 		j.source, j.Now = j.tracker, j.tracker.Now
 	}
 	if err != nil {
-		j.close()
 		return nil, err
 	}
 	if a.at.given() {
@@ -78,7 +78,7 @@ func (a *app) targets(args []string, policy *lifecycle.Policy) ([]target.Target,
 	case len(args) > 0:
 	case len(policy.Repos) > 0:
 		args = policy.Repos
-	case a.snapshotFile != "": // all that it holds
+	case a.snapshotFile != "": // No target means all that the snapshot holds.
 	case repo != "":
 		args = []string{repo}
 	default:
@@ -87,17 +87,19 @@ func (a *app) targets(args []string, policy *lifecycle.Policy) ([]target.Target,
 	targets := make([]target.Target, len(args))
 	for i, arg := range args {
 		if tokenLike.MatchString(arg) {
-			return nil, errors.New("a target looks like a token; set GITHUB_TOKEN instead, and never put one on the command line")
+			return nil, errors.New("a target looks like a token; set GITHUB_TOKEN instead, " +
+				"and never put one on the command line")
 		}
-		var err error
-		if targets[i], err = target.Parse(arg); err != nil {
+		t, err := target.Parse(arg)
+		if err != nil {
 			return nil, err
 		}
+		targets[i] = t
 	}
 	return targets, nil
 }
 
-// openSnapshot stops the clock at the time of the snapshot: of what came later it knows nothing.
+// openSnapshot stops the clock at the time of the snapshot, which knows nothing of what came later.
 func (j *job) openSnapshot(name string) error {
 	if j.Scope.Shard.Count != 0 {
 		return errors.New("--shard does not go with --snapshot; take a snapshot of each shard")
@@ -106,11 +108,11 @@ func (j *job) openSnapshot(name string) error {
 	if err != nil {
 		return err
 	}
-	j.file = file
-	if j.snapshot, err = snapshot.Open(name, file); err != nil {
-		return err
+	j.snapshot, err = snapshot.Open(name, file)
+	if err != nil {
+		return errors.Join(err, file.Close())
 	}
-	j.source, j.origin.Snapshot = j.snapshot, j.snapshot.At.Truncate(time.Second)
+	j.file, j.source, j.origin.Snapshot = file, j.snapshot, j.snapshot.At.Truncate(time.Second)
 	j.Now = func() time.Time { return j.snapshot.At }
 	if len(j.origin.Targets) == 0 {
 		j.origin.Targets = j.snapshot.Targets
@@ -121,7 +123,7 @@ func (j *job) openSnapshot(name string) error {
 func (j *job) close() {
 	j.progress.clear()
 	if j.file != nil {
-		_ = j.file.Close() // it was only read
+		_ = j.file.Close() // It was only read.
 	}
 }
 

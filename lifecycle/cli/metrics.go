@@ -48,10 +48,8 @@ func (m *metrics) addAnswers() {
 	m.answerActions = m.actionCounters("answer_actions_total", "Steps taken by answering sweeps, by action.")
 }
 
-const metricPrefix = "reaper_"
-
 func (m *metrics) gauges(name, help string, labels ...string) *prometheus.GaugeVec {
-	return promauto.With(m.registry).NewGaugeVec(prometheus.GaugeOpts{Name: metricPrefix + name, Help: help}, labels)
+	return promauto.With(m.registry).NewGaugeVec(prometheus.GaugeOpts{Name: "reaper_" + name, Help: help}, labels)
 }
 
 func (m *metrics) gauge(name, help string) prometheus.Gauge {
@@ -59,11 +57,11 @@ func (m *metrics) gauge(name, help string) prometheus.Gauge {
 }
 
 func (m *metrics) counter(name, help string) prometheus.Counter {
-	return promauto.With(m.registry).NewCounter(prometheus.CounterOpts{Name: metricPrefix + name, Help: help})
+	return promauto.With(m.registry).NewCounter(prometheus.CounterOpts{Name: "reaper_" + name, Help: help})
 }
 
 func (m *metrics) actionCounters(name, help string) *prometheus.CounterVec {
-	options := prometheus.CounterOpts{Name: metricPrefix + name, Help: help}
+	options := prometheus.CounterOpts{Name: "reaper_" + name, Help: help}
 	counters := promauto.With(m.registry).NewCounterVec(options, []string{"action"})
 	for _, action := range report.Actions {
 		counters.WithLabelValues(string(action)) // The first step then shows as an increase.
@@ -79,16 +77,11 @@ func countActions(counters *prometheus.CounterVec, r *report.Report) {
 	}
 }
 
-// record takes a nil report for a sweep that was skipped.
+// record sets the metrics of a full sweep that has run, except for its errors.
 func (m *metrics) record(r *report.Report, took time.Duration) {
-	if r == nil {
-		m.errors.Inc()
-		return
-	}
 	totals := r.Totals()
 	m.duration.Set(took.Seconds())
 	m.deferred.Set(float64(totals.Statuses[report.Deferred]))
-	m.errors.Add(float64(len(r.Errors)))
 	if left := r.API.PointsLeft; left != nil {
 		m.pointsLeft.WithLabelValues().Set(float64(*left))
 	}
@@ -101,15 +94,11 @@ func (m *metrics) record(r *report.Report, took time.Duration) {
 	}
 }
 
-// recordAnswer takes a nil report for a sweep that could not begin.
-func (m *metrics) recordAnswer(r *report.Report, complete bool, points int, interval time.Duration) {
+// recordAnswer leaves the gauges of full sweeps alone.
+func (m *metrics) recordAnswer(r *report.Report, complete bool, interval time.Duration) {
 	m.answerSweeps.Inc()
-	m.answerPoints.Add(float64(points))
+	m.answerPoints.Add(float64(r.API.Points))
 	m.answerInterval.Set(interval.Seconds())
-	if r == nil {
-		m.answerErrors.Inc()
-		return
-	}
 	m.answerErrors.Add(float64(len(r.Errors)))
 	countActions(m.answerActions, r)
 	countActions(m.actions, r) // It counts every step, whichever kind of sweep took it.
@@ -118,7 +107,7 @@ func (m *metrics) recordAnswer(r *report.Report, complete bool, points int, inte
 	}
 }
 
-// handler's /healthz says only that the process is alive: a restart would not mend a failing sweep.
+// handler's /healthz says only that the process is alive, since a restart would not mend a failing sweep.
 func (m *metrics) handler() http.Handler {
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "ok\n") })

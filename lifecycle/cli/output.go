@@ -83,10 +83,7 @@ func tellActions(r *report.Report) error {
 	return failedOutput(errors.Join(
 		appendTo("GITHUB_OUTPUT", func(file *os.File) error { return r.Outputs(file) }),
 		appendTo("GITHUB_STEP_SUMMARY", func(file *os.File) error {
-			used, err := file.Seek(0, io.SeekEnd)
-			if err != nil {
-				return err
-			}
+			used, _ := file.Seek(0, io.SeekEnd) // What has no end to seek holds no earlier text.
 			return r.StepSummary(file, summaryLimit-1-int(used))
 		}),
 	))
@@ -103,7 +100,7 @@ func appendTo(variable string, write func(*os.File) error) error {
 	return errors.Join(write(file), file.Close())
 }
 
-// verdict turns a report's errors into the exit status, and names the gravest on standard error.
+// verdict turns a report's errors into the exit status, and names the last of them on standard error.
 func verdict(problems []report.Problem) error {
 	if len(problems) == 0 {
 		return nil

@@ -25,22 +25,24 @@ const (
 )
 
 // policy returns the policy that the flags choose, and its name. A sweep that
-// writes never falls back on the built-in one: a missing file may be a missing checkout.
+// writes never falls back on the built-in one, since a missing file may mean a missing checkout.
 func (a *app) policy(writes bool) (*lifecycle.Policy, string, error) {
 	name := cmp.Or(a.policyFile, defaultPolicyFile)
 	policy, err := a.readPolicy(name)
-	if errors.Is(err, fs.ErrNotExist) && a.policyFile == "" {
-		if _, err := os.Stat("policy.yml"); err == nil {
-			return nil, "", errors.New("there is no policy.yaml here, but a policy.yml; rename it, or say --policy policy.yml")
-		}
-		if writes {
-			return nil, "", errors.New(`there is no policy.yaml here; write one with "reaper init", name one with --policy FILE, or say --policy builtin`)
-		}
-		say("there is no policy.yaml here, so the built-in policy is used")
-		name = builtinPolicyName
-		policy, err = a.readPolicy(name)
+	if !errors.Is(err, fs.ErrNotExist) || a.policyFile != "" {
+		return policy, name, err
 	}
-	return policy, name, err
+	const missing = "there is no policy.yaml here"
+	if _, err := os.Stat("policy.yml"); err == nil {
+		return nil, "", errors.New(missing + ", but a policy.yml; rename it, or say --policy policy.yml")
+	}
+	if writes {
+		return nil, "", errors.New(missing +
+			`; write one with "reaper init", name one with --policy FILE, or say --policy builtin`)
+	}
+	say(missing + ", so the built-in policy is used")
+	policy, err = a.readPolicy(builtinPolicyName)
+	return policy, builtinPolicyName, err
 }
 
 func (a *app) readPolicy(name string) (*lifecycle.Policy, error) {
@@ -128,8 +130,9 @@ func (a *app) initCommand() *cobra.Command {
 			return failedOutput(err)
 		},
 	}
-	cmd.Flags().StringVar(&preset, "preset", "", fmt.Sprintf("the preset's `NAME`: %s", strings.Join(policyfile.PresetNames, ", ")))
-	cmd.Flags().StringVar(&source, "import", "", "a workflow that uses actions/stale, or the `FILE` of probot/stale or probot/no-response")
+	cmd.Flags().StringVar(&preset, "preset", "", "the preset's `NAME`: "+strings.Join(policyfile.PresetNames, ", "))
+	cmd.Flags().StringVar(&source, "import", "",
+		"a workflow that uses actions/stale, or the `FILE` of probot/stale or probot/no-response")
 	complete(cmd, "preset", policyfile.PresetNames...)
 	return cmd
 }

@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"github.com/schollz/progressbar/v3"
-	"golang.org/x/time/rate"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/report"
 )
@@ -59,14 +58,12 @@ type progress struct {
 	bar         *progressbar.ProgressBar
 	task        string
 	done, total int
-	sometimes   *rate.Limiter
+	lastLine    time.Time // Or the start, so that a short sweep says nothing.
 }
 
 func newProgress() *progress {
-	const logEvery = 5 * time.Second
-	p := &progress{terminal: isTerminal(os.Stderr), sometimes: rate.NewLimiter(rate.Every(logEvery), 1)}
+	p := &progress{terminal: isTerminal(os.Stderr), lastLine: time.Now()}
 	p.log = newLog(&p.stderr, &p.level)
-	p.sometimes.Allow() // a short sweep says nothing
 	if p.terminal {
 		p.level.Set(slog.LevelWarn)
 	}
@@ -85,17 +82,20 @@ func (p *progress) Start(task string, total int) {
 	defer p.mu.Unlock()
 	p.task, p.done, p.total = task, 0, total
 	if p.terminal && total > 0 {
-		p.bar = progressbar.NewOptions(total, progressbar.OptionSetWriter(os.Stderr), progressbar.OptionSetDescription(task),
-			progressbar.OptionShowCount(), progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionClearOnFinish())
+		p.bar = progressbar.NewOptions(total, progressbar.OptionSetWriter(os.Stderr), progressbar.OptionShowCount(),
+			progressbar.OptionSetDescription(task), progressbar.OptionClearOnFinish(),
+			progressbar.OptionThrottle(100*time.Millisecond))
 	}
 }
 
 func (p *progress) Advance() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.done++; p.bar != nil {
-		_ = p.bar.Add(1) // it objects only to more items than were expected
-	} else if p.sometimes.Allow() {
+	p.done++
+	if p.bar != nil {
+		_ = p.bar.Add(1) // It fails only if more items come than were expected.
+	} else if time.Since(p.lastLine) >= 5*time.Second {
+		p.lastLine = time.Now()
 		log := p.log.With("done", p.done)
 		if p.total >= p.done {
 			log = log.With("of", p.total)
@@ -109,7 +109,7 @@ func (p *progress) clear() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.bar != nil {
-		_ = p.bar.Finish() // a bar that cannot be drawn is no failure
+		_ = p.bar.Finish() // A bar that cannot be drawn is no failure.
 		p.bar = nil
 	}
 }

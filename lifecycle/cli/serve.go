@@ -21,7 +21,8 @@ func (a *app) serveCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "serve [TARGET...]",
 		Short: "Run on a schedule",
-		Long:  "Run on a schedule, one sweep at a time. The policy and the token are read again for each." + aboutTargets,
+		Long: `Run on a schedule, one sweep at a time.
+The policy and the token are read again for each.` + aboutTargets,
 		Example: `  reaper serve acme --schedule "CRON_TZ=Europe/Berlin 17 3 * * *" --listen :8080
   reaper serve acme --schedule "@every 6h" --answer-every 1m`,
 		ValidArgsFunction: cobra.NoFileCompletions,
@@ -34,8 +35,8 @@ func (a *app) serveCommand() *cobra.Command {
 		},
 	}
 	a.takeSweep(cmd)
-	a.takeDryRun(cmd)
-	a.schedule.define(cmd, "schedule", "CRON", "", parseSchedule, `five cron fields, "@daily" or "@every 6h"; may start with CRON_TZ=Zone`, "@daily", "@hourly")
+	a.schedule.define(cmd, "schedule", "CRON", "", parseSchedule,
+		`five cron fields, "@daily" or "@every 6h"; may start with CRON_TZ=Zone`, "@daily", "@hourly")
 	a.answerEvery.define(cmd, "answer-every", "D", "", parseSpan,
 		"between the scheduled sweeps, answer people this often, such as 1m")
 	cmd.Flags().StringVar(&a.listen, "listen", "", "serve /healthz and /metrics on this `ADDR`, such as :8080")
@@ -43,8 +44,9 @@ func (a *app) serveCommand() *cobra.Command {
 }
 
 func parseSchedule(text string) (cron.Schedule, error) {
-	if text = strings.TrimSpace(text); strings.Contains(text, "TZ=") && !strings.Contains(text, " ") {
-		return nil, errors.New("a schedule must follow the time zone") // the parser would panic
+	text = strings.TrimSpace(text)
+	if strings.Contains(text, "TZ=") && !strings.Contains(text, " ") {
+		return nil, errors.New("a schedule must follow the time zone") // The parser would panic.
 	}
 	schedule, err := cron.ParseStandard(text)
 	if err != nil {
@@ -107,21 +109,16 @@ func (s *server) serve(ctx context.Context) error {
 
 // keepSchedule skips a time that comes during a scheduled sweep. One that comes during an answering sweep is
 // made up right after it. It fails if a report cannot be printed.
-func (s *server) keepSchedule(ctx context.Context) error {
-	for ctx.Err() == nil {
+func (s *server) keepSchedule(ctx context.Context) (err error) {
+	for err == nil && ctx.Err() == nil {
 		next := s.app.schedule.value.Next(time.Now())
 		s.log.Info("waiting", "until", next)
-		if err := s.answerUntil(ctx, next); err != nil {
-			return err
-		}
-		if !sleepUntil(ctx, next) {
-			break
-		}
-		if err := s.sweep(ctx); err != nil {
-			return err
+		err = s.answerUntil(ctx, next)
+		if err == nil && sleepUntil(ctx, next) {
+			err = s.sweep(ctx)
 		}
 	}
-	return nil
+	return err
 }
 
 // sleepUntil reports whether ctx is still going.
@@ -136,8 +133,8 @@ func sleepUntil(ctx context.Context, t time.Time) bool {
 // sweep makes a scheduled sweep. It fails only if the report cannot be printed.
 func (s *server) sweep(ctx context.Context) error {
 	start := time.Now()
-	r, _, err := s.run(ctx, 0)
-	s.metrics.record(r, time.Since(start))
+	r, err := s.run(ctx, 0)
+	s.metrics.errors.Add(float64(len(r.Errors)))
 	if s.policy.fault != "" {
 		s.metrics.errors.Inc()
 	}
@@ -145,6 +142,7 @@ func (s *server) sweep(ctx context.Context) error {
 		s.log.Error("this sweep is skipped", "cause", err)
 		return nil
 	}
+	s.metrics.record(r, time.Since(start))
 	if err := verdict(r.Errors); err != nil {
 		s.log.Error("the sweep is incomplete", "cause", err)
 	}
@@ -152,12 +150,12 @@ func (s *server) sweep(ctx context.Context) error {
 }
 
 // run reads the policy and the credentials again, and sweeps with them. Unless recent is 0, it only answers people.
-// A sweep that fails has no report, and may still have a cost.
-func (s *server) run(ctx context.Context, recent time.Duration) (*report.Report, report.Usage, error) {
+// If the sweep cannot begin, its report holds only the error and the cost.
+func (s *server) run(ctx context.Context, recent time.Duration) (*report.Report, error) {
 	s.policy.reload()
 	j, err := s.app.jobFor(s.policy.policy, s.policy.name, s.policy.targets)
 	if err != nil {
-		return nil, report.Usage{}, err
+		return &report.Report{Errors: []report.Problem{{Message: err.Error()}}}, err
 	}
 	if s.client != nil {
 		j.tracker.CountWritesOf(s.client)
@@ -167,8 +165,10 @@ func (s *server) run(ctx context.Context, recent time.Duration) (*report.Report,
 		j.progress.quiet()
 	}
 	r, err := s.app.sweep(ctx, j)
-	if err == nil && s.policy.fault != "" {
+	if err != nil {
+		r = &report.Report{Errors: []report.Problem{{Message: err.Error()}}, API: j.tracker.Usage()}
+	} else if s.policy.fault != "" {
 		r.Warnings = append(r.Warnings, "the last good policy is kept: "+s.policy.fault)
 	}
-	return r, j.tracker.Usage(), err
+	return r, err
 }

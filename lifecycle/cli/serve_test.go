@@ -91,7 +91,8 @@ func TestEachSweepReadsItsPolicyAndTokenAgain(t *testing.T) {
 		s.write("token", githubtest.Token)
 		s.pass(time.Hour)
 		s.wantMetrics(
-			"reaper_errors_total 1\n", "reaper_last_success_timestamp_seconds 9.46692e+08\n", "reaper_deferred_items 1\n",
+			"reaper_errors_total 1\n", "reaper_last_success_timestamp_seconds 9.46692e+08\n",
+			"reaper_deferred_items 1\n",
 			"reaper_api_points_left 49", `reaper_actions_total{action="close"} 1`, `reaper_items{stage="fresh"} 3`,
 			`reaper_actions_total{action="revive"} 0`, "reaper_last_sweep_duration_seconds 0\n",
 		)

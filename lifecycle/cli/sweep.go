@@ -25,7 +25,6 @@ func (a *app) planCommand() *cobra.Command {
 		Long:  "Show what a run would do, and why. Nothing is written." + aboutTargets,
 		Example: `  reaper plan acme/app
   reaper plan acme --format html > report.html`,
-		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			a.dryRun = true
 			if within.given() {
@@ -34,36 +33,36 @@ func (a *app) planCommand() *cobra.Command {
 			return a.sweepAndTell(cmd.Context(), args)
 		},
 	}
-	a.takeSweep(cmd)
-	a.takeRecent(cmd)
-	a.takeSnapshot(cmd)
-	a.takeAt(cmd)
 	within.define(cmd, "within", "D", "", parseSpan, "list only what will close in this time, such as 7d or 2w")
-	a.takeDryRun(cmd) // harmless, and people add it
-	cobra.CheckErr(cmd.Flags().MarkHidden("dry-run"))
-	return cmd
+	return a.withSweepFlags(cmd, "dry-run") // People add it out of habit, and it does no harm.
 }
 
 func (a *app) runCommand() *cobra.Command {
-	cmd := &cobra.Command{
-		Use:               "run [TARGET...]",
-		Short:             "Take each step that is due",
-		Long:              `Take each step that is due. Keep the JSON report, and "reaper undo" can take the run back.` + aboutTargets,
-		Example:           "  reaper run acme/app --format json > run.json",
-		ValidArgsFunction: cobra.NoFileCompletions,
+	return a.withSweepFlags(&cobra.Command{
+		Use:     "run [TARGET...]",
+		Short:   "Take each step that is due",
+		Long:    `Take each step that is due. "reaper undo" can take the run back.` + aboutTargets,
+		Example: "  reaper run acme/app --format json > run.json",
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if !a.dryRun && (a.at.given() || a.snapshotFile != "") {
 				return errors.New(`a run works on GitHub as it is now; --at and --snapshot go with "reaper plan"`)
 			}
 			return a.sweepAndTell(cmd.Context(), args)
 		},
-	}
+	}, "snapshot", "at")
+}
+
+// withSweepFlags gives plan and run the same flags. The help leaves out the hidden ones.
+func (a *app) withSweepFlags(cmd *cobra.Command, hidden ...string) *cobra.Command {
+	cmd.ValidArgsFunction = cobra.NoFileCompletions
 	a.takeSweep(cmd)
-	a.takeRecent(cmd)
-	a.takeDryRun(cmd)
 	a.takeSnapshot(cmd)
 	a.takeAt(cmd)
-	cobra.CheckErr(errors.Join(cmd.Flags().MarkHidden("snapshot"), cmd.Flags().MarkHidden("at")))
+	a.recent.define(cmd, "recent", "D", "", parseSpan,
+		"only answer people, on items updated in the last D, such as 30m or 7d; do nothing for idleness")
+	for _, name := range hidden {
+		cmd.Flag(name).Hidden = true
+	}
 	return cmd
 }
 
@@ -75,7 +74,6 @@ func (a *app) sweepAndTell(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
-	j.Recent = a.recent.value
 	r, err := a.sweep(ctx, j)
 	if err != nil {
 		return err
@@ -92,7 +90,8 @@ func (a *app) sweep(ctx context.Context, j *job) (*report.Report, error) {
 }
 
 // carryOut holds the one gate between a dry run and a real one.
-func (a *app) carryOut(ctx context.Context, j *job, makePlan func(context.Context, sweep.Source) *sweep.Plan) (*report.Report, error) {
+func (a *app) carryOut(ctx context.Context, j *job,
+	makePlan func(context.Context, sweep.Source) *sweep.Plan) (*report.Report, error) {
 	defer j.close()
 	ctx, cancel := a.withTimeout(ctx)
 	defer cancel()

@@ -23,7 +23,8 @@ func buildInfo(version, commit string) (string, string) {
 }
 
 func (a *app) versionLine() string {
-	return fmt.Sprintf("reaper %s, commit %s, %s %s/%s", a.version, a.commit, runtime.Version(), runtime.GOOS, runtime.GOARCH)
+	return fmt.Sprintf("reaper %s, commit %s, %s %s/%s",
+		a.version, a.commit, runtime.Version(), runtime.GOOS, runtime.GOARCH)
 }
 
 func (a *app) versionCommand() *cobra.Command {

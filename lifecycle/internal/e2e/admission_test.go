@@ -39,17 +39,21 @@ func TestRestrictedNamespaceAdmitsEveryOverlay(t *testing.T) {
 				object, path = "deployment/reaper", deploymentPod
 			}
 			spec := c.field(object, path)
-			wantIn(t, spec, `{"name":"REAPER_DRY_RUN","value":"true"}`, `"automountServiceAccountToken":false`, `"readOnlyRootFilesystem":true`)
-			if asApp := strings.Contains(spec, "reaper-app"); asApp != strings.HasSuffix(dir, "app") || asApp == strings.Contains(spec, "reaper-token") {
+			wantIn(t, spec, `{"name":"REAPER_DRY_RUN","value":"true"}`, `"automountServiceAccountToken":false`,
+				`"readOnlyRootFilesystem":true`)
+			asApp := strings.Contains(spec, "reaper-app")
+			if asApp != strings.HasSuffix(dir, "app") || asApp == strings.Contains(spec, "reaper-token") {
 				t.Errorf("the Pod has the wrong credentials: %s", spec)
 			}
 			wantIn(t, spec, `"name":"`+c.field("configmaps", `.items[?(@.data.policy\.yaml)].metadata.name`)+`"`)
-			c.write("pod.json", fmt.Sprintf(`{"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "trial"}, "spec": %s}`, spec))
+			c.write("pod.json", fmt.Sprintf(
+				`{"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "trial"}, "spec": %s}`, spec))
 			c.run(strictly + "--dry-run=server -f pod.json")
 
 			c.edit("all.yaml", "allowPrivilegeEscalation: false", "allowPrivilegeEscalation: true")
 			c.edit("pod.json", `"allowPrivilegeEscalation":false`, `"allowPrivilegeEscalation":true`)
-			for file, verdict := range map[string]string{"all.yaml": "Warning: would violate ", "pod.json": "forbidden: violates "} {
+			verdicts := map[string]string{"all.yaml": "Warning: would violate ", "pod.json": "forbidden: violates "}
+			for file, verdict := range verdicts {
 				out, status := c.try(strictly + "--dry-run=server -f " + file)
 				wantIn(t, out, verdict+violation)
 				if status == 0 {

@@ -22,7 +22,8 @@ func startCluster(t *testing.T) cluster {
 	state := newShell(t)
 	key, err := rsa.GenerateKey(rand.Reader, 2048)
 	must(t, err)
-	state.write("accounts.key", string(pem.EncodeToMemory(&pem.Block{Type: "RSA PRIVATE KEY", Bytes: x509.MarshalPKCS1PrivateKey(key)})))
+	keyBlock := &pem.Block{Type: "RSA PRIVATE KEY", Bytes: x509.MarshalPKCS1PrivateKey(key)}
+	state.write("accounts.key", string(pem.EncodeToMemory(keyBlock)))
 	token := rand.Text()
 	state.write("tokens.csv", token+",admin,admin,system:masters\n")
 
@@ -48,7 +49,8 @@ func startCluster(t *testing.T) cluster {
 		kubectl config use-context test`, address, filepath.Join(state.dir, "certs", "apiserver.crt"), token)
 	waitFor(t, "the API server", func() bool { return c.succeeds("kubectl get --raw /readyz") })
 
-	start(t, state.command("kube-controller-manager", "--kubeconfig="+kubeconfig, "--leader-elect=false", "--secure-port=0",
+	start(t, state.command("kube-controller-manager",
+		"--kubeconfig="+kubeconfig, "--leader-elect=false", "--secure-port=0",
 		"--controllers=serviceaccount-controller,job-controller,deployment-controller,replicaset-controller"))
 	return c
 }
@@ -59,7 +61,9 @@ func (c cluster) prepare(docs page, token string) {
 	c.set("GITHUB_TOKEN", token)
 	c.write("k8s/base/policy.yaml", docs.block("2. Write the policy", "yaml", 0))
 	c.run(docs.commands("3. Make the namespace and the Secret"))
-	waitFor(c.t, "the namespace's account", func() bool { return c.succeeds("kubectl -n reaper get serviceaccount default") })
+	waitFor(c.t, "the namespace's account", func() bool {
+		return c.succeeds("kubectl -n reaper get serviceaccount default")
+	})
 }
 
 func (c cluster) succeeds(script string) bool {
@@ -100,7 +104,8 @@ func (c cluster) pending(count int) (pods []pod) {
 func (c cluster) outcome(job string) (reason string) {
 	c.t.Helper()
 	waitFor(c.t, "the end of "+job, func() bool {
-		reason = c.field("job/"+job, `.status.conditions[?(@.type=="Complete")].reason}{.status.conditions[?(@.type=="Failed")].reason`)
+		reason = c.field("job/"+job,
+			`.status.conditions[?(@.type=="Complete")].reason}{.status.conditions[?(@.type=="Failed")].reason`)
 		return reason != ""
 	})
 	return reason

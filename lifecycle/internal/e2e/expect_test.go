@@ -41,7 +41,8 @@ func wantStale(t *testing.T, items ...*githubtest.Item) {
 	t.Helper()
 	for _, item := range items {
 		if !slices.Equal(item.Labels(), []string{"lifecycle/stale"}) || len(item.Notices()) != 1 {
-			t.Errorf("%s has labels %q and %d notices, want lifecycle/stale and one", item, item.Labels(), len(item.Notices()))
+			t.Errorf("%s has labels %q and %d notices, want lifecycle/stale and one",
+				item, item.Labels(), len(item.Notices()))
 		}
 	}
 }

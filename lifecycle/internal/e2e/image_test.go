@@ -34,7 +34,8 @@ docker() {
 // useStore keeps buildah's images in a directory of the test's own.
 func useStore(sh *shell) (dir string) {
 	store := newShell(sh.t)
-	store.write("storage.conf", "[storage]\ndriver = 'vfs'\ngraphroot = '"+store.dir+"/root'\nrunroot = '"+store.dir+"/run'\n")
+	store.write("storage.conf",
+		"[storage]\ndriver = 'vfs'\ngraphroot = '"+store.dir+"/root'\nrunroot = '"+store.dir+"/run'\n")
 	sh.set("CONTAINERS_STORAGE_CONF", store.dir+"/storage.conf")
 	return store.dir
 }

@@ -116,9 +116,10 @@ func (n node) finish(p pod, wantStatus int) string {
 	if status != 0 {
 		phase = "Failed"
 	}
-	n.run(`kubectl -n reaper patch pod "$1" --subresource=status --type=merge --patch "$2"`, p.Metadata.Name, fmt.Sprintf(
+	patch := fmt.Sprintf(
 		`{"status": {"phase": %q, "containerStatuses": [{"name": %q, "state": {"terminated": {"exitCode": %d}}}]}}`,
-		phase, p.Spec.Containers[0].Name, status))
+		phase, p.Spec.Containers[0].Name, status)
+	n.run(`kubectl -n reaper patch pod "$1" --subresource=status --type=merge --patch "$2"`, p.Metadata.Name, patch)
 	return running.output()
 }
 

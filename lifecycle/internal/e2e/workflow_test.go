@@ -107,7 +107,9 @@ func TestTargetsAndLimit(t *testing.T) {
 
 func TestFailureFailsTheJobAndKeepsOutputs(t *testing.T) {
 	action, _ := newAction(t)
-	r := runnerOf(t, action, withInputs(t, map[string]string{"policy-file": "builtin", "targets": "acme/gone acme/app"}))
+	r := runnerOf(t, action, withInputs(t, map[string]string{
+		"policy-file": "builtin", "targets": "acme/gone acme/app",
+	}))
 
 	if log, status := r.trigger("schedule"); status == 0 {
 		t.Errorf("the job passed:\n%s", log)
