@@ -78,7 +78,7 @@ Exit status: 0 done; 1 something failed or was cut short; 2 bad usage, policy or
 		title    string
 		commands []*cobra.Command
 	}{
-		{"Get started:", []*cobra.Command{a.demoCommand(), a.initCommand(), a.checkCommand()}},
+		{"Get started:", []*cobra.Command{a.demoCommand(), a.initCommand(), a.checkCommand(), a.doctorCommand()}},
 		{"Look, and write nothing:", []*cobra.Command{a.planCommand(), a.explainCommand(), a.backtestCommand(), a.outcomesCommand(), a.snapshotCommand()}},
 		{"Write to GitHub:", []*cobra.Command{a.runCommand(), a.serveCommand(), a.undoCommand()}},
 	} {

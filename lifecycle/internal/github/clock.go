@@ -45,6 +45,13 @@ func (c *clock) now() time.Time {
 // Now returns GitHub's time. Until GitHub has answered, that is this machine's.
 func (c *Client) Now() time.Time { return c.clock.now() }
 
+// KnowsTime reports whether GitHub has told its time.
+func (c *Client) KnowsTime() bool {
+	c.clock.mu.Lock()
+	defer c.clock.mu.Unlock()
+	return !c.clock.date.IsZero()
+}
+
 // clockWarning returns "" unless this machine's clock is far from GitHub's.
 func (c *Client) clockWarning() string {
 	drift, way := time.Until(c.Now()), "behind"

@@ -22,13 +22,13 @@ const (
 // any letter case. It reads further pages only when a name is not on those so far.
 type labelSet struct {
 	repoID string
-	ids    map[string]string
+	byName map[string]labelNode // in lower case
 	cursor *githubv4.String
 	ended  bool
 }
 
 func newLabelSet(repoID string, first *forward[labelNode]) *labelSet {
-	set := &labelSet{repoID: repoID, ids: map[string]string{}}
+	set := &labelSet{repoID: repoID, byName: map[string]labelNode{}}
 	set.learn(first)
 	return set
 }
@@ -38,7 +38,7 @@ func (s *labelSet) learn(page *forward[labelNode]) bool {
 		return false
 	}
 	for _, label := range page.Nodes {
-		s.ids[strings.ToLower(label.Name)] = label.ID
+		s.byName[strings.ToLower(label.Name)] = *label
 	}
 	s.cursor, s.ended = page.PageInfo.EndCursor, !page.PageInfo.HasNextPage
 	return true
@@ -86,7 +86,7 @@ func (c *Client) findLabel(ctx context.Context, repo, name string) (string, erro
 		} `graphql:"... on Repository"`
 	}
 	set, key := c.labels[repo], strings.ToLower(name)
-	for set.ids[key] == "" && !set.ended {
+	for set.byName[key].ID == "" && !set.ended {
 		reply, partial, err := ask[byID[struct{ Labels *forward[labelNode] }]](ctx, c, query{
 			account: c.signIn.accountOf(repo), shape: reflect.TypeFor[byID[shape]](),
 			variables: variables{"id": ID(set.repoID), "after": set.cursor},
@@ -98,7 +98,7 @@ func (c *Client) findLabel(ctx context.Context, repo, name string) (string, erro
 			return "", partial.explain()
 		}
 	}
-	return set.ids[key], nil
+	return set.byName[key].ID, nil
 }
 
 func (c *Client) createLabel(ctx context.Context, repo, name string) (id string, err error) {
@@ -118,6 +118,6 @@ func (c *Client) createLabel(ctx context.Context, repo, name string) (id string,
 		set.forget()
 		return "", err
 	}
-	set.ids[strings.ToLower(name)] = id
+	set.byName[strings.ToLower(name)] = labelNode{ID: id, Name: name}
 	return id, nil
 }

@@ -134,6 +134,12 @@ func (s *scene) sendEverything(morePolicy string) *traffic {
 		_, _, err := ask[byID[branchNode]](s.Context(), c, c.nodeQuery("acme/app", long.ID(), shape))
 		s.must(err)
 	}
+	s.hub.Repo("acme/spare")
+	doctor := s.client()
+	_, err := doctor.Inspect(s.Context(), "acme/spare", true)
+	s.must(err)
+	_, err = doctor.OpenIssue(s.Context(), "acme/spare", "A test", "")
+	s.must(err)
 	run := s.run().complete()
 	check()
 	s.undo(run).fails("will not reopen it") // the pull request whose branch was deleted

@@ -50,6 +50,7 @@ var (
 		"reopenIssue":               {"issueId", anIssue, "issue", on((*write).reopen)},
 		"reopenPullRequest":         {"pullRequestId", aPull, "pullRequest", on((*write).reopen)},
 		"createLabel":               {"repositoryId", []string{"Repository"}, "label", on((*write).createLabel)},
+		"createIssue":               {"repositoryId", []string{"Repository"}, "issue", on((*write).createIssue)},
 		"minimizeComment":           {"subjectId", []string{"IssueComment"}, "minimizedComment", on((*write).minimize)},
 		"deleteRef":                 {"refId", []string{"Ref"}, "clientMutationId", on((*write).deleteRef)},
 	}
@@ -192,6 +193,15 @@ func (w *write) createLabel(r *Repo) *Error {
 		w.result = r.label(name)
 		return nil
 	}
+}
+
+func (w *write) createIssue(r *Repo) *Error {
+	if r.noIssues {
+		return refuse("Issues has been disabled in this repository.")
+	}
+	issue := r.open("I", w.by, w.at)
+	issue.title, issue.body, w.result = w.input.text("title"), w.input.text("body"), issue
+	return nil
 }
 
 func (w *write) minimize(comment *event) *Error {

@@ -122,6 +122,8 @@ func (r *Repo) resolve(e *execution, name string, args arguments) any {
 		return r.archived
 	case "hasIssuesEnabled":
 		return !r.noIssues
+	case "viewerPermission", "object":
+		return r.resolveAccess(name)
 	case "rulesets":
 		return r.rulesets()
 	case "defaultBranchRef":

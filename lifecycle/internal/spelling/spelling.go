@@ -15,7 +15,7 @@ import (
 
 // LabelWarnings names each label of the policy that matches none of those seen, but is near one of them.
 func LabelWarnings(p *lifecycle.Policy, seen []string) []string {
-	named := slices.Concat(SelectedLabels(p), writtenLabels(p))
+	named := slices.Concat(SelectedLabels(p), WrittenLabels(p))
 	// A label that the policy names as well is no correction of another.
 	others := slices.DeleteFunc(slices.Clone(seen), func(label string) bool { return glob.Listed(named, label) })
 	var warnings []string
@@ -45,7 +45,8 @@ func SelectedLabels(p *lifecycle.Policy) (labels []string) {
 	return labels
 }
 
-func writtenLabels(p *lifecycle.Policy) (labels []string) {
+// WrittenLabels returns the labels that a policy puts on or takes off.
+func WrittenLabels(p *lifecycle.Policy) (labels []string) {
 	for _, rule := range append([]lifecycle.Rule{p.Default}, p.Rules...) {
 		for _, step := range []lifecycle.Step{rule.Stale, rule.Rotten, rule.Close, rule.Revive} {
 			labels = slices.Concat(labels, step.AddLabels, step.RemoveLabels)

@@ -1,0 +1,138 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/doctor"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policyfile"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/report"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/target"
+)
+
+func (a *app) doctorCommand() *cobra.Command {
+	var testRepo string
+	cmd := &cobra.Command{
+		Use:   "doctor [TARGET...]",
+		Short: "Check that a run would work, and name the remedy where it would not",
+		Long: `Check the policy, the token, the server and the points that a run needs.
+Nothing is written, except with --write-test. Exit status: 0 if a run would work, else 1.` + aboutTargets,
+		Example: `  reaper doctor acme/app
+  reaper doctor --write-test acme/sandbox`,
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if testRepo != "" {
+				t, err := a.targets([]string{testRepo}, &lifecycle.Policy{})
+				if err != nil || t[0].IsPattern() || t[0].Number != 0 {
+					return errors.New("--write-test takes one repository, as OWNER/REPO")
+				}
+				testRepo = t[0].Repo()
+			}
+			var out doctorOutput
+			a.examine(cmd.Context(), args, testRepo, &out)
+			return out.verdict(a.versionLine())
+		},
+	}
+	a.takeGitHub(cmd)
+	a.takeShard(cmd)
+	cmd.Flags().StringVar(&testRepo, "write-test", "",
+		"open one issue in this `OWNER/REPO`, try each kind of write on it, and close it")
+	return cmd
+}
+
+func (a *app) examine(ctx context.Context, args []string, testRepo string, out *doctorOutput) {
+	progress := newProgress()
+	policy := a.examinePolicy(out)
+	client, err := a.connect(progress.log)
+	out.failed(doctor.Token, err)
+	if policy == nil {
+		return
+	}
+	if testRepo != "" && len(args) == 0 {
+		args = []string{testRepo}
+	}
+	targets, err := a.targets(args, policy)
+	out.failed(doctor.Targets, err)
+	if out.bad > 0 {
+		return
+	}
+
+	ctx, cancel := a.withTimeout(ctx)
+	defer cancel()
+	examination := doctor.Examine(ctx, sweep.Sweep{
+		Policy: policy, Scope: target.Scope{Targets: targets, Exclude: policy.Exclude, Shard: a.shard.value},
+		Now: client.Now, Progress: progress, Log: progress.log,
+	}, client)
+	progress.clear()
+	for _, r := range examination.Results() {
+		if testRepo == "" || r.Check != doctor.Writing || r.Bad() {
+			out.tell(r)
+		}
+	}
+	if testRepo != "" {
+		examination.WriteTest(ctx, testRepo, out.tell)
+	}
+}
+
+// examinePolicy returns nil if there is no valid policy.
+func (a *app) examinePolicy(out *doctorOutput) *lifecycle.Policy {
+	policy, name, err := a.policy(false)
+	if err != nil {
+		out.failed(doctor.Policy, err)
+		return nil
+	}
+	r := doctor.Result{Status: doctor.OK, Check: doctor.Policy, Text: name + " is valid"}
+	if name == builtinPolicyName && a.policyFile == "" {
+		r.Status = doctor.Warning
+		r.Text = `there is no policy.yaml; before a run, write one with "reaper init", or say --policy builtin`
+	}
+	out.tell(r)
+	for _, warning := range policyfile.Warnings(policy) {
+		out.tell(doctor.Result{Status: doctor.Warning, Check: doctor.Policy, Text: warning})
+	}
+	return policy
+}
+
+// A doctorOutput prints each result as it comes, and counts the bad ones.
+type doctorOutput struct {
+	bad    int
+	broken bool
+	err    error
+}
+
+func (o *doctorOutput) tell(r doctor.Result) {
+	if r.Bad() {
+		o.bad++
+	}
+	o.broken = o.broken || r.Status == doctor.Broken
+	if o.err == nil {
+		_, o.err = fmt.Fprintf(os.Stdout, "%-8s %-14s %s\n", r.Status, r.Check, report.Plain(r.Text))
+	}
+}
+
+func (o *doctorOutput) failed(check string, err error) {
+	if err != nil {
+		o.tell(doctor.Result{Status: doctor.Failed, Check: check, Text: err.Error()})
+	}
+}
+
+func (o *doctorOutput) verdict(version string) error {
+	switch {
+	case o.err != nil:
+		return failedOutput(o.err)
+	case o.bad == 0:
+		return printLines("", "A run would work.")
+	case o.broken:
+		advice := "GitHub did not do as " + version + " assumes. Please paste these lines into a bug report."
+		if err := printLines("", advice); err != nil {
+			return err
+		}
+	}
+	return incomplete{errors.New("a run would not work; see the lines that say FAILED or BROKEN")}
+}

@@ -1,0 +1,99 @@
+package doctor
+
+import (
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/glob"
+)
+
+var robotName = regexp.MustCompile(
+	`(?i)bot\d*$|(^|[-_])((ro)?bot|ci|automation|jenkins|bors|codecov|coveralls|claassistant)([-_]|$)`)
+
+// An account is what one login was seen to do.
+type account struct {
+	lifecycle.Actor        // Member is set if GitHub ever called it one
+	spoke           bool   // so GitHub has said whether it is a member
+	noticed         bool   // it posted a notice with the reaper's marker
+	marked          bool   // it put on a stale or rotten label, or asked Prow to
+	triaged         string // what it did to another's item that takes a role in the repository
+}
+
+// An accountBook collects the accounts in the histories that a sweep reads.
+type accountBook struct {
+	policy *lifecycle.Policy
+	byName map[string]*account
+}
+
+func (b accountBook) note(item *lifecycle.Item) {
+	for _, e := range item.Events {
+		if e.Actor.Login == "" {
+			continue
+		}
+		a := b.byName[e.Actor.String()]
+		if a == nil {
+			a = &account{Actor: e.Actor}
+			b.byName[e.Actor.String()] = a
+		}
+		a.Member = a.Member || e.Actor.Member
+		own := e.Actor.Login == item.Author.Login // an issue form sets labels in its author's name
+		switch e.Type {
+		case lifecycle.Commented, lifecycle.Reviewed, lifecycle.Approved, lifecycle.Replied:
+			said, _ := e.Text.MarshalText() // it cannot fail
+			a.spoke = true
+			a.noticed = a.noticed || strings.Contains(string(said), markerStart)
+			a.marked = a.marked || b.policy.Prow && marksForProw.Match(said)
+		case lifecycle.Labeled:
+			a.marked = a.marked || !b.policy.Prow && b.policy.Marks(e.Name)
+			if !own {
+				a.triaged = "labels"
+			}
+		case lifecycle.Milestoned:
+			if !own {
+				a.triaged = "milestones"
+			}
+		default:
+		}
+	}
+}
+
+const markerStart = "<!-- reaper:v1 "
+
+var marksForProw = regexp.MustCompile(`(?m)^/lifecycle (stale|rotten)$`)
+
+func (a *account) in(list ...string) bool {
+	return glob.Listed(list, a.Login) || glob.Listed(list, a.Login+"[bot]")
+}
+
+// warning returns "" if the policy treats the account as what it seems to be.
+func (a *account) warning(p *lifecycle.Policy) string {
+	knownRobot := a.App || a.in(p.Bots...)
+	robot := knownRobot || robotName.MatchString(a.Login)
+	switch {
+	case a.in(p.Reapers...):
+	case a.noticed, a.marked && robot:
+		return "marks items as stale, like an earlier reaper; list it under reapers to carry on from its work"
+	case robot && !knownRobot:
+		return "looks like a robot, and what it does keeps items fresh; if it is one, list it under bots"
+	case !robot && a.triaged != "" && a.spoke && !a.Member && !a.in(p.Maintainers...):
+		return "sets " + a.triaged + ", but GitHub shows this token no membership; " +
+			"if it is a maintainer, list it under maintainers"
+	}
+	return ""
+}
+
+func (e *Examination) checkAccounts() (results []Result) {
+	all := e.seen.accounts.byName
+	for _, name := range slices.Sorted(maps.Keys(all)) {
+		if warning := all[name].warning(e.sweep.Policy); warning != "" && !all[name].in(e.seen.survey.Self) {
+			results = append(results, Result{Warning, accounts, name + " " + warning})
+		}
+	}
+	if results == nil {
+		return one(OK, accounts, "none looks like an unlisted robot, maintainer or earlier reaper")
+	}
+	return capped(results)
+}

@@ -1,0 +1,211 @@
+package doctor
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/glob"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/report"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/spelling"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/target"
+)
+
+// mostInspected bounds the repositories that get a request of their own.
+const mostInspected = 20
+
+func one(status Status, check, format string, args ...any) []Result {
+	return []Result{result(status, check, format, args...)}
+}
+
+// repoNames returns the repositories that have open items, busiest first, and then the others that targets name.
+func (e *Examination) repoNames() []string {
+	counts := e.seen.repos
+	repos := slices.SortedFunc(maps.Keys(counts), func(a, b string) int {
+		return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b))
+	})
+	for _, t := range e.sweep.Scope.Targets {
+		failed := slices.ContainsFunc(e.plan.Report.Errors, func(p report.Problem) bool {
+			return strings.EqualFold(p.Target, t.String())
+		})
+		if !t.IsPattern() && !failed && !e.sweep.Scope.Excludes(t.Repo()) && !glob.Listed(repos, t.Repo()) {
+			repos = append(repos, t.Repo())
+		}
+	}
+	return repos
+}
+
+// inspect finds what no listing shows: labels that no open item has, the account's role, and access to commits.
+func (e *Examination) inspect(ctx context.Context) (problems []report.Problem) {
+	repos := e.repoNames()
+	for _, name := range repos[:min(len(repos), mostInspected)] {
+		repo, err := e.client.Inspect(ctx, name, e.reads(lifecycle.PullRequest))
+		if err == nil {
+			e.repos = append(e.repos, repo)
+		}
+		if problem := cmp.Or(err, repo.NoCommits); problem != nil {
+			problems = append(problems, report.Problem{Target: name, Message: problem.Error()})
+		}
+		if sweep.Fatal(err) {
+			break
+		}
+	}
+	return problems
+}
+
+func (e *Examination) reads(kind lifecycle.Kind) bool {
+	return e.seen.query.Kind == "" || e.seen.query.Kind == kind
+}
+
+// inspected names the repositories for which a check speaks.
+func (e *Examination) inspected() string {
+	switch {
+	case len(e.repos) == 1:
+		return e.repos[0].Name
+	case len(e.repoNames()) > mostInspected:
+		return "the " + plural(len(e.repos), "busiest repository")
+	}
+	return plural(len(e.repos), "repository")
+}
+
+func (e *Examination) checkToken() []Result {
+	return one(OK, Token, "GitHub knows it as %s", e.seen.survey.Self)
+}
+
+func (e *Examination) checkClock() []Result {
+	if !e.client.KnowsTime() {
+		return one(Warning, clock, "GitHub's replies have no Date, so this machine's clock decides; keep it right")
+	}
+	return one(OK, clock, "this machine's agrees with GitHub's")
+}
+
+// keysOfFacts names the policy's key that needs each fact.
+var keysOfFacts = map[lifecycle.Facts]string{
+	lifecycle.FactAssignees: "assignees", lifecycle.FactMilestone: "milestones", lifecycle.FactType: "types",
+	lifecycle.FactPinned: "pinned", lifecycle.FactLinkedPR: "linked-pr", lifecycle.FactUpvotes: "upvotes",
+}
+
+func (e *Examination) checkFields() (results []Result) {
+	for fact := lifecycle.Facts(1); fact <= e.seen.survey.Lacking; fact <<= 1 {
+		if e.seen.survey.Lacking&fact != 0 {
+			results = append(results, result(Failed, fields,
+				"this server is too old for %q; take that key out of the policy, or upgrade the server",
+				cmp.Or(keysOfFacts[fact], "one of the selectors")))
+		}
+	}
+	if results == nil {
+		return one(OK, fields, "the server has every field that the policy needs")
+	}
+	return results
+}
+
+func (e *Examination) checkTargets() []Result {
+	return one(OK, Targets, "%s: open items in %s",
+		strings.Join(e.sweep.Scope.Names(), ", "), plural(len(e.seen.repos), "repository"))
+}
+
+func (e *Examination) checkKind(check string, kind lifecycle.Kind, noun string) []Result {
+	switch count := e.seen.open[kind]; {
+	case !e.reads(kind):
+		return one(Skipped, check, "the policy ignores them all, so they are not read")
+	case count == 0 && !e.plan.Report.Complete:
+		return nil
+	default:
+		return one(OK, check, "can be read: %s", plural(count, noun))
+	}
+}
+
+func (e *Examination) checkCommits() []Result {
+	switch {
+	case !e.reads(lifecycle.PullRequest):
+		return one(Skipped, commits, "the policy ignores every pull request, so they are not read")
+	case len(e.repos) == 0:
+		return one(Skipped, commits, "there is no repository to try")
+	}
+	return one(OK, commits, "can be read in %s", e.inspected())
+}
+
+func (e *Examination) checkWriting() []Result {
+	var readOnly []string
+	for _, repo := range e.repos {
+		if repo.ReadOnly && !repo.Archived && !e.sweep.Policy.Prow {
+			readOnly = append(readOnly, repo.Name)
+		}
+	}
+	if readOnly != nil {
+		return one(Failed, Writing, "%s: %s may not label or close there; give it the role Triage or higher",
+			firstOf(readOnly), e.seen.survey.Self)
+	}
+	return one(Skipped, Writing, "only a write shows whether the token may write; try --write-test OWNER/REPO")
+}
+
+func (e *Examination) checkPoints() []Result {
+	const more = "sign in as a GitHub App, which gets more, or lower the policy's limit"
+	usage := e.plan.Report.API
+	need := usage.Points
+	for _, item := range e.plan.Report.Items {
+		if item.Status == report.Planned {
+			need += 2 * len(item.Writes) // at most a read and a request for each write
+		}
+	}
+	if usage.PointsLeft == nil {
+		return one(OK, points, "a run needs about %d, and this server sets no limit", need)
+	}
+	// An App has points for each owner, and only the lowest count is known.
+	oneOwner := !slices.ContainsFunc(e.sweep.Scope.Targets, func(t target.Target) bool {
+		return !strings.EqualFold(t.Owner, e.sweep.Scope.Targets[0].Owner)
+	})
+	switch left := *usage.PointsLeft; {
+	case need <= left:
+		return one(OK, points, "a run needs about %d, and %d are left this hour", need, left)
+	case need > left+usage.Points && oneOwner:
+		return one(Failed, points, "a run needs about %d, and %d are left this hour; %s", need, left, more)
+	default:
+		return one(Warning, points, "a run needs about %d, and these checks have left %d; wait an hour", need, left)
+	}
+}
+
+func (e *Examination) checkNames() (results []Result) {
+	if len(e.repos) == 0 {
+		return one(Skipped, names, "there is no repository to compare the policy with")
+	}
+	policy, labels := e.sweep.Policy, slices.Collect(maps.Keys(e.seen.labels))
+	for _, repo := range e.repos {
+		labels = append(labels, repo.Labels...)
+	}
+	for _, label := range spelling.Unmatched(spelling.SelectedLabels(policy), labels) {
+		if !policy.Marks(label) && !strings.EqualFold(label, lifecycle.FrozenLabel) {
+			results = append(results, result(Warning, names, "the policy's label %q matches none in %s%s",
+				label, e.inspected(), suggestion(label, labels)))
+		}
+	}
+	for _, label := range spelling.Unmatched(spelling.WrittenLabels(policy), labels) {
+		if hint := suggestion(label, labels); hint != "" {
+			results = append(results, result(Warning, names, "the policy's label %q would be a new one%s", label, hint))
+		}
+	}
+	repos := e.repoNames()
+	for _, s := range spelling.Selectors(policy) {
+		for _, pattern := range s.Repos {
+			if !slices.ContainsFunc(repos, func(repo string) bool { return glob.Repo(pattern, repo) }) {
+				results = append(results, result(Warning, names,
+					"the policy's repository %q matches none with open items here%s", pattern, suggestion(pattern, repos)))
+			}
+		}
+	}
+	if results == nil {
+		return one(OK, names, "every label and repository that the policy selects by exists")
+	}
+	return results
+}
+
+func suggestion(misspelt string, known []string) string {
+	if near := spelling.Nearest(misspelt, known); near != "" {
+		return `; did you mean "` + near + `"?`
+	}
+	return ""
+}

@@ -1,0 +1,82 @@
+package doctor
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"sync"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
+)
+
+// budgetWarning is in the survey's warning that a listing needs more points than are left.
+const budgetWarning = "points of the API budget"
+
+// An observer is a source that notes what a plan reads through it.
+type observer struct {
+	sweep.Source
+	stop context.CancelCauseFunc
+
+	query  sweep.Query
+	survey sweep.Survey
+
+	mu       sync.Mutex
+	open     map[lifecycle.Kind]int
+	repos    map[string]int // open items, by repository
+	labels   map[string]bool
+	accounts accountBook
+}
+
+func newObserver(source sweep.Source, policy *lifecycle.Policy, stop context.CancelCauseFunc) *observer {
+	return &observer{
+		Source: source, stop: stop,
+		open: map[lifecycle.Kind]int{}, repos: map[string]int{}, labels: map[string]bool{},
+		accounts: accountBook{policy, map[string]*account{}},
+	}
+}
+
+// List goes on where the server lacks a field, so that all such fields can be named.
+// It does not go on if that would spend the last of the hour's points.
+func (o *observer) List(ctx context.Context, query sweep.Query, sink sweep.Sink) error {
+	query.SpareFacts = true
+	o.query = query
+	observed := sink
+	observed.Begin = func(survey sweep.Survey) {
+		o.survey = survey
+		for _, warning := range survey.Warnings {
+			if strings.Contains(warning, budgetWarning) {
+				o.stop(errors.New(warning))
+			}
+		}
+		sink.Begin(survey)
+	}
+	observed.Item = func(item lifecycle.Item) {
+		o.note(&item, true)
+		sink.Item(item)
+	}
+	return o.Source.List(ctx, query, observed)
+}
+
+// Read notes each whole history.
+func (o *observer) Read(ctx context.Context, keys []sweep.Key, found func(sweep.Key, lifecycle.Item, error)) error {
+	return o.Source.Read(ctx, keys, func(key sweep.Key, item lifecycle.Item, err error) {
+		if err == nil {
+			o.note(&item, false)
+		}
+		found(key, item, err)
+	})
+}
+
+func (o *observer) note(item *lifecycle.Item, listed bool) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if listed && !item.Closed {
+		o.open[item.Kind]++
+		o.repos[item.Repo]++
+	}
+	for _, label := range item.Labels {
+		o.labels[label] = true
+	}
+	o.accounts.note(item)
+}

@@ -1,0 +1,262 @@
+package doctor
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/github"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
+)
+
+const (
+	testTitle = "Write test of reaper doctor"
+	testBody  = "`reaper doctor --write-test` opened this issue to try each kind of write, and closes it. " +
+		"It needs no answer."
+
+	mostTries = 4
+	readLag   = 2 * time.Second  // between reads that do not yet show a write
+	closeTime = 20 * time.Second // for closing the issue after a stop
+)
+
+// A trial is one request of the write test.
+type trial struct {
+	assumption string
+	withProw   bool // a run makes this write beside Prow too
+	// writes returns nil if an earlier trial has not left the issue as this one needs it.
+	writes func(t *tester) []lifecycle.Write
+	shown  func(t *tester) bool
+}
+
+// trials has each kind of write that a run can make to an issue, in the order in which they are tried.
+var trials = []trial{
+	{
+		assumption: "a label can be added",
+		writes:     func(t *tester) []lifecycle.Write { return when(true, t.labelWrite(lifecycle.OpAddLabels)) },
+		shown:      func(t *tester) bool { return t.issue.HasLabel(t.label) && t.has(lifecycle.Labeled) },
+	},
+	{
+		assumption: "a comment can be posted, and keeps its hidden marker", withProw: true,
+		writes: func(*tester) []lifecycle.Write { return when(true, testComment("first")) },
+		shown:  func(t *tester) bool { return t.comment("first") != nil },
+	},
+	{
+		assumption: "a comment can be hidden, and is still read",
+		writes: func(t *tester) []lifecycle.Write {
+			if first := t.comment("first"); first != nil {
+				return when(true, lifecycle.Write{Op: lifecycle.OpHideComment, CommentID: first.ID})
+			}
+			return nil
+		},
+		shown: func(t *tester) bool { return t.comment("first") != nil && t.comment("first").Hidden },
+	},
+	{
+		assumption: "a label can be removed, with a comment in the same request",
+		writes: func(t *tester) []lifecycle.Write {
+			return when(t.issue.HasLabel(t.label), t.labelWrite(lifecycle.OpRemoveLabels), testComment("second"))
+		},
+		shown: func(t *tester) bool {
+			return !t.issue.HasLabel(t.label) && t.has(lifecycle.Unlabeled) && t.comment("second") != nil
+		},
+	},
+	{
+		assumption: "an issue can be closed as completed",
+		writes: func(*tester) []lifecycle.Write {
+			return when(true, lifecycle.Write{Op: lifecycle.OpClose, Completed: true})
+		},
+		shown: func(t *tester) bool { return t.issue.Closed && t.has(lifecycle.WasClosed) },
+	},
+	{
+		assumption: "an issue can be reopened",
+		writes: func(t *tester) []lifecycle.Write {
+			return when(t.issue.Closed, lifecycle.Write{Op: lifecycle.OpReopen})
+		},
+		shown: func(t *tester) bool { return !t.issue.Closed && t.has(lifecycle.Reopened) },
+	},
+}
+
+// closing comes last, whatever became of the other trials.
+var closing = trial{
+	assumption: "an issue can be closed as not planned",
+	writes: func(t *tester) []lifecycle.Write {
+		return when(!t.issue.Closed, lifecycle.Write{Op: lifecycle.OpClose})
+	},
+	shown: func(t *tester) bool { return t.issue.Closed },
+}
+
+func when(possible bool, writes ...lifecycle.Write) []lifecycle.Write {
+	if !possible {
+		return nil
+	}
+	return writes
+}
+
+// testMarker names a step that no rule knows, so that a run never takes the comment for a notice.
+func testMarker(which string) string { return markerStart + "step=test-" + which + " -->" }
+
+func testComment(which string) lifecycle.Write {
+	return lifecycle.Write{Op: lifecycle.OpComment, Body: "This is the " + which + " test comment.\n\n" + testMarker(which)}
+}
+
+// A tester writes to one issue of its own.
+type tester struct {
+	client *github.Client
+	label  string
+	issue  lifecycle.Item // as it was last read
+}
+
+func (t *tester) labelWrite(op lifecycle.Op) lifecycle.Write {
+	return lifecycle.Write{Op: op, Labels: []string{t.label}}
+}
+
+func (t *tester) has(kind lifecycle.EventType) bool {
+	return slices.ContainsFunc(t.issue.Events, func(e lifecycle.Event) bool { return e.Type == kind })
+}
+
+func (t *tester) comment(which string) *lifecycle.Event {
+	for i, e := range t.issue.Events {
+		if said, _ := e.Text.MarshalText(); string(said) == testMarker(which) {
+			return &t.issue.Events[i]
+		}
+	}
+	return nil
+}
+
+// WriteTest opens an issue in the repository, tries each kind of write on it, and leaves it closed.
+func (e *Examination) WriteTest(ctx context.Context, repoName string, tell func(Result)) {
+	if e.seen.survey.Self == "" || e.plan.Stopped != nil {
+		tell(Result{Skipped, writeTest, "another failure is in the way"})
+		return
+	}
+	t, start := &tester{client: e.client, label: e.sweep.Policy.Default.Stale.Label}, e.client.Now()
+	if err := t.open(ctx, repoName); err != nil {
+		tell(result(Failed, writeTest, "%s: no issue could be opened: %v", repoName, err))
+		return
+	}
+	name := fmt.Sprintf("%s#%d", t.issue.Repo, t.issue.Number)
+	tell(result(OK, writeTest, "opened %s as %s", name, e.seen.survey.Self))
+	for _, trial := range trials {
+		if trial.withProw || !e.sweep.Policy.Prow {
+			tell(t.try(ctx, trial))
+		}
+	}
+	if ctx.Err() != nil {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(context.WithoutCancel(ctx), closeTime)
+		defer cancel()
+	}
+	tell(t.try(ctx, closing))
+	for _, r := range t.judgeHistory(e.seen.survey.Self, start) {
+		tell(r)
+	}
+	if !t.issue.Closed {
+		tell(result(Failed, writeTest, "%s may still be open; close it by hand", name))
+	}
+}
+
+func (t *tester) open(ctx context.Context, repoName string) error {
+	repo, err := t.client.Inspect(ctx, repoName, false)
+	if err != nil {
+		return err
+	}
+	t.issue, err = t.client.OpenIssue(ctx, repo.Name, testTitle, testBody)
+	if errors.Is(err, sweep.ErrUncertain) {
+		return fmt.Errorf("%w; look for one called %q, and close it by hand", err, testTitle)
+	}
+	return err
+}
+
+func (t *tester) try(ctx context.Context, trial trial) Result {
+	writes := trial.writes(t)
+	if writes == nil {
+		return result(Skipped, writeTest, "%s: an earlier write is missing", trial.assumption)
+	}
+	err := t.write(ctx, writes)
+	if err == nil {
+		err = t.readBack(ctx, trial)
+	} else {
+		_ = t.read(ctx) // the next trial starts from whatever was made
+	}
+	switch {
+	case err == nil:
+		return Result{Held, writeTest, trial.assumption}
+	case errors.Is(err, sweep.ErrForbidden), sweep.Fatal(err): // nothing was learnt of GitHub
+		return result(Failed, writeTest, "%s: %v", trial.assumption, err)
+	}
+	return result(Broken, writeTest, "%s: %v", trial.assumption, err)
+}
+
+// write sends again only what a rate limit has held up.
+func (t *tester) write(ctx context.Context, writes []lifecycle.Write) error {
+	for tries := 1; ; tries++ {
+		made, err := t.client.Write(ctx, t.issue, writes)
+		if !errors.Is(err, sweep.ErrWaited) || tries == mostTries {
+			return err
+		}
+		writes = slices.DeleteFunc(writes, func(w lifecycle.Write) bool { return slices.ContainsFunc(made, w.Same) })
+		if err := t.read(ctx); err != nil {
+			return err
+		}
+	}
+}
+
+func (t *tester) read(ctx context.Context) error {
+	issue, err := t.client.Reread(ctx, sweep.KeyOf(&t.issue), 2) // no trial has more writes
+	if err == nil {
+		t.issue = issue
+	}
+	return err
+}
+
+func (t *tester) readBack(ctx context.Context, trial trial) error {
+	for tries := 1; ; tries++ {
+		err := t.read(ctx)
+		switch {
+		case err == nil && trial.shown(t):
+			return nil
+		case sweep.Fatal(err), err != nil && tries == mostTries:
+			return err
+		case tries == mostTries:
+			return errors.New("GitHub's answer showed the write, but a later read does not")
+		}
+		select {
+		case <-ctx.Done():
+		case <-time.After(readLag):
+		}
+	}
+}
+
+// judgeHistory tests what the rules assume of any history, by the first comment.
+func (t *tester) judgeHistory(self string, start time.Time) []Result {
+	const slack = time.Minute
+	first := t.comment("first")
+	if first == nil {
+		return nil
+	}
+	judge := func(holds bool, assumption, found string, args ...any) Result {
+		if holds {
+			return Result{Held, writeTest, assumption}
+		}
+		return result(Broken, writeTest, assumption+": "+found, args...)
+	}
+	// A robot may have added events of the same type.
+	ours := func(kind lifecycle.EventType) bool {
+		return !t.has(kind) || slices.ContainsFunc(t.issue.Events, func(e lifecycle.Event) bool {
+			return e.Type == kind && strings.EqualFold(e.Actor.String(), self)
+		})
+	}
+	return []Result{
+		judge(strings.EqualFold(first.Actor.String(), self) && ours(lifecycle.Labeled) && ours(lifecycle.WasClosed),
+			"the history shows each write under the token's name", "the token is %s, and the comment is by %s",
+			self, first.Actor),
+		judge(first.At.After(start.Add(-slack)) && first.At.Before(t.client.Now().Add(slack)),
+			"the history's times agree with the Date of replies", "the test began at %s, and the comment is dated %s",
+			start.UTC().Format(time.RFC3339), first.At.UTC().Format(time.RFC3339)),
+		judge(!t.issue.UpdatedAt.Before(first.At.Add(-2*time.Second)),
+			"a write moves the issue's time of update", "that time is %s", t.issue.UpdatedAt.UTC().Format(time.RFC3339)),
+	}
+}

@@ -1,0 +1,137 @@
+package doctor
+
+import (
+	"bytes"
+	"context"
+	"slices"
+	"testing"
+	"time"
+
+	gh "github.com/lifecycle-reaper/reaper/lifecycle/internal/githubtest"
+)
+
+func (s *scene) writeTest(ctx context.Context) (results []Result) {
+	s.examine(ctx).WriteTest(ctx, "ACME/app", func(r Result) { results = append(results, r) })
+	if len(s.issue.Labels())+len(s.issue.Comments()) > 0 || s.issue.State() != gh.Open || len(s.app.Items()) > 3 {
+		s.Error("it touched another item, or opened more than one")
+	}
+	return results
+}
+
+func (s *scene) mutations() (names []string) {
+	for _, r := range s.hub.Requests() {
+		names = append(names, r.Mutations...)
+	}
+	return names
+}
+
+// rewrite changes what whole reads say.
+func (s *scene) rewrite(old, new string) {
+	s.intercept(func(r *gh.Request, serve func() gh.Reply) gh.Reply {
+		reply := serve()
+		if r.Asks("userContentEdits") {
+			reply.Body = bytes.ReplaceAll(reply.Body, []byte(old), []byte(new))
+		}
+		return reply
+	})
+}
+
+func TestTheWriteTestMakesEachKindOfWriteThatARunCan(t *testing.T) {
+	for policy, want := range map[string][]string{
+		"mode: prow": {"createIssue", "addComment", "closeIssue"},
+		"": {
+			"createIssue", "createLabel", "addLabelsToLabelable", "addComment", "minimizeComment",
+			"removeLabelsFromLabelable", "addComment", "closeIssue", "reopenIssue", "closeIssue",
+		},
+	} {
+		inFakeTime(t, policy, func(s *scene) {
+			s.policy, s.options.WriteInterval = policy, time.Second
+			results := s.writeTest(s.Context())
+			own := s.app.Item(3)
+			if !slices.Equal(s.mutations(), want) || own.CloseReason() != "NOT_PLANNED" || own.Labels() != nil {
+				s.Errorf("wrote %q, and left %q and %q", s.mutations(), own.CloseReason(), own.Labels())
+			}
+			if slices.ContainsFunc(results[1:], func(r Result) bool { return r.Status != Held }) {
+				s.Errorf("not all held: %v", results)
+			}
+		})
+	}
+}
+
+func TestTheWriteTestReportsWhatBreaksAndStillCloses(t *testing.T) {
+	const broken = "BROKEN write test: "
+	for name, c := range map[string]struct {
+		arrange func(*scene)
+		state   gh.State
+		lines   []string
+	}{
+		"a refused comment": {
+			func(s *scene) { s.app.Refuse("addComment", "Not today.", 9) }, gh.Closed,
+			[]string{broken + "a comment can be posted…: Not today.", broken + "a label can be removed…: Not today."},
+		},
+		"a dropped reopening": {
+			func(s *scene) { s.app.Refuse("reopenIssue", "", 9) }, gh.Closed,
+			[]string{broken + "an issue can be reopened: …does not show that it was made"},
+		},
+		"a throttle that passes": {
+			func(s *scene) { s.app.Refuse("addComment", "was submitted too quickly", 1) }, gh.Closed, nil,
+		},
+		"a throttle on the issue itself": {
+			func(s *scene) { s.app.Refuse("createIssue", "was submitted too quickly", 1) }, gh.Closed, nil,
+		},
+		"no permission to label": {
+			func(s *scene) { s.app.Deny("addLabelsToLabelable") }, gh.Closed,
+			[]string{`FAILED write test: a label can be added: …give it "issues: write"…`},
+		},
+		"no permission to close": {
+			func(s *scene) { s.app.Deny("closeIssue") }, gh.Open,
+			[]string{"FAILED …completed…", "FAILED …not planned…", "FAILED …#3 may still be open; close it by hand"},
+		},
+		"a read that does not show the write": {
+			func(s *scene) { s.rewrite(`"outdated"`, "null") }, gh.Closed,
+			[]string{broken + "a comment can be hidden…but a later read does not"},
+		},
+		"another name in the history": {
+			func(s *scene) { s.rewrite(`"login":"reaper"`, `"login":"other"`) }, gh.Closed,
+			[]string{broken + "…the token is reaper[bot], and the comment is by other[bot]"},
+		},
+		"another time in the history": {
+			func(s *scene) { s.rewrite(`"createdAt":"2000-`, `"createdAt":"2001-`) }, gh.Closed,
+			[]string{broken + "the history's times agree…", broken + "a write moves the issue's time of update…"},
+		},
+	} {
+		inFakeTime(t, name, func(s *scene) {
+			c.arrange(s)
+			s.want(s.writeTest(s.Context()), c.lines...)
+			if got := s.app.Item(3).State(); got != c.state {
+				s.Errorf("its issue is %s", got)
+			}
+		})
+	}
+}
+
+func TestAnIssueOfUnknownFateIsNotOpenedAgain(t *testing.T) {
+	inFakeTime(t, "502", func(s *scene) {
+		s.intercept(gh.Once("createIssue", gh.BadGateway()))
+		s.want(s.writeTest(s.Context()), "FAILED write test: …no issue could be opened…close it by hand")
+		if !slices.Equal(s.mutations(), []string{"createIssue"}) {
+			s.Errorf("wrote %q", s.mutations())
+		}
+	})
+}
+
+func TestAWriteTestThatIsStoppedClosesItsIssue(t *testing.T) {
+	inFakeTime(t, "at the comment", func(s *scene) {
+		ctx, stop := context.WithCancel(s.Context())
+		defer stop()
+		s.intercept(func(r *gh.Request, serve func() gh.Reply) gh.Reply {
+			if r.Asks("addComment") {
+				stop()
+			}
+			return serve()
+		})
+		if results := s.writeTest(ctx); !slices.ContainsFunc(results, Result.Bad) || s.app.Item(3).State() != gh.Closed {
+			s.Errorf("its issue is %s after %v", s.app.Item(3).State(), results)
+		}
+	})
+}
