@@ -52,7 +52,7 @@ func (c *Client) Inspect(ctx context.Context, name string, commits bool) (Repo, 
 	node := reply.Repository
 	repo := Repo{Name: node.NameWithOwner, Archived: node.IsArchived, ReadOnly: node.ViewerPermission == "READ"}
 	if slices.ContainsFunc(partial, func(f fault) bool { return f.isAt("object") && f.forbids() }) {
-		repo.NoCommits = errors.New(`the token may not read commits and branches; give it "contents: read"`)
+		repo.NoCommits = errors.New(readContents)
 	}
 	c.labels[repo.Name] = newLabelSet(node.ID, node.Labels)
 	_, err = c.findLabel(ctx, repo.Name, "") // no label has that name, so this reads every page

@@ -7,7 +7,7 @@ import "slices"
 func (r *Repo) resolveAccess(name string) any {
 	switch {
 	case name == "object":
-		return record{"id": "C_sample"}
+		return r.ifReadable("contents", record{"id": "C_sample"})
 	case r.server.viewer.Bot:
 		return nil
 	case slices.Contains(r.denied, "addLabelsToLabelable"):

@@ -88,7 +88,7 @@ func slips(a, b string) (count int, near bool) {
 	}
 	a, b = strings.Join(wordsA, ""), strings.Join(wordsB, "")
 	runesA, runesB := []rune(a), []rune(b)
-	allowed := min(2, min(len(runesA), len(runesB))/4)
+	allowed := min(2, max(len(runesA), len(runesB))/4)
 	if digits(a) != digits(b) || len(runesA) > len(runesB)+2 || len(runesB) > len(runesA)+2 {
 		return 0, false
 	}

@@ -17,7 +17,7 @@ func TestOnlyANameThatIsNearIsSuggested(t *testing.T) {
 		"help-wanted": "help wanted", "helpwanted": "help wanted", "good-first-issue": "Good First Issue",
 		"securty": "security", "secuirty": "security", "kind/bgu": "kind/bug", "kind: bug": "kind/bug",
 		"acme/knid": "acme/kind", "size/S": "", "priority/p2": "", "v1.20-blocker": "", "lifecycle/frozen": "",
-		"pinned": "", "dos": "", "*": "", "🎉": "", "": "",
+		"pinned": "", "kind/bugs": "kind/bug", "dog": "", "*": "", "🎉": "", "": "",
 	} {
 		if got := Nearest(misspelt, known); got != want {
 			t.Errorf("%q: got %q, want %q", misspelt, got, want)
