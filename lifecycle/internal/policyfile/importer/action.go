@@ -2,21 +2,20 @@ package importer
 
 import (
 	"cmp"
+	"maps"
 	"net/mail"
+	"slices"
 	"time"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle"
 )
 
-// The defaults of actions/stale.
 const (
-	actionDaysToStale = 60
-	actionDaysToClose = 7
-	actionLabel       = "Stale"
+	daysToStale, daysToClose = 60, 7 // the defaults of both actions/stale and probot/stale
+	actionLabel              = "Stale"
+	// builtinLimit is the most items that a run changes under a policy that sets no limit.
+	builtinLimit = 100
 )
-
-// builtinLimit is the most items that a run changes under a policy that sets no limit.
-const builtinLimit = 100
 
 // passes returns what the step does to each kind of item.
 func (s *step) passes() []pass {
@@ -32,14 +31,18 @@ func (s *step) passes() []pass {
 		s.notes.warn(place{line: operations.line}, "operations-per-run counts requests, so it is not carried over; "+
 			"the reaper changes up to %d items in a run, unless you set limit", builtinLimit)
 	}
-	s.warnOfUnused()
+	for _, name := range slices.Sorted(maps.Keys(s.inputs)) {
+		if in := s.inputs[name]; !in.warned { // nothing above needed it
+			s.warnIfUnresolved(in, s.at.on(in.line).about(aboutItems), "it is not used")
+		}
+	}
 	return passes
 }
 
 func (r *reading) pass() (pass, bool) {
 	p := pass{name: r.name, at: r.at}
 	p.at.kind = r.kind
-	p.stale, p.close = r.wait(aboutStale, actionDaysToStale), r.wait(aboutClose, actionDaysToClose)
+	p.stale, p.close = r.wait(aboutStale, daysToStale), r.wait(aboutClose, daysToClose)
 	if !p.marks() && !p.closes() { // all that is left is to take the label off on a reply
 		p.scope.Kind, p.label = r.kind, cmp.Or(r.input("stale-%-label").text, actionLabel)
 		return p, r.input("remove-%-stale-when-updated").text != "false"
@@ -57,7 +60,8 @@ func (r *reading) pass() (pass, bool) {
 	r.readWrites(&p)
 	p.keepsLabel = !r.flag("remove-%-stale-when-updated", aboutRevive, true, false)
 	if in := r.input("ignore-%-updates"); p.marks() && r.flag("ignore-%-updates", aboutStale, false, false) {
-		r.notes.warn(r.placeOf(in, aboutStale), "%s counted from the day of opening; here activity restarts the wait, so items are marked later", in.name)
+		r.notes.warn(r.placeOf(in, aboutStale),
+			"%s counted from the day of opening; here activity restarts the wait, so items are marked later", in.name)
 	}
 	return p, !r.unsure
 }
@@ -71,11 +75,14 @@ func (r *reading) reachesKind(p *pass) bool {
 	}
 	switch types := r.get("only-issue-types"); {
 	case r.version() < firstToMarkSilently && p.marks() && r.input("stale-%-message").blank():
-		r.notes.warn(p.at, "this step leaves %s alone: version %d of the action skips them without stale-%s-message", plural(r.kind), r.version(), r.kind)
+		r.notes.warn(p.at, "this step leaves %s alone: version %d of the action skips them without stale-%s-message",
+			plural(r.kind), r.version(), r.kind)
 	case r.ownToken && !r.mayWrite(permission):
-		r.notes.warn(p.at, "this step leaves %s alone: its token lacks \"%s: write\"; if that is a mistake, grant it and import again", plural(r.kind), permission)
+		r.notes.warn(p.at, "this step leaves %s alone: its token lacks \"%s: write\"; "+
+			"if that is a mistake, grant it and import again", plural(r.kind), permission)
 	case r.kind == lifecycle.PullRequest && !types.blank():
-		r.notes.warn(p.at.on(types.line), "this step leaves pull requests alone: with only-issue-types, some releases of the action skip them")
+		r.notes.warn(p.at.on(types.line),
+			"this step leaves pull requests alone: with only-issue-types, some releases of the action skip them")
 	default:
 		return true
 	}
@@ -106,25 +113,22 @@ func (r *reading) readExemptions(p *pass) {
 		}
 		return r.exemptions("exempt-%-" + what)
 	}
-	p.spares = facets{milestones: allOrListed("milestones"), assignees: allOrListed("assignees"), issueTypes: r.exemptions("exempt-%-types")}
+	p.spares = facets{allOrListed("milestones"), allOrListed("assignees"), r.exemptions("exempt-%-types")}
 }
 
 func (r *reading) readWrites(p *pass) {
 	label := r.input("stale-%-label")
-	if r.warnIfUnresolved(label, r.placeOf(label, aboutStale), leftOut) {
-		r.unsure = true
-	}
+	r.unsure = r.warnIfUnresolved(label, r.placeOf(label, aboutStale), leftOut) || r.unsure
 	p.label = cmp.Or(label.text, actionLabel)
-	p.staleMessage, p.closeMessage = r.message("stale-%-message", aboutStale), r.message("close-%-message", aboutClose)
+	p.staleMessage = r.message("stale-%-message", aboutStale)
+	p.closeMessage = r.message("close-%-message", aboutClose)
 	if r.get("skip-stale-"+string(r.kind)+"-message").text == "true" {
 		p.staleMessage = "" // it was a placeholder that nobody saw
 	}
-	if label := r.input("close-%-label").text; label != "" {
-		p.closeAdds = []string{label}
-	}
-	p.staleRemoves = r.labelChanges("labels-to-remove-when-stale", aboutStale)
-	p.reviveAdds = r.labelChanges("labels-to-add-when-unstale", aboutRevive)
-	p.reviveRemoves = r.labelChanges("labels-to-remove-when-unstale", aboutRevive)
+	p.closeAdds = nonBlank([]string{r.input("close-%-label").text})
+	p.staleRemoves, _, _ = r.list("labels-to-remove-when-stale", aboutStale)
+	p.reviveAdds, _, _ = r.list("labels-to-add-when-unstale", aboutRevive)
+	p.reviveRemoves, _, _ = r.list("labels-to-remove-when-unstale", aboutRevive)
 	// Without a reason GitHub closes as completed. The action has had a default one since version 6.
 	reason := r.get("close-issue-reason")
 	p.completed = reason.text == "completed" || reason.blank() && (reason.given() || r.version() < 6)
@@ -134,30 +138,26 @@ func (r *reading) readWrites(p *pass) {
 // startDate returns the time from which the step took new items, or zero.
 func (r *reading) startDate() time.Time {
 	in := r.get("start-date")
-	if in.blank() {
-		return time.Time{}
-	}
-	at := r.placeOf(in, aboutItems)
-	start, ok := parseDate(in.text)
-	if year := start.Year(); !ok || year < 1970 || year > 9000 {
+	start, at := parseDate(in.text), r.placeOf(in, aboutItems)
+	if !in.blank() && (start.Year() < 1970 || start.Year() > 9000) {
 		if !r.warnIfUnresolved(in, at, leftOut) {
 			r.notes.warn(at, "start-date is not a date such as 2024-01-31, so the step is left out")
 		}
 		r.unsure = true
-		return time.Time{}
 	}
 	return start.UTC()
 }
 
-// parseDate reads ISO 8601 and RFC 2822. Without a zone the time is UTC, as on GitHub's runners.
-func parseDate(text string) (time.Time, bool) {
+// parseDate reads ISO 8601 and RFC 2822, or returns zero. Without a zone the time is UTC, as on GitHub's runners.
+func parseDate(text string) time.Time {
 	for _, format := range []string{
-		time.RFC3339, time.DateOnly, time.DateTime, "2006-01-02T15:04:05", "2006-01-02T15:04Z07:00", "2006-01-02T15:04", "2006-01-02T15:04:05Z0700",
+		time.RFC3339, time.DateOnly, time.DateTime,
+		"2006-01-02T15:04:05", "2006-01-02T15:04Z07:00", "2006-01-02T15:04", "2006-01-02T15:04:05Z0700",
 	} {
 		if t, err := time.Parse(format, text); err == nil {
-			return t, true
+			return t
 		}
 	}
-	t, err := mail.ParseDate(text)
-	return t, err == nil
+	t, _ := mail.ParseDate(text)
+	return t
 }

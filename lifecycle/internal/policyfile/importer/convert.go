@@ -7,6 +7,7 @@
 package importer
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"path/filepath"
@@ -35,38 +36,36 @@ type original struct {
 	tool   tool
 	passes map[string][]pass // by the pattern of their repositories; anyRepo is always there
 
-	dryRun         bool
-	limit          int  // zero leaves the built-in one
-	unmarksExempt  bool // an exempt item loses its stale label
-	authorReopens  bool
-	onlyCommenting bool // nothing but a comment is an answer
+	dryRun bool
+	limit  int // zero leaves the built-in one
 }
 
 // Convert reads a workflow that uses actions/stale, or the file of probot/stale
 // or probot/no-response, and returns a policy that does the same. Each warning
 // is one line about a kind of difference, and each case of it is a comment in the policy.
 // The name appears in messages, and settles the tool where the content does not.
-func Convert(name string, r io.Reader) (policy []byte, warnings []string, err error) {
+func Convert(name string, r io.Reader) ([]byte, []string, error) {
 	root, err := policyfile.ReadYAML(name, r)
 	if err != nil {
 		return nil, nil, err
 	}
-	notes := &notebook{file: filepath.Base(name)}
+	notes := &notebook{file: filepath.Base(name), said: map[string]bool{}}
 	from, err := read(name, root, notes)
 	if err != nil {
 		return nil, nil, fmt.Errorf("%s: %w", name, err)
 	}
-	if !from.onlyCommenting {
+	if from.tool != probotNoResponse {
 		notes.warn(place{}, "only what people do, and pushes, count as activity here; "+
 			"an item that only robots kept alive goes stale sooner than it did")
 	}
 	parts := layOut(from, notes)
-	notes.sort()
-	policy = render(from, parts, notes)
+	slices.SortStableFunc(notes.all, func(a, b *note) int { return a.line - b.line })
+	policy := render(from, parts, notes)
 	if len(policy) > longestPolicy {
-		return nil, nil, fmt.Errorf("%s: the policy would be over %d KiB; import fewer steps or shorter messages", name, longestPolicy>>10)
+		return nil, nil, fmt.Errorf("%s: the policy would be over %d KiB; import fewer steps or shorter messages",
+			name, longestPolicy>>10)
 	}
-	return policy, notes.warnings(), nil
+	return policy, notes.lines(), nil
 }
 
 func read(name string, root *yaml.Node, notes *notebook) (original, error) {
@@ -83,14 +82,18 @@ func read(name string, root *yaml.Node, notes *notebook) (original, error) {
 		noResponse = strings.Contains(base, "response")
 		stale = !noResponse && strings.Contains(base, "stale")
 		if !stale && !noResponse && !blank {
-			return original{}, fmt.Errorf("its keys fit both %s and %s; name it stale.yml or no-response.yml", probotStale, probotNoResponse)
+			return original{}, errors.New(
+				"its keys fit both probot/stale and probot/no-response; name it stale.yml or no-response.yml")
 		}
 	}
 	switch {
 	case stale == noResponse:
-		return original{}, fmt.Errorf("this is not a workflow that uses %s, nor the file of %s or %s", actionsStale, probotStale, probotNoResponse)
+		return original{}, errors.New(
+			"this is not a workflow that uses actions/stale, nor the file of probot/stale or probot/no-response")
+	case field(root, "_extends") != nil && len(root.Content) == 2:
+		return original{}, errors.New("it only extends the file of another repository; import that one")
 	case stale:
 		return readProbotStale(root, notes)
 	}
-	return readNoResponse(root, notes)
+	return readNoResponse(root, notes), nil
 }

@@ -44,6 +44,10 @@ type operand struct {
 
 var unknown = operand{unknown: true, truth: maybe}
 
+func (o operand) isRepoOrOwner() bool {
+	return o.name == "github.repository" || o.name == "github.repository_owner"
+}
+
 func fromTruth(t truth) operand {
 	if t == maybe {
 		return unknown
@@ -122,11 +126,7 @@ func (c *context) operandOf(node actionlint.ExprNode) operand {
 		}
 		return unknown
 	case *actionlint.FuncCallNode:
-		var args []operand
-		for _, arg := range n.Args {
-			args = append(args, c.operandOf(arg))
-		}
-		return c.call(strings.ToLower(n.Callee), args)
+		return c.call(strings.ToLower(n.Callee), mapped(n.Args, c.operandOf))
 	}
 	return c.lookUp(strings.ToLower(pathOf(node)))
 }
@@ -168,7 +168,7 @@ func (c *context) equal(a, b operand) truth {
 	switch {
 	case b.unknown:
 		return maybe
-	case a.name == "github.repository" || a.name == "github.repository_owner":
+	case a.isRepoOrOwner():
 		return c.run.isIn(a.name, b.text, false)
 	case slices.Contains(defaultBranches[a.name], b.text):
 		return yes
@@ -203,8 +203,7 @@ func (c *context) call(name string, args []operand) operand {
 			outcome = max(outcome, c.equal(fromNode(entry), args[1]))
 		}
 		return fromTruth(outcome)
-	case name == "startswith" && len(args) == 2 && !args[1].unknown &&
-		(args[0].name == "github.repository" || args[0].name == "github.repository_owner"):
+	case name == "startswith" && len(args) == 2 && !args[1].unknown && args[0].isRepoOrOwner():
 		return fromTruth(c.run.isIn(args[0].name, args[1].text, true))
 	case len(args) == 0 || slices.ContainsFunc(args, func(arg operand) bool { return arg.unknown }):
 	case textChecks[name] != nil && len(args) == 2:

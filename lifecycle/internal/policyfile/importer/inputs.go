@@ -74,15 +74,13 @@ type reading struct {
 }
 
 // input returns the one for the kind, which stands for "%" in the name. If that
-// is blank, it returns the one for both kinds, where the action has one.
+// is blank, it returns the one for both kinds, where the step has one.
 func (r *reading) input(pattern string) *input {
-	if in := r.get(strings.Replace(pattern, "%", string(r.kind), 1)); !in.blank() {
-		return in
+	own, shared := r.get(strings.Replace(pattern, "%", string(r.kind), 1)), r.get(strings.Replace(pattern, "-%", "", 1))
+	if own.blank() && shared.given() {
+		return shared
 	}
-	if in := r.get(strings.Replace(pattern, "-%", "", 1)); in.given() {
-		return in
-	}
-	return r.get(strings.Replace(pattern, "%", string(r.kind), 1))
+	return own
 }
 
 // placeOf returns where a note on an input belongs: with the rules for its kind, if it has one.
@@ -126,26 +124,7 @@ func (r *reading) wait(t topic, builtin float64) lifecycle.Wait {
 // flag reads true or false. Anything else counts as the cautious value.
 func (r *reading) flag(pattern string, t topic, builtin, cautious bool) bool {
 	in := r.input(pattern)
-	if in.blank() {
-		return builtin
-	}
-	return r.truth(in, r.placeOf(in, t), cautious)
-}
-
-// list reads names that are separated by commas.
-func (r *reading) list(in *input, at place, otherwise string) (names []string, ok bool) {
-	if r.warnIfUnresolved(in, at, otherwise) {
-		return nil, false
-	}
-	for name := range strings.FieldsFuncSeq(in.text, func(c rune) bool { return c == ',' || c == '\n' }) {
-		names = append(names, strings.TrimSpace(name))
-	}
-	names = union(filter(names, func(name string) bool { return name != "" }))
-	if len(names) > longestList {
-		r.notes.warn(at, "%s has over %d entries, so %s", in.name, longestList, otherwise)
-		return nil, false
-	}
-	return names, true
+	return r.boolean(in, r.placeOf(in, t), builtin, cautious)
 }
 
 const (
@@ -153,17 +132,28 @@ const (
 	leftOut  = "the step is left out where that applies; " + writeOut
 )
 
+// list reads names that are separated by commas. Any list may be what spares an
+// item, even that of labels to add, so the step is unsafe without it.
+func (r *reading) list(pattern string, t topic) (names []string, in *input, at place) {
+	in = r.input(pattern)
+	at = r.placeOf(in, t)
+	names = union(nonBlank(strings.FieldsFunc(in.text, func(c rune) bool { return c == ',' || c == '\n' })))
+	if len(names) > longestList {
+		r.notes.warn(at, "%s has over %d entries, so %s", in.name, longestList, leftOut)
+	}
+	r.unsure = r.warnIfUnresolved(in, at, leftOut) || len(names) > longestList || r.unsure
+	return names, in, at
+}
+
 // unseparated finds two names with a line break and no comma between them.
 var unseparated = regexp.MustCompile(`[^,\s][^\S\n]*\n\s*[^,\s]`)
 
 // exemptions reads a list of what the step spares.
 func (r *reading) exemptions(pattern string) []string {
-	in := r.input(pattern)
-	at := r.placeOf(in, aboutItems)
-	names, ok := r.list(in, at, leftOut)
-	r.unsure = r.unsure || !ok
+	names, in, at := r.list(pattern, aboutItems)
 	if unseparated.MatchString(in.text) {
-		r.notes.warn(at, "%s lacks commas between its lines; each line is spared here, though the action saw one long name", in.name)
+		r.notes.warn(at, "%s lacks commas between its lines; "+
+			"each line is spared here, though the action saw one long name", in.name)
 	}
 	warnOfWildcards(r.notes, at, names)
 	return names
@@ -173,23 +163,12 @@ var emptyEntry = regexp.MustCompile(`(?:^|,)\s*(?:,|$)`)
 
 // filter reads a list of what an item must have: all of it, or any.
 func (r *reading) filter(pattern string, all bool) []string {
-	in := r.input(pattern)
-	at := r.placeOf(in, aboutItems)
-	names, ok := r.list(in, at, leftOut)
-	if ok && in.text != "" && (names == nil || unseparated.MatchString(in.text) || all && emptyEntry.MatchString(in.text)) {
-		r.notes.warn(at, "%s has a stray or missing comma, so the action looked for a name that nothing has; the step is left out where that applies", in.name)
-		ok = false
+	names, in, at := r.list(pattern, aboutItems)
+	if in.text != "" && (names == nil || unseparated.MatchString(in.text) || all && emptyEntry.MatchString(in.text)) {
+		r.notes.warn(at, "%s has a stray or missing comma, so the action looked for a name that nothing has; "+
+			"the step is left out where that applies", in.name)
+		r.unsure = true
 	}
-	r.unsure = r.unsure || !ok
-	return names
-}
-
-// labelChanges reads labels that the step adds or removes. They may be what
-// spares an item afterwards, so the step is unsafe without them.
-func (r *reading) labelChanges(name string, t topic) []string {
-	in := r.get(name)
-	names, ok := r.list(in, r.placeOf(in, t), leftOut)
-	r.unsure = r.unsure || !ok
 	return names
 }
 

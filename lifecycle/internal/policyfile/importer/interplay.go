@@ -32,7 +32,8 @@ func spareAnswered(passes []pass, notes *notebook) []pass {
 			continue
 		}
 		answered = []string{answeredLabel}
-		if again := *p; !exempts && p.closes() {
+		if !exempts && p.closes() {
+			again := *p
 			again.stale, again.staleRemoves, again.scope.AllLabels = never, nil, union(p.scope.AllLabels, answered)
 			relabelled = append(relabelled, again)
 		}
@@ -63,15 +64,19 @@ func spareAnswered(passes []pass, notes *notebook) []pass {
 // All holds the passes of the kind, with those that do nothing else.
 func spareReplied(passes, all []pass, notes *notebook) {
 	for _, q := range all {
-		if q.keepsLabel || slices.ContainsFunc(passes, func(m pass) bool { return m.marks() && m.sharesLabel(&q.treatment) }) {
+		if q.keepsLabel || slices.ContainsFunc(passes, func(m pass) bool { return m.marks() && m.sharesLabel(&q) }) {
 			continue
 		}
 		for i := range passes {
-			if p := &passes[i]; p.marks() && !p.sharesLabel(&q.treatment) && needsAny(&p.scope, []string{q.label}) && overlap(p.scope, q.scope) {
+			if p := &passes[i]; p.selectsByLabelOf(&q) && overlap(p.scope, q.scope) {
 				p.stopClosing(&q, notes)
 			}
 		}
 	}
+}
+
+func (p *pass) selectsByLabelOf(q *pass) bool {
+	return p.marks() && !p.sharesLabel(q) && needsAny(&p.scope, []string{q.label})
 }
 
 // shareRevivals gives a pass the label changes that would spare an item from it,
@@ -81,9 +86,10 @@ func shareRevivals(passes []pass, notes *notebook) {
 		p := &passes[i]
 		for _, q := range passes[:i] {
 			adds := without(intersection(q.reviveAdds, p.scope.WithoutLabels), p.reviveAdds)
-			removes := without(intersection(q.reviveRemoves, slices.Concat(p.scope.AllLabels, p.scope.Labels)), p.reviveRemoves)
-			if len(adds)+len(removes) > 0 && p.sharesLabel(&q.treatment) && overlap(p.scope, q.scope) {
-				notes.warn(p.at.about(aboutRevive), "the step at line %d revived some of this step's %s, so its label changes are made here too", q.at.line, plural(p.scope.Kind))
+			removes := without(intersection(q.reviveRemoves, union(p.scope.AllLabels, p.scope.Labels)), p.reviveRemoves)
+			if len(adds)+len(removes) > 0 && p.sharesLabel(&q) && overlap(p.scope, q.scope) {
+				notes.warn(p.at.about(aboutRevive), "the step at line %d revived some of this step's %s, "+
+					"so its label changes are made here too", q.at.line, plural(p.scope.Kind))
 				p.reviveAdds, p.reviveRemoves = union(p.reviveAdds, adds), union(p.reviveRemoves, removes)
 			}
 		}
@@ -93,9 +99,6 @@ func shareRevivals(passes []pass, notes *notebook) {
 // delayChains lengthens the wait of a pass that selects by another's stale
 // label. The original counted from that label; the reaper's own are no activity.
 func delayChains(passes []pass, notes *notebook) {
-	feeds := func(q, p *pass) bool {
-		return p.marks() && q.marks() && !p.sharesLabel(&q.treatment) && needsAny(&p.scope, []string{q.label})
-	}
 	visited := make([]bool, len(passes))
 	var settle func(i int)
 	settle = func(i int) {
@@ -105,13 +108,14 @@ func delayChains(passes []pass, notes *notebook) {
 		visited[i] = true
 		p := &passes[i]
 		for j := range passes {
-			if feeds(&passes[j], p) {
+			if passes[j].marks() && p.selectsByLabelOf(&passes[j]) {
 				settle(j)
 				p.delay = max(p.delay, passes[j].stale)
 			}
 		}
 		if p.delay > 0 {
-			notes.warn(p.at.about(aboutStale), "this step waits for a label that another sets after %s, so that time is added to its own %s", p.delay, p.stale)
+			notes.warn(p.at.about(aboutStale), "this step waits for a label that another sets after %s, "+
+				"so that time is added to its own %s", p.delay, p.stale)
 			p.stale = min(sum(p.stale, p.delay), longestWait)
 		}
 	}
@@ -126,13 +130,14 @@ func pairUp(passes []pass, notes *notebook) []pass {
 	for _, marker := range passes {
 		for _, closer := range passes {
 			waitsForLabel := !closer.marks() || holds(closer.scope.Labels, closer.label)
-			if !marker.marks() || !waitsForLabel || !marker.sharesLabel(&closer.treatment) ||
+			if !marker.marks() || !waitsForLabel || !marker.sharesLabel(&closer) ||
 				closer.close >= marker.close || !overlap(marker.scope, closer.scope) {
 				continue
 			}
 			pair, ok := join(marker, closer)
 			if !ok || closer.marks() || len(pairs) == mostPairs {
-				notes.warn(marker.at.about(aboutClose), "the step at line %d closed some %s that this one marks; here they keep this step's wait", closer.at.line, plural(marker.scope.Kind))
+				notes.warn(marker.at.about(aboutClose), "the step at line %d closed some %s that this one marks; "+
+					"here they keep this step's wait", closer.at.line, plural(marker.scope.Kind))
 				continue
 			}
 			pairs = append(pairs, pair)
@@ -143,8 +148,8 @@ func pairUp(passes []pass, notes *notebook) []pass {
 
 func join(marker, closer pass) (pair pass, ok bool) {
 	pair = marker
-	pair.closer, pair.close, pair.closeMessage, pair.closeAdds = closer.at.step, closer.close, closer.closeMessage, closer.closeAdds
-	pair.completed, pair.deleteBranch = closer.completed, closer.deleteBranch
+	pair.closer, pair.close, pair.closeMessage = closer.at.step, closer.close, closer.closeMessage
+	pair.closeAdds, pair.completed, pair.deleteBranch = closer.closeAdds, closer.completed, closer.deleteBranch
 	for f := range facetCount {
 		pair.spares[f] = union(marker.spares[f], closer.spares[f])
 	}

@@ -41,14 +41,11 @@ func matrixRuns(matrix *yaml.Node) ([]matrixRun, bool) {
 	}
 	combinations := len(runs)
 	for _, entry := range includes {
-		extended := false
-		for _, run := range runs[:combinations] {
-			if run.agrees(entry, axes) {
-				run.add(entry)
-				extended = true
-			}
+		extended := filter(runs[:combinations], func(run matrixRun) bool { return run.agrees(entry, axes) })
+		for _, run := range extended {
+			run.add(entry)
 		}
-		if !extended {
+		if extended == nil {
 			runs = append(runs, matrixRun{}.add(entry))
 		}
 	}

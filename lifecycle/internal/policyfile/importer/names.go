@@ -44,8 +44,28 @@ func filter[T any](list []T, keep func(T) bool) []T {
 	return kept
 }
 
+func mapped[T, U any](list []T, change func(T) U) []U {
+	var changed []U
+	for _, entry := range list {
+		changed = append(changed, change(entry))
+	}
+	return changed
+}
+
+func splitLast[T any](list []T) ([]T, T) { return list[:len(list)-1], list[len(list)-1] }
+
+// nonBlank trims the names, and drops those that are then empty.
+func nonBlank(names []string) []string {
+	return filter(mapped(names, strings.TrimSpace), func(name string) bool { return name != "" })
+}
+
 func without(names, unwanted []string) []string {
 	return filter(names, func(name string) bool { return !holds(unwanted, name) })
+}
+
+// withoutName is [without] for names in which "*" is not special.
+func withoutName(names []string, unwanted ...string) []string {
+	return filter(names, func(name string) bool { return !glob.Listed(unwanted, name) })
 }
 
 func union(lists ...[]string) []string {

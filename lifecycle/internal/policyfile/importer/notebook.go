@@ -29,9 +29,9 @@ type place struct {
 	topic topic
 }
 
-func (p place) on(line int) place { p.line = cmp.Or(line, p.line); return p }
+func (at place) on(line int) place { return place{cmp.Or(line, at.line), at.step, at.kind, at.topic} }
 
-func (p place) about(t topic) place { p.topic = t; return p }
+func (at place) about(t topic) place { return place{at.line, at.step, at.kind, t} }
 
 type note struct {
 	place
@@ -44,89 +44,63 @@ type note struct {
 // A notebook collects the differences between the original and the policy.
 type notebook struct {
 	file    string
-	notes   []note
+	all     []*note
 	said    map[string]bool
 	secrets []string
 }
 
-// warn records a difference once, however many kinds or runs of a matrix share it.
+// warn records a difference once, however many kinds, repositories or runs of a matrix share it.
 func (n *notebook) warn(at place, format string, args ...any) {
 	where := n.file
 	if at.line > 0 {
 		where = fmt.Sprintf("%s:%d", n.file, at.line)
 	}
 	text := oneLine(where + ": " + fmt.Sprintf(format, args...))
-	if n.said == nil {
-		n.said = map[string]bool{}
-	}
 	if !n.said[text] {
 		n.said[text] = true
-		n.notes = append(n.notes, note{place: at, format: format, args: args, text: text})
+		n.all = append(n.all, &note{place: at, format: format, args: args, text: text})
 	}
 }
 
-// sort puts the notes in the order of the original's lines.
-func (n *notebook) sort() {
-	slices.SortStableFunc(n.notes, func(a, b note) int { return a.line - b.line })
-}
-
-// take returns the notes that fit and have not been printed yet.
-func (n *notebook) take(fits func(place) bool) []string {
-	var texts []string
-	for i := range n.notes {
-		if note := &n.notes[i]; !note.printed && fits(note.place) {
-			note.printed = true
-			texts = append(texts, note.text)
-		}
+// comments returns as YAML the warnings that fit and have not been printed yet.
+func (n *notebook) comments(margin string, fits func(place) bool) (comments string) {
+	for _, w := range filter(n.all, func(w *note) bool { return !w.printed && fits(w.place) }) {
+		comments, w.printed = comments+margin+"# "+w.text+"\n", true
 	}
-	return texts
+	return comments
 }
 
-// warnings returns a line for each kind of note: the first in full, then the line and the names of each other one.
-func (n *notebook) warnings() []string {
+// lines returns one for each kind of warning: the first in full, then the line and the names of each other one.
+func (n *notebook) lines() []string {
 	var firsts []note
-	for _, note := range n.notes {
-		i := slices.IndexFunc(firsts, note.sameKind)
+	for _, w := range n.all {
+		i := slices.IndexFunc(firsts, func(first note) bool { return first.format == w.format })
 		if i < 0 {
-			firsts = append(firsts, note)
+			firsts = append(firsts, *w)
 			continue
 		}
-		var names []string
-		for j, arg := range note.args {
-			if name, ok := arg.(string); ok && arg != firsts[i].args[j] {
-				names = append(names, oneLine(name))
+		first, separator := &firsts[i], ": "
+		first.text += "; likewise"
+		if w.line != first.line {
+			first.text += fmt.Sprintf(" line %d", w.line)
+		}
+		for j, arg := range w.args {
+			if name, ok := arg.(string); ok && arg != first.args[j] {
+				first.text, separator = first.text+separator+oneLine(name), ", "
 			}
 		}
-		firsts[i].text += "; likewise"
-		if note.line != firsts[i].line {
-			firsts[i].text += fmt.Sprintf(" line %d", note.line)
-		}
-		if names != nil {
-			firsts[i].text += ": " + strings.Join(names, ", ")
-		}
 	}
-	var texts []string
-	for _, note := range firsts {
-		texts = append(texts, note.text)
-	}
-	return texts
+	return mapped(firsts, func(w note) string { return w.text })
 }
-
-func (a note) sameKind(b note) bool { return a.format == b.format }
 
 var githubToken = regexp.MustCompile(`(?:gh[pousr]|github_pat)_\w{16,}`)
 
-// keepSecret keeps a token that was written out in the workflow from being printed.
-func (n *notebook) keepSecret(token string) {
-	const shortest = 8 // anything shorter would also turn up in ordinary words
-	if len(token) >= shortest {
-		n.secrets = append(n.secrets, token)
-	}
-}
-
+// revealsSecret reports whether text holds a token that was written out in the workflow.
 func (n *notebook) revealsSecret(text string) bool {
-	return githubToken.MatchString(text) ||
-		slices.ContainsFunc(n.secrets, func(secret string) bool { return strings.Contains(text, secret) })
+	const shortest = 8 // anything shorter would also turn up in ordinary words
+	return githubToken.MatchString(text) || slices.ContainsFunc(n.secrets, func(secret string) bool {
+		return len(secret) >= shortest && strings.Contains(text, secret)
+	})
 }
 
 // excerpt returns a piece of the original that is short and safe enough for a warning.

@@ -10,13 +10,13 @@ import (
 func inOrder(passes []pass, notes *notebook) []pass {
 	slices.SortStableFunc(passes, func(a, b pass) int {
 		// The later link of a chain goes first, or the earlier would keep its items.
-		return cmp.Or(cmp.Compare(a.deadline(), b.deadline()), cmp.Compare(b.delay, a.delay), cmp.Compare(a.stale, b.stale))
+		return cmp.Or(cmp.Compare(a.deadline(), b.deadline()),
+			cmp.Compare(b.delay, a.delay), cmp.Compare(a.stale, b.stale))
 	})
 	waitsFor := make([][]int, len(passes))
 	for i := range passes {
 		for j := range passes {
-			p, q := &passes[i], &passes[j]
-			switch {
+			switch p, q := &passes[i], &passes[j]; {
 			case i == j:
 			case q.snatchesFrom(p) && q.comesLate(passes):
 				p.stopClosing(q, notes) // q may match only later, so no order protects its items
@@ -27,18 +27,15 @@ func inOrder(passes []pass, notes *notebook) []pass {
 	}
 	var ordered []pass
 	placed := make([]bool, len(passes))
-	pending := func(j int) bool { return !placed[j] }
+	unplaced := func(j int) bool { return !placed[j] }
 	for range passes {
-		next := -1
-		for i := range passes {
-			if pending(i) && !slices.ContainsFunc(waitsFor[i], pending) {
-				next = i
-				break
-			}
+		next := 0
+		for next < len(passes) && (placed[next] || slices.ContainsFunc(waitsFor[next], unplaced)) {
+			next++
 		}
-		if next < 0 { // they wait for each other
+		if next == len(passes) { // they wait for each other
 			next = slices.Index(placed, false)
-			passes[next].stopClosing(&passes[waitsFor[next][slices.IndexFunc(waitsFor[next], pending)]], notes)
+			passes[next].stopClosing(&passes[filter(waitsFor[next], unplaced)[0]], notes)
 		}
 		ordered, placed[next] = append(ordered, passes[next]), true
 	}
@@ -74,12 +71,13 @@ func (p *pass) comesLate(passes []pass) bool {
 // marksFor reports whether p sets the label that q only waits for. Were q's
 // rule first, p's items would change rules on being marked.
 func (p *pass) marksFor(q *pass) bool {
-	return p.marks() && !q.marks() && p.sharesLabel(&q.treatment) && overlap(p.scope, q.scope)
+	return p.marks() && !q.marks() && p.sharesLabel(q) && overlap(p.scope, q.scope)
 }
 
 func (p *pass) stopClosing(because *pass, notes *notebook) {
 	if p.closes() {
-		notes.warn(p.at.about(aboutClose), "the labels of the step at line %d spared some of this step's %s, which a policy cannot tell apart; it closes none, instead of after %s",
+		notes.warn(p.at.about(aboutClose), "the labels of the step at line %d spared some of this step's %s, "+
+			"which a policy cannot tell apart; it closes none, instead of after %s",
 			because.at.line, plural(p.scope.Kind), p.close)
 		p.close = never
 	}
@@ -87,25 +85,21 @@ func (p *pass) stopClosing(because *pass, notes *notebook) {
 
 // warnOfOverlaps says where a step that loses an item to another would still have acted on it sooner.
 func warnOfOverlaps(ordered []pass, notes *notebook) {
-	for i := range ordered {
-		winner := &ordered[i]
-		for j := i + 1; j < len(ordered); j++ {
-			loser := &ordered[j]
-			if loser.at.step == winner.at.step || winner.delay > 0 || !winner.marks() || !loser.marks() || !overlap(winner.scope, loser.scope) {
-				continue
-			}
-			var also string
-			switch same := winner.sharesLabel(&loser.treatment); {
+	for i, winner := range ordered {
+		for _, loser := range ordered[i+1:] {
+			also := ""
+			switch same := winner.sharesLabel(&loser); {
+			case loser.at.step == winner.at.step, winner.delay > 0, !winner.marks(), !loser.marks():
 			case loser.stale < winner.stale, !same && loser.stale < winner.deadline():
 				also = "marked"
 			case same && loser.close < winner.close:
 				also = "closed"
-			default:
-				continue
 			}
-			notes.warn(winner.at.about(aboutItems), "the step at line %d also %s some of this step's items; here only this step's waits and label apply to them",
-				loser.at.line, also)
-			break // one is enough to send the reader to the right place
+			if also != "" && overlap(winner.scope, loser.scope) {
+				notes.warn(winner.at.about(aboutItems), "the step at line %d also %s some of this step's items; "+
+					"here only this step's waits and label apply to them", loser.at.line, also)
+				break // one is enough to send the reader to the right place
+			}
 		}
 	}
 }

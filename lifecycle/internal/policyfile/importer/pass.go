@@ -72,7 +72,7 @@ func (t *treatment) markedAt() lifecycle.Wait {
 // deadline is the idle time at which an item is closed.
 func (t *treatment) deadline() lifecycle.Wait { return sum(t.markedAt(), t.close) }
 
-func (t *treatment) sharesLabel(u *treatment) bool { return strings.EqualFold(t.label, u.label) }
+func (p *pass) sharesLabel(q *pass) bool { return strings.EqualFold(p.label, q.label) }
 
 // longestWait is the most that a policy takes; a longer wait is as good as never.
 const longestWait = 36500 * oneDay
@@ -101,7 +101,8 @@ func (p *pass) normalize(notes *notebook) bool {
 		return false
 	}
 	if !writable(p.label) {
-		notes.warn(p.at, "%q cannot be a stale label here, so %s are left alone; choose another and import again", notes.excerpt(p.label), plural(p.scope.Kind))
+		notes.warn(p.at, "%q cannot be a stale label here, so %s are left alone; choose another and import again",
+			notes.excerpt(p.label), plural(p.scope.Kind))
 		return false
 	}
 	if !p.cleanSelectors(notes) {
@@ -124,12 +125,13 @@ func (p *pass) normalize(notes *notebook) bool {
 		}
 	}
 	if p.closes() && p.defeatsItself() {
-		notes.warn(p.at.about(aboutClose), "this step's own label changes kept it from closing %s that it marked, so it closes none here", plural(s.Kind))
+		notes.warn(p.at.about(aboutClose),
+			"this step's own label changes kept it from closing %s that it marked, so it closes none here", plural(s.Kind))
 		p.close = never
 	}
 	if p.marks() && glob.Listed(s.WithoutLabels, p.label) { // or a marked item would change rules
 		notes.warn(p.at.about(aboutStale), "this step exempts its own label %q; here activity takes that off", p.label)
-		s.WithoutLabels = filter(s.WithoutLabels, func(label string) bool { return !strings.EqualFold(label, p.label) })
+		s.WithoutLabels = withoutName(s.WithoutLabels, p.label)
 	}
 	if p.stale == 0 {
 		notes.warn(p.at.about(aboutStale), "a wait of 0 days marked an item at once; "+
@@ -147,7 +149,8 @@ func (p *pass) normalize(notes *notebook) bool {
 // defeatsItself reports whether a marked item leaves the pass's scope, or loses
 // its label: the action takes the closing label off every open item.
 func (p *pass) defeatsItself() bool {
-	return glob.Listed(slices.Concat(p.scope.WithoutLabels, p.staleRemoves, p.closeAdds), p.label) || needsAny(&p.scope, p.staleRemoves)
+	return glob.Listed(slices.Concat(p.scope.WithoutLabels, p.staleRemoves, p.closeAdds), p.label) ||
+		needsAny(&p.scope, p.staleRemoves)
 }
 
 // reach returns the items on which the pass acts: without marking, only those with its label.

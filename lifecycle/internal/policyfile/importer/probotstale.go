@@ -1,11 +1,9 @@
 package importer
 
 import (
-	"cmp"
 	"errors"
 	"slices"
 	"strconv"
-	"strings"
 
 	"gopkg.in/yaml.v3"
 
@@ -15,43 +13,29 @@ import (
 var (
 	// probotKindKeys may also stand under `issues` and `pulls`.
 	probotKindKeys = []string{
-		"daysUntilStale", "daysUntilClose", "days", "onlyLabels", "exemptLabels", "exemptProjects", "exemptMilestones", "exemptAssignees",
-		"staleLabel", "markComment", "unmarkComment", "closeComment", "limitPerRun",
+		"daysUntilStale", "daysUntilClose", "days", "onlyLabels", "exemptLabels", "exemptProjects", "exemptMilestones",
+		"exemptAssignees", "staleLabel", "markComment", "unmarkComment", "closeComment", "limitPerRun",
 	}
 	probotStaleKeys = slices.Concat(probotKindKeys, []string{"only", "issues", "pulls", "perform", "_extends"})
 	probotSections  = map[lifecycle.Kind]string{lifecycle.Issue: "issues", lifecycle.PullRequest: "pulls"}
 )
 
-// The defaults of probot/stale.
-const (
-	probotDaysToStale = 60
-	probotDaysToClose = 7
-	probotLabel       = "wontfix"
-)
-
 func readProbotStale(root *yaml.Node, notes *notebook) (original, error) {
-	from := original{tool: probotStale, dryRun: isDryRun(root), unmarksExempt: true}
-	inherited, err := inherits(root, notes)
-	if err != nil {
-		return from, err
-	}
 	only := field(root, "only")
 	if !isNull(only) && text(only) != "issues" && text(only) != "pulls" {
-		return from, errors.New(`"only" must be issues or pulls; with anything else probot/stale did nothing`)
+		return original{}, errors.New(`"only" must be issues or pulls; with anything else probot/stale did nothing`)
 	}
-	warnOfUnknownKeys(root, probotStaleKeys, probotStale, notes)
-	var passes []pass
+	from, top := startProbot(root, probotStale, probotStaleKeys, notes)
 	var limits []*yaml.Node
 	for _, kind := range kinds {
-		section := probotSections[kind]
-		if cmp.Or(text(only), section) != section {
-			continue
+		if s, section := top, probotSections[kind]; isNull(only) || text(only) == section {
+			s.override, s.at.kind = field(root, section), kind
+			warnOfUnknownKeys(s.override, probotKindKeys, probotStale, notes)
+			from.passes[anyRepo] = append(from.passes[anyRepo], s.probotStalePass(kind))
+			limits = append(limits, s.get("limitPerRun"))
 		}
-		s := settings{root: root, override: field(root, section), at: place{step: 1, kind: kind}, notes: notes, unsure: inherited}
-		warnOfUnknownKeys(s.override, probotKindKeys, probotStale, notes)
-		passes, limits = append(passes, s.probotStalePass(kind)), append(limits, s.get("limitPerRun"))
 	}
-	from.passes, from.limit = map[string][]pass{anyRepo: passes}, sharedLimit(limits, notes)
+	from.limit = sharedLimit(limits, notes)
 	return from, nil
 }
 
@@ -77,9 +61,11 @@ func sharedLimit(limits []*yaml.Node, notes *notebook) int {
 
 func (s *settings) probotStalePass(kind lifecycle.Kind) pass {
 	p := pass{at: s.at, treatment: treatment{completed: true}}
-	p.stale, p.close = s.wait("daysUntilStale", aboutStale, probotDaysToStale), s.wait("daysUntilClose", aboutClose, probotDaysToClose)
+	p.stale = s.wait("daysUntilStale", aboutStale, daysToStale)
+	p.close = s.wait("daysUntilClose", aboutClose, daysToClose)
 	if p.close == 0 {
-		s.notes.warn(s.placeOf("daysUntilClose", aboutClose), "daysUntilClose: 0 turned closing off in probot/stale, as it does here")
+		s.notes.warn(s.placeOf("daysUntilClose", aboutClose),
+			"daysUntilClose: 0 turned closing off in probot/stale, as it does here")
 		p.close = never
 	}
 	if days := s.wait("days", aboutStale, 0); days > 0 { // an early key, which overrides both waits
@@ -88,12 +74,12 @@ func (s *settings) probotStalePass(kind lifecycle.Kind) pass {
 			p.close = days
 		}
 	}
-	p.label = s.label("staleLabel", probotLabel)
+	p.label = s.label("staleLabel", "wontfix")
 	p.staleMessage, p.closeMessage = s.message("markComment", aboutStale), s.message("closeComment", aboutClose)
 	p.reviveMessage = s.message("unmarkComment", aboutRevive)
 
 	// The app closed an item with the stale label even if that was listed as exempt.
-	exempt := filter(s.names("exemptLabels", "pinned", "security"), func(label string) bool { return !strings.EqualFold(label, p.label) })
+	exempt := withoutName(s.names("exemptLabels", "pinned", "security"), p.label)
 	warnOfWildcards(s.notes, s.placeOf("exemptLabels", aboutItems), exempt)
 	p.scope = lifecycle.Selector{Kind: kind, AllLabels: s.names("onlyLabels"), WithoutLabels: exempt}
 	if s.flag("exemptMilestones") {
@@ -103,8 +89,8 @@ func (s *settings) probotStalePass(kind lifecycle.Kind) pass {
 		p.spares[assignees] = []string{anyName}
 	}
 	if s.flag("exemptProjects") {
-		s.notes.warn(s.placeOf("exemptProjects", aboutClose),
-			"exemptProjects has no equivalent: items in a project are marked too, so nothing is closed; exempt them by a label, then set close to %s", p.close)
+		s.notes.warn(s.placeOf("exemptProjects", aboutClose), "exemptProjects has no equivalent: items in a project "+
+			"are marked too, so nothing is closed; exempt them by a label, then set close to %s", p.close)
 		s.unsure = true
 	}
 	if s.unsure {

@@ -31,11 +31,7 @@ func quoteList(names []string) string {
 	if len(names) == 0 {
 		return ""
 	}
-	quoted := make([]string, len(names))
-	for i, name := range names {
-		quoted[i] = quote(name)
-	}
-	return "[" + strings.Join(quoted, ", ") + "]"
+	return "[" + strings.Join(mapped(names, quote), ", ") + "]"
 }
 
 func quoteSelector(s lifecycle.Selector) string {
@@ -68,61 +64,31 @@ func quoteSelector(s lifecycle.Selector) string {
 type entry struct{ key, value string }
 
 func flow(entries []entry) string {
-	var pairs []string
-	for _, e := range entries {
-		if e.value != "" {
-			pairs = append(pairs, e.key+": "+e.value)
-		}
-	}
+	entries = filter(entries, func(e entry) bool { return e.value != "" })
+	pairs := mapped(entries, func(e entry) string { return e.key + ": " + e.value })
 	return "{" + strings.Join(pairs, ", ") + "}"
 }
 
-// quoteMessage returns a template that prints the text as it is, and "" for no
-// text. Any lines after the first are indented by two spaces.
+var (
+	// foldedLine finds the words that fill one line of a folded block, which YAML joins again.
+	foldedLine = regexp.MustCompile(`(.{1,87}|[^ ]+)(?: |$)`)
+	laterLine  = regexp.MustCompile(`\n(.)`)
+)
+
+// quoteMessage returns a template that prints the text as it is. Any lines after the first are indented by two spaces.
 func quoteMessage(text string) string {
-	if text == "" {
-		return ""
-	}
 	text = strings.ReplaceAll(text, "{{", `{{"{{"}}`)
 	block := "|-\n" + text
 	if !strings.Contains(text, "\n") {
-		block = ">-\n" + wrap(text)
+		block = ">-" + foldedLine.ReplaceAllString(text, "\n$1")
 	}
 	block = indent(block, "  ")
 	var readBack string
-	if err := yaml.Unmarshal([]byte(block), &readBack); err != nil || readBack != text {
+	if err := yaml.Unmarshal([]byte(block), &readBack); err != nil || readBack != text || text == "" {
 		return strconv.Quote(text)
 	}
 	return block
 }
 
-// wrap breaks a line at spaces, for a folded block to join again.
-func wrap(line string) string {
-	const width = 88
-	var wrapped strings.Builder
-	column := 0
-	for i, word := range strings.Split(line, " ") {
-		switch {
-		case i == 0:
-		case column+len(word) >= width && word != "":
-			wrapped.WriteByte('\n')
-			column = 0
-		default:
-			wrapped.WriteByte(' ')
-		}
-		wrapped.WriteString(word)
-		column += len(word) + 1
-	}
-	return wrapped.String()
-}
-
 // indent moves every line but the first, and leaves empty ones empty.
-func indent(text, by string) string {
-	lines := strings.Split(text, "\n")
-	for i, line := range lines[1:] {
-		if line != "" {
-			lines[i+1] = by + line
-		}
-	}
-	return strings.Join(lines, "\n")
-}
+func indent(text, by string) string { return laterLine.ReplaceAllString(text, "\n"+by+"$1") }

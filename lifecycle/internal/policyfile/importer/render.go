@@ -11,7 +11,7 @@ import (
 	"github.com/lifecycle-reaper/reaper/lifecycle"
 )
 
-// A printer writes a policy, with each note above the key that it is about.
+// A printer writes a policy, with each warning above the key that it is about.
 type printer struct {
 	strings.Builder
 	notes *notebook
@@ -19,105 +19,109 @@ type printer struct {
 }
 
 func render(from original, l layout, notes *notebook) []byte {
-	body := printer{notes: notes, names: map[string]bool{}}
-	if l.base.spares() && len(l.rules) > 0 {
-		body.WriteString("# Only what a rule below matches is marked or closed.\n")
+	w := printer{notes: notes, names: map[string]bool{}}
+	rules, top := splitLast(l.rules)
+	if top.spares() && len(rules) > 0 {
+		w.WriteString("# Only what a rule below matches is marked or closed.\n")
 	}
-	body.steps("", &l.base, builtinKeys)
-	body.settings(from, l)
-	body.selectors("exempt", "These never age, and lose a stale label.", l.exempt)
-	body.selectors("ignore", "These are left alone, even when they have a stale label.", l.ignore)
-	if len(l.rules) > 0 {
-		body.WriteString("\n# The first rule that matches applies, and takes what it leaves out from above.\nrules:\n")
+	w.steps("", &top, &spared)
+	w.policyKeys(from, l)
+	w.selectors("exempt", "These never age, and lose a stale label.", l.exempt)
+	w.selectors("ignore", "These are left alone, even when they have a stale label.", l.ignore)
+	if len(rules) > 0 {
+		w.WriteString("\n# The first rule that matches applies, and takes what it leaves out from above.\nrules:\n")
 	}
-	for i := range l.rules {
-		body.rule(&l.rules[i], l.base.keys())
+	for _, r := range rules {
+		w.WriteString("  - name: " + quote(w.nameFor(&r)) + "\n")
+		w.notesOn("    ", &r, aboutItems)
+		w.WriteString("    match: " + quoteSelector(r.match) + "\n")
+		w.steps("    ", &r, &top.treatment)
 	}
-
-	head := printer{notes: notes}
-	fmt.Fprintf(&head, "# Imported from %s (%s).\n", oneLine(notes.file), from.tool)
-	head.WriteString("# `reaper check` says this policy in words, and `reaper plan` shows what it would do.\n")
-	head.WriteString("# Marking and closing always post a notice: the built-in one, unless there is a message below.\n")
-	head.comments("", func(place) bool { return true })
-	return []byte(head.String() + "\n" + body.String())
+	others := notes.comments("", func(place) bool { return true })
+	return fmt.Appendf(nil, header, oneLine(notes.file), from.tool, others, w.String())
 }
 
-func (p *printer) comments(margin string, fits func(place) bool) {
-	for _, text := range p.notes.take(fits) {
-		p.WriteString(margin + "# " + text + "\n")
-	}
-}
+// header takes the file, the tool, the warnings that stand above no key, and the policy.
+const header = "# Imported from %s (%s).\n" +
+	"# `reaper check` says this policy in words, and `reaper plan` shows what it would do.\n" +
+	"# Marking and closing always post a notice: the built-in one, unless there is a message below.\n%s\n%s"
 
-func (p *printer) notesOn(margin string, r *rule, t topic) {
-	p.comments(margin, func(at place) bool {
+func (w *printer) notesOn(margin string, r *rule, t topic) {
+	w.WriteString(w.notes.comments(margin, func(at place) bool {
 		return at.topic == t && at.step != 0 && (at.step == r.at.step || at.step == r.closer) &&
 			(at.kind == "" || r.match.Kind == "" || at.kind == r.match.Kind)
-	})
+	}))
 }
 
-func (p *printer) settings(from original, l layout) {
+func (w *printer) policyKeys(from original, l layout) {
 	if l.usesRottenLabel() {
-		fmt.Fprintf(p, "\nrotten: {after: skip, label: lifecycle/unused}  # no such stage; %s has another use\n", rottenLabel)
+		fmt.Fprintf(w, "\nrotten: {after: skip, label: lifecycle/unused}  # no such stage; %s has another use\n",
+			rottenLabel)
 	} else {
-		p.WriteString("\nrotten: skip  # from stale straight to close\n")
+		w.WriteString("\nrotten: skip  # from stale straight to close\n")
 	}
-	fmt.Fprintf(p, "commands: {save: [], advance: []}  # off, as %s has none\n", from.tool)
-	if from.onlyCommenting {
-		p.WriteString("activity: [comment]\n")
+	fmt.Fprintf(w, "commands: {save: [], advance: []}  # off, as %s has none\n", from.tool)
+	if from.tool == probotNoResponse {
+		w.WriteString("activity: [comment]\nreopen-on-comment: [author]\n")
 	}
-	if from.authorReopens {
-		p.WriteString("reopen-on-comment: [author]\n")
-	}
-	switch {
-	case from.dryRun:
-		p.WriteString("limit: 0  # the original was a dry run; remove this line to let the reaper write\n")
-	case from.limit > 0:
-		fmt.Fprintf(p, "limit: %d  # items changed in one run; %s ran every hour\n", from.limit, from.tool)
+	if from.dryRun {
+		w.WriteString("limit: 0  # the original was a dry run; remove this line to let the reaper write\n")
+	} else if from.limit > 0 {
+		fmt.Fprintf(w, "limit: %d  # items changed in one run; %s ran every hour\n", from.limit, from.tool)
 	}
 }
 
-func (p *printer) selectors(key, comment string, selectors []lifecycle.Selector) {
+func (w *printer) selectors(key, comment string, selectors []lifecycle.Selector) {
 	if len(selectors) > 0 {
-		fmt.Fprintf(p, "\n# %s\n%s:\n", comment, key)
+		fmt.Fprintf(w, "\n# %s\n%s:\n", comment, key)
 	}
 	for _, s := range selectors {
-		p.WriteString("  - " + quoteSelector(s) + "\n")
+		w.WriteString("  - " + quoteSelector(s) + "\n")
 	}
 }
 
-func (p *printer) rule(r *rule, inherited keys) {
-	const margin = "    "
-	p.WriteString("  - name: " + quote(p.nameFor(r)) + "\n")
-	p.notesOn(margin, r, aboutItems)
-	p.WriteString(margin + "match: " + quoteSelector(r.match) + "\n")
-	p.steps(margin, r, inherited)
+// entries returns the keys of each step. An empty list or message is spelt out, to undo an inherited one.
+func (t *treatment) entries() map[topic][]entry {
+	list := func(key string, names []string) entry { return entry{key, cmp.Or(quoteList(names), "[]")} }
+	reason := "not-planned"
+	if t.completed {
+		reason = "completed"
+	}
+	return map[topic][]entry{
+		aboutStale: {
+			{"after", t.stale.String()}, {"label", quote(t.label)},
+			list("remove-labels", t.staleRemoves), {"message", quoteMessage(t.staleMessage)},
+		},
+		aboutClose: {
+			{"after", t.close.String()}, {"reason", reason}, {"delete-branch", strconv.FormatBool(t.deleteBranch)},
+			list("add-labels", t.closeAdds), {"message", quoteMessage(t.closeMessage)},
+		},
+		aboutRevive: {
+			{"by", string(cmp.Or(t.reviveBy, lifecycle.ByAnyone))}, list("add-labels", t.reviveAdds),
+			list("remove-labels", t.reviveRemoves), {"message", quoteMessage(t.reviveMessage)},
+		},
+	}
 }
 
-// longestInline is the longest value that shares a line with the other keys of its step.
-const longestInline = 60
-
-// steps prints the keys of a rule that differ from those it inherits.
-func (p *printer) steps(margin string, r *rule, inherited keys) {
-	own := r.keys().over(inherited)
-	p.notesOn(margin, r, aboutItems)
+// steps prints the waits of a rule, and those of its other keys that differ from the inherited ones.
+func (w *printer) steps(margin string, r *rule, inherited *treatment) {
+	const longestInline = 60 // of a value that shares a line with the other keys of its step
+	needsOwnLine := func(e entry) bool { return len(e.value) > longestInline || strings.Contains(e.value, "\n") }
+	own, above := r.entries(), inherited.entries()
+	w.notesOn(margin, r, aboutItems)
 	for _, t := range []topic{aboutStale, aboutClose, aboutRevive} {
-		var entries []entry
-		for _, name := range keyOrder {
-			if value := own[key{t, name}]; value != "" {
-				entries = append(entries, entry{name, value})
-			}
-		}
-		p.notesOn(margin, r, t)
+		entries := filter(own[t], func(e entry) bool { return e.key == "after" || !slices.Contains(above[t], e) })
+		w.notesOn(margin, r, t)
 		switch {
 		case entries == nil:
 		case len(entries) == 1 && entries[0].key == "after":
-			fmt.Fprintf(p, "%s%s: %s\n", margin, t, entries[0].value)
-		case !slices.ContainsFunc(entries, func(e entry) bool { return len(e.value) > longestInline || strings.Contains(e.value, "\n") }):
-			fmt.Fprintf(p, "%s%s: %s\n", margin, t, flow(entries))
+			fmt.Fprintf(w, "%s%s: %s\n", margin, t, entries[0].value)
+		case !slices.ContainsFunc(entries, needsOwnLine):
+			fmt.Fprintf(w, "%s%s: %s\n", margin, t, flow(entries))
 		default:
-			fmt.Fprintf(p, "%s%s:\n", margin, t)
+			fmt.Fprintf(w, "%s%s:\n", margin, t)
 			for _, e := range entries {
-				fmt.Fprintf(p, "%s  %s: %s\n", margin, e.key, indent(e.value, margin+"  "))
+				fmt.Fprintf(w, "%s  %s: %s\n", margin, e.key, indent(e.value, margin+"  "))
 			}
 		}
 	}
@@ -126,7 +130,7 @@ func (p *printer) steps(margin string, r *rule, inherited keys) {
 var notInName = regexp.MustCompile(`\$\{\{.*?\}\}|[^\pL\d]+`)
 
 // nameFor names a rule after what it selects, or else after its step.
-func (p *printer) nameFor(r *rule) string {
+func (w *printer) nameFor(r *rule) string {
 	const longest = 40
 	subject := r.name
 	if labels := slices.Concat(r.match.AllLabels, r.match.Labels); labels != nil && !r.spares() {
@@ -143,9 +147,9 @@ func (p *printer) nameFor(r *rule) string {
 		base = cmp.Or(base, "other") + "-items"
 	}
 	name := base
-	for n := 2; p.names[name]; n++ {
+	for n := 2; w.names[name]; n++ {
 		name = base + "-" + strconv.Itoa(n)
 	}
-	p.names[name] = true
+	w.names[name] = true
 	return name
 }

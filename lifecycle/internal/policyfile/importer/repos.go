@@ -51,7 +51,7 @@ func (r *scheduledRun) isIn(property, name string, prefix bool) truth {
 
 // A repoGroup is the repositories in which the original does the same.
 type repoGroup struct {
-	repos  []string
+	repos  []string // nil for all that are in no other group
 	passes []pass
 }
 
@@ -70,7 +70,7 @@ func groupRepos(byRepo map[string][]pass) []repoGroup {
 		case wider >= 0 && last >= 0 && reflect.DeepEqual(passes, groups[last].passes):
 			groups[last].repos = append(groups[last].repos, pattern)
 		default:
-			groups = append(groups, repoGroup{[]string{pattern}, passes})
+			groups = append(groups, repoGroup{withoutName([]string{pattern}, anyRepo), passes})
 		}
 	}
 	return groups

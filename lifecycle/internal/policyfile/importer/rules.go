@@ -50,13 +50,14 @@ func (l *ruleList) cover(within lifecycle.Selector, taken facets, passes []pass)
 			continue
 		}
 		for f := range facetCount {
-			var exempt lifecycle.Selector
-			if *f.in(&exempt) = without(p.spares[f], taken[f]); *f.in(&exempt) == nil {
+			names := without(p.spares[f], taken[f])
+			if names == nil {
 				continue
 			}
-			exempt, ok := both(within, exempt)
+			exempt, ok := both(within, f.selector(names))
 			if !ok {
-				l.notes.warn(p.at.about(aboutItems), "steps spare different assignees, and a rule cannot ask for two; what another step spares by assignee is spared here too")
+				l.notes.warn(p.at.about(aboutItems), "steps spare different assignees, and a rule cannot ask for two; "+
+					"what another step spares by assignee is spared here too")
 				l.add(rule{name: "spared", match: within, treatment: spared})
 				return
 			}
@@ -65,7 +66,12 @@ func (l *ruleList) cover(within lifecycle.Selector, taken facets, passes []pass)
 			}
 			taken[f] = union(taken[f], p.spares[f])
 		}
-		match, _ := both(p.match(passes[i+1:]), within) // cannot fail: a scope names no assignee
+		match := p.scope
+		if i+1 < len(passes) { // a later pass needs the items that this one does not act on
+			match = p.reach()
+		}
+		match.Kind = ""
+		match, _ = both(match, within) // cannot fail: a scope names no assignee
 		match.WithoutLabels = filter(match.WithoutLabels, func(label string) bool { return !l.takes(match, label) })
 		l.add(rule{p.name, match, p.at, p.closer, p.treatment})
 		if contains(match, within) {
@@ -77,13 +83,9 @@ func (l *ruleList) cover(within lifecycle.Selector, taken facets, passes []pass)
 
 // takes reports whether an earlier rule has every item that s rules out by a label.
 func (l *ruleList) takes(s lifecycle.Selector, label string) bool {
+	s.AllLabels, s.WithoutLabels = union(s.AllLabels, []string{label}), nil
 	return slices.ContainsFunc(l.rules, func(earlier rule) bool {
-		if !needsAny(&earlier.match, []string{label}) {
-			return false
-		}
-		labelled := s
-		labelled.AllLabels, labelled.WithoutLabels = union(s.AllLabels, []string{label}), nil
-		return contains(earlier.match, labelled)
+		return needsAny(&earlier.match, []string{label}) && contains(earlier.match, s)
 	})
 }
 
@@ -102,14 +104,4 @@ func (p *pass) sparesAll(s lifecycle.Selector) bool {
 		}
 	}
 	return false
-}
-
-// match asks for the label of a pass that does not mark, unless no later pass needs the other items.
-func (p *pass) match(later []pass) lifecycle.Selector {
-	s := p.scope
-	if len(later) > 0 {
-		s = p.reach()
-	}
-	s.Kind = ""
-	return s
 }

@@ -27,6 +27,11 @@ func (f facet) in(s *lifecycle.Selector) *[]string {
 	return [...]*[]string{milestones: &s.Milestones, assignees: &s.Assignees, issueTypes: &s.Types}[f]
 }
 
+func (f facet) selector(names []string) (s lifecycle.Selector) {
+	*f.in(&s) = names
+	return s
+}
+
 // possible reports whether any item could have the labels that s asks for.
 func possible(s lifecycle.Selector) bool {
 	return !holdsAny(s.WithoutLabels, s.AllLabels) && (s.Labels == nil || !holdsAll(s.WithoutLabels, s.Labels))
@@ -91,6 +96,6 @@ func needsAny(s *lifecycle.Selector, labels []string) bool {
 	return holdsAny(s.AllLabels, labels) || holdsAny(s.Labels, labels)
 }
 
-func testedLabels(s *lifecycle.Selector) []string {
+func testedLabels(s lifecycle.Selector) []string {
 	return slices.Concat(s.AllLabels, s.Labels, s.WithoutLabels)
 }

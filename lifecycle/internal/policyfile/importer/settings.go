@@ -1,7 +1,7 @@
 package importer
 
 import (
-	"errors"
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -22,10 +22,7 @@ type settings struct {
 }
 
 func (s *settings) get(key string) *yaml.Node {
-	if node := field(s.override, key); node != nil {
-		return node
-	}
-	return field(s.root, key)
+	return cmp.Or(field(s.override, key), field(s.root, key))
 }
 
 // placeOf returns where a note on a key belongs: with the rules for its kind, if it has one.
@@ -61,35 +58,24 @@ func (s *settings) wait(key string, t topic, builtin float64) lifecycle.Wait {
 }
 
 func (s *settings) flag(key string) bool {
-	switch strings.ToLower(text(s.get(key))) {
-	case "", "false":
-		return false
-	case "true":
-	default:
+	word := cmp.Or(strings.ToLower(text(s.get(key))), "false")
+	if word != "true" && word != "false" {
 		s.notes.warn(s.placeOf(key, aboutItems), "%s is neither true nor false, so it counts as true", key)
 	}
-	return true
+	return word != "false"
 }
 
 // names reads a list, or one name by itself.
 func (s *settings) names(key string, builtin ...string) []string {
 	node := s.get(key)
-	switch {
-	case node == nil:
+	if node == nil {
 		return builtin
-	case isNull(node):
-		return nil
 	}
 	entries := elements(node)
-	if node.Kind != yaml.SequenceNode {
+	if node.Kind != yaml.SequenceNode && !isNull(node) {
 		entries = []*yaml.Node{node}
 	}
-	var names []string
-	for _, entry := range entries[:min(len(entries), longestList)] {
-		if name := strings.TrimSpace(text(entry)); name != "" {
-			names = append(names, name)
-		}
-	}
+	names := nonBlank(mapped(entries[:min(len(entries), longestList)], text))
 	if len(names) < len(entries) {
 		s.unreadable(key, "a list of up to "+strconv.Itoa(longestList)+" labels")
 	}
@@ -123,23 +109,19 @@ func (s *settings) message(key string, t topic) string {
 func warnOfUnknownKeys(section *yaml.Node, known []string, t tool, notes *notebook) {
 	for key := range fields(section) {
 		if !slices.Contains(known, key.Value) {
-			notes.warn(place{line: key.Line}, "%s has no key %s, so it is ignored here too", t, withSuggestion(notes.excerpt(key.Value), known))
+			name := withSuggestion(notes.excerpt(key.Value), known)
+			notes.warn(place{line: key.Line}, "%s has no key %s, so it is ignored here too", t, name)
 		}
 	}
 }
 
-// inherits reports whether the file takes settings from another, which may spare anything.
-func inherits(root *yaml.Node, notes *notebook) (bool, error) {
-	node := field(root, "_extends")
-	switch {
-	case node == nil:
-		return false, nil
-	case len(root.Content) == 2:
-		return true, errors.New("it only extends the file of another repository; import that one")
+// startProbot reads the keys that both apps have. What a file inherits through _extends may spare anything.
+func startProbot(root *yaml.Node, t tool, known []string, notes *notebook) (original, settings) {
+	s := settings{root: root, at: place{step: 1}, notes: notes, unsure: field(root, "_extends") != nil}
+	if s.unsure {
+		notes.warn(s.placeOf("_extends", aboutClose), "_extends takes settings from another repository, "+
+			"so nothing is closed; copy them into the file and import again")
 	}
-	notes.warn(place{line: node.Line, step: 1, topic: aboutClose},
-		"_extends takes settings from another repository, so nothing is closed; copy them into the file and import again")
-	return true, nil
+	warnOfUnknownKeys(root, known, t, notes)
+	return original{tool: t, passes: map[string][]pass{}, dryRun: text(field(root, "perform")) == "false"}, s
 }
-
-func isDryRun(root *yaml.Node) bool { return text(field(root, "perform")) == "false" }

@@ -2,7 +2,7 @@ package importer
 
 import (
 	"cmp"
-	"maps"
+	"math"
 	"regexp"
 	"slices"
 	"strconv"
@@ -11,111 +11,84 @@ import (
 	"gopkg.in/yaml.v3"
 )
 
-// A step is one use of the action, being read.
+// A step is one run of the action in one repository, with what surrounds it in the workflow.
 type step struct {
-	use
-	at     place
-	notes  *notebook
-	inputs map[string]*input
+	name                string
+	workflow, job, node *yaml.Node
+	context             *context
+	repo                string // a pattern
+	at                  place
+	notes               *notebook
+	inputs              map[string]*input
 
-	repo     string     // the pattern for which it is being read
 	ownToken bool       // it runs with the job's token, and so with the job's permissions
 	doubt    *yaml.Node // a condition that may never hold
-	obstacle *obstacle  // nil if the action got as far as an item
+	obstacle obstacle
 }
 
-// An obstacle is what kept a step from running.
+// An obstacle is what kept a step from acting. The zero obstacle is none.
 type obstacle struct {
-	passed         int // how many conditions held before it
-	line           int
+	passed, line   int // passed counts the checks that the step got through before this one
 	format, detail string
 }
 
 var jobToken = regexp.MustCompile(`(?i)^\$\{\{\s*(?:github\.token|secrets\.github_token)\s*\}\}$`)
 
-func readSteps(uses []use, notes *notebook) []*step {
-	var steps []*step
-	for i, u := range uses {
-		s := &step{use: u, at: place{line: u.step.Line, step: i + 1}, notes: notes, inputs: map[string]*input{}}
-		s.repo, s.ownToken = u.context.run.repo, true
-		for key, node := range fields(field(u.step, "with")) {
-			if strings.EqualFold(key.Value, "repo-token") {
-				s.ownToken = jobToken.MatchString(text(node))
-				notes.keepSecret(u.context.resolve(node).text)
-			}
+func (s *step) readToken() {
+	s.ownToken = true
+	for key, node := range fields(field(s.node, "with")) {
+		if strings.EqualFold(key.Value, "repo-token") {
+			s.ownToken = jobToken.MatchString(text(node))
+			s.notes.secrets = append(s.notes.secrets, s.context.resolve(node).text)
 		}
-		steps = append(steps, s)
 	}
-	for _, s := range steps { // only now, when every step's token is known
-		s.readInputs()
-		s.findObstacle()
-	}
-	return steps
 }
 
 func (s *step) readInputs() {
 	if s.notes.revealsSecret(s.name) {
 		s.name = ""
 	}
-	with, version := field(s.step, "with"), s.version()
-	for key, node := range fields(with) {
+	for key, node := range fields(field(s.node, "with")) {
 		name, at := strings.ToLower(key.Value), s.at.on(key.Line).about(aboutItems)
-		switch {
+		switch version := s.version(); {
 		case name == "repo-token":
 		case hasInput(version, name):
-			s.inputs[name] = &input{name: name, line: key.Line, value: s.resolveInput(node)}
+			v := s.context.resolve(node)
+			if s.notes.revealsSecret(v.text) {
+				v = value{unresolved: "a token"}
+			}
+			s.inputs[name] = &input{name: name, line: key.Line, value: value{strings.TrimSpace(v.text), v.unresolved}}
 		case hasInput(currentVersion, name):
 			s.notes.warn(at, "version %d of the action has no input %q, so it is ignored here too", version, name)
 		default:
-			s.notes.warn(at, "the action has no input %s, so it is ignored here too", withSuggestion(s.notes.excerpt(key.Value), actionInputs))
+			s.notes.warn(at, "the action has no input %s, so it is ignored here too",
+				withSuggestion(s.notes.excerpt(key.Value), actionInputs))
 		}
 	}
 }
 
-func (s *step) resolveInput(node *yaml.Node) value {
-	v := s.context.resolve(node)
-	if s.notes.revealsSecret(v.text) {
-		return value{unresolved: "a token"}
-	}
-	v.text = strings.TrimSpace(v.text)
-	return v
-}
-
 func (s *step) get(name string) *input { return cmp.Or(s.inputs[name], &input{}) }
 
-// warnIfUnresolved reports whether the input is, and says what follows from that.
+// warnIfUnresolved reports whether the input's value is unknown, and if so warns of the consequence.
 func (s *step) warnIfUnresolved(in *input, at place, consequence string) bool {
 	if in.unresolved != "" {
-		s.notes.warn(at, "%s holds %s, which cannot be imported, so "+consequence, in.name, s.notes.excerpt(in.unresolved))
+		s.notes.warn(at, "%s holds %s, which cannot be imported, so "+consequence,
+			in.name, s.notes.excerpt(in.unresolved))
 		in.warned = true
 	}
 	return in.unresolved != ""
 }
 
-// warnOfUnused names the expressions that no reading needed.
-func (s *step) warnOfUnused() {
-	for _, name := range slices.Sorted(maps.Keys(s.inputs)) {
-		if in := s.inputs[name]; !in.warned {
-			s.warnIfUnresolved(in, s.at.on(in.line).about(aboutItems), "it is not used")
-		}
-	}
-}
-
-func (s *step) truth(in *input, at place, cautious bool) bool {
-	word := strconv.FormatBool(cautious)
-	switch {
-	case s.warnIfUnresolved(in, at, "it counts as "+word):
+func (s *step) boolean(in *input, at place, builtin, cautious bool) bool {
+	switch word := strconv.FormatBool(cautious); {
+	case in.blank():
+		return builtin
 	case in.text == "true" || in.text == "false":
 		return in.text == "true"
-	default:
+	case !s.warnIfUnresolved(in, at, "it counts as "+word):
 		s.notes.warn(at, "%s is neither true nor false, so it counts as %s", in.name, word)
 	}
 	return cautious
-}
-
-func (s *step) debugOnly() bool {
-	in := s.get("debug-only")
-	return !in.blank() && s.truth(in, place{line: in.line}, true)
 }
 
 // conditionText returns an `if:` without the braces that it may have.
@@ -127,40 +100,84 @@ func conditionText(node *yaml.Node) string {
 	return condition
 }
 
-func (s *step) findObstacle() {
+// debugOnly is the obstacle of a step that got through every other check.
+var debugOnly = obstacle{math.MaxInt, 0, "it is %s, and limit: 0 would stop the others too", "debug-only"}
+
+func (s *step) findObstacle() obstacle {
 	conditions := s.conditions()
-	var outcomes []truth
-	for _, node := range conditions { // all of them, since each may test for a repository
-		outcomes = append(outcomes, s.context.test(conditionText(node)))
+	// Every condition is worked out, since each may test for a repository.
+	outcomes := mapped(conditions, func(node *yaml.Node) truth { return s.context.test(conditionText(node)) })
+	if i := slices.Index(outcomes, no); i >= 0 {
+		return obstacle{i, conditions[i].Line, "on a schedule, `if: %s` does not hold", conditionText(conditions[i])}
 	}
 	if i := slices.Index(outcomes, maybe); i >= 0 {
 		s.doubt = conditions[i]
 	}
-	if i := slices.Index(outcomes, no); i >= 0 {
-		s.obstacle = &obstacle{i, conditions[i].Line, "on a schedule, `if: %s` does not hold", conditionText(conditions[i])}
-	} else if in := s.fatalInput(); in != nil {
-		s.obstacle = &obstacle{len(conditions), in.line, "the action does nothing with this %s", in.name}
-	}
-}
-
-// fatalInput returns an input that stops the action at its start, or nil.
-func (s *step) fatalInput() *input {
-	isNumber := func(text string) bool { _, ok := number(text); return ok }
-	notBlank := func(text string) bool { return text != "" }
-	for _, check := range []struct {
-		name  string
-		valid func(text string) bool
-	}{
-		{"days-before-stale", isNumber},
-		{"days-before-close", isNumber},
-		{"stale-issue-label", notBlank},
-		{"stale-pr-label", notBlank},
-		{"operations-per-run", func(text string) bool { n, _ := number(text); return n >= 1 }},
-		{"close-issue-reason", func(text string) bool { return slices.Contains([]string{"", "completed", "not_planned"}, text) }},
-	} {
-		if in := s.get(check.name); in.given() && in.unresolved == "" && !check.valid(in.text) {
-			return in
+	for _, name := range actionInputs {
+		if in := s.get(name); in.given() && in.unresolved == "" && stopsAction(in) {
+			return obstacle{len(conditions), in.line, "the action does nothing with this %s", name}
 		}
 	}
-	return nil
+	if in := s.get("debug-only"); s.boolean(in, place{line: in.line}, false, true) {
+		return debugOnly
+	}
+	return obstacle{}
+}
+
+// stopsAction reports whether an input has a value with which the action ends before its first item.
+func stopsAction(in *input) bool {
+	switch n, isNumber := number(in.text); in.name {
+	case "days-before-stale", "days-before-close":
+		return !isNumber
+	case "stale-issue-label", "stale-pr-label":
+		return in.text == ""
+	case "operations-per-run":
+		return n < 1
+	}
+	return in.name == "close-issue-reason" && !slices.Contains([]string{"", "completed", "not_planned"}, in.text)
+}
+
+var (
+	versionTag     = regexp.MustCompile(`@(?:releases/)?[vV]?(\d{1,2})(?:\.\d+)*$`)
+	versionComment = regexp.MustCompile(`\bv(\d{1,2})\b`)
+)
+
+// version returns the action's major version: that of its tag, or of the comment beside a pinned hash.
+func (s *step) version() int {
+	uses := field(s.node, "uses")
+	found := versionTag.FindStringSubmatch(uses.Value)
+	if found == nil {
+		found = versionComment.FindStringSubmatch(uses.LineComment)
+	}
+	if found == nil {
+		return currentVersion
+	}
+	major, _ := strconv.Atoi(found[1]) // two digits at most
+	return major
+}
+
+// mayWrite reports whether the job's own token can have a permission.
+func (s *step) mayWrite(permission string) bool {
+	granted := cmp.Or(field(s.job, "permissions"), field(s.workflow, "permissions"))
+	return isNull(granted) || text(granted) == "write-all" || text(field(granted, permission)) == "write"
+}
+
+var runsAfterSkip = regexp.MustCompile(`(?i)\b(?:always|cancelled|failure)\(`)
+
+// conditions returns each `if:` that must hold for the step to run, its own last.
+// A job is skipped with any job that it needs.
+func (s *step) conditions() []*yaml.Node {
+	conditions, jobs := []*yaml.Node{field(s.node, "if")}, []*yaml.Node{s.job}
+	for i := 0; i < len(jobs); i++ {
+		condition, needs := field(jobs[i], "if"), field(jobs[i], "needs")
+		conditions = append(conditions, condition)
+		for _, id := range append([]*yaml.Node{needs}, elements(needs)...) {
+			needed := field(field(s.workflow, "jobs"), text(id))
+			if needed != nil && !slices.Contains(jobs, needed) && !runsAfterSkip.MatchString(text(condition)) {
+				jobs = append(jobs, needed)
+			}
+		}
+	}
+	slices.Reverse(conditions)
+	return slices.DeleteFunc(conditions, isNull)
 }

@@ -3,10 +3,8 @@ package importer
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"gopkg.in/yaml.v3"
@@ -21,21 +19,13 @@ const (
 	currentVersion = 10
 )
 
-var errTooManySteps = fmt.Errorf("it runs %s more than %d times, which is the most that can be imported", actionsStale, mostSteps)
-
-// A use is one run of the action, with what surrounds it in the workflow.
-type use struct {
-	name                string
-	workflow, job, step *yaml.Node
-	context             *context
-}
+var errTooManySteps = fmt.Errorf("it runs %s more than %d times, which is the most that can be imported",
+	actionsStale, mostSteps)
 
 func readWorkflow(root *yaml.Node, notes *notebook) (original, error) {
 	triggers := field(root, "on")
 	run := &scheduledRun{tested: []string{anyRepo}}
-	for _, entry := range elements(field(triggers, "schedule")) {
-		run.crons = append(run.crons, text(field(entry, "cron")))
-	}
+	run.crons = mapped(elements(field(triggers, "schedule")), func(n *yaml.Node) string { return text(field(n, "cron")) })
 	run.hasCaller = field(triggers, "workflow_call") != nil && run.crons == nil
 
 	from := original{tool: actionsStale, passes: map[string][]pass{}}
@@ -45,18 +35,21 @@ func readWorkflow(root *yaml.Node, notes *notebook) (original, error) {
 			return from, fmt.Errorf("it tests for %d repositories or more, which is too many to import", mostRepos)
 		}
 		run.repo = run.tested[i]
-		uses, err := findUses(root, run)
+		found, err := findSteps(root, run, notes)
 		if err != nil {
 			return from, err
 		}
-		from.passes[run.repo] = nil
-		steps = append(steps, readSteps(uses, notes)...)
+		for _, s := range found { // only now, when every step's token is known
+			s.readInputs()
+			s.obstacle = s.findObstacle()
+		}
+		from.passes[run.repo], steps = nil, append(steps, found...)
 	}
 	warnOfOtherBots(root, notes)
 
-	live := filter(steps, func(s *step) bool { return s.obstacle == nil && !s.debugOnly() })
+	live := filter(steps, func(s *step) bool { return s.obstacle == obstacle{} })
 	if live == nil {
-		live = filter(steps, func(s *step) bool { return s.obstacle == nil })
+		live = filter(steps, func(s *step) bool { return s.obstacle == debugOnly })
 		from.dryRun = live != nil
 	}
 	done := map[int]bool{}
@@ -64,12 +57,9 @@ func readWorkflow(root *yaml.Node, notes *notebook) (original, error) {
 		from.passes[s.repo], done[s.at.step] = append(from.passes[s.repo], s.passes()...), true
 	}
 	// A step that runs in no repository is explained by the one in which it got furthest.
-	debugOnly := &obstacle{passed: math.MaxInt, format: "it is %s, and limit: 0 would stop the others too", detail: "debug-only"}
-	slices.SortStableFunc(steps, func(a, b *step) int {
-		return cmp.Compare(cmp.Or(b.obstacle, debugOnly).passed, cmp.Or(a.obstacle, debugOnly).passed)
-	})
+	slices.SortStableFunc(steps, func(a, b *step) int { return cmp.Compare(b.obstacle.passed, a.obstacle.passed) })
 	for _, s := range steps {
-		if why := cmp.Or(s.obstacle, debugOnly); !done[s.at.step] {
+		if why := s.obstacle; !done[s.at.step] {
 			notes.warn(s.at.on(why.line), "this step is left out: "+why.format, notes.excerpt(why.detail))
 			done[s.at.step] = true
 		}
@@ -77,8 +67,8 @@ func readWorkflow(root *yaml.Node, notes *notebook) (original, error) {
 	return from, nil
 }
 
-func findUses(root *yaml.Node, run *scheduledRun) ([]use, error) {
-	var uses []use
+func findSteps(root *yaml.Node, run *scheduledRun, notes *notebook) ([]*step, error) {
+	var found []*step
 	top := &context{run: run}
 	if len(run.crons) == 1 {
 		top.cron = run.crons[0]
@@ -102,23 +92,28 @@ func findUses(root *yaml.Node, run *scheduledRun) ([]use, error) {
 				switch with := field(node, "with"); {
 				case !usesAction(node):
 					continue
-				case len(uses) == mostSteps:
+				case len(found) == mostSteps:
 					return nil, errTooManySteps
 				case isScalar(with) && !isNull(with):
 					return nil, fmt.Errorf("line %d is not an input; its colon needs a plain space after it", with.Line)
 				case with != nil && len(with.Content) > 2*mostInputs:
 					return nil, fmt.Errorf("the step at line %d has more than %d inputs", node.Line, mostInputs)
 				}
-				name := cmp.Or(text(field(node, "name")), text(field(node, "id")), id.Value)
-				uses = append(uses, use{name, root, job, node, inJob.with(field(node, "env"))})
+				s := &step{
+					name:     cmp.Or(text(field(node, "name")), text(field(node, "id")), id.Value),
+					workflow: root, job: job, node: node, context: inJob.with(field(node, "env")), repo: run.repo,
+					at: place{line: node.Line, step: len(found) + 1}, notes: notes, inputs: map[string]*input{},
+				}
+				s.readToken()
+				found = append(found, s)
 			}
 		}
 	}
-	if uses == nil {
+	if found == nil {
 		return nil, fmt.Errorf("no step of this workflow uses %s; "+
 			"if it calls another workflow that does, import that file", actionsStale)
 	}
-	return uses, nil
+	return found, nil
 }
 
 var (
@@ -147,48 +142,3 @@ func actionOf(step *yaml.Node) string {
 }
 
 func usesAction(step *yaml.Node) bool { return strings.EqualFold(actionOf(step), string(actionsStale)) }
-
-var (
-	versionTag     = regexp.MustCompile(`@(?:releases/)?[vV]?(\d{1,2})(?:\.\d+)*$`)
-	versionComment = regexp.MustCompile(`\bv(\d{1,2})\b`)
-)
-
-// version returns the action's major version: that of its tag, or of the comment beside a pinned hash.
-func (u *use) version() int {
-	uses := field(u.step, "uses")
-	found := versionTag.FindStringSubmatch(uses.Value)
-	if found == nil {
-		found = versionComment.FindStringSubmatch(uses.LineComment)
-	}
-	if found == nil {
-		return currentVersion
-	}
-	major, _ := strconv.Atoi(found[1]) // two digits at most
-	return major
-}
-
-// mayWrite reports whether the job's own token can have a permission.
-func (u *use) mayWrite(permission string) bool {
-	granted := cmp.Or(field(u.job, "permissions"), field(u.workflow, "permissions"))
-	return isNull(granted) || text(granted) == "write-all" || text(field(granted, permission)) == "write"
-}
-
-var runsAfterSkip = regexp.MustCompile(`(?i)\b(?:always|cancelled|failure)\(`)
-
-// conditions returns each `if:` that must hold for the step to run, its own last.
-// A job is skipped with any job that it needs.
-func (u *use) conditions() []*yaml.Node {
-	conditions, jobs := []*yaml.Node{field(u.step, "if")}, []*yaml.Node{u.job}
-	for i := 0; i < len(jobs); i++ {
-		condition, needs := field(jobs[i], "if"), field(jobs[i], "needs")
-		conditions = append(conditions, condition)
-		for _, id := range append([]*yaml.Node{needs}, elements(needs)...) {
-			needed := field(field(u.workflow, "jobs"), text(id))
-			if needed != nil && !slices.Contains(jobs, needed) && !runsAfterSkip.MatchString(text(condition)) {
-				jobs = append(jobs, needed)
-			}
-		}
-	}
-	slices.Reverse(conditions)
-	return slices.DeleteFunc(conditions, isNull)
-}
