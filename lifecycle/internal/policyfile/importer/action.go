@@ -17,71 +17,71 @@ const (
 	builtinLimit = 100
 )
 
-// passes returns what the step does to each kind of item.
-func (s *step) passes() []pass {
-	var passes []pass
+// oldRules returns what the step does to each kind of item.
+func (s *step) oldRules() []oldRule {
+	var oldRules []oldRule
 	for _, kind := range kinds {
-		r := reading{step: s, kind: kind}
-		if p, ok := r.pass(); ok {
-			passes = append(passes, p)
+		r := inputReader{step: s, kind: kind}
+		if o, ok := r.oldRule(); ok {
+			oldRules = append(oldRules, o)
 		}
 	}
 	operations := s.get("operations-per-run")
 	if n, ok := number(operations.text); ok && n < builtinLimit {
-		s.notes.warn(place{line: operations.line}, "operations-per-run counts requests, so it is not carried over; "+
-			"the reaper changes up to %d items in a run, unless you set limit", builtinLimit)
+		s.warnings.add(location{line: operations.line}, "operations-per-run counts requests, "+
+			"so it is not carried over; the reaper changes up to %d items in a run, unless you set limit", builtinLimit)
 	}
 	for _, name := range slices.Sorted(maps.Keys(s.inputs)) {
 		if in := s.inputs[name]; !in.warned { // nothing above needed it
 			s.warnIfUnresolved(in, s.at.on(in.line).about(aboutItems), "it is not used")
 		}
 	}
-	return passes
+	return oldRules
 }
 
-func (r *reading) pass() (pass, bool) {
-	p := pass{name: r.name, at: r.at}
-	p.at.kind = r.kind
-	p.stale, p.close = r.wait(aboutStale, daysToStale), r.wait(aboutClose, daysToClose)
-	if !p.marks() && !p.closes() { // all that is left is to take the label off on a reply
-		p.scope.Kind, p.label = r.kind, cmp.Or(r.input("stale-%-label").text, actionLabel)
-		return p, r.input("remove-%-stale-when-updated").text != "false"
+func (r *inputReader) oldRule() (oldRule, bool) {
+	o := oldRule{name: r.name, at: r.at}
+	o.at.kind = r.kind
+	o.stale, o.close = r.wait(aboutStale, daysToStale), r.wait(aboutClose, daysToClose)
+	if !o.marks() && !o.closes() { // the step can still take the label off after a reply
+		o.scope.Kind, o.label = r.kind, cmp.Or(r.input("stale-%-label").text, actionLabel)
+		return o, r.input("remove-%-stale-when-updated").text != "false"
 	}
-	if !r.reachesKind(&p) {
-		return p, false
+	if !r.canActOnKind(&o) {
+		return o, false
 	}
-	if r.doubt != nil {
-		r.notes.warn(r.at.on(r.doubt.Line).about(aboutClose), "`if: %s` may not hold, so the step closes nothing; "+
-			"remove the condition and import again", r.notes.excerpt(conditionText(r.doubt)))
-		p.close = never
+	if node := r.unknownCondition; node != nil {
+		r.warnings.add(r.at.on(node.Line).about(aboutClose), "`if: %s` may not hold, so the step closes nothing; "+
+			"remove the condition and import again", r.warnings.excerpt(conditionText(node)))
+		o.close = never
 	}
-	r.readScope(&p)
-	r.readExemptions(&p)
-	r.readWrites(&p)
-	p.keepsLabel = !r.flag("remove-%-stale-when-updated", aboutRevive, true, false)
-	if in := r.input("ignore-%-updates"); p.marks() && r.flag("ignore-%-updates", aboutStale, false, false) {
-		r.notes.warn(r.placeOf(in, aboutStale),
+	r.readScope(&o)
+	r.readExemptions(&o)
+	r.readWrites(&o)
+	o.keepsLabel = !r.flag("remove-%-stale-when-updated", aboutRevive, true, false)
+	if in := r.input("ignore-%-updates"); o.marks() && r.flag("ignore-%-updates", aboutStale, false, false) {
+		r.warnings.add(r.locate(in, aboutStale),
 			"%s counted from the day of opening; here activity restarts the wait, so items are marked later", in.name)
 	}
-	return p, !r.unsure
+	return o, !r.unsure
 }
 
-// reachesKind reports whether the action could act on the kind at all.
-func (r *reading) reachesKind(p *pass) bool {
+// canActOnKind reports whether the action could act on the kind at all.
+func (r *inputReader) canActOnKind(o *oldRule) bool {
 	const firstToMarkSilently = 4
 	permission := "issues"
 	if r.kind == lifecycle.PullRequest {
 		permission = "pull-requests"
 	}
 	switch types := r.get("only-issue-types"); {
-	case r.version() < firstToMarkSilently && p.marks() && r.input("stale-%-message").blank():
-		r.notes.warn(p.at, "this step leaves %s alone: version %d of the action skips them without stale-%s-message",
+	case r.version() < firstToMarkSilently && o.marks() && r.input("stale-%-message").blank():
+		r.warnings.add(o.at, "this step leaves %s alone: version %d of the action skips them without stale-%s-message",
 			plural(r.kind), r.version(), r.kind)
 	case r.ownToken && !r.mayWrite(permission):
-		r.notes.warn(p.at, "this step leaves %s alone: its token lacks \"%s: write\"; "+
+		r.warnings.add(o.at, "this step leaves %s alone: its token lacks \"%s: write\"; "+
 			"if that is a mistake, grant it and import again", plural(r.kind), permission)
 	case r.kind == lifecycle.PullRequest && !types.blank():
-		r.notes.warn(p.at.on(types.line),
+		r.warnings.add(o.at.on(types.line),
 			"this step leaves pull requests alone: with only-issue-types, some releases of the action skip them")
 	default:
 		return true
@@ -89,8 +89,8 @@ func (r *reading) reachesKind(p *pass) bool {
 	return false
 }
 
-func (r *reading) readScope(p *pass) {
-	p.scope = lifecycle.Selector{
+func (r *inputReader) readScope(o *oldRule) {
+	o.scope = lifecycle.Selector{
 		Kind:         r.kind,
 		AllLabels:    r.filter("only-%-labels", true),
 		Labels:       r.filter("any-of-%-labels", false),
@@ -98,14 +98,14 @@ func (r *reading) readScope(p *pass) {
 		CreatedAfter: r.startDate(),
 	}
 	if r.flag("include-only-assigned", aboutItems, false, true) {
-		p.scope.Assignees = []string{anyName}
+		o.scope.Assignees = []string{anyName}
 	}
 }
 
-func (r *reading) readExemptions(p *pass) {
-	p.scope.WithoutLabels = union(r.exemptions("exempt-%-labels"), r.exemptions("exempt-%-label"))
+func (r *inputReader) readExemptions(o *oldRule) {
+	o.scope.WithoutLabels = union(r.exemptions("exempt-%-labels"), r.exemptions("exempt-%-label"))
 	if r.kind == lifecycle.PullRequest && r.flag("exempt-draft-pr", aboutItems, false, true) {
-		p.scope.Draft = new(false)
+		o.scope.Draft = new(false)
 	}
 	allOrListed := func(what string) []string {
 		if r.flag("exempt-all-%-"+what, aboutItems, false, true) {
@@ -113,35 +113,35 @@ func (r *reading) readExemptions(p *pass) {
 		}
 		return r.exemptions("exempt-%-" + what)
 	}
-	p.spares = facets{allOrListed("milestones"), allOrListed("assignees"), r.exemptions("exempt-%-types")}
+	o.spares = attributeLists{allOrListed("milestones"), allOrListed("assignees"), r.exemptions("exempt-%-types")}
 }
 
-func (r *reading) readWrites(p *pass) {
+func (r *inputReader) readWrites(o *oldRule) {
 	label := r.input("stale-%-label")
-	r.unsure = r.warnIfUnresolved(label, r.placeOf(label, aboutStale), leftOut) || r.unsure
-	p.label = cmp.Or(label.text, actionLabel)
-	p.staleMessage = r.message("stale-%-message", aboutStale)
-	p.closeMessage = r.message("close-%-message", aboutClose)
+	r.unsure = r.warnIfUnresolved(label, r.locate(label, aboutStale), leftOut) || r.unsure
+	o.label = cmp.Or(label.text, actionLabel)
+	o.staleMessage = r.message("stale-%-message", aboutStale)
+	o.closeMessage = r.message("close-%-message", aboutClose)
 	if r.get("skip-stale-"+string(r.kind)+"-message").text == "true" {
-		p.staleMessage = "" // it was a placeholder that nobody saw
+		o.staleMessage = "" // it was a placeholder that nobody saw
 	}
-	p.closeAdds = nonBlank([]string{r.input("close-%-label").text})
-	p.staleRemoves, _, _ = r.list("labels-to-remove-when-stale", aboutStale)
-	p.reviveAdds, _, _ = r.list("labels-to-add-when-unstale", aboutRevive)
-	p.reviveRemoves, _, _ = r.list("labels-to-remove-when-unstale", aboutRevive)
+	o.closeAdds = nonBlank([]string{r.input("close-%-label").text})
+	o.staleRemoves, _, _ = r.list("labels-to-remove-when-stale", aboutStale)
+	o.reviveAdds, _, _ = r.list("labels-to-add-when-unstale", aboutRevive)
+	o.reviveRemoves, _, _ = r.list("labels-to-remove-when-unstale", aboutRevive)
 	// Without a reason GitHub closes as completed. The action has had a default one since version 6.
 	reason := r.get("close-issue-reason")
-	p.completed = reason.text == "completed" || reason.blank() && (reason.given() || r.version() < 6)
-	p.deleteBranch = r.flag("delete-branch", aboutClose, false, false)
+	o.completed = reason.text == "completed" || reason.blank() && (reason.given() || r.version() < 6)
+	o.deleteBranch = r.flag("delete-branch", aboutClose, false, false)
 }
 
 // startDate returns the time from which the step took new items, or zero.
-func (r *reading) startDate() time.Time {
+func (r *inputReader) startDate() time.Time {
 	in := r.get("start-date")
-	start, at := parseDate(in.text), r.placeOf(in, aboutItems)
+	start, at := parseDate(in.text), r.locate(in, aboutItems)
 	if !in.blank() && (start.Year() < 1970 || start.Year() > 9000) {
 		if !r.warnIfUnresolved(in, at, leftOut) {
-			r.notes.warn(at, "start-date is not a date such as 2024-01-31, so the step is left out")
+			r.warnings.add(at, "start-date is not a date such as 2024-01-31, so the step is left out")
 		}
 		r.unsure = true
 	}

@@ -1,7 +1,7 @@
 // Package importer turns the configuration of another stale bot into a policy.
 //
-// Each tool's reader reduces its file to passes: what one sweep does to one kind
-// of item. The passes are then put in order, laid out as rules, and printed.
+// Each tool's reader reduces its file to old rules: what one step does to one kind of
+// item. Those are then put in order, laid out as the policy's rules, and printed.
 // Wherever a policy cannot say what the original did, it closes later or not at
 // all, and a warning says so.
 package importer
@@ -33,8 +33,8 @@ const (
 
 // An original is what another tool's file says, in the reaper's terms.
 type original struct {
-	tool   tool
-	passes map[string][]pass // by the pattern of their repositories; anyRepo is always there
+	tool     tool
+	oldRules map[string][]oldRule // by the pattern of their repositories; anyRepo is always there
 
 	dryRun bool
 	limit  int // zero leaves the built-in one
@@ -43,34 +43,34 @@ type original struct {
 // Convert reads a workflow that uses actions/stale, or the file of probot/stale
 // or probot/no-response, and returns a policy that does the same. Each warning
 // is one line about a kind of difference, and each case of it is a comment in the policy.
-// The name appears in messages, and settles the tool where the content does not.
+// The name appears in messages, and tells which tool it is if the content does not.
 func Convert(name string, r io.Reader) ([]byte, []string, error) {
 	root, err := policyfile.ReadYAML(name, r)
 	if err != nil {
 		return nil, nil, err
 	}
-	notes := &notebook{file: filepath.Base(name), said: map[string]bool{}}
-	from, err := read(name, root, notes)
+	warnings := &warningList{file: filepath.Base(name), seen: map[string]bool{}}
+	from, err := read(name, root, warnings)
 	if err != nil {
 		return nil, nil, fmt.Errorf("%s: %w", name, err)
 	}
 	if from.tool != probotNoResponse {
-		notes.warn(place{}, "only what people do, and pushes, count as activity here; "+
+		warnings.add(location{}, "only what people do, and pushes, count as activity here; "+
 			"an item that only robots kept alive goes stale sooner than it did")
 	}
-	parts := layOut(from, notes)
-	slices.SortStableFunc(notes.all, func(a, b *note) int { return a.line - b.line })
-	policy := render(from, parts, notes)
+	parts := layOut(from, warnings)
+	slices.SortStableFunc(warnings.all, func(a, b *warning) int { return a.line - b.line })
+	policy := render(from, parts, warnings)
 	if len(policy) > longestPolicy {
 		return nil, nil, fmt.Errorf("%s: the policy would be over %d KiB; import fewer steps or shorter messages",
 			name, longestPolicy>>10)
 	}
-	return policy, notes.lines(), nil
+	return policy, warnings.lines(), nil
 }
 
-func read(name string, root *yaml.Node, notes *notebook) (original, error) {
+func read(name string, root *yaml.Node, warnings *warningList) (original, error) {
 	if field(root, "jobs") != nil {
-		return readWorkflow(root, notes)
+		return readWorkflow(root, warnings)
 	}
 	has := func(keys []string) bool {
 		return slices.ContainsFunc(keys, func(key string) bool { return field(root, key) != nil })
@@ -93,7 +93,7 @@ func read(name string, root *yaml.Node, notes *notebook) (original, error) {
 	case field(root, "_extends") != nil && len(root.Content) == 2:
 		return original{}, errors.New("it only extends the file of another repository; import that one")
 	case stale:
-		return readProbotStale(root, notes)
+		return readProbotStale(root, warnings)
 	}
-	return readNoResponse(root, notes), nil
+	return readNoResponse(root, warnings), nil
 }

@@ -89,7 +89,8 @@ func importFile(t *testing.T, input txtar.File) []txtar.File {
 	if complaints := policyfile.Warnings(check(t, text, warnings)); complaints != nil {
 		t.Errorf("`reaper check` would warn: %q", complaints)
 	}
-	return []txtar.File{input, {Name: "policy.yaml", Data: text}, {Name: "warnings", Data: []byte(strings.Join(warnings, "\n"))}}
+	return []txtar.File{input, {Name: "policy.yaml", Data: text},
+		{Name: "warnings", Data: []byte(strings.Join(warnings, "\n"))}}
 }
 
 func TestToolIsToldByContentThenByName(t *testing.T) {
@@ -109,7 +110,8 @@ func TestToolIsToldByContentThenByName(t *testing.T) {
 		{"stale.yml", "- a list", neither},
 		{"stale.yml", "_extends: .github", "import that one"},
 		{"stale.yml", "only: prs", "must be issues or pulls"},
-		{"ci.yml", "jobs: {a: {steps: [{uses: actions/stale-branches@v1}]}}", "no step of this workflow uses actions/stale"},
+		{"ci.yml", "jobs: {a: {steps: [{uses: actions/stale-branches@v1}]}}",
+			"no step of this workflow uses actions/stale"},
 		{"stale.yml", "jobs: [", "not valid YAML"},
 	} {
 		text, _, err := Convert(c.name, strings.NewReader(c.source))
@@ -131,7 +133,8 @@ func workflowOf(inputs ...string) string {
 func TestManyStepsStayBounded(t *testing.T) {
 	var inputs []string
 	for i := range mostSteps + 1 {
-		inputs = append(inputs, fmt.Sprintf("days-before-stale: %[1]d, only-labels: l%[1]d, exempt-milestones: 'm%[1]d,m%[2]d', exempt-issue-types: 't%[1]d,t%[2]d'", i+1, i+2))
+		inputs = append(inputs, fmt.Sprintf("days-before-stale: %[1]d, only-labels: l%[1]d, "+
+			"exempt-milestones: 'm%[1]d,m%[2]d', exempt-issue-types: 't%[1]d,t%[2]d'", i+1, i+2))
 	}
 	policy, _, warnings := mustConvert(t, "stale.yml", workflowOf(inputs[:mostSteps]...))
 	if len(policy.Rules) != mostSteps || !strings.Contains(strings.Join(warnings, "\n"), "what one spares, all do") {
@@ -139,14 +142,16 @@ func TestManyStepsStayBounded(t *testing.T) {
 	}
 
 	hundred := "[" + strings.Repeat("x, ", 100) + "]"
+	repeating := strings.ReplaceAll(workflowOf(inputs[:20]...),
+		"only-labels", "stale-pr-message: '${{ env.A }}', only-labels")
 	for source, want := range map[string]string{
 		workflowOf(inputs...): "more than 100 times",
 		workflowOf("") + "    strategy: {matrix: {a: " + hundred + ", b: " + hundred + "}}": "more than 100 times",
 		workflowOf(strings.Repeat("x: y, ", mostInputs+1)):                                  "more than 200 inputs",
-		"env: {A: " + strings.Repeat("x", 40000) + "}\n" +
-			strings.ReplaceAll(workflowOf(inputs[:20]...), "only-labels", "stale-pr-message: '${{ env.A }}', only-labels"): "over 256 KiB",
+		"env: {A: " + strings.Repeat("x", 40000) + "}\n" + repeating:                        "over 256 KiB",
 	} {
-		if _, _, err := Convert("stale.yml", strings.NewReader(source)); err == nil || !strings.Contains(err.Error(), want) {
+		if _, _, err := Convert("stale.yml", strings.NewReader(source)); err == nil ||
+			!strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want an error about %q", err, want)
 		}
 	}
@@ -154,8 +159,10 @@ func TestManyStepsStayBounded(t *testing.T) {
 
 func TestVariablesThatRepeatEachOtherAreCutShort(t *testing.T) {
 	thousand := func(name string) string { return "'" + strings.Repeat("${{ env."+name+" }}", 1000) + "'" }
-	policy, _, warnings := mustConvert(t, "stale.yml", "env: {A: words}\n"+workflowOf("stale-pr-message: "+thousand("B"))+"    env: {B: "+thousand("A")+"}")
-	if policy.Default.Stale.Message != nil || policy.Rules != nil || !strings.Contains(strings.Join(warnings, "\n"), "too long") {
+	policy, _, warnings := mustConvert(t, "stale.yml",
+		"env: {A: words}\n"+workflowOf("stale-pr-message: "+thousand("B"))+"    env: {B: "+thousand("A")+"}")
+	if policy.Default.Stale.Message != nil || policy.Rules != nil ||
+		!strings.Contains(strings.Join(warnings, "\n"), "too long") {
 		t.Errorf("the message was kept; warnings: %q", warnings)
 	}
 }
@@ -185,10 +192,13 @@ jobs:
 
 func TestMessagesArePostedAsWritten(t *testing.T) {
 	seed(t)
-	pieces := []string{"{{", "}}", "{", "word", " ", "  ", "\n", "\n\n", "\t", "\r", "#", ": ", `"`, `\`, "---", "é", "\u2028", "\x01", strings.Repeat("long ", 20)}
+	pieces := []string{"{{", "}}", "{", "word", " ", "  ", "\n", "\n\n", "\t", "\r", "#", ": ", `"`, `\`,
+		"---", "é", "\u2028", "\x01", strings.Repeat("long ", 20)}
 	rapid.Check(t, func(t *rapid.T) {
 		message := "A" + strings.Join(rapid.SliceOf(rapid.SampledFrom(pieces)).Draw(t, "pieces"), "") + "Z"
-		policy, text, _ := mustConvert(t, "stale.yml", workflowOf(fmt.Sprintf("stale-issue-message: %[1]q, stale-pr-message: %[1]q, only-pr-labels: a, any-of-issue-labels: 'a,b'", message)))
+		policy, text, _ := mustConvert(t, "stale.yml",
+			workflowOf(fmt.Sprintf("stale-issue-message: %[1]q, stale-pr-message: %[1]q, "+
+				"only-pr-labels: a, any-of-issue-labels: 'a,b'", message)))
 		for _, kind := range kinds {
 			item := lifecycle.Item{Kind: kind, Labels: []string{"a"}, CreatedAt: opened}
 			writes := policy.Decide(item, onDay(60)).Writes
@@ -202,9 +212,10 @@ func TestMessagesArePostedAsWritten(t *testing.T) {
 func TestAnyValuesGiveAPolicyThatParses(t *testing.T) {
 	seed(t)
 	values := []string{
-		"''", "~", "0", "-1", "0.001", "1e9", "36500", "true", "false", "[a]", "{a: b}", "Stale", "a", "'a,Stale'", "'*'", "'a*, b'", "','", "'@'",
-		"two words", "lifecycle/stale", "lifecycle/rotten", "lifecycle/frozen", answeredLabel, "“curly”", "\"no\u00a0break\"", `"a\nb"`, `"\u0085"`,
-		strings.Repeat("x", 51), "'${{ vars.X }}'", "2024-02-03", "'2024-02-03T04:05:06+07:00'", "completed", "'# no'", "'null'",
+		"''", "~", "0", "-1", "0.001", "1e9", "36500", "true", "false", "[a]", "{a: b}", "Stale", "a", "'a,Stale'",
+		"'*'", "'a*, b'", "','", "'@'", "two words", "lifecycle/stale", "lifecycle/rotten", "lifecycle/frozen",
+		answeredLabel, "“curly”", "\"no\u00a0break\"", `"a\nb"`, `"\u0085"`, strings.Repeat("x", 51),
+		"'${{ vars.X }}'", "2024-02-03", "'2024-02-03T04:05:06+07:00'", "completed", "'# no'", "'null'",
 	}
 	mapping := func(t *rapid.T, keys []string) string {
 		var pairs []string
@@ -215,7 +226,8 @@ func TestAnyValuesGiveAPolicyThatParses(t *testing.T) {
 	}
 	rapid.Check(t, func(t *rapid.T) {
 		labelInputs := filter(actionInputs, func(name string) bool { return strings.Contains(name, "label") })
-		mustConvert(t, "stale.yml", workflowOf(mapping(t, actionInputs), mapping(t, labelInputs), mapping(t, labelInputs)))
+		mustConvert(t, "stale.yml",
+			workflowOf(mapping(t, actionInputs), mapping(t, labelInputs), mapping(t, labelInputs)))
 		mustConvert(t, "stale.yml", "{"+mapping(t, probotKindKeys)+", pulls: {"+mapping(t, probotKindKeys)+"}}")
 		mustConvert(t, "no-response.yml", "{"+mapping(t, without(noResponseKeys, []string{"_extends"}))+"}")
 	})

@@ -15,23 +15,24 @@ func jobOf(id, condition, inputs string) string {
 
 func TestStepsForDifferentRepositoriesStayApart(t *testing.T) {
 	const app, slow, quick = "github.repository == 'acme/app'", "days-before-stale: 90", "days-before-stale: 2"
+	const none = notAtAll
 	repos := [...]string{"acme/app", "acme/sandbox", "acme-labs/app", "other/tool"}
 	for jobs, want := range map[string][len(repos)]int{
-		jobOf("a", app, slow): {90, notAtAll, notAtAll, notAtAll},
-		jobOf("a", app, slow) + jobOf("b", "github.repository == 'acme/sandbox'", quick):  {90, 2, notAtAll, notAtAll},
+		jobOf("a", app, slow): {90, none, none, none},
+		jobOf("a", app, slow) + jobOf("b", "github.repository == 'acme/sandbox'", quick):  {90, 2, none, none},
 		jobOf("a", app, slow) + jobOf("b", "github.repository != 'acme/app'", quick):      {90, 2, 2, 2},
 		jobOf("a", "true", slow) + jobOf("b", "github.repository_owner == 'acme'", quick): {2, 2, 90, 90},
-		jobOf("a", "github.repository_owner != 'acme' || "+app, slow):                     {90, notAtAll, 90, 90},
-		jobOf("a", "startsWith(github.repository, 'acme/s')", quick):                      {notAtAll, 2, notAtAll, notAtAll},
+		jobOf("a", "github.repository_owner != 'acme' || "+app, slow):                     {90, none, 90, 90},
+		jobOf("a", "startsWith(github.repository, 'acme/s')", quick):                      {none, 2, none, none},
 
 		jobOf("a", "startsWith(github.repository, 'acme') && github.repository_owner != 'acme'", quick): {
-			notAtAll, notAtAll, 2, notAtAll,
+			none, none, 2, none,
 		},
 		// What is spared in one repository is not spared in another.
-		jobOf("a", app, slow) + jobOf("b", "!("+app+")", "exempt-issue-labels: bug"): {90, notAtAll, notAtAll, notAtAll},
+		jobOf("a", app, slow) + jobOf("b", "!("+app+")", "exempt-issue-labels: bug"): {90, none, none, none},
 		jobOf("a", "true", `days-before-stale: "${{ `+app+` && 90 || 2 }}"`):         {90, 2, 2, 2},
-		jobOf("a", "true", `debug-only: "${{ !(`+app+`) }}"`):                        {60, notAtAll, notAtAll, notAtAll},
-		jobOf("a", app, slow) + jobOf("b", "true", quick) + "    needs: a\n":         {2, notAtAll, notAtAll, notAtAll},
+		jobOf("a", "true", `debug-only: "${{ !(`+app+`) }}"`):                        {60, none, none, none},
+		jobOf("a", app, slow) + jobOf("b", "true", quick) + "    needs: a\n":         {2, none, none, none},
 		jobOf("a", app, slow) + jobOf("b", "always()", quick) + "    needs: [a]\n":   {2, 2, 2, 2},
 	} {
 		policy, text, warnings := mustConvert(t, "stale.yml", "jobs:\n"+jobs)
@@ -96,7 +97,8 @@ func TestALimitForOneKindCapsNoOther(t *testing.T) {
 }
 
 func TestNoBreakSpacesAreNamed(t *testing.T) {
-	const source = "jobs:\n  tidy:\n    steps:\n      - uses: actions/stale@v10\n        with:\n          only-labels: a\n"
+	const source = "jobs:\n  tidy:\n    steps:\n      - uses: actions/stale@v10\n" +
+		"        with:\n          only-labels: a\n"
 	for _, c := range []struct{ plain, typed, want string }{
 		{"  ", "\u00a0\u00a0", "stale.yml:2: this line has a no-break space"},
 		{"  ", "\u00a0 ", "no-break space"},

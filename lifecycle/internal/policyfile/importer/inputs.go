@@ -65,17 +65,17 @@ func (in *input) given() bool { return in.line > 0 }
 
 func (in *input) blank() bool { return in.text == "" && in.unresolved == "" }
 
-// A reading is a step's inputs as they apply to one kind of item.
-type reading struct {
+// An inputReader reads a step's inputs as they apply to one kind of item.
+type inputReader struct {
 	*step
 	kind lifecycle.Kind
 	// unsure is set once the items that the step spares cannot be known.
 	unsure bool
 }
 
-// input returns the one for the kind, which stands for "%" in the name. If that
-// is blank, it returns the one for both kinds, where the step has one.
-func (r *reading) input(pattern string) *input {
+// input returns the input for this kind of item; "%" in the pattern stands for the kind.
+// If that input is blank, it returns the one for both kinds, where the step has one.
+func (r *inputReader) input(pattern string) *input {
 	own, shared := r.get(strings.Replace(pattern, "%", string(r.kind), 1)), r.get(strings.Replace(pattern, "-%", "", 1))
 	if own.blank() && shared.given() {
 		return shared
@@ -83,8 +83,8 @@ func (r *reading) input(pattern string) *input {
 	return own
 }
 
-// placeOf returns where a note on an input belongs: with the rules for its kind, if it has one.
-func (r *reading) placeOf(in *input, t topic) place {
+// locate returns where a warning on an input belongs: with the rules for its kind, if it has one.
+func (r *inputReader) locate(in *input, t topic) location {
 	at := r.at.on(in.line).about(t)
 	if strings.Contains(in.name, "-"+string(r.kind)) {
 		at.kind = r.kind
@@ -102,13 +102,13 @@ func number(text string) (float64, bool) {
 }
 
 // wait reads the days before a step. Those before closing lose their fraction, as in the action.
-func (r *reading) wait(t topic, builtin float64) lifecycle.Wait {
+func (r *inputReader) wait(t topic, builtin float64) lifecycle.Wait {
 	in := r.input("days-before-%-" + string(t))
 	if _, ok := number(in.text); !ok && in.text != "" {
-		r.notes.warn(r.placeOf(in, t), "%s is not a number, so it is ignored, as it was by the action", in.name)
+		r.warnings.add(r.locate(in, t), "%s is not a number, so it is ignored, as it was by the action", in.name)
 		in = r.get("days-before-" + string(t))
 	}
-	if r.warnIfUnresolved(in, r.placeOf(in, t), "the wait is never; "+writeOut) {
+	if r.warnIfUnresolved(in, r.locate(in, t), "the wait is never; "+writeOut) {
 		return never
 	}
 	days, ok := number(in.text)
@@ -122,9 +122,9 @@ func (r *reading) wait(t topic, builtin float64) lifecycle.Wait {
 }
 
 // flag reads true or false. Anything else counts as the cautious value.
-func (r *reading) flag(pattern string, t topic, builtin, cautious bool) bool {
+func (r *inputReader) flag(pattern string, t topic, builtin, cautious bool) bool {
 	in := r.input(pattern)
-	return r.boolean(in, r.placeOf(in, t), builtin, cautious)
+	return r.boolean(in, r.locate(in, t), builtin, cautious)
 }
 
 const (
@@ -134,12 +134,12 @@ const (
 
 // list reads names that are separated by commas. Any list may be what spares an
 // item, even that of labels to add, so the step is unsafe without it.
-func (r *reading) list(pattern string, t topic) (names []string, in *input, at place) {
+func (r *inputReader) list(pattern string, t topic) (names []string, in *input, at location) {
 	in = r.input(pattern)
-	at = r.placeOf(in, t)
+	at = r.locate(in, t)
 	names = union(nonBlank(strings.FieldsFunc(in.text, func(c rune) bool { return c == ',' || c == '\n' })))
 	if len(names) > longestList {
-		r.notes.warn(at, "%s has over %d entries, so %s", in.name, longestList, leftOut)
+		r.warnings.add(at, "%s has over %d entries, so %s", in.name, longestList, leftOut)
 	}
 	r.unsure = r.warnIfUnresolved(in, at, leftOut) || len(names) > longestList || r.unsure
 	return names, in, at
@@ -149,31 +149,31 @@ func (r *reading) list(pattern string, t topic) (names []string, in *input, at p
 var unseparated = regexp.MustCompile(`[^,\s][^\S\n]*\n\s*[^,\s]`)
 
 // exemptions reads a list of what the step spares.
-func (r *reading) exemptions(pattern string) []string {
+func (r *inputReader) exemptions(pattern string) []string {
 	names, in, at := r.list(pattern, aboutItems)
 	if unseparated.MatchString(in.text) {
-		r.notes.warn(at, "%s lacks commas between its lines; "+
+		r.warnings.add(at, "%s lacks commas between its lines; "+
 			"each line is spared here, though the action saw one long name", in.name)
 	}
-	warnOfWildcards(r.notes, at, names)
+	warnOfWildcards(r.warnings, at, names)
 	return names
 }
 
 var emptyEntry = regexp.MustCompile(`(?:^|,)\s*(?:,|$)`)
 
 // filter reads a list of what an item must have: all of it, or any.
-func (r *reading) filter(pattern string, all bool) []string {
+func (r *inputReader) filter(pattern string, all bool) []string {
 	names, in, at := r.list(pattern, aboutItems)
 	if in.text != "" && (names == nil || unseparated.MatchString(in.text) || all && emptyEntry.MatchString(in.text)) {
-		r.notes.warn(at, "%s has a stray or missing comma, so the action looked for a name that nothing has; "+
+		r.warnings.add(at, "%s has a stray or missing comma, so the action looked for a name that nothing has; "+
 			"the step is left out where that applies", in.name)
 		r.unsure = true
 	}
 	return names
 }
 
-func (r *reading) message(pattern string, t topic) string {
+func (r *inputReader) message(pattern string, t topic) string {
 	in := r.input(pattern)
-	r.warnIfUnresolved(in, r.placeOf(in, t), "the built-in notice is used")
+	r.warnIfUnresolved(in, r.locate(in, t), "the built-in notice is used")
 	return in.text
 }

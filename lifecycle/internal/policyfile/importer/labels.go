@@ -20,7 +20,7 @@ const (
 	mostLabels   = 100 // GitHub's limit for one item
 )
 
-// mistyped finds what a policy takes for a slip of the keyboard.
+// mistyped finds the characters that a policy refuses as typing mistakes.
 var mistyped = regexp.MustCompile(`^[“”‘’„]|\x{a0}`)
 
 // writable reports whether a policy may have the reaper add or remove a label.
@@ -30,22 +30,22 @@ func writable(label string) bool {
 }
 
 // cleanSelectors deals with names that a selector cannot hold as they are. It
-// reports whether the pass can still select anything.
-func (p *pass) cleanSelectors(notes *notebook) bool {
-	s := &p.scope
-	p.spares[assignees] = filter(p.spares[assignees], func(login string) bool {
+// reports whether the old rule can still select anything.
+func (o *oldRule) cleanSelectors(warnings *warningList) bool {
+	s := &o.scope
+	o.spares[assignees] = filter(o.spares[assignees], func(login string) bool {
 		return !strings.ContainsAny(login, " /") && login != "@" // no account has such a name
 	})
 	widen := func(name string) string { return mistyped.ReplaceAllString(name, anyName) } // which can only spare more
 	s.WithoutLabels = mapped(s.WithoutLabels, widen)
-	for f := range facetCount {
-		p.spares[f] = mapped(p.spares[f], widen)
+	for f := range attributeCount {
+		o.spares[f] = mapped(o.spares[f], widen)
 	}
 	inexact := func(name string) bool { return hasWildcard(name) || mistyped.MatchString(name) }
 	exact := func(name string) bool { return !inexact(name) }
 	for _, name := range filter(slices.Concat(s.AllLabels, s.Labels, s.Types), inexact) {
-		notes.warn(p.at.about(aboutItems), "a selector cannot name %q exactly, so nothing is selected by it",
-			notes.excerpt(name))
+		warnings.add(o.at.about(aboutItems), "a selector cannot name %q exactly, so nothing is selected by it",
+			warnings.excerpt(name))
 	}
 	hadLabels, hadTypes := s.Labels != nil, s.Types != nil
 	s.Labels, s.Types = filter(s.Labels, exact), filter(s.Types, exact)
@@ -53,43 +53,43 @@ func (p *pass) cleanSelectors(notes *notebook) bool {
 }
 
 // warnOfWildcards is for a list of exemptions, in which the original took "*" literally.
-func warnOfWildcards(notes *notebook, at place, exemptions []string) {
+func warnOfWildcards(warnings *warningList, at location, exemptions []string) {
 	for _, name := range filter(exemptions, hasWildcard) {
-		notes.warn(at, `the "*" in %q is a wildcard here, so it may spare more than it did`, notes.excerpt(name))
+		warnings.add(at, `the "*" in %q is a wildcard here, so it may spare more than it did`, warnings.excerpt(name))
 	}
 }
 
 // cleanLabelChanges drops the changes that a policy may not make. Where one of
-// them would have spared an item, the pass stops closing.
-func (p *pass) cleanLabelChanges(notes *notebook) {
+// them would have spared an item, the old rule stops closing.
+func (o *oldRule) cleanLabelChanges(warnings *warningList) {
 	clean := func(labels []string, t topic) (kept []string) {
-		for _, label := range withoutName(labels, p.label) { // the lifecycle itself sets and removes that one
-			switch shown := notes.excerpt(label); {
+		for _, label := range withoutName(labels, o.label) { // the lifecycle itself sets and removes that one
+			switch shown := warnings.excerpt(label); {
 			case writable(label) && len(kept) < mostLabels:
 				kept = append(kept, label)
-			case t == aboutRevive && holds(testedLabels(p.scope), label):
-				notes.warn(p.at.about(aboutClose),
+			case t == aboutRevive && holds(testedLabels(o.scope), label):
+				warnings.add(o.at.about(aboutClose),
 					"reviving cannot change %q here, which may have spared an item, so the step closes nothing", shown)
-				p.close = never
+				o.close = never
 			default:
-				notes.warn(p.at.about(t), "a step cannot change %q here, so that is left out", shown)
+				warnings.add(o.at.about(t), "a step cannot change %q here, so that is left out", shown)
 			}
 		}
 		return kept
 	}
-	p.reviveRemoves = withoutName(p.reviveRemoves, p.reviveAdds...) // the action adds after it removes
-	p.staleRemoves, p.closeAdds = clean(p.staleRemoves, aboutStale), clean(p.closeAdds, aboutClose)
-	p.reviveAdds, p.reviveRemoves = clean(p.reviveAdds, aboutRevive), clean(p.reviveRemoves, aboutRevive)
+	o.reviveRemoves = withoutName(o.reviveRemoves, o.reviveAdds...) // the action adds after it removes
+	o.staleRemoves, o.closeAdds = clean(o.staleRemoves, aboutStale), clean(o.closeAdds, aboutClose)
+	o.reviveAdds, o.reviveRemoves = clean(o.reviveAdds, aboutRevive), clean(o.reviveRemoves, aboutRevive)
 }
 
 // keepTestedLabels stops marking from removing a label that selects items,
 // which a policy may not do: the item would change rules in mid-cycle.
-func (l *layout) keepTestedLabels(notes *notebook) {
+func (l *layout) keepTestedLabels(warnings *warningList) {
 	selectors := slices.Concat(l.ignore, l.exempt, mapped(l.rules, func(r rule) lifecycle.Selector { return r.match }))
 	tested := union(mapped(selectors, testedLabels)...)
 	for i, r := range l.rules {
 		for _, label := range filter(r.staleRemoves, func(label string) bool { return holds(tested, label) }) {
-			notes.warn(r.at.about(aboutStale),
+			warnings.add(r.at.about(aboutStale),
 				"marking does not remove %q, because the policy selects items by it", label)
 		}
 		l.rules[i].staleRemoves = without(r.staleRemoves, tested)

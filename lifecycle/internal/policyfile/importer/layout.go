@@ -14,14 +14,14 @@ type layout struct {
 }
 
 // layOut gives each group of repositories its own rules.
-func layOut(from original, notes *notebook) layout {
-	groups := groupRepos(from.passes)
+func layOut(from original, warnings *warningList) layout {
+	groups := groupRepos(from.oldRules)
 	// What stands under ignore or exempt holds in every repository, so only a single group can use them.
-	lift := len(filter(groups, func(g repoGroup) bool { return g.passes != nil })) == 1
+	share := len(filter(groups, func(g repoGroup) bool { return g.oldRules != nil })) == 1
 	var l layout
 	for _, group := range groups {
-		issues := layOutKind(group, lifecycle.Issue, lift, notes)
-		part := merge(issues, layOutKind(group, lifecycle.PullRequest, lift, notes))
+		issues := layOutKind(group, lifecycle.Issue, share, warnings)
+		part := merge(issues, layOutKind(group, lifecycle.PullRequest, share, warnings))
 		l.ignore, l.exempt = append(l.ignore, part.ignore...), append(l.exempt, part.exempt...)
 		for _, r := range part.rules {
 			r.match.Repos = group.repos
@@ -32,91 +32,92 @@ func layOut(from original, notes *notebook) layout {
 		l.rules = slices.Delete(l.rules, n-2, n-1)
 	}
 	if len(l.rules) == 1 && l.rules[0].spares() {
-		notes.warn(place{}, "nothing is left that marks or closes an item")
+		warnings.add(location{}, "nothing is left that marks or closes an item")
 	}
 	if from.tool != probotStale { // the other tools left the stale label on an exempt item
 		l.ignore, l.exempt = append(l.ignore, l.exempt...), nil
 	}
-	l.keepTestedLabels(notes)
+	l.keepTestedLabels(warnings)
 	if slices.ContainsFunc(l.rules, func(r rule) bool { return !r.spares() && r.staleMessage == "" }) {
-		notes.warn(place{},
+		warnings.add(location{},
 			"a step without a stale message posts the built-in notice here, which people are notified of")
 	}
 	return l
 }
 
 // layOutKind returns a layout without rules if the kind of item is to be ignored as a whole.
-func layOutKind(group repoGroup, kind lifecycle.Kind, lift bool, notes *notebook) (l layout) {
-	all := filter(group.passes, func(p pass) bool { return p.scope.Kind == kind })
-	var passes []pass
-	for _, p := range all {
-		if p.normalize(notes) {
-			passes = append(passes, p)
+func layOutKind(group repoGroup, kind lifecycle.Kind, share bool, warnings *warningList) (l layout) {
+	all := filter(group.oldRules, func(o oldRule) bool { return o.scope.Kind == kind })
+	var oldRules []oldRule
+	for _, o := range all {
+		if o.normalize(warnings) {
+			oldRules = append(oldRules, o)
 		}
 	}
-	if passes == nil && lift {
+	if oldRules == nil && share {
 		return l
 	}
-	spareReplied(passes, all, notes)
-	passes = spareAnswered(passes, notes)
-	shareRevivals(passes, notes)
-	for i := range passes {
-		passes[i].cleanLabelChanges(notes)
+	spareReplied(oldRules, all, warnings)
+	oldRules = spareAnswered(oldRules, warnings)
+	shareRevivals(oldRules, warnings)
+	for i := range oldRules {
+		oldRules[i].cleanLabelChanges(warnings)
 	}
-	delayChains(passes, notes)
-	passes = dropShadowed(inOrder(append(pairUp(passes, notes), passes...), notes), notes)
-	warnOfOverlaps(passes, notes)
-	for i, p := range passes { // the action took its close label off an item that was open again
-		passes[i].reviveRemoves = union(p.reviveRemoves, without(p.closeAdds, p.reviveAdds))
+	addLabelWaits(oldRules, warnings)
+	oldRules = append(joinMarkersAndClosers(oldRules, warnings), oldRules...)
+	oldRules = dropUnreachable(inOrder(oldRules, warnings), warnings)
+	warnOfOverlaps(oldRules, warnings)
+	for i, o := range oldRules { // the action took its close label off an item that was open again
+		oldRules[i].reviveRemoves = union(o.reviveRemoves, without(o.closeAdds, o.reviveAdds))
 	}
-	if lift {
-		l.liftShared(passes)
+	if share {
+		l.moveShared(oldRules)
 	}
-	rules, few := rulesFor(passes, notes)
+	rules, few := rulesFor(oldRules, warnings)
 	if !few {
-		notes.warn(place{}, "the steps spare too many different milestones, assignees or types of %s to keep apart; "+
-			"what one spares, all do", plural(kind))
-		l.liftFacets(passes, func(a, b []string) []string { return union(a, b) })
-		rules, _ = rulesFor(passes, notes)
+		warnings.add(location{}, "the steps spare too many different milestones, assignees or types of %s "+
+			"to keep apart; what one spares, all do", plural(kind))
+		l.exemptAttributes(oldRules, func(a, b []string) []string { return union(a, b) })
+		rules, _ = rulesFor(oldRules, warnings)
 	}
 	return layout{l.ignore, l.exempt, rules}
 }
 
-// dropShadowed leaves out each pass from which an earlier one takes every item.
-func dropShadowed(ordered []pass, notes *notebook) []pass {
-	var kept []pass
-	for _, p := range ordered {
-		i := slices.IndexFunc(kept, func(q pass) bool { return q.shadows(&p) })
+// dropUnreachable leaves out each old rule from which an earlier one takes every item.
+func dropUnreachable(ordered []oldRule, warnings *warningList) []oldRule {
+	var kept []oldRule
+	for _, o := range ordered {
+		i := slices.IndexFunc(kept, func(q oldRule) bool { return q.covers(&o) })
 		if i < 0 {
-			kept = append(kept, p)
+			kept = append(kept, o)
 			continue
 		}
 		q := &kept[i]
-		joined := slices.ContainsFunc(kept, func(q pass) bool {
-			return q.closer != 0 && (q.at.step == p.at.step || q.closer == p.at.step)
+		joined := slices.ContainsFunc(kept, func(q oldRule) bool {
+			return q.closer != 0 && (q.at.step == o.at.step || q.closer == o.at.step)
 		})
-		if q.at.step != p.at.step && (p.marks() || !joined) && !reflect.DeepEqual(p.treatment, q.treatment) {
-			notes.warn(p.at, "this step has no rule for %s: the step at line %d covers them all, and comes first",
-				plural(p.scope.Kind), q.at.line)
+		if q.at.step != o.at.step && (o.marks() || !joined) && !reflect.DeepEqual(o.settings, q.settings) {
+			warnings.add(o.at, "this step has no rule for %s: the step at line %d covers them all, and comes first",
+				plural(o.scope.Kind), q.at.line)
 		}
 	}
 	return kept
 }
 
-func (p *pass) shadows(q *pass) bool {
-	for f := range facetCount {
-		if !holdsAll(q.spares[f], p.spares[f]) {
+func (o *oldRule) covers(q *oldRule) bool {
+	for f := range attributeCount {
+		if !holdsAll(q.spares[f], o.spares[f]) {
 			return false
 		}
 	}
-	return contains(p.reach(), q.reach())
+	return contains(o.actsOn(), q.actsOn())
 }
 
 // merge says once what the two kinds of item share.
 func merge(issues, pulls layout) layout {
 	switch {
 	case issues.rules == nil && pulls.rules == nil:
-		return layout{rules: []rule{{name: "spared", treatment: spared}}}
+		return layout{rules: []rule{{name: "spared", settings: untouched}}}
 	case issues.rules == nil:
 		pulls.ignore = slices.Insert(pulls.ignore, 0, lifecycle.Selector{Kind: lifecycle.Issue})
 		return pulls
@@ -125,7 +126,7 @@ func merge(issues, pulls layout) layout {
 		return issues
 	}
 	same := func(a, b rule) bool {
-		return reflect.DeepEqual(a.match, b.match) && reflect.DeepEqual(a.treatment, b.treatment)
+		return reflect.DeepEqual(a.match, b.match) && reflect.DeepEqual(a.settings, b.settings)
 	}
 	rules, last := splitLast(issues.rules)
 	pullRules, lastPull := splitLast(pulls.rules)

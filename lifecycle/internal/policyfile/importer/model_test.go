@@ -45,7 +45,9 @@ func (s *modelStep) covers(item *lifecycle.Item, labels map[string]int) bool {
 		(len(s.anyOf) == 0 || slices.ContainsFunc(s.anyOf, has)) &&
 		!slices.ContainsFunc(s.exempt, has) &&
 		(item.Milestone == "" || !s.allMilestones && !slices.Contains(s.milestones, item.Milestone)) &&
-		!slices.ContainsFunc(item.Assignees, func(login string) bool { return s.allAssignees || slices.Contains(s.assignees, login) }) &&
+		!slices.ContainsFunc(item.Assignees, func(login string) bool {
+			return s.allAssignees || slices.Contains(s.assignees, login)
+		}) &&
 		(!s.onlyAssigned || len(item.Assignees) > 0) &&
 		!slices.Contains(s.types, item.Type) && (!s.exemptDraft || !item.Draft) && s.start <= 0
 }
@@ -71,7 +73,8 @@ func underAction(steps []modelStep, item lifecycle.Item, commentOn int) fate {
 			for _, label := range s.only {
 				idleSince = max(idleSince, labelledOn[label])
 			}
-			if present := filter(s.anyOf, func(label string) bool { _, ok := labelledOn[label]; return ok }); present != nil {
+			present := filter(s.anyOf, func(label string) bool { _, ok := labelledOn[label]; return ok })
+			if present != nil {
 				first := slices.MinFunc(present, func(a, b string) int { return labelledOn[a] - labelledOn[b] })
 				idleSince = max(idleSince, labelledOn[first])
 			}
@@ -79,7 +82,9 @@ func underAction(steps []modelStep, item lifecycle.Item, commentOn int) fate {
 			switch {
 			case !marked && s.stale >= 0 && today-idleSince >= s.stale:
 				labelledOn[s.label], f.marked = today, min(f.marked, today)
-				maps.DeleteFunc(labelledOn, func(label string, _ int) bool { return slices.Contains(s.removeWhenStale, label) })
+				maps.DeleteFunc(labelledOn, func(label string, _ int) bool {
+					return slices.Contains(s.removeWhenStale, label)
+				})
 			case !marked, active > markedOn && s.keepsLabel:
 			case active > markedOn:
 				delete(labelledOn, s.label)
@@ -151,9 +156,12 @@ func inputsFor(issues, pulls modelStep) string {
 	inputs := []string{
 		"stale-issue-message: Quiet, stale-pr-message: Quiet, close-issue-message: Closed, close-pr-message: Closed",
 		fmt.Sprintf("stale-issue-label: %s, stale-pr-label: %s", issues.label, pulls.label),
-		fmt.Sprintf("exempt-issue-labels: '%s', exempt-pr-labels: '%s'", strings.Join(issues.exempt, ","), strings.Join(pulls.exempt, ",")),
-		fmt.Sprintf("exempt-issue-types: '%s', exempt-draft-pr: %t", strings.Join(issues.types, ","), pulls.exemptDraft),
-		fmt.Sprintf("include-only-assigned: %t, labels-to-remove-when-stale: '%s'", issues.onlyAssigned, strings.Join(issues.removeWhenStale, ",")),
+		fmt.Sprintf("exempt-issue-labels: '%s', exempt-pr-labels: '%s'",
+			strings.Join(issues.exempt, ","), strings.Join(pulls.exempt, ",")),
+		fmt.Sprintf("exempt-issue-types: '%s', exempt-draft-pr: %t",
+			strings.Join(issues.types, ","), pulls.exemptDraft),
+		fmt.Sprintf("include-only-assigned: %t, labels-to-remove-when-stale: '%s'",
+			issues.onlyAssigned, strings.Join(issues.removeWhenStale, ",")),
 	}
 	if issues.start != 0 {
 		inputs = append(inputs, "start-date: "+onDay(issues.start).Format(time.DateOnly))
@@ -163,7 +171,8 @@ func inputsFor(issues, pulls modelStep) string {
 		if forIssues[name] == forPulls[name] {
 			inputs = append(inputs, strings.Replace(name, "-%", "", 1)+": "+forIssues[name])
 		} else {
-			inputs = append(inputs, strings.Replace(name, "%", "issue", 1)+": "+forIssues[name], strings.Replace(name, "%", "pr", 1)+": "+forPulls[name])
+			inputs = append(inputs, strings.Replace(name, "%", "issue", 1)+": "+forIssues[name],
+				strings.Replace(name, "%", "pr", 1)+": "+forPulls[name])
 		}
 	}
 	return strings.Join(inputs, ", ")

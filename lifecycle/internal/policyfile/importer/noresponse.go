@@ -16,9 +16,9 @@ const (
 	noResponseLabel = "more-information-needed"
 )
 
-func readNoResponse(root *yaml.Node, notes *notebook) original {
-	from, s := startProbot(root, probotNoResponse, noResponseKeys, notes)
-	p := pass{at: s.at, scope: lifecycle.Selector{Kind: lifecycle.Issue}, treatment: treatment{
+func readNoResponse(root *yaml.Node, warnings *warningList) original {
+	from, s := readProbot(root, probotNoResponse, noResponseKeys, warnings)
+	o := oldRule{at: s.at, scope: lifecycle.Selector{Kind: lifecycle.Issue}, settings: settings{
 		stale:        never,
 		close:        s.wait("daysUntilClose", aboutClose, noResponseDays),
 		label:        s.label("responseRequiredLabel", noResponseLabel),
@@ -27,11 +27,11 @@ func readNoResponse(root *yaml.Node, notes *notebook) original {
 		reviveBy:     lifecycle.ByAuthor,
 	}}
 	if s.unsure {
-		p.close = never
-	} else if p.closes() {
-		notes.warn(s.at.about(aboutClose), "the wait runs from the reaper's notice, "+
+		o.close = never
+	} else if o.closes() {
+		warnings.add(s.at.about(aboutClose), "the wait runs from the reaper's notice, "+
 			"and anyone's comment restarts it; probot/no-response counted from the label")
 	}
-	from.passes[anyRepo] = []pass{p}
+	from.oldRules[anyRepo] = []oldRule{o}
 	return from
 }

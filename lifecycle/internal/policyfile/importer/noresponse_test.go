@@ -9,14 +9,17 @@ import (
 func TestOnlyTheAuthorsReplySavesAnIssueFromNoResponse(t *testing.T) {
 	policy, _, _ := mustConvert(t, "no-response.yml", "daysUntilClose: 21")
 	asked := []string{noResponseLabel}
+	askedOf := func(author string) lifecycle.Item {
+		return lifecycle.Item{Kind: lifecycle.Issue, Labels: asked, Author: lifecycle.Actor{Login: author}}
+	}
 	const commentOn = 5 // by ana
 	for _, c := range []struct {
 		name   string
 		item   lifecycle.Item
 		closed int
 	}{
-		{"the author replies", lifecycle.Item{Kind: lifecycle.Issue, Labels: asked, Author: lifecycle.Actor{Login: "ana"}}, notAtAll},
-		{"someone else replies", lifecycle.Item{Kind: lifecycle.Issue, Labels: asked, Author: lifecycle.Actor{Login: "bo"}}, commentOn + 21},
+		{"the author replies", askedOf("ana"), notAtAll},
+		{"someone else replies", askedOf("bo"), commentOn + 21},
 		{"nobody asked", lifecycle.Item{Kind: lifecycle.Issue}, notAtAll},
 		{"a pull request", lifecycle.Item{Kind: lifecycle.PullRequest, Labels: asked}, notAtAll},
 	} {

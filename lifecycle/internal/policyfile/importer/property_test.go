@@ -36,7 +36,8 @@ func drawStep(t *rapid.T, tangled bool) modelStep {
 	s.stale = rapid.SampledFrom([]int{10, 20, -1, 30, 3, 10, 20, 0}).Draw(t, "stale")
 	s.close = rapid.SampledFrom([]int{7, 7, -1, 2, 25, 7}).Draw(t, "close")
 	s.only, s.anyOf, s.exempt = someOf(t, 3, labels...), someOf(t, 4, labels...), someOf(t, 2, labels...)
-	s.milestones, s.assignees, s.types = someOf(t, 4, "v1", "v2"), someOf(t, 4, "ana", "bo"), someOf(t, 6, "Bug", "Epic")
+	s.milestones, s.assignees = someOf(t, 4, "v1", "v2"), someOf(t, 4, "ana", "bo")
+	s.types = someOf(t, 6, "Bug", "Epic")
 	s.allMilestones, s.allAssignees, s.onlyAssigned, s.exemptDraft = oneIn(t, 6), oneIn(t, 6), oneIn(t, 8), oneIn(t, 4)
 	if oneIn(t, 8) {
 		s.start = rapid.SampledFrom([]int{-9, -5, 5}).Draw(t, "start")
@@ -47,7 +48,8 @@ func drawStep(t *rapid.T, tangled bool) modelStep {
 func drawItem(t *rapid.T) lifecycle.Item {
 	item := lifecycle.Item{
 		Kind: rapid.SampledFrom(kinds).Draw(t, "kind"), CreatedAt: opened,
-		Labels:    union(someOf(t, 1, plainLabels...), someOf(t, 2, plainLabels...))[rapid.IntRange(0, 1).Draw(t, "fewer"):],
+		Labels: union(someOf(t, 1, plainLabels...),
+			someOf(t, 2, plainLabels...))[rapid.IntRange(0, 1).Draw(t, "fewer"):],
 		Assignees: someOf(t, 3, "ana", "bo", "cy"),
 		Milestone: rapid.SampledFrom([]string{"", "", "v1", "v2", "v3"}).Draw(t, "milestone"),
 	}
@@ -62,7 +64,8 @@ func drawItem(t *rapid.T) lifecycle.Item {
 // answersAlike is false where a label stays on, and the reaper may set it later
 // than the action did: a comment in between would spare the item only there.
 func answersAlike(steps []modelStep) bool {
-	return len(steps) == 1 && steps[0].stale != 0 || !slices.ContainsFunc(steps, func(s modelStep) bool { return s.keepsLabel })
+	return len(steps) == 1 && steps[0].stale != 0 ||
+		!slices.ContainsFunc(steps, func(s modelStep) bool { return s.keepsLabel })
 }
 
 func TestImportNeverClosesSoonerAndIsExactUnlessItWarns(t *testing.T) {
@@ -76,9 +79,11 @@ func TestImportNeverClosesSoonerAndIsExactUnlessItWarns(t *testing.T) {
 			pulls := issues
 			if oneIn(t, 3) {
 				pulls = drawStep(t, tangled)
-				pulls.onlyAssigned, pulls.removeWhenStale, pulls.start = issues.onlyAssigned, issues.removeWhenStale, issues.start
+				pulls.onlyAssigned, pulls.removeWhenStale = issues.onlyAssigned, issues.removeWhenStale
+				pulls.start = issues.start
 			}
-			steps[lifecycle.Issue], steps[lifecycle.PullRequest] = append(steps[lifecycle.Issue], issues), append(steps[lifecycle.PullRequest], pulls)
+			steps[lifecycle.Issue] = append(steps[lifecycle.Issue], issues)
+			steps[lifecycle.PullRequest] = append(steps[lifecycle.PullRequest], pulls)
 			inputs = append(inputs, inputsFor(issues, pulls))
 		}
 		source := workflowOf(inputs...)
@@ -99,8 +104,10 @@ func TestImportNeverClosesSoonerAndIsExactUnlessItWarns(t *testing.T) {
 			// Every import warns of the narrower meaning of activity.
 			exact := len(warnings) == 1 && (undisturbed || len(inputs) == 1)
 			if got.closed < want.closed || exact && got != want {
-				t.Fatalf("%s labelled %q, assigned to %q, milestone %q, type %q, draft %t, comment on day %d:\nthe action: %+v\nthe policy: %+v\n%s\n%s",
-					item.Kind, item.Labels, item.Assignees, item.Milestone, item.Type, item.Draft, commentOn, want, got, source, text)
+				t.Fatalf("%s labelled %q, assigned to %q, milestone %q, type %q, draft %t, comment on day %d:\n"+
+					"the action: %+v\nthe policy: %+v\n%s\n%s",
+					item.Kind, item.Labels, item.Assignees, item.Milestone, item.Type, item.Draft, commentOn,
+					want, got, source, text)
 			}
 		}
 	})

@@ -14,17 +14,17 @@ import (
 // A printer writes a policy, with each warning above the key that it is about.
 type printer struct {
 	strings.Builder
-	notes *notebook
-	names map[string]bool // of the rules so far
+	warnings *warningList
+	names    map[string]bool // of the rules so far
 }
 
-func render(from original, l layout, notes *notebook) []byte {
-	w := printer{notes: notes, names: map[string]bool{}}
+func render(from original, l layout, warnings *warningList) []byte {
+	w := printer{warnings: warnings, names: map[string]bool{}}
 	rules, top := splitLast(l.rules)
 	if top.spares() && len(rules) > 0 {
 		w.WriteString("# Only what a rule below matches is marked or closed.\n")
 	}
-	w.steps("", &top, &spared)
+	w.steps("", &top, &untouched)
 	w.policyKeys(from, l)
 	w.selectors("exempt", "These never age, and lose a stale label.", l.exempt)
 	w.selectors("ignore", "These are left alone, even when they have a stale label.", l.ignore)
@@ -33,12 +33,12 @@ func render(from original, l layout, notes *notebook) []byte {
 	}
 	for _, r := range rules {
 		w.WriteString("  - name: " + quote(w.nameFor(&r)) + "\n")
-		w.notesOn("    ", &r, aboutItems)
+		w.warningsOn("    ", &r, aboutItems)
 		w.WriteString("    match: " + quoteSelector(r.match) + "\n")
-		w.steps("    ", &r, &top.treatment)
+		w.steps("    ", &r, &top.settings)
 	}
-	others := notes.comments("", func(place) bool { return true })
-	return fmt.Appendf(nil, header, oneLine(notes.file), from.tool, others, w.String())
+	others := warnings.comments("", func(location) bool { return true })
+	return fmt.Appendf(nil, header, oneLine(warnings.file), from.tool, others, w.String())
 }
 
 // header takes the file, the tool, the warnings that stand above no key, and the policy.
@@ -46,8 +46,8 @@ const header = "# Imported from %s (%s).\n" +
 	"# `reaper check` says this policy in words, and `reaper plan` shows what it would do.\n" +
 	"# Marking and closing always post a notice: the built-in one, unless there is a message below.\n%s\n%s"
 
-func (w *printer) notesOn(margin string, r *rule, t topic) {
-	w.WriteString(w.notes.comments(margin, func(at place) bool {
+func (w *printer) warningsOn(margin string, r *rule, t topic) {
+	w.WriteString(w.warnings.comments(margin, func(at location) bool {
 		return at.topic == t && at.step != 0 && (at.step == r.at.step || at.step == r.closer) &&
 			(at.kind == "" || r.match.Kind == "" || at.kind == r.match.Kind)
 	}))
@@ -81,7 +81,7 @@ func (w *printer) selectors(key, comment string, selectors []lifecycle.Selector)
 }
 
 // entries returns the keys of each step. An empty list or message is spelt out, to undo an inherited one.
-func (t *treatment) entries() map[topic][]entry {
+func (t *settings) entries() map[topic][]entry {
 	list := func(key string, names []string) entry { return entry{key, cmp.Or(quoteList(names), "[]")} }
 	reason := "not-planned"
 	if t.completed {
@@ -104,14 +104,14 @@ func (t *treatment) entries() map[topic][]entry {
 }
 
 // steps prints the waits of a rule, and those of its other keys that differ from the inherited ones.
-func (w *printer) steps(margin string, r *rule, inherited *treatment) {
+func (w *printer) steps(margin string, r *rule, inherited *settings) {
 	const longestInline = 60 // of a value that shares a line with the other keys of its step
 	needsOwnLine := func(e entry) bool { return len(e.value) > longestInline || strings.Contains(e.value, "\n") }
 	own, above := r.entries(), inherited.entries()
-	w.notesOn(margin, r, aboutItems)
+	w.warningsOn(margin, r, aboutItems)
 	for _, t := range []topic{aboutStale, aboutClose, aboutRevive} {
 		entries := filter(own[t], func(e entry) bool { return e.key == "after" || !slices.Contains(above[t], e) })
-		w.notesOn(margin, r, t)
+		w.warningsOn(margin, r, t)
 		switch {
 		case entries == nil:
 		case len(entries) == 1 && entries[0].key == "after":

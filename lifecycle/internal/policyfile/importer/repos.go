@@ -51,26 +51,26 @@ func (r *scheduledRun) isIn(property, name string, prefix bool) truth {
 
 // A repoGroup is the repositories in which the original does the same.
 type repoGroup struct {
-	repos  []string // nil for all that are in no other group
-	passes []pass
+	repos    []string // nil for all that are in no other group
+	oldRules []oldRule
 }
 
 // groupRepos puts each pattern before the wider ones that it fits. The last group is for any repository.
-func groupRepos(byRepo map[string][]pass) []repoGroup {
+func groupRepos(byRepo map[string][]oldRule) []repoGroup {
 	patterns := slices.SortedFunc(maps.Keys(byRepo), func(a, b string) int {
 		// A name without a wildcard has the index -1, which is the largest as a uint.
 		return cmp.Or(cmp.Compare(uint(strings.Index(b, "*")), uint(strings.Index(a, "*"))), cmp.Compare(a, b))
 	})
 	var groups []repoGroup
 	for i, pattern := range patterns {
-		passes, later, last := byRepo[pattern], patterns[i+1:], len(groups)-1
+		oldRules, later, last := byRepo[pattern], patterns[i+1:], len(groups)-1
 		wider := slices.IndexFunc(later, func(other string) bool { return glob.Match(other, pattern) })
 		switch {
-		case wider >= 0 && reflect.DeepEqual(passes, byRepo[later[wider]]):
-		case wider >= 0 && last >= 0 && reflect.DeepEqual(passes, groups[last].passes):
+		case wider >= 0 && reflect.DeepEqual(oldRules, byRepo[later[wider]]):
+		case wider >= 0 && last >= 0 && reflect.DeepEqual(oldRules, groups[last].oldRules):
 			groups[last].repos = append(groups[last].repos, pattern)
 		default:
-			groups = append(groups, repoGroup{withoutName([]string{pattern}, anyRepo), passes})
+			groups = append(groups, repoGroup{withoutName([]string{pattern}, anyRepo), oldRules})
 		}
 	}
 	return groups

@@ -9,25 +9,25 @@ import (
 // This file compares and combines the selectors of one kind of item. A scope's
 // Draft is only ever false, and its Assignees only ever "has one".
 
-// A facet is a property by which an item can be spared, and which a selector
+// An attribute is a property by which an item can be spared, and which a selector
 // can require but not rule out.
-type facet int
+type attribute int
 
 const (
-	milestones facet = iota
+	milestones attribute = iota
 	assignees
 	issueTypes
-	facetCount
+	attributeCount
 )
 
-// facets holds a list of names for each facet.
-type facets [facetCount][]string
+// attributeLists holds a list of names for each attribute.
+type attributeLists [attributeCount][]string
 
-func (f facet) in(s *lifecycle.Selector) *[]string {
+func (f attribute) in(s *lifecycle.Selector) *[]string {
 	return [...]*[]string{milestones: &s.Milestones, assignees: &s.Assignees, issueTypes: &s.Types}[f]
 }
 
-func (f facet) selector(names []string) (s lifecycle.Selector) {
+func (f attribute) selector(names []string) (s lifecycle.Selector) {
 	*f.in(&s) = names
 	return s
 }
@@ -47,7 +47,7 @@ func overlap(a, b lifecycle.Selector) bool {
 // contains reports whether every item that fits inner is sure to fit outer.
 func contains(outer, inner lifecycle.Selector) bool {
 	within := func(outer, inner []string) bool { return outer == nil || inner != nil && holdsAll(outer, inner) }
-	for f := range facetCount {
+	for f := range attributeCount {
 		if !within(*f.in(&outer), *f.in(&inner)) {
 			return false
 		}

@@ -17,13 +17,13 @@ type step struct {
 	workflow, job, node *yaml.Node
 	context             *context
 	repo                string // a pattern
-	at                  place
-	notes               *notebook
+	at                  location
+	warnings            *warningList
 	inputs              map[string]*input
 
-	ownToken bool       // it runs with the job's token, and so with the job's permissions
-	doubt    *yaml.Node // a condition that may never hold
-	obstacle obstacle
+	ownToken         bool       // it runs with the job's token, and so with the job's permissions
+	unknownCondition *yaml.Node // a condition that may never hold
+	obstacle         obstacle
 }
 
 // An obstacle is what kept a step from acting. The zero obstacle is none.
@@ -39,30 +39,31 @@ func (s *step) readToken() {
 	for key, node := range fields(field(s.node, "with")) {
 		if strings.EqualFold(key.Value, "repo-token") {
 			s.ownToken = jobToken.MatchString(text(node))
-			s.notes.secrets = append(s.notes.secrets, s.context.resolve(node).text)
+			s.warnings.secrets = append(s.warnings.secrets, s.context.resolve(node).text)
 		}
 	}
 }
 
 func (s *step) readInputs() {
-	if s.notes.revealsSecret(s.name) {
+	if s.warnings.revealsSecret(s.name) {
 		s.name = ""
 	}
+	s.inputs = map[string]*input{}
 	for key, node := range fields(field(s.node, "with")) {
 		name, at := strings.ToLower(key.Value), s.at.on(key.Line).about(aboutItems)
 		switch version := s.version(); {
 		case name == "repo-token":
 		case hasInput(version, name):
 			v := s.context.resolve(node)
-			if s.notes.revealsSecret(v.text) {
+			if s.warnings.revealsSecret(v.text) {
 				v = value{unresolved: "a token"}
 			}
 			s.inputs[name] = &input{name: name, line: key.Line, value: value{strings.TrimSpace(v.text), v.unresolved}}
 		case hasInput(currentVersion, name):
-			s.notes.warn(at, "version %d of the action has no input %q, so it is ignored here too", version, name)
+			s.warnings.add(at, "version %d of the action has no input %q, so it is ignored here too", version, name)
 		default:
-			s.notes.warn(at, "the action has no input %s, so it is ignored here too",
-				withSuggestion(s.notes.excerpt(key.Value), actionInputs))
+			s.warnings.add(at, "the action has no input %s, so it is ignored here too",
+				withSuggestion(s.warnings.excerpt(key.Value), actionInputs))
 		}
 	}
 }
@@ -70,23 +71,23 @@ func (s *step) readInputs() {
 func (s *step) get(name string) *input { return cmp.Or(s.inputs[name], &input{}) }
 
 // warnIfUnresolved reports whether the input's value is unknown, and if so warns of the consequence.
-func (s *step) warnIfUnresolved(in *input, at place, consequence string) bool {
+func (s *step) warnIfUnresolved(in *input, at location, consequence string) bool {
 	if in.unresolved != "" {
-		s.notes.warn(at, "%s holds %s, which cannot be imported, so "+consequence,
-			in.name, s.notes.excerpt(in.unresolved))
+		s.warnings.add(at, "%s holds %s, which cannot be imported, so "+consequence,
+			in.name, s.warnings.excerpt(in.unresolved))
 		in.warned = true
 	}
 	return in.unresolved != ""
 }
 
-func (s *step) boolean(in *input, at place, builtin, cautious bool) bool {
+func (s *step) boolean(in *input, at location, builtin, cautious bool) bool {
 	switch word := strconv.FormatBool(cautious); {
 	case in.blank():
 		return builtin
 	case in.text == "true" || in.text == "false":
 		return in.text == "true"
 	case !s.warnIfUnresolved(in, at, "it counts as "+word):
-		s.notes.warn(at, "%s is neither true nor false, so it counts as %s", in.name, word)
+		s.warnings.add(at, "%s is neither true nor false, so it counts as %s", in.name, word)
 	}
 	return cautious
 }
@@ -111,14 +112,14 @@ func (s *step) findObstacle() obstacle {
 		return obstacle{i, conditions[i].Line, "on a schedule, `if: %s` does not hold", conditionText(conditions[i])}
 	}
 	if i := slices.Index(outcomes, maybe); i >= 0 {
-		s.doubt = conditions[i]
+		s.unknownCondition = conditions[i]
 	}
 	for _, name := range actionInputs {
 		if in := s.get(name); in.given() && in.unresolved == "" && stopsAction(in) {
 			return obstacle{len(conditions), in.line, "the action does nothing with this %s", name}
 		}
 	}
-	if in := s.get("debug-only"); s.boolean(in, place{line: in.line}, false, true) {
+	if in := s.get("debug-only"); s.boolean(in, location{line: in.line}, false, true) {
 		return debugOnly
 	}
 	return obstacle{}

@@ -22,20 +22,22 @@ const (
 var errTooManySteps = fmt.Errorf("it runs %s more than %d times, which is the most that can be imported",
 	actionsStale, mostSteps)
 
-func readWorkflow(root *yaml.Node, notes *notebook) (original, error) {
+func readWorkflow(root *yaml.Node, warnings *warningList) (original, error) {
 	triggers := field(root, "on")
 	run := &scheduledRun{tested: []string{anyRepo}}
-	run.crons = mapped(elements(field(triggers, "schedule")), func(n *yaml.Node) string { return text(field(n, "cron")) })
+	for _, entry := range elements(field(triggers, "schedule")) {
+		run.crons = append(run.crons, text(field(entry, "cron")))
+	}
 	run.hasCaller = field(triggers, "workflow_call") != nil && run.crons == nil
 
-	from := original{tool: actionsStale, passes: map[string][]pass{}}
+	from := original{tool: actionsStale, oldRules: map[string][]oldRule{}}
 	var steps []*step
 	for i := 0; i < len(run.tested); i++ { // reading adds to the list
 		if len(run.tested) > mostRepos {
 			return from, fmt.Errorf("it tests for %d repositories or more, which is too many to import", mostRepos)
 		}
 		run.repo = run.tested[i]
-		found, err := findSteps(root, run, notes)
+		found, err := findSteps(root, run, warnings)
 		if err != nil {
 			return from, err
 		}
@@ -43,9 +45,9 @@ func readWorkflow(root *yaml.Node, notes *notebook) (original, error) {
 			s.readInputs()
 			s.obstacle = s.findObstacle()
 		}
-		from.passes[run.repo], steps = nil, append(steps, found...)
+		from.oldRules[run.repo], steps = nil, append(steps, found...)
 	}
-	warnOfOtherBots(root, notes)
+	warnOfOtherBots(root, warnings)
 
 	live := filter(steps, func(s *step) bool { return s.obstacle == obstacle{} })
 	if live == nil {
@@ -54,20 +56,20 @@ func readWorkflow(root *yaml.Node, notes *notebook) (original, error) {
 	}
 	done := map[int]bool{}
 	for _, s := range live {
-		from.passes[s.repo], done[s.at.step] = append(from.passes[s.repo], s.passes()...), true
+		from.oldRules[s.repo], done[s.at.step] = append(from.oldRules[s.repo], s.oldRules()...), true
 	}
 	// A step that runs in no repository is explained by the one in which it got furthest.
 	slices.SortStableFunc(steps, func(a, b *step) int { return cmp.Compare(b.obstacle.passed, a.obstacle.passed) })
 	for _, s := range steps {
 		if why := s.obstacle; !done[s.at.step] {
-			notes.warn(s.at.on(why.line), "this step is left out: "+why.format, notes.excerpt(why.detail))
+			warnings.add(s.at.on(why.line), "this step is left out: "+why.format, warnings.excerpt(why.detail))
 			done[s.at.step] = true
 		}
 	}
 	return from, nil
 }
 
-func findSteps(root *yaml.Node, run *scheduledRun, notes *notebook) ([]*step, error) {
+func findSteps(root *yaml.Node, run *scheduledRun, warnings *warningList) ([]*step, error) {
 	var found []*step
 	top := &context{run: run}
 	if len(run.crons) == 1 {
@@ -102,7 +104,7 @@ func findSteps(root *yaml.Node, run *scheduledRun, notes *notebook) ([]*step, er
 				s := &step{
 					name:     cmp.Or(text(field(node, "name")), text(field(node, "id")), id.Value),
 					workflow: root, job: job, node: node, context: inJob.with(field(node, "env")), repo: run.repo,
-					at: place{line: node.Line, step: len(found) + 1}, notes: notes, inputs: map[string]*input{},
+					at: location{line: node.Line, step: len(found) + 1}, warnings: warnings,
 				}
 				s.readToken()
 				found = append(found, s)
@@ -124,13 +126,13 @@ var (
 )
 
 // warnOfOtherBots names whatever else in the workflow may work on issues and pull requests.
-func warnOfOtherBots(root *yaml.Node, notes *notebook) {
+func warnOfOtherBots(root *yaml.Node, warnings *warningList) {
 	for _, job := range fields(field(root, "jobs")) {
 		for _, node := range append([]*yaml.Node{job}, elements(field(job, "steps"))...) {
 			name := cmp.Or(actionOf(node), itemCommand.FindString(text(field(node, "run"))))
 			if name != "" && !helperAction.MatchString(name) {
-				notes.warn(place{line: node.Line}, "%s is not imported; keep it in a workflow if you still need it",
-					notes.excerpt(name))
+				warnings.add(location{line: node.Line},
+					"%s is not imported; keep it in a workflow if you still need it", warnings.excerpt(name))
 			}
 		}
 	}

@@ -11,7 +11,7 @@ import (
 	"github.com/lifecycle-reaper/reaper/lifecycle"
 )
 
-// A topic is the key of a rule above which a note stands.
+// A topic is the key of a rule above which a warning stands.
 type topic string
 
 const (
@@ -21,60 +21,62 @@ const (
 	aboutRevive topic = "revive"
 )
 
-// A place is where a note belongs, in the original and in the policy.
-type place struct {
+// A location is where a warning belongs, in the original and in the policy.
+type location struct {
 	line  int            // of the original; zero for the whole file
 	step  int            // counted from one; zero for the whole policy
 	kind  lifecycle.Kind // empty for both
 	topic topic
 }
 
-func (at place) on(line int) place { return place{cmp.Or(line, at.line), at.step, at.kind, at.topic} }
+func (at location) on(line int) location {
+	return location{cmp.Or(line, at.line), at.step, at.kind, at.topic}
+}
 
-func (at place) about(t topic) place { return place{at.line, at.step, at.kind, t} }
+func (at location) about(t topic) location { return location{at.line, at.step, at.kind, t} }
 
-type note struct {
-	place
-	format  string // the same for every note of its kind
+type warning struct {
+	location
+	format  string // the same for every warning of its kind
 	args    []any
 	text    string
 	printed bool
 }
 
-// A notebook collects the differences between the original and the policy.
-type notebook struct {
+// A warningList collects the differences between the original and the policy.
+type warningList struct {
 	file    string
-	all     []*note
-	said    map[string]bool
+	all     []*warning
+	seen    map[string]bool
 	secrets []string
 }
 
-// warn records a difference once, however many kinds, repositories or runs of a matrix share it.
-func (n *notebook) warn(at place, format string, args ...any) {
+// add records a difference once, however many kinds, repositories or runs of a matrix share it.
+func (n *warningList) add(at location, format string, args ...any) {
 	where := n.file
 	if at.line > 0 {
 		where = fmt.Sprintf("%s:%d", n.file, at.line)
 	}
 	text := oneLine(where + ": " + fmt.Sprintf(format, args...))
-	if !n.said[text] {
-		n.said[text] = true
-		n.all = append(n.all, &note{place: at, format: format, args: args, text: text})
+	if !n.seen[text] {
+		n.seen[text] = true
+		n.all = append(n.all, &warning{location: at, format: format, args: args, text: text})
 	}
 }
 
 // comments returns as YAML the warnings that fit and have not been printed yet.
-func (n *notebook) comments(margin string, fits func(place) bool) (comments string) {
-	for _, w := range filter(n.all, func(w *note) bool { return !w.printed && fits(w.place) }) {
+func (n *warningList) comments(margin string, fits func(location) bool) (comments string) {
+	for _, w := range filter(n.all, func(w *warning) bool { return !w.printed && fits(w.location) }) {
 		comments, w.printed = comments+margin+"# "+w.text+"\n", true
 	}
 	return comments
 }
 
 // lines returns one for each kind of warning: the first in full, then the line and the names of each other one.
-func (n *notebook) lines() []string {
-	var firsts []note
+func (n *warningList) lines() []string {
+	var firsts []warning
 	for _, w := range n.all {
-		i := slices.IndexFunc(firsts, func(first note) bool { return first.format == w.format })
+		i := slices.IndexFunc(firsts, func(first warning) bool { return first.format == w.format })
 		if i < 0 {
 			firsts = append(firsts, *w)
 			continue
@@ -90,13 +92,13 @@ func (n *notebook) lines() []string {
 			}
 		}
 	}
-	return mapped(firsts, func(w note) string { return w.text })
+	return mapped(firsts, func(w warning) string { return w.text })
 }
 
 var githubToken = regexp.MustCompile(`(?:gh[pousr]|github_pat)_\w{16,}`)
 
 // revealsSecret reports whether text holds a token that was written out in the workflow.
-func (n *notebook) revealsSecret(text string) bool {
+func (n *warningList) revealsSecret(text string) bool {
 	const shortest = 8 // anything shorter would also turn up in ordinary words
 	return githubToken.MatchString(text) || slices.ContainsFunc(n.secrets, func(secret string) bool {
 		return len(secret) >= shortest && strings.Contains(text, secret)
@@ -104,7 +106,7 @@ func (n *notebook) revealsSecret(text string) bool {
 }
 
 // excerpt returns a piece of the original that is short and safe enough for a warning.
-func (n *notebook) excerpt(text string) string {
+func (n *warningList) excerpt(text string) string {
 	const longest = 100
 	if n.revealsSecret(text) {
 		return "***"

@@ -1,0 +1,164 @@
+package importer
+
+import (
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/glob"
+)
+
+const (
+	never  = lifecycle.Never
+	oneDay = lifecycle.Wait(24 * time.Hour)
+)
+
+var kinds = []lifecycle.Kind{lifecycle.Issue, lifecycle.PullRequest}
+
+func plural(kind lifecycle.Kind) string {
+	if kind == lifecycle.PullRequest {
+		return "pull requests"
+	}
+	return "issues"
+}
+
+// An oldRule is what one step of the original does to one kind of item.
+type oldRule struct {
+	name string
+	at   location
+	// closer is the step that does the closing, where another does the marking.
+	closer int
+
+	scope  lifecycle.Selector
+	spares attributeLists // exemptions that no selector can negate
+	settings
+
+	keepsLabel bool // activity leaves the label on, and a comment prevents closing
+	// delay is the part of the stale wait that passes before another step sets a label of the scope.
+	delay lifecycle.Wait
+}
+
+// settings say what a rule does to the items that it matches.
+type settings struct {
+	stale, close lifecycle.Wait
+	label        string
+
+	staleMessage, closeMessage, reviveMessage string
+
+	staleRemoves, closeAdds, reviveAdds, reviveRemoves []string
+
+	completed, deleteBranch bool
+	reviveBy                lifecycle.Reviver // empty for anyone
+}
+
+// untouched is for an item that no step covers. It has the built-in label, so
+// that such an item gets no notice if it has the original's label.
+var untouched = settings{stale: never, close: never, label: builtinLabel}
+
+func (t *settings) marks() bool  { return t.stale != never }
+func (t *settings) closes() bool { return t.close != never }
+
+// markedAt is the idle time at which an item has the label. Where the old rule does
+// not mark, the clock starts when a person sets it.
+func (t *settings) markedAt() lifecycle.Wait {
+	if !t.marks() {
+		return 0
+	}
+	return t.stale
+}
+
+// deadline is the idle time at which an item is closed.
+func (t *settings) deadline() lifecycle.Wait { return sum(t.markedAt(), t.close) }
+
+func (o *oldRule) sharesLabel(q *oldRule) bool { return strings.EqualFold(o.label, q.label) }
+
+// longestWait is the most that a policy takes; a longer wait is as good as never.
+const longestWait = 36500 * oneDay
+
+func sum(a, b lifecycle.Wait) lifecycle.Wait {
+	if a == never || b == never || a+b > longestWait {
+		return never
+	}
+	return a + b
+}
+
+// waitOf rounds days up to whole hours. A negative number means never.
+func waitOf(days float64) lifecycle.Wait {
+	if days < 0 || days > float64(longestWait/oneDay) {
+		return never
+	}
+	const slack = 1e-9 // keeps an inexact float from costing an hour
+	hours := max(math.Ceil(days*24-slack), math.Ceil(min(days, 1)))
+	return lifecycle.Wait(time.Duration(hours) * time.Hour)
+}
+
+// normalize leaves an old rule in the one form that the later stages expect, and
+// reports whether it still does anything.
+func (o *oldRule) normalize(warnings *warningList) bool {
+	if !o.marks() && !o.closes() {
+		return false
+	}
+	if !writable(o.label) {
+		warnings.add(o.at, "%q cannot be a stale label here, so %s are left alone; choose another and import again",
+			warnings.excerpt(o.label), plural(o.scope.Kind))
+		return false
+	}
+	if !o.cleanSelectors(warnings) {
+		return false
+	}
+	s, own := &o.scope, []string{o.label}
+	if len(s.Labels) == 1 {
+		s.AllLabels = union(s.AllLabels, s.Labels)
+	}
+	if holdsAny(s.AllLabels, s.Labels) {
+		s.Labels = nil
+	}
+	if holds(s.AllLabels, o.label) { // it sees only what is already marked
+		o.stale, s.AllLabels = never, without(s.AllLabels, own)
+	}
+	if !o.marks() {
+		o.staleRemoves = nil
+		if holds(s.Labels, o.label) { // every item that it acts on has that one
+			s.Labels = nil
+		}
+	}
+	if o.closes() && o.preventsOwnClose() {
+		warnings.add(o.at.about(aboutClose), "this step's own label changes kept it from closing %s "+
+			"that it marked, so it closes none here", plural(s.Kind))
+		o.close = never
+	}
+	if o.marks() && glob.Listed(s.WithoutLabels, o.label) { // left in, it would move a marked item to another rule
+		warnings.add(o.at.about(aboutStale),
+			"this step exempts its own label %q; here activity takes that off", o.label)
+		s.WithoutLabels = withoutName(s.WithoutLabels, o.label)
+	}
+	if o.stale == 0 {
+		warnings.add(o.at.about(aboutStale), "a wait of 0 days marked an item at once; "+
+			"the policy marks it after 1 day of silence instead (stale: 1d)")
+		o.stale = oneDay
+	}
+	if o.close == 0 {
+		warnings.add(o.at.about(aboutClose), "a wait of 0 days closed an item at once; the policy closes it "+
+			"1 day after the notice instead (close: 1d), so reword a stale message that says it is closed")
+		o.close = oneDay
+	}
+	return (o.marks() || o.closes()) && possible(o.actsOn())
+}
+
+// preventsOwnClose reports whether a marked item leaves the old rule's scope, or loses
+// its label: the action takes the closing label off every open item.
+func (o *oldRule) preventsOwnClose() bool {
+	return glob.Listed(slices.Concat(o.scope.WithoutLabels, o.staleRemoves, o.closeAdds), o.label) ||
+		needsAny(&o.scope, o.staleRemoves)
+}
+
+// actsOn returns the items on which the old rule acts: without marking, only those with its label.
+func (o *oldRule) actsOn() lifecycle.Selector {
+	s := o.scope
+	if !o.marks() {
+		s.AllLabels = union(s.AllLabels, []string{o.label})
+	}
+	return s
+}
