@@ -1,13 +1,13 @@
 package importer
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/agnivade/levenshtein"
-
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/glob"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/spelling"
 )
 
 // Lists of labels, logins and titles are sets that ignore letter case. None of
@@ -85,15 +85,8 @@ func hasWildcard(name string) bool { return strings.Contains(name, anyName) }
 
 // withSuggestion quotes a misspelt name, and asks about the nearest known one if any is near.
 func withSuggestion(misspelt string, known []string) string {
-	const farthest = 3
-	best, distance := "", farthest+1
-	for _, name := range known {
-		if len(misspelt) > len(name)+farthest {
-			continue
-		}
-		if d := levenshtein.ComputeDistance(strings.ToLower(misspelt), strings.ToLower(name)); d < distance {
-			best, distance = ` (did you mean "`+name+`"?)`, d
-		}
+	if nearest := spelling.Nearest(misspelt, known); nearest != "" {
+		return fmt.Sprintf("%q (did you mean %q?)", misspelt, nearest)
 	}
-	return strconv.Quote(misspelt) + best
+	return strconv.Quote(misspelt)
 }
