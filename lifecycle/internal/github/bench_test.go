@@ -49,10 +49,12 @@ func (t *tape) RoundTrip(req *http.Request) (*http.Response, error) {
 		}
 	}
 	key := string(asked)
-	if t.played[key]++; t.played[key] > len(t.replies[key]) {
+	t.played[key]++
+	if t.played[key] > len(t.replies[key]) {
 		return nil, fmt.Errorf("not on the tape: %s", asked)
 	}
-	return &http.Response{StatusCode: http.StatusOK, Body: io.NopCloser(bytes.NewReader(t.replies[key][t.played[key]-1]))}, nil
+	reply := t.replies[key][t.played[key]-1]
+	return &http.Response{StatusCode: http.StatusOK, Body: io.NopCloser(bytes.NewReader(reply))}, nil
 }
 
 func (t *tape) record(req *http.Request, asked []byte) error {
@@ -88,7 +90,8 @@ func benchmarkSweep(b *testing.B, apply bool) {
 					plan.Apply(b.Context(), c)
 					status = report.Done
 				}
-				if r := plan.Report; !r.Complete || len(r.Items) != items || r.Totals().Statuses[status] != due.Total() {
+				if r := plan.Report; !r.Complete || len(r.Items) != items ||
+					r.Totals().Statuses[status] != due.Total() {
 					b.Fatalf("%v of %d due, with the errors %v", r.Totals().Statuses, due.Total(), r.Errors)
 				}
 				recording.rewind()
@@ -124,7 +127,7 @@ func BenchmarkDecodePage(b *testing.B) {
 	s.options.Transport = transportFunc(func(*http.Request) (*http.Response, error) {
 		return &http.Response{StatusCode: http.StatusOK, Body: io.NopCloser(bytes.NewReader(page))}, nil
 	})
-	shape := reflect.TypeFor[byIDs[repoPageShape[issueShape, pullShape]]]()
+	shape := pageShape[issueShape, pullShape]()
 
 	c := s.client()
 	library := githubv4.NewEnterpriseClient(s.options.URL, &http.Client{Transport: s.options.Transport})
@@ -159,6 +162,9 @@ func decodable(shape reflect.Type) reflect.Type {
 	case reflect.Slice:
 		return reflect.SliceOf(decodable(shape.Elem()))
 	case reflect.Struct:
+		if shape == reflect.TypeFor[time.Time]() {
+			return shape
+		}
 		var fields []reflect.StructField
 		for _, f := range reflect.VisibleFields(shape) {
 			if !f.Anonymous && f.Tag.Get("fact") == "" {

@@ -2,12 +2,10 @@ package github
 
 import (
 	"cmp"
-	"math/bits"
 	"slices"
 	"strconv"
 	"time"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/report"
 )
 
@@ -61,8 +59,12 @@ func (c *Client) PausedUntil() time.Time {
 // checkBudgets warns before an account's points are spent, rather than after.
 func (s *survey) checkBudgets(listing *pager) {
 	const fetchesAPoint = 100
-	// An item's labels and timeline are a fetch each, as is each fact that is a connection.
-	fetches := 2 + bits.OnesCount(uint(s.facts&(lifecycle.FactAssignees|lifecycle.FactLinkedPR|lifecycle.FactUpvotes)))
+	fetches := 2 // an item's labels and its timeline
+	for _, optional := range optionalFacts {
+		if s.facts&optional.fact != 0 {
+			fetches += optional.fetches
+		}
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, repos := range byAccount(s.signIn, listing.repos, (*repoProgress).name) {

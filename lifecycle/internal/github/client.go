@@ -74,12 +74,13 @@ func New(o Options) (*Client, error) {
 	case err != nil || endpoint.Host == "" || endpoint.Scheme != "https" && endpoint.Scheme != "http":
 		return nil, fmt.Errorf("the GraphQL address must be a URL, such as %s", DefaultURL)
 	case endpoint.User != nil || endpoint.RawQuery != "":
-		return nil, errors.New("the GraphQL address must hold no credentials and no query; use GITHUB_TOKEN or --token-file")
+		return nil, errors.New("the GraphQL address must hold no credentials and no query; " +
+			"use GITHUB_TOKEN or --token-file")
 	}
-	log := cmp.Or(o.Log, slog.New(slog.DiscardHandler))
+	log, transport := cmp.Or(o.Log, slog.New(slog.DiscardHandler)), cmp.Or(o.Transport, http.DefaultTransport)
 	c := &Client{
 		log:      log,
-		wire:     &wire{next: cmp.Or(o.Transport, http.DefaultTransport), endpoint: endpoint, userAgent: cmp.Or(o.UserAgent, "reaper")},
+		wire:     &wire{next: transport, endpoint: endpoint, userAgent: cmp.Or(o.UserAgent, "reaper")},
 		pace:     newPacer(o.WriteInterval, o.MaxWait, log),
 		repoSize: newPageSize(50, longestPage), historySize: newPageSize(30, 50),
 		eventSize:  newPageSize(longestPage, longestPage),

@@ -1,6 +1,7 @@
 package github
 
 import (
+	"cmp"
 	"encoding/json"
 	"slices"
 	"strconv"
@@ -8,7 +9,7 @@ import (
 	"github.com/shurcooL/githubv4"
 )
 
-// These serve both as shapes and as replies. Pointers keep a null apart from an empty value.
+// The types in this file serve both as shapes and as replies. Pointers keep a null apart from an empty value.
 
 // A list is a connection that is read in one go.
 type list[N any] struct{ Nodes []*N }
@@ -26,14 +27,8 @@ type forward[N any] struct {
 
 // follows reports whether the page is all there and leads on from the cursor, so that paging ends.
 func (p *forward[N]) follows(cursor *githubv4.String) bool {
-	return p != nil && p.Nodes != nil && p.PageInfo != nil && (!p.PageInfo.HasNextPage || moved(cursor, p.PageInfo.EndCursor))
-}
-
-func (p *forward[N]) nodes() []*N {
-	if p == nil {
-		return nil
-	}
-	return p.Nodes
+	return p != nil && p.Nodes != nil && p.PageInfo != nil &&
+		(!p.PageInfo.HasNextPage || moved(cursor, p.PageInfo.EndCursor))
 }
 
 // A backward is a page of a connection that is read from its end.
@@ -46,10 +41,14 @@ type backward[N any] struct {
 }
 
 func (p *backward[N]) follows(cursor *githubv4.String) bool {
-	return p != nil && p.Nodes != nil && p.PageInfo != nil && (!p.PageInfo.HasPreviousPage || moved(cursor, p.PageInfo.StartCursor))
+	return p != nil && p.Nodes != nil && p.PageInfo != nil &&
+		(!p.PageInfo.HasPreviousPage || moved(cursor, p.PageInfo.StartCursor))
 }
 
 func moved(from, to *githubv4.String) bool { return to != nil && (from == nil || *from != *to) }
+
+// orZero reads a null as an empty value, where that difference no longer matters.
+func orZero[T any](value *T) T { return *cmp.Or(value, new(T)) }
 
 // byIDs is a query of several nodes.
 type byIDs[N any] struct {

@@ -1,6 +1,7 @@
 package github
 
 import (
+	"cmp"
 	"maps"
 	"regexp"
 	"slices"
@@ -70,30 +71,25 @@ func timelineVariables(count int, before *githubv4.String) variables {
 
 // An eventNode is any item of a timeline, or a reply in a review thread.
 type eventNode struct {
-	Typename                                                      string `json:"__typename"`
-	Actor, Author, Assignee                                       *actorNode
-	ID, AuthorAssociation, State, MinimizedReason, MilestoneTitle string
-	Body                                                          *string
-	CreatedAt, SubmittedAt, PublishedAt                           time.Time
-	WillCloseTarget                                               *bool
-	Label                                                         *labelNode
-	Commit                                                        *struct{ CommittedDate time.Time }
+	textNode
+	Typename                                   string `json:"__typename"`
+	Actor, Assignee                            *actorNode
+	ID, State, MinimizedReason, MilestoneTitle string
+	CreatedAt, SubmittedAt, PublishedAt        time.Time
+	WillCloseTarget                            *bool
+	Label                                      *labelName
+	Commit                                     *struct{ CommittedDate time.Time }
 }
 
-// lostLabel stands in for a label event that came back null since its label was
-// deleted. Who and when are lost, so it counts as a person's, as late as can be.
+// lostLabel stands in for a label event that came back null because its label was deleted.
+// Its actor and time are unknown, so it counts as a person's act, at the latest time that it could have.
 const lostLabel = "lost label"
 
 func (n *eventNode) time() time.Time {
-	switch {
-	case n.Commit != nil:
+	if n.Commit != nil {
 		return n.Commit.CommittedDate
-	case !n.SubmittedAt.IsZero():
-		return n.SubmittedAt
-	case !n.PublishedAt.IsZero():
-		return n.PublishedAt
 	}
-	return n.CreatedAt
+	return cmp.Or(n.SubmittedAt, n.PublishedAt, n.CreatedAt)
 }
 
 func (n *eventNode) pending() bool { return n.State == "PENDING" }
@@ -101,14 +97,12 @@ func (n *eventNode) pending() bool { return n.State == "PENDING" }
 // onlyMentions reports whether the node is a cross-reference that would not close the item.
 func (n *eventNode) onlyMentions() bool { return n.WillCloseTarget != nil && !*n.WillCloseTarget }
 
-func (n *eventNode) text() lifecycle.Text { return lifecycle.ParseText(*n.Body) }
-
 // incomplete reports whether the node lacks something that a decision may turn on.
 func (n *eventNode) incomplete() bool {
 	if n == nil || n.Typename == "" {
 		return true
 	}
-	hasText := n.Typename == "PullRequestReviewComment" || n.Typename == "IssueComment" || n.Typename == "PullRequestReview"
+	hasText := slices.Contains([]string{"IssueComment", "PullRequestReview", "PullRequestReviewComment"}, n.Typename)
 	_, known := eventKinds[n.Typename]
 	return (known || hasText) && !n.pending() && (n.time().IsZero() || hasText && n.Body == nil)
 }
@@ -177,10 +171,7 @@ func (n *itemNode) history() (events []lifecycle.Event, horizon time.Time) {
 }
 
 func (n *itemNode) replies() (events []lifecycle.Event) {
-	if n.ReviewThreads == nil {
-		return nil
-	}
-	for _, thread := range n.ReviewThreads.Nodes {
+	for _, thread := range orZero(n.ReviewThreads).Nodes {
 		for _, reply := range thread.Comments.Nodes {
 			if !reply.pending() {
 				events = append(events, reply.event(lifecycle.Replied))
@@ -195,12 +186,14 @@ func (n *itemNode) edits() (events []lifecycle.Event) {
 	if n.LastEditedAt.IsZero() {
 		return nil
 	}
-	if n.UserContentEdits != nil {
-		for _, edit := range n.UserContentEdits.Nodes {
-			if edit != nil && edit.EditedAt.After(n.CreatedAt) && edit.EditedAt.Before(n.LastEditedAt) {
-				events = append(events, lifecycle.Event{Type: lifecycle.Edited, At: edit.EditedAt, Actor: edit.Editor.actor("")})
-			}
+	for _, edit := range orZero(n.UserContentEdits).Nodes {
+		if edit != nil && edit.EditedAt.After(n.CreatedAt) && edit.EditedAt.Before(n.LastEditedAt) {
+			events = append(events, edit.event())
 		}
 	}
-	return append(events, lifecycle.Event{Type: lifecycle.Edited, At: n.LastEditedAt, Actor: n.Editor.actor("")})
+	return append(events, editNode{n.LastEditedAt, n.Editor}.event())
+}
+
+func (n editNode) event() lifecycle.Event {
+	return lifecycle.Event{Type: lifecycle.Edited, At: n.EditedAt, Actor: n.Editor.actor("")}
 }

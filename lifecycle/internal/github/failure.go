@@ -87,7 +87,8 @@ func sendFailure(err error) *failure {
 	case errors.Is(err, errOtherHost):
 		return &failure{remedy: stop, message: errOtherHost.Error()}
 	case errors.As(err, new(*tls.CertificateVerificationError)):
-		return &failure{remedy: stop, message: "check --graphql-url, or name the server's CA in SSL_CERT_FILE: " + err.Error()}
+		const advice = "check --graphql-url, or name the server's CA in SSL_CERT_FILE: "
+		return &failure{remedy: stop, message: advice + err.Error()}
 	case errors.Is(err, errTooLarge):
 		return &failure{remedy: askForLess, message: errTooLarge.Error(), oversized: true}
 	case errors.Is(err, context.DeadlineExceeded):
@@ -109,14 +110,17 @@ func (x *exchange) decodeFailure(err error) *failure {
 	return &failure{remedy: retry, message: "the reply is not the JSON that was asked for"}
 }
 
+const refusedCredentials = "GitHub refused the credentials; check the token, or the App's id and key"
+
 // statusFailure sorts a reply by its HTTP status.
 func (x *exchange) statusFailure() *failure {
 	var body struct{ Message string }
 	_ = json.Unmarshal(x.body, &body) // it may be a proxy's HTML
-	f := &failure{message: fmt.Sprintf("HTTP %d: %s", x.status, x.quote(cmp.Or(body.Message, http.StatusText(x.status))))}
+	said := fmt.Sprintf("HTTP %d: %s", x.status, x.quote(cmp.Or(body.Message, http.StatusText(x.status))))
+	f := &failure{message: said}
 	switch status := x.status; {
 	case status == http.StatusUnauthorized:
-		f.remedy, f.message = signInAnew, "GitHub refused the credentials; check the token, or the App's id and key ("+f.message+")"
+		f.remedy, f.message = signInAnew, refusedCredentials+" ("+said+")"
 	case status == http.StatusTooManyRequests, mentions(string(x.body), secondaryLimit...),
 		status == http.StatusServiceUnavailable && x.waitAsked() > 0,
 		status == http.StatusForbidden && (x.waitAsked() > 0 || mentions(body.Message, "rate limit")):
@@ -125,12 +129,14 @@ func (x *exchange) statusFailure() *failure {
 		f.forbidden = true
 	case status == http.StatusBadGateway, status == http.StatusGatewayTimeout:
 		f.remedy = askForLess
-	case status >= http.StatusInternalServerError, status == http.StatusRequestTimeout, status < http.StatusMultipleChoices:
+	case status >= http.StatusInternalServerError, status == http.StatusRequestTimeout,
+		status < http.StatusMultipleChoices:
 		f.remedy = retry
 	case status < http.StatusBadRequest:
-		f.remedy, f.message = stop, "the server redirects, and credentials follow no redirect; check --graphql-url ("+f.message+")"
+		f.remedy = stop
+		f.message = "the server redirects, and credentials follow no redirect; check --graphql-url (" + said + ")"
 	case status == http.StatusNotFound, status == http.StatusMethodNotAllowed:
-		f.remedy, f.message = stop, "no GitHub API answers at that address; check --graphql-url ("+f.message+")"
+		f.remedy, f.message = stop, "no GitHub API answers at that address; check --graphql-url ("+said+")"
 	}
 	return f
 }
@@ -151,7 +157,8 @@ func (x *exchange) wholeFailure(faults []fault, hasData bool) *failure {
 		case f.Type == "SERVICE_UNAVAILABLE", f.Type == "INTERNAL":
 			sorted.remedy = retry
 		case f.says("doesn't exist on type"):
-			sorted.remedy, sorted.message = stop, "this server is too old for a key that the policy uses: "+sorted.message
+			sorted.remedy = stop
+			sorted.message = "this server is too old for a key that the policy uses: " + sorted.message
 		default:
 			continue
 		}

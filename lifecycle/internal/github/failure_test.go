@@ -13,7 +13,8 @@ import (
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 )
 
-const wentWrong = "Something went wrong while executing your query. This may be the result of a timeout, or it could be a GitHub bug."
+const wentWrong = "Something went wrong while executing your query. " +
+	"This may be the result of a timeout, or it could be a GitHub bug."
 
 // heavyReplies holds the ways in which GitHub says that a request asked for too much.
 var heavyReplies = map[string]gh.Reply{
@@ -21,9 +22,10 @@ var heavyReplies = map[string]gh.Reply{
 	"502 in JSON":     gh.Raw(http.StatusBadGateway, `{"data":null,"errors":[{"message":"`+wentWrong+`"}]}`),
 	"504":             gh.Status(http.StatusGatewayTimeout, "We couldn't respond to your request in time."),
 	"200, went wrong": gh.Errors(gh.Error{Message: wentWrong}),
-	"resources":       gh.Errors(gh.Error{Type: "RESOURCE_LIMITS_EXCEEDED", Message: "Resource limits for this query exceeded."}),
-	"validation":      gh.Errors(gh.Error{Message: "Timeout on validation of query"}),
-	"nodes":           gh.Errors(gh.Error{Type: "MAX_NODE_LIMIT_EXCEEDED", Message: "Too many nodes."}),
+	"resources": gh.Errors(gh.Error{Type: "RESOURCE_LIMITS_EXCEEDED",
+		Message: "Resource limits for this query exceeded."}),
+	"validation": gh.Errors(gh.Error{Message: "Timeout on validation of query"}),
+	"nodes":      gh.Errors(gh.Error{Type: "MAX_NODE_LIMIT_EXCEEDED", Message: "Too many nodes."}),
 }
 
 // glitches holds the replies that say nothing of what happened.
@@ -77,7 +79,8 @@ func atEveryRequest(t *testing.T, hook gh.Interceptor) {
 			})
 			run := s.run()
 			check()
-			if reached = s.hub.Usage().Requests > n; s.Failed() || !run.Report.Complete {
+			reached = s.hub.Usage().Requests > n
+			if s.Failed() || !run.Report.Complete {
 				s.Errorf("broken at request %d, with the errors %v", n, run.Report.Errors)
 			}
 		})
@@ -127,7 +130,8 @@ func TestRetriesBackOff(t *testing.T) {
 		s.plan().fails("no answer from GitHub")
 		tries := s.hub.Requests()[:1+mostRetries]
 		for i := 2; i < len(tries); i++ {
-			if earlier, later := tries[i-1].At.Sub(tries[i-2].At), tries[i].At.Sub(tries[i-1].At); earlier <= 0 || later <= earlier {
+			earlier, later := tries[i-1].At.Sub(tries[i-2].At), tries[i].At.Sub(tries[i-1].At)
+			if earlier <= 0 || later <= earlier {
 				s.Errorf("a pause of %s came after one of %s", later, earlier)
 			}
 		}
@@ -199,7 +203,7 @@ func TestACursorThatDoesNotMoveEndsTheListing(t *testing.T) {
 		active(s.app, 150)
 		var first gh.Reply
 		s.hub.Intercept(func(r *gh.Request, serve func() gh.Reply) gh.Reply {
-			if r.Variables["issuesAfter"] == nil {
+			if r.Variables["issuesAt"] == nil {
 				first = serve()
 			}
 			return first

@@ -1,6 +1,7 @@
 package github
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"strconv"
@@ -32,8 +33,8 @@ func (all faults) narrow(step string) faults {
 	return inside
 }
 
-// unlessExplained drops the faults that have no path if the reply shows a hole, which
-// is then what they are about. Otherwise they taint all of it.
+// unlessExplained drops the faults that have no path if the reply shows a hole, since they are then about that hole.
+// With no hole to explain them, they count against every part of the reply.
 func (all faults) unlessExplained(showsHole bool) faults {
 	if !showsHole {
 		return all
@@ -51,7 +52,7 @@ func (f fault) isAt(field string) bool {
 	return len(f.Path) > 0 && string(f.Path[len(f.Path)-1]) == strconv.Quote(field)
 }
 
-// err returns the first fault that spoils the piece, or nil.
+// err returns the first fault that makes the piece unusable, or nil.
 func (all faults) err() error {
 	for _, f := range all {
 		if !f.ofDeletedLabel() {
@@ -62,9 +63,4 @@ func (all faults) err() error {
 }
 
 // explain returns why a piece of the reply is missing.
-func (all faults) explain() error {
-	if err := all.err(); err != nil {
-		return err
-	}
-	return errHole
-}
+func (all faults) explain() error { return cmp.Or(all.err(), errHole) }

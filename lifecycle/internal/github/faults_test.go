@@ -41,7 +41,8 @@ func TestAHoleInAHistoryDecidesNothingAndSparesItsNeighbours(t *testing.T) {
 				holed, neighbour := doomed(s.app.Pull), doomed(s.app.Pull)
 				add(holed)
 				s.spoil(func(r gh.Reply) gh.Reply { return punch(r, gh.Holding("body", "HIDDEN")) })
-				same(s, "the cause", s.run().fails("acme/app#1: its history cannot be read").of(holed).Cause, report.CauseUnread)
+				same(s, "the cause", s.run().fails("acme/app#1: its history cannot be read").of(holed).Cause,
+					report.CauseUnread)
 				s.is(holed, gh.Open, 2, rotten)
 				s.is(neighbour, gh.Closed, 3, rotten)
 			})

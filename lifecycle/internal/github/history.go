@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"maps"
 	"reflect"
 	"slices"
 
@@ -46,8 +47,10 @@ func (c *Client) Reread(ctx context.Context, key sweep.Key, writes int) (item li
 		return item, err
 	}
 	c.waitsAtRead = c.pace.waits.Load()
-	fatal := c.readWhole(ctx, []sweep.Key{key}, c.labels[key.Repo] == nil, func(_ sweep.Key, node *itemNode, failed error) {
-		if item, err = node.wholeItem(), failed; err == nil && c.labels[item.Repo] == nil {
+	forWriting := c.labels[key.Repo] == nil
+	fatal := c.readWhole(ctx, []sweep.Key{key}, forWriting, func(_ sweep.Key, node *itemNode, failed error) {
+		item, err = node.wholeItem(), failed
+		if err == nil && c.labels[item.Repo] == nil {
 			c.labels[item.Repo] = newLabelSet(node.Repository.ID, node.Repository.Labels)
 		}
 	})
@@ -78,26 +81,27 @@ func (c *Client) historyQuery(keys []sweep.Key, events int, forWriting bool) que
 	return query{c.signIn.accountOf(keys[0].Repo), reflect.TypeFor[byIDs[historyShape]](), vars, len(keys) > 1}
 }
 
+type nodeTaker = func(sweep.Key, *itemNode, error)
+
 // readWhole hands over a node or an error for each key, unless the run must end.
-func (c *Client) readWhole(ctx context.Context, keys []sweep.Key, forWriting bool, found func(sweep.Key, *itemNode, error)) error {
+func (c *Client) readWhole(ctx context.Context, keys []sweep.Key, forWriting bool, found nodeTaker) error {
 	for len(keys) > 0 {
 		batch := keys[:min(c.historySize.current(), len(keys))]
-		fetched, err := c.fetchHistories(ctx, batch, forWriting)
+		fetched, err := c.fetchWhole(ctx, batch, forWriting)
 		if c.historySize.record(len(batch), fetched.took, err) {
 			continue
 		}
-		reply, partial := fetched.data, fetched.faults
+		nodes, partial := fetched.data.Nodes, fetched.faults.under("nodes")
 		keys = keys[len(batch):]
-		if err == nil && len(reply.Nodes) != len(batch) {
+		if err == nil && len(nodes) != len(batch) {
 			err = errHole
 		}
-		partial = partial.under("nodes")
-		blamed := partial.unlessExplained(len(partial) > 0 && slices.ContainsFunc(reply.Nodes, func(n *itemNode) bool { return !c.hasWholeFields(n) }))
+		blamed := partial.unlessExplained(len(partial) > 0 && slices.ContainsFunc(nodes, c.lacksFields))
 		for i, key := range batch {
 			var node *itemNode
 			failed := err
 			if err == nil {
-				node, failed = c.readRest(ctx, key, reply.Nodes[i], blamed.at(i), partial.at(i))
+				node, failed = c.readRest(ctx, key, nodes[i], blamed.at(i), partial.at(i))
 			}
 			if sweep.Fatal(failed) {
 				return failed
@@ -108,8 +112,8 @@ func (c *Client) readWhole(ctx context.Context, keys []sweep.Key, forWriting boo
 	return nil
 }
 
-// fetchHistories asks for fewer events only when it cannot ask for fewer items.
-func (c *Client) fetchHistories(ctx context.Context, keys []sweep.Key, forWriting bool) (answer[byIDs[itemNode]], error) {
+// fetchWhole asks for fewer events only when it cannot ask for fewer items.
+func (c *Client) fetchWhole(ctx context.Context, keys []sweep.Key, forWriting bool) (answer[byIDs[itemNode]], error) {
 	if len(keys) > 1 {
 		return askTimed[byIDs[itemNode]](ctx, c, c.historyQuery(keys, c.eventSize.current(), forWriting))
 	}
@@ -118,94 +122,60 @@ func (c *Client) fetchHistories(ctx context.Context, keys []sweep.Key, forWritin
 	})
 }
 
-func (c *Client) hasWholeFields(n *itemNode) bool {
-	return n.complete(c.facts) && n.Repository != nil && n.Repository.NameWithOwner != "" &&
-		(!n.isPull() || n.ReviewThreads.follows(nil) && !slices.ContainsFunc(n.ReviewThreads.Nodes, (*threadNode).incomplete))
+func (c *Client) lacksFields(n *itemNode) bool {
+	return !n.complete(c.facts) || orZero(n.Repository).NameWithOwner == "" ||
+		n.isPull() && !completePage(n.ReviewThreads, nil)
 }
 
-func (t *threadNode) incomplete() bool {
-	return t == nil || !t.Comments.follows(nil) || slices.ContainsFunc(t.Comments.Nodes, (*eventNode).incomplete)
-}
+func (t *threadNode) incomplete() bool { return t == nil || !completePage(t.Comments, nil) }
 
 // readRest checks a node and reads whatever its first pages left out.
 func (c *Client) readRest(ctx context.Context, key sweep.Key, node *itemNode, own, possible faults) (*itemNode, error) {
 	if node != nil {
 		fillDeletedLabels(node.TimelineItems, possible.under("timelineItems"))
 	}
-	if own.err() != nil || !c.hasWholeFields(node) {
+	if own.err() != nil || c.lacksFields(node) {
 		return nil, possible.explain()
 	}
-	account := c.signIn.accountOf(key.Repo)
-	if err := earlierEvents.readBack(ctx, c, account, node.ID, node.TimelineItems); err != nil {
+	if err := readBack(ctx, c, c.nodeQuery(key.Repo, node.ID, earlierEvents), node.TimelineItems); err != nil {
 		return nil, err
 	}
 	if !node.isPull() {
 		return node, nil
 	}
-	if err := earlierThreads.readBack(ctx, c, account, node.ID, node.ReviewThreads); err != nil {
+	if err := readBack(ctx, c, c.nodeQuery(key.Repo, node.ID, earlierThreads), node.ReviewThreads); err != nil {
 		return nil, err
 	}
 	for _, thread := range node.ReviewThreads.Nodes {
-		if err := earlierReplies.readBack(ctx, c, account, thread.ID, thread.Comments); err != nil {
+		if err := readBack(ctx, c, c.nodeQuery(key.Repo, thread.ID, earlierReplies), thread.Comments); err != nil {
 			return nil, err
 		}
 	}
 	return node, nil
 }
 
-type earlierPage struct {
-	TimelineItems, Comments *backward[eventNode]
-	ReviewThreads           *backward[threadNode]
-}
+// An earlierPage has the one connection that its query asks for.
+type earlierPage[N any] struct{ TimelineItems, ReviewThreads, Comments *backward[N] }
 
-// An earlier says how to read the pages of a connection that come before its last.
-type earlier[N any] struct {
-	shape      reflect.Type
-	variables  func(count int, before *githubv4.String) variables
-	pick       func(*earlierPage, faults) *backward[N]
-	incomplete func(*N) bool
-}
-
-func countBefore(count int, before *githubv4.String) variables {
-	return variables{"count": githubv4.Int(count), "before": before}
-}
-
-var (
-	earlierEvents = earlier[eventNode]{
-		reflect.TypeFor[byID[earlierEventsShape]](), timelineVariables,
-		func(p *earlierPage, about faults) *backward[eventNode] {
-			fillDeletedLabels(p.TimelineItems, about.under("timelineItems"))
-			return p.TimelineItems
-		},
-		(*eventNode).incomplete,
-	}
-	earlierThreads = earlier[threadNode]{
-		reflect.TypeFor[byID[earlierThreadsShape]](), countBefore,
-		func(p *earlierPage, _ faults) *backward[threadNode] { return p.ReviewThreads }, (*threadNode).incomplete,
-	}
-	earlierReplies = earlier[eventNode]{
-		reflect.TypeFor[byID[earlierRepliesShape]](), countBefore,
-		func(p *earlierPage, _ faults) *backward[eventNode] { return p.Comments }, (*eventNode).incomplete,
-	}
-)
-
-// readBack puts every earlier page in front of the last one.
-func (e earlier[N]) readBack(ctx context.Context, c *Client, a account, id string, last *backward[N]) error {
+// readBack puts every earlier page of a connection in front of its last one.
+func readBack[N any, P checkable[N]](ctx context.Context, c *Client, q query, last *backward[N]) error {
 	pages := [][]*N{last.Nodes}
 	for last.PageInfo.HasPreviousPage {
 		cursor := last.PageInfo.StartCursor
-		reply, err := askSized[byID[earlierPage]](ctx, c, c.eventSize, func(size int) (query, int) {
-			vars := e.variables(size, cursor)
-			vars["id"] = ID(id)
-			return query{account: a, shape: e.shape, variables: vars}, size
+		reply, err := askSized[byID[earlierPage[N]]](ctx, c, c.eventSize, func(size int) (query, int) {
+			maps.Copy(q.variables, timelineVariables(size, cursor))
+			return q, size
 		})
 		if err != nil {
 			return err
 		}
-		partial := reply.faults
-		page := e.pick(reply.data.Node, partial.under("node"))
-		if partial.err() != nil || !page.follows(cursor) || slices.ContainsFunc(page.Nodes, e.incomplete) {
-			return partial.explain()
+		node := reply.data.Node
+		if events, ok := any(node.TimelineItems).(*backward[eventNode]); ok {
+			fillDeletedLabels(events, reply.faults.under("node").under("timelineItems"))
+		}
+		page := cmp.Or(node.TimelineItems, node.ReviewThreads, node.Comments)
+		if reply.faults.err() != nil || !completePage[N, P](page, cursor) {
+			return reply.faults.explain()
 		}
 		pages, last.PageInfo = append(pages, page.Nodes), page.PageInfo
 	}

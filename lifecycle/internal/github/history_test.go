@@ -16,7 +16,8 @@ import (
 func told(item lifecycle.Item) (lines []string) {
 	for _, e := range item.Events {
 		line := fmt.Sprintf("%.0f %s %s %s", time.Since(e.At).Hours()/24, e.Actor, e.Type, e.Name)
-		for word, holds := range map[string]bool{"(member)": e.Actor.Member, "(hidden)": e.Hidden && !e.Spam, "(spam)": e.Spam} {
+		marks := map[string]bool{"(member)": e.Actor.Member, "(hidden)": e.Hidden && !e.Spam, "(spam)": e.Spam}
+		for word, holds := range marks {
 			if holds {
 				line += word
 			}
@@ -35,7 +36,8 @@ func TestEveryKindOfEventIsRead(t *testing.T) {
 		Milestone(ana, ago(23), "v1").Milestone(ana, ago(22), "").
 		Assign(ana, ago(21), "bo").Unassign(ana, ago(20), "bo").
 		Retitle(ana, ago(19), "Better").Edit(ana, ago(18), "Clearer.").Edit(robot, ago(17), "Clearer. Preview.").
-		Review(maya, ago(16), gh.ChangesRequested, "").Reply(0, ana, ago(15), "Done.").Review(maya, ago(14), gh.Approved, "").
+		Review(maya, ago(16), gh.ChangesRequested, "").Reply(0, ana, ago(15), "Done.").
+		Review(maya, ago(14), gh.Approved, "").
 		Review(maya, ago(13), gh.Pending, "Not sent yet.").Mention(ana, ago(13)).
 		Push(ago(35)).ForcePush(ana, ago(12)).Draft(ana, ago(11)).Ready(ana, ago(10)).
 		RequestReview(ana, ago(9)).UnrequestReview(ana, ago(8)).Lock(ana, ago(7)).Unlock(ana, ago(6)).
@@ -49,7 +51,8 @@ func TestEveryKindOfEventIsRead(t *testing.T) {
 		"25 ana labeled bug", "24 ana unlabeled bug", "23 ana milestoned v1", "22 ana demilestoned v1",
 		"21 ana assigned bo", "20 ana unassigned bo", "19 ana retitled", "18 ana edited", "17 ci[bot] edited",
 		"16 maya reviewed (member)", "15 ana replied", "14 maya approved (member)",
-		"12 ana force-pushed", "11 ana made-draft", "10 ana made-ready", "9 ana review-requested", "8 ana review-unrequested",
+		"12 ana force-pushed", "11 ana made-draft", "10 ana made-ready", "9 ana review-requested",
+		"8 ana review-unrequested",
 		"7 ana locked", "6 ana unlocked", "5 ana closed", "4 ana reopened", "3 ana merged", "3 ana closed",
 	})
 }
@@ -81,13 +84,16 @@ func TestActsThatMoveNoUpdateTimeStopAClose(t *testing.T) {
 
 func TestAnItemsOwnFieldsAreRead(t *testing.T) {
 	inFakeTime(t, func(s *scene) {
-		pull := s.app.Pull(maya, ago(40)).Describe("A “quoted” title", "").Label(maya, ago(30), "bug").Draft(maya, ago(20)).Lock(maya, ago(10))
+		pull := s.app.Pull(maya, ago(40)).Describe("A “quoted” title", "").Label(maya, ago(30), "bug").
+			Draft(maya, ago(20)).Lock(maya, ago(10))
 		got := s.whole(s.client(), pull)
 		same(s, "the names", []string{got.ID, got.Repo, string(got.Kind), got.Title, got.URL, got.Head},
-			[]string{pull.ID(), "acme/app", "pr", "A “quoted” title", "https://github.example/acme/app/pull/1", pull.Head()})
+			[]string{pull.ID(), "acme/app", "pr", "A “quoted” title", "https://github.example/acme/app/pull/1",
+				pull.Head()})
 		same(s, "the author", got.Author, lifecycle.Actor{Login: "maya", Member: true})
 		same(s, "the times", []time.Time{got.CreatedAt, got.UpdatedAt}, []time.Time{ago(40), ago(10)})
-		same(s, "draft, locked, closed, partial", []bool{got.Draft, got.Locked, got.Closed, got.Partial}, []bool{true, true, false, false})
+		same(s, "draft, locked, closed, partial", []bool{got.Draft, got.Locked, got.Closed, got.Partial},
+			[]bool{true, true, false, false})
 		same(s, "the labels", got.Labels, []string{"bug"})
 	})
 }
@@ -101,8 +107,10 @@ func TestAListingSaysHowFarBackItReaches(t *testing.T) {
 			pushed.Push(ago(300))
 		}
 		items, _ := s.list(s.client(), sweep.Query{})
-		same(s, "which are partial", []bool{items[1].Partial, items[2].Partial, items[3].Partial}, []bool{false, true, true})
-		same(s, "the horizons", []time.Time{items[1].Horizon, items[2].Horizon, items[3].Horizon}, []time.Time{{}, ago(40 - tailLength), ago(5)})
+		same(s, "which are partial", []bool{items[1].Partial, items[2].Partial, items[3].Partial},
+			[]bool{false, true, true})
+		same(s, "the horizons", []time.Time{items[1].Horizon, items[2].Horizon, items[3].Horizon},
+			[]time.Time{{}, ago(40 - tailLength), ago(5)})
 	})
 }
 
@@ -115,7 +123,8 @@ func TestALongTimelineIsReadToItsStart(t *testing.T) {
 	whole := s.whole(s.client(), issue)
 	inOrder := slices.IsSortedFunc(whole.Events, func(a, b lifecycle.Event) int { return a.At.Compare(b.At) })
 	if len(whole.Events) != 251 || !inOrder || whole.Partial || !whole.Horizon.IsZero() {
-		t.Errorf("%d events, in order %t, partial %t, horizon %s", len(whole.Events), inOrder, whole.Partial, whole.Horizon)
+		t.Errorf("%d events, in order %t, partial %t, horizon %s", len(whole.Events), inOrder, whole.Partial,
+			whole.Horizon)
 	}
 	s.run().complete()
 	s.is(issue, gh.Open, 0, frozen)
@@ -127,7 +136,8 @@ func TestEveryReplyOfEveryThreadIsRead(t *testing.T) {
 	for n := range 130 {
 		pull.Reply(0, robot, ago(10), "Lint.").Reply(1+n, robot, ago(10), "Lint.")
 	}
-	replies := slices.DeleteFunc(s.whole(s.client(), pull).Events, func(e lifecycle.Event) bool { return e.Type != lifecycle.Replied })
+	replies := slices.DeleteFunc(s.whole(s.client(), pull).Events,
+		func(e lifecycle.Event) bool { return e.Type != lifecycle.Replied })
 	same(t, "the replies", len(replies), 261)
 	s.run().complete()
 	s.is(pull, gh.Open, 2)

@@ -27,22 +27,30 @@ func TestEachKindOfLimitIsWaitedOut(t *testing.T) {
 		}
 	}
 	eachInFakeTime(t, map[string]limit{
-		"primary":               {func() gh.Reply { return gh.PrimaryLimit(5 * time.Minute) }, 5 * time.Minute},
-		"primary, older form":   {primary(gh.Errors(gh.Error{Type: "RATE_LIMITED", Message: "API rate limit exceeded"})), 5 * time.Minute},
+		"primary": {func() gh.Reply { return gh.PrimaryLimit(5 * time.Minute) }, 5 * time.Minute},
+		"primary, older form": {primary(gh.Errors(gh.Error{Type: "RATE_LIMITED",
+			Message: "API rate limit exceeded"})), 5 * time.Minute},
 		"primary, headers only": {primary(gh.Raw(http.StatusOK, "{}")), 5 * time.Minute},
 		"primary, as 403":       {primary(gh.Status(http.StatusForbidden, "API rate limit exceeded")), 5 * time.Minute},
-		"primary, points left":  {func() gh.Reply { return gh.PrimaryLimit(time.Hour).With("X-Ratelimit-Remaining", "7") }, time.Minute},
+		"primary, points left": {func() gh.Reply {
+			return gh.PrimaryLimit(time.Hour).
+				With("X-Ratelimit-Remaining", "7")
+		}, time.Minute},
 		"primary, by a clock that is an hour behind": {func() gh.Reply {
-			return gh.PrimaryLimit(-55*time.Minute).With("Date", time.Now().Add(-time.Hour).UTC().Format(http.TimeFormat))
+			return gh.PrimaryLimit(-55*time.Minute).
+				With("Date", time.Now().Add(-time.Hour).UTC().Format(http.TimeFormat))
 		}, 5 * time.Minute},
 		"secondary":                 {fixed(gh.SecondaryLimit(7 * time.Second)), 7 * time.Second},
 		"secondary, no retry-after": {fixed(gh.SecondaryLimit(0)), time.Minute},
-		"secondary, as 200":         {fixed(gh.Status(http.StatusOK, secondary).With("Retry-After", "7")), 7 * time.Second},
-		"secondary, as an error":    {fixed(gh.Errors(gh.Error{Message: secondary})), time.Minute},
-		"abuse":                     {fixed(gh.Status(http.StatusForbidden, "You have triggered an abuse detection mechanism.")), time.Minute},
-		"429":                       {fixed(gh.Raw(http.StatusTooManyRequests, "")), time.Minute},
-		"503 with retry-after":      {fixed(glitches["503"].With("Retry-After", "90")), 90 * time.Second},
-		"too quickly":               {fixed(gh.Errors(gh.Error{Type: "UNPROCESSABLE", Message: "was submitted too quickly"})), time.Minute},
+		"secondary, as 200": {fixed(gh.Status(http.StatusOK, secondary).With("Retry-After", "7")),
+			7 * time.Second},
+		"secondary, as an error": {fixed(gh.Errors(gh.Error{Message: secondary})), time.Minute},
+		"abuse": {fixed(gh.Status(http.StatusForbidden,
+			"You have triggered an abuse detection mechanism.")), time.Minute},
+		"429":                  {fixed(gh.Raw(http.StatusTooManyRequests, "")), time.Minute},
+		"503 with retry-after": {fixed(glitches["503"].With("Retry-After", "90")), 90 * time.Second},
+		"too quickly": {fixed(gh.Errors(gh.Error{Type: "UNPROCESSABLE",
+			Message: "was submitted too quickly"})), time.Minute},
 	}, func(s *scene, c limit) {
 		for _, field := range []string{inListing, addComment} {
 			issue := s.issueIn("acme/app")
@@ -60,7 +68,8 @@ func TestALimitThatLastsIsBackedOffFromAndThenEndsTheRun(t *testing.T) {
 			idle(s.app, 2)
 			s.options.MaxWait = 24 * time.Hour
 			s.always(field, gh.SecondaryLimit(0))
-			same(s, "the waits at "+field, s.run().fails("still rate limited after 6 waits").took, (1+2+4+8+16+32)*time.Minute)
+			same(s, "the waits at "+field, s.run().fails("still rate limited after 6 waits").took,
+				(1+2+4+8+16+32)*time.Minute)
 		})
 	}
 }
@@ -119,7 +128,8 @@ func TestABudgetThatWillNotCoverTheListingIsSaidSoBeforeIt(t *testing.T) {
 		s.hub.SetBudget(5)
 		s.hub.ResetUsage()
 		s.options.Log = logTo(func(string) { same(s, "the requests before the warning", s.hub.Usage().Requests, 1) })
-		s.plan().fails("--max-wait").warns("takes about 12 points of the API budget, and 4 are left this hour; sign in as a GitHub App")
+		s.plan().fails("--max-wait").
+			warns("takes about 12 points of the API budget, and 4 are left this hour; sign in as a GitHub App")
 	})
 }
 

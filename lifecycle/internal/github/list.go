@@ -100,7 +100,7 @@ var (
 
 func (st states) inOrder(by githubv4.IssueOrderField, direction githubv4.OrderDirection) variables {
 	order := githubv4.IssueOrder{Field: by, Direction: direction}
-	return variables{"issueStates": st.issues, "pullStates": st.pulls, "order": order}
+	return variables{"issueStates": st.issues, "pullStates": st.pulls, "by": order}
 }
 
 // listedStates are those of the items that are listed whatever their time of update.

@@ -48,7 +48,8 @@ func TestSmallRepositoriesShareRequestsAndEmptyOnesTakeNone(t *testing.T) {
 	}
 	s.target("acme")
 	s.plan().complete().lists(all...)
-	same(t, "pages of repositories, and of items", []int{len(s.asking(inSurvey)), len(s.asking(inListing))}, []int{3, 3})
+	same(t, "pages of repositories, and of items", []int{len(s.asking(inSurvey)), len(s.asking(inListing))},
+		[]int{3, 3})
 }
 
 func TestARepositoryThatChangesWhileItIsListedLosesNoItem(t *testing.T) {
@@ -97,9 +98,11 @@ func TestAReopenIsFoundAmongRecentlyClosedItems(t *testing.T) {
 	}
 
 	plan := s.plan().complete().lists(asked, inReview)
-	same(t, "the actions", []lifecycle.Action{plan.of(asked).Action, plan.of(inReview).Action}, []lifecycle.Action{lifecycle.Reopen, lifecycle.Reopen})
+	same(t, "the actions", []lifecycle.Action{plan.of(asked).Action, plan.of(inReview).Action},
+		[]lifecycle.Action{lifecycle.Reopen, lifecycle.Reopen})
 	same(t, "the requests: a survey, two pages and the histories", s.hub.Usage().Requests, 4)
-	same(t, "the histories", fmt.Sprint(s.asking(inHistory)[0].Variables["ids"]), fmt.Sprint([]string{asked.ID(), inReview.ID()}))
+	same(t, "the histories", fmt.Sprint(s.asking(inHistory)[0].Variables["ids"]),
+		fmt.Sprint([]string{asked.ID(), inReview.ID()}))
 }
 
 func TestAClosedItemsLabelMatchesInAnyCase(t *testing.T) {

@@ -27,7 +27,7 @@ func (s *survey) lookUp(ctx context.Context, targets []target.Target) error {
 		}
 		reply, partial := found.data, found.faults
 		targets = targets[len(batch):]
-		if self := decoded[viewer](reply, "viewer"); err == nil && self != nil && self.Login != "" {
+		if self := decoded[loginNode](reply, "viewer"); err == nil && self != nil && self.Login != "" {
 			s.found.Self = self.Login
 		} else if err == nil {
 			err = partial.under("viewer").explain()
@@ -62,7 +62,10 @@ func (s *survey) lookUpQuery(targets []target.Target, repoShape reflect.Type) qu
 	type idShape struct {
 		Node struct{ ID leaf } `graphql:"... on Node"`
 	}
-	fields := []reflect.StructField{field("Viewer", "viewer", reflect.TypeFor[viewer]()), reflect.TypeFor[metered]().Field(0)}
+	fields := reflect.VisibleFields(reflect.TypeFor[struct {
+		Viewer    loginNode
+		RateLimit struct{ Cost int }
+	}]())
 	vars := s.countingVariables()
 	for i, t := range targets {
 		shape := repoShape
@@ -72,7 +75,8 @@ func (s *survey) lookUpQuery(targets []target.Target, repoShape reflect.Type) qu
 		}
 		name := alias(i)
 		vars[name+"owner"], vars[name+"name"] = githubv4.String(t.Owner), githubv4.String(t.Name)
-		fields = append(fields, field("R"+name, fmt.Sprintf("%s:repository(owner:$%[1]sowner,name:$%[1]sname)", name), shape))
+		text := fmt.Sprintf("%s:repository(owner:$%[1]sowner,name:$%[1]sname)", name)
+		fields = append(fields, field("R"+name, text, shape))
 	}
 	return query{account: s.signIn.accountOf(targets[0].Repo()), shape: reflect.StructOf(fields), variables: vars}
 }

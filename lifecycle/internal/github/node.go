@@ -6,11 +6,17 @@ import (
 	"time"
 	"unique"
 
+	"github.com/shurcooL/githubv4"
+
 	"github.com/lifecycle-reaper/reaper/lifecycle"
 )
 
+// Replies are decoded into the types of this file. Those with no more fields than a query asks for are shapes too.
+
+type loginNode struct{ Login string }
+
 type actorNode struct {
-	Typename string `json:"__typename"`
+	Typename string `graphql:"__typename" json:"__typename"`
 	Login    string
 }
 
@@ -37,61 +43,84 @@ type editNode struct {
 	Editor   *actorNode
 }
 
-// An itemNode is an issue or a pull request, to whatever depth it was asked for.
-type itemNode struct {
-	Typename                          string `json:"__typename"`
-	ID, Title, URL, HeadRefOid        string
-	Number                            int
-	CreatedAt, UpdatedAt              time.Time
-	Closed, Locked, IsDraft, IsPinned bool
-
-	Author, Editor    *actorNode
+// A textNode is a description, a comment, a review or a reply.
+type textNode struct {
+	Author            *actorNode
 	AuthorAssociation string
 	Body              *string
-	LastEditedAt      time.Time
+}
 
-	Labels    *list[labelNode]
-	Assignees *list[actorNode]
-	Milestone *struct{ Title string }
-	IssueType *struct{ Name string }
-	Reactions *struct{ TotalCount int }
-	LinkedPRs *list[struct{ State string }] `json:"closedByPullRequestsReferences"`
+func (n *textNode) text() lifecycle.Text { return lifecycle.ParseText(*n.Body) }
 
+// An outlineNode only names an item.
+type outlineNode struct {
+	Typename       string `graphql:"__typename" json:"__typename"`
+	ID, Title, URL string
+	Number         int
+	UpdatedAt      time.Time
+}
+
+// itemFields are what every read of an issue or a pull request has, but for its timeline.
+type itemFields struct {
+	outlineNode
+	textNode
+	commonFacts
+	CreatedAt, LastEditedAt time.Time
+	Closed, Locked          bool
+	Editor                  *actorNode
+	Labels                  *list[labelName] `graphql:"labels(first:100)"`
+}
+
+type labelName struct{ Name string }
+
+// wholeFields come only with a whole history.
+type wholeFields struct {
+	UserContentEdits *list[editNode] `graphql:"userContentEdits(first:20)"`
+	Repository       *struct {
+		ID, NameWithOwner string
+		IsArchived        bool
+		Labels            *forward[labelNode] `graphql:"labels(first:100)" if:"forWriting"`
+	}
+}
+
+// An itemNode is an issue or a pull request, to whatever depth it was asked for.
+type itemNode struct {
+	itemFields
+	issueFacts
+	pullFacts
+	wholeFields
+	ReviewThreads *backward[threadNode]
 	TimelineItems *backward[eventNode]
 
 	// These come only with a closed shape.
 	HeadRef           *struct{ ID string }
 	IsCrossRepository bool
-
-	// The rest comes only with a whole history.
-	ReviewThreads    *backward[threadNode]
-	UserContentEdits *list[editNode]
-	Repository       *struct {
-		ID, NameWithOwner string
-		IsArchived        bool
-		Labels            *forward[labelNode]
-	}
 }
 
 func (n *itemNode) isPull() bool { return n.Typename == "PullRequest" }
 
 // complete reports whether nothing that was asked for is null.
 func (n *itemNode) complete(facts lifecycle.Facts) bool {
-	return n != nil && n.ID != "" && n.Body != nil && !n.CreatedAt.IsZero() && !n.UpdatedAt.IsZero() && n.hasLabels() &&
-		(n.Typename == "Issue" || n.isPull() && n.HeadRefOid != "") &&
-		n.TimelineItems.follows(nil) && !slices.ContainsFunc(n.TimelineItems.Nodes, (*eventNode).incomplete) &&
-		(facts&lifecycle.FactAssignees == 0 || n.Assignees.whole()) &&
-		(facts&lifecycle.FactUpvotes == 0 || n.Reactions != nil) &&
-		(facts&lifecycle.FactLinkedPR == 0 || n.isPull() || n.LinkedPRs.whole())
+	unnamed := func(label *labelName) bool { return label.Name == "" }
+	return n != nil && n.ID != "" && n.Body != nil && !n.CreatedAt.IsZero() && !n.UpdatedAt.IsZero() &&
+		(n.Typename == "Issue" || n.isPull() && n.HeadRefOid != "") && n.hasFacts(facts) &&
+		n.Labels.whole() && !slices.ContainsFunc(n.Labels.Nodes, unnamed) && completePage(n.TimelineItems, nil)
 }
 
-func (n *itemNode) hasLabels() bool {
-	return n.Labels.whole() && !slices.ContainsFunc(n.Labels.Nodes, func(label *labelNode) bool { return label.Name == "" })
+// A checkable is a node that can tell whether it lacks something that a decision may turn on.
+type checkable[N any] interface {
+	*N
+	incomplete() bool
+}
+
+func completePage[N any, P checkable[N]](page *backward[N], cursor *githubv4.String) bool {
+	return page.follows(cursor) && !slices.ContainsFunc(page.Nodes, func(n *N) bool { return P(n).incomplete() })
 }
 
 // outline returns what names the item, with no history.
 func (n *itemNode) outline(repo string) lifecycle.Item {
-	item := lifecycle.Item{ID: n.ID, Repo: unique.Make(repo).Value(), Number: n.Number, Kind: lifecycle.Issue, Title: n.Title, URL: n.URL}
+	repo = unique.Make(repo).Value()
+	item := lifecycle.Item{ID: n.ID, Repo: repo, Number: n.Number, Kind: lifecycle.Issue, Title: n.Title, URL: n.URL}
 	if n.isPull() {
 		item.Kind = lifecycle.PullRequest
 	}
@@ -106,26 +135,10 @@ func (n *itemNode) outline(repo string) lifecycle.Item {
 // item converts a complete node.
 func (n *itemNode) item(repo string, archived bool) lifecycle.Item {
 	item := n.outline(repo)
-	item.Author, item.Description = n.Author.actor(n.AuthorAssociation), lifecycle.ParseText(*n.Body)
-	item.CreatedAt, item.UpdatedAt, item.Head = n.CreatedAt, n.UpdatedAt, n.HeadRefOid
-	item.Closed, item.Locked, item.Archived, item.Draft, item.Pinned = n.Closed, n.Locked, archived, n.IsDraft, n.IsPinned
-	if n.Assignees != nil {
-		for _, assignee := range n.Assignees.Nodes {
-			item.Assignees = append(item.Assignees, assignee.Login)
-		}
-	}
-	if n.Milestone != nil {
-		item.Milestone = n.Milestone.Title
-	}
-	if n.IssueType != nil {
-		item.Type = n.IssueType.Name
-	}
-	if n.Reactions != nil {
-		item.Upvotes = n.Reactions.TotalCount
-	}
-	if n.LinkedPRs != nil {
-		item.LinkedPR = slices.ContainsFunc(n.LinkedPRs.Nodes, func(pr *struct{ State string }) bool { return pr.State == "OPEN" })
-	}
+	item.Author, item.Description = n.Author.actor(n.AuthorAssociation), n.text()
+	item.CreatedAt, item.UpdatedAt = n.CreatedAt, n.UpdatedAt
+	item.Closed, item.Locked, item.Archived = n.Closed, n.Locked, archived
+	n.copyFacts(&item)
 	item.Events, item.Horizon = n.history()
 	item.Partial = n.Repository == nil && (!item.Horizon.IsZero() || n.isPull() || !n.LastEditedAt.IsZero())
 	return item

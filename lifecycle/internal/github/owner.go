@@ -21,7 +21,7 @@ var errNoOwner = errors.New("GitHub has no user or organisation of that name")
 // An ownerQuery serves both as a shape and as a reply.
 type ownerQuery[O any] struct {
 	metered
-	Viewer          *viewer
+	Viewer          *loginNode
 	RepositoryOwner *O `graphql:"repositoryOwner(login:$login)"`
 }
 
@@ -29,7 +29,7 @@ func (q ownerQuery[O]) arrived() bool { return q.Viewer != nil && q.Viewer.Login
 
 // ownerRepos leaves out the repositories of others on which a user only collaborates.
 type ownerRepos[R any] struct {
-	Repositories *forward[R] `graphql:"repositories(first:$count,after:$after,ownerAffiliations:[OWNER],orderBy:$byAge)"`
+	Repositories *forward[R] `graphql:"repositories(first:$count,after:$after,ownerAffiliations:[OWNER],orderBy:$age)"`
 }
 
 // fits goes by the name alone, since GitHub answers for an owner's former name with the present one.
@@ -93,9 +93,9 @@ func (s *survey) ownerPage(ctx context.Context, owner string, cursor *githubv4.S
 	page *forward[repoNode], about faults, counted bool, err error,
 ) {
 	type reposReply = ownerQuery[ownerRepos[repoNode]]
-	q := query{account: s.signIn.accountOf(owner), shape: reflect.TypeFor[reposReply](), variables: s.countingVariables()}
+	q := query{s.signIn.accountOf(owner), reflect.TypeFor[reposReply](), s.countingVariables(), false}
 	q.variables["login"], q.variables["after"] = githubv4.String(owner), cursor
-	q.variables["byAge"] = githubv4.RepositoryOrder{Field: "CREATED_AT", Direction: "ASC"}
+	q.variables["age"] = githubv4.RepositoryOrder{Field: "CREATED_AT", Direction: "ASC"}
 	reply, err := askSized[reposReply](ctx, s.Client, s.repoSize, func(size int) (query, int) {
 		q.variables["count"] = githubv4.Int(size)
 		return q, size
@@ -137,9 +137,9 @@ func (s *survey) checkExcludes() {
 
 // searchOwner picks the updated items of the repositories that fit the patterns, without listing those.
 func (s *survey) searchOwner(ctx context.Context, patterns []target.Target) error {
-	type nameQuery = ownerQuery[actorShape]
+	type nameQuery = ownerQuery[actorNode]
 	name := patterns[0].Owner
-	reply, about, err := ask[ownerQuery[actorNode]](ctx, s.Client, query{
+	reply, about, err := ask[nameQuery](ctx, s.Client, query{
 		account: s.signIn.accountOf(name), shape: reflect.TypeFor[nameQuery](),
 		variables: variables{"login": githubv4.String(name)},
 	})

@@ -17,14 +17,17 @@ import (
 // firstPageOfKind makes a first request of 50 items at most.
 const firstPageOfKind = 25
 
-type repoPageShape[I, P any] struct {
-	Repository struct {
-		Issues forward[I] `graphql:"issues(states:$issueStates,orderBy:$order,first:$issues,after:$issuesAfter)" if:"withIssues"`
-		Pulls  forward[P] `graphql:"pullRequests(states:$pullStates,orderBy:$order,first:$pulls,after:$pullsAfter)" if:"withPulls"`
-	} `graphql:"... on Repository"`
+type kindsShape[I, P any] struct {
+	Issues forward[I] `graphql:"issues(states:$issueStates,orderBy:$by,first:$issues,after:$issuesAt)" if:"anyIssues"`
+	Pulls  forward[P] `graphql:"pullRequests(states:$pullStates,orderBy:$by,first:$pulls,after:$pullsAt)" if:"anyPulls"`
 }
 
-func pageShape[I, P any]() reflect.Type { return reflect.TypeFor[byIDs[repoPageShape[I, P]]]() }
+// pageShape asks repositories for their issues in the shape I, and their pull requests in the shape P.
+func pageShape[I, P any]() reflect.Type {
+	return reflect.TypeFor[byIDs[struct {
+		Repository kindsShape[I, P] `graphql:"... on Repository"`
+	}]]()
+}
 
 type repoPage struct{ Issues, PullRequests *forward[itemNode] }
 
@@ -47,7 +50,7 @@ type pager struct {
 
 func (p *pager) add(repo *repoNode, issues, pulls int) {
 	if issues+pulls > 0 {
-		p.repos = append(p.repos, &repoProgress{repo: repo, issues: kindProgress{left: issues}, pulls: kindProgress{left: pulls}})
+		p.repos = append(p.repos, &repoProgress{repo, kindProgress{left: issues}, kindProgress{left: pulls}, false})
 	}
 }
 
@@ -58,7 +61,8 @@ func (p *pager) run(ctx context.Context) (err error) {
 	if len(jobs) == 0 {
 		return nil
 	}
-	if jobs[0], err = p.readPage(ctx, jobs[0]); err != nil {
+	jobs[0], err = p.readPage(ctx, jobs[0])
+	if err != nil {
 		return err
 	}
 	group, ctx := errgroup.WithContext(ctx)
@@ -138,7 +142,7 @@ func (p *pager) fetch(ctx context.Context, repos []*repoProgress) (share, answer
 			// GitHub cannot serve even this one item. Read only its name, or it would hide all later ones.
 			p.issueSize.forgetFailures()
 			p.pullSize.forgetFailures()
-			names := p.query(pageShape[outlineShape, outlineShape](), repos, asked)
+			names := p.query(pageShape[outlineNode, outlineNode](), repos, asked)
 			reply, err = askTimed[byIDs[repoPage]](ctx, p.Client, names)
 			return asked, reply, err
 		case asked.repos == 1 && asked.issues > 0 && asked.pulls > 0:
@@ -151,9 +155,8 @@ func (p *pager) fetch(ctx context.Context, repos []*repoProgress) (share, answer
 
 func served(pages []*repoPage) (issues, pulls int) {
 	for _, page := range pages {
-		if page != nil {
-			issues, pulls = issues+len(page.Issues.nodes()), pulls+len(page.PullRequests.nodes())
-		}
+		issues += len(orZero(orZero(page).Issues).Nodes)
+		pulls += len(orZero(orZero(page).PullRequests).Nodes)
 	}
 	return issues, pulls
 }
@@ -165,16 +168,16 @@ func (p *pager) query(shape reflect.Type, repos []*repoProgress, asked share) qu
 		ids = append(ids, ID(r.repo.ID))
 	}
 	first := repos[0]
-	vars["ids"], vars["issuesAfter"], vars["pullsAfter"] = ids, first.issues.cursor, first.pulls.cursor
-	vars["issues"], vars["withIssues"] = githubv4.Int(max(asked.issues, 1)), githubv4.Boolean(asked.issues > 0)
-	vars["pulls"], vars["withPulls"] = githubv4.Int(max(asked.pulls, 1)), githubv4.Boolean(asked.pulls > 0)
+	vars["ids"], vars["issuesAt"], vars["pullsAt"] = ids, first.issues.cursor, first.pulls.cursor
+	vars["issues"], vars["anyIssues"] = githubv4.Int(max(asked.issues, 1)), githubv4.Boolean(asked.issues > 0)
+	vars["pulls"], vars["anyPulls"] = githubv4.Int(max(asked.pulls, 1)), githubv4.Boolean(asked.pulls > 0)
 	return query{p.signIn.accountOf(first.name()), shape, vars, asked.items() > 1}
 }
 
 func (p *pager) showsHole(page *repoPage) bool {
 	incomplete := func(n *itemNode) bool { return n == nil || !p.complete(n) }
 	return page == nil ||
-		slices.ContainsFunc(page.Issues.nodes(), incomplete) || slices.ContainsFunc(page.PullRequests.nodes(), incomplete)
+		slices.ContainsFunc(slices.Concat(orZero(page.Issues).Nodes, orZero(page.PullRequests).Nodes), incomplete)
 }
 
 // advance handles a page's items, and moves on past them.

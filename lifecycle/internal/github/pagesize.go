@@ -92,9 +92,11 @@ func (p *pageSize) forgetFailures() {
 	p.patience, p.grown = 0, false
 }
 
+// A builder returns a query for size things at most, and how many it asks for.
+type builder = func(size int) (query, int)
+
 // askSized asks for less and less while GitHub finds the request too heavy.
-// build returns a query for size things at most, and how many it asks for.
-func askSized[D data](ctx context.Context, c *Client, p *pageSize, build func(size int) (query, int)) (answer[D], error) {
+func askSized[D data](ctx context.Context, c *Client, p *pageSize, build builder) (answer[D], error) {
 	for {
 		q, count := build(p.current())
 		q.divisible = count > 1

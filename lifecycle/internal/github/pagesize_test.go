@@ -62,7 +62,8 @@ func TestALastingLimitOnSizeIsSeldomTested(t *testing.T) {
 			}
 			return r
 		})
-		if s.plan().complete().lists(all...); refused > 8 {
+		s.plan().complete().lists(all...)
+		if refused > 8 {
 			s.Errorf("%d requests timed out, and GitHub charges extra for each", refused)
 		}
 	})
@@ -151,7 +152,8 @@ func TestItemsThatGitHubCannotServeHideNoOtherAndCostLittle(t *testing.T) {
 			return r
 		})
 		plan := s.plan().fails(errors...).lists(all...)
-		same(s, "the statuses", plan.Report.Totals().Statuses, map[report.Status]int{report.Planned: 369, report.Failed: 31})
+		same(s, "the statuses", plan.Report.Totals().Statuses,
+			map[report.Status]int{report.Planned: 369, report.Failed: 31})
 		if requests := plan.Report.API.Requests; plan.took > 10*time.Second || requests > 15*len(errors) {
 			s.Errorf("it took %s and %d requests", plan.took, requests)
 		}

@@ -17,8 +17,8 @@ const (
 var permissionAt = map[string]string{
 	"issues": readIssues, "latestIssues": readIssues,
 	"pullRequests": readPulls, "latestPulls": readPulls, "reviewThreads": readPulls,
-	"closedByPullRequestsReferences": `the token may not read linked pull requests; give it "pull-requests: read"`,
-	"commit":                         readContents, "headRef": readContents, "defaultBranchRef": readContents,
+	"linkedPRs": `the token may not read linked pull requests; give it "pull-requests: read"`,
+	"commit":    readContents, "headRef": readContents, "defaultBranchRef": readContents,
 	"timelineItems": readAnything, // which event was refused is unknown
 }
 

@@ -44,12 +44,7 @@ type metered struct {
 	RateLimit *struct{ Cost int }
 }
 
-func (m metered) cost() int {
-	if m.RateLimit == nil {
-		return 1
-	}
-	return m.RateLimit.Cost
-}
+func (m metered) cost() int { return max(1, orZero(m.RateLimit).Cost) }
 
 // An answer is a usable reply.
 type answer[D data] struct {
@@ -67,7 +62,9 @@ func ask[D data](ctx context.Context, c *Client, q query) (D, faults, error) {
 // askTimed sends a query until it has data, waiting and retrying within bounds.
 // If GitHub is up but keeps failing on this query, the error is one that [tooHeavy] accepts.
 func askTimed[D data](ctx context.Context, c *Client, q query) (none answer[D], _ error) {
-	pauses := backoff.ExponentialBackOff{InitialInterval: 500 * time.Millisecond, RandomizationFactor: 0.2, Multiplier: 2, MaxInterval: time.Minute}
+	pauses := backoff.ExponentialBackOff{
+		InitialInterval: 500 * time.Millisecond, RandomizationFactor: 0.2, Multiplier: 2, MaxInterval: time.Minute,
+	}
 	pauses.Reset()
 	for retries, waits := 0, 0; ; {
 		reply, failed, err := askOnce[D](ctx, c, q)
@@ -123,9 +120,10 @@ func askOnce[D data](ctx context.Context, c *Client, q query) (reply answer[D], 
 	}
 	defer finish()
 	selected, start := selectionOf(q.shape, c.facts), time.Now()
-	reply.data, reply.faults, failed = send[D](ctx, c, q.account, func(ctx context.Context, api *githubv4.Client) error {
-		return api.Query(ctx, reflect.New(selected.shape).Interface(), selected.usedOf(q.variables))
-	})
+	call := func(ctx context.Context, session *githubv4.Client) error {
+		return session.Query(ctx, reflect.New(selected.shape).Interface(), selected.usedOf(q.variables))
+	}
+	reply.data, reply.faults, failed = send[D](ctx, c, q.account, call)
 	reply.took = time.Since(start)
 	namePermissions(reply.faults, failed)
 	return reply, failed, nil
@@ -133,7 +131,7 @@ func askOnce[D data](ctx context.Context, c *Client, q query) (reply answer[D], 
 
 type viewerQuery struct {
 	metered
-	Viewer *viewer
+	Viewer *loginNode
 }
 
 func (q viewerQuery) arrived() bool { return q.Viewer != nil }
@@ -160,17 +158,17 @@ func (c *Client) exhausted(last *failure) error {
 	return err
 }
 
+type sessionCall = func(context.Context, *githubv4.Client) error
+
 // send makes one request. It may return data beside a failure.
-func send[D data](ctx context.Context, c *Client, a account, call func(context.Context, *githubv4.Client) error) (D, faults, *failure) {
+func send[D data](ctx context.Context, c *Client, a account, call sessionCall) (D, faults, *failure) {
 	ctx, cancel := context.WithTimeout(ctx, replyTimeout)
 	defer cancel()
-	var (
-		x     exchange
-		reply struct {
-			Data   D
-			Errors faults
-		}
-	)
+	var x exchange
+	var reply struct {
+		Data   D
+		Errors faults
+	}
 	if err := call(x.in(ctx), c.signIn.session(a)); err != nil {
 		return reply.Data, nil, sendFailure(err)
 	}

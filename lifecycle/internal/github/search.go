@@ -24,7 +24,7 @@ type searchHit struct {
 	Repository           *repoName
 }
 
-type searchPageShape struct {
+type hitsShape struct {
 	IssueCount leaf
 	forward[struct {
 		Issue searchHit `graphql:"... on Issue"`
@@ -34,8 +34,8 @@ type searchPageShape struct {
 
 type searchShape struct {
 	metered
-	Issues searchPageShape `graphql:"issues:search(type:ISSUE,query:$issues,first:$count,after:$issuesAfter)" if:"withIssues"`
-	Pulls  searchPageShape `graphql:"pullRequests:search(type:ISSUE,query:$pulls,first:$count,after:$pullsAfter)" if:"withPulls"`
+	Issues hitsShape `graphql:"issues:search(type:ISSUE,query:$issues,first:$count,after:$issuesAt)" if:"anyIssues"`
+	Pulls  hitsShape `graphql:"pullRequests:search(type:ISSUE,query:$pulls,first:$count,after:$pullsAt)" if:"anyPulls"`
 }
 
 type searchPage struct {
@@ -104,12 +104,12 @@ func (k *kindSearch) advance(page *searchPage) error {
 func (s *survey) search(ctx context.Context, owner, terms string, found func(*searchHit)) error {
 	issues := &kindSearch{terms: terms + " is:issue", open: s.query.Wants(lifecycle.Issue)}
 	pulls := &kindSearch{terms: terms + " is:pull-request", open: s.query.Wants(lifecycle.PullRequest)}
-	pageSize := newPageSize(firstPageOfKind, longestPage)
+	account, pageSize := s.signIn.accountOf(owner), newPageSize(firstPageOfKind, longestPage)
 	for issues.open || pulls.open {
 		reply, err := askSized[searchReply](ctx, s.Client, pageSize, func(size int) (query, int) {
-			return query{account: s.signIn.accountOf(owner), shape: reflect.TypeFor[searchShape](), variables: variables{
-				"issues": issues.text(), "issuesAfter": issues.cursor, "withIssues": githubv4.Boolean(issues.open),
-				"pulls": pulls.text(), "pullsAfter": pulls.cursor, "withPulls": githubv4.Boolean(pulls.open),
+			return query{account: account, shape: reflect.TypeFor[searchShape](), variables: variables{
+				"issues": issues.text(), "issuesAt": issues.cursor, "anyIssues": githubv4.Boolean(issues.open),
+				"pulls": pulls.text(), "pullsAt": pulls.cursor, "anyPulls": githubv4.Boolean(pulls.open),
 				"count": githubv4.Int(size),
 			}}, size
 		})

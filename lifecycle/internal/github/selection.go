@@ -11,20 +11,6 @@ import (
 	"github.com/lifecycle-reaper/reaper/lifecycle"
 )
 
-// optionalFacts gives each `fact` tag its fact, and the field whose absence
-// from a server's schema means that the server lacks it.
-var optionalFacts = map[string]struct {
-	fact  lifecycle.Facts
-	field string
-}{
-	"assignees": {lifecycle.FactAssignees, "assignees"},
-	"milestone": {lifecycle.FactMilestone, "milestone"},
-	"type":      {lifecycle.FactType, "issueType"},
-	"pinned":    {lifecycle.FactPinned, "isPinned"},
-	"linked-pr": {lifecycle.FactLinkedPR, "closedByPullRequestsReferences"},
-	"upvotes":   {lifecycle.FactUpvotes, "reactions"},
-}
-
 type selectionKey struct {
 	shape reflect.Type
 	facts lifecycle.Facts

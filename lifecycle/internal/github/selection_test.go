@@ -78,7 +78,8 @@ func TestAPolicyThatAnOlderServerCannotServeStopsTheRun(t *testing.T) {
 	s := olderServer(t)
 	issue := s.issueIn("acme/app")
 	s.policy = "exempt: [{types: [Bug]}]"
-	if run := s.run().fails("too old for a key that the policy uses: Field 'issueType'"); !errors.Is(run.Stopped, sweep.ErrSetup) {
+	run := s.run().fails("too old for a key that the policy uses: Field 'issueType'")
+	if !errors.Is(run.Stopped, sweep.ErrSetup) {
 		t.Errorf("stopped by %v, want a wrong setup", run.Stopped)
 	}
 	s.is(issue, gh.Open, 0)

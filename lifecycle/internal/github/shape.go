@@ -1,23 +1,20 @@
 package github
 
-// The structs in this file only describe queries: githubv4 writes a query's
-// text from them. Replies are decoded into the flat types of node.go.
+import "reflect"
 
+// The shapes in this file only describe queries: githubv4 writes a query's text from them.
+
+// A leaf is a field of any scalar type.
 type leaf = string
 
-type actorShape struct {
-	Typename leaf `graphql:"__typename"`
-	Login    leaf
-}
-
 type actShape struct {
-	Actor     actorShape
+	Actor     actorNode
 	CreatedAt leaf
 }
 
 type labelActShape struct {
 	actShape
-	Label struct{ Name leaf }
+	Label labelName
 }
 
 type milestoneActShape struct {
@@ -28,20 +25,14 @@ type milestoneActShape struct {
 type assignActShape struct {
 	actShape
 	Assignee struct {
-		Actor struct{ Login leaf } `graphql:"... on Actor"`
+		Actor loginNode `graphql:"... on Actor"`
 	} `fact:"assignees"`
-}
-
-type textShape struct {
-	Author            actorShape
-	AuthorAssociation leaf
-	Body              leaf
 }
 
 type issueEventShape struct {
 	Typename leaf `graphql:"__typename"`
 	Comment  struct {
-		textShape
+		textNode
 		ID, CreatedAt, MinimizedReason leaf
 	} `graphql:"... on IssueComment"`
 	Labeled      labelActShape     `graphql:"... on LabeledEvent"`
@@ -66,7 +57,7 @@ type issueEventShape struct {
 type pullEventShape struct {
 	issueEventShape
 	Review struct {
-		textShape
+		textNode
 		SubmittedAt, State leaf
 	} `graphql:"... on PullRequestReview"`
 	Commit struct {
@@ -84,46 +75,23 @@ type pullEventShape struct {
 }
 
 type issueTimelineShape struct {
-	TimelineItems backward[issueEventShape] `graphql:"timelineItems(last:$events,before:$before,itemTypes:$issueEvents)"`
+	Events backward[issueEventShape] `graphql:"timelineItems(last:$events,before:$before,itemTypes:$issueEvents)"`
 }
 
 type pullTimelineShape struct {
-	TimelineItems backward[pullEventShape] `graphql:"timelineItems(last:$events,before:$before,itemTypes:$pullEvents)"`
-}
-
-type labelsShape struct {
-	Labels list[struct{ Name leaf }] `graphql:"labels(first:100)"`
-}
-
-// outlineShape only names an item.
-type outlineShape struct {
-	Typename                          leaf `graphql:"__typename"`
-	ID, Number, Title, URL, UpdatedAt leaf
-}
-
-type itemShape struct {
-	outlineShape
-	CreatedAt, Closed, Locked, LastEditedAt leaf
-	textShape
-	labelsShape
-	Editor    actorShape
-	Assignees list[struct{ Login leaf }] `graphql:"assignees(first:100)" fact:"assignees"`
-	Milestone struct{ Title leaf }       `fact:"milestone"`
-	Reactions struct{ TotalCount leaf }  `graphql:"reactions(content:THUMBS_UP)" fact:"upvotes"`
+	Events backward[pullEventShape] `graphql:"timelineItems(last:$events,before:$before,itemTypes:$pullEvents)"`
 }
 
 type issueShape struct {
-	itemShape
+	itemFields
+	issueFacts
 	issueTimelineShape
-	IsPinned  leaf                       `fact:"pinned"`
-	IssueType struct{ Name leaf }        `fact:"type"`
-	LinkedPRs list[struct{ State leaf }] `graphql:"closedByPullRequestsReferences(first:100)" fact:"linked-pr"`
 }
 
 type pullShape struct {
-	itemShape
+	itemFields
+	pullFacts
 	pullTimelineShape
-	IsDraft, HeadRefOid leaf
 }
 
 // The closed shapes are enough to tell whether a closed item needs a whole read.
@@ -135,13 +103,12 @@ type closedIssueEventShape struct {
 }
 
 type closedIssueShape struct {
-	ID, Number, UpdatedAt leaf
-	Events                backward[closedIssueEventShape] `graphql:"timelineItems(last:30,itemTypes:[ISSUE_COMMENT,CLOSED_EVENT])"`
+	outlineNode
+	Events backward[closedIssueEventShape] `graphql:"timelineItems(last:30,itemTypes:[ISSUE_COMMENT,CLOSED_EVENT])"`
 }
 
 type closedPullShape struct {
-	ID, Number, UpdatedAt leaf
-
+	outlineNode
 	Foreign leaf              `graphql:"isCrossRepository" if:"branches"`
 	HeadRef struct{ ID leaf } `graphql:"headRef" if:"branches"`
 	Events  backward[struct {
@@ -150,21 +117,9 @@ type closedPullShape struct {
 	}] `graphql:"timelineItems(last:30,itemTypes:[ISSUE_COMMENT,PULL_REQUEST_REVIEW,CLOSED_EVENT])"`
 }
 
-// wholeShape is what only the second, deeper read asks for.
-type wholeShape struct {
-	Repository struct {
-		ID, NameWithOwner, IsArchived leaf
-		Labels                        forward[labelNode] `graphql:"labels(first:100)" if:"forWriting"`
-	}
-	Edits list[struct {
-		EditedAt leaf
-		Editor   actorShape
-	}] `graphql:"userContentEdits(first:20)"`
-}
-
 type replyShape struct {
 	Typename leaf `graphql:"__typename"`
-	textShape
+	textNode
 	PublishedAt, State, MinimizedReason leaf
 }
 
@@ -176,15 +131,21 @@ type threadShape struct {
 type historyShape struct {
 	Issue struct {
 		issueShape
-		wholeShape
+		wholeFields
 	} `graphql:"... on Issue"`
 	Pull struct {
 		pullShape
-		wholeShape
+		wholeFields
 		// Each thread costs a fetch, whether or not it exists, so few are asked for at first.
 		ReviewThreads backward[threadShape] `graphql:"reviewThreads(last:10)"`
 	} `graphql:"... on PullRequest"`
 }
+
+var (
+	earlierEvents  = reflect.TypeFor[byID[earlierEventsShape]]()
+	earlierThreads = reflect.TypeFor[byID[earlierThreadsShape]]()
+	earlierReplies = reflect.TypeFor[byID[earlierRepliesShape]]()
+)
 
 type earlierEventsShape struct {
 	Issue issueTimelineShape `graphql:"... on Issue"`
@@ -193,12 +154,12 @@ type earlierEventsShape struct {
 
 type earlierThreadsShape struct {
 	Pull struct {
-		ReviewThreads backward[threadShape] `graphql:"reviewThreads(last:$count,before:$before)"`
+		ReviewThreads backward[threadShape] `graphql:"reviewThreads(last:$events,before:$before)"`
 	} `graphql:"... on PullRequest"`
 }
 
 type earlierRepliesShape struct {
 	Thread struct {
-		Comments backward[replyShape] `graphql:"comments(last:$count,before:$before)"`
+		Comments backward[replyShape] `graphql:"comments(last:$events,before:$before)"`
 	} `graphql:"... on PullRequestReviewThread"`
 }

@@ -23,7 +23,7 @@ type repoName struct {
 
 type count struct{ TotalCount *int }
 
-func (c *count) known() bool { return c != nil && c.TotalCount != nil }
+func (c *count) known() bool { return orZero(c).TotalCount != nil }
 
 // expected returns the count, or a guess if it is unknown.
 func (c *count) expected() int {
@@ -37,13 +37,11 @@ func (c *count) expected() int {
 // and a repository with nothing to read costs nothing more.
 type repoNode struct {
 	repoName
-	Issues       *count         `graphql:"issues(states:$issueStates)" if:"countIssues"`
-	PullRequests *count         `graphql:"pullRequests(states:$pullStates)" if:"countPulls"`
-	LatestIssues *latestUpdates `graphql:"latestIssues:issues(states:$issuesIn,first:10,orderBy:$latest)" if:"dateIssues"`
-	LatestPulls  *latestUpdates `graphql:"latestPulls:pullRequests(states:$pullsIn,first:10,orderBy:$latest)" if:"datePulls"`
+	Issues       *count   `graphql:"issues(states:$issueStates)" if:"countIssues"`
+	PullRequests *count   `graphql:"pullRequests(states:$pullStates)" if:"countPulls"`
+	LatestIssues *updates `graphql:"latestIssues:issues(states:$issuesIn,first:10,orderBy:$by)" if:"dateIssues"`
+	LatestPulls  *updates `graphql:"latestPulls:pullRequests(states:$pullsIn,first:10,orderBy:$by)" if:"datePulls"`
 }
-
-type viewer struct{ Login string }
 
 // A survey turns targets into repositories to page through, and single items to read whole.
 type survey struct {
@@ -137,7 +135,7 @@ func (s *survey) countingVariables() variables {
 		"pullStates": counted.pulls, "countPulls": githubv4.Boolean(s.counts(lifecycle.PullRequest)),
 		"issuesIn": dated.issues, "dateIssues": githubv4.Boolean(dates && s.query.Wants(lifecycle.Issue)),
 		"pullsIn": dated.pulls, "datePulls": githubv4.Boolean(dates && s.query.Wants(lifecycle.PullRequest)),
-		"latest": githubv4.IssueOrder{Field: "UPDATED_AT", Direction: "DESC"},
+		"by": githubv4.IssueOrder{Field: "UPDATED_AT", Direction: "DESC"},
 	}
 }
 

@@ -38,7 +38,8 @@ func TestAnExcludeThatSparesNothingIsNamed(t *testing.T) {
 }
 
 func TestOneKindOfItemNeedsNoAccessToTheOther(t *testing.T) {
-	for kind, withheld := range map[lifecycle.Kind]string{lifecycle.Issue: "pull-requests", lifecycle.PullRequest: "issues"} {
+	others := map[lifecycle.Kind]string{lifecycle.Issue: "pull-requests", lifecycle.PullRequest: "issues"}
+	for kind, withheld := range others {
 		for name, query := range map[string]sweep.Query{
 			"open":    {Kind: kind, ClosedWithin: time.Hour},
 			"updated": {Kind: kind, UpdatedSince: daysBack(1)},
@@ -94,7 +95,8 @@ func TestWhatDoesNotExistIsAnErrorAndTheRestGoesOn(t *testing.T) {
 	s := overHTTP(t)
 	issue := s.issueIn("acme/app")
 	s.target("acmee", "acme/gone", "acme/app#99", "acme/app")
-	s.run().fails("acme/app#99: Could not resolve", "acme/gone: Could not resolve", "acmee: GitHub has no user or organisation")
+	s.run().fails("acme/app#99: Could not resolve", "acme/gone: Could not resolve",
+		"acmee: GitHub has no user or organisation")
 	s.is(issue, gh.Open, 1, stale)
 }
 
@@ -161,7 +163,8 @@ func TestEachRepositoryIsInOneShardWhateverItsName(t *testing.T) {
 	}
 	shares := [shards][]string{share(0), share(1), share(2)}
 	all := slices.Sorted(slices.Values(slices.Concat(shares[:]...)))
-	if len(all) != repos || len(slices.Compact(all)) != repos || slices.ContainsFunc(shares[:], func(s []string) bool { return s == nil }) {
+	if len(all) != repos || len(slices.Compact(all)) != repos ||
+		slices.ContainsFunc(shares[:], func(s []string) bool { return s == nil }) {
 		t.Fatalf("the shares are %v", shares)
 	}
 	for n := range repos {

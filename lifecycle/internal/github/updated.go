@@ -2,17 +2,16 @@ package github
 
 import (
 	"context"
-	"slices"
 	"time"
 
 	"github.com/shurcooL/githubv4"
 )
 
-// latestUpdates holds the times of a repository's latest updates to one kind of item, newest first.
-type latestUpdates list[struct{ UpdatedAt time.Time }]
+// updates holds the times of a repository's latest updates to one kind of item, newest first.
+type updates list[struct{ UpdatedAt time.Time }]
 
 // expected returns how many items to ask for, to get those updated since then and the one that ends them.
-func (l *latestUpdates) expected(since time.Time) int {
+func (l *updates) expected(since time.Time) int {
 	const sampled = 10 // as in repoNode
 	if !(*list[struct{ UpdatedAt time.Time }])(l).whole() {
 		return firstPageOfKind
@@ -35,7 +34,7 @@ func (l *latestUpdates) expected(since time.Time) int {
 // latestPager reads from the latest update back to since, and picks the items that are wanted or incomplete.
 func (s *survey) latestPager(in states, since time.Time, wanted func(*itemNode) bool) *pager {
 	return &pager{
-		Client: s.Client, shape: pageShape[outlineShape, outlineShape](), problem: s.problem,
+		Client: s.Client, shape: pageShape[outlineNode, outlineNode](), problem: s.problem,
 		variables: in.inOrder(githubv4.IssueOrderFieldUpdatedAt, githubv4.OrderDirectionDesc),
 		complete:  func(node *itemNode) bool { return !node.UpdatedAt.IsZero() },
 		handle: func(repo *repoNode, node *itemNode, complete bool) bool {
@@ -82,10 +81,9 @@ func (s *survey) pickClosed(ctx context.Context) error {
 	p := s.latestPager(closedStates, since, func(node *itemNode) bool {
 		return node.mayAskToReopen(since) || node.HeadRef != nil && !node.IsCrossRepository
 	})
-	p.shape, p.variables["branches"] = pageShape[closedIssueShape, closedPullShape](), githubv4.Boolean(s.query.Branches)
-	p.complete = func(node *itemNode) bool {
-		return node.TimelineItems.follows(nil) && !slices.ContainsFunc(node.TimelineItems.Nodes, (*eventNode).incomplete)
-	}
+	p.shape = pageShape[closedIssueShape, closedPullShape]()
+	p.variables["branches"] = githubv4.Boolean(s.query.Branches)
+	p.complete = func(node *itemNode) bool { return completePage(node.TimelineItems, nil) }
 	for _, repo := range s.repos {
 		if !repo.IsArchived {
 			s.addWanted(p, repo, repo.LatestIssues.expected(since), repo.LatestPulls.expected(since))

@@ -24,10 +24,10 @@ func TestOnlyClosedItemsThatMayAskToReopenAreReadWhole(t *testing.T) {
 		make func(*gh.Item)
 		read bool
 	}
-	minutesBefore := func(minutes time.Duration) time.Time { return ago(2).Add(-minutes * time.Minute) }
+	before := func(minutes time.Duration) time.Time { return ago(2).Add(-minutes * time.Minute) }
 	eachInFakeTime(t, map[string]history{
-		"just before the close": {func(i *gh.Item) { i.Comment(ana, minutesBefore(4), "/reopen").Reap(reaper, ago(2)) }, true},
-		"long before the close": {func(i *gh.Item) { i.Comment(ana, minutesBefore(6), "/reopen").Reap(reaper, ago(2)) }, false},
+		"just before the close": {func(i *gh.Item) { i.Comment(ana, before(4), "/reopen").Reap(reaper, ago(2)) }, true},
+		"long before the close": {func(i *gh.Item) { i.Comment(ana, before(6), "/reopen").Reap(reaper, ago(2)) }, false},
 		"any words":             {func(i *gh.Item) { i.Reap(reaper, ago(2)).Comment(ana, ago(1), "Still so.") }, true},
 		"no closing notice":     {func(i *gh.Item) { i.Close(maya, ago(2)).Comment(ana, ago(1), "/reopen") }, false},
 		"a notice through Prow": {func(i *gh.Item) {

@@ -113,7 +113,8 @@ func (i *Item) Milestone(by Actor, at time.Time, title string) *Item {
 		if i.milestone != "" {
 			i.log(demilestoned, by, at).text = i.milestone
 		}
-		if i.milestone = title; title != "" {
+		i.milestone = title
+		if title != "" {
 			i.log(milestoned, by, at).text = title
 		}
 	})

@@ -145,7 +145,8 @@ func (i *Item) MarkStale(reaper Actor, at time.Time) *Item {
 
 // MarkRotten is [Item.MarkStale] for the next step.
 func (i *Item) MarkRotten(reaper Actor, at time.Time) *Item {
-	return i.Label(reaper, at, rottenLabel).Unlabel(reaper, at, staleLabel).Comment(reaper, at, i.notice("step=rotten wait=30d close=30d"))
+	return i.Label(reaper, at, rottenLabel).Unlabel(reaper, at, staleLabel).
+		Comment(reaper, at, i.notice("step=rotten wait=30d close=30d"))
 }
 
 // Reap is [Item.MarkStale] for the last step: the closing notice, and the close.

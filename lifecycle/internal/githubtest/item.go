@@ -48,7 +48,8 @@ func (r *Repo) Issue(by Actor, at time.Time) *Item {
 }
 
 func (r *Repo) open(prefix string, by Actor, at time.Time) *Item {
-	i := &Item{repo: r, number: len(r.items) + 1, author: by, created: stamp(at), updated: stamp(at), state: Open, body: "A sample description."}
+	i := &Item{repo: r, number: len(r.items) + 1, author: by, state: Open, body: "A sample description."}
+	i.created, i.updated = stamp(at), stamp(at)
 	i.id, i.title, r.items = r.server.register(prefix, i), "Sample item "+strconv.Itoa(i.number), append(r.items, i)
 	return i
 }
@@ -196,7 +197,8 @@ func (i *Item) resolve(_ *execution, name string, args arguments) any {
 	case "reactions":
 		return record{"totalCount": i.upvotes}
 	case "timelineItems":
-		return pageOf(slices.DeleteFunc(slices.Clone(i.timeline), func(e *event) bool { return !args.admits("itemTypes", e.kind.itemType) }), args)
+		unwanted := func(e *event) bool { return !args.admits("itemTypes", e.kind.itemType) }
+		return pageOf(slices.DeleteFunc(slices.Clone(i.timeline), unwanted), args)
 	case "userContentEdits":
 		return pageOf(i.edits, args)
 	case "lastEditedAt", "editor":

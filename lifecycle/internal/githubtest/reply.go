@@ -29,7 +29,8 @@ type Error struct {
 // Errors that GitHub sends beside a null.
 var (
 	Forbidden = Error{Type: "FORBIDDEN", Message: "Resource not accessible by integration"}
-	SAML      = Error{Type: "FORBIDDEN", Message: "Resource protected by organization SAML enforcement. You must grant your token access to this organization."}
+	SAML      = Error{Type: "FORBIDDEN", Message: "Resource protected by organization SAML enforcement. " +
+		"You must grant your token access to this organization."}
 
 	primaryLimit = Error{Type: "RATE_LIMIT", Message: "API rate limit already exceeded for user ID 1."}
 )
@@ -68,7 +69,8 @@ func PrimaryLimit(resetsIn time.Duration) Reply {
 
 // SecondaryLimit returns a 403 that asks for that wait; with 0 it names none.
 func SecondaryLimit(retryAfter time.Duration) Reply {
-	reply := Status(http.StatusForbidden, "You have exceeded a secondary rate limit. Please wait a few minutes before you try again.")
+	reply := Status(http.StatusForbidden,
+		"You have exceeded a secondary rate limit. Please wait a few minutes before you try again.")
 	if retryAfter == 0 {
 		return reply
 	}

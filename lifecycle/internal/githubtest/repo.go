@@ -139,7 +139,8 @@ func (r *Repo) resolve(e *execution, name string, args arguments) any {
 		if item := r.item(args.number("number")); item != nil && item.visible() {
 			return item
 		}
-		return Error{Type: "NOT_FOUND", Message: fmt.Sprintf("Could not resolve to an issue or pull request with the number of %d.", args.number("number"))}
+		const message = "Could not resolve to an issue or pull request with the number of %d."
+		return Error{Type: "NOT_FOUND", Message: fmt.Sprintf(message, args.number("number"))}
 	}
 	return unmodelled{}
 }

@@ -58,7 +58,8 @@ func readRequest(req *http.Request, text []byte) (*Request, error) {
 		return nil, err
 	}
 	r.Query, r.Variables = body.Query, body.Variables
-	if r.document, err = parser.ParseQuery(&ast.Source{Input: r.Query}); err != nil {
+	r.document, err = parser.ParseQuery(&ast.Source{Input: r.Query})
+	if err != nil {
 		return nil, err
 	}
 	if len(r.document.Operations) != 1 {

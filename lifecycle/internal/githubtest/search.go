@@ -32,7 +32,8 @@ func (e *execution) search(args arguments) any {
 	terms := map[string]string{}
 	for term := range strings.FieldsSeq(args.text("query")) {
 		key, value, _ := strings.Cut(term, ":")
-		if terms[key] != "" || !slices.Contains([]string{"org", "user", "is", "archived", "created", "updated", "sort"}, key) {
+		known := []string{"org", "user", "is", "archived", "created", "updated", "sort"}
+		if terms[key] != "" || !slices.Contains(known, key) {
 			return unmodelled{}
 		}
 		terms[key] = value

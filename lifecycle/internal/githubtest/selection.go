@@ -31,7 +31,8 @@ func (r *Request) collect(set ast.SelectionSet, typename string, fields []*field
 			fields[i].selections = slices.Concat(fields[i].selections, f.SelectionSet)
 			continue
 		}
-		fields = append(fields, &field{f.Alias, f.Name, r.arguments(f.Arguments), f.SelectionSet, map[string][]*field{}})
+		fields = append(fields, &field{f.Alias, f.Name, r.arguments(f.Arguments), f.SelectionSet,
+			map[string][]*field{}})
 	}
 	return fields
 }

@@ -57,7 +57,8 @@ type Server struct {
 func New(t T) *Server {
 	return &Server{
 		t: t, viewer: Bot("reaper"), hourly: 5000,
-		owners: map[string]*owner{}, repos: map[string]*Repo{}, nodes: map[string]object{}, budgets: map[*owner]*budget{},
+		owners: map[string]*owner{}, repos: map[string]*Repo{}, nodes: map[string]object{},
+		budgets: map[*owner]*budget{},
 	}
 }
 
@@ -186,7 +187,8 @@ func (s *Server) serveGraphQL(r *Request) Reply {
 		}
 	}
 	if r.outline.nodes > mostNodes {
-		return Errors(Error{Type: "MAX_NODE_LIMIT_EXCEEDED", Message: "This query requests more than 500,000 possible nodes."})
+		return Errors(Error{Type: "MAX_NODE_LIMIT_EXCEEDED",
+			Message: "This query requests more than 500,000 possible nodes."})
 	}
 	b := s.budgetOf(installation)
 	if b != nil && b.left() == 0 {

@@ -70,8 +70,10 @@ func TestFragmentsAliasesAndDirectives(t *testing.T) {
 		} }
 		fragment common on Node { author { __typename } }`,
 		record{"ids": []string{issue.ID(), pull.ID(), "gone"}, "no": false})
-	wantBody(t, got, `{"data":{"found":[{"number":1,"author":{"login":"ana","__typename":"User"}},{"isDraft":false,"author":null},null]},`+
-		`"errors":[{"type":"NOT_FOUND","message":"Could not resolve to a node with the global id of 'gone'.","path":["found",2]}]}`)
+	wantBody(t, got, `{"data":{"found":[{"number":1,"author":{"login":"ana","__typename":"User"}},`+
+		`{"isDraft":false,"author":null},null]},`+
+		`"errors":[{"type":"NOT_FOUND","message":"Could not resolve to a node with the global id of 'gone'.",`+
+		`"path":["found",2]}]}`)
 }
 
 func TestPricesFollowGitHubsExample(t *testing.T) {
