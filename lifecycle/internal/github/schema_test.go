@@ -147,6 +147,13 @@ func (s *scene) sendEverything(morePolicy string) *traffic {
 	s.target("acme/app", "acme/bare#1")
 	s.list(s.client(), sweep.Query{Facts: s.sweep().Policy.Needs(), SpareFacts: true, Closed: true})
 
+	s.target("acme", "acme/app")
+	s.list(s.client(), sweep.Query{UpdatedSince: daysBack(1), Quick: true})
+
+	s.hub.Repo("other/huge").TooBigToSort()
+	s.target("other", "other/huge")
+	s.plan().fails("other/huge: its listing broke off")
+
 	s.target("acme/bare")
 	itemsFail = true
 	s.plan().fails("its history cannot be read")
@@ -195,7 +202,7 @@ func sends(node ast.Node) bool {
 	switch called := call.Fun.(type) {
 	case *ast.IndexExpr:
 		name, _ := called.X.(*ast.Ident)
-		return name != nil && name.Name == "ask"
+		return name != nil && strings.HasPrefix(name.Name, "ask")
 	case *ast.SelectorExpr:
 		return called.Sel.Name == "mutate"
 	}
