@@ -40,6 +40,12 @@ outputs:
   reopen:
     description: Items reopened.
     value: ${{ steps.sweep.outputs.reopen }}
+  remind:
+    description: Items given a reminder.
+    value: ${{ steps.sweep.outputs.remind }}
+  lock:
+    description: Items locked.
+    value: ${{ steps.sweep.outputs.lock }}
   deferred:
     description: Items that were due, and are left for a later run.
     value: ${{ steps.sweep.outputs.deferred }}

@@ -12,6 +12,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/githubtest"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/report"
 )
 
 const workflowFile = ".github/workflows/reaper.yml"
@@ -121,20 +122,17 @@ func (r *runner) pass(event string, flags ...string) string {
 }
 
 // wantOutputs checks the outputs against a complete run with nothing to do, but for those given.
-// It checks "items" only if that is given.
+// It checks "items" and "cache-key" only if they are given.
 func (r *runner) wantOutputs(differences map[string]string) {
 	r.t.Helper()
-	want := map[string]string{
-		"stale": "0", "rotten": "0", "close": "0", "revive": "0", "freeze": "0", "reopen": "0",
-		"deferred": "0", "failed": "0", "complete": "true",
+	want := map[string]string{"deferred": "0", "failed": "0", "complete": "true"}
+	for _, action := range report.Actions {
+		want[string(action)] = "0"
 	}
 	maps.Copy(want, differences)
 	var got map[string]string
 	must(r.t, json.Unmarshal([]byte(r.results.read("outputs.json")), &got))
-	delete(got, "cache-key")
-	if want["items"] == "" {
-		delete(got, "items")
-	}
+	maps.DeleteFunc(got, func(name, _ string) bool { return want[name] == "" })
 	if diff := cmp.Diff(want, got); diff != "" {
 		r.t.Errorf("outputs (-want +got):\n%s", diff)
 	}
