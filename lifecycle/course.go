@@ -120,10 +120,3 @@ func (c Course) Steps(now time.Time) []Due {
 
 // IdleSince returns when the item's idle clock last started.
 func (c Course) IdleSince() time.Time { return c.idle }
-
-func later(a, b time.Time) time.Time {
-	if b.After(a) {
-		return b
-	}
-	return a
-}

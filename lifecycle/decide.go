@@ -163,7 +163,7 @@ func (r *replay) waitOrAdvance(course Course) Decision {
 var neverDoes = map[Action]string{MarkStale: "marks it stale", MarkRotten: "marks it rotten", Close: "closes it"}
 
 func (r *replay) idleness() string {
-	idle := "idle " + spell(r.now.Sub(r.clock.At)) + ", since " + r.clock.deed()
+	idle := "idle " + spell(r.now.Sub(r.clock.At)) + ", since " + r.clock.describe()
 	if r.notice != nil {
 		return idle + "; " + string(r.stage) + " notice on " + date(r.notice.at)
 	}
@@ -174,4 +174,4 @@ func asked(what string, e *Event) string {
 	return fmt.Sprintf("%s from %s on %s", what, e.Actor, date(e.At))
 }
 
-func happened(e *Event) string { return e.deed() + " on " + date(e.At) }
+func happened(e *Event) string { return e.describe() + " on " + date(e.At) }

@@ -66,7 +66,7 @@ func (p *Policy) Explain(item Item, now time.Time) []Moment {
 	stage := Fresh
 	selected := item
 	selected.dropFutureCommits(now)
-	p.replay(&item, p.ruleFor(p.subjectNow(&selected)), now, func(r *replay, e *Event, v verdict) {
+	p.replay(&item, p.selectionOf(p.subjectNow(&selected)).rule, now, func(r *replay, e *Event, v verdict) {
 		m := Moment{Event: *e, Role: v.role, Why: v.why, Commands: v.commands, Own: p.wrote(e), Robot: p.isBot(e.Actor), Stage: r.stage}
 		m.Counted = v.role == RoleActivity || v.role == RoleStage || v.startsWait || r.stage != stage
 		m.ForInactivity = e.Type == WasClosed && r.reaped

@@ -71,72 +71,67 @@ func (i *Item) HasLabel(name string) bool { return glob.Listed(i.Labels, name) }
 // dropFutureCommits leaves the caller's events as they are.
 func (i *Item) dropFutureCommits(now time.Time) {
 	if n := len(i.Events); n > 0 && i.Events[n-1].At.After(now) {
-		i.Events = slices.DeleteFunc(slices.Clone(i.Events), func(e Event) bool { return e.Type == Committed && e.At.After(now) })
+		i.Events = slices.DeleteFunc(slices.Clone(i.Events), func(e Event) bool { return e.isFutureCommit(now) })
 	}
 }
-
-// labelsBefore returns the labels that the item carried just before Events[n].
-func (i *Item) labelsBefore(n int) []string {
-	labels := slices.Clone(i.Labels)
-	for _, e := range slices.Backward(i.Events[n:]) {
-		switch {
-		case e.Type == Labeled:
-			labels = slices.DeleteFunc(labels, func(l string) bool { return strings.EqualFold(l, e.Name) })
-		case e.Type == Unlabeled && e.Name != "" && !glob.Listed(labels, e.Name):
-			labels = append(labels, e.Name)
-		}
-	}
-	return labels
-}
-
-// An Event is one entry in an item's history.
-type Event struct {
-	Type  EventType
-	At    time.Time
-	Actor Actor
-	Name  string // the label, milestone or assignee; empty when it has been deleted
-	Text  Text   // what a comment, review or reply says to the reaper
-
-	ID     string // of a comment that holds a notice, so that it can be hidden
-	Hidden bool   // a comment that is folded away, for any reason
-	Spam   bool   // a comment that is hidden as spam or abuse
-}
-
-// EventType says what happened in an [Event].
-type EventType string
-
-// The types of event.
-const (
-	Commented         EventType = "commented"
-	Reviewed          EventType = "reviewed"
-	Approved          EventType = "approved"
-	Replied           EventType = "replied" // in a review thread
-	Committed         EventType = "committed"
-	ForcePushed       EventType = "force-pushed"
-	Retitled          EventType = "retitled"
-	Edited            EventType = "edited" // the description
-	MadeReady         EventType = "made-ready"
-	MadeDraft         EventType = "made-draft"
-	Labeled           EventType = "labeled"
-	Unlabeled         EventType = "unlabeled"
-	Milestoned        EventType = "milestoned"
-	Demilestoned      EventType = "demilestoned"
-	Assigned          EventType = "assigned"
-	Unassigned        EventType = "unassigned"
-	ReviewRequested   EventType = "review-requested"
-	ReviewUnrequested EventType = "review-unrequested"
-	AutoMergeEnabled  EventType = "auto-merge-enabled"
-	Transferred       EventType = "transferred"
-	FixLinked         EventType = "fix-linked" // a pull request that would close it was opened or linked
-	Opened            EventType = "opened"     // only in an explanation; histories start after it
-	WasClosed         EventType = "closed"
-	Reopened          EventType = "reopened"
-	Merged            EventType = "merged"
-	WasLocked         EventType = "locked"
-	Unlocked          EventType = "unlocked"
-)
-
-func (e *Event) changesLabel() bool { return e.Type == Labeled || e.Type == Unlabeled }
 
 // shortHead returns the head commit as a marker holds it.
 func (i *Item) shortHead() string { return strings.ToLower(i.Head[:min(len(i.Head), headLength)]) }
+
+// stampSlack is how far apart the tracker's times for one change can be.
+const stampSlack = 2 * time.Second
+
+// Apply adds an event to the item's history, and changes the item as the tracker would.
+func (i *Item) Apply(e Event) {
+	at := len(i.Events)
+	for at > 0 && i.Events[at-1].At.After(e.At) { // a commit may be dated long ago
+		at--
+	}
+	i.Events, i.UpdatedAt = slices.Insert(i.Events, at, e), later(i.UpdatedAt, e.At)
+	if !i.replacesMilestone(at) {
+		i.change(e.Type, e.Name)
+	}
+}
+
+// Before returns the item as it was just before Events[n], as far as its history tells.
+func (i *Item) Before(n int) Item {
+	then := *i
+	for at := len(i.Events) - 1; at >= n; at-- {
+		then.change(opposites[i.Events[at].Type], i.Events[at].Name)
+		if i.replacesMilestone(at) {
+			at--
+		}
+	}
+	then.Events = i.Events[:n:n]
+	return then
+}
+
+// change sets the field that an event of the given type changes.
+func (i *Item) change(what EventType, name string) {
+	switch what {
+	case Labeled, Unlabeled:
+		i.Labels = glob.Toggled(i.Labels, name, what == Labeled)
+	case Assigned, Unassigned:
+		i.Assignees = glob.Toggled(i.Assignees, name, what == Assigned)
+	case Milestoned:
+		i.Milestone = name
+	case Demilestoned:
+		i.Milestone = "" // whatever its name, since it may have been renamed
+	case MadeDraft, MadeReady:
+		i.Draft = what == MadeDraft
+	case WasLocked, Unlocked:
+		i.Locked = what == WasLocked
+	case WasClosed, Merged, Reopened:
+		i.Closed = what != Reopened
+	default:
+	}
+}
+
+// replacesMilestone reports whether Events[n] takes off a milestone that the event before it has replaced.
+func (i *Item) replacesMilestone(n int) bool {
+	if n == 0 || i.Events[n].Type != Demilestoned {
+		return false
+	}
+	e, before := &i.Events[n], &i.Events[n-1]
+	return before.Type == Milestoned && before.Name != e.Name && e.At.Sub(before.At) <= stampSlack
+}

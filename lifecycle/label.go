@@ -13,7 +13,7 @@ const crossing = 5 * time.Minute
 
 // wearInitialLabels starts the replay in the stage of any label that no event accounts for.
 func (r *replay) wearInitialLabels(opening *Event) {
-	labels := r.item.labelsBefore(0)
+	labels := r.item.Before(0).Labels
 	for _, stage := range slices.Backward(labelledStages) {
 		if glob.Listed(labels, r.rule.label(stage)) {
 			r.putOn(stage, opening, nil)

@@ -2,7 +2,6 @@ package lifecycle
 
 import (
 	"math"
-	"slices"
 	"strings"
 )
 
@@ -117,37 +116,4 @@ func (r *Rule) step(stage Stage) *Step {
 	return &r.Stale
 }
 
-// Facts is a set of things that cost extra to read about an item.
-type Facts uint
-
-// The facts that only some policies use.
-const (
-	FactAssignees Facts = 1 << iota
-	FactMilestone
-	FactType
-	FactPinned
-	FactLinkedPR
-	FactUpvotes
-)
-
-// Needs returns the facts that the policy's selectors and messages use.
-func (p *Policy) Needs() Facts {
-	var needs Facts
-	for _, s := range p.selectors() {
-		needs |= s.needs()
-	}
-	if p.anyRule(func(r *Rule) bool {
-		return slices.ContainsFunc([]*Message{r.Stale.Message, r.Rotten.Message, r.Close.Message, r.Revive.Message}, (*Message).namesAssignees)
-	}) {
-		needs |= FactAssignees
-	}
-	return needs
-}
-
-func (p *Policy) selectors() []Selector {
-	all := slices.Concat(p.Exempt, p.Ignore)
-	for i := range p.Rules {
-		all = append(all, p.Rules[i].Match)
-	}
-	return all
-}
+func (p *Policy) hasSelectors() bool { return len(p.Rules)+len(p.Exempt)+len(p.Ignore) > 0 }

@@ -61,7 +61,7 @@ func (p *Policy) replay(item *Item, rule *Rule, now time.Time, observe func(*rep
 	opening := &Event{Type: Opened, At: item.CreatedAt, Actor: item.Author, Text: item.Description}
 	r := &replay{policy: p, rule: rule, item: item, now: now, stage: Fresh, clock: opening, clockBefore: opening.At}
 	if p.hasSelectors() {
-		r.then = subjectAtStart(item)
+		r.then = subject{Item: item.Before(0), waitsOn: TheMaintainers}
 	}
 	r.wearInitialLabels(opening)
 	for i := -1; i < len(item.Events); i++ {

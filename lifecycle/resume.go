@@ -48,8 +48,8 @@ func (p *Policy) labelsBeforeStep(s *subject) (labels []string, differ bool) {
 	if start == len(s.Events) || len(changes) > 0 && changes[len(changes)-1] == &s.Events[len(s.Events)-1] {
 		return earlier.Labels, len(changes) > 0
 	}
-	earlier.Labels = s.labelsBefore(start)
-	own := p.ruleFor(&earlier).Revive.AddLabels
+	earlier.Labels = s.Before(start).Labels
+	own := p.selectionOf(&earlier).rule.Revive.AddLabels
 	return earlier.Labels, !slices.ContainsFunc(s.Events[start:], func(e Event) bool { return !glob.Listed(own, e.Name) })
 }
 

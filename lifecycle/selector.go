@@ -29,113 +29,156 @@ type Selector struct {
 	WaitingOn Party
 }
 
-func (p *Policy) fits(s *Selector, item *subject, has func(label string) bool) bool {
-	return (s.Kind == "" || s.Kind == item.Kind) &&
-		(s.Labels == nil || slices.ContainsFunc(s.Labels, has)) &&
-		!slices.ContainsFunc(s.AllLabels, func(entry string) bool { return !has(entry) }) &&
-		!slices.ContainsFunc(s.WithoutLabels, has) &&
-		(s.Repos == nil || slices.ContainsFunc(s.Repos, func(entry string) bool { return glob.Repo(entry, item.Repo) })) &&
-		(s.Authors == nil || item.Author.Login != "" && listFits(s.Authors, item.Author.Login, item.Author.String())) &&
-		listFits(s.Assignees, item.Assignees...) &&
-		listFits(s.Milestones, item.Milestone) &&
-		listFits(s.Types, item.Type) &&
-		flagFits(s.Draft, item.Draft) && flagFits(s.Pinned, item.Pinned) && flagFits(s.LinkedPR, item.LinkedPR) &&
-		item.Upvotes >= s.Upvotes &&
-		(s.CreatedBefore.IsZero() || item.CreatedAt.Before(s.CreatedBefore)) &&
-		(s.CreatedAfter.IsZero() || !item.CreatedAt.Before(s.CreatedAfter)) &&
-		(s.WaitingOn == "" || s.WaitingOn == item.waitingOn())
+// Facts is a set of things that cost extra to read about an item.
+type Facts uint
+
+// The facts that only some policies use.
+const (
+	FactAssignees Facts = 1 << iota
+	FactMilestone
+	FactType
+	FactPinned
+	FactLinkedPR
+	FactUpvotes
+)
+
+// A SelectorKey is one key of a [Selector].
+type SelectorKey struct {
+	Name  string // as a policy file spells it
+	Needs Facts
+	// Field returns a pointer to the key's field, whose type says what the key takes.
+	Field func(*Selector) any
+
+	isSet func(*Selector) bool
+	fits  func(*Selector, *subject) bool
+	says  func(*Selector) string
 }
 
-// ignoredAs takes every label at face value, since leaving an item alone is always safe.
-func (p *Policy) ignoredAs(item *subject) *Selector {
-	for i := range p.Ignore {
-		if p.fits(&p.Ignore[i], item, func(entry string) bool { return listFits([]string{entry}, item.Labels...) }) {
-			return &p.Ignore[i]
+// SelectorKeys returns every key that a selector can set.
+func SelectorKeys() []SelectorKey { return slices.Clone(selectorKeys) }
+
+// selectorKeys is in the order in which [Selector.String] says them.
+var selectorKeys = []SelectorKey{
+	valueKey("kind", 0, func(s *Selector) *Kind { return &s.Kind },
+		func(kind Kind, i *subject) bool { return i.Kind == kind }, func(Kind) string { return "" }),
+	listKey("repos", 0, func(s *Selector) *[]string { return &s.Repos }, "in", "in any repository",
+		func(entry string, i *subject) bool { return glob.Repo(entry, i.Repo) }),
+	listKey("labels", 0, func(s *Selector) *[]string { return &s.Labels }, "labelled", "with a label", hasLabel),
+	newKey("all-labels", 0, func(s *Selector) *[]string { return &s.AllLabels }, isList,
+		func(all []string, i *subject) bool {
+			return !anyEntry(all, i, func(entry string, i *subject) bool { return !hasLabel(entry, i) })
+		}, sayList("labelled", "and", "with a label")),
+	newKey("without-labels", 0, func(s *Selector) *[]string { return &s.WithoutLabels }, isList,
+		func(none []string, i *subject) bool { return !anyEntry(none, i, hasLabel) },
+		sayList("not labelled", "or", "with no label")),
+	listKey("authors", 0, func(s *Selector) *[]string { return &s.Authors },
+		"opened by", "whose author still has an account", func(entry string, i *subject) bool {
+			return i.Author.Login != "" && matches(entry, i.Author.Login, i.Author.String())
+		}),
+	listKey("assignees", FactAssignees, func(s *Selector) *[]string { return &s.Assignees }, "assigned to",
+		"with an assignee", func(entry string, i *subject) bool { return matches(entry, i.Assignees...) }),
+	listKey("milestones", FactMilestone, func(s *Selector) *[]string { return &s.Milestones }, "in milestone",
+		"in a milestone", func(entry string, i *subject) bool { return matches(entry, i.Milestone) }),
+	listKey("types", FactType, func(s *Selector) *[]string { return &s.Types }, "of type", "with a type",
+		func(entry string, i *subject) bool { return matches(entry, i.Type) }),
+	flagKey("draft", 0, func(s *Selector) **bool { return &s.Draft },
+		"that are drafts", "that are not drafts", func(i *subject) bool { return i.Draft }),
+	flagKey("pinned", FactPinned, func(s *Selector) **bool { return &s.Pinned },
+		"that are pinned", "that are not pinned", func(i *subject) bool { return i.Pinned }),
+	flagKey("linked-pr", FactLinkedPR, func(s *Selector) **bool { return &s.LinkedPR },
+		"with a linked pull request", "with no linked pull request", func(i *subject) bool { return i.LinkedPR }),
+	valueKey("upvotes", FactUpvotes, func(s *Selector) *int { return &s.Upvotes },
+		func(least int, i *subject) bool { return i.Upvotes >= least },
+		func(least int) string { return fmt.Sprintf("with %d or more upvotes", least) }),
+	valueKey("created-before", 0, func(s *Selector) *time.Time { return &s.CreatedBefore },
+		func(t time.Time, i *subject) bool { return i.CreatedAt.Before(t) },
+		func(t time.Time) string { return "opened before " + date(t) }),
+	valueKey("created-after", 0, func(s *Selector) *time.Time { return &s.CreatedAfter },
+		func(t time.Time, i *subject) bool { return !i.CreatedAt.Before(t) },
+		func(t time.Time) string { return "opened on or after " + date(t) }),
+	valueKey("waiting-on", 0, func(s *Selector) *Party { return &s.WaitingOn },
+		func(party Party, i *subject) bool { return i.waitingOn() == party },
+		func(party Party) string { return "waiting on the " + string(party) }),
+}
+
+func newKey[T any](name string, needs Facts, field func(*Selector) *T,
+	isSet func(T) bool, fits func(T, *subject) bool, says func(T) string,
+) SelectorKey {
+	return SelectorKey{
+		Name: name, Needs: needs, Field: func(s *Selector) any { return field(s) },
+		isSet: func(s *Selector) bool { return isSet(*field(s)) },
+		fits:  func(s *Selector, i *subject) bool { return fits(*field(s), i) },
+		says:  func(s *Selector) string { return says(*field(s)) },
+	}
+}
+
+// valueKey is a key that is set unless its field is zero.
+func valueKey[T comparable](name string, needs Facts, field func(*Selector) *T,
+	fits func(T, *subject) bool, says func(T) string,
+) SelectorKey {
+	return newKey(name, needs, field, func(value T) bool { return value != *new(T) }, fits, says)
+}
+
+func flagKey(name string, needs Facts, field func(*Selector) **bool,
+	yes, no string, is func(*subject) bool,
+) SelectorKey {
+	return valueKey(name, needs, field, func(want *bool, i *subject) bool { return is(i) == *want },
+		func(want *bool) string { return map[bool]string{true: yes, false: no}[*want] })
+}
+
+// listKey is a key that fits when any of its entries does.
+func listKey(name string, needs Facts, field func(*Selector) *[]string,
+	lead, wildcard string, fits func(string, *subject) bool,
+) SelectorKey {
+	return newKey(name, needs, field, isList,
+		func(entries []string, i *subject) bool { return anyEntry(entries, i, fits) }, sayList(lead, "or", wildcard))
+}
+
+func isList(entries []string) bool { return entries != nil }
+
+func anyEntry(entries []string, i *subject, fits func(string, *subject) bool) bool {
+	return slices.ContainsFunc(entries, func(entry string) bool { return fits(entry, i) })
+}
+
+func matches(entry string, values ...string) bool {
+	return slices.ContainsFunc(values, func(value string) bool { return value != "" && glob.Match(entry, value) })
+}
+
+func sayList(lead, joint, wildcard string) func([]string) string {
+	return func(entries []string) string {
+		switch {
+		case len(entries) == 0:
+			return ""
+		case slices.Equal(entries, []string{"*"}):
+			return wildcard
+		}
+		return lead + ` "` + strings.Join(entries, `" `+joint+` "`) + `"`
+	}
+}
+
+func (s *Selector) fits(item *subject) bool {
+	for i := range selectorKeys {
+		if key := &selectorKeys[i]; key.isSet(s) && !key.fits(s, item) {
+			return false
 		}
 	}
-	return nil
-}
-
-func listFits(entries []string, values ...string) bool {
-	return entries == nil || slices.ContainsFunc(values, func(value string) bool {
-		return value != "" && slices.ContainsFunc(entries, func(entry string) bool { return glob.Match(entry, value) })
-	})
-}
-
-func flagFits(want *bool, is bool) bool { return want == nil || *want == is }
-
-func (p *Policy) exemptAs(item *subject) *Selector {
-	for i := range p.Exempt {
-		if p.fits(&p.Exempt[i], item, item.hasLabel) {
-			return &p.Exempt[i]
-		}
-	}
-	return nil
-}
-
-func (p *Policy) ruleFor(item *subject) *Rule {
-	for i := range p.Rules {
-		if p.fits(&p.Rules[i].Match, item, item.hasLabel) {
-			return &p.Rules[i]
-		}
-	}
-	return &p.Default
-}
-
-func (s *Selector) needs() Facts {
-	var needs Facts
-	for fact, used := range map[Facts]bool{
-		FactAssignees: s.Assignees != nil, FactMilestone: s.Milestones != nil, FactType: s.Types != nil,
-		FactPinned: s.Pinned != nil, FactLinkedPR: s.LinkedPR != nil, FactUpvotes: s.Upvotes > 0,
-	} {
-		if used {
-			needs |= fact
-		}
-	}
-	return needs
+	return true
 }
 
 // String says in words which items fit: `issues labelled "bug" or "flake"`.
 func (s *Selector) String() string {
-	var clauses []string
-	add := func(when bool, clause string) {
-		if when {
-			clauses = append(clauses, clause)
-		}
-	}
-	list := func(entries []string, lead, joint, anyAtAll string) {
-		if slices.Equal(entries, []string{"*"}) {
-			add(true, anyAtAll)
-			return
-		}
-		add(len(entries) > 0, lead+` "`+strings.Join(entries, `" `+joint+` "`)+`"`)
-	}
-	flag := func(want *bool, yes, no string) {
-		add(want != nil && *want, yes)
-		add(want != nil && !*want, no)
-	}
-	list(s.Repos, "in", "or", "in any repository")
-	list(s.Labels, "labelled", "or", "with a label")
-	list(s.AllLabels, "labelled", "and", "with a label")
-	list(s.WithoutLabels, "not labelled", "or", "with no label")
-	list(s.Authors, "opened by", "or", "whose author still has an account")
-	list(s.Assignees, "assigned to", "or", "with an assignee")
-	list(s.Milestones, "in milestone", "or", "in a milestone")
-	list(s.Types, "of type", "or", "with a type")
-	flag(s.Draft, "that are drafts", "that are not drafts")
-	flag(s.Pinned, "that are pinned", "that are not pinned")
-	flag(s.LinkedPR, "with a linked pull request", "with no linked pull request")
-	add(s.Upvotes > 0, fmt.Sprintf("with %d or more upvotes", s.Upvotes))
-	add(!s.CreatedBefore.IsZero(), "opened before "+date(s.CreatedBefore))
-	add(!s.CreatedAfter.IsZero(), "opened on or after "+date(s.CreatedAfter))
-	add(s.WaitingOn != "", "waiting on the "+string(s.WaitingOn))
-
-	subject := "items"
+	items := "items"
 	if s.Kind != "" {
-		subject = s.Kind.noun() + "s"
+		items = s.Kind.noun() + "s"
+	}
+	var clauses []string
+	for _, key := range selectorKeys {
+		if key.isSet(s) && key.says(s) != "" {
+			clauses = append(clauses, key.says(s))
+		}
 	}
 	if len(clauses) == 0 {
-		return "all " + subject
+		return "all " + items
 	}
-	return subject + " " + strings.Join(clauses, ", ")
+	return items + " " + strings.Join(clauses, ", ")
 }

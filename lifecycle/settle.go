@@ -2,9 +2,6 @@ package lifecycle
 
 import "time"
 
-// stampSlack is how far an item's update time may trail the event that moved it.
-const stampSlack = 2 * time.Second
-
 // settles reports whether the part of the history that was read is enough for d.
 func (r *replay) settles(d *Decision, skipped bool) bool {
 	item := r.item
@@ -29,7 +26,7 @@ func (r *replay) settles(d *Decision, skipped bool) bool {
 }
 
 func (r *replay) knowsWhoWaits() bool {
-	if !r.policy.asksWhoWaits() {
+	if !r.policy.anySelector(func(s Selector) bool { return s.WaitingOn != "" }) {
 		return true
 	}
 	// Whether a change restarted the clock depends on who was waiting at the time.

@@ -241,5 +241,5 @@ func (s *story) act(who lifecycle.Actor, deed string) {
 		s.expect(e.Type != "", "an unknown verb")
 		e.Name = object
 	}
-	snapshot.Happen(s.item, e)
+	s.item.Apply(e)
 }

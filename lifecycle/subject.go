@@ -18,10 +18,8 @@ type subject struct {
 // subjectNow returns the item as it stands.
 func (p *Policy) subjectNow(item *Item) *subject {
 	s := &subject{Item: *item, waitsOn: TheMaintainers}
-	if p.hasSelectors() {
-		for i := range item.Events {
-			s.observe(p, &item.Events[i])
-		}
+	for i := 0; i < len(item.Events) && p.hasSelectors(); i++ {
+		s.observe(p, &item.Events[i])
 	}
 	return s
 }
@@ -36,77 +34,48 @@ func (s *subject) observe(p *Policy, e *Event) {
 	}
 }
 
+// A Party is one side of the conversation on an item.
+type Party string
+
+// The parties that an item can be waiting on.
+const (
+	TheAuthor      Party = "author"
+	TheMaintainers Party = "maintainers"
+)
+
+func (s *subject) waitingOn() Party {
+	if s.Draft {
+		return TheAuthor
+	}
+	return s.waitsOn
+}
+
+// handsTo returns the side that must answer an event, or "" if it is no word
+// between the author and the maintainers. A push is taken to be the author's.
+func (p *Policy) handsTo(e *Event, author Actor) Party {
+	switch kind := e.activity(); {
+	case kind == Pushes:
+		return TheMaintainers
+	case kind != Comments && kind != Reviews, e.Spam, p.wrote(e):
+		return ""
+	case e.Actor.is(author):
+		return TheMaintainers
+	case !p.isMaintainer(e.Actor) || p.isBot(e.Actor):
+		return ""
+	case e.Type == Approved, e.Text.approves:
+		return TheMaintainers
+	case e.Text.onlyCommands:
+		return ""
+	}
+	return TheAuthor
+}
+
 // hasLabel keeps a wildcard off a label with which the reaper marked the item.
 // Otherwise `exempt: [{labels: ["*"]}]` would mark and revive it for ever.
-func (s *subject) hasLabel(entry string) bool {
+func hasLabel(entry string, s *subject) bool {
 	return slices.ContainsFunc(s.Labels, func(label string) bool {
 		return strings.EqualFold(entry, label) || glob.Match(entry, label) && !glob.Listed(s.ownMarks, label)
 	})
-}
-
-// A selection is what a policy's selectors make of a subject.
-type selection struct {
-	rule            *Rule
-	exempt, ignored *Selector // the first that fits, or nil
-}
-
-func (s selection) spared() bool { return s.exempt != nil || s.ignored != nil }
-
-// restarts reports whether the move to next ends an exemption or an ignore, or changes the rule.
-func (s selection) restarts(next selection) bool {
-	return s.rule != next.rule || s.exempt != nil && next.exempt == nil || s.ignored != nil && next.ignored == nil
-}
-
-func (p *Policy) selectionOf(s *subject) selection {
-	return selection{p.ruleFor(s), p.exemptAs(s), p.ignoredAs(s)}
-}
-
-func (p *Policy) hasSelectors() bool { return len(p.Rules)+len(p.Exempt)+len(p.Ignore) > 0 }
-
-// changesField reports whether the event changes labels, assignees, milestone or draft state.
-func (e *Event) changesField() bool { return opposites[e.Type] != "" }
-
-var opposites = map[EventType]EventType{
-	Labeled: Unlabeled, Unlabeled: Labeled, Assigned: Unassigned, Unassigned: Assigned,
-	Milestoned: Demilestoned, Demilestoned: Milestoned, MadeDraft: MadeReady, MadeReady: MadeDraft,
-}
-
-// change sets the field that an event of the given type changes.
-func (i *Item) change(what EventType, name string) {
-	switch what {
-	case Labeled, Unlabeled:
-		i.Labels = glob.Toggled(i.Labels, name, what == Labeled)
-	case Assigned, Unassigned:
-		i.Assignees = glob.Toggled(i.Assignees, name, what == Assigned)
-	case Milestoned:
-		i.Milestone = name
-	case Demilestoned:
-		i.Milestone = ""
-	case MadeDraft, MadeReady:
-		i.Draft = what == MadeDraft
-	default:
-	}
-}
-
-// replacesMilestone reports whether Events[n] only completes the move to another milestone.
-func (i *Item) replacesMilestone(n int) bool {
-	if n == 0 || i.Events[n].Type != Demilestoned {
-		return false
-	}
-	e, before := &i.Events[n], &i.Events[n-1]
-	return before.Type == Milestoned && before.Name != e.Name && e.At.Sub(before.At) <= stampSlack
-}
-
-// subjectAtStart returns the item as it was before its first event.
-func subjectAtStart(item *Item) subject {
-	s := subject{Item: *item, waitsOn: TheMaintainers}
-	for n := len(item.Events) - 1; n >= 0; n-- {
-		s.change(opposites[item.Events[n].Type], item.Events[n].Name)
-		if item.replacesMilestone(n) {
-			n--
-		}
-	}
-	return s
 }
 
 // follow moves the item's past on by one event, and reports whether that restarts the clock.
@@ -115,7 +84,7 @@ func (r *replay) follow(e *Event, at int) bool {
 	if !p.hasSelectors() || e.At.After(r.now) && e.Type == Committed {
 		return false
 	}
-	if !e.changesField() || r.item.replacesMilestone(at) {
+	if opposites[e.Type] == "" || r.item.replacesMilestone(at) {
 		r.then.observe(p, e)
 		return false
 	}

@@ -86,3 +86,10 @@ func spell(d time.Duration) string {
 }
 
 func date(t time.Time) string { return t.UTC().Format(time.DateOnly) }
+
+func later(a, b time.Time) time.Time {
+	if b.After(a) {
+		return b
+	}
+	return a
+}

@@ -61,7 +61,7 @@ func issue(repo string, number int, events ...[]lifecycle.Event) *lifecycle.Item
 		Author: author, CreatedAt: dayZero,
 	}
 	for _, e := range slices.Concat(events...) {
-		snapshot.Happen(item, e)
+		item.Apply(e)
 	}
 	return item
 }

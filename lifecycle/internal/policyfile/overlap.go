@@ -1,7 +1,9 @@
 package policyfile
 
 import (
+	"reflect"
 	"slices"
+	"time"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/glob"
@@ -15,7 +17,7 @@ func contradiction(s lifecycle.Selector) string {
 	yes := func(flag *bool) bool { return flag != nil && *flag }
 	barred := func(entry string) bool { return within([]string{entry}, s.WithoutLabels) }
 	switch {
-	case slices.ContainsFunc(anyOfLists(s), func(l []string) bool { return l != nil && len(l) == 0 }):
+	case hasEmptyList(s):
 		return "an empty list fits nothing"
 	case yes(s.Draft) && s.Kind == lifecycle.Issue:
 		return "only pull requests are drafts"
@@ -31,8 +33,12 @@ func contradiction(s lifecycle.Selector) string {
 	return ""
 }
 
-func anyOfLists(s lifecycle.Selector) [][]string {
-	return [][]string{s.Labels, s.Repos, s.Authors, s.Assignees, s.Milestones, s.Types}
+func hasEmptyList(s lifecycle.Selector) bool {
+	s.AllLabels, s.WithoutLabels = nil, nil // when empty, these fit everything
+	return slices.ContainsFunc(selectorTable, func(key lifecycle.SelectorKey) bool {
+		list, isList := key.Field(&s).(*[]string)
+		return isList && *list != nil && len(*list) == 0
+	})
 }
 
 // covers reports whether every item that fits narrow also fits wide.
@@ -41,22 +47,23 @@ func covers(wide, narrow lifecycle.Selector) bool {
 		return within(narrow.Labels, patterns) ||
 			slices.ContainsFunc(narrow.AllLabels, func(entry string) bool { return within([]string{entry}, patterns) })
 	}
-	narrowLists := anyOfLists(narrow)
-	for i, list := range anyOfLists(wide) {
-		if i > 0 && list != nil && !within(narrowLists[i], list) {
-			return false
-		}
+	if wide.Labels != nil && !hasOneOf(wide.Labels...) ||
+		slices.ContainsFunc(wide.AllLabels, func(entry string) bool { return !hasOneOf(entry) }) ||
+		len(wide.WithoutLabels) > 0 && !within(wide.WithoutLabels, narrow.WithoutLabels) ||
+		wide.Upvotes > narrow.Upvotes || narrow.CreatedAfter.Before(wide.CreatedAfter) ||
+		!wide.CreatedBefore.IsZero() && (narrow.CreatedBefore.IsZero() || narrow.CreatedBefore.After(wide.CreatedBefore)) {
+		return false
 	}
-	sameFlag := func(w, n *bool) bool { return w == nil || n != nil && *w == *n }
-	return (wide.Kind == "" || wide.Kind == narrow.Kind) &&
-		(wide.Labels == nil || hasOneOf(wide.Labels...)) &&
-		!slices.ContainsFunc(wide.AllLabels, func(entry string) bool { return !hasOneOf(entry) }) &&
-		(len(wide.WithoutLabels) == 0 || within(wide.WithoutLabels, narrow.WithoutLabels)) &&
-		sameFlag(wide.Draft, narrow.Draft) && sameFlag(wide.Pinned, narrow.Pinned) && sameFlag(wide.LinkedPR, narrow.LinkedPR) &&
-		wide.Upvotes <= narrow.Upvotes &&
-		(wide.CreatedBefore.IsZero() || !narrow.CreatedBefore.IsZero() && !narrow.CreatedBefore.After(wide.CreatedBefore)) &&
-		!narrow.CreatedAfter.Before(wide.CreatedAfter) &&
-		(wide.WaitingOn == "" || wide.WaitingOn == narrow.WaitingOn)
+	// Every other key must be the same in both, or a list of fewer entries.
+	wide.Labels, wide.AllLabels, wide.WithoutLabels, wide.Upvotes = nil, nil, nil, 0
+	wide.CreatedBefore, wide.CreatedAfter = time.Time{}, time.Time{}
+	return !slices.ContainsFunc(selectorTable, func(key lifecycle.SelectorKey) bool {
+		w, n := key.Field(&wide), key.Field(&narrow)
+		if list, isList := w.(*[]string); isList {
+			return *list != nil && !within(*n.(*[]string), *list)
+		}
+		return !reflect.ValueOf(w).Elem().IsZero() && !reflect.DeepEqual(w, n)
+	})
 }
 
 // within reports whether there are entries and each fits one of the patterns.

@@ -2,10 +2,15 @@ package policyfile
 
 import (
 	"encoding/json"
+	flags "flag"
+	"fmt"
 	"maps"
+	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 	"gopkg.in/yaml.v3"
@@ -37,6 +42,42 @@ func validate(t *testing.T, s *jsonschema.Schema, text string) error {
 		t.Fatal(err)
 	}
 	return s.Validate(value)
+}
+
+var update = flags.Bool("update", false, "write the selector's keys into the schema")
+
+// The schema's keys of a selector are written from the table of selectors: go test -run Schema -update.
+func TestTheSchemaHasTheTablesSelectors(t *testing.T) {
+	var lines []string
+	for _, key := range lifecycle.SelectorKeys() {
+		var s lifecycle.Selector
+		var takes string
+		switch field := key.Field(&s).(type) {
+		case *[]string:
+			takes, *field = `"$ref": "#/$defs/names"`, []string{"a", "b"}
+		case **bool:
+			takes, *field = `"type": "boolean"`, new(true)
+		case *int:
+			takes, *field = `"type": "integer", "minimum": 0`, 5
+		case *time.Time:
+			takes, *field = `"$ref": "#/$defs/date"`, time.Date(2020, 1, 1, 0, 0, 0, 0, time.UTC)
+		case *lifecycle.Kind:
+			takes, *field = `"enum": ["issue", "pr"]`, lifecycle.Issue
+		case *lifecycle.Party:
+			takes, *field = `"enum": ["author", "maintainers"]`, lifecycle.TheAuthor
+		}
+		lines = append(lines, fmt.Sprintf(`        %q: {%s, "description": %q}`, key.Name, takes, "Example: "+s.String()+"."))
+	}
+	got := contents(t, schemaFile)
+	block := regexp.MustCompile(`(?s)        "kind": .*?\n      }`)
+	want := block.ReplaceAllLiteralString(got, strings.Join(lines, ",\n")+"\n      }")
+	if *update {
+		if err := os.WriteFile(schemaFile, []byte(want), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	} else if got != want {
+		t.Error("the schema's selector is out of date; run this test with -update")
+	}
 }
 
 // Each key must take the same values in both, from a range that holds every word and form of value.

@@ -8,6 +8,8 @@ import (
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/target"
 )
 
+var selectorTable = lifecycle.SelectorKeys()
+
 func selectors(into *[]lifecycle.Selector) reader {
 	return each(func(v value) error {
 		var s lifecycle.Selector
@@ -17,25 +19,33 @@ func selectors(into *[]lifecycle.Selector) reader {
 	})
 }
 
+// entryParsers are for the lists that do not hold plain names.
+var entryParsers = map[string]func(string) (string, error){
+	"repos": target.ParsePattern, "authors": login, "assignees": login,
+}
+
 func selectorKeys(s *lifecycle.Selector) keys {
-	return keys{
-		"kind":           scalar(&s.Kind, oneOf(lifecycle.Issue, lifecycle.PullRequest)),
-		"repos":          list(&s.Repos, target.ParsePattern),
-		"labels":         list(&s.Labels, name),
-		"all-labels":     list(&s.AllLabels, name),
-		"without-labels": list(&s.WithoutLabels, name),
-		"authors":        list(&s.Authors, login),
-		"assignees":      list(&s.Assignees, login),
-		"milestones":     list(&s.Milestones, name),
-		"types":          list(&s.Types, name),
-		"draft":          scalar(&s.Draft, flag),
-		"pinned":         scalar(&s.Pinned, flag),
-		"linked-pr":      scalar(&s.LinkedPR, flag),
-		"upvotes":        scalar(&s.Upvotes, func(text string) (int, error) { return count(text, "") }),
-		"created-before": scalar(&s.CreatedBefore, date),
-		"created-after":  scalar(&s.CreatedAfter, date),
-		"waiting-on":     scalar(&s.WaitingOn, oneOf(lifecycle.TheAuthor, lifecycle.TheMaintainers)),
+	known := keys{}
+	for _, key := range selectorTable {
+		switch field := key.Field(s).(type) {
+		case *[]string:
+			known[key.Name] = list(field, name)
+			if parse := entryParsers[key.Name]; parse != nil {
+				known[key.Name] = list(field, parse)
+			}
+		case **bool:
+			known[key.Name] = scalar(field, flag)
+		case *int:
+			known[key.Name] = scalar(field, func(text string) (int, error) { return count(text, "") })
+		case *time.Time:
+			known[key.Name] = scalar(field, date)
+		case *lifecycle.Kind:
+			known[key.Name] = scalar(field, oneOf(lifecycle.Issue, lifecycle.PullRequest))
+		case *lifecycle.Party:
+			known[key.Name] = scalar(field, oneOf(lifecycle.TheAuthor, lifecycle.TheMaintainers))
+		}
 	}
+	return known
 }
 
 func flag(text string) (*bool, error) {

@@ -41,7 +41,7 @@ func on(days int, who lifecycle.Actor, what lifecycle.EventType, text string) li
 func lived(number int, events ...lifecycle.Event) *lifecycle.Item {
 	item := sampleItem(number, lifecycle.PullRequest, "Sample", dayZero)
 	for _, e := range events {
-		Happen(item, e)
+		item.Apply(e)
 	}
 	return item
 }
@@ -123,7 +123,7 @@ func TestJumpingFindsWhatARunEachDayWould(t *testing.T) {
 				on(today, who, either(item.Closed, lifecycle.Reopened, lifecycle.WasClosed), ""),
 			}).Draw(t, "event")
 			e.At = e.At.Add(5 * time.Hour)
-			Happen(item, e)
+			item.Apply(e)
 		}
 		var got time.Time
 		if r := backtest(t, []*lifecycle.Item{item}, days, policy); r.Closed > 0 {
@@ -143,7 +143,7 @@ func closedByDailyRuns(policy *lifecycle.Policy, events []lifecycle.Event, days 
 	tracker := &Memory{Self: realReaper, Now: func() time.Time { return now }, Items: []*lifecycle.Item{item}}
 	for range days + 1 {
 		for ; len(events) > 0 && !events[0].At.After(now); events = events[1:] {
-			Happen(item, events[0])
+			item.Apply(events[0])
 		}
 		run := sweep.Sweep{Policy: policy, Now: tracker.Now}.Plan(context.Background(), tracker)
 		if run.Apply(context.Background(), tracker); run.Report.Totals().Actions[lifecycle.Close] > 0 {

@@ -55,7 +55,7 @@ func PlayDemo(ctx context.Context, policy *lifecycle.Policy, end time.Time) (*De
 		}
 		for _, remark := range sampleRemarks {
 			if remark.Day == today {
-				Happen(tracker.Items[remark.Number-1], lifecycle.Event{
+				tracker.Items[remark.Number-1].Apply(lifecycle.Event{
 					Type: lifecycle.Commented, At: now, Actor: remark.Actor, Text: lifecycle.ParseText(remark.Says),
 				})
 				demo.Events = append(demo.Events, DemoEvent{Day: today, Remark: &remark})

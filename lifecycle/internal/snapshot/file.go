@@ -60,7 +60,8 @@ func (f *File) readHeader() error {
 		return err
 	}
 	fields := map[json.Token]any{
-		"format": &f.Format, "version": &f.Version, "at": &f.At, "account": &f.Self, "targets": &f.Targets, "closed": &f.Closed, "lacking": &f.Lacks,
+		"format": &f.Format, "version": &f.Version, "at": &f.At, "account": &f.Self,
+		"targets": &f.Targets, "closed": &f.Closed, "facts": &f.Facts, "lacking": &f.Lacks,
 	}
 	for {
 		key, err := f.decoder.Token()
@@ -105,9 +106,13 @@ func (f *File) refusal(err error) error {
 
 // List hands over the items that the query names; with no targets, all of them.
 func (f *File) List(ctx context.Context, q sweep.Query, sink sweep.Sink) error {
-	if lacking := slices.DeleteFunc(keysOf(q.Facts), func(key string) bool { return !slices.Contains(f.Lacks, key) }); len(lacking) > 0 {
-		return sweep.Classed(sweep.ErrSetup, fmt.Errorf("%s: the policy uses %s, which the server that this snapshot came from does not have",
-			f.name, strings.Join(lacking, " and ")))
+	if lacking := slices.DeleteFunc(keysOf(q.Facts), f.holds); len(lacking) > 0 {
+		why := "which this snapshot does not hold; take it again"
+		if slices.Contains(f.Lacks, lacking[0]) {
+			why = "which the server that this snapshot came from does not have"
+		}
+		err := fmt.Errorf("%s: the policy uses %s, %s", f.name, strings.Join(lacking, " and "), why)
+		return sweep.Classed(sweep.ErrSetup, err)
 	}
 	sink.Begin(sweep.Survey{Self: f.Self})
 	var mu sync.Mutex

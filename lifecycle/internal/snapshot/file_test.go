@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -74,7 +75,11 @@ func TestAReleasedSnapshotOpensWhole(t *testing.T) {
 	if _, err := taking.Write(t.Context(), &again, olderServer{memory}); err != nil {
 		t.Fatal(err)
 	}
-	if diff := cmp.Diff(released, again.String()); diff != "" {
+	facts := regexp.MustCompile(`"facts":\["assignees",[^]]*"pinned","upvotes"\],`)
+	if !facts.Match(again.Bytes()) {
+		t.Errorf("it does not name the facts that it holds: %.300s", &again)
+	}
+	if diff := cmp.Diff(released, facts.ReplaceAllString(again.String(), "")); diff != "" {
 		t.Error(diff)
 	}
 }

@@ -1,7 +1,6 @@
 package snapshot
 
 import (
-	"maps"
 	"slices"
 	"time"
 	"unique"
@@ -25,18 +24,28 @@ type Header struct {
 	At      time.Time `json:"at"`
 	Self    string    `json:"account"`
 	Targets []string  `json:"targets"`
-	Closed  bool      `json:"closed"`            // it holds every closed item too
-	Lacks   []string  `json:"lacking,omitempty"` // selector keys that the server could not answer
+	Closed  bool      `json:"closed"` // it holds every closed item too
+	// Facts names the facts that it holds, by the selector keys that need them.
+	Facts []string `json:"facts"`
+	Lacks []string `json:"lacking,omitempty"` // those that the server could not give
 }
 
-// factKeys names each fact by the selector key that needs it.
-var factKeys = map[string]lifecycle.Facts{
-	"assignees": lifecycle.FactAssignees, "milestones": lifecycle.FactMilestone, "types": lifecycle.FactType,
-	"pinned": lifecycle.FactPinned, "linked-pr": lifecycle.FactLinkedPR, "upvotes": lifecycle.FactUpvotes,
+// firstFacts are held by a snapshot that names none, unless it lacks them.
+var firstFacts = []string{"assignees", "linked-pr", "milestones", "pinned", "types", "upvotes"}
+
+func (h *Header) holds(fact string) bool {
+	return slices.Contains(h.Facts, fact) ||
+		h.Facts == nil && slices.Contains(firstFacts, fact) && !slices.Contains(h.Lacks, fact)
 }
 
-func keysOf(facts lifecycle.Facts) []string {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(factKeys)), func(key string) bool { return facts&factKeys[key] == 0 })
+func keysOf(facts lifecycle.Facts) (names []string) {
+	for _, key := range lifecycle.SelectorKeys() {
+		if facts&key.Needs != 0 {
+			names = append(names, key.Name)
+		}
+	}
+	slices.Sort(names)
+	return names
 }
 
 type storedActor struct {

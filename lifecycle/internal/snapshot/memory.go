@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strconv"
 	"time"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle"
@@ -96,4 +97,37 @@ func (m *Memory) find(id string) (*lifecycle.Item, error) {
 		return nil, errNoSuchItem
 	}
 	return m.Items[i], nil
+}
+
+// perform makes one of the reaper's writes on an item in memory.
+func perform(item *lifecycle.Item, w lifecycle.Write, self lifecycle.Actor, at time.Time) {
+	apply := func(what lifecycle.EventType, name string) {
+		item.Apply(lifecycle.Event{Type: what, At: at, Actor: self, Name: name})
+	}
+	switch w.Op {
+	case lifecycle.OpAddLabels, lifecycle.OpRemoveLabels:
+		for _, label := range w.Labels {
+			if adds := w.Op == lifecycle.OpAddLabels; adds && !item.HasLabel(label) {
+				apply(lifecycle.Labeled, label)
+			} else if !adds && item.HasLabel(label) {
+				apply(lifecycle.Unlabeled, label)
+			}
+		}
+	case lifecycle.OpComment:
+		text, id := lifecycle.ParseText(w.Body), "comment-"+strconv.Itoa(len(item.Events))
+		item.Apply(lifecycle.Event{Type: lifecycle.Commented, At: at, Actor: self, Text: text, ID: id})
+	case lifecycle.OpClose:
+		apply(lifecycle.WasClosed, "")
+		if item.BranchKept == "" {
+			item.BranchID = "branch"
+		}
+	case lifecycle.OpReopen:
+		apply(lifecycle.Reopened, "")
+	case lifecycle.OpHideComment:
+		if i := slices.IndexFunc(item.Events, func(e lifecycle.Event) bool { return e.ID == w.CommentID }); i >= 0 {
+			item.Events[i].Hidden = true
+		}
+	case lifecycle.OpDeleteBranch:
+		item.BranchID, item.BranchKept = "", sweep.BranchGone
+	}
 }

@@ -118,7 +118,7 @@ func (p *realPast) labelsAtBotCloses() (labels []string) {
 			if e.Type == lifecycle.WasClosed && e.At.Equal(closing.Event.At) {
 				break
 			}
-			Happen(&item, e)
+			item.Apply(e)
 		}
 		labels = append(labels, item.Labels...)
 	}

@@ -46,7 +46,7 @@ func (r *rerun) closes(item lifecycle.Item, history []lifecycle.Moment, now time
 	future := r.withoutReapers(history)
 	for at := runAt(item.CreatedAt, now); !at.After(now); {
 		for ; len(future) > 0 && !future[0].At.After(at); future = future[1:] {
-			Happen(&item, asActivityIfVoid(&item, future[0]))
+			item.Apply(asActivityIfVoid(&item, future[0]))
 		}
 		wake, marked := now.Add(day), false
 		if !item.Closed {
@@ -81,8 +81,17 @@ func (r *rerun) closes(item lifecycle.Item, history []lifecycle.Moment, now time
 
 // onlyPostpones reports whether an event can do no more to a fresh item than put off its next step.
 func onlyPostpones(e *lifecycle.Event) bool {
-	_, changesItem := opposites[e.Type]
-	return !changesItem && e.Type != lifecycle.Reopened && e.Text.IsZero()
+	return e.Name == "" && e.Text.IsZero() && !slices.Contains([]lifecycle.EventType{
+		lifecycle.Milestoned, lifecycle.Demilestoned, lifecycle.MadeDraft, lifecycle.MadeReady,
+		lifecycle.Unlocked, lifecycle.Reopened,
+	}, e.Type)
+}
+
+// asOpened returns the item as it was when it was opened, as far as its history tells.
+func asOpened(item lifecycle.Item) lifecycle.Item {
+	item = item.Before(0)
+	item.UpdatedAt, item.Closed, item.Archived = item.CreatedAt, false, false
+	return item
 }
 
 // withoutReapers leaves out what a real reaper or stale bot did, since the rerun does that itself.

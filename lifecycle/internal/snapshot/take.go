@@ -42,7 +42,10 @@ func (t Taking) Write(ctx context.Context, w io.Writer, source sweep.Source) ([]
 			Closed: t.Closed, ClosedWithin: now.Sub(since),
 		},
 		Begin: func(s sweep.Survey) {
-			header := out.encode(Header{formatName, formatVersion, t.Now().UTC(), s.Self, t.Scope.Names(), t.Closed, keysOf(s.Lacking)})
+			header := out.encode(Header{
+				Format: formatName, Version: formatVersion, At: t.Now().UTC(), Self: s.Self, Targets: t.Scope.Names(),
+				Closed: t.Closed, Facts: keysOf(^s.Lacking), Lacks: keysOf(s.Lacking),
+			})
 			out.write(bytes.TrimSuffix(header, []byte("}")), []byte(`,"items":[`))
 		},
 		Take: func(item *lifecycle.Item) bool {

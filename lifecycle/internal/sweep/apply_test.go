@@ -33,7 +33,7 @@ func (b *balky) Write(ctx context.Context, item lifecycle.Item, writes []lifecyc
 				_, _ = b.Memory.Write(ctx, item, writes[i:i+1])
 			}
 			if errors.Is(answers[0], errPushedMeanwhile) {
-				snapshot.Happen(b.Items[0], lifecycle.Event{Type: lifecycle.Committed, At: b.Now()})
+				b.Items[0].Apply(lifecycle.Event{Type: lifecycle.Committed, At: b.Now()})
 			}
 			return writes[:i], answers[0]
 		}
@@ -77,7 +77,7 @@ func TestWhatComesOfAFailedWrite(t *testing.T) {
 				tracker.answers = c.answers
 			}
 			if first := tracker.Items[0]; first.Closed {
-				snapshot.Happen(first, lifecycle.Event{Type: lifecycle.Commented, At: now, Text: lifecycle.ParseText("/reopen")})
+				first.Apply(lifecycle.Event{Type: lifecycle.Commented, At: now, Text: lifecycle.ParseText("/reopen")})
 			}
 			run = sweep.Sweep{Policy: policy, Now: tracker.Now}.Plan(t.Context(), tracker)
 			run.Apply(t.Context(), tracker)

@@ -114,7 +114,7 @@ func (w *world) do(s *subject, d deed) {
 	if unseen {
 		e.At, s.UpdatedAt = s.CreatedAt, w.now
 	}
-	snapshot.Happen(s.Item, e)
+	s.Apply(e)
 
 	if slices.Contains(w.activity, d.kind) && (d.kind == "push" || d.who != robot) || d.what == lifecycle.Reopened || d.what == lifecycle.Unlocked {
 		s.lastSign = w.now
@@ -209,7 +209,7 @@ func (w *world) obeyAsProw(s *subject, line string) {
 	act := func(what lifecycle.EventType, label string) {
 		if label == "" || s.HasLabel(label) == (what == lifecycle.Unlabeled) {
 			w.t.Logf("#%d Prow: %s %s", s.Number, what, label)
-			snapshot.Happen(s.Item, lifecycle.Event{Type: what, At: w.now, Actor: prow, Name: label})
+			s.Apply(lifecycle.Event{Type: what, At: w.now, Actor: prow, Name: label})
 		}
 	}
 	switch command, stage, _ := strings.Cut(line, " "); command {
