@@ -1,7 +1,6 @@
 package lifecycle
 
 import (
-	"slices"
 	"strings"
 )
 
@@ -44,36 +43,8 @@ func cutAppSuffix(name string) (login string, found bool) {
 	return name, false
 }
 
-func (p *Policy) isBot(a Actor) bool {
-	return a.App || slices.ContainsFunc(p.Bots, func(name string) bool {
-		login, _ := cutAppSuffix(name)
-		return len(login) == len(a.Login) && strings.EqualFold(login, a.Login)
-	})
-}
-
-func (p *Policy) isMaintainer(a Actor) bool {
-	return a.Member || slices.ContainsFunc(p.Maintainers, a.answersTo)
-}
-
-func (p *Policy) isReaper(a Actor) bool {
-	return a.answersTo(p.Self) || slices.ContainsFunc(p.Reapers, a.answersTo)
-}
-
-// wrote reports whether e is the reaper's own work. The reaper may use a
-// person's account, whose other deeds remain that person's.
-func (p *Policy) wrote(e *Event) bool {
-	if !e.changesLabel() && e.Text.IsZero() || !p.isReaper(e.Actor) {
-		return false
-	}
-	return e.changesLabel() || e.Text.marker != nil || p.isBot(e.Actor)
-}
-
 // An Audience is the set of people who may do something. The zero Audience is nobody.
 type Audience struct{ Anyone, Author, Maintainers bool }
-
-func (p *Policy) admits(who Audience, a Actor, item *Item) bool {
-	return who.Anyone || who.Author && a.is(item.Author) || who.Maintainers && p.isMaintainer(a)
-}
 
 // String names the audience as the subject of a sentence.
 func (who Audience) String() string {

@@ -23,6 +23,7 @@ const (
 	cmdReopen          command = "/reopen"
 )
 
+// The two kinds of command each have their own audience.
 var (
 	savingCommands    = []command{cmdFreeze, cmdRemove, cmdRemoveStale, cmdRemoveRotten, cmdReopen}
 	advancingCommands = []command{cmdStale, cmdRotten, cmdUnfreeze, cmdClose, cmdCloseNotPlanned}
@@ -31,24 +32,13 @@ var (
 
 // stage returns the stage that the command names, if any.
 func (c command) stage() Stage {
-	switch c {
-	case cmdFreeze, cmdUnfreeze:
-		return Frozen
-	case cmdStale, cmdRemoveStale:
-		return Stale
-	case cmdRotten, cmdRemoveRotten:
-		return Rotten
-	default:
-		return ""
-	}
+	_, stage, _ := strings.Cut(string(c), " ")
+	return Stage(stage)
 }
 
-func (p *Policy) audienceOf(c command) Audience {
-	if slices.Contains(savingCommands, c) {
-		return p.Save
-	}
-	return p.Advance
-}
+func commandToSet(stage Stage) command { return "/lifecycle " + command(stage) }
+
+func commandToRemove(stage Stage) command { return cmdRemove + " " + command(stage) }
 
 // parseCommands returns the commands of a line that holds nothing else, or nil.
 func parseCommands(line string) []command {

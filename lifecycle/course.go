@@ -12,8 +12,8 @@ type Course struct {
 	promise promise   // made by the stage's notice
 	closeBy time.Time // the closing day that the notices so far have named
 
-	owed Action // due at once, whatever the wait
-	tidy bool   // the owed step only mends labels, and leaves the wait running
+	dueNow     Action // due at once, whatever the wait
+	onlyLabels bool   // that step only changes labels, and leaves the wait running
 }
 
 // A Due is a step and the time at which it falls due.
@@ -24,8 +24,8 @@ type Due struct {
 
 // Next returns the next step, due at now or later, and whether there is one.
 func (c Course) Next(now time.Time) (Due, bool) {
-	if c.owed != "" {
-		return Due{c.owed, now}, true
+	if c.dueNow != "" {
+		return Due{c.dueNow, now}, true
 	}
 	action, wait := c.upcoming()
 	if wait == Never {
@@ -55,27 +55,25 @@ func (c Course) upcoming() (Action, Wait) {
 // After returns the course that remains once the next step is taken at the given time.
 func (c Course) After(at time.Time) Course {
 	next, ok := c.Next(at)
-	c.owed = ""
+	c.dueNow = ""
 	switch {
 	case !ok || next.Action == Close || next.Action == Freeze:
 		return Course{}
-	case c.tidy:
-		c.tidy = false
+	case c.onlyLabels:
+		c.onlyLabels = false
 		return c
 	case next.Action == Revive && c.stage == Fresh && c.rule != nil && !c.rule.overdue(c.since, at):
 		return Course{rule: c.rule, stage: Fresh, since: c.since, idle: c.idle}
 	case next.Action == Revive || next.Action == Reopen:
 		return Course{rule: c.rule, stage: Fresh, since: at, idle: at}
-	case next.Action == MarkRotten:
-		return c.announce(Rotten, at)
 	}
-	return c.announce(Stale, at)
+	return c.announce(Stage(next.Action), at)
 }
 
 // announce starts a stage's wait with a notice that promises all it can.
 func (c Course) announce(stage Stage, at time.Time) Course {
 	c.stage, c.since = stage, at
-	c.promise = c.offer()
+	c.promise = c.policyPromise()
 	if c.closeBy.After(at) {
 		c.promise.close = max(c.promise.close, roundUp(c.closeBy.Sub(at)))
 	}
@@ -86,8 +84,8 @@ func (c Course) announce(stage Stage, at time.Time) Course {
 	return c
 }
 
-// offer returns what the policy alone would promise in the current stage.
-func (c Course) offer() promise {
+// policyPromise returns what the policy alone would promise in the current stage.
+func (c Course) policyPromise() promise {
 	action, wait := c.upcoming()
 	if action == Close {
 		return promise{wait, wait}
@@ -97,15 +95,8 @@ func (c Course) offer() promise {
 
 // outdated reports whether the notice said "never" of a step that the policy now takes.
 func (c Course) outdated() bool {
-	offer := c.offer()
+	offer := c.policyPromise()
 	return c.promise.wait == Never && offer.wait != Never || c.promise.close == Never && offer.close != Never
-}
-
-func (p promise) closingDay(noticed time.Time) time.Time {
-	if wait := max(p.wait, p.close); wait != 0 && wait != Never {
-		return wait.from(noticed)
-	}
-	return time.Time{}
 }
 
 // Steps returns every step to come, each taken as soon as it is due.

@@ -1,47 +1,8 @@
 package lifecycle
 
 import (
-	"slices"
 	"time"
 )
-
-// A Stage is where an item stands in its lifecycle.
-type Stage string
-
-// The stages.
-const (
-	Fresh  Stage = "fresh"
-	Stale  Stage = "stale"
-	Rotten Stage = "rotten"
-	Frozen Stage = "frozen"
-	Closed Stage = "closed"
-)
-
-// labelledStages is in order of precedence, for an item that wears several labels.
-var labelledStages = []Stage{Frozen, Rotten, Stale}
-
-func (s Stage) marked() bool { return s == Stale || s == Rotten }
-
-// An Action is one step of the lifecycle.
-type Action string
-
-// The actions.
-const (
-	None       Action = "none"
-	MarkStale  Action = "stale"
-	MarkRotten Action = "rotten"
-	Close      Action = "close"
-	Revive     Action = "revive"
-	Freeze     Action = "freeze"
-	Reopen     Action = "reopen"
-)
-
-func markAs(stage Stage) Action {
-	if stage == Rotten {
-		return MarkRotten
-	}
-	return MarkStale
-}
 
 // A Cause is a fixed word for why a decision came out as it did.
 type Cause string
@@ -83,40 +44,8 @@ type Decision struct {
 	Unsettled bool
 }
 
-// A Write is one change to an item.
-type Write struct {
-	Op     Op
-	Labels []string // to add or remove
-	// Body is the comment to post. With OpReopen it is posted only if reopening is refused.
-	Body      string
-	Completed bool   // close as completed, rather than as not planned
-	CommentID string // to hide
-}
-
-// An Op is a kind of [Write].
-type Op string
-
-// The kinds of write.
-const (
-	OpAddLabels    Op = "add-labels"
-	OpRemoveLabels Op = "remove-labels"
-	OpComment      Op = "comment"
-	OpClose        Op = "close"
-	OpReopen       Op = "reopen"
-	OpDeleteBranch Op = "delete-branch" // only if that is safe, which the tracker checks
-	OpHideComment  Op = "hide-comment"
-)
-
-// Same reports whether two writes make the same change. Comments are the same
-// when they announce the same step of the same commit, since their dates move with the clock.
-func (w Write) Same(v Write) bool {
-	return w.Op == v.Op && slices.Equal(w.Labels, v.Labels) && w.Completed == v.Completed &&
-		w.CommentID == v.CommentID && announced(w.Body) == announced(v.Body)
-}
-
-func announced(body string) marker {
-	if m := ParseText(body).marker; m != nil {
-		return marker{step: m.step, head: m.head}
-	}
-	return marker{}
+// dueNow starts the decision for a step that is due at once.
+func dueNow(action Action, course Course, cause Cause, reason string) Decision {
+	course.dueNow = action
+	return Decision{Action: action, Cause: cause, Reason: reason, Course: course}
 }

@@ -1,6 +1,9 @@
 package lifecycle
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // An Event is one entry in an item's history.
 type Event struct {
@@ -53,11 +56,18 @@ func (e *Event) changesLabel() bool { return e.Type == Labeled || e.Type == Unla
 
 func (e *Event) isFutureCommit(now time.Time) bool { return e.Type == Committed && e.At.After(now) }
 
-// opposites pairs the events that change a field of the item.
-var opposites = map[EventType]EventType{
-	Labeled: Unlabeled, Unlabeled: Labeled, Assigned: Unassigned, Unassigned: Assigned,
-	Milestoned: Demilestoned, Demilestoned: Milestoned, MadeDraft: MadeReady, MadeReady: MadeDraft,
-	WasLocked: Unlocked, Unlocked: WasLocked,
+// opposite returns the event that takes back a change to one of the item's fields, or "" for any other event.
+func (t EventType) opposite() EventType {
+	pairs := [...]EventType{
+		Labeled, Unlabeled, Assigned, Unassigned, Milestoned, Demilestoned, MadeDraft, MadeReady, WasLocked, Unlocked,
+	}
+	if t == Commented { // by far the most common
+		return ""
+	}
+	if i := slices.Index(pairs[:], t); i >= 0 {
+		return pairs[i^1]
+	}
+	return ""
 }
 
 // Activity is a kind of event that shows someone still cares.
@@ -117,4 +127,12 @@ func (e *Event) describe() string {
 		what = `the label "` + e.Name + `" was removed`
 	}
 	return what + " by " + e.Actor.String()
+}
+
+// dated says what happened, who did it and when.
+func (e *Event) dated() string { return e.describe() + " on " + date(e.At) }
+
+// saying quotes a command of the event's: "/close from ana on 2030-01-31".
+func (e *Event) saying(c command) string {
+	return string(c) + " from " + e.Actor.String() + " on " + date(e.At)
 }

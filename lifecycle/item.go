@@ -97,7 +97,7 @@ func (i *Item) Apply(e Event) {
 func (i *Item) Before(n int) Item {
 	then := *i
 	for at := len(i.Events) - 1; at >= n; at-- {
-		then.change(opposites[i.Events[at].Type], i.Events[at].Name)
+		then.change(i.Events[at].Type.opposite(), i.Events[at].Name)
 		if i.replacesMilestone(at) {
 			at--
 		}

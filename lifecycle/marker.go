@@ -2,25 +2,16 @@ package lifecycle
 
 import (
 	"strings"
+	"time"
 )
 
 // A marker is the line that ends each of the reaper's comments. It is a stored
 // format: every later release must read what this one writes.
 type marker struct {
-	step    markerStep
+	step    Action
 	promise promise
 	head    string
 }
-
-type markerStep string
-
-const (
-	stepStale  markerStep = "stale"
-	stepRotten markerStep = "rotten"
-	stepClose  markerStep = "close"
-	stepRevive markerStep = "revive"
-	stepReply  markerStep = "reply"
-)
 
 // A promise is what a notice told its readers: the time to the next step and
 // to closing. Zero promises nothing.
@@ -44,7 +35,7 @@ func parseMarker(line string) *marker {
 	for field := range strings.FieldsSeq(strings.ToLower(inner)) {
 		switch key, value, _ := strings.Cut(field, "="); key {
 		case "step":
-			m.step = markerStep(strings.Clone(value))
+			m.step = Action(strings.Clone(value))
 		case "wait":
 			m.promise.wait, _ = ParseWait(value)
 		case "close":
@@ -68,4 +59,15 @@ func (m marker) String() string {
 		line += " head=" + m.head
 	}
 	return line + " " + markerClose
+}
+
+// longest returns the longer of the two waits.
+func (p promise) longest() Wait { return max(p.wait, p.close) }
+
+// closingDay returns the day before which a notice of that time rules out a close; zero if it names none.
+func (p promise) closingDay(noticed time.Time) time.Time {
+	if p.longest() == 0 || p.longest() == Never {
+		return time.Time{}
+	}
+	return p.longest().from(noticed)
 }

@@ -1,7 +1,6 @@
 package lifecycle
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"reflect"
@@ -123,11 +122,7 @@ func (m *Message) String() string {
 
 func (m *Message) namesAssignees() bool { return strings.Contains(m.String(), ".Assignees") }
 
-// render returns "" for a nil Message and on failure, so the built-in wording is used.
 func (m *Message) render(fields messageFields) (string, error) {
-	if m == nil {
-		return "", nil
-	}
 	var text boundedText
 	if err := m.template.Execute(&text, fields); err != nil {
 		return "", err
@@ -143,22 +138,4 @@ func (b *boundedText) Write(p []byte) (int, error) {
 	}
 	*b = append(*b, p...)
 	return len(p), nil
-}
-
-// fields describes the item to a message that is followed by the given course.
-func (r *replay) fields(after Course) messageFields {
-	f := messageFields{
-		Kind: kindInWords(r.item.Kind), Repo: r.item.Repo, Number: r.item.Number,
-		Author: cmp.Or(r.item.Author.Login, "ghost"), Assignees: r.item.Assignees,
-		IdleDays: int(r.now.Sub(r.clock.At) / day), NextDate: Never.String(), CloseDate: Never.String(),
-	}
-	for i, step := range after.Steps(r.now) {
-		if i == 0 {
-			f.NextDate = date(step.At)
-		}
-		if step.Action == Close {
-			f.CloseDate = date(step.At)
-		}
-	}
-	return f
 }

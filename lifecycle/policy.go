@@ -3,6 +3,7 @@ package lifecycle
 import (
 	"math"
 	"strings"
+	"time"
 )
 
 // A Policy says which items age, how fast, and who may intervene. It must not
@@ -96,24 +97,48 @@ func (r *Rule) stageOf(label string) Stage {
 }
 
 func (r *Rule) label(stage Stage) string {
-	switch stage {
-	case Stale:
-		return r.Stale.Label
-	case Rotten:
-		return r.Rotten.Label
-	case Frozen:
+	if stage == Frozen {
 		return FrozenLabel
+	}
+	return r.step(Action(stage)).Label
+}
+
+// step returns the rule's terms for an action. They are empty if it has none.
+func (r *Rule) step(action Action) *Step {
+	switch action {
+	case MarkStale:
+		return &r.Stale
+	case MarkRotten:
+		return &r.Rotten
+	case Close:
+		return &r.Close
+	case Revive:
+		return &r.Revive
 	default:
-		return ""
+		return &noTerms
 	}
 }
 
-// step returns the step that leads into a stale or rotten stage.
-func (r *Rule) step(stage Stage) *Step {
-	if stage == Rotten {
-		return &r.Rotten
-	}
-	return &r.Stale
-}
+var noTerms Step
+
+// overdue reports whether the wait before stale has run out by the given time.
+func (r *Rule) overdue(idleSince, at time.Time) bool { return Wait(at.Sub(idleSince)) >= r.Stale.After }
 
 func (p *Policy) hasSelectors() bool { return len(p.Rules)+len(p.Exempt)+len(p.Ignore) > 0 }
+
+// commandLife is how long /close and /reopen wait to be carried out. A
+// partial history must reach back as far, so that no new command is missed.
+const commandLife = 7 * day
+
+// ReopensSince returns how far back a comment can still reopen an item, and
+// whether any can under this policy.
+func (p *Policy) ReopensSince(now time.Time) (time.Time, bool) {
+	return now.Add(-commandLife), p.ReopenOnComment != Audience{} || p.Save != Audience{}
+}
+
+// secondThoughts is how long whoever set a stage may go on working on the item without reviving it.
+const secondThoughts = time.Hour
+
+// crossing is how far apart two events can be and still belong together: the
+// writes of one step, or a write and an act that the reaper did not see before it.
+const crossing = 5 * time.Minute

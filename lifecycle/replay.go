@@ -1,189 +1,178 @@
 package lifecycle
 
-import "time"
+import "slices"
 
-// A replay is a fold over an item's history. It finds the stage that the item
-// should be in, since when, and what the reaper has already said about it.
+// A replay is a fold over an item's history. It hands each event to the parts of the state that it concerns.
 type replay struct {
-	policy *Policy
-	rule   *Rule
-	item   *Item
-	now    time.Time
-	at     int // the index of the event being applied
-
-	stage Stage
-	worn  stageSet // the lifecycle labels that are on, at this point of the history
-	clock *Event   // the latest activity or restart
-	cycle
-	clockBefore time.Time // where the clock stood before the acts of its last 5 minutes
-	closeBy     time.Time // the closing day that the notices of this silence have named
-	lastNotice  *notice
-
-	then       subject // the item at this point of the history
-	lastChange *Event  // of a field that selectors test
-
-	closure
-	prowAsked *Event // the latest command for Prow to set a stage
-	notes     []string
+	state
+	at int // the index of the event being applied; -1 for the opening
 }
 
-// A cycle is what is forgotten whenever an item is fresh again.
-type cycle struct {
-	entered  *Event    // what set the stage
-	setBy    *Event    // the person who last did
-	waitFrom time.Time // activity and unlocking restart the stage's wait
-	notice   *notice   // of this stage
-	early    *notice   // posted, but its label has not come
-	head     string    // in the latest notice
-
-	closing bool // the closing notice still stands: nobody has acted since, or crossed with it
-
-	revival    *Event // what made it fresh, while the label is still on
-	revivedFor Cause
-	reviveSaid bool
-}
-
-type stageSet struct{ stale, rotten, frozen bool }
-
-func (s *stageSet) of(stage Stage) *bool {
-	switch stage {
-	case Rotten:
-		return &s.rotten
-	case Frozen:
-		return &s.frozen
-	default:
-		return &s.stale
+// replayHistory folds the whole history, and calls observe, unless it is nil, after each event.
+func replayHistory(h history, observe func(*state, *Event, effect)) *state {
+	opening := &Event{Type: Opened, At: h.item.CreatedAt, Actor: h.item.Author, Text: h.item.Description}
+	r := &replay{state: state{
+		history: h, cycle: cycle{stage: Fresh}, clock: idleClock{start: opening, earlier: opening.At},
+		past: past{subject: subject{Item: h.item.Before(0), waitsOn: TheMaintainers}},
+	}}
+	for _, stage := range slices.Backward(labelledStages) {
+		if r.past.HasLabel(h.rule.label(stage)) { // no event accounts for this label
+			r.applyLabelOn(stage, opening, nil)
+		}
 	}
-}
-
-// replay folds the whole history, and calls observe, if it is not nil, after each event.
-func (p *Policy) replay(item *Item, rule *Rule, now time.Time, observe func(*replay, *Event, verdict)) *replay {
-	opening := &Event{Type: Opened, At: item.CreatedAt, Actor: item.Author, Text: item.Description}
-	r := &replay{policy: p, rule: rule, item: item, now: now, stage: Fresh, clock: opening, clockBefore: opening.At}
-	if p.hasSelectors() {
-		r.then = subject{Item: item.Before(0), waitsOn: TheMaintainers}
-	}
-	r.wearInitialLabels(opening)
-	for i := -1; i < len(item.Events); i++ {
+	for r.at = -1; r.at < len(h.item.Events); r.at++ {
 		e := opening
-		if i >= 0 {
-			e = &item.Events[i]
+		if r.at >= 0 {
+			e = &h.item.Events[r.at]
 		}
-		r.at = i
-		restarts := i >= 0 && r.follow(e, i)
-		v := r.take(e, i+1)
-		if restarts {
-			r.restartWaits(e)
-			if v.role != RoleActivity {
-				v = changesRule
-			}
-		}
+		effect := r.applyEvent(e)
 		if observe != nil {
-			observe(r, e, v)
+			observe(&r.state, e, effect)
 		}
 	}
-	r.trustPresentLabels()
-	return r
+	r.trustPresentLabels(&r.history)
+	return &r.state
 }
 
-// take applies one event. Events[next:] are still to come.
-func (r *replay) take(e *Event, next int) verdict {
+func (r *replay) applyEvent(e *Event) effect {
+	if e.isFutureCommit(r.now) {
+		return datedInFuture
+	}
+	restarts := r.at >= 0 && r.policy.hasSelectors() && r.applyToSelection(e)
+	var result effect
 	switch e.Type {
 	case Opened, Commented, Reviewed, Approved, Replied:
-		return r.hear(e)
+		result = r.applyComment(e)
 	case Labeled, Unlabeled:
-		return r.relabel(e, next)
-	case Committed:
-		if e.At.After(r.now) {
-			return datedInFuture
-		}
+		result = r.applyLabel(e)
+	case WasClosed, Merged, Reopened:
+		result = r.applyCloseOrReopen(e)
 	case Unlocked:
+		r.clock.unlock(e)
+		result = neverCounts
 		if r.stage.marked() {
-			r.waitFrom, r.closing = e.At, false
-			return unlockRestartsWait
+			result = unlockRestartsWait
 		}
-	case WasClosed, Merged:
-		v := r.close(e)
-		if r.reaped {
-			r.repeatCrossedActs(next - 1)
-		}
-		return v
-	case Reopened:
-		r.closure = closure{reopenedByReaper: r.policy.isReaper(e.Actor)}
-		if r.stage == Frozen {
-			r.restartClock(e)
-		} else {
-			r.refresh(e)
-		}
-		if r.reopenedByReaper {
-			r.repeatCrossedActs(next - 1)
-		}
-		return restartsClock
 	default:
+		result = r.applyActivity(e)
 	}
-	return r.weigh(e)
+	if restarts && result.role != RoleActivity {
+		r.clock.restart(e)
+		r.clockRestarted(true)
+		return changesRule
+	}
+	return result
 }
 
-// restartClock ends a silence. On a fresh item, no earlier notice holds any longer.
+// applyToSelection reports whether the event restarts the clock by ending an exemption or changing the rule.
+func (r *replay) applyToSelection(e *Event) bool {
+	before, after, changed := r.past.apply(&r.history, r.at)
+	if !changed {
+		return false
+	}
+	if after.spared() && r.stage.marked() && !r.isLabelOn(r.stage) {
+		r.makeFresh(e, "") // a command that was not carried out in time has no effect
+	}
+	// A mark's wait starts at its notice, and a close is finished under the rule that began it.
+	ownStep := r.policy.isOwnMark(e) || r.policy.wrote(e) && r.closeNoticeStands() && before.rule == r.rule
+	return !ownStep && before.restarts(after)
+}
+
+// applyActivity takes in an event that may be activity.
+func (r *replay) applyActivity(e *Event) effect {
+	kind := e.activity()
+	switch {
+	case kind == "":
+		return neverCounts
+	case kind != Pushes && r.policy.isBot(e.Actor):
+		return byRobot
+	}
+	r.requests.personActed(e)
+	switch {
+	case !slices.Contains(r.rule.Activity, kind):
+		return kindNotCounted
+	case !r.stage.marked():
+		r.restartClock(e)
+		return countsAsActivity
+	case !revives(&r.state, e):
+		r.restartClock(e)
+		return restartsWait
+	}
+	r.refresh(e, CauseActivity)
+	return revivesItem
+}
+
+// revives reports whether this activity revives a stale or rotten item.
+func revives(s *state, e *Event) bool {
+	if set := s.setByPerson; set != nil && e.Actor.is(set.Actor) && e.At.Sub(set.At) <= secondThoughts {
+		return false
+	}
+	by := s.rule.ReviveBy
+	return e.activity() == Pushes || by == ByAnyone || by == ByAuthor && e.Actor.is(s.item.Author)
+}
+
+func (r *replay) applyCloseOrReopen(e *Event) effect {
+	r.requests = requests{}
+	r.prow.forgetReopen()
+	if e.Type != Reopened {
+		r.closure.close(r.policy, e)
+		if !r.closure.forInactivity {
+			return neverCounts
+		}
+		r.repeatCrossedActs()
+		return closedForInactivity
+	}
+	r.closure.reopen(r.policy, e)
+	if r.stage != Frozen {
+		r.makeFresh(e, "")
+	}
+	r.restartClock(e)
+	if r.closure.reopenedByReaper {
+		r.repeatCrossedActs()
+	}
+	return restartsClock
+}
+
+// repeatCrossedActs makes what people did just before a write count as if it came just after.
+func (r *replay) repeatCrossedActs() {
+	notes, acts := r.notes, r.crossedActs(r.at)
+	for i := range acts {
+		e := &acts[i]
+		switch stage := r.rule.stageOf(e.Name); {
+		case !r.policy.isPerson(e):
+		case !e.changesLabel() || stage == "":
+			r.applyComment(e)
+		case e.Type == Unlabeled:
+			if stage.marked() && r.stage.marked() {
+				r.refresh(e, CauseActivity)
+			}
+		case stage == Frozen && r.rule.Freeze, stage.marked() && !r.policy.selectionOf(&r.past.subject).spared():
+			r.enterStage(stage, e, e)
+		}
+	}
+	r.notes = notes
+}
+
 func (r *replay) restartClock(e *Event) {
-	r.restartWaits(e)
-	if !r.stage.marked() {
-		r.closeBy = time.Time{}
-	}
+	r.clock.restart(e)
+	r.clockRestarted(false)
 }
 
-// restartWaits never turns the clock back: a commit may be older than its pull request.
-func (r *replay) restartWaits(e *Event) {
-	if e.At.Sub(r.clock.At) >= crossing {
-		r.clockBefore = r.clock.At
-	}
-	if !e.At.Before(r.clock.At) {
-		r.clock = e
-	}
-	r.waitFrom, r.closing = later(r.waitFrom, e.At), false
-	if !r.stage.marked() {
-		r.early = nil
-	}
-}
-
-// refresh leaves the item fresh, with nothing more to say about it.
-func (r *replay) refresh(e *Event) {
-	r.stage, r.cycle = Fresh, cycle{}
+// refresh makes the item fresh and restarts its clock. With a cause, the revive step is still to be written.
+func (r *replay) refresh(e *Event, cause Cause) {
+	r.makeFresh(e, cause)
 	r.restartClock(e)
 }
 
-// revive leaves the item fresh, with the revive step still to be written.
-func (r *replay) revive(e *Event, cause Cause) {
-	r.refresh(e)
-	r.revival, r.revivedFor = e, cause
-}
-
-// enter moves the item to a stale, rotten or frozen stage. Nothing but
-// unfreezing moves it out of frozen.
-func (r *replay) enter(stage Stage, e, person *Event) {
-	if r.stage == Frozen {
+// enterStage does nothing to a frozen item: only unfreezing moves it.
+func (r *replay) enterStage(stage Stage, e, person *Event) {
+	switch {
+	case r.stage == Frozen:
 		return
+	case stage == Frozen && person != nil:
+		r.requests.personFroze(e)
+	case stage.marked() && stage != r.stage:
+		r.closure.marked()
 	}
-	if stage == Frozen && person != nil && r.closeAsked != e {
-		r.closeAsked = nil // a later freeze takes a /close back, whoever asked for it
-	}
-	if stage != r.stage {
-		before := r.cycle
-		r.stage, r.cycle = stage, cycle{entered: e, head: before.head, waitFrom: before.waitFrom}
-		if person != nil {
-			r.closeBy = time.Time{}
-		}
-		r.reopenedByReaper = r.reopenedByReaper && stage == Frozen
-		if r.stillHolds(before.early, stage, e.At) {
-			r.accept(before.early)
-		}
-	}
-	if person != nil {
-		r.setBy = person
-	}
-}
-
-func (r *replay) note(text string) {
-	const kept = 3
-	r.notes = append(r.notes[max(0, len(r.notes)-kept+1):], text)
+	r.enter(r.rule, stage, e, person)
 }

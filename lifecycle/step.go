@@ -1,159 +1,70 @@
 package lifecycle
 
-import "slices"
+// Each step lists all of its writes. Those that are made already are left out afterwards.
 
-// Each function here lists the writes of one step, leaving out those that the
-// history shows to be made already. That is all there is to resuming after a crash.
-
-func (r *replay) markStep(course Course, stage Stage, cause Cause, reason string) Decision {
-	course.owed = markAs(stage)
-	d := Decision{Action: course.owed, Cause: cause, Reason: reason, Course: course}
-	step := r.rule.step(stage)
+// nextStep returns the step that an item is due, or says why there is none.
+func nextStep(s *state, exempt *Selector) Decision {
+	course := Course{rule: s.rule, stage: s.stage, since: s.clock.start.At, closeBy: s.closeBy}
+	if exempt != nil || s.stage == Frozen {
+		course.rule = nil
+	}
 	switch {
-	case r.policy.Prow && r.early != nil && r.early.stage == stage:
-		return unanswered()
-	case r.policy.Prow:
-		d.Writes = []Write{r.stageNotice(course.After(r.now), cause, "/lifecycle "+string(stage))}
-	case r.stillHolds(r.early, stage, r.now):
-		d.Writes = r.relabelling(stage, step)
-		d.Course.stage, d.Course.since, d.Course.promise, d.Course.tidy = stage, later(r.early.at, r.waitFrom), r.early.promise, true
-	default:
-		d.Writes = append(r.relabelling(stage, step), r.stageNotice(course.After(r.now), cause))
+	case s.item.Closed && s.stands(s.requests.reopen):
+		return reopenStep(s, course)
+	case s.item.Closed:
+		return afterClose(s)
+	case s.stands(s.requests.close):
+		return closeOnCommand(s)
+	case s.stage == Frozen:
+		return Decision{Cause: CauseFrozen, Reason: "frozen, so it never moves"}
+	case s.pushedUnseen():
+		return reviveStep(s, course, CauseActivity, "commits were pushed after the notice")
+	case exempt != nil && s.strayLabels(Fresh) == nil:
+		return Decision{Cause: CauseExempt, Reason: "the policy exempts " + exempt.String()}
+	case exempt != nil:
+		return reviveStep(s, course, CauseExempt, "the policy exempts "+exempt.String())
+	case s.stage == Fresh && s.strayLabels(Fresh) != nil:
+		cause, reason := whyFresh(s)
+		return reviveStep(s, course, cause, reason)
+	case s.stage == Fresh:
+		return waitOrAdvance(s, course)
 	}
-	return d
+	return startWaitAtNotice(s, course)
 }
 
-// tidyStep leaves a wait running, and mends any label that is out of line.
-func (r *replay) tidyStep(course Course, cause Cause, reason string) Decision {
-	writes := r.relabelling(r.stage, &Step{})
-	if len(writes) == 0 || r.policy.Prow {
-		return Decision{Cause: cause, Reason: reason, Course: course}
+// startWaitAtNotice runs a stale or rotten stage's wait from its notice. A stage that has none gets one.
+func startWaitAtNotice(s *state, course Course) Decision {
+	if s.notice == nil {
+		cause, reason := whyMarked(s)
+		return markStep(s, course, s.stage, cause, reason)
 	}
-	course.owed, course.tidy = markAs(r.stage), true
-	return Decision{Action: course.owed, Cause: CauseLabel, Writes: writes, Course: course,
-		Reason: "already " + string(r.stage) + ", but its labels are out of line"}
+	course.since, course.promise = later(s.notice.at, s.clock.waitStart()), s.notice.promise
+	if s.lastNotice.promise.longest() == Never {
+		course.promise.close = Never // the latest notice holds, even if it came under another rule
+	}
+	switch {
+	case s.awaitsLabel(Rotten):
+		return markStep(s, course, Rotten, CauseIdle, s.idleness()+"; the rotten notice has come, but not its label")
+	case course.outdated():
+		return markStep(s, course, s.stage, CausePolicy, `its notice said "never", and the policy has changed since`)
+	}
+	return waitOrAdvance(s, course)
 }
 
-func (r *replay) closeStep(course Course, reason string) Decision {
-	d := Decision{Action: Close, Cause: CauseIdle, Reason: reason, Course: course}
-	if r.policy.Prow {
-		if r.closing {
-			return unanswered()
+// waitOrAdvance takes the next step once its wait has run out.
+func waitOrAdvance(s *state, course Course) Decision {
+	next, comes := course.Next(s.now)
+	switch {
+	case !comes:
+		never := "closes it"
+		if action, _ := course.upcoming(); action.marks() {
+			never = "marks it " + string(action)
 		}
-		ask := cmdCloseNotPlanned
-		if r.item.Kind == PullRequest || r.rule.CloseCompleted {
-			ask = cmdClose
-		}
-		d.Writes = []Write{r.closeNotice(string(ask))}
-		return d
+		return Decision{Cause: CausePolicy, Reason: s.idleness() + "; the policy never " + never, Course: course}
+	case next.At.After(s.now):
+		return Decision{Cause: CauseIdle, Reason: s.idleness(), Course: course}
+	case next.Action == Close:
+		return closeStep(s, course)
 	}
-	if !r.closing {
-		d.Writes = []Write{r.closeNotice()}
-	}
-	d.Writes = append(d.Writes, r.relabelling(r.stage, &r.rule.Close)...)
-	d.Writes = append(d.Writes, Write{Op: OpClose, Completed: r.rule.CloseCompleted})
-	if r.deletesBranch() && (!r.closing || r.mayDeleteBranch()) {
-		d.Writes = append(d.Writes, Write{Op: OpDeleteBranch})
-	}
-	return d
-}
-
-func (r *replay) closeOnCommand() Decision {
-	return Decision{Action: Close, Cause: CauseCommand, Reason: asked("/close", r.closeAsked),
-		Writes: []Write{{Op: OpClose, Completed: r.closeCompleted}}, Course: Course{owed: Close}}
-}
-
-func (r *replay) freezeStep() Decision {
-	d := Decision{Action: Freeze, Cause: CauseFrozen, Reason: "frozen, so it never moves"}
-	if r.policy.Prow {
-		return d
-	}
-	if d.Writes = r.relabelling(Frozen, &Step{}); len(d.Writes) == 0 {
-		return d
-	}
-	d.Course.owed, d.Cause, d.Reason = Freeze, CauseLabel, "frozen, but its labels are out of line"
-	if e := r.entered; !r.worn.frozen && e != nil && slices.Contains(e.Text.commands, cmdFreeze) {
-		d.Cause, d.Reason = CauseCommand, asked(string(cmdFreeze), e)
-	}
-	return d
-}
-
-func (r *replay) exemptStep(course Course, exemptAs *Selector) Decision {
-	reason := "the policy exempts " + exemptAs.String()
-	if len(r.strayLabels(Fresh)) == 0 {
-		return Decision{Cause: CauseExempt, Reason: reason}
-	}
-	return r.reviveStep(course, CauseExempt, reason)
-}
-
-// reviveFresh takes the label off an item that its history has left fresh.
-func (r *replay) reviveFresh(course Course) Decision {
-	switch {
-	case r.revivedFor == CauseCommand:
-		return r.reviveStep(course, CauseCommand, asked(string(cmdRemove), r.revival))
-	case r.revival != nil:
-		return r.reviveStep(course, CauseActivity, happened(r.revival))
-	case r.entered != nil:
-		return r.reviveStep(course, CauseCommand, asked(string(cmdUnfreeze), r.entered))
-	case !r.rule.Freeze && r.item.HasLabel(FrozenLabel):
-		return r.reviveStep(course, CausePolicy, "the policy turns freezing off, so the label goes")
-	}
-	return r.reviveStep(course, CauseActivity, happened(r.clock))
-}
-
-// reviveStep posts the policy's message only when someone answered: thanks would
-// be odd on an item that was merely exempted or reopened. The policy's labels
-// go with a stale or rotten one, unless this only finishes the reaper's own reopening.
-func (r *replay) reviveStep(course Course, cause Cause, reason string) Decision {
-	course.owed = Revive
-	d := Decision{Action: Revive, Cause: cause, Reason: reason, Course: course}
-	step := &r.rule.Revive
-	if r.marks() == nil || r.reopenedByReaper {
-		step = &Step{}
-	}
-	message := ""
-	if r.revival != nil || r.pushedUnseen() {
-		message = r.say(step.Message, course.After(r.now))
-	}
-	switch {
-	case r.policy.Prow && r.reviveSaid:
-		return unanswered()
-	case r.policy.Prow:
-		d.Writes = []Write{comment(marker{step: stepRevive}, message, r.prowRemovals())}
-		return d
-	case message != "" && !r.reviveSaid:
-		d.Writes = []Write{comment(marker{step: stepRevive}, message)}
-	}
-	d.Writes = append(d.Writes, r.relabelling(Fresh, step)...)
-	return d
-}
-
-func (r *replay) reopenStep(course Course) Decision {
-	course.owed = Reopen
-	d := Decision{Action: Reopen, Cause: r.reopenFor, Reason: happened(r.reopenAsked), Course: course}
-	if d.Cause == CauseCommand {
-		d.Reason = asked(string(cmdReopen), r.reopenAsked)
-	}
-	if r.policy.Prow {
-		d.Writes = []Write{comment(marker{step: stepReply}, string(cmdReopen)+"\n"+r.prowRemovals())}
-		return d
-	}
-	reopen := Write{Op: OpReopen}
-	if r.item.Kind == PullRequest {
-		reopen.Body = comment(marker{step: stepReply}, reopenRefused).Body
-	}
-	d.Writes = append([]Write{reopen}, r.relabelling(r.restingStage(), &Step{RemoveLabels: r.addedByClose()})...)
-	return d
-}
-
-// restingStage is where a revival or a reopening leaves the item.
-func (r *replay) restingStage() Stage {
-	if r.stage == Frozen {
-		return Frozen
-	}
-	return Fresh
-}
-
-func unanswered() Decision {
-	return Decision{Cause: CauseUnanswered, Reason: "Prow has not acted on the reaper's command, which is not repeated"}
+	return markStep(s, course, Stage(next.Action), CauseIdle, s.idleness())
 }

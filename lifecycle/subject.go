@@ -27,7 +27,7 @@ func (p *Policy) subjectNow(item *Item) *subject {
 // observe follows what an event means for selectors, apart from the item's own fields.
 func (s *subject) observe(p *Policy, e *Event) {
 	if e.Type == Labeled && p.Marks(e.Name) {
-		s.ownMarks = glob.Toggled(s.ownMarks, e.Name, p.wrote(e) || p.Prow && p.isBot(e.Actor))
+		s.ownMarks = glob.Toggled(s.ownMarks, e.Name, p.setsLabelForReaper(e))
 	}
 	if party := p.handsTo(e, s.Author); party != "" {
 		s.waitsOn, s.lastWord = party, e
@@ -76,32 +76,4 @@ func hasLabel(entry string, s *subject) bool {
 	return slices.ContainsFunc(s.Labels, func(label string) bool {
 		return strings.EqualFold(entry, label) || glob.Match(entry, label) && !glob.Listed(s.ownMarks, label)
 	})
-}
-
-// follow moves the item's past on by one event, and reports whether that restarts the clock.
-func (r *replay) follow(e *Event, at int) bool {
-	p := r.policy
-	if !p.hasSelectors() || e.At.After(r.now) && e.Type == Committed {
-		return false
-	}
-	if opposites[e.Type] == "" || r.item.replacesMilestone(at) {
-		r.then.observe(p, e)
-		return false
-	}
-	if e.Type == Demilestoned && e.Name != "" {
-		r.then.Milestone = e.Name // it may have been renamed since it was set
-	}
-	before := p.selectionOf(&r.then)
-	r.then.change(e.Type, e.Name)
-	r.then.observe(p, e)
-	after := p.selectionOf(&r.then)
-	if after.spared() && r.stage.marked() && !*r.worn.of(r.stage) {
-		r.stage, r.cycle = Fresh, cycle{} // the command was never carried out
-	}
-	// A mark's wait starts at its notice, and a close is finished under the rule that began it.
-	if p.wrote(e) && (e.Type == Labeled && p.Marks(e.Name) || r.closing && before.rule == r.rule) {
-		return false
-	}
-	r.lastChange = e
-	return before.restarts(after)
 }

@@ -131,7 +131,7 @@ func FuzzParseText(f *testing.F) {
 		if !ParseText(quoted).IsZero() {
 			t.Errorf("%q says something though it is quoted", quoted)
 		}
-		if m := ParseText(comment(marker{step: stepClose}, markdown).Body).marker; m == nil || m.step != stepClose {
+		if m := ParseText(comment(marker{step: Close}, markdown).Body).marker; m == nil || m.step != Close {
 			t.Errorf("the message %q swallows the marker", markdown)
 		}
 	})
@@ -147,10 +147,10 @@ func releasedMarkers(tb testing.TB) []string {
 
 func TestReleasedMarkersAreRead(t *testing.T) {
 	want := []marker{
-		{stepStale, promise{Wait(30 * day), Wait(60 * day)}, ""},
-		{stepStale, promise{Wait(36 * time.Hour), Never}, "3f2a1bc9e0d4"},
-		{stepRotten, promise{Never, Never}, ""},
-		{step: stepClose}, {step: stepRevive}, {step: stepReply},
+		{MarkStale, promise{Wait(30 * day), Wait(60 * day)}, ""},
+		{MarkStale, promise{Wait(36 * time.Hour), Never}, "3f2a1bc9e0d4"},
+		{MarkRotten, promise{Never, Never}, ""},
+		{step: Close}, {step: Revive}, {step: reply},
 	}
 	var got []marker
 	for _, line := range releasedMarkers(t) {

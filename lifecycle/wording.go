@@ -1,6 +1,7 @@
 package lifecycle
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -13,24 +14,28 @@ const reopenRefused = "Sorry, GitHub would not reopen this pull request. That ha
 	"or force-pushed after it closed, or when the base branch is gone. Restore the branch and say `/reopen` again, " +
 	"or open a new pull request."
 
-func (r *replay) stageWording(after Course, cause Cause) string {
-	noun := r.item.Kind.noun()
-	var why string
+func stageWording(s *state, after Course, cause Cause) string {
+	noun := s.item.Kind.noun()
+	why := fmt.Sprintf("This %s has been marked %s.", noun, after.stage)
 	switch cause {
 	case CauseIdle:
-		why = fmt.Sprintf("This %s has been quiet for %s, so it is now marked %s.", noun, spell(r.now.Sub(r.clock.At)), after.stage)
+		why = fmt.Sprintf("%s, so it is now marked %s.", quietFor(s), after.stage)
 	case CausePolicy:
-		why = fmt.Sprintf("This %s is still marked %s, and the project's rules for quiet %ss have changed.", noun, after.stage, noun)
+		why = fmt.Sprintf("This %s is still marked %s, and the project's rules for quiet %[1]ss have changed.",
+			noun, after.stage)
 	default:
-		why = fmt.Sprintf("This %s has been marked %s.", noun, after.stage)
 	}
-	return why + " " + outlook(after.Steps(r.now)) + "\n\n" + r.remedies(after.stage) + "\n\n" + r.footer()
+	return why + " " + outlook(after.Steps(s.now)) + "\n\n" + waysOut(s, after.stage) + "\n\n" + footer(s)
+}
+
+func quietFor(s *state) string {
+	return "This " + s.item.Kind.noun() + " has been quiet for " + spell(s.now.Sub(s.clock.start.At))
 }
 
 func outlook(steps []Due) string {
 	var coming []string
 	for _, step := range steps {
-		what := "marked rotten"
+		what := "marked " + string(step.Action)
 		if step.Action == Close {
 			what = "closed"
 		}
@@ -47,7 +52,7 @@ func outlook(steps []Due) string {
 	return text
 }
 
-func (r *replay) remedies(stage Stage) string {
+func waysOut(s *state, stage Stage) string {
 	var ways []string
 	offer := func(who Audience, what string) {
 		switch {
@@ -57,21 +62,22 @@ func (r *replay) remedies(stage Stage) string {
 			ways = append(ways, "- If you opened it, "+what+".")
 		}
 	}
-	if slices.Contains(r.rule.Activity, Comments) {
-		offer(Audience{Anyone: r.rule.ReviveBy == ByAnyone, Author: r.rule.ReviveBy == ByAuthor}, "leave a comment; a few words are enough")
+	if slices.Contains(s.rule.Activity, Comments) {
+		by := s.rule.ReviveBy
+		offer(Audience{Anyone: by == ByAnyone, Author: by == ByAuthor}, "leave a comment; a few words are enough")
 	}
-	if r.item.Kind == PullRequest && slices.Contains(r.rule.Activity, Pushes) {
+	if s.item.Kind == PullRequest && slices.Contains(s.rule.Activity, Pushes) {
 		offer(Audience{Anyone: true}, "push to its branch")
 	}
-	save := r.policy.Save
-	save.Anyone = save.Anyone || r.policy.Prow
-	offer(save, fmt.Sprintf("say `%s %s` on a line of its own", cmdRemove, stage))
+	save := s.policy.Save
+	save.Anyone = save.Anyone || s.policy.Prow
+	offer(save, fmt.Sprintf("say `%s` on a line of its own", commandToRemove(stage)))
 	// Prow refuses to freeze a pull request.
-	if r.rule.Freeze && (!r.policy.Prow || r.item.Kind == Issue) {
+	if s.rule.Freeze && (!s.policy.Prow || s.item.Kind == Issue) {
 		offer(save, fmt.Sprintf("say `%s` on a line of its own, to stop these reminders for good", cmdFreeze))
 	}
 	if ways == nil {
-		return fmt.Sprintf("If it still matters, a maintainer can remove the `%s` label.", r.rule.label(stage))
+		return fmt.Sprintf("If it still matters, a maintainer can remove the `%s` label.", s.rule.label(stage))
 	}
 	if len(ways) == 1 {
 		return "If it still matters, that is easy to show:\n\n" + ways[0]
@@ -79,9 +85,9 @@ func (r *replay) remedies(stage Stage) string {
 	return "If it still matters, any one of these will do:\n\n" + strings.Join(ways, "\n")
 }
 
-func (r *replay) closeWording() string {
-	save, plain := r.policy.Save, r.policy.ReopenOnComment
-	if r.policy.Prow {
+func closeWording(s *state) string {
+	save, plain := s.policy.Save, s.policy.ReopenOnComment
+	if s.policy.Prow {
 		save, plain = Audience{Author: true}, Audience{} // Prow may not obey the reaper's own /reopen
 	}
 	const command = "say `/reopen` on a line of its own"
@@ -96,17 +102,45 @@ func (r *replay) closeWording() string {
 	case save.Author:
 		way = "its author can " + command
 	}
-	text := fmt.Sprintf("This %s has been quiet for %s, so it is being closed. That is no judgement of its worth, "+
-		"and thank you for it.\n\nIf it still matters, %s.", r.item.Kind.noun(), spell(r.now.Sub(r.clock.At)), way)
-	if r.deletesBranch() {
+	text := quietFor(s) + ", so it is being closed. That is no judgement of its worth, and thank you for it.\n\n" +
+		"If it still matters, " + way + "."
+	if deletesBranch(s) {
 		text += " If its branch has been deleted, restore that first."
 	}
-	return text + "\n\n" + r.footer()
+	return text + "\n\n" + footer(s)
 }
 
-func (r *replay) footer() string {
-	if r.policy.Prow {
+func deletesBranch(s *state) bool {
+	return s.rule.DeleteBranch && s.item.Kind == PullRequest && !s.policy.Prow
+}
+
+func footer(s *state) string {
+	if s.policy.Prow {
 		return "This notice is automatic."
 	}
 	return "This notice is automatic. The answer to a command may take until the next run."
+}
+
+// ownWords renders a policy's message, which the given course follows. It returns
+// "" if there is none. If the message fails, it also returns a note that says so.
+func ownWords(s *state, message *Message, after Course) (text string, notes []string) {
+	if message == nil {
+		return "", nil
+	}
+	f := messageFields{
+		Kind: kindInWords(s.item.Kind), Repo: s.item.Repo, Number: s.item.Number,
+		Author: cmp.Or(s.item.Author.Login, "ghost"), Assignees: s.item.Assignees,
+		IdleDays: int(s.now.Sub(s.clock.start.At) / day), NextDate: Never.String(), CloseDate: Never.String(),
+	}
+	for _, step := range slices.Backward(after.Steps(s.now)) {
+		f.NextDate = date(step.At)
+		if step.Action == Close {
+			f.CloseDate = f.NextDate
+		}
+	}
+	text, err := message.render(f)
+	if err != nil {
+		notes = []string{"the policy's message failed, so it is not used: " + err.Error()}
+	}
+	return text, notes
 }

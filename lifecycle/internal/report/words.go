@@ -37,16 +37,6 @@ var causeWords = map[lifecycle.Cause]string{
 	CauseUnread:               "could not be read",
 }
 
-var opWords = map[lifecycle.Op]string{
-	lifecycle.OpAddLabels:    "added",
-	lifecycle.OpRemoveLabels: "removed",
-	lifecycle.OpComment:      "commented",
-	lifecycle.OpClose:        "closed it",
-	lifecycle.OpReopen:       "reopened it",
-	lifecycle.OpDeleteBranch: "deleted its branch",
-	lifecycle.OpHideComment:  "hid the notice",
-}
-
 // date is empty for the zero time.
 func date(t time.Time) string {
 	if t.IsZero() {
@@ -176,7 +166,7 @@ func (i *Item) remarks() []string {
 	for _, w := range i.Writes {
 		if i.Status == Failed || i.Status == Changed {
 			names := series(slices.Concat(w.Labels, w.Assignees))
-			made = append(made, strings.TrimSpace(cmp.Or(opWords[w.Op], string(w.Op))+" "+names))
+			made = append(made, strings.TrimSpace(w.Op.Past()+" "+names))
 		} else if w.Op == lifecycle.OpDeleteBranch {
 			remarks = append(remarks, "its branch goes too, where that is safe")
 		}

@@ -72,8 +72,9 @@ func (a *attempt) settleDoubt(item *lifecycle.Item) {
 		return
 	}
 	for _, w := range a.todo {
-		deleted := w.Op == lifecycle.OpDeleteBranch && a.inDoubt.BranchID != "" && item.BranchKept == BranchGone
-		if deleted || a.plan.sweep.Policy.Made(w, a.inDoubt, item) {
+		// A branch that is merely kept is not there to delete either.
+		unproven := w.Op == lifecycle.OpDeleteBranch && (a.inDoubt.BranchID == "" || item.BranchKept != BranchGone)
+		if !unproven && a.plan.sweep.Policy.Made(w, a.inDoubt, item) {
 			a.made = append(a.made, w)
 		}
 	}
@@ -86,9 +87,6 @@ func (a *attempt) reconsider(item *lifecycle.Item) error {
 		return nil
 	}
 	policy, now := a.plan.sweep.Policy, a.plan.sweep.Now()
-	if item.Closed && item.BranchID+item.BranchKept == "" {
-		item.BranchID = "unchecked" // the tracker checks as it writes
-	}
 	fresh := a.plan.decide(policy, *item, now)
 	// A read may lag behind our own writes, so it cannot ask for one of them again.
 	wanted := without(fresh.Writes, a.made)

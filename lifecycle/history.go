@@ -1,0 +1,68 @@
+package lifecycle
+
+import (
+	"slices"
+	"strings"
+	"time"
+)
+
+// A history is what a replay works on. Nothing changes it.
+type history struct {
+	policy *Policy
+	rule   *Rule // the item's present rule
+	item   *Item
+	now    time.Time
+}
+
+// stands reports whether there is such a /close or /reopen, and it has not lapsed.
+func (h *history) stands(request *Event) bool {
+	return request != nil && h.now.Sub(request.At) < commandLife
+}
+
+// hasLabelOf reports whether the item carries the stage's label now.
+func (h *history) hasLabelOf(stage Stage) bool { return h.item.HasLabel(h.rule.label(stage)) }
+
+// crossedActs returns the events of the 5 minutes before the write Events[at],
+// back to any earlier step of the reaper's, which saw all that came before it.
+func (h *history) crossedActs(at int) []Event {
+	events, write := h.item.Events, &h.item.Events[at]
+	first := at
+	for ; first > 0 && write.At.Sub(events[first-1].At) < crossing; first-- {
+		e := &events[first-1]
+		step := h.policy.markerOf(e).step
+		if e.Type == WasClosed || e.Type == Reopened || step == Close || step.marks() && write.Type != Labeled ||
+			e.Type == Labeled && h.rule.stageOf(e.Name) != "" && !h.policy.isPerson(e) {
+			break
+		}
+	}
+	return events[first:at]
+}
+
+// robotEditedDescription reports whether the description may hold a robot's words under the author's name.
+func (h *history) robotEditedDescription() bool {
+	return slices.ContainsFunc(h.item.Events, func(e Event) bool {
+		return e.Type == Edited && h.policy.isBot(e.Actor) && !h.policy.admits(h.policy.Advance, e.Actor, h.item)
+	})
+}
+
+// closeLabels returns the label changes that came with the latest closing notice and that still stand.
+func (p *Policy) closeLabels(item *Item) (changes []*Event) {
+	closing := false
+	for i := range item.Events {
+		e := &item.Events[i]
+		switch step := p.markerOf(e).step; {
+		case step == Close:
+			closing = true
+		case e.Type == WasClosed:
+			closing = false
+		case step.marks(), e.Type == Reopened && !p.isReaper(e.Actor), closing && e.Type == Unlabeled && p.Marks(e.Name):
+			closing, changes = false, nil
+		case e.changesLabel():
+			changes = slices.DeleteFunc(changes, func(c *Event) bool { return strings.EqualFold(c.Name, e.Name) })
+			if closing && p.wrote(e) && !p.Marks(e.Name) && !strings.EqualFold(e.Name, FrozenLabel) {
+				changes = append(changes, e)
+			}
+		}
+	}
+	return changes
+}

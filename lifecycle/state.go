@@ -1,0 +1,69 @@
+package lifecycle
+
+import (
+	"slices"
+	"strings"
+)
+
+// A state is what a history comes to. Each part changes only through its own
+// methods, which only a replay calls. Steps just read it.
+type state struct {
+	history
+	cycle
+	clock    idleClock
+	closure  closure
+	requests requests
+	prow     prowRequests
+	past     past
+	notes    []string
+}
+
+// closeNoticeStands reports whether nobody has acted since the closing notice, or in the 5 minutes before it.
+func (s *state) closeNoticeStands() bool {
+	events := s.closure.fromNotice
+	return events != nil && !s.closure.closed && events[0].At.Sub(s.clock.waitStart()) >= crossing
+}
+
+// pushedUnseen reports a push that left no trace in time: commits made long ago and pushed since the latest notice.
+func (s *state) pushedUnseen() bool {
+	return s.stage.marked() && s.head != "" && s.item.Head != "" &&
+		!strings.HasPrefix(strings.ToLower(s.item.Head), s.head) && slices.Contains(s.rule.Activity, Pushes)
+}
+
+// restingStage is where a revival or a reopening leaves the item.
+func (s *state) restingStage() Stage {
+	if s.stage == Frozen {
+		return Frozen
+	}
+	return Fresh
+}
+
+// strayLabels returns the labels that must come off in a stage: those of other
+// stages, and those of a close that the reaper has reversed.
+func (s *state) strayLabels(stage Stage) (stray []string) {
+	for _, other := range labelledStages {
+		if other != stage && s.hasLabelOf(other) {
+			stray = append(stray, s.rule.label(other))
+		}
+	}
+	if s.closure.reopenedByReaper || s.item.Closed {
+		for _, e := range s.policy.closeLabels(s.item) {
+			if e.Type == Labeled && s.item.HasLabel(e.Name) {
+				stray = append(stray, e.Name)
+			}
+		}
+	}
+	return stray
+}
+
+// idleness says how long the item has been idle, and since what.
+func (s *state) idleness() string {
+	idle := "idle " + spell(s.now.Sub(s.clock.start.At)) + ", since " + s.clock.start.describe()
+	if s.notice != nil {
+		return idle + "; " + string(s.stage) + " notice on " + date(s.notice.at)
+	}
+	return idle
+}
+
+// lastNotes keeps a report short, however many commands an item has had refused.
+func lastNotes(notes ...string) []string { return notes[max(0, len(notes)-3):] }
