@@ -10,7 +10,6 @@ import (
 	"github.com/lifecycle-reaper/reaper/lifecycle"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/glob"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/report"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/spelling"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/target"
 )
@@ -144,7 +143,7 @@ func (e *Examination) checkWriting() []Result {
 }
 
 func (e *Examination) checkPoints() []Result {
-	const more = "sign in as a GitHub App, which gets more, or lower the policy's limit"
+	const more = "wait for the next hour, lower the policy's limit, or sign in as a GitHub App, which gets more"
 	usage := e.plan.Report.API
 	need := usage.Points
 	for _, item := range e.plan.Report.Items {
@@ -167,45 +166,4 @@ func (e *Examination) checkPoints() []Result {
 	default:
 		return one(Warning, points, "a run needs about %d, and these checks have left %d; wait an hour", need, left)
 	}
-}
-
-func (e *Examination) checkNames() (results []Result) {
-	if len(e.repos) == 0 {
-		return one(Skipped, names, "there is no repository to compare the policy with")
-	}
-	policy, labels := e.sweep.Policy, slices.Collect(maps.Keys(e.seen.labels))
-	for _, repo := range e.repos {
-		labels = append(labels, repo.Labels...)
-	}
-	for _, label := range spelling.Unmatched(spelling.SelectedLabels(policy), labels) {
-		if !policy.Marks(label) && !strings.EqualFold(label, lifecycle.FrozenLabel) {
-			results = append(results, result(Warning, names, "the policy's label %q matches none in %s%s",
-				label, e.inspected(), suggestion(label, labels)))
-		}
-	}
-	for _, label := range spelling.Unmatched(spelling.WrittenLabels(policy), labels) {
-		if hint := suggestion(label, labels); hint != "" {
-			results = append(results, result(Warning, names, "the policy's label %q would be a new one%s", label, hint))
-		}
-	}
-	repos := e.repoNames()
-	for _, s := range spelling.Selectors(policy) {
-		for _, pattern := range s.Repos {
-			if !slices.ContainsFunc(repos, func(repo string) bool { return glob.Repo(pattern, repo) }) {
-				results = append(results, result(Warning, names,
-					"the policy's repository %q matches none with open items here%s", pattern, suggestion(pattern, repos)))
-			}
-		}
-	}
-	if results == nil {
-		return one(OK, names, "every label and repository that the policy selects by exists")
-	}
-	return results
-}
-
-func suggestion(misspelt string, known []string) string {
-	if near := spelling.Nearest(misspelt, known); near != "" {
-		return `; did you mean "` + near + `"?`
-	}
-	return ""
 }

@@ -184,7 +184,7 @@ func TestEachFaultIsNamedWithItsRemedy(t *testing.T) {
 		},
 		"too few points to write": {
 			func(s *scene) { s.open(50, 100); s.hub.SetBudget(100) },
-			[]string{"FAILED points: a run needs about 2…; sign in as a GitHub App…"},
+			[]string{"FAILED points: a run needs about 2…sign in as a GitHub App…"},
 		},
 		"names that match nothing": {
 			func(s *scene) {
@@ -198,6 +198,13 @@ close: {add-labels: [wont-fix, reaped]}`
 				`warning names: the policy's label "help-wanted" matches none in acme/app; did you mean "help wanted"?`,
 				`warning names: the policy's label "wont-fix" would be a new one; did you mean "wontfix"?`,
 				`warning names: the policy's repository "acme/apps" matches none…; did you mean "acme/app"?`,
+			},
+		},
+		"a misspelt exclude, under an owner": {
+			func(s *scene) { s.targets, s.policy = []string{"acme"}, "exclude: [acme/pap, acne/app, other/app]" },
+			[]string{
+				"warning names: exclude: acme/pap matches no repository…acme/app",
+				`warning names: exclude: acne/app matches none of the targets; did you mean "acme/app"?`,
 			},
 		},
 		"a label on a later page": {

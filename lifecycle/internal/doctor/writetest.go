@@ -99,7 +99,8 @@ func when(possible bool, writes ...lifecycle.Write) []lifecycle.Write {
 func testMarker(which string) string { return markerStart + "step=test-" + which + " -->" }
 
 func testComment(which string) lifecycle.Write {
-	return lifecycle.Write{Op: lifecycle.OpComment, Body: "This is the " + which + " test comment.\n\n" + testMarker(which)}
+	body := "This is the " + which + " test comment.\n\n" + testMarker(which)
+	return lifecycle.Write{Op: lifecycle.OpComment, Body: body}
 }
 
 // A tester writes to one issue of its own.
@@ -257,6 +258,7 @@ func (t *tester) judgeHistory(self string, start time.Time) []Result {
 			"the history's times agree with the Date of replies", "the test began at %s, and the comment is dated %s",
 			start.UTC().Format(time.RFC3339), first.At.UTC().Format(time.RFC3339)),
 		judge(!t.issue.UpdatedAt.Before(first.At.Add(-2*time.Second)),
-			"a write moves the issue's time of update", "that time is %s", t.issue.UpdatedAt.UTC().Format(time.RFC3339)),
+			"a write moves the issue's time of update", "that time is %s",
+			t.issue.UpdatedAt.UTC().Format(time.RFC3339)),
 	}
 }

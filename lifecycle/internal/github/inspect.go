@@ -30,7 +30,8 @@ type inspection struct {
 		ID, NameWithOwner, ViewerPermission string
 		IsArchived                          bool
 		Labels                              *forward[labelNode] `graphql:"labels(first:100)"`
-		Object                              *nodeID             `graphql:"object(expression:$head) @include(if:$commits)"`
+
+		Object *nodeID `graphql:"object(expression:$head) @include(if:$commits)"`
 	} `graphql:"repository(owner:$owner,name:$name)"`
 }
 

@@ -122,9 +122,10 @@ func (s *scene) sendEverything(morePolicy string) *traffic {
 		s.hub.Repo("acme/bare").AddLabels(fmt.Sprint("area/", n))
 	}
 	sent := &traffic{lines: map[string]bool{}}
-	itemsFail := false
+	var failing string // the field for which GitHub times out
 	s.hub.Intercept(func(r *gh.Request, serve func() gh.Reply) gh.Reply {
-		if sent.note(r); itemsFail && r.Asks(inListing) {
+		sent.note(r)
+		if r.Asks(failing) {
 			return gh.BadGateway()
 		}
 		return serve()
@@ -154,8 +155,8 @@ func (s *scene) sendEverything(morePolicy string) *traffic {
 	s.target("other", "other/huge")
 	s.plan().fails("other/huge: its listing broke off")
 
+	failing = inListing
 	s.target("acme/bare")
-	itemsFail = true
 	s.plan().fails("its history cannot be read")
 	return sent
 }
@@ -193,7 +194,7 @@ func (tr *traffic) missing(t *testing.T, withFacts bool) (unsent []string) {
 	return unsent
 }
 
-// sends reports whether the node calls ask or mutate.
+// sends reports whether the node calls mutate, or ask or one of its kin.
 func sends(node ast.Node) bool {
 	call, isCall := node.(*ast.CallExpr)
 	if !isCall {
