@@ -74,20 +74,17 @@ Exit status: 0 done; 1 something failed or was cut short; 2 bad usage, policy or
 		return fmt.Errorf("%w; see %q", err, cmd.CommandPath()+" --help")
 	})
 	root.SetVersionTemplate("{{.Version}}\n")
-	for _, group := range []struct {
-		title    string
-		commands []*cobra.Command
-	}{
-		{"Get started:", []*cobra.Command{a.demoCommand(), a.initCommand(), a.checkCommand(), a.doctorCommand()}},
-		{"Look, and write nothing:", []*cobra.Command{a.planCommand(), a.explainCommand(), a.backtestCommand(), a.outcomesCommand(), a.snapshotCommand()}},
-		{"Write to GitHub:", []*cobra.Command{a.runCommand(), a.serveCommand(), a.undoCommand()}},
-	} {
-		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})
-		for _, cmd := range group.commands {
-			cmd.GroupID = group.title
+	group := func(title string, commands ...*cobra.Command) {
+		root.AddGroup(&cobra.Group{ID: title, Title: title})
+		for _, cmd := range commands {
+			cmd.GroupID = title
 			root.AddCommand(cmd)
 		}
 	}
+	group("Get started:", a.demoCommand(), a.initCommand(), a.checkCommand(), a.doctorCommand())
+	group("Look, and write nothing:",
+		a.planCommand(), a.explainCommand(), a.backtestCommand(), a.outcomesCommand(), a.snapshotCommand())
+	group("Write to GitHub:", a.runCommand(), a.serveCommand(), a.undoCommand())
 	root.AddCommand(a.versionCommand())
 	return root
 }

@@ -112,7 +112,7 @@ func benchmarkSweep(b *testing.B, apply bool) {
 	}
 }
 
-// BenchmarkDecodePage reads one full page as the client does, and with the decoder that wire.go goes around.
+// BenchmarkDecodePage reads one full page as the client does, and with the decoder that transport.go goes around.
 func BenchmarkDecodePage(b *testing.B) {
 	s := newScene(b)
 	s.hub.Generate(gh.Organisation{Login: "sample", Repos: 1, Items: 1000, Seed: 1})

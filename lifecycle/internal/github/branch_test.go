@@ -72,7 +72,8 @@ func TestProtectionShowsToATokenThatIsNoAdministrator(t *testing.T) {
 }
 
 func TestABranchWhoseGuardsCannotBeReadIsKept(t *testing.T) {
-	for _, spot := range []string{"headRef", "defaultBranchRef", "associatedPullRequests", "refUpdateRule", "node.pullRequests"} {
+	spots := []string{"headRef", "defaultBranchRef", "associatedPullRequests", "refUpdateRule", "node.pullRequests"}
+	for _, spot := range spots {
 		t.Run(spot, func(t *testing.T) {
 			s := overHTTP(t)
 			s.policy = deleteBranches

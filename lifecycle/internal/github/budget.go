@@ -14,7 +14,7 @@ import (
 func (c *Client) Usage() report.Usage {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	usage := report.Usage{Requests: int(c.wire.requests.Load()), Points: c.points, HourlyPoints: c.hourlyPoints}
+	usage := report.Usage{Requests: int(c.transport.requests.Load()), Points: c.points, HourlyPoints: c.hourlyPoints}
 	for _, left := range c.pointsLeft {
 		if usage.PointsLeft == nil || left < *usage.PointsLeft {
 			usage.PointsLeft = &left

@@ -37,12 +37,12 @@ type Options struct {
 // A Client serves one run: it remembers what that run has learnt of the server.
 // Reads may be concurrent; Reread and Write may not.
 type Client struct {
-	log    *slog.Logger
-	wire   *wire
-	signIn *signIn
-	pace   *pacer
-	clock  clock
-	facts  lifecycle.Facts // set by List
+	log       *slog.Logger
+	transport *transport
+	signIn    *signIn
+	pace      *pacer
+	clock     clock
+	facts     lifecycle.Facts // set by List
 
 	branches branchChecks
 
@@ -77,15 +77,15 @@ func New(o Options) (*Client, error) {
 		return nil, errors.New("the GraphQL address must hold no credentials and no query; " +
 			"use GITHUB_TOKEN or --token-file")
 	}
-	log, transport := cmp.Or(o.Log, slog.New(slog.DiscardHandler)), cmp.Or(o.Transport, http.DefaultTransport)
+	log, next := cmp.Or(o.Log, slog.New(slog.DiscardHandler)), cmp.Or(o.Transport, http.DefaultTransport)
 	c := &Client{
-		log:      log,
-		wire:     &wire{next: transport, endpoint: endpoint, userAgent: cmp.Or(o.UserAgent, "reaper")},
-		pace:     newPacer(o.WriteInterval, o.MaxWait, log),
-		repoSize: newPageSize(50, longestPage), historySize: newPageSize(30, 50),
+		log:       log,
+		transport: &transport{next: next, endpoint: endpoint, userAgent: cmp.Or(o.UserAgent, "reaper")},
+		pace:      &pacer{interval: o.WriteInterval, maxWait: o.MaxWait, log: log},
+		repoSize:  newPageSize(50, longestPage), historySize: newPageSize(30, 50),
 		eventSize:  newPageSize(longestPage, longestPage),
 		pointsLeft: map[account]int{}, labels: map[string]*labelSet{}, takesLabels: map[repoKind]bool{},
 	}
-	c.signIn, err = newSignIn(c.wire, &c.clock, o)
+	c.signIn, err = newSignIn(c.transport, &c.clock, o)
 	return c, err
 }

@@ -1,6 +1,7 @@
 package github
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -29,11 +30,12 @@ type labelSet struct {
 
 func newLabelSet(repoID string, first *forward[labelNode]) *labelSet {
 	set := &labelSet{repoID: repoID, byName: map[string]labelNode{}}
-	set.learn(first)
+	set.addPage(first)
 	return set
 }
 
-func (s *labelSet) learn(page *forward[labelNode]) bool {
+// addPage reports whether the page was sound.
+func (s *labelSet) addPage(page *forward[labelNode]) bool {
 	if !page.follows(s.cursor) || slices.Contains(page.Nodes, nil) {
 		return false
 	}
@@ -53,29 +55,20 @@ func (c *Client) labelIDs(ctx context.Context, repo string, w lifecycle.Write) (
 		if id == "" && err == nil && w.Op == lifecycle.OpAddLabels {
 			id, err = c.createLabel(ctx, repo, name)
 		}
-		// It may have been made since the labels were read. GitHub's words for that are unknown, so any refusal will do.
+		// Someone may have created it since the labels were read. GitHub's words
+		// for that are not certain, so any refusal leads to another look.
 		if id == "" && (err == nil || errors.As(err, new(fault))) {
-			id, err = c.findLabelAfresh(ctx, repo, name, err)
-		}
-		if err != nil {
-			return nil, err
+			refused := err
+			c.labels[repo].forget()
+			id, err = c.findLabel(ctx, repo, name)
+			err = cmp.Or(err, refused)
 		}
 		if id == "" {
-			return nil, fmt.Errorf("the repository shows no label %q", name)
+			return nil, cmp.Or(err, fmt.Errorf("the repository shows no label %q", name))
 		}
 		ids = append(ids, id)
 	}
 	return ids, nil
-}
-
-// findLabelAfresh returns the earlier error if the label is still not there.
-func (c *Client) findLabelAfresh(ctx context.Context, repo, name string, earlier error) (string, error) {
-	c.labels[repo].forget()
-	id, err := c.findLabel(ctx, repo, name)
-	if id == "" && err == nil {
-		return "", earlier
-	}
-	return id, err
 }
 
 // findLabel returns "" if the repository has no such label.
@@ -87,14 +80,13 @@ func (c *Client) findLabel(ctx context.Context, repo, name string) (string, erro
 	}
 	set, key := c.labels[repo], strings.ToLower(name)
 	for set.byName[key].ID == "" && !set.ended {
-		reply, partial, err := ask[byID[struct{ Labels *forward[labelNode] }]](ctx, c, query{
-			account: c.signIn.accountOf(repo), shape: reflect.TypeFor[byID[shape]](),
-			variables: variables{"id": ID(set.repoID), "after": set.cursor},
-		})
+		q := c.nodeQuery(repo, set.repoID, reflect.TypeFor[byID[shape]]())
+		q.variables["after"] = set.cursor
+		reply, partial, err := ask[byID[struct{ Labels *forward[labelNode] }]](ctx, c, q)
 		if err != nil {
 			return "", err
 		}
-		if !set.learn(reply.Node.Labels) {
+		if !set.addPage(reply.Node.Labels) {
 			return "", partial.explain()
 		}
 	}

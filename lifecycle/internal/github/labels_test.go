@@ -27,7 +27,8 @@ func TestALabelIsFoundInAnyCaseOnAnyPage(t *testing.T) {
 	s := overHTTP(t)
 	repo := s.bare()
 	for n := range 450 {
-		if repo.AddLabels(fmt.Sprint("area/", n)); n == 220 {
+		repo.AddLabels(fmt.Sprint("area/", n))
+		if n == 220 {
 			repo.AddLabels("Lifecycle/Stale")
 		}
 	}

@@ -13,10 +13,10 @@ import (
 )
 
 const (
-	// lastWord lets a write that is under way be answered when the run is stopped.
-	lastWord = 2 * time.Second
-	// settling gives a write of unknown fate time to show, before its item is read again.
-	settling = 2 * time.Second
+	// answerAfterStop lets a write that is under way be answered when the run is stopped.
+	answerAfterStop = 2 * time.Second
+	// writeLag gives a write of unknown fate time to show, before its item is read again.
+	writeLag = 2 * time.Second
 )
 
 // A mutation is one write in GitHub's terms.
@@ -60,13 +60,13 @@ func (c *Client) mutate(ctx context.Context, repo string, request ...*mutation) 
 
 	lingering, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	defer cancel()
-	defer context.AfterFunc(ctx, func() { time.AfterFunc(lastWord, cancel) })()
+	defer context.AfterFunc(ctx, func() { time.AfterFunc(answerAfterStop, cancel) })()
 	shape, vars := mutationShape(request)
 	call := func(ctx context.Context, session *githubv4.Client) error {
 		return session.Mutate(ctx, reflect.New(shape).Interface(), request[0].input, vars)
 	}
 	reply, partial, failed := send[aliased](lingering, c, c.signIn.accountOf(repo), call)
-	c.pace.bookWrites(len(request))
+	c.pace.countWrites(len(request))
 	for i, m := range request {
 		m.made = m.proof.holds(reply, alias(i))
 	}
@@ -136,7 +136,7 @@ func (c *Client) unproven(ctx context.Context, m *mutation, cause error) error {
 		return nil
 	}
 	c.log.Warn("a write may or may not have been made; reading its item again", "cause", cause.Error())
-	if err := sleep(ctx, settling); err != nil {
+	if err := sleep(ctx, writeLag); err != nil {
 		return sweep.Classed(sweep.ErrUncertain, fmt.Errorf("%w, and a write may have been made", err))
 	}
 	m.made = m.readBack != nil && m.readBack(ctx, c)

@@ -52,7 +52,7 @@ func TestACommentThatLandsAfterItsFailureIsNotSentAgain(t *testing.T) {
 	inFakeTime(t, func(s *scene) {
 		issue := s.issueIn("acme/app")
 		s.atFirst(addComment, func(_ *gh.Request, serve func() gh.Reply) gh.Reply {
-			time.AfterFunc(settling/2, func() { serve() })
+			time.AfterFunc(writeLag/2, func() { serve() })
 			return gh.BadGateway()
 		})
 		s.run().complete()
@@ -82,7 +82,8 @@ func TestWritesThatAreNeverAnsweredEndTheRun(t *testing.T) {
 		idle(s.app, 50)
 		s.always(addLabels, gh.BadGateway())
 		run := s.run()
-		same(s, "the statuses", run.Report.Totals().Statuses, map[report.Status]int{report.Failed: 3, report.Deferred: 47})
+		same(s, "the statuses", run.Report.Totals().Statuses,
+			map[report.Status]int{report.Failed: 3, report.Deferred: 47})
 		if !errors.Is(run.Stopped, sweep.ErrStop) || slices.Contains(s.writes(), addComment) {
 			s.Errorf("stopped by %v after %q", run.Stopped, s.writes())
 		}
@@ -97,7 +98,7 @@ func TestAWriteRefusedByItsStatusIsNotSentAgain(t *testing.T) {
 	eachInFakeTime(t, map[string]refused{
 		"the run stops":              {http.StatusUnauthorized, []string{"GitHub refused the credentials"}},
 		"the repository is given up": {http.StatusForbidden, []string{"acme/app: the token may not change labels"}},
-		"each item fails":            {http.StatusUnprocessableEntity, []string{"acme/app#1: HTTP 422", "acme/app#2: HTTP 422"}},
+		"each item fails":            {http.StatusUnprocessableEntity, []string{"#1: HTTP 422", "#2: HTTP 422"}},
 	}, func(s *scene, c refused) {
 		idle(s.app, 2)
 		s.always(addLabels, gh.Status(c.status, "No."))
@@ -149,7 +150,7 @@ func TestAWriteUnderWayAtAStopIsBrieflyWaitedFor(t *testing.T) {
 	}
 	eachInFakeTime(t, map[string]write{
 		"answered":   {2 * time.Second, 2 * time.Second, report.Done},
-		"unanswered": {time.Hour, time.Second + lastWord, report.Failed},
+		"unanswered": {time.Hour, time.Second + answerAfterStop, report.Failed},
 	}, func(s *scene, c write) {
 		issues := idle(s.app, 2)
 		s.atFirst(addComment, func(r *gh.Request, serve func() gh.Reply) gh.Reply {
@@ -160,6 +161,7 @@ func TestAWriteUnderWayAtAStopIsBrieflyWaitedFor(t *testing.T) {
 		defer cancel()
 		run := s.runUntil(ctx)
 		same(s, "the time taken", run.took, c.run)
-		same(s, "the statuses", []report.Status{run.of(issues[0]).Status, run.of(issues[1]).Status}, []report.Status{c.status, report.Deferred})
+		same(s, "the statuses", []report.Status{run.of(issues[0]).Status, run.of(issues[1]).Status},
+			[]report.Status{c.status, report.Deferred})
 	})
 }

@@ -9,8 +9,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"golang.org/x/time/rate"
-
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 )
 
@@ -31,21 +29,16 @@ type pacer struct {
 	interval time.Duration // 0 turns off all but the waits that the server asks for
 	maxWait  time.Duration
 	log      *slog.Logger
-	spacing  *rate.Limiter
 	waits    atomic.Int64 // for a rate limit, so far
 
 	mu          sync.Mutex
 	pausedUntil time.Time
 	pausedFor   string
-	reads       []*span // in the last minute
-	writes      []time.Time
+	reads       []*span     // in the last minute
+	writes      []time.Time // none are kept while pacing is off
 }
 
 type span struct{ start, end time.Time } // end is zero while it runs
-
-func newPacer(interval, maxWait time.Duration, log *slog.Logger) *pacer {
-	return &pacer{interval: interval, maxWait: maxWait, log: log, spacing: rate.NewLimiter(rate.Every(interval), 1)}
-}
 
 func sleep(ctx context.Context, d time.Duration) error {
 	if d > 0 {
@@ -57,7 +50,7 @@ func sleep(ctx context.Context, d time.Duration) error {
 	return sweep.Stopped(ctx)
 }
 
-// limited pauses all requests after one has met a rate limit, for the given time in a row.
+// limited pauses all requests after one has met a rate limit. earlier counts its waits so far.
 func (p *pacer) limited(f *failure, earlier int) error {
 	if earlier >= mostWaits {
 		return sweep.Classed(sweep.ErrStop, fmt.Errorf("still rate limited after %d waits: %w", earlier, f))
@@ -91,7 +84,8 @@ func (p *pacer) resume(ctx context.Context) error {
 		case length <= 0:
 			return sweep.Stopped(ctx)
 		case length > p.maxWait:
-			return sweep.Classed(sweep.ErrStop, fmt.Errorf("a rate limit needs a wait of %s, more than --max-wait (%s); the next run carries on: %s",
+			return sweep.Classed(sweep.ErrStop, fmt.Errorf(
+				"a rate limit needs a wait of %s, more than --max-wait (%s); the next run carries on: %s",
 				length.Round(time.Second), p.maxWait, why))
 		}
 		p.waits.Add(1)
@@ -148,7 +142,7 @@ func (p *pacer) admitRead() *span {
 	return read
 }
 
-// awaitWrites waits until that many writes may be sent, and books none of them.
+// awaitWrites waits until that many writes may be sent. It does not count them.
 func (p *pacer) awaitWrites(ctx context.Context, count int) error {
 	for _, window := range writeWindows {
 		if oldest := len(p.writes) + count - window.writes - 1; oldest >= 0 && oldest < len(p.writes) {
@@ -156,20 +150,16 @@ func (p *pacer) awaitWrites(ctx context.Context, count int) error {
 				fmt.Sprintf("GitHub takes %d writes in %g minutes", window.writes, window.per.Minutes()))
 		}
 	}
-	if err := p.resume(ctx); err != nil || p.interval == 0 {
+	if err := p.resume(ctx); err != nil || len(p.writes) == 0 {
 		return err
 	}
-	return sleep(ctx, time.Duration((1-p.spacing.Tokens())*float64(p.interval)))
+	return sleep(ctx, time.Until(p.writes[len(p.writes)-1].Add(p.interval)))
 }
 
-// bookWrites counts one request of that many writes once it is over, since
+// countWrites counts one request of that many writes once it is over, since
 // GitHub may have counted them at any time until then.
-func (p *pacer) bookWrites(count int) {
-	if p.interval == 0 {
-		return
-	}
-	p.spacing.Reserve()
-	for range count {
-		p.writes = append(p.writes, time.Now())
+func (p *pacer) countWrites(count int) {
+	if p.interval != 0 {
+		p.writes = append(p.writes, slices.Repeat([]time.Time{time.Now()}, count)...)
 	}
 }

@@ -32,7 +32,9 @@ func (s *scene) slow(latency func(n int) time.Duration) (visits func() []visit) 
 }
 
 // busiest returns the most that measure finds in any window that opens or closes with a visit.
-func busiest[N int | time.Duration](visits []visit, window time.Duration, measure func(v visit, from, to time.Time) N) (most N) {
+func busiest[N int | time.Duration](
+	visits []visit, window time.Duration, measure func(v visit, from, to time.Time) N,
+) (most N) {
 	for _, edge := range visits {
 		for _, from := range []time.Time{edge.start, edge.end, edge.end.Add(-window)} {
 			var sum N
@@ -89,7 +91,8 @@ func TestTheHoursWritesEndARunThatMayNotWait(t *testing.T) {
 		idle(s.app, 260)
 		s.options.WriteInterval = time.Second
 		run := s.run().fails("GitHub takes 500 writes in 60 minutes")
-		same(s, "the statuses", run.Report.Totals().Statuses, map[report.Status]int{report.Done: 250, report.Deferred: 10})
+		same(s, "the statuses", run.Report.Totals().Statuses,
+			map[report.Status]int{report.Done: 250, report.Deferred: 10})
 	})
 }
 

@@ -29,8 +29,10 @@ func labelWrite(op lifecycle.Op, names ...string) lifecycle.Write {
 }
 
 var provables = map[string]provable{
-	addLabels:           {rottenIssue, labelWrite(lifecycle.OpAddLabels, stale, frozen), frozen, "other"},
-	removeLabels:        {rottenIssue, labelWrite(lifecycle.OpRemoveLabels, rotten), "[]", `[{"name":"Lifecycle/Rotten"}]`},
+	addLabels: {rottenIssue, labelWrite(lifecycle.OpAddLabels, stale, frozen), frozen, "other"},
+	removeLabels: {
+		rottenIssue, labelWrite(lifecycle.OpRemoveLabels, rotten), "[]", `[{"name":"Lifecycle/Rotten"}]`,
+	},
 	createLabel:         {rottenIssue, labelWrite(lifecycle.OpAddLabels, "new"), `"id"`, `"other"`},
 	addComment:          {rottenIssue, lifecycle.Write{Op: lifecycle.OpComment, Body: "Hello."}, `"node"`, `"other"`},
 	"minimizeComment":   {rottenIssue, lifecycle.Write{Op: lifecycle.OpHideComment}, "true", "false"},
@@ -38,7 +40,9 @@ var provables = map[string]provable{
 	"closePullRequest":  {rottenPull, lifecycle.Write{Op: lifecycle.OpClose}, "CLOSED", "MERGED"},
 	"reopenIssue":       {closedIssue, lifecycle.Write{Op: lifecycle.OpReopen}, "OPEN", "CLOSED"},
 	"reopenPullRequest": {closedPull, lifecycle.Write{Op: lifecycle.OpReopen}, "OPEN", "CLOSED"},
-	"deleteRef":         {closedPull, lifecycle.Write{Op: lifecycle.OpDeleteBranch}, `"headRef":null`, `"headRef":{"id":"1"}`},
+	"deleteRef": {
+		closedPull, lifecycle.Write{Op: lifecycle.OpDeleteBranch}, `"headRef":null`, `"headRef":{"id":"1"}`,
+	},
 }
 
 // try makes the write, and then a comment. It returns how many of the two count as made.

@@ -56,7 +56,8 @@ func TestEveryRequestFitsGitHubsSchema(t *testing.T) {
 				}
 				same(s, "what the code can send, and did not", sent.missing(t, c.policy != ""), nil)
 			})
-			if validate(schema, `query($s: [IssueState!]) { viewer { issues(states: $s) { totalCount } } }`, variables{"s": []any{"MERGED"}}) == nil {
+			const byState = `query($s: [IssueState!]) { viewer { issues(states: $s) { totalCount } } }`
+			if validate(schema, byState, variables{"s": []any{"MERGED"}}) == nil {
 				t.Error("a wrong variable passed, so the check is blind")
 			}
 		})
@@ -72,7 +73,9 @@ func loadSchema(source *graphql.Source) (*graphql.Schema, error) {
 	}
 	for _, definition := range document.Definitions {
 		all := slices.Clone(definition.Fields)
-		definition.Fields = slices.DeleteFunc(definition.Fields, func(f *graphql.FieldDefinition) bool { return all.ForName(f.Name) != f })
+		definition.Fields = slices.DeleteFunc(definition.Fields, func(f *graphql.FieldDefinition) bool {
+			return all.ForName(f.Name) != f
+		})
 		for _, f := range definition.Fields {
 			f.Directives = nil
 		}
@@ -169,7 +172,8 @@ func (tr *traffic) missing(t *testing.T, withFacts bool) (unsent []string) {
 		t.Fatal(err)
 	}
 	positions, text, checked := token.NewFileSet(), tr.text.String(), 0
-	for _, name := range slices.DeleteFunc(files, func(name string) bool { return strings.HasSuffix(name, "_test.go") }) {
+	files = slices.DeleteFunc(files, func(name string) bool { return strings.HasSuffix(name, "_test.go") })
+	for _, name := range files {
 		file, err := parser.ParseFile(positions, name, nil, 0)
 		if err != nil {
 			t.Fatal(err)

@@ -21,21 +21,21 @@ type signIn struct {
 	sessions map[account]*githubv4.Client
 }
 
-func newSignIn(w *wire, clock *clock, o Options) (s *signIn, err error) {
+func newSignIn(base *transport, clock *clock, o Options) (s *signIn, err error) {
 	s = &signIn{url: o.URL, sessions: map[account]*githubv4.Client{}}
 	if o.AppID != 0 {
-		s.app, err = newApp(w, clock, o)
+		s.app, err = newApp(base, clock, o)
 		return s, err
 	}
 	if o.Token == "" || strings.ContainsFunc(o.Token, func(r rune) bool { return r <= ' ' || r > unicode.MaxASCII }) {
 		return nil, errors.New("the token is empty, or holds spaces or characters that no token has")
 	}
 	token := oauth2.StaticTokenSource(&oauth2.Token{AccessToken: o.Token})
-	s.sessions[""] = s.over(&oauth2.Transport{Source: token, Base: w})
+	s.sessions[""] = s.newSession(&oauth2.Transport{Source: token, Base: base})
 	return s, nil
 }
 
-func (s *signIn) over(authorized http.RoundTripper) *githubv4.Client {
+func (s *signIn) newSession(authorized http.RoundTripper) *githubv4.Client {
 	return githubv4.NewEnterpriseClient(s.url, &http.Client{Transport: recorder{authorized}})
 }
 
@@ -56,7 +56,7 @@ func (s *signIn) session(a account) *githubv4.Client {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.sessions[a] == nil {
-		s.sessions[a] = s.over(&installation{app: s.app, owner: string(a)})
+		s.sessions[a] = s.newSession(&installation{app: s.app, owner: string(a)})
 	}
 	return s.sessions[a]
 }

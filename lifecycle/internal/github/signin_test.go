@@ -1,9 +1,7 @@
 package github
 
 import (
-	"fmt"
 	"net/http"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -26,12 +24,13 @@ func (s *scene) signIns() (addresses []string) {
 }
 
 func (s *scene) tokensMade() int {
-	return len(slices.DeleteFunc(s.signIns(), func(address string) bool { return !strings.HasSuffix(address, "/access_tokens") }))
+	return strings.Count(strings.Join(s.signIns(), " "), "/access_tokens")
 }
 
 func TestAnAppUsesTheInstallationOfEachOwner(t *testing.T) {
 	s := overHTTP(t)
-	all := []*gh.Item{s.issueIn("acme/app"), s.issueIn("acme/web"), s.hub.Repo("ana/tool").Pull(ana, ago(100)), s.issueIn("other/tool")}
+	all := []*gh.Item{s.issueIn("acme/app"), s.issueIn("acme/web"),
+		s.hub.Repo("ana/tool").Pull(ana, ago(100)), s.issueIn("other/tool")}
 	s.hub.Person("ana")
 	s.asApp("acme", "ana", "other")
 	s.target("ACME", "acme/web", "ana/tool", "other/tool#1")
@@ -111,7 +110,8 @@ func TestSignInGetsOverAGlitchOrALimit(t *testing.T) {
 	for _, call := range []string{"/installation", "/access_tokens"} {
 		t.Run(call[1:], func(t *testing.T) {
 			eachInFakeTime(t, map[string]gh.Reply{
-				"dropped": {}, "502": gh.BadGateway(), "empty": glitches["empty object"], "limit": gh.SecondaryLimit(time.Minute),
+				"dropped": {}, "502": gh.BadGateway(), "empty": glitches["empty object"],
+				"limit": gh.SecondaryLimit(time.Minute),
 			}, func(s *scene, reply gh.Reply) {
 				issue, done := s.issueIn("acme/app"), false
 				s.asApp("acme")
@@ -151,12 +151,14 @@ func TestTheRESTAddressFollowsFromTheGraphQLOne(t *testing.T) {
 		"data residency":    {"https://api.sample.ghe.com/graphql", "api.sample.ghe.com", false},
 		"Enterprise Server": {"https://git.example:8443/api/graphql", "git.example:8443/api/v3", true},
 	}, func(s *scene, c host) {
-		if s.options.URL = c.graphQL; c.enterprise { // the transport is in process
+		s.options.URL = c.graphQL // the transport is in process
+		if c.enterprise {
 			s.hub.Enterprise()
 		}
 		s.asApp("acme")
 		s.plan().complete()
-		same(s, "the calls", s.signIns(), []string{c.rest + "/orgs/acme/installation", c.rest + "/app/installations/1/access_tokens"})
+		same(s, "the calls", s.signIns(),
+			[]string{c.rest + "/orgs/acme/installation", c.rest + "/app/installations/1/access_tokens"})
 	})
 }
 
@@ -169,13 +171,14 @@ func TestWrongOptionsAreRefusedWithoutRepeatingThem(t *testing.T) {
 		"no address":           {Options{Token: secret}, "must be a URL"},
 		"no scheme":            {Options{URL: "git.example/" + secret, Token: secret}, "must be a URL"},
 		"another scheme":       {Options{URL: "ftp://git.example", Token: secret}, "must be a URL"},
-		"a password in it":     {Options{URL: fmt.Sprintf("https://ana:%s@git.example", secret), Token: secret}, "no credentials"},
+		"a password in it":     {Options{URL: "https://ana:" + secret + "@git.example"}, "no credentials"},
 		"a query in it":        {Options{URL: url + "?token=" + secret, Token: secret}, "no credentials"},
 		"no token":             {Options{URL: url}, "the token is empty"},
 		"a token of two lines": {Options{URL: url, Token: secret + "\nX-Other: 1"}, "characters that no token has"},
 		"a key that is none":   {Options{URL: url, AppID: 1, AppKey: []byte(secret)}, "RSA private key"},
 	} {
-		if _, err := New(c.options); err == nil || !strings.Contains(err.Error(), c.says) || strings.Contains(err.Error(), secret) {
+		_, err := New(c.options)
+		if err == nil || !strings.Contains(err.Error(), c.says) || strings.Contains(err.Error(), secret) {
 			t.Errorf("%s: got %v, want %q", name, err, c.says)
 		}
 	}

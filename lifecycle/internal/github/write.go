@@ -4,11 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/shurcooL/githubv4"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/glob"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 )
 
@@ -111,28 +112,18 @@ func pullIs(state string) proof {
 
 type labelsPayload struct {
 	Labelable struct {
-		Labels *list[struct{ Name string }] `graphql:"labels(first:100)"`
+		Labels *list[labelNode] `graphql:"labels(first:100)"`
 	}
 }
 
 // shows reports whether all these labels are on the item, or else whether all are off it.
 func (p labelsPayload) shows(names []string, on bool) bool {
-	if !p.Labelable.Labels.whole() {
-		return false
+	labels := p.Labelable.Labels
+	carries := func(name string) bool {
+		return slices.ContainsFunc(labels.Nodes, func(l *labelNode) bool { return strings.EqualFold(l.Name, name) })
 	}
-	var carried []string
-	for _, label := range p.Labelable.Labels.Nodes {
-		if label.Name == "" {
-			return false
-		}
-		carried = append(carried, label.Name)
-	}
-	for _, name := range names {
-		if glob.Listed(carried, name) != on {
-			return false
-		}
-	}
-	return true
+	wrong := func(name string) bool { return carries(name) != on }
+	return labels.whole() && !carries("") && !slices.ContainsFunc(names, wrong) // a null name reads as ""
 }
 
 // Write makes the writes in order. The item must come from the latest Reread.

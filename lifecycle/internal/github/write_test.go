@@ -67,7 +67,8 @@ func TestEachStepMakesItsMutationsInOrder(t *testing.T) {
 			same(t, "the status", s.run().complete().of(item).Status, report.Done)
 			s.run().complete()
 			same(t, "the writes of two runs", s.writes(), c.writes)
-			same(t, "the state and reason", []string{string(item.State()), item.CloseReason()}, []string{string(c.state), c.reason})
+			same(t, "the state and reason", []string{string(item.State()), item.CloseReason()},
+				[]string{string(c.state), c.reason})
 			same(t, "the labels", item.Labels(), c.labels)
 		})
 	}
@@ -95,7 +96,8 @@ func TestANoticeRidesWithItsLabelOnceTheRepositoryHasTakenOne(t *testing.T) {
 	idle(s.app, 2)
 	s.app.Pull(ana, ago(99))
 	s.run().complete()
-	same(t, "the writes", s.writes(), []string{addLabels, addComment, addLabels + "+" + addComment, addLabels, addComment})
+	same(t, "the writes", s.writes(),
+		[]string{addLabels, addComment, addLabels + "+" + addComment, addLabels, addComment})
 }
 
 func TestARepositoryThatRefusesIsTriedOnceForEachKind(t *testing.T) {

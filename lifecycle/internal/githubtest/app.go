@@ -76,8 +76,10 @@ func (s *Server) bearerOf(token string) (installation *owner, known bool) {
 }
 
 func (s *Server) serveSignIn(r *Request, path []string) (_ Reply, expected bool) {
-	lookUp := r.Method == http.MethodGet && len(path) == 3 && path[2] == "installation" && (path[0] == "orgs" || path[0] == "users")
-	mint := r.Method == http.MethodPost && len(path) == 4 && path[0] == "app" && path[1] == "installations" && path[3] == "access_tokens"
+	lookUp := r.Method == http.MethodGet && len(path) == 3 && path[2] == "installation" &&
+		(path[0] == "orgs" || path[0] == "users")
+	mint := r.Method == http.MethodPost && len(path) == 4 &&
+		path[0] == "app" && path[1] == "installations" && path[3] == "access_tokens"
 	switch {
 	case !lookUp && !mint:
 		return Reply{}, false

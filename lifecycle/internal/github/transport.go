@@ -1,7 +1,6 @@
 package github
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -19,23 +18,22 @@ var (
 	errOtherHost = errors.New("credentials go only to the configured host")
 )
 
-// The wire lies under every kind of sign-in, so no request escapes its rules:
-// one host, and replies of bounded size.
-type wire struct {
+// A transport sends every request, however it is signed in. It allows only one host, and bounds each reply.
+type transport struct {
 	next      http.RoundTripper
 	endpoint  *url.URL
 	userAgent string
 	requests  atomic.Int64
 }
 
-func (w *wire) RoundTrip(req *http.Request) (*http.Response, error) {
-	if req.URL.Scheme != w.endpoint.Scheme || req.URL.Host != w.endpoint.Host {
+func (t *transport) RoundTrip(req *http.Request) (*http.Response, error) {
+	if req.URL.Scheme != t.endpoint.Scheme || req.URL.Host != t.endpoint.Host {
 		return nil, fmt.Errorf("not following a redirect to %s: %w", req.URL.Host, errOtherHost)
 	}
 	req = req.Clone(req.Context())
-	req.Header.Set("User-Agent", w.userAgent)
-	w.requests.Add(1)
-	resp, err := w.next.RoundTrip(req)
+	req.Header.Set("User-Agent", t.userAgent)
+	t.requests.Add(1)
+	resp, err := t.next.RoundTrip(req)
 	if err != nil {
 		return nil, secretOf(req).hiddenFrom(err)
 	}
@@ -84,7 +82,8 @@ func (x *exchange) in(ctx context.Context) context.Context {
 
 func (x *exchange) fill(resp *http.Response) (err error) {
 	x.status, x.header, x.secret = resp.StatusCode, resp.Header, secretOf(resp.Request)
-	if x.body, err = io.ReadAll(resp.Body); errors.As(err, new(*http.MaxBytesError)) {
+	x.body, err = io.ReadAll(resp.Body)
+	if errors.As(err, new(*http.MaxBytesError)) {
 		err = errTooLarge
 	}
 	return x.secret.hiddenFrom(errors.Join(err, resp.Body.Close()))
@@ -103,5 +102,5 @@ func (r recorder) RoundTrip(req *http.Request) (*http.Response, error) {
 	if err := req.Context().Value(exchangeKey{}).(*exchange).fill(resp); err != nil {
 		return nil, err
 	}
-	return &http.Response{StatusCode: http.StatusOK, Body: io.NopCloser(bytes.NewReader([]byte("{}")))}, nil
+	return &http.Response{StatusCode: http.StatusOK, Body: io.NopCloser(strings.NewReader("{}"))}, nil
 }

@@ -56,12 +56,16 @@ func TestNoCredentialFollowsARedirect(t *testing.T) {
 	}
 }
 
-func TestTheWireSendsOnlyToTheConfiguredHost(t *testing.T) {
+func TestTheTransportSendsOnlyToTheConfiguredHost(t *testing.T) {
 	s := newScene(t)
-	for _, url := range []string{"https://other.example/graphql", "http://api.github.example/graphql", "https://api.github.example:8443/graphql"} {
+	for _, url := range []string{
+		"https://other.example/graphql", "http://api.github.example/graphql",
+		"https://api.github.example:8443/graphql",
+	} {
 		req, err := http.NewRequestWithContext(t.Context(), http.MethodPost, url, nil)
 		s.must(err)
-		if _, err := s.client().wire.RoundTrip(req); !errors.Is(err, errOtherHost) { //nolint:bodyclose // there is no reply
+		_, err = s.client().transport.RoundTrip(req) //nolint:bodyclose // there is no reply
+		if !errors.Is(err, errOtherHost) {
 			t.Errorf("%s: got %v", url, err)
 		}
 	}
@@ -86,7 +90,9 @@ func TestACredentialThatTheServerEchoesIsInNoMessage(t *testing.T) {
 		"500": func(token string) (gh.Reply, error) {
 			return gh.Status(http.StatusInternalServerError, "Bad: "+token), nil
 		},
-		"limit": func(token string) (gh.Reply, error) { return gh.Status(http.StatusTooManyRequests, "Bad: "+token), nil },
+		"limit": func(token string) (gh.Reply, error) {
+			return gh.Status(http.StatusTooManyRequests, "Bad: "+token), nil
+		},
 		"an error": func(token string) (gh.Reply, error) {
 			return gh.Errors(gh.Error{Type: "FORBIDDEN", Message: "Bad: " + token}), nil
 		},
