@@ -26,11 +26,11 @@ func (s *scene) mutations() (names []string) {
 }
 
 // rewrite changes what whole reads say.
-func (s *scene) rewrite(old, new string) {
+func (s *scene) rewrite(from, to string) {
 	s.intercept(func(r *gh.Request, serve func() gh.Reply) gh.Reply {
 		reply := serve()
 		if r.Asks("userContentEdits") {
-			reply.Body = bytes.ReplaceAll(reply.Body, []byte(old), []byte(new))
+			reply.Body = bytes.ReplaceAll(reply.Body, []byte(from), []byte(to))
 		}
 		return reply
 	})
@@ -130,7 +130,8 @@ func TestAWriteTestThatIsStoppedClosesItsIssue(t *testing.T) {
 			}
 			return serve()
 		})
-		if results := s.writeTest(ctx); !slices.ContainsFunc(results, Result.Bad) || s.app.Item(3).State() != gh.Closed {
+		results := s.writeTest(ctx)
+		if !slices.ContainsFunc(results, Result.Bad) || s.app.Item(3).State() != gh.Closed {
 			s.Errorf("its issue is %s after %v", s.app.Item(3).State(), results)
 		}
 	})

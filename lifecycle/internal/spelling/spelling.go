@@ -69,7 +69,8 @@ func Unmatched(patterns, names []string) []string {
 func Nearest(misspelt string, known []string) string {
 	nearest, least := "", 0
 	for _, name := range known {
-		if count, near := slips(misspelt, name); near && (nearest == "" || count < least || count == least && name < nearest) {
+		count, near := slips(misspelt, name)
+		if near && (nearest == "" || count < least || count == least && name < nearest) {
 			nearest, least = name, count
 		}
 	}
@@ -100,7 +101,8 @@ func slips(a, b string) (count int, near bool) {
 }
 
 func words(name string) []string {
-	return strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	separates := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+	return strings.FieldsFunc(strings.ToLower(name), separates)
 }
 
 func digits(name string) string {

@@ -10,12 +10,12 @@ import (
 
 func TestOnlyANameThatIsNearIsSuggested(t *testing.T) {
 	known := []string{
-		"help wanted", "kind/bug", "security", "size/M", "priority/p1", "v1.21-blocker", "acme/kind", "lifecycle/rotten",
-		"docs", "🐛", "Good First Issue",
+		"help wanted", "kind/bug", "security", "size/M", "priority/p1", "v1.21-blocker", "acme/kind",
+		"lifecycle/rotten", "docs", "🐛", "Good First Issue",
 	}
 	for misspelt, want := range map[string]string{
 		"help-wanted": "help wanted", "helpwanted": "help wanted", "good-first-issue": "Good First Issue",
-		"securty": "security", "secuirty": "security", "kind/bgu": "kind/bug", "kind: bug": "kind/bug",
+		"securty": "security", "escurity": "security", "kind/bgu": "kind/bug", "kind: bug": "kind/bug",
 		"acme/knid": "acme/kind", "size/S": "", "priority/p2": "", "v1.20-blocker": "", "lifecycle/frozen": "",
 		"pinned": "", "kind/bugs": "kind/bug", "dog": "", "*": "", "🎉": "", "": "",
 	} {
@@ -28,8 +28,11 @@ func TestOnlyANameThatIsNearIsSuggested(t *testing.T) {
 func TestALabelIsWarnedOfIfItMatchesNoneButIsNearOne(t *testing.T) {
 	policy := &lifecycle.Policy{
 		Default: lifecycle.Rule{Stale: lifecycle.Step{Label: "lifecycle/stale"}},
-		Exempt:  []lifecycle.Selector{{Labels: []string{"help-wanted", "SECURITY", "area/*", "pinned", "epic", "epics"}}},
-		Ignore:  []lifecycle.Selector{{Labels: []string{"help-wanted"}}},
+		Exempt: []lifecycle.Selector{
+			{Labels: []string{"help-wanted", "SECURITY", "area/*"}},
+			{AllLabels: []string{"pinned", "epic", "epics"}},
+		},
+		Ignore: []lifecycle.Selector{{Labels: []string{"help-wanted"}}},
 		Rules: []lifecycle.Rule{{
 			Match: lifecycle.Selector{WithoutLabels: []string{"triaged"}},
 			Close: lifecycle.Step{AddLabels: []string{"wont-fix"}},
