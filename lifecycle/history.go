@@ -55,7 +55,8 @@ func (p *Policy) closeLabels(item *Item) (changes []*Event) {
 			closing = true
 		case e.Type == WasClosed:
 			closing = false
-		case step.marks(), e.Type == Reopened && !p.isReaper(e.Actor), closing && e.Type == Unlabeled && p.Marks(e.Name):
+		case step.marks(), e.Type == Reopened && !p.isReaper(e.Actor),
+			closing && e.Type == Unlabeled && p.Marks(e.Name):
 			closing, changes = false, nil
 		case e.changesLabel():
 			changes = slices.DeleteFunc(changes, func(c *Event) bool { return strings.EqualFold(c.Name, e.Name) })

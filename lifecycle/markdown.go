@@ -132,8 +132,9 @@ func (s *shownText) coverHTML(start, stop int) {
 			continue
 		}
 		end := len(s.source)
-		if closer := htmlClosers[strings.ToLower(s.source[from:inside])].FindStringIndex(s.source[inside:]); closer != nil {
-			end = inside + closer[0]
+		closer := htmlClosers[strings.ToLower(s.source[from:inside])]
+		if at := closer.FindStringIndex(s.source[inside:]); at != nil {
+			end = inside + at[0]
 		}
 		s.cover(inside, end)
 	}

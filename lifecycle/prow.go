@@ -73,7 +73,7 @@ func expressUndo(s *state, d Decision, askedAlready bool) []Write {
 		return missing(s, d.Writes)
 	}
 	if commands := prowCommands(s, &d); commands != "" && !askedAlready {
-		return []Write{comment(marker{step: Revive}, "Please disregard the last notice; it has been taken back.", commands)}
+		return []Write{comment(marker{step: Revive}, takenBack, commands)}
 	}
 	return nil
 }

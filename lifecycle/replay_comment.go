@@ -13,7 +13,8 @@ func (r *replay) applyComment(e *Event) effect {
 		return r.applyOwnComment(e)
 	}
 	if e.Text.marker != nil && r.policy.isBot(e.Actor) && !r.policy.isReaper(e.Actor) {
-		r.note("a notice from " + e.Actor.String() + " does not count; if that was an earlier token, list it under reapers")
+		r.note("a notice from " + e.Actor.String() + " does not count; " +
+			"if that was an earlier token, list it under reapers")
 	}
 	allowed, refusals := r.sortCommands(e)
 	if slices.ContainsFunc(allowed, command.marks) {

@@ -39,13 +39,14 @@ func mendLabels(s *state, waiting Decision) Decision {
 	if waiting.Action != "" || s.item.Closed || s.stage == Fresh || waiting.Cause == CauseExempt {
 		return waiting
 	}
-	d := dueNow(Action(s.stage), waiting.Course, CauseLabel, "already "+string(s.stage)+", but its labels are out of line")
+	const outOfLine = ", but its labels are out of line"
+	d := dueNow(Action(s.stage), waiting.Course, CauseLabel, "already "+string(s.stage)+outOfLine)
 	d.Writes, d.Course.onlyLabels = missing(s, relabel(s, s.stage, &noTerms)), true
 	if d.Writes == nil {
 		return waiting
 	}
 	if s.stage == Frozen {
-		d.Action, d.Course, d.Reason = Freeze, Course{dueNow: Freeze}, "frozen, but its labels are out of line"
+		d.Action, d.Course, d.Reason = Freeze, Course{dueNow: Freeze}, "frozen"+outOfLine
 		if e := s.enteredBy; !s.isLabelOn(Frozen) && e != nil && slices.Contains(e.Text.commands, cmdFreeze) {
 			d.Cause, d.Reason = CauseCommand, e.saying(cmdFreeze)
 		}

@@ -18,7 +18,8 @@ type Taken struct {
 // returns none if a person has acted since, or if that is already done.
 func (p *Policy) Undo(item Item, taken Taken, now time.Time) Decision {
 	item.dropFutureCommits(now)
-	d, _ := p.decide(&item, p.subjectNow(&item), now, func(s *state, _ *Selector) Decision { return undoStep(s, taken) })
+	step := func(s *state, _ *Selector) Decision { return undoStep(s, taken) }
+	d, _ := p.decide(&item, p.subjectNow(&item), now, step)
 	d.Notes, d.Unsettled = nil, item.Partial
 	return d
 }
@@ -84,7 +85,8 @@ func undoWrites(s *state, trace int) []Write {
 	restore := slices.DeleteFunc(labels[OpAddLabels], func(label string) bool {
 		return glob.Listed(labels[OpRemoveLabels], label) || s.policy.Marks(label) || s.rule.stageOf(label) != ""
 	})
-	writes := []Write{{Op: OpReopen}, {Op: OpAddLabels, Labels: restore}, {Op: OpRemoveLabels, Labels: labels[OpRemoveLabels]}}
+	writes := []Write{{Op: OpReopen}, {Op: OpAddLabels, Labels: restore},
+		{Op: OpRemoveLabels, Labels: labels[OpRemoveLabels]}}
 	if e := s.item.Events[trace]; e.Type == Commented {
 		writes = append(writes, Write{Op: OpHideComment, CommentID: e.ID})
 	}

@@ -10,6 +10,8 @@ import (
 // The built-in notices. Each says why it came, what comes when, and only the
 // ways out that work under the policy.
 
+const takenBack = "Please disregard the last notice; it has been taken back."
+
 const reopenRefused = "Sorry, GitHub would not reopen this pull request. That happens when its branch was deleted " +
 	"or force-pushed after it closed, or when the base branch is gone. Restore the branch and say `/reopen` again, " +
 	"or open a new pull request."

@@ -47,7 +47,9 @@ var writeKinds = map[Op]writeKind{
 	OpComment:      {"commented", Commented, OpHideComment, func(*Item, string) bool { return false }}, // see isPosted
 	OpClose:        {"closed it", WasClosed, OpReopen, func(i *Item, _ string) bool { return i.Closed }},
 	OpReopen:       {"reopened it", Reopened, "", func(i *Item, _ string) bool { return !i.Closed }},
-	OpDeleteBranch: {"deleted its branch", "", "", func(i *Item, _ string) bool { return i.Closed && i.BranchID == "" }},
+	OpDeleteBranch: {"deleted its branch", "", "", func(i *Item, _ string) bool {
+		return i.Closed && i.BranchID == ""
+	}},
 	OpHideComment: {"hid the notice", "", "", func(i *Item, id string) bool {
 		return id != "" && slices.ContainsFunc(i.Events, func(e Event) bool { return e.ID == id && e.Hidden })
 	}},

@@ -20,7 +20,7 @@ import (
 func Find(
 	ctx context.Context, s sweep.Sweep, source sweep.Source, since func(now time.Time) time.Time,
 ) (*report.Outcomes, error) {
-	policy := *s.Policy
+	var policies *sweep.Policies
 	r := &report.Outcomes{Version: report.Version}
 	setTimes := func() {
 		r.At = s.Now().UTC().Truncate(time.Second)
@@ -34,12 +34,13 @@ func Find(
 	)
 	gathering := sweep.Gathering{
 		Source: source, Progress: s.Progress,
-		Query: sweep.Query{Scope: s.Scope, Facts: policy.Needs(), UpdatedSince: since},
+		Query: sweep.Query{Scope: s.Scope, Facts: s.Policy.Needs(), UpdatedSince: since},
 		Begin: func(survey sweep.Survey) {
-			policy.Self, r.Warnings = survey.Self, survey.Warnings
+			policies, r.Warnings = sweep.NewPolicies(s.Policy, survey), survey.Warnings
 			setTimes()
 		},
 		Take: func(item *lifecycle.Item) bool {
+			policy := policies.For(item.Repo)
 			history := policy.Explain(*item, r.At)
 			mayBeAStep := func(m lifecycle.Moment) bool {
 				return !m.Event.At.Before(r.Since) && (m.Own || m.Robot && m.Event.Type == lifecycle.WasClosed)

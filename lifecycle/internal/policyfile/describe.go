@@ -74,9 +74,10 @@ func (d *description) selectors(heading string, selectors []lifecycle.Selector) 
 
 func (d *description) rule(r lifecycle.Rule) {
 	if r.Stale.After == lifecycle.Never {
-		d.point("Never goes stale by itself; if labelled %q by hand, it gets a notice%s.", r.Stale.Label, extras(r.Stale))
+		d.point("Never goes stale by itself; if labelled %q by hand, it gets a notice%s.",
+			r.Stale.Label, extras(r.Stale))
 	} else {
-		d.point("Goes stale after %s idle: label %q and a notice%s.", inWords(r.Stale.After), r.Stale.Label, extras(r.Stale))
+		d.point("Goes stale after %s idle: %s.", inWords(r.Stale.After), marking(r.Stale))
 	}
 	switch {
 	case r.SkipRotten:
@@ -84,14 +85,15 @@ func (d *description) rule(r lifecycle.Rule) {
 	case r.Rotten.After == lifecycle.Never:
 		d.point("Never rots, and so never closes, unless labelled %q by hand.", r.Rotten.Label)
 	default:
-		d.point("Rots %s after that notice: label %q and a notice%s.", inWords(r.Rotten.After), r.Rotten.Label, extras(r.Rotten))
+		d.point("Rots %s after that notice: %s.", inWords(r.Rotten.After), marking(r.Rotten))
 		d.closing(r)
 	}
 	kinds := make([]string, len(r.Activity))
 	for i, kind := range r.Activity {
 		kinds[i] = string(kind)
 	}
-	if d.listing("Counts as activity:", kinds); len(kinds) == 0 {
+	d.listing("Counts as activity:", kinds)
+	if len(kinds) == 0 {
 		d.point("Nothing counts as activity.")
 	}
 	d.point("Is revived by %s%s.", revivers[r.ReviveBy], extras(r.Revive))
@@ -119,6 +121,10 @@ func (d *description) closing(r lifecycle.Rule) {
 	if r.DeleteBranch {
 		d.point("Then a pull request's branch is deleted, where that is safe.")
 	}
+}
+
+func marking(s lifecycle.Step) string {
+	return fmt.Sprintf("label %q and a notice%s", s.Label, extras(s))
 }
 
 func extras(step lifecycle.Step) string {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/lifecycle-reaper/reaper/lifecycle"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/glob"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/spelling"
 )
 
 // checkLabels refuses steps whose labels would derail the lifecycle.
@@ -13,7 +14,7 @@ func (f *file) checkLabels(root value) error {
 	tested := testedLabels(f.policy)
 	for _, rule := range allRules(f.policy) {
 		if key, label, problem := labelFault(rule, f.policy.Prow, tested); problem != "" {
-			at, ok := f.labels[place(key, label)]
+			at, ok := f.labels[labelKey(key, label)]
 			if !ok {
 				at = root
 			}
@@ -28,6 +29,7 @@ func allRules(p *lifecycle.Policy) []lifecycle.Rule { return append(slices.Clone
 // labelFault returns the first fault in a rule's labels: under which key, which label, and why.
 func labelFault(rule lifecycle.Rule, prow bool, tested func(string) bool) (key, label, problem string) {
 	stale, rotten := rule.Stale.Label, rule.Rotten.Label
+	stageLabels := []string{stale, rotten, lifecycle.FrozenLabel}
 	for _, own := range [][2]string{{stale, staleLabel}, {rotten, rottenLabel}} {
 		switch label := own[0]; {
 		case strings.EqualFold(stale, rotten), strings.EqualFold(label, lifecycle.FrozenLabel):
@@ -47,7 +49,7 @@ func labelFault(rule lifecycle.Rule, prow bool, tested func(string) bool) (key, 
 		const changesRule = "is tested by a selector, so the item would change rules in mid-cycle; use another label"
 		for _, label := range step.AddLabels {
 			switch {
-			case !strings.EqualFold(label, step.Label) && glob.Listed([]string{stale, rotten, lifecycle.FrozenLabel}, label):
+			case !strings.EqualFold(label, step.Label) && glob.Listed(stageLabels, label):
 				return "add-labels", label, "is a lifecycle label, which only its own step adds"
 			case glob.Listed(step.RemoveLabels, label):
 				return "add-labels", label, "is both added and removed by one step"
@@ -69,23 +71,18 @@ func labelFault(rule lifecycle.Rule, prow bool, tested func(string) bool) (key, 
 
 // testedLabels returns a test of whether any selector looks at a label.
 func testedLabels(p *lifecycle.Policy) func(string) bool {
-	selectors := slices.Concat(p.Exempt, p.Ignore)
-	for _, rule := range p.Rules {
-		selectors = append(selectors, rule.Match)
-	}
 	known := map[string]bool{}
 	var patterns []string
-	for _, s := range selectors {
-		for _, entry := range slices.Concat(s.Labels, s.AllLabels, s.WithoutLabels) {
-			if known[strings.ToLower(entry)] = true; strings.Contains(entry, "*") {
-				patterns = append(patterns, entry)
-			}
+	for _, entry := range spelling.SelectedLabels(p) {
+		known[strings.ToLower(entry)] = true
+		if strings.Contains(entry, "*") {
+			patterns = append(patterns, entry)
 		}
 	}
 	return func(label string) bool {
 		label = strings.ToLower(label)
 		if _, asked := known[label]; !asked {
-			known[label] = slices.ContainsFunc(patterns, func(pattern string) bool { return glob.Match(pattern, label) })
+			known[label] = within([]string{label}, patterns)
 		}
 		return known[label]
 	}

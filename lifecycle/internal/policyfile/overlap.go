@@ -47,11 +47,11 @@ func covers(wide, narrow lifecycle.Selector) bool {
 		return within(narrow.Labels, patterns) ||
 			slices.ContainsFunc(narrow.AllLabels, func(entry string) bool { return within([]string{entry}, patterns) })
 	}
-	if wide.Labels != nil && !hasOneOf(wide.Labels...) ||
+	if before := wide.CreatedBefore; wide.Labels != nil && !hasOneOf(wide.Labels...) ||
 		slices.ContainsFunc(wide.AllLabels, func(entry string) bool { return !hasOneOf(entry) }) ||
 		len(wide.WithoutLabels) > 0 && !within(wide.WithoutLabels, narrow.WithoutLabels) ||
 		wide.Upvotes > narrow.Upvotes || narrow.CreatedAfter.Before(wide.CreatedAfter) ||
-		!wide.CreatedBefore.IsZero() && (narrow.CreatedBefore.IsZero() || narrow.CreatedBefore.After(wide.CreatedBefore)) {
+		!before.IsZero() && (narrow.CreatedBefore.IsZero() || narrow.CreatedBefore.After(before)) {
 		return false
 	}
 	// Every other key must be the same in both, or a list of fewer entries.

@@ -32,10 +32,8 @@ const (
 // Parse reads a policy. A key that it leaves out has its value in builtin, the
 // text of the built-in policy. A fault in the file is an [*Error].
 func Parse(name string, r io.Reader, builtin []byte) (*lifecycle.Policy, error) {
-	policy := &lifecycle.Policy{
-		Bots: builtinBots, Reapers: builtinReapers,
-		Default: lifecycle.Rule{Name: "default", Stale: lifecycle.Step{Label: staleLabel}, Rotten: lifecycle.Step{Label: rottenLabel}},
-	}
+	policy := &lifecycle.Policy{Bots: builtinBots, Reapers: builtinReapers}
+	policy.Default.Name, policy.Default.Stale.Label, policy.Default.Rotten.Label = "default", staleLabel, rottenLabel
 	if err := overlay(policy, "built-in policy", bytes.NewReader(builtin)); err != nil {
 		return nil, err
 	}
@@ -130,9 +128,8 @@ func audience(into *lifecycle.Audience) reader {
 	return func(v value) error {
 		var who []string
 		err := list(&who, oneOf("anyone", "author", "maintainers"))(v)
-		*into = lifecycle.Audience{
-			Anyone: slices.Contains(who, "anyone"), Author: slices.Contains(who, "author"), Maintainers: slices.Contains(who, "maintainers"),
-		}
+		has := func(word string) bool { return slices.Contains(who, word) }
+		*into = lifecycle.Audience{Anyone: has("anyone"), Author: has("author"), Maintainers: has("maintainers")}
 		return err
 	}
 }

@@ -69,16 +69,16 @@ func shortFor(key string, known keys) reader {
 
 func (f *file) stepKeys(step *lifecycle.Step) keys {
 	return keys{
-		"message":       uncut(scalar(&step.Message, message)),
-		"add-labels":    f.locating(list(&step.AddLabels, label)),
-		"remove-labels": f.locating(list(&step.RemoveLabels, label)),
+		"message":       wholeMessage(scalar(&step.Message, message)),
+		"add-labels":    f.rememberLines(list(&step.AddLabels, label)),
+		"remove-labels": f.rememberLines(list(&step.RemoveLabels, label)),
 	}
 }
 
 func (f *file) staleKeys(rule *lifecycle.Rule) keys {
 	known := f.stepKeys(&rule.Stale)
 	known["after"] = scalar(&rule.Stale.After, lifecycle.ParseWait)
-	known["label"] = f.locating(scalar(&rule.Stale.Label, label))
+	known["label"] = f.rememberLines(scalar(&rule.Stale.Label, label))
 	return known
 }
 
@@ -90,7 +90,7 @@ func (f *file) rottenKeys(rule *lifecycle.Rule) keys {
 		}
 		return scalar(&rule.Rotten.After, lifecycle.ParseWait)(v)
 	}
-	known["label"] = f.locating(scalar(&rule.Rotten.Label, label))
+	known["label"] = f.rememberLines(scalar(&rule.Rotten.Label, label))
 	return known
 }
 
@@ -108,25 +108,25 @@ func (f *file) reviveKeys(rule *lifecycle.Rule) keys {
 	return known
 }
 
-// locating remembers where labels are named, for faults that show only in the whole policy.
-func (f *file) locating(read reader) reader {
+// rememberLines remembers where labels are named, for faults that show only in the whole policy.
+func (f *file) rememberLines(read reader) reader {
 	return func(v value) error {
 		if len(v.Content) > mostLabels {
 			return v.errorf("an item holds at most %d labels", mostLabels)
 		}
 		for _, node := range append([]*yaml.Node{v.Node}, v.Content...) {
-			f.labels[place(v.key, node.Value)] = v.child(node, v.key)
+			f.labels[labelKey(v.key, node.Value)] = v.child(node, v.key)
 		}
 		return read(v)
 	}
 }
 
-func place(key, label string) string { return key + " " + strings.ToLower(strings.TrimSpace(label)) }
+func labelKey(key, label string) string { return key + " " + strings.ToLower(strings.TrimSpace(label)) }
 
 var itemNumber = regexp.MustCompile(`^#(\d|\{\{)`)
 
-// uncut refuses a message such as `see #12`, of which YAML would silently keep only "see".
-func uncut(read reader) reader {
+// wholeMessage refuses a message such as `see #12`, of which YAML would silently keep only "see".
+func wholeMessage(read reader) reader {
 	return func(v value) error {
 		if v.Style == 0 && itemNumber.MatchString(v.LineComment) {
 			return v.errorf("YAML takes %s for a comment; put the message in quotes", quote(v.LineComment))

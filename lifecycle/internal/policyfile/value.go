@@ -48,17 +48,14 @@ func (known keys) read(v value) error {
 		}
 		return v.errorf("expected the keys %s, but found %s", strings.Join(names, ", "), found)
 	}
-	// Such an indent moves a key out of its mapping, so it is named before the faults that follow from that.
-	if i := slices.IndexFunc(v.Content, func(n *yaml.Node) bool { return strings.HasPrefix(n.Value, "\u00a0") }); i >= 0 {
-		return v.child(v.Content[i], "").errorf(noBreakSpace)
-	}
 	seen := map[string]int{}
 	for i := 0; i < len(v.Content); i += 2 {
 		key := v.child(v.Content[i], "")
 		name := strings.ToLower(key.Value)
 		switch {
 		case known[name] == nil && otherToolsKey.MatchString(name):
-			return key.errorf(`unknown key %s; to convert a workflow or another bot's file, use "reaper init --import FILE"`, quote(key.Value))
+			return key.errorf("unknown key %s; to convert a workflow or another bot's file, use %q",
+				quote(key.Value), "reaper init --import FILE")
 		case known[name] == nil:
 			return key.errorf("unknown key %s; %s", quote(key.Value), suggest(name, names))
 		case seen[name] != 0:
@@ -108,7 +105,8 @@ func suggest(word string, choices []string) string {
 func scalar[T any](into *T, parse func(string) (T, error)) reader {
 	return func(v value) error {
 		if v.Kind == yaml.MappingNode {
-			return v.errorf(`expected one value, but found keys and values; put text that holds ": " or starts with { in quotes`)
+			return v.errorf(`expected one value, but found keys and values; ` +
+				`put text that holds ": " or starts with { in quotes`)
 		}
 		if v.Kind != yaml.ScalarNode || isNull(v.Node) {
 			return v.errorf("expected one value, but found %s", v.describe())
@@ -133,7 +131,8 @@ func each(entry reader) reader {
 		case isNull(v.Node):
 			return v.errorf("has no value; write [] for an empty list, or remove the key")
 		case v.Kind == yaml.ScalarNode && v.Style == 0 && strings.ContainsAny(v.Value, ",;"):
-			return v.errorf("is %s one entry or several? Put a list in [brackets], or one entry in quotes", quote(v.Value))
+			return v.errorf("is %s one entry or several? Put a list in [brackets], or one entry in quotes",
+				quote(v.Value))
 		case v.Kind != yaml.SequenceNode:
 			entries = []*yaml.Node{v.Node}
 		}
@@ -175,7 +174,8 @@ func word[T any](meanings map[string]T) func(string) (T, error) {
 		lower := strings.ToLower(strings.TrimSpace(text))
 		meaning, ok := meanings[lower]
 		if !ok {
-			return meaning, fmt.Errorf("unknown value %s; %s", quote(text), suggest(lower, slices.Sorted(maps.Keys(meanings))))
+			words := slices.Sorted(maps.Keys(meanings))
+			return meaning, fmt.Errorf("unknown value %s; %s", quote(text), suggest(lower, words))
 		}
 		return meaning, nil
 	}
@@ -199,7 +199,8 @@ func name(text string) (string, error) {
 	case text == "":
 		return "", fmt.Errorf("a name cannot be empty")
 	case strings.IndexAny(text, "“”‘’„") == 0:
-		return "", fmt.Errorf(`%s is in curly quotes, which YAML takes as part of the name; use "straight" ones`, quote(text))
+		return "", fmt.Errorf(`%s is in curly quotes, which YAML takes as part of the name; use "straight" ones`,
+			quote(text))
 	case strings.ContainsRune(text, '\u00a0'):
 		return "", fmt.Errorf("%s holds a no-break space; use a plain one", quote(text))
 	}

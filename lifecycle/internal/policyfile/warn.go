@@ -80,7 +80,8 @@ func needsDirectWrites(r lifecycle.Rule) bool {
 		func(s lifecycle.Step) bool { return len(s.AddLabels)+len(s.RemoveLabels) > 0 })
 }
 
-var namedCommand = regexp.MustCompile(`(?:^|[^\w/.])(/lifecycle (?:frozen|stale|rotten)|/remove-lifecycle(?: frozen)?|/reopen|/close)\b`)
+var namedCommand = regexp.MustCompile(
+	`(?:^|[^\w/.])(/lifecycle (?:frozen|stale|rotten)|/remove-lifecycle(?: frozen)?|/reopen|/close)\b`)
 
 func deadCommand(p *lifecycle.Policy, rule lifecycle.Rule, message string) string {
 	for _, found := range namedCommand.FindAllStringSubmatch(strings.ToLower(message), -1) {

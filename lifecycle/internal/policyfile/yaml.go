@@ -84,7 +84,7 @@ func (x *expansion) expand(node *yaml.Node, depth int) (*yaml.Node, error) {
 		return nil, &Error{x.name, node.Line, "the aliases expand to over 2 MiB, the most that is read"}
 	}
 	if depth > deepest {
-		return nil, &Error{x.name, node.Line, fmt.Sprintf("nesting or aliases go over %d levels deep, the most that is read", deepest)}
+		return nil, &Error{x.name, node.Line, "nesting or aliases go over 32 levels deep, the most that is read"}
 	}
 	if node.Kind == yaml.AliasNode {
 		return x.expand(node.Alias, depth+1)
@@ -150,15 +150,16 @@ const noBreakSpace = "this line has a no-break space where a plain one belongs"
 var (
 	yamlComplaint = regexp.MustCompile(`(?s)^yaml: (?:line (\d+): )?(.*)$`)
 	spacelessKey  = regexp.MustCompile(`^[ -]*[\w-]+:\x{a0}`)
-	// slips are the usual causes of YAML's own messages, which name none of them.
-	slips = []struct {
+	// commonCauses are the usual causes of YAML's own messages, which name none of them.
+	commonCauses = []struct {
 		pattern *regexp.Regexp
 		advice  string
 	}{
 		{regexp.MustCompile(`^[ -]*\t`), "a tab indents this line; YAML takes only spaces"},
 		{regexp.MustCompile(`^[^#"']*\x{a0}`), noBreakSpace},
 		{regexp.MustCompile(`^\x60{3}`), "this line is a Markdown code fence; remove it, and the one that closes it"},
-		{regexp.MustCompile(`^[^#"']*[\[,] *[\w*-]+\[bot\]`), `put a name that ends in [bot] in quotes: "renovate[bot]"`},
+		{regexp.MustCompile(`^[^#"']*[\[,] *[\w*-]+\[bot\]`),
+			`put a name that ends in [bot] in quotes: "renovate[bot]"`},
 		{regexp.MustCompile(`^[^#"']*(?:[\[,] *|[:-] +)[*@\x60]`), "put a value that starts with *, @ or ` in quotes"},
 		{regexp.MustCompile(`^[^#"']*: +\{\{`), "put a message that starts with {{ in quotes"},
 		{regexp.MustCompile(`^[^#"']*\w:[^\s/]`), "a colon needs a space after it"},
@@ -174,14 +175,15 @@ func syntaxError(name, text string, err error) error {
 	lines := strings.Split(text, "\n")
 	for i, line := range lines {
 		if !utf8.ValidString(line) || strings.ContainsRune(line, 0) {
-			return &Error{name, i + 1, "the file's encoding is not UTF-8, nor UTF-16 with a byte-order mark; save it as UTF-8"}
+			return &Error{name, i + 1,
+				"the file's encoding is not UTF-8, nor UTF-16 with a byte-order mark; save it as UTF-8"}
 		}
 	}
 	// YAML may name the line before the fault, and names none for a fault on the first.
 	for i := max(fault.Line, 1) - 1; i < min(fault.Line+1, len(lines)); i++ {
-		for _, slip := range slips {
-			if slip.pattern.MatchString(lines[i]) {
-				return &Error{name, i + 1, slip.advice + " (" + fault.Problem + ")"}
+		for _, cause := range commonCauses {
+			if cause.pattern.MatchString(lines[i]) {
+				return &Error{name, i + 1, cause.advice + " (" + fault.Problem + ")"}
 			}
 		}
 	}

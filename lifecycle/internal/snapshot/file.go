@@ -38,14 +38,16 @@ var errForeign = errors.New("this is not a snapshot; make one with `reaper snaps
 
 // Open reads as far as the first item.
 func Open(name string, r io.Reader) (*File, error) {
-	f := &File{name: name, entry: &io.LimitedReader{R: transform.NewReader(r, unicode.BOMOverride(transform.Nop)), N: largestEntry}}
+	text := transform.NewReader(r, unicode.BOMOverride(transform.Nop))
+	f := &File{name: name, entry: &io.LimitedReader{R: text, N: largestEntry}}
 	f.decoder = json.NewDecoder(f.entry)
 	err := f.readHeader()
 	switch {
 	case f.Format != formatName:
 		return nil, fmt.Errorf("%s: %w", name, errForeign)
 	case f.Version > formatVersion:
-		return nil, fmt.Errorf("%s: this snapshot has version %d, and this reaper reads up to %d; use a newer reaper", name, f.Version, formatVersion)
+		return nil, fmt.Errorf("%s: this snapshot has version %d, and this reaper reads up to %d; use a newer reaper",
+			name, f.Version, formatVersion)
 	case err == nil && (f.Version < 1 || f.At.IsZero()):
 		err = errors.New("its version or time is missing")
 	}
@@ -203,7 +205,8 @@ func decodeItem(text []byte) (lifecycle.Item, error) {
 	}
 	item := stored.item()
 	item.ID = report.RefTo(&item).Name()
-	if item.Repo == "" || item.Number < 1 || item.CreatedAt.IsZero() || item.Kind != lifecycle.Issue && item.Kind != lifecycle.PullRequest ||
+	if item.Repo == "" || item.Number < 1 || item.CreatedAt.IsZero() ||
+		item.Kind != lifecycle.Issue && item.Kind != lifecycle.PullRequest ||
 		!slices.IsSortedFunc(item.Events, func(a, b lifecycle.Event) int { return a.At.Compare(b.At) }) {
 		return item, fmt.Errorf("the item %.80q is not whole", item.ID)
 	}

@@ -94,11 +94,14 @@ func store(i *lifecycle.Item) storedItem {
 	s := storedItem{
 		Repo: i.Repo, Number: i.Number, Kind: i.Kind, Title: i.Title, URL: i.URL,
 		storedActor: storedActor(i.Author), Says: i.Description, CreatedAt: i.CreatedAt, UpdatedAt: i.UpdatedAt,
-		Closed: i.Closed, Locked: i.Locked, Archived: i.Archived, Draft: i.Draft, Pinned: i.Pinned, LinkedPR: i.LinkedPR,
-		Labels: i.Labels, Assignees: i.Assignees, Milestone: i.Milestone, Type: i.Type, Upvotes: i.Upvotes, Head: i.Head,
+		Closed: i.Closed, Locked: i.Locked, Archived: i.Archived, Draft: i.Draft, Pinned: i.Pinned,
+		LinkedPR: i.LinkedPR, Labels: i.Labels, Assignees: i.Assignees, Milestone: i.Milestone,
+		Type: i.Type, Upvotes: i.Upvotes, Head: i.Head,
 	}
 	for _, e := range i.Events {
-		s.Events = append(s.Events, storedEvent{e.Type, e.At.Unix(), storedActor(e.Actor), e.Name, e.Text, e.Hidden, e.Spam})
+		s.Events = append(s.Events, storedEvent{
+			e.Type, e.At.Unix(), storedActor(e.Actor), e.Name, e.Text, e.Hidden, e.Spam,
+		})
 	}
 	return s
 }
@@ -107,13 +110,15 @@ func (s *storedItem) item() lifecycle.Item {
 	i := lifecycle.Item{
 		Repo: unique.Make(s.Repo).Value(), Number: s.Number, Kind: s.Kind, Title: s.Title, URL: s.URL,
 		Author: lifecycle.Actor(s.storedActor), Description: s.Says, CreatedAt: s.CreatedAt, UpdatedAt: s.UpdatedAt,
-		Closed: s.Closed, Locked: s.Locked, Archived: s.Archived, Draft: s.Draft, Pinned: s.Pinned, LinkedPR: s.LinkedPR,
-		Labels: s.Labels, Assignees: s.Assignees, Milestone: s.Milestone, Type: s.Type, Upvotes: s.Upvotes, Head: s.Head,
+		Closed: s.Closed, Locked: s.Locked, Archived: s.Archived, Draft: s.Draft, Pinned: s.Pinned,
+		LinkedPR: s.LinkedPR, Labels: s.Labels, Assignees: s.Assignees, Milestone: s.Milestone,
+		Type: s.Type, Upvotes: s.Upvotes, Head: s.Head,
 		Events: make([]lifecycle.Event, len(s.Events)),
 	}
 	for n, e := range s.Events {
 		i.Events[n] = lifecycle.Event{
-			Type: e.Type, At: time.Unix(e.At, 0).UTC(), Actor: lifecycle.Actor(e.storedActor), Name: e.Name, Text: e.Says, Hidden: e.Hidden, Spam: e.Spam,
+			Type: e.Type, At: time.Unix(e.At, 0).UTC(), Actor: lifecycle.Actor(e.storedActor),
+			Name: e.Name, Text: e.Says, Hidden: e.Hidden, Spam: e.Spam,
 		}
 	}
 	return i

@@ -45,7 +45,8 @@ func (p *Plan) Apply(ctx context.Context, tracker Tracker) {
 		if e.Status != report.Failed || a.touched() {
 			slots--
 		}
-		if inDoubt++; !errors.Is(err, ErrUncertain) {
+		inDoubt++
+		if !errors.Is(err, ErrUncertain) {
 			inDoubt = 0
 		}
 		switch {

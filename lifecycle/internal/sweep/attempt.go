@@ -44,7 +44,7 @@ func (a *attempt) run(ctx context.Context) error {
 		made, err := a.tracker.Write(ctx, item, writes)
 		a.made, a.todo = append(a.made, made...), without(a.todo, made)
 		if errors.Is(err, ErrCannotReopen) {
-			err = a.apologise(ctx, item, err)
+			err = a.explainRefusal(ctx, item, err)
 		}
 		if errors.Is(err, ErrUncertain) {
 			a.inDoubt = &item
@@ -64,7 +64,9 @@ func (a *attempt) run(ctx context.Context) error {
 }
 
 // needsOwnRead reports whether an act since the step's earlier writes must still stop this one.
-func needsOwnRead(w lifecycle.Write) bool { return isClose(w) || w.Op == lifecycle.OpDeleteBranch }
+func needsOwnRead(w lifecycle.Write) bool {
+	return w.Op == lifecycle.OpClose || w.Op == lifecycle.OpDeleteBranch
+}
 
 // settleDoubt counts as made those unanswered writes that the new read shows.
 func (a *attempt) settleDoubt(item *lifecycle.Item) {
@@ -74,7 +76,7 @@ func (a *attempt) settleDoubt(item *lifecycle.Item) {
 	for _, w := range a.todo {
 		// A branch that is merely kept is not there to delete either.
 		unproven := w.Op == lifecycle.OpDeleteBranch && (a.inDoubt.BranchID == "" || item.BranchKept != BranchGone)
-		if !unproven && a.plan.sweep.Policy.Made(w, a.inDoubt, item) {
+		if !unproven && a.plan.policies.For(item.Repo).Made(w, a.inDoubt, item) {
 			a.made = append(a.made, w)
 		}
 	}
@@ -86,7 +88,7 @@ func (a *attempt) reconsider(item *lifecycle.Item) error {
 	if len(a.todo) == 0 {
 		return nil
 	}
-	policy, now := a.plan.sweep.Policy, a.plan.sweep.Now()
+	policy, now := a.plan.policies.For(item.Repo), a.plan.sweep.Now()
 	fresh := a.plan.decide(policy, *item, now)
 	// A read may lag behind our own writes, so it cannot ask for one of them again.
 	wanted := without(fresh.Writes, a.made)
@@ -105,19 +107,19 @@ func (a *attempt) reconsider(item *lifecycle.Item) error {
 	return nil
 }
 
-// apologise posts the reply that goes with a refused reopening, if there is one.
-func (a *attempt) apologise(ctx context.Context, item lifecycle.Item, refused error) error {
+// explainRefusal posts the reply that goes with a refused reopening, if there is one.
+func (a *attempt) explainRefusal(ctx context.Context, item lifecycle.Item, refused error) error {
 	if body := a.todo[0].Body; body != "" {
 		made, err := a.tracker.Write(ctx, item, []lifecycle.Write{{Op: lifecycle.OpComment, Body: body}})
-		if a.made = append(a.made, made...); Fatal(err) || errors.Is(err, ErrWaited) {
+		a.made = append(a.made, made...)
+		if Fatal(err) || errors.Is(err, ErrWaited) {
 			return err
 		}
 	}
 	return fmt.Errorf("GitHub will not reopen it; its branch may be gone: %w", refused)
 }
 
-func isClose(w lifecycle.Write) bool { return w.Op == lifecycle.OpClose }
-
 func without(writes, drop []lifecycle.Write) []lifecycle.Write {
-	return slices.DeleteFunc(slices.Clone(writes), func(w lifecycle.Write) bool { return slices.ContainsFunc(drop, w.Same) })
+	dropped := func(w lifecycle.Write) bool { return slices.ContainsFunc(drop, w.Same) }
+	return slices.DeleteFunc(slices.Clone(writes), dropped)
 }

@@ -13,12 +13,12 @@ import (
 
 // Explain reads the one item that the scope names, and shows how it is decided.
 func (s Sweep) Explain(ctx context.Context, source Source) (*report.Explanation, error) {
-	policy := *s.Policy
+	var policies *Policies
 	var found *lifecycle.Item
 	var why []string
 	gathering := Gathering{
-		Source: source, Progress: Silent{}, Query: Query{Scope: s.Scope, Facts: policy.Needs()},
-		Begin: func(survey Survey) { policy.Self, why = survey.Self, survey.Warnings },
+		Source: source, Progress: Silent{}, Query: Query{Scope: s.Scope, Facts: s.Policy.Needs()},
+		Begin: func(survey Survey) { policies, why = NewPolicies(s.Policy, survey), survey.Warnings },
 		Take: func(item *lifecycle.Item) bool {
 			found = item
 			return !item.Partial
@@ -33,15 +33,15 @@ func (s Sweep) Explain(ctx context.Context, source Source) (*report.Explanation,
 	case found == nil:
 		return nil, errors.New(strings.Join(append([]string{"nothing to explain"}, why...), ": "))
 	}
-	return explain(&policy, *found, s.Now()), nil
+	return explain(policies.For(found.Repo), *found, s.Now()), nil
 }
 
 func explain(policy *lifecycle.Policy, item lifecycle.Item, now time.Time) *report.Explanation {
 	d := policy.Decide(item, now)
 	now = now.UTC().Truncate(time.Second)
 	e := &report.Explanation{
-		Version: report.Version, At: now, Ref: report.RefTo(&item),
-		Rule: d.Rule, Stage: d.Stage, LastActivity: d.LastActivity, Action: d.Action, Cause: d.Cause, Reason: d.Reason, Notes: d.Notes,
+		Version: report.Version, At: now, Ref: report.RefTo(&item), Rule: d.Rule, Stage: d.Stage,
+		LastActivity: d.LastActivity, Action: d.Action, Cause: d.Cause, Reason: d.Reason, Notes: d.Notes,
 		Steps: append([]lifecycle.Due{}, d.Course.Steps(now)...),
 	}
 	for _, rule := range policy.Rules {

@@ -26,9 +26,9 @@ func (p *Plan) forecast(start time.Time, taken report.Status) []report.Week {
 		e.Next, e.ClosesAt = lifecycle.Due{}, time.Time{}
 		futures[i] = future{entry: e, course: e.course}
 		if e.Status == taken {
-			f.take(&futures[i], lifecycle.Due{Action: e.Action, At: start}, 0)
+			f.takeStep(&futures[i], lifecycle.Due{Action: e.Action, At: start}, 0)
 		} else {
-			f.book(&futures[i], 0)
+			f.schedule(&futures[i], 0)
 		}
 	}
 	limit := p.sweep.Policy.Limit
@@ -51,7 +51,7 @@ func (p *Plan) forecast(start time.Time, taken report.Status) []report.Week {
 			if item.Next.Action == "" {
 				item.Next = step
 			}
-			f.take(item, step, run)
+			f.takeStep(item, step, run)
 		}
 	}
 	return f.weeks
@@ -71,16 +71,16 @@ type future struct {
 
 func (f *forecast) timeOf(run int) time.Time { return f.start.AddDate(0, 0, run) }
 
-// book files an item under the first run after the given one at which it is due.
-func (f *forecast) book(item *future, run int) {
-	var comes bool
-	if item.next, comes = item.course.Next(f.timeOf(run)); comes {
+// schedule files an item under the first run after the given one at which it is due.
+func (f *forecast) schedule(item *future, run int) {
+	if next, comes := item.course.Next(f.timeOf(run)); comes {
+		item.next = next
 		first := run + max(1, int((item.next.At.Sub(f.timeOf(run))+day-1)/day))
 		f.due[first] = append(f.due[first], item)
 	}
 }
 
-func (f *forecast) take(item *future, step lifecycle.Due, run int) {
+func (f *forecast) takeStep(item *future, step lifecycle.Due, run int) {
 	week := &report.Week{}
 	if run/7 < len(f.weeks) {
 		week = &f.weeks[run/7]
@@ -96,7 +96,7 @@ func (f *forecast) take(item *future, step lifecycle.Due, run int) {
 	default:
 	}
 	item.course = item.course.After(f.timeOf(run))
-	f.book(item, run)
+	f.schedule(item, run)
 }
 
 // A queue is a heap of the items that are due, most urgent first.

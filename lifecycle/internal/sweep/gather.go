@@ -3,6 +3,8 @@ package sweep
 import (
 	"cmp"
 	"context"
+	"fmt"
+	"maps"
 	"slices"
 	"sync"
 
@@ -22,7 +24,7 @@ type Gathering struct {
 	// Take is offered each item once, and again with its whole history if it
 	// returns false for a partial one. Calls may overlap.
 	Take func(*lifecycle.Item) (enough bool)
-	// Miss, if set, gets the name and labels of each item that was listed but could not be read whole.
+	// Miss, if set, gets each item that was listed but could not be read whole, without its history.
 	Miss func(lifecycle.Item, error)
 }
 
@@ -32,12 +34,15 @@ func (g *Gathering) Run(ctx context.Context) ([]report.Problem, error) {
 		mu       sync.Mutex
 		problems []report.Problem
 		seen     = map[string]bool{}
-		wanting  = map[Key]outline{}
+		wanting  = map[Key]lifecycle.Item{} // without their histories
 	)
 	locked := func(do func()) {
 		mu.Lock()
 		defer mu.Unlock()
 		do()
+	}
+	problem := func(target string, err error) {
+		locked(func() { problems = append(problems, report.Problem{Target: target, Message: err.Error()}) })
 	}
 	fatal := g.Source.List(ctx, g.Query, Sink{
 		Begin: func(s Survey) {
@@ -46,63 +51,47 @@ func (g *Gathering) Run(ctx context.Context) ([]report.Problem, error) {
 		},
 		Item: func(item lifecycle.Item) {
 			var again bool
-			if locked(func() { again, seen[item.ID] = seen[item.ID], true }); again {
+			locked(func() { again, seen[item.ID] = seen[item.ID], true })
+			if again {
 				return
 			}
 			if item.Horizon.Equal(Unread) || !g.Take(&item) {
-				locked(func() { wanting[KeyOf(&item)] = outline{report.RefTo(&item), item.Labels} })
+				item.Events = nil
+				locked(func() { wanting[KeyOf(&item)] = item })
 			}
 			g.Progress.Advance()
 		},
-		Problem: func(target string, err error) {
-			locked(func() { problems = append(problems, report.Problem{Target: target, Message: err.Error()}) })
-		},
+		Problem: problem,
 	})
-	miss := func(o outline, err error) {
-		if g.Miss != nil {
-			g.Miss(lifecycle.Item{Repo: o.Repo, Number: o.Number, Kind: o.Kind, Title: o.Title, URL: o.URL, Labels: o.labels}, err)
-		}
-	}
 	if fatal == nil && len(wanting) > 0 {
 		g.Progress.Start("reading histories", len(wanting))
-		fatal = g.Source.Read(ctx, inOrder(wanting), func(key Key, item lifecycle.Item, err error) {
-			var listed outline
+		keys := slices.SortedFunc(maps.Keys(wanting), func(a, b Key) int {
+			return cmp.Or(cmp.Compare(a.Repo, b.Repo), wanting[a].Number-wanting[b].Number)
+		})
+		fatal = g.Source.Read(ctx, keys, func(key Key, item lifecycle.Item, err error) {
+			var listed lifecycle.Item
 			locked(func() {
 				listed = wanting[key]
-				if delete(wanting, key); err != nil {
-					problems = append(problems, report.Problem{Target: listed.Name(), Message: "its history cannot be read: " + err.Error()})
-				}
+				delete(wanting, key)
 			})
-			if err != nil {
-				miss(listed, err)
-			} else {
+			if err == nil {
 				g.Take(&item)
+			} else {
+				problem(report.RefTo(&listed).Name(), fmt.Errorf("its history cannot be read: %w", err))
+				g.miss(listed, err)
 			}
 			g.Progress.Advance()
 		})
 	}
 	for _, listed := range wanting {
-		miss(listed, fatal)
+		g.miss(listed, fatal)
 	}
 	slices.SortStableFunc(problems, func(a, b report.Problem) int { return cmp.Compare(a.Target, b.Target) })
 	return slices.Compact(problems), fatal
 }
 
-// An outline is all that is kept of an item while it waits for its history.
-type outline struct {
-	report.Ref
-	labels []string
-}
-
-func inOrder(wanting map[Key]outline) []Key {
-	keys := make([]Key, 0, len(wanting))
-	for key := range wanting {
-		keys = append(keys, key)
+func (g *Gathering) miss(listed lifecycle.Item, err error) {
+	if g.Miss != nil {
+		g.Miss(listed, err)
 	}
-	slices.SortFunc(keys, func(a, b Key) int { return byName(wanting[a].Ref, wanting[b].Ref) })
-	return keys
-}
-
-func byName(a, b report.Ref) int {
-	return cmp.Or(cmp.Compare(a.Repo, b.Repo), cmp.Compare(a.Number, b.Number))
 }

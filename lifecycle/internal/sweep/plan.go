@@ -34,10 +34,11 @@ type Plan struct {
 	// Stopped is the error that cut the work short, if one did. The report names it too.
 	Stopped error
 
-	sweep   Sweep
-	decide  decider
-	entries []*entry // in the report's order
-	wrote   bool
+	sweep    Sweep
+	policies *Policies
+	decide   decider
+	entries  []*entry // in the report's order
+	wrote    bool
 }
 
 // A decider is [lifecycle.Policy.Decide], or its counterpart for an undo.
@@ -57,14 +58,10 @@ type step struct {
 // Plan decides on every item, and writes nothing: a Source cannot.
 func (s Sweep) Plan(ctx context.Context, source Source) *Plan {
 	query, now := Query{Scope: s.Scope, Facts: s.Policy.Needs() | s.ExtraFacts}, s.Now()
-	if since, reopens := s.Policy.ReopensSince(now); reopens {
+	query.Kind, query.Branches = policyfile.OnlyKind(s.Policy), policyfile.DeletesBranches(s.Policy)
+	if since, reopens := s.Policy.ReopensSince(now); reopens || query.Branches {
 		query.ClosedWithin = now.Sub(since)
 	}
-	if policyfile.DeletesBranches(s.Policy) {
-		since, _ := s.Policy.ReopensSince(now)
-		query.ClosedWithin, query.Branches = now.Sub(since), true
-	}
-	query.Kind = policyfile.OnlyKind(s.Policy)
 	if s.Recent != 0 {
 		p := s.plan(ctx, source, query, report.Sweep, decideAnswer)
 		p.forecast(p.Report.At, report.Planned) // weeks would mislead, with most items left out
@@ -76,12 +73,11 @@ func (s Sweep) Plan(ctx context.Context, source Source) *Plan {
 }
 
 func (s Sweep) plan(ctx context.Context, source Source, query Query, command report.Command, decide decider) *Plan {
-	policy := *s.Policy
-	s.Policy, s.Progress, s.Log = &policy, cmp.Or[Progress](s.Progress, Silent{}), cmp.Or(s.Log, slog.New(slog.DiscardHandler))
+	s.Progress, s.Log = cmp.Or[Progress](s.Progress, Silent{}), cmp.Or(s.Log, slog.New(slog.DiscardHandler))
 	now := s.Now()
 	r := &report.Report{Version: report.Version, Command: command, DryRun: true}
 	if command == report.Sweep {
-		r.Waits = report.WaitsOf(&policy)
+		r.Waits = report.WaitsOf(s.Policy)
 	}
 	p := &Plan{Report: r, sweep: s, decide: decide}
 	var mu sync.Mutex
@@ -93,23 +89,23 @@ func (s Sweep) plan(ctx context.Context, source Source, query Query, command rep
 	gathering := Gathering{
 		Source: source, Progress: s.Progress, Query: query,
 		Begin: func(survey Survey) {
-			now = s.Now()
-			policy.Self, r.Warnings = survey.Self, survey.Warnings
+			now, p.policies, r.Warnings = s.Now(), NewPolicies(s.Policy, survey), survey.Warnings
 		},
 		Take: func(item *lifecycle.Item) bool {
 			if s.Recent != 0 && now.Sub(item.UpdatedAt) > s.Recent {
 				return true
 			}
-			d := decide(&policy, *item, now)
-			if !d.Unsettled && s.lists(item, &d) {
+			d := decide(p.policies.For(item.Repo), *item, now)
+			if !d.Unsettled && s.isReported(item, &d) {
 				add(newEntry(item, &d))
 			}
 			return !d.Unsettled
 		},
 		Miss: func(item lifecycle.Item, err error) {
-			shown := policy.Decide(item, now)
+			shown := p.policies.For(item.Repo).Decide(item, now)
 			add(&entry{Item: report.Item{
-				Ref: report.RefTo(&item), Rule: shown.Rule, Stage: shown.Stage, Action: lifecycle.None, Status: report.Failed, Cause: report.CauseUnread,
+				Ref: report.RefTo(&item), Rule: shown.Rule, Stage: shown.Stage, Action: lifecycle.None,
+				Status: report.Failed, Cause: report.CauseUnread,
 				Reason: "nothing is decided without its whole history", Error: fmt.Sprint(err),
 			}})
 		},
@@ -121,8 +117,8 @@ func (s Sweep) plan(ctx context.Context, source Source, query Query, command rep
 	return p
 }
 
-// lists leaves out closed items, unless there is something to say or they were asked for by number.
-func (s Sweep) lists(item *lifecycle.Item, d *lifecycle.Decision) bool {
+// isReported leaves out closed items, unless there is something to say or they were asked for by number.
+func (s Sweep) isReported(item *lifecycle.Item, d *lifecycle.Decision) bool {
 	return !item.Closed || d.Action != lifecycle.None || len(d.Notes) > 0 || d.Cause == lifecycle.CauseUnanswered ||
 		slices.ContainsFunc(s.Scope.Targets, func(t target.Target) bool { return t.Number == item.Number })
 }
@@ -171,10 +167,8 @@ type turn struct {
 }
 
 func (a turn) compare(b turn) int {
-	if order := cmp.Or(urgency(a.action)-urgency(b.action), a.idle.Compare(b.idle)); order != 0 {
-		return order
-	}
-	return byName(*a.ref, *b.ref)
+	return cmp.Or(urgency(a.action)-urgency(b.action), a.idle.Compare(b.idle),
+		cmp.Compare(a.ref.Repo, b.ref.Repo), a.ref.Number-b.ref.Number)
 }
 
 func (e *entry) turn() turn {

@@ -36,7 +36,8 @@ type takenStep struct {
 func NewUndoing(run *report.Report) (*Undoing, error) {
 	switch {
 	case run.DryRun:
-		return nil, errors.New("this is the report of a dry run, which changed nothing; undo takes the JSON report of `reaper run`")
+		return nil, errors.New("this is the report of a dry run, which changed nothing; " +
+			"undo takes the JSON report of `reaper run`")
 	case run.Command == report.Undo:
 		return nil, errors.New("this is the report of an undo; the next run marks again whatever is due")
 	}
@@ -44,8 +45,7 @@ func NewUndoing(run *report.Report) (*Undoing, error) {
 	u := &Undoing{steps: map[string]takenStep{}}
 	for _, item := range run.Items {
 		begun := (item.Status == report.Failed || item.Status == report.Changed) && len(item.Writes) > 0
-		marksOrCloses := item.Action == lifecycle.MarkStale || item.Action == lifecycle.MarkRotten || item.Action == lifecycle.Close
-		if !marksOrCloses || item.Status != report.Done && !begun {
+		if urgency(item.Action) == 0 || item.Action == lifecycle.None || item.Status != report.Done && !begun {
 			continue
 		}
 		t, err := target.Parse(item.Name())
@@ -55,7 +55,8 @@ func NewUndoing(run *report.Report) (*Undoing, error) {
 		made := func(op lifecycle.Op) bool {
 			return slices.ContainsFunc(item.Writes, func(w report.Write) bool { return w.Op == op })
 		}
-		step := takenStep{lifecycle.Taken{Action: item.Action, By: ended, Noticed: made(lifecycle.OpComment)}, made(lifecycle.OpDeleteBranch)}
+		taken := lifecycle.Taken{Action: item.Action, By: ended, Noticed: made(lifecycle.OpComment)}
+		step := takenStep{taken, made(lifecycle.OpDeleteBranch)}
 		if item.Writes == nil { // a report need not list them
 			step.Noticed = item.Action != lifecycle.Close || item.Cause != lifecycle.CauseCommand
 		}
@@ -85,7 +86,7 @@ func (u *Undoing) decide(policy *lifecycle.Policy, item lifecycle.Item, now time
 	}
 	d := policy.Undo(item, step.Taken, now)
 	if step.deletedBranch && d.Action == lifecycle.Reopen {
-		d.Notes = append(d.Notes, "its deleted branch cannot be taken back; restore it on GitHub, or it will not reopen")
+		d.Notes = append(d.Notes, "its deleted branch cannot be taken back; restore it, or it will not reopen")
 	}
 	return d
 }

@@ -39,7 +39,8 @@ func Parse(text string) (Target, error) {
 func ParsePattern(text string) (string, error) {
 	t, err := parse(text)
 	if err == nil && t.Number != 0 {
-		return "", fmt.Errorf("%q: this takes repositories, not items; to spare one item, freeze it or give it a label", text)
+		return "", fmt.Errorf("%q: this takes repositories, not items; "+
+			"to spare one item, freeze it or give it a label", text)
 	}
 	return t.Repo(), err
 }
