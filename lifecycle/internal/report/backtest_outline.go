@@ -42,15 +42,15 @@ type closingGroup struct {
 
 const (
 	caveatsHeading = "What a replay cannot know"
-	tallyNote      = "Regretted: later merged, or a person came back. Judged: closed at least a year ago. " +
-		"In a year: judged, and regretted within a year. Share: those, of the judged."
+	tallyNote      = "Judged: closed at least a year ago. In a year: judged, and regretted within a year. " +
+		"Share: those, of the judged. Regretted: merged, or a person came back, however much later."
 )
 
-var tallyColumns = []string{"Closed", "Regretted", "Merged", "Judged", "In a year", "Share"}
+var tallyColumns = []string{"Share", "In a year", "Judged", "Closed", "Regretted", "Merged"}
 
 func (t Tally) row(name string) namedRow {
 	return namedRow{Name: name, Cells: []string{
-		count(t.Closed), count(t.Regretted), count(t.Merged), count(t.Judged), count(t.RegrettedInYear), t.share(),
+		t.share(), count(t.RegrettedInYear), count(t.Judged), count(t.Closed), count(t.Regretted), count(t.Merged),
 	}}
 }
 
@@ -123,12 +123,12 @@ func (o *Outcome) outline(tallest int) policyOutline {
 func (o *Outcome) otherWaits() table {
 	t := table{
 		Heading: "With other waits before stale", Note: "Issues, PRs: the share for that kind alone.",
-		Name: "Wait", Columns: []string{"Closed", "Judged", "In a year", "Share", "Issues", "PRs"},
+		Name: "Wait", Columns: []string{"Share", "Issues", "PRs", "In a year", "Judged", "Closed"},
 	}
 	for _, p := range o.Curve {
 		row := namedRow{Name: p.wait() + "d", Marked: p.Current, Cells: []string{
-			count(p.Closed), count(p.Judged), count(p.RegrettedInYear),
 			p.share(), p.Issues.share(), p.PullRequests.share(),
+			count(p.RegrettedInYear), count(p.Judged), count(p.Closed),
 		}}
 		if p.Current {
 			row.Name += " (own)"

@@ -19,7 +19,10 @@ type repoColumn struct {
 // repoTable shows which repositories a report touches most. It has no rows if there is only one.
 func (r *Report) repoTable() table {
 	const soon = 30 * day
-	t := table{Heading: byRepository, Name: "Repository"}
+	t := table{
+		Heading: byRepository, Name: "Repository",
+		Note: "Due: a step in this run. Closing: will close within 30 days, if nobody acts.",
+	}
 	columns := []repoColumn{
 		{"Failed", func(i *Item) bool { return i.Status == Failed }},
 		{"Due", func(i *Item) bool { return i.Action != lifecycle.None }},
@@ -31,7 +34,6 @@ func (r *Report) repoTable() table {
 	if !slices.ContainsFunc(r.Items, columns[0].counts) {
 		columns = columns[1:]
 	}
-	t.Note = "Due: a step in this run. Closing: will close within 30 days, if nobody acts."
 	counts := map[string][]int{}
 	for _, item := range r.Items {
 		if counts[item.Repo] == nil {
