@@ -48,7 +48,8 @@ func TestBrowserFiltersExactly(t *testing.T) {
 	r.Items[1].Repo, r.Items[2].Repo = "acme/app", "acme/app-web" // #200 and #201
 	b := newTab(t, r)
 	for words, want := range map[string][]int{
-		"repo-1": {100}, "ACME/repo-1": {100}, "app": {200}, "app-w": {201}, "#100": {100}, "repo-3#301": {301}, "(": {},
+		"repo-1": {100}, "ACME/repo-1": {100}, "app": {200}, "app-w": {201},
+		"#100": {100}, "repo-3#301": {301}, "(": {},
 	} {
 		b.do(chromedp.SendKeys(filterBox, words))
 		b.shows(words, want...)

@@ -30,7 +30,8 @@ func (e *Explanation) writeText(t *terminal) error {
 
 	t.heading(strong, "If nobody acts")
 	for _, step := range e.Steps {
-		t.say(actionWords[step.Action].tone, "  "+date(step.At)+"  ", participle(step.Action)+", "+relativeDay(e.At, step.At))
+		t.say(actionWords[step.Action].tone, "  "+date(step.At)+"  ",
+			participle(step.Action)+", "+relativeDay(e.At, step.At))
 	}
 	if len(e.Steps) == 0 {
 		t.say(neutral, "  ", "nothing more happens")

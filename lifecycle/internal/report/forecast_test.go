@@ -11,7 +11,8 @@ func TestTheForecastShowsRemindersAndLocksOnlyIfThereAreAny(t *testing.T) {
 	for _, f := range []Format{Text, Markdown, HTML} {
 		r := shortPlan()
 		r.Forecast[2].Lock = 7
-		if out := render(t, r, f, Style{}); !strings.Contains(out, "closed, 7 locked") || strings.Contains(out, "0 rem") {
+		out := render(t, r, f, Style{})
+		if !strings.Contains(out, "closed, 7 locked") || strings.Contains(out, "0 rem") {
 			t.Errorf("%s: got\n%s", f, out)
 		}
 	}

@@ -18,8 +18,9 @@ import (
 	markup "github.com/yuin/goldmark/renderer/html"
 )
 
-const hostile = "::error::x ##[add-mask]y | <script>alert(1)</script> \"><img src=//evil.invalid> [z](http://evil.invalid) " +
-	"www.evil.invalid @maint #123 GH-4 \x1b[2J\x7f\u009b\u202e\u2066\r\n::warning::w\n\n# heading \\| `"
+const hostile = "::error::x ##[add-mask]y | <script>alert(1)</script> \"><img src=//evil.invalid> " +
+	"[z](http://evil.invalid) www.evil.invalid @maint #123 GH-4 " +
+	"\x1b[2J\x7f\u009b\u202e\u2066\r\n::warning::w\n\n# heading \\| `"
 
 // poison sets every string that can be reached from v, but for those of the spared types.
 func poison(v reflect.Value, text string, spare ...reflect.Type) {
@@ -68,7 +69,8 @@ func eachPoisoned(t *testing.T, text string, f Format, check func(out string)) {
 }
 
 // harmful matches what a terminal or a workflow log would act on.
-var harmful = regexp.MustCompile(`(?m)^[\s\p{Z}]*::|##\[|[\x00-\x09\x0b-\x1f\x7f-\x{9f}\x{2028}-\x{202e}\x{2066}-\x{2069}]`)
+var harmful = regexp.MustCompile(
+	`(?m)^[\s\p{Z}]*::|##\[|[\x00-\x09\x0b-\x1f\x7f-\x{9f}\x{2028}-\x{202e}\x{2066}-\x{2069}]`)
 
 func TestNoFormatCanHarmATerminalOrALog(t *testing.T) {
 	for _, f := range allFormats {
@@ -130,14 +132,19 @@ func TestMarkdownKeepsTextAsText(t *testing.T) {
 
 func TestLiteralShowsItsTextWhole(t *testing.T) {
 	for _, text := range []string{
-		hostile, "a | b", `a \| b\`, "- item", "1. item", "+ x", "---", "===", "> quote", "# heading", "```", "[x]: y", "[ ] task",
-		"*a* _b_ ~~c~~ $d$", "![i](u)", "&amp; &#64;x", "ana@mail.example", "<!-- c -->", ":tada: now", "acme/app#1", "@acme/team",
+		hostile, "a | b", `a \| b\`, "- item", "1. item", "+ x", "---", "===", "> quote", "# heading",
+		"```", "[x]: y", "[ ] task",
+		"*a* _b_ ~~c~~ $d$", "![i](u)", "&amp; &#64;x", "ana@mail.example", "<!-- c -->",
+		":tada: now", "acme/app#1", "@acme/team",
 		strings.Repeat("3f2a1bc9e0", 4),
 	} {
-		for around, want := range map[string]string{"- %\n": "<li>%</li>", "|h|i|\n|-|-|\n| % | end |\n": "<td>%</td>\n<td>end</td>"} {
+		for around, want := range map[string]string{
+			"- %\n": "<li>%</li>", "|h|i|\n|-|-|\n| % | end |\n": "<td>%</td>\n<td>end</td>",
+		} {
 			page := asGitHub(t, strings.Replace(around, "%", literal(text), 1))
 			shown := html.UnescapeString(strings.ReplaceAll(page, "\u200b", ""))
-			if !strings.Contains(shown, strings.Replace(want, "%", Plain(text), 1)) || alive.MatchString(ownTags.ReplaceAllString(page, "")) {
+			if !strings.Contains(shown, strings.Replace(want, "%", Plain(text), 1)) ||
+				alive.MatchString(ownTags.ReplaceAllString(page, "")) {
 				t.Errorf("%q became %s", text, page)
 			}
 		}

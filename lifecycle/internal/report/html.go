@@ -90,7 +90,8 @@ func (r *Report) writeHTML(w io.Writer) error {
 
 // rows yields every item in the order of the text report, one at a time to spare memory.
 func (r *Report) rows(yield func(itemRow) bool) {
-	for _, s := range append(r.stepSections(), section{Label: strings.TrimPrefix(r.notDueLabel(), "with "), Items: r.notDue()}) {
+	notDue := section{Label: strings.TrimPrefix(r.notDueLabel(), "with "), Items: r.notDue()}
+	for _, s := range append(r.stepSections(), notDue) {
 		for _, item := range s.Items {
 			row := itemRow{Item: item, Section: s, Closes: r.closingTime(item)}
 			if days, known := r.idleDays(item); known {

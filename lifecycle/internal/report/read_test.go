@@ -63,7 +63,8 @@ func TestReadTakesWhatShellsSave(t *testing.T) {
 }
 
 func TestReadNeedsOnlyTheBasicFields(t *testing.T) {
-	r, err := Read("run.json", strings.NewReader(`{"version": 1, "dry_run": true, "at": "2030-03-01T03:00:00Z", "complete": true,
+	r, err := Read("run.json", strings.NewReader(`{"version": 1, "dry_run": true, "at": "2030-03-01T03:00:00Z",
+		"complete": true,
 		"items": [{"repo": "acme/app", "number": 12, "action": "stale", "status": "planned", "added_later": 1}],
 		"errors": [], "api": {"requests": 9, "points": 14}}`))
 	if err != nil || r.Command != Sweep || !r.DryRun || r.Items[0].Number != 12 {
@@ -110,16 +111,19 @@ func TestReadRefuses(t *testing.T) {
 		{head + `items}`, "the report is damaged"},
 		{whole + whole, "more follows the report"},
 	} {
-		if _, err := Read("run.json", strings.NewReader(c.file)); err == nil || !strings.HasPrefix(err.Error(), "run.json: "+c.want) {
+		_, err := Read("run.json", strings.NewReader(c.file))
+		if err == nil || !strings.HasPrefix(err.Error(), "run.json: "+c.want) {
 			t.Errorf("%.40q: got %v, want %q", c.file, err, c.want)
 		}
 	}
 	for end := 1; end < len(whole)-1; end++ {
-		if _, err := Read("run.json", strings.NewReader(whole[:end])); err == nil || !strings.Contains(err.Error(), "cut off") {
+		_, err := Read("run.json", strings.NewReader(whole[:end]))
+		if err == nil || !strings.Contains(err.Error(), "cut off") {
 			t.Fatalf("cut at byte %d: got %v", end, err)
 		}
 	}
-	if _, err := read(strings.NewReader(whole+strings.Repeat(" ", 1<<20)), 1<<20); err == nil || !strings.Contains(err.Error(), "larger than 1 MiB") {
+	_, err := read(strings.NewReader(whole+strings.Repeat(" ", 1<<20)), 1<<20)
+	if err == nil || !strings.Contains(err.Error(), "larger than 1 MiB") {
 		t.Errorf("over the limit: got %v", err)
 	}
 }

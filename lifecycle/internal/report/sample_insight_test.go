@@ -46,7 +46,9 @@ func sampleOutcomes() *Outcomes {
 			{sampleRef(4, "Add a dark theme"), inDays(-9), inDays(-2), "ben", true},
 		},
 		ByRepo: []RepoOutcomes{{"acme/app", OutcomeCounts{7, 2, 5, 1, 2}}, {"acme/lib", OutcomeCounts{3, 2, 0, 0, 0}}},
-		ByWeek: []WeekOutcomes{{inDays(-74), OutcomeCounts{10, 4, 0, 0, 0}}, {inDays(-11), OutcomeCounts{0, 0, 5, 1, 2}}},
+		ByWeek: []WeekOutcomes{
+			{inDays(-74), OutcomeCounts{10, 4, 0, 0, 0}}, {inDays(-11), OutcomeCounts{0, 0, 5, 1, 2}},
+		},
 	}
 }
 
@@ -54,7 +56,9 @@ func sampleExplanation() *Explanation {
 	const activity, robot = "activity; restarts the idle clock", "a robot is not a sign of life"
 	entry := func(at int, actor string, event lifecycle.EventType, role lifecycle.Role, why string) Entry {
 		counted := role != lifecycle.RoleRobot
-		return Entry{At: inDays(at), Actor: actor, Event: event, Counted: counted, Role: role, Why: why, Stage: lifecycle.Fresh}
+		return Entry{
+			At: inDays(at), Actor: actor, Event: event, Counted: counted, Role: role, Why: why, Stage: lifecycle.Fresh,
+		}
 	}
 	refused := entry(-96, "ci[bot]", lifecycle.Commented, lifecycle.RoleRobot, robot)
 	refused.Commands = []string{"/close: refused, only the author and maintainers may use it"}
@@ -77,7 +81,9 @@ func sampleExplanation() *Explanation {
 			refused,
 			marked,
 		},
-		Steps: []lifecycle.Due{{Action: lifecycle.MarkRotten, At: inDays(20)}, {Action: lifecycle.Close, At: inDays(50)}},
+		Steps: []lifecycle.Due{
+			{Action: lifecycle.MarkRotten, At: inDays(20)}, {Action: lifecycle.Close, At: inDays(50)},
+		},
 	}
 }
 

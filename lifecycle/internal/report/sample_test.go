@@ -31,7 +31,9 @@ func idleItem(number, idle int) *Item {
 	if idle >= 90 {
 		item.Action, item.Status = lifecycle.MarkStale, Planned
 		item.Next, item.ClosesAt = lifecycle.Due{Action: lifecycle.MarkRotten, At: inDays(30)}, inDays(60)
-		item.Writes = []Write{{Op: lifecycle.OpAddLabels, Labels: []string{"lifecycle/stale"}}, {Op: lifecycle.OpComment}}
+		item.Writes = []Write{
+			{Op: lifecycle.OpAddLabels, Labels: []string{"lifecycle/stale"}}, {Op: lifecycle.OpComment},
+		}
 	}
 	return item
 }
@@ -62,10 +64,12 @@ func shortPlan() *Report {
 			Next:   lifecycle.Due{Action: lifecycle.MarkStale, At: inDays(89)}, ClosesAt: inDays(149),
 		},
 		{
-			Ref:  sampleRef(2, "Rework the cache so that it survives a restart, shares its entries between workers and never grows"),
+			Ref: sampleRef(2, "Rework the cache so that it survives a restart, "+
+				"shares its entries between workers and never grows"),
 			Rule: "needs-info", Stage: lifecycle.Rotten, LastActivity: inDays(-1150),
 			Action: lifecycle.Close, Status: Planned, Cause: lifecycle.CauseIdle,
-			Reason: "idle 1150 days, since triage/needs-information was added by a-maintainer; rotten notice on 2030-01-30",
+			Reason: "idle 1150 days, since triage/needs-information was added by a-maintainer; " +
+				"rotten notice on 2030-01-30",
 			Writes: []Write{{Op: lifecycle.OpComment}, {Op: lifecycle.OpClose}, {Op: lifecycle.OpDeleteBranch}},
 		},
 		idleItem(3, 115),
@@ -143,7 +147,9 @@ func forecastOf(r *Report) []Week {
 				continue
 			}
 			w := &weeks[step.At.Sub(r.At)/(7*day)]
-			counts := map[lifecycle.Action]*int{lifecycle.MarkStale: &w.Stale, lifecycle.MarkRotten: &w.Rotten, lifecycle.Close: &w.Close}
+			counts := map[lifecycle.Action]*int{
+				lifecycle.MarkStale: &w.Stale, lifecycle.MarkRotten: &w.Rotten, lifecycle.Close: &w.Close,
+			}
 			if n := counts[step.Action]; n != nil {
 				*n++
 			}

@@ -49,7 +49,8 @@ func TestDeferralNamesItsCause(t *testing.T) {
 func TestAFailedListingIsNotAnEmptyRepository(t *testing.T) {
 	r := emptyPlan()
 	r.Complete, r.Errors = false, []Problem{{"acme/app", "not found"}}
-	if out := render(t, r, Text, Style{}); strings.Contains(out, "no open issues") || !strings.Contains(out, "No items were read") {
+	out := render(t, r, Text, Style{})
+	if strings.Contains(out, "no open issues") || !strings.Contains(out, "No items were read") {
 		t.Errorf("got:\n%s", out)
 	}
 }

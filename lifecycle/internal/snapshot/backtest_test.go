@@ -63,14 +63,16 @@ func TestBacktest(t *testing.T) {
 		lived(1, on(200, robot, lifecycle.Commented, "")),
 		lived(2, on(300, maintainer, lifecycle.Merged, ""), on(300, maintainer, lifecycle.WasClosed, "")),
 		lived(3, on(160, reporter, lifecycle.Commented, "")),
-		lived(4, on(100, reporter, lifecycle.Commented, ""), on(200, reporter, lifecycle.Commented, ""), on(300, reporter, lifecycle.Commented, "")),
+		lived(4, says(100, reporter), says(200, reporter), says(300, reporter)),
 		lived(5, on(149, maintainer, lifecycle.WasClosed, "")),
 		lived(6, on(200, maintainer, lifecycle.WasClosed, ""), on(210, reporter, lifecycle.Commented, "")),
 		// Exempt only from day 200, and frozen only until day 100.
 		lived(7, on(200, robot, lifecycle.Labeled, "keep")),
-		lived(8, on(1, maintainer, lifecycle.Labeled, lifecycle.FrozenLabel), on(100, maintainer, lifecycle.Unlabeled, lifecycle.FrozenLabel)),
+		lived(8, on(1, maintainer, lifecycle.Labeled, lifecycle.FrozenLabel),
+			on(100, maintainer, lifecycle.Unlabeled, lifecycle.FrozenLabel)),
 		// What a quicker reaper really did is left out.
-		lived(9, on(10, realReaper, lifecycle.Labeled, "lifecycle/rotten"), on(10, realReaper, lifecycle.Commented, "<!-- reaper:v1 step=rotten wait=1d -->")),
+		lived(9, on(10, realReaper, lifecycle.Labeled, "lifecycle/rotten"),
+			on(10, realReaper, lifecycle.Commented, "<!-- reaper:v1 step=rotten wait=1d -->")),
 	}, 310, "exempt: [{labels: [keep]}]", "{stale: 200d, activity: [], exempt: [{pinned: true}]}")
 
 	var got []string
@@ -78,7 +80,8 @@ func TestBacktest(t *testing.T) {
 		got = append(got, fmt.Sprintf("#%d day %d regretted=%v", c.Number, c.ClosedAt.Sub(dayZero)/day, c.Regretted))
 	}
 	want := []string{
-		"#2 day 150 regretted=true", "#3 day 150 regretted=true", "#1 day 150 regretted=false", "#6 day 150 regretted=false",
+		"#2 day 150 regretted=true", "#3 day 150 regretted=true", "#1 day 150 regretted=false",
+		"#6 day 150 regretted=false",
 		"#7 day 150 regretted=false", "#8 day 250 regretted=false", "#9 day 150 regretted=false",
 	}
 	if diff := cmp.Diff(want, got); diff != "" {
@@ -96,7 +99,8 @@ func TestBacktest(t *testing.T) {
 		r.Curve[3] != (report.CurvePoint{StaleDays: 90, Current: true, Tallies: r.Tallies}) {
 		t.Errorf("got the curve %+v", r.Curve)
 	}
-	if last := r.Caveats[len(r.Caveats)-1]; last != "It has no history of pinned, and uses today's value for the whole past." {
+	last := r.Caveats[len(r.Caveats)-1]
+	if last != "It has no history of pinned, and uses today's value for the whole past." {
 		t.Errorf("got the caveat %q", last)
 	}
 }
@@ -106,17 +110,21 @@ func TestJumpingFindsWhatARunEachDayWould(t *testing.T) {
 	closes := 0
 	rapid.Check(t, func(t *rapid.T) {
 		policy := "{stale: 8d, rotten: 3d, close: 84h, " + rapid.SampledFrom([]string{
-			"limit: 1", "revive: author", "activity: [review]", "exempt: [{labels: [keep]}]", "exempt: [{waiting-on: maintainers}]",
-			"rules: [{match: {waiting-on: author}, stale: 1d}]", "rules: [{match: {draft: true}, stale: {after: 2d, label: quiet}, rotten: skip}]",
+			"limit: 1", "revive: author", "activity: [review]", "exempt: [{labels: [keep]}]",
+			"exempt: [{waiting-on: maintainers}]",
+			"rules: [{match: {waiting-on: author}, stale: 1d}]",
+			"rules: [{match: {draft: true}, stale: {after: 2d, label: quiet}, rotten: skip}]",
 		}).Draw(t, "policy") + "}"
 		item := lived(1)
-		for today := rapid.IntRange(0, 20).Draw(t, "first"); today < days; today += rapid.IntRange(0, 18).Draw(t, "gap") + len(item.Events)/20 {
+		gap := func() int { return rapid.IntRange(0, 18).Draw(t, "gap") + len(item.Events)/20 }
+		for today := rapid.IntRange(0, 20).Draw(t, "first"); today < days; today += gap() {
 			either := func(is bool, off, on lifecycle.EventType) lifecycle.EventType {
 				return map[bool]lifecycle.EventType{true: off, false: on}[is]
 			}
 			who := rapid.SampledFrom([]lifecycle.Actor{reporter, maintainer, passerby, robot}).Draw(t, "who")
 			e := rapid.SampledFrom([]lifecycle.Event{
-				on(today, who, lifecycle.Commented, "Any news?"), on(today, who, lifecycle.Reviewed, ""), on(today, who, lifecycle.Commented, "/lifecycle rotten"),
+				on(today, who, lifecycle.Commented, "Any news?"), on(today, who, lifecycle.Reviewed, ""),
+				on(today, who, lifecycle.Commented, "/lifecycle rotten"),
 				on(today, who, either(item.HasLabel("keep"), lifecycle.Unlabeled, lifecycle.Labeled), "keep"),
 				on(today, who, either(item.Draft, lifecycle.MadeReady, lifecycle.MadeDraft), ""),
 				on(today, who, either(item.Locked, lifecycle.Unlocked, lifecycle.WasLocked), ""),
@@ -159,7 +167,8 @@ func BenchmarkBacktest(b *testing.B) {
 	for _, years := range []int{1, 10} {
 		items := make([]*lifecycle.Item, 100)
 		for i := range items {
-			items[i] = lived(i+1, on(1, maintainer, lifecycle.Labeled, lifecycle.FrozenLabel), on(years*365-200, maintainer, lifecycle.Unlabeled, lifecycle.FrozenLabel))
+			items[i] = lived(i+1, on(1, maintainer, lifecycle.Labeled, lifecycle.FrozenLabel),
+				on(years*365-200, maintainer, lifecycle.Unlabeled, lifecycle.FrozenLabel))
 		}
 		b.Run(fmt.Sprint(years, " years"), func(b *testing.B) {
 			for b.Loop() {

@@ -64,7 +64,8 @@ func backlogItem(number int, opened time.Time) *lifecycle.Item {
 		"Memory growth in", "Tidy up",
 	}
 	parts := []string{
-		"the importer", "the scheduler", "the web console", "the cache", "search", "the installer", "sign-in", "exports",
+		"the importer", "the scheduler", "the web console", "the cache",
+		"search", "the installer", "sign-in", "exports",
 	}
 	kind := lifecycle.Issue
 	if number%4 == 0 {
