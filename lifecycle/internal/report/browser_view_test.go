@@ -128,7 +128,7 @@ func TestBrowserExportsTitlesAsText(t *testing.T) {
 func TestBrowserPrintsOnlyTheStartOfALongTable(t *testing.T) {
 	b := newTab(t, bigPlan(1200))
 	evaluate[bool](b, `dispatchEvent(new Event('beforeprint'))`)
-	b.reaches(controls, "|||1,200 of 1,200, the first 1,000 shown")
+	b.reaches(controls, "|||1,200 of 1,200, the first 500 shown")
 	evaluate[bool](b, `dispatchEvent(new Event('afterprint'))`)
 	b.reaches(controls, "|||1,200 of 1,200, the first 200 shown")
 }

@@ -21,7 +21,7 @@ func TestTheForecastShowsRemindersAndLocksOnlyIfThereAreAny(t *testing.T) {
 func TestThePageExplainsItsNumbers(t *testing.T) {
 	r := orgPlan()
 	r.Items[0].ClosesAt = inDays(200)
-	r.Forecast = r.Forecast[:20]
+	r.Limit, r.Forecast = new(50), r.Forecast[:20]
 	r.Forecast[0].Stale, r.Forecast[1].Rotten = 700, 700
 	out := render(t, r, HTML, Style{})
 	for _, want := range []string{

@@ -107,7 +107,7 @@ func TestReadRefuses(t *testing.T) {
 		{strings.Replace(whole, `"version":1`, `"version":"1"`, 1), `the field "version" was saved as text`},
 		{strings.Replace(whole, `false`, `"false"`, 1), `the field "dry_run" was saved as text`},
 		{whole + whole[:len(whole)/2], "after 1 whole report: the file is cut off"},
-		{whole[strings.Index(whole, "\n"):] + whole, "the file is cut off: it starts within a report"},
+		{strings.SplitN(whole, "\n", 2)[1] + whole, "the file is cut off: it starts within a report"},
 		{head + `items}`, "the report is damaged"},
 		{whole + whole, "more follows the report"},
 	} {

@@ -63,9 +63,9 @@ func describeWaits(all []Waits) string {
 	return text
 }
 
-// describeLimit says why a step may come later than the waits alone would have it.
+// describeLimit says why a step may come later than the waits alone would have it, if one may.
 func (r *Report) describeLimit() string {
-	if r.Limit == nil || *r.Limit == 0 || r.Command == Undo {
+	if r.Limit == nil || *r.Limit == 0 || *r.Limit >= len(r.Items) || r.Command == Undo {
 		return ""
 	}
 	text := "A run changes at most " + plural(*r.Limit, "item") + " (the limit). The dates allow for that"

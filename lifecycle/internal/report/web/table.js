@@ -3,7 +3,7 @@
 // Only some items are in the document at a time, since laying them out is what takes long.
 'use strict';
 const pageSize = 200;
-const printSize = 1000;
+const printSize = 500;
 const drawers = [];
 
 document.documentElement.classList.add('scripted', 'loading');
