@@ -22,6 +22,7 @@ func TestEachSelectorFitsWhatItNamesAndNothingElse(t *testing.T) {
 		`assignees: ["*"]`:           func(i *lifecycle.Item) { i.Assignees = []string{"bo"} },
 		`milestones: ["*"]`:          func(i *lifecycle.Item) { i.Milestone = "v2" },
 		`types: [epic]`:              func(i *lifecycle.Item) { i.Type = "Epic" },
+		`base: ["release-*"]`:        func(i *lifecycle.Item) { i.Base = "release-1" },
 		`draft: true`:                func(i *lifecycle.Item) { i.Draft = true },
 		`pinned: true`:               func(i *lifecycle.Item) { i.Pinned = true },
 		`linked-pr: true`:            func(i *lifecycle.Item) { i.LinkedPR = true },

@@ -16,6 +16,9 @@ type Event struct {
 	ID     string // of a comment that holds a notice, so that it can be hidden
 	Hidden bool   // a comment that is folded away, for any reason
 	Spam   bool   // a comment that is hidden as spam or abuse
+
+	AsksChanges bool // a review that requests changes
+	Outdated    bool // an approval after which commits were pushed that are dated before it
 }
 
 // EventType says what happened in an [Event].

@@ -51,6 +51,7 @@ type Item struct {
 	Type      string
 	Upvotes   int
 	Head      string // a pull request's head commit
+	Details
 
 	// BranchID is set if this is a closed pull request whose branch the tracker
 	// finds safe to delete. If it has looked and does not, BranchKept says why.
@@ -63,6 +64,12 @@ type Item struct {
 	Partial bool
 	// Horizon is zero when the timeline was read to its start.
 	Horizon time.Time
+}
+
+// Details are further facts that only some selectors use. A snapshot stores
+// them under these names, so a new one needs no change there.
+type Details struct {
+	Base string `json:"base,omitempty"` // a pull request's base branch
 }
 
 // HasLabel reports whether the item carries the label, whatever its letter case.

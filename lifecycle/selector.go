@@ -14,12 +14,12 @@ import (
 type Selector struct {
 	Kind Kind
 
-	Repos, Labels, Authors, Assignees, Milestones, Types []string
+	Repos, Labels, Authors, Assignees, Milestones, Types, Base []string
 
 	AllLabels     []string // has every one
 	WithoutLabels []string // has none
 
-	Draft, Pinned, LinkedPR *bool
+	Draft, Pinned, LinkedPR, Approved *bool
 
 	Upvotes int // at least
 
@@ -40,6 +40,8 @@ const (
 	FactPinned
 	FactLinkedPR
 	FactUpvotes
+	FactBase
+	FactReviews // which reviews request changes, and which approvals are outdated
 )
 
 // A SelectorKey is one key of a [Selector].
@@ -81,6 +83,10 @@ var selectorKeys = []SelectorKey{
 		"in a milestone", func(entry string, i *subject) bool { return matches(entry, i.Milestone) }),
 	listKey("types", FactType, func(s *Selector) *[]string { return &s.Types }, "of type", "with a type",
 		func(entry string, i *subject) bool { return matches(entry, i.Type) }),
+	listKey("base", FactBase, func(s *Selector) *[]string { return &s.Base }, "into the branch", "into any branch",
+		func(entry string, i *subject) bool { return matches(entry, i.Base) }),
+	flagKey("approved", FactReviews, func(s *Selector) **bool { return &s.Approved },
+		"that are approved", "that are not approved", func(i *subject) bool { return i.approved }),
 	flagKey("draft", 0, func(s *Selector) **bool { return &s.Draft },
 		"that are drafts", "that are not drafts", func(i *subject) bool { return i.Draft }),
 	flagKey("pinned", FactPinned, func(s *Selector) **bool { return &s.Pinned },

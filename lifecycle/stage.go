@@ -29,6 +29,8 @@ const (
 	Revive     Action = "revive"
 	Freeze     Action = "freeze"
 	Reopen     Action = "reopen"
+	Remind     Action = "remind"
+	Lock       Action = "lock"
 )
 
 // reply is the marker's word for an answer to a command, which is no step of its own.

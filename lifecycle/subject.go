@@ -13,6 +13,7 @@ type subject struct {
 	ownMarks []string // the stale and rotten labels that the reaper was the last to put on
 	waitsOn  Party    // by the last word between the two sides
 	lastWord *Event
+	approved bool // by a maintainer since the last push, and none has asked for changes since
 }
 
 // subjectNow returns the item as it stands.
@@ -31,6 +32,14 @@ func (s *subject) observe(p *Policy, e *Event) {
 	}
 	if party := p.handsTo(e, s.Author); party != "" {
 		s.waitsOn, s.lastWord = party, e
+	}
+	switch {
+	case s.Kind != PullRequest:
+	case e.activity() == Pushes:
+		s.approved = false
+	case e.Type != Approved && !e.Text.approves && !e.AsksChanges:
+	case p.isMaintainer(e.Actor) && p.isPerson(e) && !e.Spam && !e.Actor.is(s.Author):
+		s.approved = !e.AsksChanges && !e.Outdated
 	}
 }
 
@@ -64,7 +73,7 @@ func (p *Policy) handsTo(e *Event, author Actor) Party {
 		return ""
 	case e.Type == Approved, e.Text.approves:
 		return TheMaintainers
-	case e.Text.onlyCommands:
+	case e.Text.onlyCommands && !e.AsksChanges:
 		return ""
 	}
 	return TheAuthor

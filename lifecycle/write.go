@@ -13,9 +13,11 @@ type Write struct {
 	Op     Op
 	Labels []string // to add or remove
 	// Body is the comment to post. With OpReopen it is posted only if reopening is refused.
-	Body      string
-	Completed bool   // close as completed, rather than as not planned
-	CommentID string // to hide
+	Body       string
+	Completed  bool     // close as completed, rather than as not planned
+	CommentID  string   // to hide
+	Assignees  []string // logins to assign or unassign
+	LockReason string   // "", or GitHub's word in lower case: resolved, off-topic, too-heated or spam
 }
 
 // An Op is a kind of [Write].
@@ -30,6 +32,10 @@ const (
 	OpReopen       Op = "reopen"
 	OpDeleteBranch Op = "delete-branch" // only if that is safe, which the tracker checks
 	OpHideComment  Op = "hide-comment"
+	OpAssign       Op = "assign"
+	OpUnassign     Op = "unassign"
+	OpLock         Op = "lock"
+	OpUnlock       Op = "unlock"
 )
 
 // A writeKind is all that the rules know of one [Op].
@@ -37,7 +43,7 @@ type writeKind struct {
 	past    string    // how a report says that it was made
 	leaves  EventType // the event that it leaves in the history, if any
 	inverse Op        // what takes it back, if anything does
-	// done reports whether the item is as the write would leave it. name is one of its labels, or its comment's id.
+	// done reports whether the item is as the write would leave it. name is one of its labels or assignees, or its comment's id.
 	done func(item *Item, name string) bool
 }
 
@@ -53,6 +59,12 @@ var writeKinds = map[Op]writeKind{
 	OpHideComment: {"hid the notice", "", "", func(i *Item, id string) bool {
 		return id != "" && slices.ContainsFunc(i.Events, func(e Event) bool { return e.ID == id && e.Hidden })
 	}},
+	OpAssign: {"assigned", Assigned, "", func(i *Item, login string) bool { return glob.Listed(i.Assignees, login) }},
+	OpUnassign: {"unassigned", Unassigned, OpAssign, func(i *Item, login string) bool {
+		return !glob.Listed(i.Assignees, login)
+	}},
+	OpLock:   {"locked it", WasLocked, OpUnlock, func(i *Item, _ string) bool { return i.Locked }},
+	OpUnlock: {"unlocked it", Unlocked, "", func(i *Item, _ string) bool { return !i.Locked }},
 }
 
 // Past says that a write of this kind was made: "closed it".
@@ -62,8 +74,8 @@ func (op Op) Past() string { return cmp.Or(writeKinds[op].past, string(op)) }
 // when they announce the same step of the same commit, since their dates move with the clock.
 func (w Write) Same(v Write) bool {
 	a, b := w.marker(), v.marker()
-	return w.Op == v.Op && slices.Equal(w.Labels, v.Labels) && w.Completed == v.Completed &&
-		w.CommentID == v.CommentID && a.step == b.step && a.head == b.head
+	return w.Op == v.Op && slices.Equal(w.Labels, v.Labels) && slices.Equal(w.Assignees, v.Assignees) &&
+		w.Completed == v.Completed && w.CommentID == v.CommentID && a.step == b.step && a.head == b.head
 }
 
 // marker returns the marker on the last line of the write's comment.
@@ -71,20 +83,32 @@ func (w Write) marker() marker {
 	return *cmp.Or(parseMarker(w.Body[strings.LastIndexByte(w.Body, '\n')+1:]), &marker{})
 }
 
+// names returns the write's list of labels or assignees, or nil if its kind has none.
+func (w *Write) names() *[]string {
+	switch writeKinds[w.Op].leaves {
+	case Labeled, Unlabeled:
+		return &w.Labels
+	case Assigned, Unassigned:
+		return &w.Assignees
+	default:
+		return nil
+	}
+}
+
 // remainder returns what is still to be made of the write, and whether anything is.
 func (w Write) remainder(item *Item) (Write, bool) {
-	done := writeKinds[w.Op].done
-	if w.Op != OpAddLabels && w.Op != OpRemoveLabels {
+	done, names := writeKinds[w.Op].done, w.names()
+	if names == nil {
 		return w, !done(item, w.CommentID)
 	}
-	var missing []string
-	for _, label := range w.Labels {
-		if label != "" && !done(item, label) && !glob.Listed(missing, label) {
-			missing = append(missing, label)
+	var left []string
+	for _, name := range *names {
+		if name != "" && !done(item, name) && !glob.Listed(left, name) {
+			left = append(left, name)
 		}
 	}
-	w.Labels = missing
-	return w, missing != nil
+	*names = left
+	return w, left != nil
 }
 
 // missing leaves out the writes that the history shows to be made. That is all there is to resuming after a crash.

@@ -75,7 +75,7 @@ func TestAReleasedSnapshotOpensWhole(t *testing.T) {
 	if _, err := taking.Write(t.Context(), &again, olderServer{memory}); err != nil {
 		t.Fatal(err)
 	}
-	facts := regexp.MustCompile(`"facts":\["assignees",[^]]*"pinned","upvotes"\],`)
+	facts := regexp.MustCompile(`"facts":\[[^]]*"assignees",[^]]*"pinned","upvotes"\],`)
 	if !facts.Match(again.Bytes()) {
 		t.Errorf("it does not name the facts that it holds: %.300s", &again)
 	}

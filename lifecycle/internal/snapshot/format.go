@@ -76,7 +76,8 @@ type storedItem struct {
 	Type      string         `json:"type,omitempty"`
 	Upvotes   int            `json:"upvotes,omitempty"`
 	Head      string         `json:"head,omitempty"`
-	Events    []storedEvent  `json:"events,omitempty"`
+	lifecycle.Details
+	Events []storedEvent `json:"events,omitempty"`
 }
 
 // Events are most of a snapshot, so their form is short: the time is in Unix seconds.
@@ -88,6 +89,9 @@ type storedEvent struct {
 	Says   lifecycle.Text `json:"says,omitzero"`
 	Hidden bool           `json:"hidden,omitempty"`
 	Spam   bool           `json:"spam,omitempty"`
+
+	AsksChanges bool `json:"asks_changes,omitempty"`
+	Outdated    bool `json:"outdated,omitempty"`
 }
 
 func store(i *lifecycle.Item) storedItem {
@@ -96,11 +100,11 @@ func store(i *lifecycle.Item) storedItem {
 		storedActor: storedActor(i.Author), Says: i.Description, CreatedAt: i.CreatedAt, UpdatedAt: i.UpdatedAt,
 		Closed: i.Closed, Locked: i.Locked, Archived: i.Archived, Draft: i.Draft, Pinned: i.Pinned,
 		LinkedPR: i.LinkedPR, Labels: i.Labels, Assignees: i.Assignees, Milestone: i.Milestone,
-		Type: i.Type, Upvotes: i.Upvotes, Head: i.Head,
+		Type: i.Type, Upvotes: i.Upvotes, Head: i.Head, Details: i.Details,
 	}
 	for _, e := range i.Events {
 		s.Events = append(s.Events, storedEvent{
-			e.Type, e.At.Unix(), storedActor(e.Actor), e.Name, e.Text, e.Hidden, e.Spam,
+			e.Type, e.At.Unix(), storedActor(e.Actor), e.Name, e.Text, e.Hidden, e.Spam, e.AsksChanges, e.Outdated,
 		})
 	}
 	return s
@@ -112,13 +116,14 @@ func (s *storedItem) item() lifecycle.Item {
 		Author: lifecycle.Actor(s.storedActor), Description: s.Says, CreatedAt: s.CreatedAt, UpdatedAt: s.UpdatedAt,
 		Closed: s.Closed, Locked: s.Locked, Archived: s.Archived, Draft: s.Draft, Pinned: s.Pinned,
 		LinkedPR: s.LinkedPR, Labels: s.Labels, Assignees: s.Assignees, Milestone: s.Milestone,
-		Type: s.Type, Upvotes: s.Upvotes, Head: s.Head,
+		Type: s.Type, Upvotes: s.Upvotes, Head: s.Head, Details: s.Details,
 		Events: make([]lifecycle.Event, len(s.Events)),
 	}
 	for n, e := range s.Events {
 		i.Events[n] = lifecycle.Event{
 			Type: e.Type, At: time.Unix(e.At, 0).UTC(), Actor: lifecycle.Actor(e.storedActor),
 			Name: e.Name, Text: e.Says, Hidden: e.Hidden, Spam: e.Spam,
+			AsksChanges: e.AsksChanges, Outdated: e.Outdated,
 		}
 	}
 	return i

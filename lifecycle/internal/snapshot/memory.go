@@ -123,6 +123,18 @@ func perform(item *lifecycle.Item, w lifecycle.Write, self lifecycle.Actor, at t
 		}
 	case lifecycle.OpReopen:
 		apply(lifecycle.Reopened, "")
+	case lifecycle.OpAssign, lifecycle.OpUnassign:
+		for _, login := range w.Assignees {
+			if w.Op == lifecycle.OpAssign {
+				apply(lifecycle.Assigned, login)
+			} else {
+				apply(lifecycle.Unassigned, login)
+			}
+		}
+	case lifecycle.OpLock:
+		apply(lifecycle.WasLocked, "")
+	case lifecycle.OpUnlock:
+		apply(lifecycle.Unlocked, "")
 	case lifecycle.OpHideComment:
 		if i := slices.IndexFunc(item.Events, func(e lifecycle.Event) bool { return e.ID == w.CommentID }); i >= 0 {
 			item.Events[i].Hidden = true

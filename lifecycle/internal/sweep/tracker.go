@@ -58,6 +58,35 @@ type Query struct {
 	UpdatedSince func(now time.Time) time.Time
 	// Quick lets the source find those items in an index, which may lag and so miss some.
 	Quick bool
+
+	// RepoFile, unless it is empty, is the path of a file to read from each repository's default branch.
+	RepoFile string
+	// ForRepo, unless it is nil, is called once for each repository in scope, before
+	// Begin and before any of its items are read. Calls do not overlap.
+	ForRepo func(repo string, file RepoFile) RepoNeeds
+}
+
+// A RepoFile is a repository's own policy file. The zero RepoFile is one that is absent.
+type RepoFile struct {
+	Exists bool
+	Text   string
+	Err    error // why it is not known what the file holds, or whether there is one
+}
+
+// RepoNeeds is what one repository's policy asks of a source, beyond the query.
+type RepoNeeds struct {
+	Skip  bool            // list none of its items
+	Facts lifecycle.Facts // if the source lacks one of these, only this repository fails
+	// Locks asks for closed items that are not locked. An index may find them, since a miss only delays the lock.
+	Locks []LockSearch
+}
+
+// A LockSearch describes items that may be due a lock.
+type LockSearch struct {
+	Kind      lifecycle.Kind
+	ClosedFor time.Duration // at least
+	Labels    []string      // unless it is nil, only items with one of these; none holds a "*"
+	Without   []string      // no items with one of these
 }
 
 // Wants reports whether items of that kind are to be listed.
