@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/signal"
+	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -76,6 +78,7 @@ func (a *app) examine(ctx context.Context, args []string, testRepo string, out *
 		}
 	}
 	if testRepo != "" {
+		signal.Ignore(syscall.SIGPIPE) // A closed pipe must not end the test while its issue is open.
 		examination.WriteTest(ctx, testRepo, out.tell)
 	}
 }

@@ -82,18 +82,11 @@ func (e *Examination) checkClock() []Result {
 	return one(OK, clock, "this machine's agrees with GitHub's")
 }
 
-// keysOfFacts names the policy's key that needs each fact.
-var keysOfFacts = map[lifecycle.Facts]string{
-	lifecycle.FactAssignees: "assignees", lifecycle.FactMilestone: "milestones", lifecycle.FactType: "types",
-	lifecycle.FactPinned: "pinned", lifecycle.FactLinkedPR: "linked-pr", lifecycle.FactUpvotes: "upvotes",
-}
-
 func (e *Examination) checkFields() (results []Result) {
-	for fact := lifecycle.Facts(1); fact <= e.seen.survey.Lacking; fact <<= 1 {
-		if e.seen.survey.Lacking&fact != 0 {
+	for _, key := range lifecycle.SelectorKeys() {
+		if e.seen.survey.Lacking&key.Needs != 0 {
 			results = append(results, result(Failed, fields,
-				"this server is too old for %q; take that key out of the policy, or upgrade the server",
-				cmp.Or(keysOfFacts[fact], "one of the selectors")))
+				"this server is too old for %q; take that key out of the policy, or upgrade the server", key.Name))
 		}
 	}
 	if results == nil {

@@ -1,11 +1,15 @@
 package doctor
 
-import "github.com/lifecycle-reaper/reaper/lifecycle"
+import (
+	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/glob"
+)
 
 // A trial is one request of the write test.
 type trial struct {
 	assumption string
 	withProw   bool // a run makes this write beside Prow too
+	assigns    bool // it assigns the token's own account, which an App cannot be
 	// writes returns nil if an earlier trial has not left the issue as this one needs it.
 	writes func(t *tester) []lifecycle.Write
 	shown  func(t *tester) bool
@@ -43,11 +47,37 @@ var trials = []trial{
 		},
 	},
 	{
+		assumption: "an issue can be assigned", assigns: true,
+		writes: func(t *tester) []lifecycle.Write { return when(true, t.assigneeWrite(lifecycle.OpAssign)) },
+		shown:  func(t *tester) bool { return t.isAssigned() && t.has(lifecycle.Assigned) },
+	},
+	{
+		assumption: "an issue can be unassigned", assigns: true,
+		writes: func(t *tester) []lifecycle.Write {
+			return when(t.isAssigned(), t.assigneeWrite(lifecycle.OpUnassign))
+		},
+		shown: func(t *tester) bool { return !t.isAssigned() && t.has(lifecycle.Unassigned) },
+	},
+	{
 		assumption: "an issue can be closed as completed",
 		writes: func(*tester) []lifecycle.Write {
 			return when(true, lifecycle.Write{Op: lifecycle.OpClose, Completed: true})
 		},
 		shown: func(t *tester) bool { return t.issue.Closed && t.has(lifecycle.WasClosed) },
+	},
+	{
+		assumption: "an issue can be locked",
+		writes: func(*tester) []lifecycle.Write {
+			return when(true, lifecycle.Write{Op: lifecycle.OpLock, LockReason: "resolved"})
+		},
+		shown: func(t *tester) bool { return t.issue.Locked && t.has(lifecycle.WasLocked) },
+	},
+	{
+		assumption: "an issue can be unlocked",
+		writes: func(t *tester) []lifecycle.Write {
+			return when(t.issue.Locked, lifecycle.Write{Op: lifecycle.OpUnlock})
+		},
+		shown: func(t *tester) bool { return !t.issue.Locked && t.has(lifecycle.Unlocked) },
 	},
 	{
 		assumption: "an issue can be reopened",
@@ -66,6 +96,12 @@ var closing = trial{
 	},
 	shown: func(t *tester) bool { return t.issue.Closed },
 }
+
+func (t *tester) assigneeWrite(op lifecycle.Op) lifecycle.Write {
+	return lifecycle.Write{Op: op, Assignees: []string{t.self}}
+}
+
+func (t *tester) isAssigned() bool { return glob.Listed(t.issue.Assignees, t.self) }
 
 func when(possible bool, writes ...lifecycle.Write) []lifecycle.Write {
 	if !possible {

@@ -25,9 +25,9 @@ const (
 
 // A tester writes to one issue of its own.
 type tester struct {
-	client *github.Client
-	label  string
-	issue  lifecycle.Item // as it was last read
+	client      *github.Client
+	label, self string
+	issue       lifecycle.Item // as it was last read
 }
 
 func (t *tester) labelWrite(op lifecycle.Op) lifecycle.Write {
@@ -53,13 +53,14 @@ func (e *Examination) WriteTest(ctx context.Context, repoName string, tell func(
 		tell(Result{Skipped, writeTest, "another failure is in the way"})
 		return
 	}
-	t, start := &tester{client: e.client, label: e.sweep.Policy.Default.Stale.Label}, e.client.Now()
+	t := &tester{client: e.client, label: e.sweep.Policy.Default.Stale.Label, self: e.seen.survey.Self}
+	start := e.client.Now()
 	if err := t.open(ctx, repoName); err != nil {
 		tell(result(Failed, writeTest, "%s: no issue could be opened: %v", repoName, err))
 		return
 	}
 	name := fmt.Sprintf("%s#%d", t.issue.Repo, t.issue.Number)
-	tell(result(OK, writeTest, "opened %s as %s", name, e.seen.survey.Self))
+	tell(result(OK, writeTest, "opened %s as %s", name, t.self))
 	for _, trial := range trials {
 		if trial.withProw || !e.sweep.Policy.Prow {
 			tell(t.try(ctx, trial))
@@ -71,7 +72,7 @@ func (e *Examination) WriteTest(ctx context.Context, repoName string, tell func(
 		defer cancel()
 	}
 	tell(t.try(ctx, closing))
-	for _, r := range t.judgeHistory(e.seen.survey.Self, start) {
+	for _, r := range t.judgeHistory(start) {
 		tell(r)
 	}
 	if !t.issue.Closed {
@@ -92,6 +93,9 @@ func (t *tester) open(ctx context.Context, repoName string) error {
 }
 
 func (t *tester) try(ctx context.Context, trial trial) Result {
+	if trial.assigns && strings.HasSuffix(t.self, "[bot]") {
+		return result(Skipped, writeTest, "%s: the test assigns only itself, and an App cannot be", trial.assumption)
+	}
 	writes := trial.writes(t)
 	if writes == nil {
 		return result(Skipped, writeTest, "%s: an earlier write is missing", trial.assumption)
@@ -152,7 +156,7 @@ func (t *tester) readBack(ctx context.Context, trial trial) error {
 }
 
 // judgeHistory tests what the rules assume of any history, by the first comment.
-func (t *tester) judgeHistory(self string, start time.Time) []Result {
+func (t *tester) judgeHistory(start time.Time) []Result {
 	const slack = time.Minute
 	first := t.comment("first")
 	if first == nil {
@@ -167,13 +171,13 @@ func (t *tester) judgeHistory(self string, start time.Time) []Result {
 	// A robot may have added events of the same type.
 	ours := func(kind lifecycle.EventType) bool {
 		return !t.has(kind) || slices.ContainsFunc(t.issue.Events, func(e lifecycle.Event) bool {
-			return e.Type == kind && strings.EqualFold(e.Actor.String(), self)
+			return e.Type == kind && strings.EqualFold(e.Actor.String(), t.self)
 		})
 	}
 	return []Result{
-		judge(strings.EqualFold(first.Actor.String(), self) && ours(lifecycle.Labeled) && ours(lifecycle.WasClosed),
+		judge(strings.EqualFold(first.Actor.String(), t.self) && ours(lifecycle.Labeled) && ours(lifecycle.WasClosed),
 			"the history shows each write under the token's name", "the token is %s, and the comment is by %s",
-			self, first.Actor),
+			t.self, first.Actor),
 		judge(first.At.After(start.Add(-slack)) && first.At.Before(t.client.Now().Add(slack)),
 			"the history's times agree with the Date of replies", "the test began at %s, and the comment is dated %s",
 			start.UTC().Format(time.RFC3339), first.At.UTC().Format(time.RFC3339)),

@@ -41,11 +41,13 @@ func TestTheWriteTestMakesEachKindOfWriteThatARunCan(t *testing.T) {
 		"mode: prow": {"createIssue", "addComment", "closeIssue"},
 		"": {
 			"createIssue", "createLabel", "addLabelsToLabelable", "addComment", "minimizeComment",
-			"removeLabelsFromLabelable", "addComment", "closeIssue", "reopenIssue", "closeIssue",
+			"removeLabelsFromLabelable", "addComment", "addAssigneesToAssignable", "removeAssigneesFromAssignable",
+			"closeIssue", "lockLockable", "unlockLockable", "reopenIssue", "closeIssue",
 		},
 	} {
 		inFakeTime(t, policy, func(s *scene) {
 			s.policy, s.options.WriteInterval = policy, time.Second
+			s.hub.ActAs(gh.Member("maya"))
 			results := s.writeTest(s.Context())
 			own := s.app.Item(3)
 			if !slices.Equal(s.mutations(), want) || own.CloseReason() != "NOT_PLANNED" || own.Labels() != nil {
@@ -56,6 +58,15 @@ func TestTheWriteTestMakesEachKindOfWriteThatARunCan(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestTheWriteTestDoesNotAssignAnApp(t *testing.T) {
+	inFakeTime(t, "an App", func(s *scene) {
+		results := slices.DeleteFunc(s.writeTest(s.Context()), func(r Result) bool { return r.Status != Skipped })
+		if len(results) != 2 || slices.Contains(s.mutations(), "addAssigneesToAssignable") {
+			s.Errorf("skipped %v, and wrote %q", results, s.mutations())
+		}
+	})
 }
 
 func TestTheWriteTestReportsWhatBreaksAndStillCloses(t *testing.T) {

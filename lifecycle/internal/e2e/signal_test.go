@@ -61,6 +61,18 @@ func TestARunThatHasWrittenKeepsItsReport(t *testing.T) {
 	}
 }
 
+func TestAClosedPipeDoesNotKillTheWriteTest(t *testing.T) {
+	source := newClone(t)
+	source.run("CGO_ENABLED=0 go build -trimpath -o reaper .")
+	hub, user := newBacklog(t), newShell(t)
+	user.set("GITHUB_TOKEN", githubtest.Token)
+	user.set("GITHUB_GRAPHQL_URL", hub.url)
+	const script = `"$1/reaper" doctor --write-test acme/app --write-interval 100ms | sed '/ opened /q'`
+	if status := start(t, user.script(script, source.dir)).wait(); status != 1 {
+		t.Errorf("exit status %d, want 1 for the lost output", status)
+	}
+}
+
 // addClosedPipe makes the command's descriptor 3 a pipe whose reader has gone.
 func addClosedPipe(t *testing.T, cmd *exec.Cmd) {
 	in, out, err := os.Pipe()

@@ -61,10 +61,8 @@ type pullFields struct {
 }
 
 type refFields struct {
-	ID, Name string
-	Target   struct {
-		OID string `graphql:"oid"`
-	}
+	ID, Name                            string
+	Target                              commitID
 	RefUpdateRule, BranchProtectionRule *struct{ AllowsDeletions bool }
 	AssociatedPullRequests              *list[nodeID] `graphql:"associatedPullRequests(states:OPEN,first:2)"`
 }
@@ -99,7 +97,7 @@ func (c *Client) checkBranch(ctx context.Context, item *lifecycle.Item) error {
 	case sweep.Fatal(err):
 		return err
 	case err != nil:
-		item.BranchKept = "it could not be checked: " + err.Error()
+		item.BranchKept = sweep.BranchUnchecked + err.Error()
 	case kept != "":
 		item.BranchKept = kept
 	default:

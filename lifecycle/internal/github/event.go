@@ -79,6 +79,11 @@ type eventNode struct {
 	WillCloseTarget                            *bool
 	Label                                      *labelName
 	Commit                                     *struct{ CommittedDate time.Time }
+	Reviewed                                   commitID // empty if GitHub no longer has that commit
+}
+
+type commitID struct {
+	OID string `graphql:"oid"`
 }
 
 // lostLabel stands in for a label event that came back null because its label was deleted.
@@ -137,6 +142,7 @@ func (n *eventNode) event(kind lifecycle.EventType) lifecycle.Event {
 	if n.State == "APPROVED" {
 		e.Type = lifecycle.Approved
 	}
+	e.AsksChanges = n.State == "CHANGES_REQUESTED"
 	return e
 }
 
@@ -147,6 +153,7 @@ func (n *itemNode) history() (events []lifecycle.Event, horizon time.Time) {
 	events = make([]lifecycle.Event, 0, len(nodes))
 	// A commit's date says nothing of its place in the timeline, so only other events bound it.
 	oldest := n.UpdatedAt
+	lastPush, commitFollows := n.lastPush(), false
 	for _, node := range slices.Backward(nodes) {
 		kind, known := eventKinds[node.Typename]
 		switch {
@@ -155,7 +162,10 @@ func (n *itemNode) history() (events []lifecycle.Event, horizon time.Time) {
 		case node.onlyMentions():
 			oldest = node.time()
 		case known && !node.pending():
-			events = append(events, node.event(kind.event))
+			e := node.event(kind.event)
+			overtaken := commitFollows || node.Reviewed.OID != "" && node.Reviewed.OID != n.HeadRefOid
+			e.Outdated = overtaken && (e.Type == lifecycle.Approved || !e.Text.IsZero()) && !lastPush.After(e.At)
+			events, commitFollows = append(events, e), commitFollows || kind.event == lifecycle.Committed
 			if kind.event != lifecycle.Committed {
 				oldest = node.time()
 			}
@@ -168,6 +178,17 @@ func (n *itemNode) history() (events []lifecycle.Event, horizon time.Time) {
 	events = append(append(events, n.replies()...), n.edits()...)
 	slices.SortStableFunc(events, func(a, b lifecycle.Event) int { return a.At.Compare(b.At) })
 	return events, horizon
+}
+
+// lastPush returns the latest date of a push. A commit that is dated after the item's last update has a wrong date.
+func (n *itemNode) lastPush() (last time.Time) {
+	for _, node := range n.TimelineItems.Nodes {
+		isPush := node.Commit != nil || node.Typename == "HeadRefForcePushedEvent"
+		if isPush && node.time().After(last) && !node.time().After(n.UpdatedAt) {
+			last = node.time()
+		}
+	}
+	return last
 }
 
 func (n *itemNode) replies() (events []lifecycle.Event) {

@@ -17,6 +17,8 @@ var optionalFacts = map[string]struct {
 	"pinned":    {lifecycle.FactPinned, "isPinned", 0},
 	"linked-pr": {lifecycle.FactLinkedPR, "closedByPullRequestsReferences", 1},
 	"upvotes":   {lifecycle.FactUpvotes, "reactions", 1},
+	"base":      {lifecycle.FactBase, "baseRefName", 0},
+	"reviews":   {lifecycle.FactReviews, "oid", 0},
 }
 
 type commonFacts struct {
@@ -33,23 +35,24 @@ type issueFacts struct {
 
 type linkedPR struct{ State string }
 
-// pullFacts has no optional field yet.
 type pullFacts struct {
-	IsDraft    bool
-	HeadRefOid string
+	IsDraft     bool
+	HeadRefOid  string
+	BaseRefName string `fact:"base"`
 }
 
 // hasFacts reports whether each wanted fact that cannot be null has come.
 func (n *itemNode) hasFacts(wanted lifecycle.Facts) bool {
 	return (wanted&lifecycle.FactAssignees == 0 || n.Assignees.whole()) &&
 		(wanted&lifecycle.FactUpvotes == 0 || n.Reactions != nil) &&
+		(wanted&lifecycle.FactBase == 0 || !n.isPull() || n.BaseRefName != "") &&
 		(wanted&lifecycle.FactLinkedPR == 0 || n.isPull() || n.LinkedPRs.whole())
 }
 
 func (n *itemNode) copyFacts(item *lifecycle.Item) {
 	item.Draft, item.Head, item.Pinned = n.IsDraft, n.HeadRefOid, n.IsPinned
 	item.Milestone, item.Type = orZero(n.Milestone).Title, orZero(n.IssueType).Name
-	item.Upvotes = orZero(n.Reactions).TotalCount
+	item.Upvotes, item.Base = orZero(n.Reactions).TotalCount, n.BaseRefName
 	for _, pr := range orZero(n.LinkedPRs).Nodes {
 		item.LinkedPR = item.LinkedPR || pr.State == "OPEN"
 	}

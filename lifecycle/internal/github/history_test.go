@@ -161,3 +161,31 @@ func TestAnItemWithTheMostCommentsIsSkipped(t *testing.T) {
 	same(t, "the cause", s.run().complete().of(issue).Cause, lifecycle.CauseFull)
 	same(t, "the writes", s.writes(), nil)
 }
+
+func TestAnApprovalIsOutdatedWhereNoDateShowsTheLaterPush(t *testing.T) {
+	type pushCase struct {
+		then func(*gh.Item)
+		want []bool // of the command, and of the review
+	}
+	eachInFakeTime(t, map[string]pushCase{
+		"no push":       {func(*gh.Item) {}, []bool{false, false}},
+		"a new commit":  {func(i *gh.Item) { i.Push(ago(1)) }, []bool{false, false}},
+		"a force-push":  {func(i *gh.Item) { i.Push(ago(30)).ForcePush(ana, ago(1)) }, []bool{false, false}},
+		"an old commit": {func(i *gh.Item) { i.Push(ago(30)) }, []bool{true, true}},
+		"another head":  {func(i *gh.Item) { i.PushUnseen() }, []bool{false, true}},
+	}, func(s *scene, c pushCase) {
+		pull := s.app.Pull(ana, ago(20)).Into("release").Push(ago(19)).Review(maya, ago(12), gh.ChangesRequested, "").
+			Comment(maya, ago(11), "/lgtm").Review(maya, ago(10), gh.Approved, "")
+		c.then(pull)
+		items, _ := s.list(s.client(), sweep.Query{Facts: lifecycle.FactReviews | lifecycle.FactBase})
+		var outdated, asks []bool
+		for _, e := range items[1].Events {
+			if e.Actor.Login == "maya" {
+				outdated, asks = append(outdated, e.Outdated), append(asks, e.AsksChanges)
+			}
+		}
+		same(s, "which are outdated", outdated, append([]bool{false}, c.want...))
+		same(s, "which ask for changes", asks, []bool{true, false, false})
+		same(s, "the base", items[1].Base, "release")
+	})
+}

@@ -64,6 +64,7 @@ func (c *Client) Inspect(ctx context.Context, name string, commits bool) (Repo, 
 }
 
 // OpenIssue opens an issue in a repository that has been inspected, and returns it without its history.
+// From now on, whole reads include the assignees.
 func (c *Client) OpenIssue(ctx context.Context, repo, title, body string) (lifecycle.Item, error) {
 	type payload struct {
 		Issue struct {
@@ -71,6 +72,7 @@ func (c *Client) OpenIssue(ctx context.Context, repo, title, body string) (lifec
 			Number int
 		}
 	}
+	c.facts |= lifecycle.FactAssignees
 	issue := lifecycle.Item{Repo: repo, Kind: lifecycle.Issue}
 	create := &mutation{
 		name: "createIssue", does: "open issues",

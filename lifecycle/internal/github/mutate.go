@@ -30,6 +30,7 @@ type mutation struct {
 	does       string // completes "the token may not …"
 	permission string // set if the permissions for issues and pull requests are not the ones that it needs
 	refusedAs  error  // the class of a refusal, if it has one of its own
+	isComment  bool   // the only write that a locked or full item refuses
 
 	made bool // set by mutate
 }
@@ -149,7 +150,7 @@ func (c *Client) unproven(ctx context.Context, m *mutation, cause error) error {
 // refusal sorts GitHub's answer to a write that it did not make.
 func (m *mutation) refusal(f fault) error {
 	switch {
-	case f.seals():
+	case f.says("archived"), m.isComment && f.seals():
 		return sweep.Classed(sweep.ErrSealed, f)
 	case f.forbids() && m.permission != "":
 		return fmt.Errorf("the token may not %s; give it %q (%w)", m.does, m.permission, f)

@@ -19,6 +19,7 @@ var permissionAt = map[string]string{
 	"pullRequests": readPulls, "latestPulls": readPulls, "reviewThreads": readPulls,
 	"linkedPRs": `the token may not read linked pull requests; give it "pull-requests: read"`,
 	"commit":    readContents, "headRef": readContents, "defaultBranchRef": readContents,
+	"reviewed":      readContents,
 	"timelineItems": readAnything, // which event was refused is unknown
 }
 

@@ -24,6 +24,17 @@ func rottenPull(r *gh.Repo) *gh.Item  { return doomed(r.Pull) }
 func closedIssue(r *gh.Repo) *gh.Item { return doomed(r.Issue).Reap(reaper, ago(1)) }
 func closedPull(r *gh.Repo) *gh.Item  { return doomed(r.Pull).Reap(reaper, ago(1)) }
 
+func lockedPull(r *gh.Repo) *gh.Item { return closedPull(r).Lock(reaper, ago(1)) }
+
+// assignedIssue has cy as its assignee, and had bo.
+func assignedIssue(r *gh.Repo) *gh.Item {
+	return r.Issue(ana, ago(9)).Assign(maya, ago(8), "bo").Unassign(maya, ago(7), "bo").Assign(maya, ago(6), "cy")
+}
+
+func assigneeWrite(op lifecycle.Op, logins ...string) lifecycle.Write {
+	return lifecycle.Write{Op: op, Assignees: logins}
+}
+
 func labelWrite(op lifecycle.Op, names ...string) lifecycle.Write {
 	return lifecycle.Write{Op: op, Labels: names}
 }
@@ -40,12 +51,20 @@ var provables = map[string]provable{
 	"closePullRequest":  {rottenPull, lifecycle.Write{Op: lifecycle.OpClose}, "CLOSED", "MERGED"},
 	"reopenIssue":       {closedIssue, lifecycle.Write{Op: lifecycle.OpReopen}, "OPEN", "CLOSED"},
 	"reopenPullRequest": {closedPull, lifecycle.Write{Op: lifecycle.OpReopen}, "OPEN", "CLOSED"},
+	"lockLockable":      {closedIssue, lifecycle.Write{Op: lifecycle.OpLock}, `"locked":true`, `"locked":false`},
+	"unlockLockable":    {lockedPull, lifecycle.Write{Op: lifecycle.OpUnlock}, `"locked":false`, `"locked":null`},
+	"addAssigneesToAssignable": {
+		assignedIssue, assigneeWrite(lifecycle.OpAssign, "bo"), `[{"id":"U_cy"`, `[{"id":null`,
+	},
+	"removeAssigneesFromAssignable": {
+		assignedIssue, assigneeWrite(lifecycle.OpUnassign, "cy"), "[]", `[{"id":"U_cy"}]`,
+	},
 	"deleteRef": {
 		closedPull, lifecycle.Write{Op: lifecycle.OpDeleteBranch}, `"headRef":null`, `"headRef":{"id":"1"}`,
 	},
 }
 
-// try makes the write, and then a comment. It returns how many of the two count as made.
+// try makes the write, and then another. It returns how many of the two count as made.
 func (p provable) try(s *scene, arrange func()) (int, error) {
 	subject, c := p.open(s.app), s.client()
 	s.list(c, aboutBranches)
@@ -56,7 +75,11 @@ func (p provable) try(s *scene, arrange func()) (int, error) {
 		}
 	}
 	arrange()
-	made, err := c.Write(s.Context(), item, []lifecycle.Write{p.write, {Op: lifecycle.OpComment, Body: "Next."}})
+	next := lifecycle.Write{Op: lifecycle.OpComment, Body: "Next."}
+	if p.write.Op == lifecycle.OpLock {
+		next = labelWrite(lifecycle.OpAddLabels, frozen) // a locked item takes no comment
+	}
+	made, err := c.Write(s.Context(), item, []lifecycle.Write{p.write, next})
 	return len(made), err
 }
 

@@ -29,7 +29,7 @@ const (
 	frozen = "lifecycle/frozen"
 
 	allFacts = lifecycle.FactAssignees | lifecycle.FactMilestone | lifecycle.FactType |
-		lifecycle.FactPinned | lifecycle.FactLinkedPR | lifecycle.FactUpvotes
+		lifecycle.FactPinned | lifecycle.FactLinkedPR | lifecycle.FactUpvotes | lifecycle.FactBase | lifecycle.FactReviews
 
 	// These fields tell the kinds of read apart.
 	inSurvey  = "viewer"

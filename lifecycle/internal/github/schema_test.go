@@ -21,12 +21,14 @@ import (
 	syntax "github.com/vektah/gqlparser/v2/parser"
 	"github.com/vektah/gqlparser/v2/validator"
 
+	"github.com/lifecycle-reaper/reaper/lifecycle"
 	gh "github.com/lifecycle-reaper/reaper/lifecycle/internal/githubtest"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 )
 
 const selectsOnEveryFact = `
-exempt: [{assignees: [bo], milestones: [v1], types: [Bug], pinned: true, linked-pr: true, upvotes: 3}]`
+exempt: [{assignees: [bo], milestones: [v1], types: [Bug], pinned: true, linked-pr: true, upvotes: 3},
+  {base: [main], approved: true}]`
 
 func TestEveryRequestFitsGitHubsSchema(t *testing.T) {
 	// The older schema has no issue types, like an Enterprise Server before 3.17.
@@ -144,6 +146,15 @@ func (s *scene) sendEverything(morePolicy string) *traffic {
 	s.must(err)
 	_, err = doctor.OpenIssue(s.Context(), "acme/spare", "A test", "")
 	s.must(err)
+	for _, name := range []string{
+		"lockLockable", "unlockLockable", "addAssigneesToAssignable", "removeAssigneesFromAssignable",
+	} {
+		p := provables[name]
+		p.write.LockReason = "too-heated"
+		item := s.whole(doctor, p.open(s.hub.Repo("spare/app")))
+		_, err = doctor.Write(s.Context(), item, []lifecycle.Write{p.write})
+		s.must(err)
+	}
 	run := s.run().complete()
 	check()
 	s.undo(run).fails("will not reopen it") // the pull request whose branch was deleted

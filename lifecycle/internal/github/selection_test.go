@@ -15,11 +15,13 @@ var factCases = map[string]struct {
 	selector string
 	fit      func(*scene, *gh.Item)
 }{
-	"assignees": {"assignees: [bo]", func(_ *scene, i *gh.Item) { i.Assign(maya, ago(100), "bo") }},
-	"milestone": {"milestones: [v1]", func(_ *scene, i *gh.Item) { i.Milestone(maya, ago(100), "v1") }},
-	"issueType": {"types: [Bug]", func(_ *scene, i *gh.Item) { i.SetType("Bug") }},
-	"isPinned":  {"pinned: true", func(_ *scene, i *gh.Item) { i.Pin() }},
-	"reactions": {"upvotes: 3", func(_ *scene, i *gh.Item) { i.Upvote(3) }},
+	"assignees":   {"assignees: [bo]", func(_ *scene, i *gh.Item) { i.Assign(maya, ago(100), "bo") }},
+	"milestone":   {"milestones: [v1]", func(_ *scene, i *gh.Item) { i.Milestone(maya, ago(100), "v1") }},
+	"issueType":   {"types: [Bug]", func(_ *scene, i *gh.Item) { i.SetType("Bug") }},
+	"isPinned":    {"pinned: true", func(_ *scene, i *gh.Item) { i.Pin() }},
+	"reactions":   {"upvotes: 3", func(_ *scene, i *gh.Item) { i.Upvote(3) }},
+	"baseRefName": {"base: [release]", func(_ *scene, i *gh.Item) { i.Into("release") }},
+	"oid":         {"approved: true", func(_ *scene, i *gh.Item) { i.Review(maya, ago(100), gh.Approved, "") }},
 	"closedByPullRequestsReferences": {"linked-pr: true", func(s *scene, i *gh.Item) {
 		i.Link(s.app.Pull(ana, ago(1)))
 		s.app.Item(1).Link(s.app.Pull(ana, ago(200)).Merge(maya, ago(100)))
@@ -40,7 +42,11 @@ func TestAFactIsReadOnlyForAPolicyThatUsesIt(t *testing.T) {
 	for field, c := range factCases {
 		t.Run(field, func(t *testing.T) {
 			s := overHTTP(t)
-			issues := idle(s.app, 2)
+			open := s.app.Issue
+			if field == "baseRefName" || field == "oid" {
+				open = s.app.Pull
+			}
+			issues := []*gh.Item{open(ana, ago(100)), open(ana, ago(100))}
 			c.fit(s, issues[1])
 			s.plan().complete()
 			same(t, "the fields for the built-in policy", s.optionalFieldsAsked(), nil)

@@ -59,6 +59,7 @@ type pullEventShape struct {
 	Review struct {
 		textNode
 		SubmittedAt, State leaf
+		Reviewed           commitID `graphql:"reviewed:commit" fact:"reviews"`
 	} `graphql:"... on PullRequestReview"`
 	Commit struct {
 		Commit struct{ CommittedDate leaf }

@@ -16,8 +16,8 @@ import (
 // An itemWrite is a write with everything that its mutation needs.
 type itemWrite struct {
 	lifecycle.Write
-	item     *lifecycle.Item
-	labelIDs []githubv4.ID
+	item *lifecycle.Item
+	ids  []githubv4.ID // of its labels or assignees
 }
 
 // mutations has one entry for each kind of write. GitHub can refuse a write
@@ -26,21 +26,21 @@ var mutations = map[lifecycle.Op]func(w itemWrite) mutation{
 	lifecycle.OpAddLabels: func(w itemWrite) mutation {
 		return mutation{
 			name: "addLabelsToLabelable", does: "change labels",
-			input: githubv4.AddLabelsToLabelableInput{LabelableID: w.item.ID, LabelIDs: w.labelIDs},
+			input: githubv4.AddLabelsToLabelableInput{LabelableID: w.item.ID, LabelIDs: w.ids},
 			proof: proofBy(func(p labelsPayload) bool { return p.shows(w.Labels, true) }),
 		}
 	},
 	lifecycle.OpRemoveLabels: func(w itemWrite) mutation {
 		return mutation{
 			name: "removeLabelsFromLabelable", does: "change labels",
-			input: githubv4.RemoveLabelsFromLabelableInput{LabelableID: w.item.ID, LabelIDs: w.labelIDs},
+			input: githubv4.RemoveLabelsFromLabelableInput{LabelableID: w.item.ID, LabelIDs: w.ids},
 			proof: proofBy(func(p labelsPayload) bool { return p.shows(w.Labels, false) }),
 		}
 	},
 	lifecycle.OpComment: func(w itemWrite) mutation {
 		type payload struct{ CommentEdge struct{ Node nodeID } }
 		return mutation{
-			name: "addComment", does: "comment",
+			name: "addComment", does: "comment", isComment: true,
 			input: githubv4.AddCommentInput{SubjectID: w.item.ID, Body: githubv4.String(w.Body)},
 			proof: proofBy(func(p payload) bool { return p.CommentEdge.Node.ID != "" }),
 		}
@@ -87,6 +87,37 @@ var mutations = map[lifecycle.Op]func(w itemWrite) mutation{
 			proof: issueIs("OPEN"),
 		}
 	},
+	lifecycle.OpAssign: func(w itemWrite) mutation {
+		return mutation{
+			name: "addAssigneesToAssignable", does: "change assignees",
+			input: githubv4.AddAssigneesToAssignableInput{AssignableID: w.item.ID, AssigneeIDs: w.ids},
+			proof: proofBy(func(p struct{ Assignable assignees }) bool { return p.Assignable.shows(w.ids, true) }),
+		}
+	},
+	lifecycle.OpUnassign: func(w itemWrite) mutation {
+		return mutation{
+			name: "removeAssigneesFromAssignable", does: "change assignees",
+			input: githubv4.RemoveAssigneesFromAssignableInput{AssignableID: w.item.ID, AssigneeIDs: w.ids},
+			proof: proofBy(func(p struct{ Assignable assignees }) bool { return p.Assignable.shows(w.ids, false) }),
+		}
+	},
+	lifecycle.OpLock: func(w itemWrite) mutation {
+		input := githubv4.LockLockableInput{LockableID: w.item.ID}
+		if w.LockReason != "" {
+			input.LockReason = new(githubv4.LockReason(strings.ToUpper(strings.ReplaceAll(w.LockReason, "-", "_"))))
+		}
+		return mutation{
+			name: "lockLockable", does: "lock conversations", input: input,
+			proof: proofBy(func(p struct{ LockedRecord lockState }) bool { return p.LockedRecord.is(true) }),
+		}
+	},
+	lifecycle.OpUnlock: func(w itemWrite) mutation {
+		return mutation{
+			name: "unlockLockable", does: "unlock conversations",
+			input: githubv4.UnlockLockableInput{LockableID: w.item.ID},
+			proof: proofBy(func(p struct{ UnlockedRecord lockState }) bool { return p.UnlockedRecord.is(false) }),
+		}
+	},
 	lifecycle.OpDeleteBranch: func(w itemWrite) mutation {
 		return mutation{
 			name: "deleteRef", does: "delete branches", permission: "contents: write",
@@ -109,6 +140,10 @@ func issueIs(state string) proof {
 func pullIs(state string) proof {
 	return proofBy(func(p struct{ PullRequest itemState }) bool { return p.PullRequest.State == state })
 }
+
+type lockState struct{ Locked *bool }
+
+func (s lockState) is(locked bool) bool { return s.Locked != nil && *s.Locked == locked }
 
 type labelsPayload struct {
 	Labelable struct {
@@ -172,6 +207,9 @@ func (c *Client) mutationsFor(ctx context.Context, item *lifecycle.Item, batch [
 			return nil, errors.New("its branch was not found safe to delete")
 		}
 		ids, err := c.labelIDs(ctx, item.Repo, w)
+		if w.Assignees != nil {
+			ids, err = c.assigneeIDs(ctx, item, w.Assignees)
+		}
 		if err != nil {
 			return nil, err
 		}

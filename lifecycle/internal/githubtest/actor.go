@@ -28,16 +28,26 @@ func (a Actor) typename() string {
 }
 
 func (a Actor) resolve(_ *execution, name string, _ arguments) any {
-	if name == "login" {
+	switch name {
+	case "login":
 		return a.Login
+	case "id":
+		return accountPrefix + a.fullLogin()
 	}
 	return unmodelled{}
 }
 
-// asViewer has the suffix that the same bot lacks as an author.
-func (a Actor) asViewer() record {
+// accountPrefix and a full login make an account's id.
+const accountPrefix = "U_"
+
+// fullLogin has the suffix that a bot has as the viewer, and lacks as an author.
+func (a Actor) fullLogin() string {
 	if a.Bot {
-		return record{"login": a.Login + "[bot]"}
+		return a.Login + "[bot]"
 	}
-	return record{"login": a.Login}
+	return a.Login
+}
+
+func (a Actor) asViewer() record {
+	return record{"login": a.fullLogin(), "id": accountPrefix + a.fullLogin()}
 }

@@ -53,6 +53,7 @@ type event struct {
 	text   string // a body, a milestone's title or an assignee's login
 	hidden string
 	state  ReviewState
+	head   string // the commit that was reviewed
 	label  *label
 	closes bool // a cross-reference would close the item
 }
@@ -95,16 +96,6 @@ func (i *Item) Edit(by Actor, at time.Time, body string) *Item {
 // Retitle changes the title.
 func (i *Item) Retitle(by Actor, at time.Time, title string) *Item {
 	return i.change(func() { i.title = title; i.log(retitled, by, at) })
-}
-
-// Assign adds an assignee.
-func (i *Item) Assign(by Actor, at time.Time, login string) *Item {
-	return i.change(func() { i.assignees, i.log(assigned, by, at).text = append(i.assignees, User(login)), login })
-}
-
-// Unassign removes an assignee.
-func (i *Item) Unassign(by Actor, at time.Time, login string) *Item {
-	return i.change(func() { i.assignees, i.log(unassigned, by, at).text = without(i.assignees, User(login)), login })
 }
 
 // Milestone puts the item in a milestone, or with "" takes it out.
@@ -203,12 +194,15 @@ func (e *event) resolve(_ *execution, name string, _ arguments) any {
 	case "body", "milestoneTitle":
 		return e.text
 	case "assignee":
-		return User(e.text)
+		return orNull(accountOf(e.text))
 	case "minimizedReason":
 		return orNull(e.hidden)
 	case "state":
 		return string(e.state)
 	case "commit":
+		if e.kind == reviewed {
+			return e.item.repo.ifReadable("contents", recordOf("oid", e.head))
+		}
 		return e.item.repo.ifReadable("contents", record{"committedDate": e.at})
 	case "willCloseTarget":
 		return e.closes

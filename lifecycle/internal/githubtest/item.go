@@ -19,15 +19,15 @@ const (
 // An Item is an issue or a pull request. Its timeline is in the order of the
 // calls that made it. Those methods return the item, so that they can be chained.
 type Item struct {
-	repo             *Repo
-	id, title, body  string
-	number           int
-	author           Actor
-	created, updated time.Time
-	indexed          time.Time // its update as search has it; zero if that is up to date
-	state            State
-	reason           string
-	locked, deleted  bool
+	repo               *Repo
+	id, title, body    string
+	number             int
+	author             Actor
+	created, updated   time.Time
+	indexed            time.Time // its update as search has it; zero if that is up to date
+	state              State
+	reason, lockReason string
+	locked, deleted    bool
 
 	labels   []*label
 	timeline []*event
@@ -108,6 +108,12 @@ func (i *Item) State() State {
 func (i *Item) CloseReason() string {
 	defer i.repo.server.lock()()
 	return i.reason
+}
+
+// Locked returns whether the conversation is locked, and the reason that a client gave, such as "OFF_TOPIC".
+func (i *Item) Locked() (locked bool, reason string) {
+	defer i.repo.server.lock()()
+	return i.locked, i.lockReason
 }
 
 // A Comment is one comment on an item.

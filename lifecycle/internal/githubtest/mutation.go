@@ -52,7 +52,12 @@ var (
 		"createLabel":               {"repositoryId", []string{"Repository"}, "label", on((*write).createLabel)},
 		"createIssue":               {"repositoryId", []string{"Repository"}, "issue", on((*write).createIssue)},
 		"minimizeComment":           {"subjectId", []string{"IssueComment"}, "minimizedComment", on((*write).minimize)},
+		"lockLockable":              {"lockableId", eitherKind, "lockedRecord", on((*write).lock)},
+		"unlockLockable":            {"lockableId", eitherKind, "unlockedRecord", on((*write).unlock)},
 		"deleteRef":                 {"refId", []string{"Ref"}, "clientMutationId", on((*write).deleteRef)},
+
+		"addAssigneesToAssignable":      {"assignableId", eitherKind, "assignable", on((*write).assign)},
+		"removeAssigneesFromAssignable": {"assignableId", eitherKind, "assignable", on((*write).unassign)},
 	}
 )
 
@@ -213,5 +218,21 @@ func (w *write) minimize(comment *event) *Error {
 func (w *write) deleteRef(b *branch) *Error {
 	w.result = nil
 	b.delete()
+	return nil
+}
+
+func (w *write) lock(i *Item) *Error {
+	if !i.locked {
+		i.locked, i.lockReason = true, w.input.text("lockReason")
+		i.log(locked, w.by, w.at)
+	}
+	return nil
+}
+
+func (w *write) unlock(i *Item) *Error {
+	if i.locked {
+		i.locked = false
+		i.log(unlocked, w.by, w.at)
+	}
 	return nil
 }

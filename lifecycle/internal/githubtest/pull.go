@@ -38,6 +38,9 @@ func (i *Item) Push(committedAt time.Time) *Item {
 	return i.change(func() { i.pull.pushes++; i.log(committed, Actor{}, committedAt) })
 }
 
+// PushUnseen changes the head, and leaves nothing in the timeline.
+func (i *Item) PushUnseen() *Item { return i.change(func() { i.pull.pushes++ }) }
+
 // ForcePush changes the head.
 func (i *Item) ForcePush(by Actor, at time.Time) *Item {
 	return i.change(func() { i.pull.pushes++; i.log(forcePushed, by, at) })
@@ -83,7 +86,7 @@ const (
 func (i *Item) Review(by Actor, at time.Time, state ReviewState, body string) *Item {
 	return i.change(func() {
 		e := i.log(reviewed, by, at)
-		e.state, e.text = state, body
+		e.state, e.text, e.head = state, body, i.head()
 	})
 }
 
@@ -118,6 +121,8 @@ func (i *Item) resolvePull(name string, args arguments) any {
 		return i.pull.draft
 	case "headRefOid":
 		return i.head()
+	case "baseRefName":
+		return i.pull.base
 	case "isCrossRepository":
 		return i.pull.head.repo != i.repo
 	case "headRef":

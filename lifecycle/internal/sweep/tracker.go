@@ -113,6 +113,10 @@ type Survey struct {
 // BranchGone is the [lifecycle.Item.BranchKept] of a pull request whose branch no longer exists.
 const BranchGone = "it is gone already"
 
+// BranchUnchecked starts the [lifecycle.Item.BranchKept] of a pull request whose branch could not be checked.
+// The cause follows it.
+const BranchUnchecked = "it could not be checked: "
+
 // A Key finds an item again.
 type Key struct{ ID, Repo string }
 
