@@ -14,6 +14,7 @@ import (
 
 	gh "github.com/lifecycle-reaper/reaper/lifecycle/internal/githubtest"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/report"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 )
 
 // A tape records a server's replies and plays them back, so that a benchmark's
@@ -112,15 +113,41 @@ func benchmarkSweep(b *testing.B, apply bool) {
 	}
 }
 
+// BenchmarkRecent counts what it costs to read the items that were updated lately. Its times include the server's.
+func BenchmarkRecent(b *testing.B) {
+	for _, items := range []int{1_000, 10_000, 100_000} {
+		s := newScene(b)
+		s.hub.Generate(gh.Organisation{Login: "sample", Repos: items / 50, Items: items, Seed: 1})
+		s.hub.SetBudget(0)
+		s.target("sample")
+		for _, back := range []time.Duration{11 * time.Minute, time.Hour, week} {
+			b.Run(fmt.Sprint("items=", items, "/back=", back), func(b *testing.B) {
+				since := time.Now().Add(-back)
+				query := sweep.Query{UpdatedSince: func(time.Time) time.Time { return since }, Quick: true}
+				var survey sweep.Survey
+				for b.Loop() {
+					s.hub.ResetUsage()
+					_, survey = s.list(s.client(), query)
+				}
+				b.ReportMetric(float64(survey.Items), "updated")
+				b.ReportMetric(float64(s.hub.Usage().Requests), "requests")
+				b.ReportMetric(float64(s.hub.Usage().Points), "points")
+			})
+		}
+	}
+}
+
 // BenchmarkDecodePage reads one full page as the client does, and with the decoder that transport.go goes around.
 func BenchmarkDecodePage(b *testing.B) {
 	s := newScene(b)
 	s.hub.Generate(gh.Organisation{Login: "sample", Repos: 1, Items: 1000, Seed: 1})
 	s.target("sample")
 	var page []byte
-	s.atFirst("title", func(_ *gh.Request, serve func() gh.Reply) gh.Reply {
+	s.hub.Intercept(func(r *gh.Request, serve func() gh.Reply) gh.Reply {
 		reply := serve()
-		page = reply.Body
+		if r.Variables["issuesAt"] != nil && r.Asks("labels") && page == nil { // the first page is a small one
+			page = reply.Body
+		}
 		return reply
 	})
 	s.plan().complete()

@@ -17,8 +17,8 @@ const (
 	leastPatience, mostPatience = 2, 64
 )
 
-// A pageSize is how many things of one kind a request asks for. It goes by what
-// each answer held and how long that took, so answers that overlap do not add up.
+// A pageSize is how many things of one kind a request asks for. It grows only to what
+// one answer shows to be quick, so answers that overlap do not add up.
 type pageSize struct {
 	largest int
 
@@ -66,7 +66,7 @@ func (p *pageSize) answered(count int, took time.Duration) {
 	if p.patience > leastPatience {
 		growth = 2
 	}
-	if larger := min(fitting, growth*count, p.largest); larger > p.size && p.successes >= p.patience {
+	if larger := min(fitting, growth*p.size, p.largest); larger > p.size && p.successes >= p.patience {
 		p.size, p.successes, p.grown = larger, 0, p.patience > 0
 	}
 }
