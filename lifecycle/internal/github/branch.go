@@ -148,7 +148,7 @@ func (c *Client) readBranch(ctx context.Context, item *lifecycle.Item) (*branchN
 
 // nodeQuery asks about one node of a repository.
 func (c *Client) nodeQuery(repo, id string, shape reflect.Type) query {
-	return query{account: c.signIn.accountOf(repo), shape: shape, variables: variables{"id": ID(id)}}
+	return query{c.signIn.accountOf(repo), shape, variables{"id": ID(id)}, false, c.factsOf(repo)}
 }
 
 // complete reports whether nothing is null that tells whether the branch must be kept.

@@ -42,7 +42,8 @@ type Client struct {
 	signIn    *signIn
 	pace      *pacer
 	clock     clock
-	facts     lifecycle.Facts // set by List
+	facts     lifecycle.Facts            // set by List
+	repoFacts map[string]lifecycle.Facts // those that only some repositories need
 
 	branches branchChecks
 

@@ -33,6 +33,13 @@ func (all faults) narrow(step string) faults {
 	return inside
 }
 
+// outside drops the faults inside the named field.
+func (all faults) outside(field string) faults {
+	return slices.DeleteFunc(slices.Clone(all), func(f fault) bool {
+		return len(f.Path) > 0 && string(f.Path[0]) == strconv.Quote(field)
+	})
+}
+
 // unlessExplained drops the faults that have no path if the reply shows a hole, since they are then about that hole.
 // With no hole to explain them, they count against every part of the reply.
 func (all faults) unlessExplained(showsHole bool) faults {

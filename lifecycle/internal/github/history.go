@@ -26,7 +26,7 @@ func (c *Client) Read(ctx context.Context, keys []sweep.Key, found func(sweep.Ke
 			found(key, item, err)
 		})
 	}
-	for i, keys := range byAccount(c.signIn, keys, func(k sweep.Key) string { return k.Repo }) {
+	for i, keys := range byFacts(c, keys, repoOfKey) {
 		if i == 0 { // The first batch goes alone, so that the others know GitHub's speed.
 			first := min(c.historySize.current(), len(keys))
 			if err := read(keys[:first]); err != nil {
@@ -40,6 +40,8 @@ func (c *Client) Read(ctx context.Context, keys []sweep.Key, found func(sweep.Ke
 	}
 	return group.Wait()
 }
+
+func repoOfKey(key sweep.Key) string { return key.Repo }
 
 // Reread waits for the writes' turn first, so that no wait comes between the read and them.
 func (c *Client) Reread(ctx context.Context, key sweep.Key, writes int) (item lifecycle.Item, err error) {
@@ -78,7 +80,8 @@ func (c *Client) historyQuery(keys []sweep.Key, events int, forWriting bool) que
 	}
 	vars := timelineVariables(events, nil)
 	vars["ids"], vars["forWriting"] = ids, githubv4.Boolean(forWriting)
-	return query{c.signIn.accountOf(keys[0].Repo), reflect.TypeFor[byIDs[historyShape]](), vars, len(keys) > 1}
+	repo := keys[0].Repo
+	return query{c.signIn.accountOf(repo), reflect.TypeFor[byIDs[historyShape]](), vars, len(keys) > 1, c.factsOf(repo)}
 }
 
 type nodeTaker = func(sweep.Key, *itemNode, error)
@@ -96,7 +99,8 @@ func (c *Client) readWhole(ctx context.Context, keys []sweep.Key, forWriting boo
 		if err == nil && len(nodes) != len(batch) {
 			err = errHole
 		}
-		blamed := partial.unlessExplained(len(partial) > 0 && slices.ContainsFunc(nodes, c.lacksFields))
+		lacksFields := func(n *itemNode) bool { return n.lacksFields(c.factsOf(batch[0].Repo)) }
+		blamed := partial.unlessExplained(len(partial) > 0 && slices.ContainsFunc(nodes, lacksFields))
 		for i, key := range batch {
 			var node *itemNode
 			failed := err
@@ -122,8 +126,8 @@ func (c *Client) fetchWhole(ctx context.Context, keys []sweep.Key, forWriting bo
 	})
 }
 
-func (c *Client) lacksFields(n *itemNode) bool {
-	return !n.complete(c.facts) || orZero(n.Repository).NameWithOwner == "" ||
+func (n *itemNode) lacksFields(facts lifecycle.Facts) bool {
+	return !n.complete(facts) || orZero(n.Repository).NameWithOwner == "" ||
 		n.isPull() && !completePage(n.ReviewThreads, nil)
 }
 
@@ -134,7 +138,7 @@ func (c *Client) readRest(ctx context.Context, key sweep.Key, node *itemNode, ow
 	if node != nil {
 		fillDeletedLabels(node.TimelineItems, possible.under("timelineItems"))
 	}
-	if own.err() != nil || c.lacksFields(node) {
+	if own.err() != nil || node.lacksFields(c.factsOf(key.Repo)) {
 		return nil, possible.explain()
 	}
 	if err := readBack(ctx, c, c.nodeQuery(key.Repo, node.ID, earlierEvents), node.TimelineItems); err != nil {

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/shurcooL/githubv4"
 
@@ -21,18 +20,13 @@ const tailLength = 10
 // List hands over the items of whole repositories with the tails of their timelines.
 // Those that it picks one by one (named, closed lately, or updated lately) come with whole histories.
 func (c *Client) List(ctx context.Context, q sweep.Query, sink sweep.Sink) error {
-	c.facts = q.Facts
+	c.facts, c.repoFacts = q.Facts, map[string]lifecycle.Facts{}
 	c.branches.set(q)
 	s := newSurvey(c, q, sink.Problem)
 	if err := s.run(ctx); err != nil {
 		return err
 	}
 	items, picked := s.itemPager(sink), s.pickedKeys()
-	if q.SpareFacts {
-		if err := s.spareFacts(ctx, picked); err != nil {
-			return err
-		}
-	}
 	s.found.Items = len(picked) + itemsLeft(items.repos)
 	s.checkBudgets(items)
 	if warning := c.clockWarning(); warning != "" {
@@ -43,12 +37,19 @@ func (c *Client) List(ctx context.Context, q sweep.Query, sink sweep.Sink) error
 	if err := items.run(ctx); err != nil {
 		return err
 	}
-	return c.Read(ctx, picked, func(key sweep.Key, item lifecycle.Item, err error) {
+	if err := s.readPicked(ctx, picked, sink.Item); err != nil {
+		return err
+	}
+	return s.listLocks(ctx, sink)
+}
+
+func (s *survey) readPicked(ctx context.Context, keys []sweep.Key, take func(lifecycle.Item)) error {
+	return s.Read(ctx, keys, func(key sweep.Key, item lifecycle.Item, err error) {
 		switch {
 		case err != nil:
-			sink.Problem(fmt.Sprint(key.Repo, "#", s.picked[key]), fmt.Errorf("its history cannot be read: %w", err))
-		case q.UpdatedSince == nil || !item.UpdatedAt.Before(s.since()):
-			sink.Item(item)
+			s.problem(fmt.Sprint(key.Repo, "#", s.picked[key]), fmt.Errorf("its history cannot be read: %w", err))
+		case s.query.UpdatedSince == nil || !item.UpdatedAt.Before(s.since()):
+			take(item)
 		}
 	})
 }
@@ -58,30 +59,6 @@ func (s *survey) pickedKeys() []sweep.Key {
 	return slices.SortedFunc(maps.Keys(s.picked), func(a, b sweep.Key) int {
 		return cmp.Or(cmp.Compare(a.Repo, b.Repo), cmp.Compare(s.picked[a], s.picked[b]))
 	})
-}
-
-// spareFacts drops the facts that the server's schema lacks. Any node will do to try the query on.
-func (s *survey) spareFacts(ctx context.Context, keys []sweep.Key) error {
-	if len(s.repos) > 0 {
-		keys = []sweep.Key{{ID: s.repos[0].ID, Repo: s.repos[0].NameWithOwner}}
-	}
-	for len(keys) > 0 {
-		_, _, err := ask[byIDs[itemNode]](ctx, s.Client, s.historyQuery(keys[:1], 1, false))
-		if !sweep.Fatal(err) {
-			break
-		}
-		before := s.facts
-		for _, optional := range optionalFacts {
-			if strings.Contains(err.Error(), "'"+optional.field+"'") {
-				s.facts &^= optional.fact
-			}
-		}
-		if s.facts == before {
-			return err
-		}
-	}
-	s.found.Lacking = s.query.Facts &^ s.facts
-	return nil
 }
 
 // states are the states of the items to list, of each kind.
@@ -121,7 +98,7 @@ func (s *survey) itemPager(sink sweep.Sink) *pager {
 			s.addWanted(p, repo, repo.Issues.expected(), repo.PullRequests.expected())
 		}
 	}
-	p.complete = func(node *itemNode) bool { return node.complete(s.facts) }
+	p.complete = (*itemNode).complete
 	p.handle = func(repo *repoNode, node *itemNode, complete bool) bool {
 		if complete {
 			sink.Item(node.item(repo.NameWithOwner, repo.IsArchived))

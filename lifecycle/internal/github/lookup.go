@@ -19,7 +19,7 @@ func (s *survey) lookUp(ctx context.Context, targets []target.Target) error {
 		var batch []target.Target
 		found, err := askSized[aliased](ctx, s.Client, s.repoSize, func(size int) (query, int) {
 			batch = targets[:min(size, len(targets))]
-			return s.lookUpQuery(batch, reflect.TypeFor[repoNode]()), len(batch)
+			return s.lookUpQuery(batch, reflect.TypeFor[repoShape]()), len(batch)
 		})
 		counted := !tooHeavy(err)
 		if !counted {
@@ -46,7 +46,7 @@ func (s *survey) lookUp(ctx context.Context, targets []target.Target) error {
 			case nodes[i] == nil:
 				s.problem(t.String(), partial.under(alias(i)).explain())
 			default:
-				s.addNamed(t, nodes[i], blamed.under(alias(i)), counted)
+				s.addNamed(t, nodes[i], partial.under(alias(i)), blamed.under(alias(i)), counted)
 			}
 		}
 	}
@@ -58,7 +58,7 @@ type namedNode struct {
 	IssueOrPullRequest *struct{ ID string }
 }
 
-func (s *survey) lookUpQuery(targets []target.Target, repoShape reflect.Type) query {
+func (s *survey) lookUpQuery(targets []target.Target, ofRepo reflect.Type) query {
 	type idShape struct {
 		Node struct{ ID leaf } `graphql:"... on Node"`
 	}
@@ -68,9 +68,9 @@ func (s *survey) lookUpQuery(targets []target.Target, repoShape reflect.Type) qu
 	}]())
 	vars := s.countingVariables()
 	for i, t := range targets {
-		shape := repoShape
+		shape := ofRepo
 		if t.Number != 0 {
-			shape = reflect.StructOf(append(reflect.VisibleFields(reflect.TypeFor[repoName]()),
+			shape = reflect.StructOf(append(uncounted(ofRepo),
 				field("Item", fmt.Sprintf("issueOrPullRequest(number:%d)", t.Number), reflect.TypeFor[idShape]())))
 		}
 		name := alias(i)
@@ -81,16 +81,25 @@ func (s *survey) lookUpQuery(targets []target.Target, repoShape reflect.Type) qu
 	return query{account: s.signIn.accountOf(targets[0].Repo()), shape: reflect.StructOf(fields), variables: vars}
 }
 
-func (s *survey) addNamed(t target.Target, node *namedNode, about faults, counted bool) {
+// uncounted returns the fields of a repository's shape, less the counts, which a single item does not need.
+func uncounted(shape reflect.Type) []reflect.StructField {
+	return slices.DeleteFunc(reflect.VisibleFields(shape), func(f reflect.StructField) bool {
+		_, isCount := reflect.TypeFor[repoCounts]().FieldByName(f.Name)
+		return f.Anonymous || isCount
+	})
+}
+
+func (s *survey) addNamed(t target.Target, node *namedNode, about, blamed faults, counted bool) {
 	if !strings.EqualFold(node.NameWithOwner, t.Repo()) {
 		s.warn("%s has been renamed to %s", t.Repo(), node.NameWithOwner)
 	}
 	switch {
 	case t.Number == 0:
-		s.admit(&node.repoNode, about, counted)
+		s.admit(&node.repoNode, about, blamed, counted)
 	case node.IssueOrPullRequest == nil:
-		s.problem(t.String(), about.explain())
+		s.problem(t.String(), blamed.outside("file").explain())
 	case s.query.Scope.Admits(node.NameWithOwner, node.ID):
+		s.addToScope(node.repoName, node.fileReply, about)
 		s.pick(node.NameWithOwner, node.IssueOrPullRequest.ID, t.Number)
 	}
 }

@@ -29,6 +29,7 @@ func (q ownerQuery[O]) arrived() bool { return q.Viewer != nil && q.Viewer.Login
 
 // ownerRepos leaves out the repositories of others on which a user only collaborates.
 type ownerRepos[R any] struct {
+	actorNode
 	Repositories *forward[R] `graphql:"repositories(first:$count,after:$after,ownerAffiliations:[OWNER],orderBy:$age)"`
 }
 
@@ -46,12 +47,15 @@ func fitsAny(patterns []target.Target, repo string) bool {
 func (s *survey) listOwner(ctx context.Context, patterns []target.Target) error {
 	owner := patterns[0].Owner
 	var names, archived []string
-	whole := true
+	var listed *ownerRepos[repoNode]
+	whole, unarchived := true, 0
 	for cursor, more := (*githubv4.String)(nil), true; more; {
-		page, about, counted, err := s.ownerPage(ctx, owner, cursor)
+		found, about, counted, err := s.ownerPage(ctx, owner, cursor)
 		if err != nil {
 			return err
 		}
+		listed = found
+		page := found.Repositories
 		blamed := about.unlessExplained(slices.Contains(page.Nodes, nil))
 		for i, repo := range page.Nodes {
 			if repo == nil {
@@ -60,10 +64,13 @@ func (s *survey) listOwner(ctx context.Context, patterns []target.Target) error 
 				continue
 			}
 			names = append(names, repo.NameWithOwner)
+			if !repo.IsArchived {
+				unarchived++
+			}
 			switch {
 			case !fitsAny(patterns, repo.NameWithOwner):
 			case !repo.IsArchived:
-				s.admit(repo, blamed.at(i), counted)
+				s.admit(repo, about.at(i), blamed.at(i), counted)
 			case s.query.Scope.Admits(repo.NameWithOwner, repo.ID):
 				archived = append(archived, repo.NameWithOwner)
 			}
@@ -77,6 +84,7 @@ func (s *survey) listOwner(ctx context.Context, patterns []target.Target) error 
 	}
 	if whole {
 		s.listedOwners, s.listedRepos = append(s.listedOwners, owner), append(s.listedRepos, names...)
+		s.owners[listed.Login] = listedOwner{listed.qualifier(), unarchived}
 	}
 	const named = 5
 	if len(archived) > named {
@@ -88,12 +96,13 @@ func (s *survey) listOwner(ctx context.Context, patterns []target.Target) error 
 	return nil
 }
 
-// ownerPage returns the next repositories. It does without the counts of one that GitHub cannot count or sort.
+// ownerPage returns the next repositories. It does without the counts and file of one that is too heavy for GitHub.
 func (s *survey) ownerPage(ctx context.Context, owner string, cursor *githubv4.String) (
-	page *forward[repoNode], about faults, counted bool, err error,
+	found *ownerRepos[repoNode], about faults, counted bool, err error,
 ) {
 	type reposReply = ownerQuery[ownerRepos[repoNode]]
-	q := query{s.signIn.accountOf(owner), reflect.TypeFor[reposReply](), s.countingVariables(), false}
+	q := query{account: s.signIn.accountOf(owner), variables: s.countingVariables()}
+	q.shape = reflect.TypeFor[ownerQuery[ownerRepos[repoShape]]]()
 	q.variables["login"], q.variables["after"] = githubv4.String(owner), cursor
 	q.variables["age"] = githubv4.RepositoryOrder{Field: "CREATED_AT", Direction: "ASC"}
 	reply, err := askSized[reposReply](ctx, s.Client, s.repoSize, func(size int) (query, int) {
@@ -105,7 +114,7 @@ func (s *survey) ownerPage(ctx context.Context, owner string, cursor *githubv4.S
 		q.shape = reflect.TypeFor[ownerQuery[ownerRepos[repoName]]]()
 		reply, err = askTimed[reposReply](ctx, s.Client, q)
 	}
-	found, about := reply.data.RepositoryOwner, reply.faults.under("repositoryOwner").under("repositories")
+	found, about = reply.data.RepositoryOwner, reply.faults.under("repositoryOwner").under("repositories")
 	switch {
 	case err != nil:
 		return nil, nil, false, err
@@ -115,7 +124,7 @@ func (s *survey) ownerPage(ctx context.Context, owner string, cursor *githubv4.S
 		return nil, nil, false, about.explain()
 	}
 	s.found.Self = reply.data.Viewer.Login
-	return found.Repositories, about.under("nodes"), counted, nil
+	return found, about.under("nodes"), counted, nil
 }
 
 // checkExcludes warns of each entry of exclude that is about a listed owner and spares nothing.
@@ -135,6 +144,14 @@ func (s *survey) checkExcludes() {
 	}
 }
 
+// qualifier goes before an owner's name in a search.
+func (a *actorNode) qualifier() string {
+	if a.Typename == "Organization" {
+		return "org:"
+	}
+	return "user:"
+}
+
 // searchOwner picks the updated items of the repositories that fit the patterns, without listing those.
 func (s *survey) searchOwner(ctx context.Context, patterns []target.Target) error {
 	type nameQuery = ownerQuery[actorNode]
@@ -148,15 +165,12 @@ func (s *survey) searchOwner(ctx context.Context, patterns []target.Target) erro
 		return cmp.Or(err, about.err(), errNoOwner)
 	}
 	s.found.Self = reply.Viewer.Login
-	scope := "user:"
-	if owner.Typename == "Organization" {
-		scope = "org:"
-	}
-	terms := scope + owner.Login + " archived:false updated:>=" + searchTime(s.since())
+	terms := owner.qualifier() + owner.Login + " archived:false updated:>=" + searchTime(s.since())
 	return s.search(ctx, name, terms, func(hit *searchHit) {
 		repo := hit.Repository
 		if !hit.UpdatedAt.Before(s.since()) && !repo.IsArchived && fitsAny(patterns, repo.NameWithOwner) &&
 			s.query.Scope.Admits(repo.NameWithOwner, repo.ID) {
+			s.addToScope(*repo, fileReply{}, nil)
 			s.pick(repo.NameWithOwner, hit.ID, hit.Number)
 		}
 	})

@@ -11,6 +11,7 @@ import (
 	"github.com/shurcooL/githubv4"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/lifecycle-reaper/reaper/lifecycle"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 )
 
@@ -40,7 +41,7 @@ type pager struct {
 	variables variables // which items, in which order, and what of each
 	repos     []*repoProgress
 
-	complete func(*itemNode) bool
+	complete func(*itemNode, lifecycle.Facts) bool
 	handle   func(repo *repoNode, node *itemNode, complete bool) (goOn bool)
 	problem  func(target string, err error)
 
@@ -81,7 +82,7 @@ func (p *pager) run(ctx context.Context) (err error) {
 // jobs splits the repositories into groups that can be read side by side, largest first.
 func (p *pager) jobs() (jobs [][]*repoProgress) {
 	slices.SortStableFunc(p.repos, func(a, b *repoProgress) int { return cmp.Compare(b.left(), a.left()) })
-	for _, repos := range byAccount(p.signIn, p.repos, (*repoProgress).name) {
+	for _, repos := range byFacts(p.Client, p.repos, (*repoProgress).name) {
 		for len(repos) > 0 {
 			n := nextShare(repos, mostItems, mostItems).repos
 			jobs, repos = append(jobs, repos[:n]), repos[n:]
@@ -100,7 +101,7 @@ func (p *pager) readPage(ctx context.Context, repos []*repoProgress) ([]*repoPro
 	if err == nil && len(pages) != asked.repos {
 		err = errHole
 	}
-	showsHole := len(about) > 0 && slices.ContainsFunc(pages, p.showsHole)
+	showsHole := len(about) > 0 && p.showsHole(pages, p.factsOf(repos[0].name()))
 	for i, r := range repos[:asked.repos] {
 		page, failed := &repoPage{}, err
 		if err == nil {
@@ -171,13 +172,15 @@ func (p *pager) query(shape reflect.Type, repos []*repoProgress, asked share) qu
 	vars["ids"], vars["issuesAt"], vars["pullsAt"] = ids, first.issues.cursor, first.pulls.cursor
 	vars["issues"], vars["anyIssues"] = githubv4.Int(max(asked.issues, 1)), githubv4.Boolean(asked.issues > 0)
 	vars["pulls"], vars["anyPulls"] = githubv4.Int(max(asked.pulls, 1)), githubv4.Boolean(asked.pulls > 0)
-	return query{p.signIn.accountOf(first.name()), shape, vars, asked.items() > 1}
+	return query{p.signIn.accountOf(first.name()), shape, vars, asked.items() > 1, p.factsOf(first.name())}
 }
 
-func (p *pager) showsHole(page *repoPage) bool {
-	incomplete := func(n *itemNode) bool { return n == nil || !p.complete(n) }
-	return page == nil ||
-		slices.ContainsFunc(slices.Concat(orZero(page.Issues).Nodes, orZero(page.PullRequests).Nodes), incomplete)
+func (p *pager) showsHole(pages []*repoPage, facts lifecycle.Facts) bool {
+	incomplete := func(n *itemNode) bool { return n == nil || !p.complete(n, facts) }
+	return slices.ContainsFunc(pages, func(page *repoPage) bool {
+		return page == nil ||
+			slices.ContainsFunc(slices.Concat(orZero(page.Issues).Nodes, orZero(page.PullRequests).Nodes), incomplete)
+	})
 }
 
 // advance handles a page's items, and moves on past them.
@@ -189,7 +192,8 @@ func (p *pager) advance(repo *repoNode, kind *kindProgress, page *forward[itemNo
 			continue
 		}
 		fillDeletedLabels(node.TimelineItems, about.at(i).under("timelineItems"))
-		if !p.handle(repo, node, about.at(i).unlessExplained(showsHole).err() == nil && p.complete(node)) {
+		sound := about.at(i).unlessExplained(showsHole).err() == nil
+		if !p.handle(repo, node, sound && p.complete(node, p.factsOf(repo.NameWithOwner))) {
 			more = false
 			break
 		}

@@ -20,6 +20,7 @@ var permissionAt = map[string]string{
 	"linkedPRs": `the token may not read linked pull requests; give it "pull-requests: read"`,
 	"commit":    readContents, "headRef": readContents, "defaultBranchRef": readContents,
 	"reviewed":      readContents,
+	"file":          `the token may not read the repository's files; give it "contents: read"`,
 	"timelineItems": readAnything, // which event was refused is unknown
 }
 

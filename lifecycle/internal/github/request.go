@@ -12,6 +12,7 @@ import (
 	"github.com/cenkalti/backoff/v5"
 	"github.com/shurcooL/githubv4"
 
+	"github.com/lifecycle-reaper/reaper/lifecycle"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 )
 
@@ -30,7 +31,8 @@ type query struct {
 	account   account
 	shape     reflect.Type
 	variables variables
-	divisible bool // the caller can ask for less
+	divisible bool            // the caller can ask for less
+	facts     lifecycle.Facts // to be read of its items
 }
 
 // data is the "data" of a reply.
@@ -119,7 +121,7 @@ func askOnce[D data](ctx context.Context, c *Client, q query) (reply answer[D], 
 		return reply, nil, err
 	}
 	defer finish()
-	selected, start := selectionOf(q.shape, c.facts), time.Now()
+	selected, start := selectionOf(q.shape, q.facts), time.Now()
 	call := func(ctx context.Context, session *githubv4.Client) error {
 		return session.Query(ctx, reflect.New(selected.shape).Interface(), selected.usedOf(q.variables))
 	}

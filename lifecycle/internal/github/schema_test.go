@@ -160,10 +160,16 @@ func (s *scene) sendEverything(morePolicy string) *traffic {
 	s.undo(run).fails("will not reopen it") // the pull request whose branch was deleted
 
 	s.target("acme/app", "acme/bare#1")
-	s.list(s.client(), sweep.Query{Facts: s.sweep().Policy.Needs(), SpareFacts: true, Closed: true})
+	facts := s.sweep().Policy.Needs() | lifecycle.FactBase
+	s.list(s.client(), sweep.Query{Facts: facts, SpareFacts: true, Closed: true})
 
 	s.target("acme", "acme/app")
 	s.list(s.client(), sweep.Query{UpdatedSince: daysBack(1), Quick: true})
+
+	s.target("acme")
+	longClosed(s.app.Issue, 300)
+	s.listLayered(sweep.Query{RepoFile: ownFile}, lockAll)
+	s.listLayered(sweep.Query{RepoFile: ownFile, UpdatedSince: daysBack(1), Quick: true}, noNeeds)
 
 	s.hub.Repo("other/huge").TooBigToSort()
 	s.target("other", "other/huge")

@@ -116,20 +116,24 @@ func (s *survey) search(ctx context.Context, owner, terms string, found func(*se
 		if err != nil {
 			return err
 		}
-		s.takeHits(owner, issues, reply.data.Issues, reply.faults.under("issues"), found)
-		s.takeHits(owner, pulls, reply.data.PullRequests, reply.faults.under("pullRequests"), found)
+		issuesCapped := s.takeHits(owner, issues, reply.data.Issues, reply.faults.under("issues"), found)
+		pullsCapped := s.takeHits(owner, pulls, reply.data.PullRequests, reply.faults.under("pullRequests"), found)
+		if capped := cmp.Or(issuesCapped, pullsCapped); capped != nil {
+			s.problem(owner, capped)
+		}
 	}
 	return nil
 }
 
-func (s *survey) takeHits(owner string, k *kindSearch, page *searchPage, about faults, found func(*searchHit)) {
+// takeHits reports what is wrong with a page, and returns the error of [kindSearch.advance].
+func (s *survey) takeHits(owner string, k *kindSearch, page *searchPage, about faults, found func(*searchHit)) error {
 	if !k.open {
-		return
+		return nil
 	}
 	if page == nil || !page.follows(k.cursor) {
 		k.open = false
 		s.problem(owner, fmt.Errorf("its search broke off: %w", about.explain()))
-		return
+		return nil
 	}
 	lost := about.err()
 	for _, hit := range page.Nodes {
@@ -142,7 +146,5 @@ func (s *survey) takeHits(owner string, k *kindSearch, page *searchPage, about f
 	if lost != nil {
 		s.problem(owner, fmt.Errorf("an item that the search found cannot be read: %w", lost))
 	}
-	if err := k.advance(page); err != nil {
-		s.problem(owner, err)
-	}
+	return k.advance(page)
 }

@@ -33,10 +33,21 @@ func (c *count) expected() int {
 	return *c.TotalCount
 }
 
-// A repoNode counts what a repository holds, so that pages can be cut to fit
-// and a repository with nothing to read costs nothing more.
 type repoNode struct {
 	repoName
+	repoCounts
+	fileReply
+}
+
+type repoShape struct {
+	repoName
+	repoCounts
+	fileShape
+}
+
+// repoCounts say what a repository holds, so that pages can be cut to fit
+// and a repository with nothing to read costs nothing more.
+type repoCounts struct {
 	Issues       *count   `graphql:"issues(states:$issueStates)" if:"countIssues"`
 	PullRequests *count   `graphql:"pullRequests(states:$pullStates)" if:"countPulls"`
 	LatestIssues *updates `graphql:"latestIssues:issues(states:$issuesIn,first:10,orderBy:$by)" if:"dateIssues"`
@@ -50,10 +61,12 @@ type survey struct {
 	problem func(target string, err error)
 	since   func() time.Time // for query.UpdatedSince, once GitHub has answered
 
-	found sweep.Survey
-	repos []*repoNode
+	found  sweep.Survey
+	repos  []*repoNode            // to be listed whole
+	scoped map[string]*scopedRepo // by name: those, and the repositories of single items
 
-	listedOwners, listedRepos []string // the owners whose repositories are all known, and those
+	listedOwners, listedRepos []string               // the owners whose repositories are all known, and those
+	owners                    map[string]listedOwner // the same owners, by their present names
 
 	pickedMu sync.Mutex
 	picked   map[sweep.Key]int // each item's number
@@ -62,6 +75,7 @@ type survey struct {
 func newSurvey(c *Client, q sweep.Query, problem func(string, error)) *survey {
 	return &survey{
 		Client: c, query: q, problem: problem, picked: map[sweep.Key]int{},
+		scoped: map[string]*scopedRepo{}, owners: map[string]listedOwner{},
 		since: sync.OnceValue(func() time.Time { return q.UpdatedSince(c.Now()) }),
 	}
 }
@@ -96,6 +110,9 @@ func (s *survey) run(ctx context.Context) error {
 	}
 	slices.SortFunc(s.repos, func(a, b *repoNode) int { return strings.Compare(a.NameWithOwner, b.NameWithOwner) })
 	s.repos = slices.CompactFunc(s.repos, func(a, b *repoNode) bool { return a.ID == b.ID })
+	if err := s.applyNeeds(ctx); err != nil {
+		return err
+	}
 	switch {
 	case s.query.UpdatedSince != nil:
 		return s.pickUpdated(ctx)
@@ -124,19 +141,21 @@ func (s *survey) warn(format string, args ...any) {
 	s.found.Warnings = append(s.found.Warnings, fmt.Sprintf(format, args...))
 }
 
-// countingVariables are those of a repoNode.
+// countingVariables are those of a repoShape.
 func (s *survey) countingVariables() variables {
 	counted, dated, dates := s.listedStates(), closedStates, s.wantsLatelyClosed()
 	if s.query.UpdatedSince != nil {
 		dated, dates = allStates, true
 	}
-	return variables{
+	vars := variables{
 		"issueStates": counted.issues, "countIssues": githubv4.Boolean(s.counts(lifecycle.Issue)),
 		"pullStates": counted.pulls, "countPulls": githubv4.Boolean(s.counts(lifecycle.PullRequest)),
 		"issuesIn": dated.issues, "dateIssues": githubv4.Boolean(dates && s.query.Wants(lifecycle.Issue)),
 		"pullsIn": dated.pulls, "datePulls": githubv4.Boolean(dates && s.query.Wants(lifecycle.PullRequest)),
 		"by": githubv4.IssueOrder{Field: "UPDATED_AT", Direction: "DESC"},
 	}
+	maps.Copy(vars, s.fileVariables())
+	return vars
 }
 
 func (s *survey) counts(kind lifecycle.Kind) bool {
@@ -146,28 +165,34 @@ func (s *survey) counts(kind lifecycle.Kind) bool {
 func (s *survey) wantsLatelyClosed() bool { return !s.query.Closed && s.query.ClosedWithin != 0 }
 
 // admit adds a repository, unless it is out of scope or lacks counts that were asked for.
-func (s *survey) admit(repo *repoNode, about faults, counted bool) {
+// Of the faults that may be about it, it is blamed for those that no other hole explains.
+func (s *survey) admit(repo *repoNode, about, blamed faults, counted bool) {
+	blamed = blamed.outside("file")
 	lacksCount := s.counts(lifecycle.Issue) && !repo.Issues.known() ||
 		s.counts(lifecycle.PullRequest) && !repo.PullRequests.known()
 	switch {
 	case !s.query.Scope.Admits(repo.NameWithOwner, repo.ID):
-	case about.err() != nil || counted && lacksCount:
-		s.problem(repo.NameWithOwner, about.explain())
+	case blamed.err() != nil || counted && lacksCount:
+		s.problem(repo.NameWithOwner, blamed.explain())
 	default:
-		s.repos = append(s.repos, repo)
+		s.addToScope(repo.repoName, repo.fileReply, about)
+		s.repos, repo.File = append(s.repos, repo), nil
 	}
 }
 
 // byAccount splits things into those that can share a request, in their order.
 func byAccount[T any](s *signIn, things []T, repo func(T) string) [][]T {
-	var groups [][]T
-	index := map[account]int{}
+	return groupBy(things, func(thing T) account { return s.accountOf(repo(thing)) })
+}
+
+func groupBy[T any, K comparable](things []T, keyOf func(T) K) (groups [][]T) {
+	index := map[K]int{}
 	for _, thing := range things {
-		a := s.accountOf(repo(thing))
-		if _, known := index[a]; !known {
-			index[a], groups = len(groups), append(groups, nil)
+		key := keyOf(thing)
+		if _, known := index[key]; !known {
+			index[key], groups = len(groups), append(groups, nil)
 		}
-		groups[index[a]] = append(groups[index[a]], thing)
+		groups[index[key]] = append(groups[index[key]], thing)
 	}
 	return groups
 }

@@ -5,6 +5,8 @@ import (
 	"time"
 
 	"github.com/shurcooL/githubv4"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle"
 )
 
 // updates holds the times of a repository's latest updates to one kind of item, newest first.
@@ -12,7 +14,7 @@ type updates list[struct{ UpdatedAt time.Time }]
 
 // expected returns how many items to ask for, to get those updated since then and the one that ends them.
 func (l *updates) expected(since time.Time) int {
-	const sampled = 10 // as in repoNode
+	const sampled = 10 // as in repoCounts
 	if !(*list[struct{ UpdatedAt time.Time }])(l).whole() {
 		return firstPageOfKind
 	}
@@ -36,7 +38,7 @@ func (s *survey) latestPager(in states, since time.Time, wanted func(*itemNode) 
 	return &pager{
 		Client: s.Client, shape: pageShape[outlineNode, outlineNode](), problem: s.problem,
 		variables: in.inOrder(githubv4.IssueOrderFieldUpdatedAt, githubv4.OrderDirectionDesc),
-		complete:  func(node *itemNode) bool { return !node.UpdatedAt.IsZero() },
+		complete:  func(node *itemNode, _ lifecycle.Facts) bool { return !node.UpdatedAt.IsZero() },
 		handle: func(repo *repoNode, node *itemNode, complete bool) bool {
 			if !node.UpdatedAt.IsZero() && node.UpdatedAt.Before(since) {
 				return false
@@ -83,7 +85,7 @@ func (s *survey) pickClosed(ctx context.Context) error {
 	})
 	p.shape = pageShape[closedIssueShape, closedPullShape]()
 	p.variables["branches"] = githubv4.Boolean(s.query.Branches)
-	p.complete = func(node *itemNode) bool { return completePage(node.TimelineItems, nil) }
+	p.complete = func(node *itemNode, _ lifecycle.Facts) bool { return completePage(node.TimelineItems, nil) }
 	for _, repo := range s.repos {
 		if !repo.IsArchived {
 			s.addWanted(p, repo, repo.LatestIssues.expected(since), repo.LatestPulls.expected(since))

@@ -27,6 +27,7 @@ type Item struct {
 	indexed            time.Time // its update as search has it; zero if that is up to date
 	state              State
 	reason, lockReason string
+	indexedAsLockable  bool
 	locked, deleted    bool
 
 	labels   []*label

@@ -18,6 +18,7 @@ type Repo struct {
 	items                      []*Item // by number, from 1
 	labels                     []*label
 	branches                   map[string]*branch
+	files                      map[string]string // by path
 	refusing                   refusing
 }
 
@@ -28,6 +29,7 @@ func (s *Server) Repo(fullName string) *Repo {
 	if s.repos[key] == nil {
 		login, name, _ := strings.Cut(fullName, "/")
 		r := &Repo{server: s, name: name, owner: s.owner(login), branches: map[string]*branch{}}
+		r.files = map[string]string{}
 		r.id, r.owner.repos, s.repos[key] = s.register("R", r), append(r.owner.repos, r), r
 		r.branch(defaultBranch)
 	}
@@ -122,8 +124,10 @@ func (r *Repo) resolve(e *execution, name string, args arguments) any {
 		return r.archived
 	case "hasIssuesEnabled":
 		return !r.noIssues
-	case "viewerPermission", "object":
-		return r.resolveAccess(name)
+	case "viewerPermission":
+		return r.viewerPermission()
+	case "object":
+		return r.ifReadable("contents", r.object(args.text("expression")))
 	case "rulesets":
 		return r.rulesets()
 	case "defaultBranchRef":

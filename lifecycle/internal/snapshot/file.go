@@ -9,27 +9,24 @@ import (
 	"io"
 	"runtime"
 	"slices"
-	"strings"
-	"sync"
 
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/glob"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/report"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/target"
 )
 
-// largestEntry bounds the header and each item. The file as a whole is streamed, and has no limit.
+// largestEntry bounds the header, each repository and each item. The file as a whole is streamed, and has no limit.
 const largestEntry = 16 << 20
 
 // A File is a snapshot being read. It is a [sweep.Source] that can be listed once.
 type File struct {
 	Header
 	name    string
+	repos   []storedRepo // nil if the snapshot is too old to list them
 	entry   *io.LimitedReader
 	decoder *json.Decoder
 }
@@ -64,6 +61,7 @@ func (f *File) readHeader() error {
 	fields := map[json.Token]any{
 		"format": &f.Format, "version": &f.Version, "at": &f.At, "account": &f.Self,
 		"targets": &f.Targets, "closed": &f.Closed, "facts": &f.Facts, "lacking": &f.Lacks,
+		"repo_file": &f.RepoFile,
 	}
 	for {
 		key, err := f.decoder.Token()
@@ -73,14 +71,34 @@ func (f *File) readHeader() error {
 		if key == "items" {
 			return f.expect(json.Delim('['))
 		}
-		into, known := fields[key]
-		if !known {
-			into = new(json.RawMessage)
+		switch into, known := fields[key]; {
+		case key == "repos":
+			err = f.readRepos()
+		case known:
+			err = f.decoder.Decode(into)
+		default:
+			err = f.decoder.Decode(new(json.RawMessage))
 		}
-		if err := f.decoder.Decode(into); err != nil {
+		if err != nil {
 			return err
 		}
 	}
+}
+
+func (f *File) readRepos() error {
+	if err := f.expect(json.Delim('[')); err != nil {
+		return err
+	}
+	f.repos = []storedRepo{}
+	for f.decoder.More() {
+		f.entry.N = largestEntry
+		var repo storedRepo
+		if err := f.decoder.Decode(&repo); err != nil {
+			return err
+		}
+		f.repos = append(f.repos, repo)
+	}
+	return f.expect(json.Delim(']'))
 }
 
 func (f *File) expect(tokens ...json.Token) error {
@@ -104,46 +122,6 @@ func (f *File) refusal(err error) error {
 		err = fmt.Errorf("the snapshot is damaged; take it again (%w)", err)
 	}
 	return sweep.Classed(sweep.ErrSetup, fmt.Errorf("%s: %w", f.name, err))
-}
-
-// List hands over the items that the query names; with no targets, all of them.
-func (f *File) List(ctx context.Context, q sweep.Query, sink sweep.Sink) error {
-	if lacking := slices.DeleteFunc(keysOf(q.Facts), f.holds); len(lacking) > 0 {
-		why := "which this snapshot does not hold; take it again"
-		if slices.Contains(f.Lacks, lacking[0]) {
-			why = "which the server that this snapshot came from does not have"
-		}
-		err := fmt.Errorf("%s: the policy uses %s, %s", f.name, strings.Join(lacking, " and "), why)
-		return sweep.Classed(sweep.ErrSetup, err)
-	}
-	sink.Begin(sweep.Survey{Self: f.Self})
-	var mu sync.Mutex
-	absent := slices.Clone(q.Scope.Targets)
-	problems, err := f.readRest(ctx, func(item lifecycle.Item) {
-		mu.Lock()
-		absent = slices.DeleteFunc(absent, func(t target.Target) bool { return t.Covers(item.Repo, item.Number) })
-		mu.Unlock()
-		if wanted(q, &item, f.At) {
-			sink.Item(item)
-		}
-	})
-	if err != nil {
-		return err
-	}
-	for _, p := range problems {
-		sink.Problem(p.Target, errors.New("missing from the snapshot: "+p.Message))
-	}
-	for _, t := range absent {
-		if t.Number != 0 || !f.tookAll(t) {
-			sink.Problem(t.String(), errors.New("the snapshot does not hold it"))
-		}
-	}
-	return nil
-}
-
-// tookAll tells a target that was empty from one that was not read.
-func (f *File) tookAll(t target.Target) bool {
-	return slices.ContainsFunc(f.Targets, func(taken string) bool { return glob.Repo(taken, t.Repo()) })
 }
 
 // readRest hands over items from several goroutines, since decoding them is most of the work.

@@ -79,7 +79,9 @@ func TestAReleasedSnapshotOpensWhole(t *testing.T) {
 	if !facts.Match(again.Bytes()) {
 		t.Errorf("it does not name the facts that it holds: %.300s", &again)
 	}
-	if diff := cmp.Diff(released, facts.ReplaceAllString(again.String(), "")); diff != "" {
+	const repos = "\"repos\":[\n{\"repo\":\"sample/app\"}\n],"
+	asReleased := strings.Replace(facts.ReplaceAllString(again.String(), ""), repos, "", 1)
+	if diff := cmp.Diff(released, asReleased); diff != "" {
 		t.Error(diff)
 	}
 }

@@ -1,15 +1,17 @@
 package snapshot
 
 import (
+	"errors"
 	"slices"
 	"time"
 	"unique"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 )
 
-// A snapshot is one JSON object: the header's fields, then "items", one to a
-// line, then "errors". It is a stored format, so these types change only by
+// A snapshot is one JSON object: the header's fields, then "repos" and "items", one
+// entry to a line, then "errors". It is a stored format, so these types change only by
 // gaining fields, and stand apart from the ones that the rules use.
 
 const (
@@ -28,6 +30,8 @@ type Header struct {
 	// Facts names the facts that it holds, by the selector keys that need them.
 	Facts []string `json:"facts"`
 	Lacks []string `json:"lacking,omitempty"` // those that the server could not give
+	// RepoFile is the path of the repositories' own policy files, if it holds them.
+	RepoFile string `json:"repo_file,omitempty"`
 }
 
 // firstFacts are held by a snapshot that names none, unless it lacks them.
@@ -46,6 +50,33 @@ func keysOf(facts lifecycle.Facts) (names []string) {
 	}
 	slices.Sort(names)
 	return names
+}
+
+// A storedRepo has neither text nor error if its file is absent, or was not asked for.
+type storedRepo struct {
+	Name  string  `json:"repo"`
+	Text  *string `json:"text,omitempty"`
+	Error string  `json:"error,omitempty"`
+}
+
+func storeRepo(name string, file sweep.RepoFile) storedRepo {
+	switch {
+	case file.Err != nil:
+		return storedRepo{Name: name, Error: file.Err.Error()}
+	case file.Exists:
+		return storedRepo{Name: name, Text: &file.Text}
+	}
+	return storedRepo{Name: name}
+}
+
+func (s storedRepo) file() sweep.RepoFile {
+	switch {
+	case s.Error != "":
+		return sweep.RepoFile{Err: errors.New(s.Error)}
+	case s.Text != nil:
+		return sweep.RepoFile{Exists: true, Text: *s.Text}
+	}
+	return sweep.RepoFile{}
 }
 
 type storedActor struct {

@@ -12,7 +12,6 @@ import (
 	"github.com/lifecycle-reaper/reaper/lifecycle"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/report"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/target"
 )
 
 // Memory is a [sweep.Tracker] over a few items, whose histories are always
@@ -21,35 +20,25 @@ type Memory struct {
 	Self  lifecycle.Actor
 	Now   func() time.Time
 	Items []*lifecycle.Item // each with an ID of its own
+	Files map[string]string // each repository's own policy file, whatever its path
 }
 
 var errNoSuchItem = errors.New("there is no such item")
 
 // List hands over a copy of each item that the query names.
 func (m *Memory) List(ctx context.Context, q sweep.Query, sink sweep.Sink) error {
+	l := newListing(q, m.Now())
+	for _, item := range m.Items {
+		text, exists := m.Files[item.Repo]
+		l.addRepo(item.Repo, sweep.RepoFile{Exists: exists, Text: text})
+	}
 	sink.Begin(sweep.Survey{Self: m.Self.String(), Items: len(m.Items)})
 	for _, item := range m.Items {
-		if wanted(q, item, m.Now()) {
+		if l.wants(item) {
 			sink.Item(copyOf(item))
 		}
 	}
 	return sweep.Stopped(ctx)
-}
-
-// wanted applies a query as GitHub's listing does. With no targets, it wants every repository.
-func wanted(q sweep.Query, item *lifecycle.Item, now time.Time) bool {
-	covers := func(t target.Target) bool { return t.Covers(item.Repo, item.Number) }
-	if q.Scope.Excludes(item.Repo) || len(q.Scope.Targets) > 0 && !slices.ContainsFunc(q.Scope.Targets, covers) {
-		return false
-	}
-	named := slices.ContainsFunc(q.Scope.Targets, func(t target.Target) bool { return t.Number != 0 && covers(t) })
-	switch {
-	case !named && !q.Wants(item.Kind):
-		return false
-	case q.UpdatedSince != nil:
-		return !item.UpdatedAt.Before(q.UpdatedSince(now))
-	}
-	return named || !item.Closed || q.Closed || q.ClosedWithin != 0 && now.Sub(item.UpdatedAt) <= q.ClosedWithin
 }
 
 func copyOf(item *lifecycle.Item) lifecycle.Item {

@@ -20,6 +20,7 @@ import (
 type Taking struct {
 	Scope    target.Scope
 	Closed   bool
+	RepoFile string // unless it is empty, the path of a file to keep of each repository
 	Now      func() time.Time
 	Progress sweep.Progress
 }
@@ -35,18 +36,28 @@ func (t Taking) Write(ctx context.Context, w io.Writer, source sweep.Source) ([]
 	anyPolicy := lifecycle.Policy{Save: lifecycle.Audience{Anyone: true}}
 	now := t.Now()
 	since, _ := anyPolicy.ReopensSince(now)
+	var repos []storedRepo
 	gathering := sweep.Gathering{
 		Source: source, Progress: t.Progress,
 		Query: sweep.Query{
 			Scope: t.Scope, Facts: ^lifecycle.Facts(0), SpareFacts: true,
-			Closed: t.Closed, ClosedWithin: now.Sub(since),
+			Closed: t.Closed, ClosedWithin: now.Sub(since), RepoFile: t.RepoFile,
+			ForRepo: func(repo string, file sweep.RepoFile) sweep.RepoNeeds {
+				repos = append(repos, storeRepo(repo, file))
+				return sweep.RepoNeeds{}
+			},
 		},
 		Begin: func(s sweep.Survey) {
 			header := out.encode(Header{
 				Format: formatName, Version: formatVersion, At: t.Now().UTC(), Self: s.Self, Targets: t.Scope.Names(),
-				Closed: t.Closed, Facts: keysOf(^s.Lacking), Lacks: keysOf(s.Lacking),
+				Closed: t.Closed, Facts: keysOf(^s.Lacking), Lacks: keysOf(s.Lacking), RepoFile: t.RepoFile,
 			})
-			out.write(bytes.TrimSuffix(header, []byte("}")), []byte(`,"items":[`))
+			out.write(bytes.TrimSuffix(header, []byte("}")), []byte(`,"repos":[`))
+			for _, repo := range repos {
+				out.entry(out.encode(repo))
+			}
+			out.write([]byte("\n],\"items\":["))
+			out.entries = 0
 		},
 		Take: func(item *lifecycle.Item) bool {
 			if !item.Partial {
@@ -58,6 +69,11 @@ func (t Taking) Write(ctx context.Context, w io.Writer, source sweep.Source) ([]
 	problems, err := gathering.Run(ctx)
 	if err == nil {
 		out.write([]byte("\n],\"errors\":"), out.encode(append([]report.Problem{}, problems...)), []byte("}\n"))
+	}
+	for _, repo := range repos {
+		if repo.Error != "" { // Its own entry records it, since it matters only to a policy with a repo-file.
+			problems = append(problems, report.Problem{Target: repo.Name, Message: t.RepoFile + ": " + repo.Error})
+		}
 	}
 	return problems, errors.Join(err, out.w.Flush())
 }

@@ -5,6 +5,8 @@ package sweep
 import (
 	"context"
 	"errors"
+	"fmt"
+	"strings"
 	"time"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle"
@@ -64,6 +66,12 @@ type Query struct {
 	// ForRepo, unless it is nil, is called once for each repository in scope, before
 	// Begin and before any of its items are read. Calls do not overlap.
 	ForRepo func(repo string, file RepoFile) RepoNeeds
+
+	// LockDue, unless it is nil, reports whether an item that a [LockSearch] found is due a lock, or may be
+	// for all that a partial history shows. It is called after Begin. Calls may overlap.
+	LockDue func(*lifecycle.Item) bool
+	// MostLocks lets the source stop searching once about that many are due. It then warns.
+	MostLocks int
 }
 
 // A RepoFile is a repository's own policy file. The zero RepoFile is one that is absent.
@@ -79,6 +87,17 @@ type RepoNeeds struct {
 	Facts lifecycle.Facts // if the source lacks one of these, only this repository fails
 	// Locks asks for closed items that are not locked. An index may find them, since a miss only delays the lock.
 	Locks []LockSearch
+}
+
+// LacksFacts is the problem of a repository whose policy needs facts that the source lacks.
+func LacksFacts(lacking lifecycle.Facts, why string) error {
+	var keys []string
+	for _, key := range lifecycle.SelectorKeys() {
+		if lacking&key.Needs != 0 {
+			keys = append(keys, key.Name)
+		}
+	}
+	return fmt.Errorf("its policy uses %s, and %s", strings.Join(keys, " and "), why)
 }
 
 // A LockSearch describes items that may be due a lock.
@@ -97,6 +116,7 @@ type Sink struct {
 	Begin   func(Survey)
 	Item    func(lifecycle.Item)
 	Problem func(target string, err error)
+	Warn    func(warning string) // for what is not known at Begin; only a query with LockDue needs it
 }
 
 // Unread is the Horizon of an item of which a listing brought only the name.

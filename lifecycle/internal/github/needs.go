@@ -1,0 +1,113 @@
+package github
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
+)
+
+// A scopedRepo is a repository of which some or all items are to be listed.
+type scopedRepo struct {
+	repoName
+	needs *sweep.RepoNeeds // nil until its file has been read
+}
+
+func (r *scopedRepo) name() string { return r.NameWithOwner }
+
+func (s *survey) scopedRepos() []*scopedRepo {
+	byName := func(a, b *scopedRepo) int { return strings.Compare(a.name(), b.name()) }
+	return slices.SortedFunc(maps.Values(s.scoped), byName)
+}
+
+// addToScope asks what the repository needs at once if it can, so that no file has to be kept.
+func (s *survey) addToScope(name repoName, file fileReply, about faults) {
+	if s.scoped[name.NameWithOwner] == nil {
+		s.scoped[name.NameWithOwner] = &scopedRepo{repoName: name}
+	}
+	switch repo := s.scoped[name.NameWithOwner]; {
+	case repo.needs != nil:
+	case s.query.RepoFile == "":
+		s.askNeeds(repo, sweep.RepoFile{})
+	case file.File != nil:
+		s.askNeeds(repo, file.repoFile(about))
+	}
+}
+
+func (s *survey) askNeeds(repo *scopedRepo, file sweep.RepoFile) {
+	repo.needs = &sweep.RepoNeeds{}
+	if s.query.ForRepo != nil {
+		*repo.needs = s.query.ForRepo(repo.name(), file)
+	}
+}
+
+// applyNeeds sets each repository's facts, and drops the repositories that are skipped or ask for too much.
+func (s *survey) applyNeeds(ctx context.Context) error {
+	if err := s.readMissingFiles(ctx); err != nil {
+		return err
+	}
+	repos := s.scopedRepos()
+	var optional lifecycle.Facts
+	for _, repo := range repos {
+		if !repo.needs.Skip {
+			optional |= repo.needs.Facts &^ s.query.Facts
+		}
+	}
+	if s.query.SpareFacts {
+		optional |= s.query.Facts
+	}
+	lacking, err := s.lackingFacts(ctx, repos, optional)
+	if err != nil {
+		return err
+	}
+	s.facts, s.found.Lacking = s.query.Facts&^lacking, s.query.Facts&lacking
+	for _, repo := range repos {
+		own := repo.needs.Facts &^ s.query.Facts
+		s.repoFacts[repo.name()] = own
+		if own&lacking != 0 && !repo.needs.Skip {
+			repo.needs.Skip = true
+			s.problem(repo.name(), sweep.LacksFacts(own&lacking, "this server is too old for that; take it out, or upgrade"))
+		}
+	}
+	s.repos = slices.DeleteFunc(s.repos, func(r *repoNode) bool { return s.scoped[r.NameWithOwner].needs.Skip })
+	maps.DeleteFunc(s.picked, func(key sweep.Key, _ int) bool { return s.scoped[key.Repo].needs.Skip })
+	return nil
+}
+
+// lackingFacts returns the optional facts that the server's schema lacks. Any node will do to try the query on.
+func (s *survey) lackingFacts(ctx context.Context, repos []*scopedRepo, optional lifecycle.Facts) (
+	lacking lifecycle.Facts, _ error,
+) {
+	for len(repos) > 0 && optional&^lacking != 0 {
+		q := s.historyQuery([]sweep.Key{{ID: repos[0].ID, Repo: repos[0].name()}}, 1, false)
+		q.facts = (q.facts | optional) &^ lacking
+		_, _, err := ask[byIDs[itemNode]](ctx, s.Client, q)
+		if !sweep.Fatal(err) {
+			break
+		}
+		before := lacking
+		for _, known := range optionalFacts {
+			if strings.Contains(err.Error(), "'"+known.field+"'") {
+				lacking |= known.fact & optional
+			}
+		}
+		if lacking == before {
+			return 0, err
+		}
+	}
+	return lacking, nil
+}
+
+// factsOf returns what to read of a repository's items.
+func (c *Client) factsOf(repo string) lifecycle.Facts { return c.facts | c.repoFacts[repo] }
+
+// byFacts is byAccount for reads of items. A fact that one repository asks for must not make another's read fail.
+func byFacts[T any](c *Client, things []T, repo func(T) string) (groups [][]T) {
+	for _, ofAccount := range byAccount(c.signIn, things, repo) {
+		groups = append(groups, groupBy(ofAccount, func(thing T) lifecycle.Facts { return c.factsOf(repo(thing)) })...)
+	}
+	return groups
+}

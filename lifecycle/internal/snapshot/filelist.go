@@ -1,0 +1,129 @@
+package snapshot
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/glob"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/report"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/target"
+)
+
+// List hands over the items that the query names; with no targets, all of them.
+func (f *File) List(ctx context.Context, q sweep.Query, sink sweep.Sink) error {
+	if err := f.suits(q); err != nil {
+		return sweep.Classed(sweep.ErrSetup, fmt.Errorf("%s: %w", f.name, err))
+	}
+	read := f.readRest
+	if f.repos == nil && q.ForRepo != nil {
+		read = f.readAhead(ctx)
+	}
+	l := newListing(q, f.At)
+	for _, repo := range f.repos {
+		l.addRepo(repo.Name, repo.file())
+	}
+	sink.Begin(f.survey(l))
+	for repo, needs := range l.needs {
+		if lacking, why := f.lacking(needs.Facts); lacking != 0 && !needs.Skip {
+			l.needs[repo] = sweep.RepoNeeds{Skip: true}
+			sink.Problem(repo, sweep.LacksFacts(lacking, why))
+		}
+	}
+	var mu sync.Mutex
+	absent := slices.Clone(q.Scope.Targets)
+	problems, err := read(ctx, func(item lifecycle.Item) {
+		mu.Lock()
+		absent = slices.DeleteFunc(absent, func(t target.Target) bool { return t.Covers(item.Repo, item.Number) })
+		mu.Unlock()
+		switch _, known := l.needs[item.Repo]; {
+		case !l.wants(&item):
+		case !known && q.ForRepo != nil:
+			sink.Problem(item.Repo, errors.New("the snapshot's list of repositories lacks it; take it again"))
+		default:
+			sink.Item(item)
+		}
+	})
+	if err != nil {
+		return err
+	}
+	for _, p := range problems {
+		sink.Problem(p.Target, errors.New("missing from the snapshot: "+p.Message))
+	}
+	for _, t := range absent {
+		if t.Number != 0 || !f.tookAll(t) {
+			sink.Problem(t.String(), errors.New("the snapshot does not hold it"))
+		}
+	}
+	return nil
+}
+
+// suits returns why the snapshot cannot answer the query, or nil.
+func (f *File) suits(q sweep.Query) error {
+	if lacking, why := f.lacking(q.Facts); lacking != 0 {
+		return fmt.Errorf("the policy uses %s, and %s", strings.Join(keysOf(lacking), " and "), why)
+	}
+	if q.RepoFile != "" && q.RepoFile != f.RepoFile {
+		return fmt.Errorf("the policy's repo-file is %q, and this snapshot does not hold those files; "+
+			"take it again with this policy", q.RepoFile)
+	}
+	return nil
+}
+
+// lacking returns those of the facts that the snapshot does not hold, and why.
+func (f *File) lacking(facts lifecycle.Facts) (lacking lifecycle.Facts, why string) {
+	why = "this snapshot does not hold that; take it again"
+	for _, key := range lifecycle.SelectorKeys() {
+		if facts&key.Needs != 0 && !f.holds(key.Name) {
+			lacking |= key.Needs
+			if slices.Contains(f.Lacks, key.Name) {
+				why = "the server that this snapshot came from does not have that"
+			}
+		}
+	}
+	return lacking, why
+}
+
+func (f *File) survey(l *listing) sweep.Survey {
+	survey := sweep.Survey{Self: f.Self}
+	for _, needs := range l.needs {
+		if len(needs.Locks) > 0 && !needs.Skip && !f.Closed {
+			survey.Warnings = []string{"this snapshot lacks the items that are due a lock; take it with --closed"}
+		}
+	}
+	return survey
+}
+
+type itemReader = func(context.Context, func(lifecycle.Item)) ([]report.Problem, error)
+
+// readAhead learns the repositories of a snapshot that is too old to list them. It has to keep all its items.
+func (f *File) readAhead(ctx context.Context) itemReader {
+	var mu sync.Mutex
+	byRepo := map[string][]lifecycle.Item{}
+	problems, err := f.readRest(ctx, func(item lifecycle.Item) {
+		mu.Lock()
+		defer mu.Unlock()
+		if byRepo[item.Repo] == nil {
+			f.repos = append(f.repos, storedRepo{Name: item.Repo})
+		}
+		byRepo[item.Repo] = append(byRepo[item.Repo], item)
+	})
+	return func(_ context.Context, found func(lifecycle.Item)) ([]report.Problem, error) {
+		for _, repo := range f.repos {
+			for _, item := range byRepo[repo.Name] {
+				found(item)
+			}
+		}
+		return problems, err
+	}
+}
+
+// tookAll tells a target that was empty from one that was not read.
+func (f *File) tookAll(t target.Target) bool {
+	return slices.ContainsFunc(f.Targets, func(taken string) bool { return glob.Repo(taken, t.Repo()) })
+}
