@@ -25,7 +25,7 @@ var causes = []cause{
 	{"SAML", Token, "authorise the token for the organisation"},
 	{"no answer from GitHub", Token, "check --graphql-url and the network"},
 	{"doesn't exist on type", fields, "upgrade the server, or take that key out of the policy"},
-	{"this server is too old for that", fields, ""},
+	{"this server is too old for that", fields, "upgrade the server, or take that key out of the policy"},
 	{"may not read issues", issues, ""},
 	{"pull requests; give it", pulls, ""},
 	{"may not read commits", commits, ""},

@@ -78,7 +78,9 @@ func TestTheWriteTestReportsWhatBreaksAndStillCloses(t *testing.T) {
 	}{
 		"a refused comment": {
 			func(s *scene) { s.app.Refuse("addComment", "Not today.", 9) }, gh.Closed,
-			[]string{broken + "a comment can be posted…: Not today.", broken + "a label can be removed…: Not today."},
+			[]string{
+				broken + "a comment can be posted…: Not today.", broken + "a label can be removed…: Not today.",
+			},
 		},
 		"a dropped reopening": {
 			func(s *scene) { s.app.Refuse("reopenIssue", "", 9) }, gh.Closed,
@@ -96,7 +98,9 @@ func TestTheWriteTestReportsWhatBreaksAndStillCloses(t *testing.T) {
 		},
 		"no permission to close": {
 			func(s *scene) { s.app.Deny("closeIssue") }, gh.Open,
-			[]string{"FAILED …completed…", "FAILED …not planned…", "FAILED …#3 may still be open; close it by hand"},
+			[]string{
+				"FAILED …completed…", "FAILED …not planned…", "FAILED …#3 may still be open; close it by hand",
+			},
 		},
 		"a read that does not show the write": {
 			func(s *scene) { s.rewrite(`"outdated"`, "null") }, gh.Closed,

@@ -61,7 +61,7 @@ func (c *Client) assigneeIDs(ctx context.Context, item *lifecycle.Item, logins [
 	if err != nil {
 		return nil, err
 	}
-	known := append(orZero(reply.Node.Assignees).Nodes, &reply.Viewer)
+	known := append([]*accountNode{&reply.Viewer}, orZero(reply.Node.Assignees).Nodes...)
 	for _, event := range reply.Node.TimelineItems.Nodes {
 		known = append(known, orZero(event).Assignee)
 	}

@@ -90,8 +90,8 @@ func (s *survey) lockTerms(locks []sweep.LockSearch, now time.Time) (all []strin
 	slices.Sort(all)
 	all = slices.Compact(all)
 	if len(all) > mostSearchesOfRepo {
-		soonest := slices.MinFunc(locks, func(a, b sweep.LockSearch) int { return cmp.Compare(a.ClosedFor, b.ClosedFor) })
-		return s.lockTerms([]sweep.LockSearch{{ClosedFor: soonest.ClosedFor}}, now)
+		byWait := func(a, b sweep.LockSearch) int { return cmp.Compare(a.ClosedFor, b.ClosedFor) }
+		return s.lockTerms([]sweep.LockSearch{{ClosedFor: slices.MinFunc(locks, byWait).ClosedFor}}, now)
 	}
 	return all
 }

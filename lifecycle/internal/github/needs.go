@@ -69,7 +69,7 @@ func (s *survey) applyNeeds(ctx context.Context) error {
 		s.repoFacts[repo.name()] = own
 		if own&lacking != 0 && !repo.needs.Skip {
 			repo.needs.Skip = true
-			s.problem(repo.name(), sweep.LacksFacts(own&lacking, "this server is too old for that; take it out, or upgrade"))
+			s.problem(repo.name(), sweep.LacksFacts(own&lacking, "this server is too old for that"))
 		}
 	}
 	s.repos = slices.DeleteFunc(s.repos, func(r *repoNode) bool { return s.scoped[r.NameWithOwner].needs.Skip })

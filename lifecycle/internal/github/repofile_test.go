@@ -87,7 +87,8 @@ func TestEveryKindOfListingReadsTheFiles(t *testing.T) {
 		s.hub.ResetUsage()
 		c.query.RepoFile = ownFile
 		got := s.listLayered(c.query, skipOut)
-		same(s, "the files", got.files, map[string]string{"acme/app": "stale: 1d", "acme/web": "absent", "acme/out": ""})
+		same(s, "the files", got.files,
+			map[string]string{"acme/app": "stale: 1d", "acme/web": "absent", "acme/out": ""})
 		same(s, "the items", slices.Compact(got.items), []string{"acme/app#1", "acme/web#1"})
 		same(s, "the problems", got.problems, nil)
 		same(s, "the requests", s.hub.Usage().Requests, without+c.more)
@@ -182,8 +183,7 @@ func TestAFactOfOneRepositoryIsAskedOfNoOther(t *testing.T) {
 		got := s.listLayered(sweep.Query{}, needs)
 		same(t, "whose assignees were read", assigned, []string{"acme/app"})
 		same(t, "the items", got.items, []string{"acme/app#1", "acme/web#1"})
-		same(t, "the problems", got.problems, []string{
-			"acme/typed: its policy uses types, and this server is too old for that; take it out, or upgrade",
-		})
+		same(t, "the problems", got.problems,
+			[]string{"acme/typed: its policy uses types, and this server is too old for that"})
 	}
 }

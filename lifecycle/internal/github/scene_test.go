@@ -29,7 +29,8 @@ const (
 	frozen = "lifecycle/frozen"
 
 	allFacts = lifecycle.FactAssignees | lifecycle.FactMilestone | lifecycle.FactType |
-		lifecycle.FactPinned | lifecycle.FactLinkedPR | lifecycle.FactUpvotes | lifecycle.FactBase | lifecycle.FactReviews
+		lifecycle.FactPinned | lifecycle.FactLinkedPR | lifecycle.FactUpvotes |
+		lifecycle.FactBase | lifecycle.FactReviews
 
 	// These fields tell the kinds of read apart.
 	inSurvey  = "viewer"
