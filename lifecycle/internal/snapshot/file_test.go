@@ -43,7 +43,8 @@ func plan(t *testing.T, snapshot, policy string, targets ...target.Target) (*rep
 	if err != nil {
 		return nil, err
 	}
-	p := sweep.Sweep{Policy: parsePolicy(t, policy), Scope: target.Scope{Targets: targets}, Now: func() time.Time { return file.At }}.Plan(t.Context(), file)
+	now := func() time.Time { return file.At }
+	p := sweep.Sweep{Policy: parsePolicy(t, policy), Scope: target.Scope{Targets: targets}, Now: now}.Plan(t.Context(), file)
 	return p.Report, p.Stopped
 }
 
@@ -66,12 +67,18 @@ func TestAReleasedSnapshotOpensWhole(t *testing.T) {
 		t.Fatal(err)
 	}
 	memory := &Memory{Self: lifecycle.Actor{Login: "reaper", App: true}, Now: time.Now}
-	sink := sweep.Sink{Begin: func(sweep.Survey) {}, Item: func(item lifecycle.Item) { memory.Items = append(memory.Items, &item) }}
+	sink := sweep.Sink{
+		Begin: func(sweep.Survey) {},
+		Item:  func(item lifecycle.Item) { memory.Items = append(memory.Items, &item) },
+	}
 	if err := file.List(t.Context(), sweep.Query{Closed: true}, sink); err != nil {
 		t.Fatal(err)
 	}
 	var again bytes.Buffer
-	taking := Taking{Scope: target.Scope{Targets: []target.Target{{Owner: "sample", Name: "*"}}}, Closed: true, Now: func() time.Time { return file.At }, Progress: sweep.Silent{}}
+	taking := Taking{
+		Scope: target.Scope{Targets: []target.Target{{Owner: "sample", Name: "*"}}}, Closed: true,
+		Now: func() time.Time { return file.At }, Progress: sweep.Silent{},
+	}
 	if _, err := taking.Write(t.Context(), &again, olderServer{memory}); err != nil {
 		t.Fatal(err)
 	}
@@ -89,7 +96,10 @@ func TestAReleasedSnapshotOpensWhole(t *testing.T) {
 func TestASnapshotPlansTheSameHoweverItIsSaved(t *testing.T) {
 	clean := contents(t, "testdata/snapshot-v1.json")
 	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)
-	for _, text := range []string{clean, utf16, "\ufeff" + clean, strings.ReplaceAll(clean, "\n", "\r\n\r\n"), strings.Replace(clean, `"closed"`, `"new":[1],"closed"`, 1)} {
+	for _, text := range []string{
+		clean, utf16, "\ufeff" + clean, strings.ReplaceAll(clean, "\n", "\r\n\r\n"),
+		strings.Replace(clean, `"closed"`, `"new":[1],"closed"`, 1),
+	} {
 		r, err := plan(t, text, "")
 		if err != nil || len(r.Items) != 1 || r.Items[0].Action != lifecycle.MarkRotten || !r.Complete {
 			t.Errorf("got %+v, %v", r, err)
@@ -100,7 +110,8 @@ func TestASnapshotPlansTheSameHoweverItIsSaved(t *testing.T) {
 func TestAnUnfitSnapshotIsRefused(t *testing.T) {
 	clean := contents(t, "testdata/snapshot-v1.json")
 	cases := map[string]string{
-		"": "not a snapshot", "stale: 90d": "not a snapshot", `{"version":1,"dry_run":true,"items":[]}`: "not a snapshot",
+		"": "not a snapshot", "stale: 90d": "not a snapshot",
+		`{"version":1,"dry_run":true,"items":[]}`:                      "not a snapshot",
 		strings.Replace(clean, `"version":1`, `"version":2`, 1):        "use a newer reaper",
 		strings.Replace(clean, `"kind":"pr"`, `"kind":"x"`, 1):         "damaged",
 		strings.Replace(clean, "/lifecycle frozen", "/x", 1):           "damaged",
@@ -117,14 +128,17 @@ func TestAnUnfitSnapshotIsRefused(t *testing.T) {
 			t.Errorf("%d bytes: got %v, want %s", len(text), err, want)
 		}
 	}
-	if _, err := plan(t, clean, "exempt: [{types: [Epic]}]"); !errors.Is(err, sweep.ErrSetup) || !strings.Contains(err.Error(), "the policy uses types") {
+	_, err := plan(t, clean, "exempt: [{types: [Epic]}]")
+	if !errors.Is(err, sweep.ErrSetup) || !strings.Contains(err.Error(), "the policy uses types") {
 		t.Errorf("got %v", err)
 	}
 }
 
 func TestWhatASnapshotLacksIsAnError(t *testing.T) {
-	partial := strings.Replace(contents(t, "testdata/snapshot-v1.json"), `"errors":[]`, `"errors":[{"target":"sample/shut","message":"forbidden"}]`, 1)
-	r, err := plan(t, partial, "", target.Target{Owner: "sample", Name: "empty"}, target.Target{Owner: "other", Name: "*"}, target.Target{Owner: "sample", Name: "app", Number: 9})
+	partial := strings.Replace(contents(t, "testdata/snapshot-v1.json"),
+		`"errors":[]`, `"errors":[{"target":"sample/shut","message":"forbidden"}]`, 1)
+	r, err := plan(t, partial, "", target.Target{Owner: "sample", Name: "empty"},
+		target.Target{Owner: "other", Name: "*"}, target.Target{Owner: "sample", Name: "app", Number: 9})
 	want := []report.Problem{
 		{Target: "other", Message: "the snapshot does not hold it"},
 		{Target: "sample/app#9", Message: "the snapshot does not hold it"},
