@@ -60,7 +60,9 @@ func (p *Policy) markerOf(e *Event) marker {
 func (p *Policy) firstAct(events []Event) *Event {
 	for i := range events {
 		e := &events[i]
-		ownStep := (e.Type == WasClosed || e.Type == Reopened) && p.isReaper(e.Actor)
+		// The reaper may use a person's account, and makes these changes itself.
+		ownStep := p.isReaper(e.Actor) &&
+			(e.Type == WasClosed || e.Type == Reopened || e.Type == Assigned || e.Type == Unassigned)
 		if e.Type == Merged || e.activity() == Pushes || p.isPerson(e) && !e.Spam && !ownStep {
 			return e
 		}

@@ -1,6 +1,10 @@
 package lifecycle
 
-import "time"
+import (
+	"cmp"
+	"slices"
+	"time"
+)
 
 // A Course is the future of an item on which nobody acts. It is small and holds
 // no history, so a sweep can keep one for every item. The zero Course is at its end.
@@ -11,6 +15,10 @@ type Course struct {
 	idle    time.Time
 	promise promise   // made by the stage's notice
 	closeBy time.Time // the closing day that the notices so far have named
+
+	reminding *reminding // nil if no reminder can come
+	reminder  *Reminder  // the one that is due at once, if that is the step
+	lockWait  Wait       // after a close; 0 if it is never locked
 
 	dueNow     Action // due at once, whatever the wait
 	onlyLabels bool   // that step only changes labels, and leaves the wait running
@@ -27,6 +35,17 @@ func (c Course) Next(now time.Time) (Due, bool) {
 	if c.dueNow != "" {
 		return Due{c.dueNow, now}, true
 	}
+	next, comes := c.nextInCycle(now)
+	if c.stage == Fresh {
+		if reminder, at := c.reminding.next(c.since, now); reminder != nil && (!comes || at.Before(next.At)) {
+			return Due{Remind, at}, true
+		}
+	}
+	return next, comes
+}
+
+// nextInCycle is Next without the reminders.
+func (c Course) nextInCycle(now time.Time) (Due, bool) {
 	action, wait := c.upcoming()
 	if wait == Never {
 		return Due{}, false
@@ -42,6 +61,8 @@ func (c Course) Next(now time.Time) (Due, bool) {
 // upcoming returns the step after the current stage, and the policy's wait for it.
 func (c Course) upcoming() (Action, Wait) {
 	switch {
+	case c.stage == Closed:
+		return Lock, cmp.Or(c.lockWait, Never)
 	case c.rule == nil:
 		return None, Never
 	case c.stage == Fresh:
@@ -57,17 +78,43 @@ func (c Course) After(at time.Time) Course {
 	next, ok := c.Next(at)
 	c.dueNow = ""
 	switch {
-	case !ok || next.Action == Close || next.Action == Freeze:
+	case !ok, next.Action == Freeze, next.Action == Lock:
 		return Course{}
+	case next.Action == Close:
+		return Course{stage: Closed, since: at, idle: c.idle, lockWait: c.lockWait}
 	case c.onlyLabels:
 		c.onlyLabels = false
 		return c
-	case next.Action == Revive && c.stage == Fresh && c.rule != nil && !c.rule.overdue(c.since, at):
-		return Course{rule: c.rule, stage: Fresh, since: c.since, idle: c.idle}
+	case next.Action == Remind:
+		return c.afterReminder(at)
 	case next.Action == Revive || next.Action == Reopen:
-		return Course{rule: c.rule, stage: Fresh, since: at, idle: at}
+		restarts := next.Action == Reopen || c.stage != Fresh || c.rule == nil || c.rule.overdue(c.since, at)
+		if restarts {
+			c.since, c.idle = at, at
+		}
+		c.stage, c.promise, c.closeBy, c.reminding = Fresh, promise{}, time.Time{}, c.reminding.afterWrite(at, restarts)
+		return c
 	}
 	return c.announce(Stage(next.Action), at)
+}
+
+// afterReminder follows the item into the rule or the exemption that the reminder's changes lead to.
+func (c Course) afterReminder(at time.Time) Course {
+	if c.reminder == nil {
+		c.reminder, _ = c.reminding.next(c.since, at)
+	}
+	left, before, after := c.reminding.afterReminder(c.reminder, at)
+	c.reminder, c.reminding, c.rule, c.lockWait = nil, left, after.rule, after.rule.Lock.After
+	if after.ignored != nil {
+		return Course{}
+	}
+	if after.exempt != nil {
+		c.rule = nil
+	}
+	if before.restarts(after) {
+		c.since, c.idle = at, at
+	}
+	return c
 }
 
 // announce starts a stage's wait with a notice that promises all it can.
@@ -107,6 +154,11 @@ func (c Course) Steps(now time.Time) []Due {
 		c = c.After(next.At)
 	}
 	return steps
+}
+
+// stepsInCycle is Steps without reminders and locks.
+func (c Course) stepsInCycle(now time.Time) []Due {
+	return slices.DeleteFunc(c.Steps(now), func(step Due) bool { return step.Action == Remind || step.Action == Lock })
 }
 
 // IdleSince returns when the item's idle clock last started.

@@ -8,36 +8,40 @@ const commentCap = 2500
 // Decide returns the one step that item is due at now, and why.
 func (p *Policy) Decide(item Item, now time.Time) Decision {
 	item.dropFutureCommits(now)
-	step := func(s *state, exempt *Selector) Decision { return express(s, nextStep(s, exempt)) }
 	present := p.subjectNow(&item)
 	if before := beforeOwnLabels(p, present); before != nil {
-		if d, s := p.decide(&item, before, now, step); finishesStep(s, &d) || d.Unsettled {
+		if d, s := p.decide(&item, before, now); finishesStep(s, &d) || d.Unsettled {
 			return d
 		}
 	}
-	d, _ := p.decide(&item, present, now, step)
+	d, _ := p.decide(&item, present, now)
 	return d
 }
 
 // decide replays the item under the rule that fits the subject, and asks for a step unless it is never written to.
-func (p *Policy) decide(
-	item *Item, subject *subject, now time.Time, step func(*state, *Selector) Decision,
-) (Decision, *state) {
+func (p *Policy) decide(item *Item, subject *subject, now time.Time) (Decision, *state) {
 	selection := p.selectionOf(subject)
 	s := replayHistory(history{p, selection.rule, item, now}, nil)
 	d := whyNeverWritten(item, selection.ignored)
 	skipped := d.Cause != ""
 	if !skipped {
-		d = step(s, selection.exempt)
+		d = express(s, nextStep(s, subject, selection.exempt))
 		d.Notes = append(d.Notes, renamedLabel(s)...)
+	} else if item.Closed {
+		d.Reason = whyClosed(s) + "; " + d.Reason
 	}
+	d.Notes, d.Unsettled = lastNotes(append(s.notes, d.Notes...)...), !settles(s, &d, skipped)
+	return complete(s, d), s
+}
+
+// complete fills in what every decision says of its item.
+func complete(s *state, d Decision) Decision {
 	if len(d.Writes) == 0 {
 		d.Action = None
 	}
-	d.Rule, d.Stage, d.Notes = s.rule.Name, shownStage(s), lastNotes(append(s.notes, d.Notes...)...)
+	d.Rule, d.Stage = s.rule.Name, shownStage(s)
 	d.LastActivity, d.Course.idle = s.clock.start.At, s.clock.start.At
-	d.Unsettled = !settles(s, &d, skipped)
-	return d, s
+	return d
 }
 
 // shownStage returns the stage that the item's labels show.

@@ -22,6 +22,7 @@ const (
 	CauseFull       Cause = "full"       // it takes no more comments
 	CauseClosed     Cause = "closed"     // it is closed, and stays so
 	CauseUnanswered Cause = "unanswered" // Prow has not acted on the reaper's command
+	CauseNotUndone  Cause = "not-undone" // a step cannot be attributed, or cannot be taken back
 	CauseUndo       Cause = "undo"       // a run is being taken back
 )
 

@@ -11,6 +11,7 @@ type marker struct {
 	step    Action
 	promise promise
 	head    string
+	name    string // of a reminder
 }
 
 // A promise is what a notice told its readers: the time to the next step and
@@ -40,6 +41,8 @@ func parseMarker(line string) *marker {
 			m.promise.wait, _ = ParseWait(value)
 		case "close":
 			m.promise.close, _ = ParseWait(value)
+		case "name":
+			m.name = strings.Clone(value)
 		case "head":
 			m.head = strings.Clone(value)
 		}
@@ -49,6 +52,9 @@ func parseMarker(line string) *marker {
 
 func (m marker) String() string {
 	line := markerOpen + "step=" + string(m.step)
+	if m.name != "" {
+		line += " name=" + m.name
+	}
 	if m.promise.wait != 0 {
 		line += " wait=" + m.promise.wait.String()
 	}

@@ -15,8 +15,9 @@ const longestMessage = 60000
 
 // A Message is a policy's own wording for a comment, as a Go template.
 type Message struct {
-	source   string
-	template *template.Template
+	source     string
+	template   *template.Template
+	restricted bool
 }
 
 // messageFields holds no title or other free text, which would reach readers
@@ -42,13 +43,19 @@ type logins []string
 func (l logins) String() string { return strings.Join(l, ", ") }
 
 // ParseMessage checks a template, also in branches that a sample would not take.
-func ParseMessage(source string) (*Message, error) {
+func ParseMessage(source string) (*Message, error) { return parseMessage(source, false) }
+
+// ParseRestrictedMessage is ParseMessage for an author who is not trusted with the token. No line that
+// the message posts is a slash command. It may call no function that builds text, which could fill the memory.
+func ParseRestrictedMessage(source string) (*Message, error) { return parseMessage(source, true) }
+
+func parseMessage(source string, restricted bool) (*Message, error) {
 	t, err := template.New("message").Parse(source)
 	if err != nil {
 		return nil, err
 	}
-	m := &Message{source, t}
-	if err := checkTemplate(t.Root, false); err != nil {
+	m := &Message{source, t, restricted}
+	if err := checkTemplate(t.Root, false, restricted); err != nil {
 		return nil, err
 	}
 	_, err = m.render(messageFields{
@@ -58,8 +65,10 @@ func ParseMessage(source string) (*Message, error) {
 	return m, err
 }
 
+var textFunctions = []string{"print", "printf", "println", "html", "js", "urlquery"}
+
 // checkTemplate refuses unknown fields, and any loop but one over the assignees.
-func checkTemplate(node parse.Node, looping bool) error {
+func checkTemplate(node parse.Node, looping, restricted bool) error {
 	var children []parse.Node
 	branch := func(b *parse.BranchNode) {
 		children = []parse.Node{b.Pipe, b.List}
@@ -72,6 +81,12 @@ func checkTemplate(node parse.Node, looping bool) error {
 		return checkField(node.Ident)
 	case *parse.VariableNode:
 		return checkField(node.Ident[1:])
+	case *parse.IdentifierNode:
+		if restricted && slices.Contains(textFunctions, node.Ident) {
+			return fmt.Errorf("a message in a repository's own file cannot call %s", node.Ident)
+		}
+	case *parse.ChainNode:
+		children = []parse.Node{node.Node}
 	case *parse.TemplateNode:
 		return errors.New("a message cannot call another template")
 	case *parse.RangeNode:
@@ -94,7 +109,7 @@ func checkTemplate(node parse.Node, looping bool) error {
 		}
 	}
 	for _, child := range children {
-		if err := checkTemplate(child, looping); err != nil {
+		if err := checkTemplate(child, looping, restricted); err != nil {
 			return err
 		}
 	}
@@ -127,7 +142,21 @@ func (m *Message) render(fields messageFields) (string, error) {
 	if err := m.template.Execute(&text, fields); err != nil {
 		return "", err
 	}
+	if m.restricted {
+		return quoteLines(string(text), func(line string) bool { return strings.HasPrefix(line, "/") }), nil
+	}
 	return strings.TrimSpace(string(text)), nil
+}
+
+// quoteLines puts some lines in backticks, where no robot takes them for commands. is gets each line trimmed.
+func quoteLines(text string, is func(line string) bool) string {
+	lines := strings.Split(strings.TrimSpace(lineEnds.Replace(text)), "\n")
+	for i, line := range lines {
+		if trimmed := strings.TrimSpace(line); is(trimmed) {
+			lines[i] = "`" + trimmed + "`"
+		}
+	}
+	return strings.Join(lines, "\n")
 }
 
 type boundedText []byte

@@ -1,6 +1,7 @@
 package lifecycle
 
 import (
+	"cmp"
 	"math"
 	"strings"
 	"time"
@@ -28,6 +29,24 @@ type Policy struct {
 	Rules   []Rule // the first that matches replaces Default
 	Exempt  []Selector
 	Ignore  []Selector
+
+	Reminders      []Reminder // the first that is due is given
+	HideOldNotices bool
+
+	PerRepo  []string // the patterns of the repositories that have layers of their own
+	RepoFile string   // the path of each repository's own layer; "" for none
+	// ForRepo is nil unless there are layers. It returns a repository's policy,
+	// given the name and the text of its own file, which are "" if it has none.
+	ForRepo func(repo, fileName, text string) (*Policy, error)
+	Layers  []string // the names of those that made this policy, first to last
+}
+
+// A Reminder is given once in a silence, outside the closing cycle. Its Step has no Label, and needs a Message.
+type Reminder struct {
+	Name  string
+	Match Selector
+	Step
+	Unassign bool
 }
 
 // Unlimited is the [Policy.Limit] that defers nothing.
@@ -42,6 +61,9 @@ type Rule struct {
 	Match Selector
 
 	Stale, Rotten, Close, Revive Step
+
+	Lock       Step   // of closed items, unless its After is 0 or Never; it has no labels
+	LockReason string // as in a [Write]
 
 	SkipRotten     bool // go from stale straight to close
 	CloseCompleted bool // close issues as completed, rather than as not planned
@@ -114,6 +136,8 @@ func (r *Rule) step(action Action) *Step {
 		return &r.Close
 	case Revive:
 		return &r.Revive
+	case Lock:
+		return &r.Lock
 	default:
 		return &noTerms
 	}
@@ -121,10 +145,14 @@ func (r *Rule) step(action Action) *Step {
 
 var noTerms Step
 
+func (r *Rule) lockWait() Wait { return cmp.Or(r.Lock.After, Never) }
+
 // overdue reports whether the wait before stale has run out by the given time.
 func (r *Rule) overdue(idleSince, at time.Time) bool { return Wait(at.Sub(idleSince)) >= r.Stale.After }
 
-func (p *Policy) hasSelectors() bool { return len(p.Rules)+len(p.Exempt)+len(p.Ignore) > 0 }
+func (p *Policy) hasSelectors() bool {
+	return len(p.Rules)+len(p.Exempt)+len(p.Ignore)+len(p.Reminders) > 0
+}
 
 // commandLife is how long /close and /reopen wait to be carried out. A
 // partial history must reach back as far, so that no new command is missed.

@@ -9,11 +9,11 @@ import (
 func express(s *state, d Decision) Decision {
 	if !s.policy.Prow {
 		d.Writes = missing(s, d.Writes)
-		return mendLabels(s, d)
+		return hideOldNotices(s, mendLabels(s, d))
 	}
 	if s.item.Closed && d.Action == "" && s.stands(s.prow.reopen) {
 		return Decision{Cause: CauseUnanswered, Reason: "Prow has not acted on " + s.prow.reopen.saying(cmdReopen) +
-			"; it obeys only the author or a collaborator"}
+			"; " + obeysCollaborator}
 	}
 	labelUnanswered := s.stage.marked() && !s.hasLabelOf(s.stage) && !s.item.Closed &&
 		d.Action != Revive && d.Cause != CauseExempt
@@ -33,21 +33,24 @@ func askProw(s *state, d *Decision) Write {
 	if d.Action == Reopen {
 		m.step = reply
 	}
-	var text []string
+	var text string
 	if i := slices.IndexFunc(d.Writes, func(w Write) bool { return w.Op == OpComment }); i >= 0 {
-		m, text = d.Writes[i].marker(), strings.Split(d.Writes[i].Body, "\n")
-		text = text[:len(text)-1]
+		m = d.Writes[i].marker()
+		text = strings.TrimSuffix(d.Writes[i].Body, m.String())
 	}
-	for i, line := range text {
-		if parseCommands(line) != nil {
-			text[i] = "`" + strings.TrimSpace(line) + "`" // the message only shows it, but Prow would obey it
-		}
-	}
-	return comment(m, strings.Join(text, "\n"), prowCommands(s, d))
+	// Prow would obey a command that a message only shows. A reminder may give any that does not lead to a close.
+	text = quoteLines(text, func(line string) bool {
+		return slices.ContainsFunc(parseCommands(line), func(c command) bool {
+			return d.Action != Remind || c.marks() || c.closes()
+		})
+	})
+	return comment(m, text, prowCommands(s, d))
 }
 
 func prowCommands(s *state, d *Decision) string {
 	switch {
+	case d.Action == Remind:
+		return ""
 	case d.Action.marks():
 		return string(commandToSet(Stage(d.Action))) // Prow takes the other lifecycle labels off by itself
 	case d.Action == Close && (s.item.Kind == PullRequest || s.rule.CloseCompleted):
@@ -60,7 +63,8 @@ func prowCommands(s *state, d *Decision) string {
 		lines = []string{string(cmdReopen)}
 	}
 	for _, stage := range labelledStages {
-		if stage != s.restingStage() && s.hasLabelOf(stage) {
+		keeps := stage == Frozen && (s.stage == Frozen || d.Cause == CauseUndo)
+		if !keeps && s.hasLabelOf(stage) {
 			lines = append(lines, string(commandToRemove(stage)))
 		}
 	}
@@ -68,12 +72,38 @@ func prowCommands(s *state, d *Decision) string {
 }
 
 // expressUndo is express for an undo. Beside Prow it asks once, and hides nothing.
-func expressUndo(s *state, d Decision, askedAlready bool) []Write {
+func expressUndo(s *state, d Decision, taken []trace) Decision {
 	if !s.policy.Prow {
-		return missing(s, d.Writes)
+		d.Writes = missing(s, d.Writes)
+		return hideOldNotices(s, d)
 	}
-	if commands := prowCommands(s, &d); commands != "" && !askedAlready {
-		return []Write{comment(marker{step: Revive}, takenBack, commands)}
+	var commands []string
+	if d.Action != Restore {
+		commands = append(commands, prowCommands(s, &d))
 	}
-	return nil
+	last := slices.MaxFunc(taken, func(a, b trace) int { return a.at - b.at })
+	since := s.item.Events[last.at+1:]
+	if slices.ContainsFunc(taken, func(t trace) bool { return t.action == Revive }) && !s.hasLabelOf(Frozen) {
+		commands = append(commands, string(cmdFreeze))
+	}
+	text := strings.TrimSpace(strings.Join(commands, "\n"))
+	d.Writes = nil
+	switch {
+	case text == "" && last.action == Remind && len(since) > 0 && since[0].Type.opposite() != "" &&
+		s.policy.isBot(since[0].Actor):
+		return notUndone("Prow carried out the commands of the reminder; take those back by hand")
+	case text == "":
+	case slices.ContainsFunc(since, func(e Event) bool {
+		return s.policy.markerOf(&e).step == Revive && e.Actor.answersTo(s.policy.Self)
+	}):
+		d.Cause, d.Reason = CauseUnanswered, "Prow has been asked, and has not acted; "+obeysCollaborator
+	default:
+		d.Writes = []Write{comment(marker{step: Revive}, takenBack, text)}
+		if d.Action == Reopen {
+			d.Notes = []string{"Prow is asked to reopen it; " + obeysCollaborator}
+		}
+	}
+	return d
 }
+
+const obeysCollaborator = "it obeys /reopen only from the author or a collaborator"

@@ -4,8 +4,8 @@ import "slices"
 
 // Beside Prow, a command counts only through what Prow then does. This file reads those answers.
 
-// obeysCommands reports whether people's commands are the reaper's to carry out.
-func (p *Policy) obeysCommands() bool { return !p.Prow }
+// actsItself reports whether the reaper carries out commands and changes items, and does not leave that to Prow.
+func (p *Policy) actsItself() bool { return !p.Prow }
 
 // setsLabelForReaper reports whether the label is taken to be set by the reaper, or at its request.
 func (p *Policy) setsLabelForReaper(e *Event) bool { return p.wrote(e) || p.Prow && p.isBot(e.Actor) }

@@ -39,6 +39,9 @@ func (r *replay) applyEvent(e *Event) effect {
 		return datedInFuture
 	}
 	restarts := r.at >= 0 && r.policy.hasSelectors() && r.applyToSelection(e)
+	if r.policy.Reminders != nil && r.policy.wrote(e) {
+		r.reminders.addOwnWrite(e)
+	}
 	var result effect
 	switch e.Type {
 	case Opened, Commented, Reviewed, Approved, Replied:
@@ -84,6 +87,8 @@ func (r *replay) applyActivity(e *Event) effect {
 	switch {
 	case kind == "":
 		return neverCounts
+	case r.reminders.unassigned(r.policy, e):
+		return ownWork
 	case kind != Pushes && r.policy.isBot(e.Actor):
 		return byRobot
 	}
@@ -112,10 +117,14 @@ func revives(s *state, e *Event) bool {
 }
 
 func (r *replay) applyCloseOrReopen(e *Event) effect {
+	asked := r.requests.close
+	if !r.policy.isReaper(e.Actor) || asked != nil && e.At.Sub(asked.At) >= commandLife {
+		asked = nil
+	}
 	r.requests = requests{}
 	r.prow.forgetReopen()
 	if e.Type != Reopened {
-		r.closure.close(r.policy, e)
+		r.closure.close(r.policy, e, asked, r.clock.start)
 		if !r.closure.forInactivity {
 			return neverCounts
 		}
@@ -156,6 +165,7 @@ func (r *replay) repeatCrossedActs() {
 func (r *replay) restartClock(e *Event) {
 	r.clock.restart(e)
 	r.clockRestarted(false)
+	r.reminders.endSilence()
 }
 
 // refresh makes the item fresh and restarts its clock. With a cause, the revive step is still to be written.

@@ -49,6 +49,10 @@ func (r *replay) applyOwnComment(e *Event) effect {
 		return closingNotice
 	case Revive:
 		r.addReviveMessage()
+	case Remind:
+		r.reminders.add(m.name, r.item.Events[r.at:])
+	case Lock:
+		r.closure.addLockMessage(e)
 	case reply:
 		r.requests.addReply()
 	default:
@@ -58,7 +62,7 @@ func (r *replay) applyOwnComment(e *Event) effect {
 
 // sortCommands returns the event's commands to obey and those refused. Beside Prow it leaves them all to Prow.
 func (r *replay) sortCommands(e *Event) ([]command, []refusal) {
-	if r.policy.obeysCommands() {
+	if r.policy.actsItself() {
 		return allowedCommands(&r.state, e)
 	}
 	r.prow.observe(r.policy, e, r.closure.forInactivity)

@@ -6,7 +6,7 @@ import (
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/glob"
 )
 
-// beforeOwnLabels returns the subject without the labels that a close or a revival changed as its own, or nil if
+// beforeOwnLabels returns the subject without the labels that a step changed as its own, or nil if
 // there are none. Selectors may test those labels, and a step is finished under the rule that began it.
 func beforeOwnLabels(p *Policy, s *subject) *subject {
 	if !p.hasSelectors() {
@@ -16,6 +16,12 @@ func beforeOwnLabels(p *Policy, s *subject) *subject {
 	for start > 0 && s.Events[start-1].Type == Labeled && p.wrote(&s.Events[start-1]) &&
 		!slices.Contains(changes, &s.Events[start-1]) {
 		start--
+	}
+	if first := startOfOwnChanges(p, s.Events); first > 0 && first < len(s.Events) &&
+		p.markerOf(&s.Events[first-1]).step == Remind {
+		before := *s
+		before.Labels = s.Before(first).Labels
+		return &before
 	}
 	if start == len(s.Events) && len(changes) == 0 {
 		return nil
@@ -35,10 +41,19 @@ func beforeOwnLabels(p *Policy, s *subject) *subject {
 	return &before
 }
 
-// finishesStep reports whether the decision goes on with a close or a revival, or takes a close back.
+// startOfOwnChanges returns the index from which the events are all label changes of the reaper's.
+func startOfOwnChanges(p *Policy, events []Event) int {
+	start := len(events)
+	for start > 0 && events[start-1].changesLabel() && p.wrote(&events[start-1]) {
+		start--
+	}
+	return start
+}
+
+// finishesStep reports whether the decision goes on with a step that broke off, or takes a close back.
 func finishesStep(s *state, d *Decision) bool {
 	switch last := &s.item.Events[len(s.item.Events)-1]; d.Action {
-	case Close:
+	case Close, Remind:
 		return d.Cause == CauseIdle && d.Writes[0].Op != OpComment
 	case Revive, Freeze:
 		return s.closure.reopenedByReaper || d.Action == Revive && last.Type == Labeled && s.policy.wrote(last)

@@ -43,7 +43,8 @@ func firstFit(selectors []Selector, s *subject) *Selector {
 
 func (p *Policy) anySelector(test func(Selector) bool) bool {
 	return slices.ContainsFunc(p.Exempt, test) || slices.ContainsFunc(p.Ignore, test) ||
-		p.anyRule(func(r *Rule) bool { return test(r.Match) })
+		p.anyRule(func(r *Rule) bool { return test(r.Match) }) ||
+		slices.ContainsFunc(p.Reminders, func(r Reminder) bool { return test(r.Match) })
 }
 
 // Needs returns the facts that the policy's selectors and messages use.
@@ -55,9 +56,9 @@ func (p *Policy) Needs() Facts {
 		}
 	}
 	if p.anyRule(func(r *Rule) bool {
-		messages := []*Message{r.Stale.Message, r.Rotten.Message, r.Close.Message, r.Revive.Message}
+		messages := []*Message{r.Stale.Message, r.Rotten.Message, r.Close.Message, r.Revive.Message, r.Lock.Message}
 		return slices.ContainsFunc(messages, (*Message).namesAssignees)
-	}) {
+	}) || slices.ContainsFunc(p.Reminders, func(r Reminder) bool { return r.Unassign || r.Message.namesAssignees() }) {
 		needs |= FactAssignees
 	}
 	return needs

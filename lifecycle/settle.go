@@ -8,15 +8,17 @@ func settles(s *state, d *Decision, skipped bool) bool {
 	switch {
 	case !item.Partial:
 		return true
-	case d.Action != None, idle.At.Before(item.Horizon), !knowsWhoWaits(s):
+	case len(d.Writes) > 0, idle.At.Before(item.Horizon), !knowsWhoWaits(s):
 		return false
 	case !item.Horizon.IsZero() && idle.Type != Commented && s.policy.isReaper(idle.Actor):
 		return false // the start of the reaper's own step may be out of sight
+	case s.policy.HideOldNotices && !item.Horizon.IsZero() && endedLately(s):
+		return false
 	case skipped:
 		return true
 	case item.Closed, s.now.Sub(item.Horizon) < commandLife:
 		return false
-	case d.Cause == CauseFrozen, d.Cause == CauseExempt:
+	case d.Cause == CauseFrozen, d.Cause == CauseExempt && len(s.policy.Reminders) == 0:
 		// No clock is running, so a reply matters only as a new command.
 		return s.now.Sub(item.UpdatedAt) >= commandLife || !mayHideReply(item, idle.At)
 	case s.notice != nil:
@@ -25,13 +27,24 @@ func settles(s *state, d *Decision, skipped bool) bool {
 	return !mayHideReply(item, idle.At)
 }
 
+// endedLately reports whether a cycle has just ended, whose notices may be out of sight.
+func endedLately(s *state) bool {
+	_, end := noticesOfLastCycle(&s.history)
+	return s.stands(end)
+}
+
+// knowsWhoWaits reports whether enough was read for the selectors that go by the conversation.
 func knowsWhoWaits(s *state) bool {
-	if !s.policy.anySelector(func(s Selector) bool { return s.WaitingOn != "" }) {
+	if !s.policy.anySelector(func(s Selector) bool { return s.WaitingOn != "" || s.Approved != nil }) {
 		return true
 	}
 	// Whether a change restarted the clock depends on who was waiting at the time.
 	item, change := s.item, s.past.lastChange
 	if change != nil && !change.At.Before(s.clock.start.At) && (item.Kind == PullRequest || !item.Horizon.IsZero()) {
+		return false
+	}
+	if item.Kind == PullRequest && !item.Horizon.IsZero() &&
+		s.policy.anySelector(func(s Selector) bool { return s.Approved != nil }) {
 		return false
 	}
 	spoken := item.CreatedAt

@@ -31,6 +31,7 @@ const (
 	Reopen     Action = "reopen"
 	Remind     Action = "remind"
 	Lock       Action = "lock"
+	Restore    Action = "restore" // only in an undo: it takes back a reminder, a lock or a thaw
 )
 
 // reply is the marker's word for an answer to a command, which is no step of its own.
@@ -38,3 +39,6 @@ const reply Action = "reply"
 
 // marks reports whether the action leads into the stale or the rotten stage, whose name it shares.
 func (a Action) marks() bool { return Stage(a).marked() }
+
+// leadsToClose reports whether the action is a mark or the close itself.
+func (a Action) leadsToClose() bool { return a.marks() || a == Close }

@@ -3,6 +3,7 @@ package lifecycle
 import (
 	"slices"
 	"strings"
+	"time"
 )
 
 // A state is what a history comes to. Each part changes only through its own
@@ -10,12 +11,13 @@ import (
 type state struct {
 	history
 	cycle
-	clock    idleClock
-	closure  closure
-	requests requests
-	prow     prowRequests
-	past     past
-	notes    []string
+	clock     idleClock
+	closure   closure
+	requests  requests
+	prow      prowRequests
+	past      past
+	reminders remindersGiven
+	notes     []string
 }
 
 // closeNoticeStands reports whether nobody has acted since the closing notice, or in the 5 minutes before it.
@@ -29,6 +31,9 @@ func (s *state) pushedUnseen() bool {
 	return s.stage.marked() && s.head != "" && s.item.Head != "" &&
 		!strings.HasPrefix(strings.ToLower(s.item.Head), s.head) && slices.Contains(s.rule.Activity, Pushes)
 }
+
+// lockWaitStart returns when the wait before a closed item's lock began.
+func (s *state) lockWaitStart() time.Time { return later(s.closure.by.At, s.clock.waitStart()) }
 
 // restingStage is where a revival or a reopening leaves the item.
 func (s *state) restingStage() Stage {

@@ -3,8 +3,11 @@ package lifecycle
 // Each step lists all of its writes. Those that are made already are left out afterwards.
 
 // nextStep returns the step that an item is due, or says why there is none.
-func nextStep(s *state, exempt *Selector) Decision {
+func nextStep(s *state, item *subject, exempt *Selector) Decision {
 	course := Course{rule: s.rule, stage: s.stage, since: s.clock.start.At, closeBy: s.closeBy}
+	if s.stage != Frozen {
+		course.reminding, course.lockWait = remindingOf(s, item), s.rule.Lock.After
+	}
 	if exempt != nil || s.stage == Frozen {
 		course.rule = nil
 	}
@@ -12,22 +15,22 @@ func nextStep(s *state, exempt *Selector) Decision {
 	case s.item.Closed && s.stands(s.requests.reopen):
 		return reopenStep(s, course)
 	case s.item.Closed:
-		return afterClose(s)
+		return afterClose(s, course)
 	case s.stands(s.requests.close):
-		return closeOnCommand(s)
+		return closeOnCommand(s, course)
 	case s.stage == Frozen:
 		return Decision{Cause: CauseFrozen, Reason: "frozen, so it never moves"}
 	case s.pushedUnseen():
 		return reviveStep(s, course, CauseActivity, "commits were pushed after the notice")
 	case exempt != nil && s.strayLabels(Fresh) == nil:
-		return Decision{Cause: CauseExempt, Reason: "the policy exempts " + exempt.String()}
+		return orRemind(s, Decision{Cause: CauseExempt, Reason: "the policy exempts " + exempt.String(), Course: course})
 	case exempt != nil:
 		return reviveStep(s, course, CauseExempt, "the policy exempts "+exempt.String())
 	case s.stage == Fresh && s.strayLabels(Fresh) != nil:
 		cause, reason := whyFresh(s)
 		return reviveStep(s, course, cause, reason)
 	case s.stage == Fresh:
-		return waitOrAdvance(s, course)
+		return orRemind(s, waitOrAdvance(s, course))
 	}
 	return startWaitAtNotice(s, course)
 }
@@ -53,7 +56,7 @@ func startWaitAtNotice(s *state, course Course) Decision {
 
 // waitOrAdvance takes the next step once its wait has run out.
 func waitOrAdvance(s *state, course Course) Decision {
-	next, comes := course.Next(s.now)
+	next, comes := course.nextInCycle(s.now)
 	switch {
 	case !comes:
 		never := "closes it"

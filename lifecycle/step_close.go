@@ -1,7 +1,6 @@
 package lifecycle
 
 import (
-	"cmp"
 	"slices"
 )
 
@@ -13,7 +12,14 @@ func closeStep(s *state, course Course) Decision {
 	if deletesBranch(s) {
 		m.head = s.item.shortHead()
 	}
-	d.Writes = slices.Concat([]Write{comment(m, cmp.Or(message, closeWording(s)))},
+	if s.rule.lockWait() != Never {
+		m.promise.wait = s.rule.lockWait()
+	}
+	notice := comment(m, message, lockWarning(s))
+	if message == "" {
+		notice = comment(m, closeWording(s), lockWarning(s), footer(s))
+	}
+	d.Writes = slices.Concat([]Write{notice},
 		relabel(s, s.stage, &s.rule.Close), []Write{{Op: OpClose, Completed: s.rule.CloseCompleted}})
 	if deletesBranch(s) && (!s.closeNoticeStands() || mayDeleteBranch(s)) {
 		d.Writes = append(d.Writes, Write{Op: OpDeleteBranch})
@@ -21,18 +27,18 @@ func closeStep(s *state, course Course) Decision {
 	return d
 }
 
-func closeOnCommand(s *state) Decision {
-	d := dueNow(Close, Course{}, CauseCommand, s.requests.close.saying(cmdClose))
+func closeOnCommand(s *state, course Course) Decision {
+	d := dueNow(Close, course, CauseCommand, s.requests.close.saying(cmdClose))
 	d.Writes = []Write{{Op: OpClose, Completed: s.requests.asCompleted}}
 	return d
 }
 
-// afterClose finishes the deletion of a branch.
-func afterClose(s *state) Decision {
+// afterClose finishes the deletion of a branch, and then waits to lock the item.
+func afterClose(s *state, course Course) Decision {
 	if !s.closure.forInactivity || s.item.BranchID == "" || !mayDeleteBranch(s) {
-		return Decision{Cause: CauseClosed, Reason: "it is closed"}
+		return lockStep(s)
 	}
-	d := dueNow(Close, Course{}, CauseIdle, "closed for inactivity, but its branch is still there")
+	d := dueNow(Close, course, CauseIdle, "closed for inactivity, but its branch is still there")
 	d.Writes = []Write{{Op: OpDeleteBranch}}
 	return d
 }
@@ -42,4 +48,21 @@ func mayDeleteBranch(s *state) bool {
 	events := s.closure.fromNotice
 	return deletesBranch(s) && events != nil && s.item.Head != "" &&
 		s.policy.markerOf(&events[0]).head == s.item.shortHead() && s.policy.firstAct(events[1:]) == nil
+}
+
+// whyClosed says who closed the item, and why.
+func whyClosed(s *state) string {
+	switch c := &s.closure; {
+	case c.by == nil:
+		return "it is closed"
+	case c.by.Type == Merged:
+		return "merged by " + c.by.Actor.String() + " on " + date(c.by.At)
+	case c.forInactivity:
+		return "closed for inactivity on " + date(c.by.At) + ": idle " + spell(c.by.At.Sub(c.idleSince.At)) +
+			" by then, since " + c.idleSince.describe()
+	case c.askedBy != nil:
+		return "closed on " + date(c.by.At) + ", after " + c.askedBy.saying(cmdClose)
+	default:
+		return "closed by " + c.by.Actor.String() + " on " + date(c.by.At)
+	}
 }

@@ -1,6 +1,7 @@
 package lifecycle_test
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -19,6 +20,7 @@ import (
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/report"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/snapshot"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/target"
 )
 
 // TestStories plays each file of each archive in testdata. testdata/README.md gives their language.
@@ -73,6 +75,7 @@ type story struct {
 
 	last     *report.Report // of the latest run
 	lastRun  *report.Report // of the latest that wrote, for undo
+	kept     *report.Report // for undo, in place of that
 	comments []string
 	writes   []string // of the latest run
 	diesIn   int      // writes; 0 for never
@@ -97,7 +100,7 @@ func (s *story) Write(ctx context.Context, item lifecycle.Item, writes []lifecyc
 		if w.Op == lifecycle.OpComment {
 			s.comments = append(s.comments, w.Body)
 		}
-		description := strings.Join(append([]string{string(w.Op)}, w.Labels...), " ")
+		description := strings.Join(slices.Concat([]string{string(w.Op)}, w.Labels, w.Assignees), " ")
 		if w.Completed {
 			description += " completed"
 		}
@@ -140,6 +143,13 @@ func (s *story) play() {
 	case "labels":
 		got := strings.Join(slices.Sorted(slices.Values(s.item.Labels)), ", ")
 		s.expect(got == rest, got)
+	case "assignees":
+		s.expect(strings.Join(s.item.Assignees, ", ") == rest, s.item.Assignees)
+	case "hidden":
+		hidden := slices.DeleteFunc(slices.Clone(s.item.Events), func(e lifecycle.Event) bool { return !e.Hidden })
+		s.expect(strconv.Itoa(len(hidden)) == rest, len(hidden))
+	case "keep":
+		s.kept = s.lastRun
 	case "writes":
 		s.expect(strings.Join(s.writes, "; ") == rest, strings.Join(s.writes, "; "))
 	case "comments":
@@ -163,18 +173,36 @@ func (s *story) play() {
 
 var unescape = strings.NewReplacer(`\n`, "\n", `\r`, "\r").Replace
 
-var outcome = regexp.MustCompile(`^-> (\w+)(?: \((\w+)\))?(?:: (.*))?$`)
+var outcome = regexp.MustCompile(`^-> (\w+)(?: \(([\w-]+)\))?(?:: (.*))?$`)
+
+var undoWindow = regexp.MustCompile(`^since (\d+)(?: until (\d+))? +(.*)$`)
+
+func dayOrNow(number string) func(time.Time) time.Time {
+	return func(now time.Time) time.Time {
+		if days, err := strconv.Atoi(number); err == nil {
+			return dayZero.AddDate(0, 0, days)
+		}
+		return now
+	}
+}
 
 func (s *story) run(command, expectation string) {
 	s.writes, s.diesIn = nil, 0
+	window := undoWindow.FindStringSubmatch(expectation)
+	if window != nil {
+		expectation = window[3]
+	}
 	if count, dies := strings.CutPrefix(expectation, "dies after write "); dies {
 		s.diesIn, _ = strconv.Atoi(count)
 	}
 	once := func() *report.Report {
 		sweeper := sweep.Sweep{Policy: s.policy, Now: s.Now}
+		sweeper.Scope.Targets = []target.Target{{Owner: "acme", Name: "app", Number: 1}}
 		plan := sweeper.Plan(s.t.Context(), s)
-		if command == "undo" {
-			undoing, err := sweep.NewUndoing(s.lastRun)
+		if window != nil {
+			plan = sweeper.PlanUndoSince(s.t.Context(), s, dayOrNow(window[1]), dayOrNow(window[2]))
+		} else if command == "undo" {
+			undoing, err := sweep.NewUndoing(cmp.Or(s.kept, s.lastRun))
 			s.expect(err == nil, err)
 			plan = sweeper.PlanUndo(s.t.Context(), s, undoing)
 		}
@@ -188,14 +216,14 @@ func (s *story) run(command, expectation string) {
 		s.expect(len(s.writes) == s.diesIn, s.writes)
 		return
 	}
-	got := &report.Item{Action: lifecycle.None, Cause: lifecycle.CauseClosed} // a closed item is not listed
+	got := &report.Item{Action: lifecycle.None, Cause: lifecycle.CauseClosed} // it is not listed
 	if len(s.last.Items) > 0 {
 		got = s.last.Items[0]
 	}
 	want := outcome.FindStringSubmatch(expectation)
 	s.expect(want != nil && string(got.Action) == want[1] && (want[2] == "" || string(got.Cause) == want[2]) && strings.Contains(got.Reason, want[3]),
 		fmt.Sprintf("%s (%s): %s", got.Action, got.Cause, got.Reason))
-	s.expect(got.Action == lifecycle.None || got.Status == report.Done, got.Status)
+	s.expect(got.Action == lifecycle.None || got.Status == report.Done || got.Status == report.Asked, got.Status)
 	written := len(s.writes)
 	once()
 	s.expect(len(s.writes) == written, "a second run wrote "+strings.Join(s.writes[written:], "; "))
@@ -207,6 +235,7 @@ var verbs = map[string]lifecycle.EventType{
 	"retitles": lifecycle.Retitled, "edits": lifecycle.Edited, "drafts": lifecycle.MadeDraft, "readies": lifecycle.MadeReady,
 	"labels": lifecycle.Labeled, "unlabels": lifecycle.Unlabeled, "milestones": lifecycle.Milestoned, "assigns": lifecycle.Assigned,
 	"closes": lifecycle.WasClosed, "reopens": lifecycle.Reopened, "locks": lifecycle.WasLocked, "unlocks": lifecycle.Unlocked,
+	"asks-changes": lifecycle.Reviewed,
 	"demilestones": lifecycle.Demilestoned, "unassigns": lifecycle.Unassigned, "merges": lifecycle.Merged,
 	"auto-merges": lifecycle.AutoMergeEnabled, "transfers": lifecycle.Transferred, "links-fix": lifecycle.FixLinked,
 }
@@ -215,6 +244,7 @@ func (s *story) act(who lifecycle.Actor, deed string) {
 	verb, object, _ := strings.Cut(deed, " ")
 	object = unescape(object)
 	e := lifecycle.Event{Type: verbs[verb], At: s.now, Actor: who, Spam: verb == "spams"}
+	e.AsksChanges = verb == "asks-changes"
 	switch verb {
 	case "opens":
 		kind, description, _ := strings.Cut(object, " ")
@@ -226,7 +256,7 @@ func (s *story) act(who lifecycle.Actor, deed string) {
 	case "deletes": // a label from the repository, which leaves no event
 		s.item.Labels = slices.DeleteFunc(s.item.Labels, func(label string) bool { return label == object })
 		return
-	case "says", "spams", "reviews", "approves", "replies":
+	case "says", "spams", "reviews", "approves", "asks-changes", "replies":
 		e.Text = lifecycle.ParseText(object)
 	case "pushes", "force-pushes":
 		s.item.Head = fmt.Sprintf("%012d", len(s.item.Events))

@@ -147,9 +147,9 @@ func releasedMarkers(tb testing.TB) []string {
 
 func TestReleasedMarkersAreRead(t *testing.T) {
 	want := []marker{
-		{MarkStale, promise{Wait(30 * day), Wait(60 * day)}, ""},
-		{MarkStale, promise{Wait(36 * time.Hour), Never}, "3f2a1bc9e0d4"},
-		{MarkRotten, promise{Never, Never}, ""},
+		{step: MarkStale, promise: promise{Wait(30 * day), Wait(60 * day)}},
+		{step: MarkStale, promise: promise{Wait(36 * time.Hour), Never}, head: "3f2a1bc9e0d4"},
+		{step: MarkRotten, promise: promise{Never, Never}},
 		{step: Close}, {step: Revive}, {step: reply},
 	}
 	var got []marker

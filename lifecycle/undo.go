@@ -3,123 +3,66 @@ package lifecycle
 import (
 	"slices"
 	"time"
-
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/glob"
 )
 
-// A Taken is a step that an earlier run took on an item.
+// A Taken says which of the reaper's earlier steps on an item are meant.
 type Taken struct {
-	Action  Action
+	Action  Action    // the latest step of this kind; "" for every step from From to By
 	Noticed bool      // that run posted the step's notice
 	By      time.Time // it had ended by then
+	From    time.Time // it had not begun before; zero if the step is known to have been taken
 }
 
-// Undo returns the writes that take a marked or closed item back to fresh. It
-// returns none if a person has acted since, or if that is already done.
+func (t Taken) covers(e *Event) bool { return !e.At.Before(t.From) && !e.At.After(t.By) }
+
+// Undo returns the writes that take the steps back. A marked or closed item becomes fresh.
+// It returns none if a person has had their say since, or if that is already done.
+// Its Cause is "" if the history shows no such step, and From says that there may be none.
 func (p *Policy) Undo(item Item, taken Taken, now time.Time) Decision {
 	item.dropFutureCommits(now)
-	step := func(s *state, _ *Selector) Decision { return undoStep(s, taken) }
-	d, _ := p.decide(&item, p.subjectNow(&item), now, step)
-	d.Notes, d.Unsettled = nil, item.Partial
-	return d
+	s, traces := findTraces(history{p, p.selectionOf(p.subjectNow(&item)).rule, &item, now}, taken)
+	d := undoStep(s, traces, taken)
+	d.Unsettled = item.Partial && (!item.Horizon.Before(taken.From) || slices.ContainsFunc(item.Events, func(e Event) bool {
+		return taken.covers(&e) && (p.isReaper(e.Actor) || e.Text.marker != nil)
+	}))
+	return complete(s, d)
 }
 
-func undoStep(s *state, taken Taken) Decision {
-	at := traceOf(&s.history, taken)
-	if at < 0 {
-		return Decision{Cause: CauseUndo, Reason: "its history shows no such step by this account"}
+func undoStep(s *state, traces []trace, taken Taken) Decision {
+	meant := meantTraces(s, traces, taken)
+	if stranger := strangersNotice(&s.history, taken); stranger != nil && (taken.Action == "" || meant == nil) {
+		return notUndone("the notice of " + date(stranger.At) + " is from " + stranger.Actor.String() +
+			"; if that account ran the reaper, list it under reapers in the policy")
 	}
-	trace, since := &s.item.Events[at], s.item.Events[at+1:]
-	announced := func(step Action) bool {
-		return slices.ContainsFunc(since, func(e Event) bool { return s.policy.markerOf(&e).step == step })
+	if meant == nil && taken.From.IsZero() {
+		return notUndone("its history shows no such step by this account; list the run's account under reapers")
 	}
-	act := s.policy.firstAct(since)
-	closedAt := slices.IndexFunc(since, func(e Event) bool { return e.Type == WasClosed })
-	if act == nil && closedAt >= 0 && s.item.Closed && !s.closure.forInactivity {
-		act = &since[closedAt] // whoever made it, only a close for inactivity is the reaper's
+	var u undoing
+	for i, t := range slices.Backward(meant) {
+		// The last step of a cycle takes the whole cycle back.
+		if !u.has(t) {
+			u.add(s, traces, slices.Index(traces, t), meant[:i+1])
+		}
 	}
-	switch {
-	case act != nil:
-		return Decision{Cause: CauseActivity, Reason: "left alone: " + act.Actor.String() + " acted on " + date(act.At)}
-	case s.pushedUnseen():
-		return Decision{Cause: CauseActivity, Reason: "left alone: commits were pushed since"}
-	case taken.Noticed && announced(MarkStale):
-		return Decision{Cause: CauseUndo, Reason: "left alone: a later run has marked it anew"}
-	}
-	d := Decision{Action: Revive, Cause: CauseUndo, Writes: undoWrites(s, at)}
-	if s.item.Closed {
-		d.Action = Reopen
-	}
-	d.Writes, d.Reason = expressUndo(s, d, announced(Revive)), "already taken back"
-	if d.Writes != nil {
-		d.Reason = "takes back the " + string(taken.Action) + " step of " + date(trace.At)
-	}
-	return d
+	return u.decision(s, meant)
 }
 
-// traceOf returns the index of the step's notice or, if it posted none, of its last write; or -1.
-func traceOf(h *history, taken Taken) int {
-	for i, e := range slices.Backward(h.item.Events) {
-		isTrace := e.changesLabel() && h.policy.wrote(&e)
-		if taken.Noticed {
-			isTrace = h.policy.markerOf(&e).step == taken.Action
-		} else if taken.Action == Close {
-			isTrace = e.Type == WasClosed && h.policy.isReaper(e.Actor)
-		}
-		if isTrace && !e.At.After(taken.By) {
-			return i
+// meantTraces returns the traces that are to be taken back, oldest first.
+func meantTraces(s *state, traces []trace, taken Taken) (meant []trace) {
+	for _, t := range traces {
+		e := &s.item.Events[t.at]
+		switch {
+		case !taken.covers(e):
+		case taken.Action == "":
+			meant = append(meant, t)
+		case t.action != taken.Action:
+		case !taken.From.IsZero(), taken.Noticed && len(meant) == 1 && e.Type != Commented && !t.action.marks():
+			meant = append(meant, t) // a close or a lock belongs to the notice before it
+		case !taken.Noticed || e.Type == Commented:
+			meant = []trace{t}
 		}
 	}
-	return -1
+	return meant
 }
 
-func undoWrites(s *state, trace int) []Write {
-	labels := map[Op][]string{OpRemoveLabels: s.strayLabels(Frozen)}
-	for _, e := range labelsOfCycle(&s.history, trace) {
-		for _, kind := range writeKinds {
-			if kind.leaves == e.Type {
-				labels[kind.inverse] = append(labels[kind.inverse], e.Name)
-			}
-		}
-	}
-	restore := slices.DeleteFunc(labels[OpAddLabels], func(label string) bool {
-		return glob.Listed(labels[OpRemoveLabels], label) || s.policy.Marks(label) || s.rule.stageOf(label) != ""
-	})
-	writes := []Write{{Op: OpReopen}, {Op: OpAddLabels, Labels: restore},
-		{Op: OpRemoveLabels, Labels: labels[OpRemoveLabels]}}
-	if e := s.item.Events[trace]; e.Type == Commented {
-		writes = append(writes, Write{Op: OpHideComment, CommentID: e.ID})
-	}
-	return writes
-}
-
-// labelsOfCycle returns the events that came with the notices of the cycle around Events[trace]. It asks
-// the history and not the policy, which may have been mended since, or may now have another rule for the item.
-func labelsOfCycle(h *history, trace int) (changes []Event) {
-	events := h.item.Events
-	for at := trace; at >= 0 && events[at].Type != Reopened; at-- {
-		step := h.policy.markerOf(&events[at]).step
-		if step == Revive {
-			break
-		}
-		belongs := func(i int) bool {
-			return i >= 0 && i < len(events) && events[i].changesLabel() && h.policy.wrote(&events[i]) &&
-				events[i].At.Sub(events[at].At).Abs() < crossing
-		}
-		// A step's labels come just after a closing notice, and just before anything else.
-		first, last := at, at
-		for step == Close && belongs(last+1) {
-			last++
-		}
-		for step != Close && belongs(first-1) {
-			first--
-		}
-		if step != "" || at == trace {
-			changes = append(changes, events[first:last+1]...)
-		}
-		if step == MarkStale {
-			break
-		}
-	}
-	return changes
-}
+func notUndone(why string) Decision { return Decision{Cause: CauseNotUndone, Reason: why} }

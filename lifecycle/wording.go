@@ -27,7 +27,7 @@ func stageWording(s *state, after Course, cause Cause) string {
 			noun, after.stage)
 	default:
 	}
-	return why + " " + outlook(after.Steps(s.now)) + "\n\n" + waysOut(s, after.stage) + "\n\n" + footer(s)
+	return why + " " + outlook(after.stepsInCycle(s.now)) + "\n\n" + waysOut(s, after.stage) + "\n\n" + footer(s)
 }
 
 func quietFor(s *state) string {
@@ -109,7 +109,19 @@ func closeWording(s *state) string {
 	if deletesBranch(s) {
 		text += " If its branch has been deleted, restore that first."
 	}
-	return text + "\n\n" + footer(s)
+	return text
+}
+
+// lockWarning says until when a closed item can be reopened, or returns "" if it is never locked.
+func lockWarning(s *state) string {
+	switch wait := s.rule.lockWait(); {
+	case wait == Never:
+		return ""
+	case s.policy.Save == Audience{}:
+		return "If nothing happens, the conversation will be locked on " + date(wait.from(s.now)) + "."
+	default:
+		return "`/reopen` works until " + date(wait.from(s.now)) + ". If nothing happens, the conversation is then locked."
+	}
 }
 
 func deletesBranch(s *state) bool {
@@ -134,7 +146,7 @@ func ownWords(s *state, message *Message, after Course) (text string, notes []st
 		Author: cmp.Or(s.item.Author.Login, "ghost"), Assignees: s.item.Assignees,
 		IdleDays: int(s.now.Sub(s.clock.start.At) / day), NextDate: Never.String(), CloseDate: Never.String(),
 	}
-	for _, step := range slices.Backward(after.Steps(s.now)) {
+	for _, step := range slices.Backward(after.stepsInCycle(s.now)) {
 		f.NextDate = date(step.At)
 		if step.Action == Close {
 			f.CloseDate = f.NextDate

@@ -75,7 +75,8 @@ func (op Op) Past() string { return cmp.Or(writeKinds[op].past, string(op)) }
 func (w Write) Same(v Write) bool {
 	a, b := w.marker(), v.marker()
 	return w.Op == v.Op && slices.Equal(w.Labels, v.Labels) && slices.Equal(w.Assignees, v.Assignees) &&
-		w.Completed == v.Completed && w.CommentID == v.CommentID && a.step == b.step && a.head == b.head
+		w.Completed == v.Completed && w.CommentID == v.CommentID &&
+		a.step == b.step && a.head == b.head && a.name == b.name
 }
 
 // marker returns the marker on the last line of the write's comment.
@@ -121,9 +122,23 @@ func missing(s *state, writes []Write) (left []Write) {
 	return left
 }
 
+// untouched returns the writes without the labels and assignees that any of the events changes.
+func untouched(writes []Write, events []Event) []Write {
+	for i := range writes {
+		names, leaves := writes[i].names(), writeKinds[writes[i].Op].leaves
+		*names = slices.DeleteFunc(slices.Clone(*names), func(name string) bool {
+			return slices.ContainsFunc(events, func(e Event) bool {
+				return (e.Type == leaves || e.Type == leaves.opposite()) && strings.EqualFold(e.Name, name)
+			})
+		})
+	}
+	return writes
+}
+
 // isPosted reports whether the step's comment has been posted, and still serves.
 func isPosted(s *state, step Action) bool {
-	return step == Close && s.closeNoticeStands() || step == Revive && s.reviveMessagePosted ||
+	return step == Lock && s.closure.closed && s.closure.lockMessageAt.After(s.lockWaitStart()) ||
+		step == Close && s.closeNoticeStands() || step == Revive && s.reviveMessagePosted ||
 		step.marks() && s.awaitingNotice(s.rule, Stage(step), s.now) != nil
 }
 

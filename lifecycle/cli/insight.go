@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -107,11 +108,16 @@ func (a *app) backtestCommand() *cobra.Command {
 				Candidates: []snapshot.Candidate{{Name: j.origin.Policy, Policy: j.Policy}},
 				Scope:      j.Scope, Now: j.Now, Progress: j.Progress,
 			}
+			repoFile := j.Policy.RepoFile
 			for _, name := range others {
 				policy, err := a.readPolicy(name)
 				if err != nil {
 					return err
 				}
+				if policy.RepoFile != "" && repoFile != "" && policy.RepoFile != repoFile {
+					return errors.New(name + " names another repo-file; the policies of one backtest must share it")
+				}
+				repoFile = cmp.Or(repoFile, policy.RepoFile)
 				backtest.Candidates = append(backtest.Candidates, snapshot.Candidate{Name: name, Policy: policy})
 			}
 			r, err := backtest.Run(ctx, j.source)

@@ -17,6 +17,7 @@ import (
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policyfile"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policyfile/importer"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/report"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/target"
 )
 
 const (
@@ -76,19 +77,26 @@ func reading[T any](name string, read func(io.Reader) (T, error)) (value T, err 
 }
 
 func (a *app) checkCommand() *cobra.Command {
+	var repo, ownFile string
 	cmd := &cobra.Command{
 		Use:   "check [FILE]",
 		Short: "Validate the policy and say it in words",
-		Args:  takes(0, 1),
+		Example: `  reaper check
+  reaper check --repo acme/app
+  reaper check --repo-file .github/reaper.yaml`,
+		Args: takes(0, 1),
 		RunE: func(_ *cobra.Command, args []string) error {
 			if len(args) == 1 {
 				a.policyFile = args[0]
 			}
 			policy, name, err := a.policy(false)
+			if err == nil && repo+ownFile != "" {
+				policy, err = a.policyOfRepo(policy, repo, ownFile)
+			}
 			if err != nil {
 				return err
 			}
-			err = printLines(append([]string{name + " is valid.", ""}, policyfile.Describe(policy)...)...)
+			err = printLines(append([]string{cmp.Or(ownFile, name) + " is valid.", ""}, policyfile.Describe(policy)...)...)
 			for _, warning := range policyfile.Warnings(policy) {
 				say("warning: " + warning)
 			}
@@ -96,7 +104,38 @@ func (a *app) checkCommand() *cobra.Command {
 		},
 	}
 	a.takePolicy(cmd)
+	cmd.Flags().StringVar(&repo, "repo", "", "say the policy of this `OWNER/REPO`, with its layers")
+	cmd.Flags().StringVar(&ownFile, "repo-file", "", "check this `FILE` as a repository's own layer of the policy")
 	return cmd
+}
+
+// policyOfRepo applies the layers for a repository, with ownFile as its own unless that is "".
+func (a *app) policyOfRepo(policy *lifecycle.Policy, repo, ownFile string) (*lifecycle.Policy, error) {
+	if t, err := target.Parse(repo); repo != "" && (err != nil || t.Number != 0 || t.IsPattern()) {
+		return nil, errors.New("--repo takes one repository, as OWNER/REPO")
+	} else if repo != "" {
+		repo = t.Repo()
+	}
+	if ownFile == "" && policy.ForRepo == nil {
+		return policy, nil
+	}
+	if ownFile == "" {
+		return policy.ForRepo(repo, "", "")
+	}
+	if policy.RepoFile == "" {
+		say("the policy names no repo-file, so " + ownFile + " is checked over the built-in policy")
+		var err error
+		if policy, err = policyfile.Parse("", strings.NewReader("repo-file: x"), a.builtin); err != nil {
+			return nil, err
+		}
+	}
+	text, err := reading(ownFile, func(r io.Reader) ([]byte, error) {
+		return io.ReadAll(io.LimitReader(r, policyfile.LargestFile+1))
+	})
+	if err != nil {
+		return nil, err
+	}
+	return policy.ForRepo(repo, ownFile, string(text))
 }
 
 func (a *app) initCommand() *cobra.Command {

@@ -89,9 +89,10 @@ func (a *app) sweep(ctx context.Context, j *job) (*report.Report, error) {
 	return r, err
 }
 
+type planner func(context.Context, sweep.Source) *sweep.Plan
+
 // carryOut holds the one gate between a dry run and a real one.
-func (a *app) carryOut(ctx context.Context, j *job,
-	makePlan func(context.Context, sweep.Source) *sweep.Plan) (*report.Report, error) {
+func (a *app) carryOut(ctx context.Context, j *job, makePlan planner) (*report.Report, error) {
 	defer j.close()
 	ctx, cancel := a.withTimeout(ctx)
 	defer cancel()

@@ -5,44 +5,50 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
+	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/report"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/target"
 )
 
 func (a *app) undoCommand() *cobra.Command {
+	var since, until parsed[func(now time.Time) time.Time]
 	cmd := &cobra.Command{
-		Use:   "undo REPORT.json",
-		Short: "Take a run back",
-		Long: `Take each item that a run marked or closed back to fresh, and hide the run's notices.
-An item that a person has acted on since is left alone. It is safe to do twice.`,
-		Example: "  reaper undo run.json --dry-run",
-		Args:    takes(1, 1),
+		Use:   "undo [REPORT.json] [TARGET...]",
+		Short: "Take back a run, or all steps since some time",
+		Long: `Make the items that were marked or closed fresh again, and take back reminders, locks and thaws.
+Name the steps by --since, or by the JSON report of a run or the log of serve. It is safe to do twice.` + aboutTargets,
+		Example: `  reaper undo --since 6h acme --dry-run
+  reaper undo run.json acme/app`,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			run, err := reading(args[0], func(r io.Reader) (*report.Report, error) { return report.Read(args[0], r) })
+			var j *job
+			var makePlan planner
+			var err error
+			switch {
+			case since.given():
+				j, makePlan, err = a.undoSince(args, since.value, until.value)
+			case until.given():
+				err = errors.New("--until goes with --since")
+			case len(args) == 0:
+				err = fmt.Errorf("give --since TIME, or a run's report, as in:\n%s", cmd.Example)
+			default:
+				j, makePlan, err = a.undoReport(args[0], args[1:])
+			}
 			if err != nil {
 				return err
 			}
-			undoing, err := sweep.NewUndoing(run)
-			if err != nil {
-				return fmt.Errorf("%s: %w", args[0], err)
-			}
-			policy, name, err := a.policy(false)
+			r, err := a.carryOut(cmd.Context(), j, makePlan)
 			if err != nil {
 				return err
 			}
-			j, err := a.jobFor(policy, name, nil)
-			if err != nil {
-				return err
-			}
-			j.origin.Targets = run.Targets
-			r, err := a.carryOut(cmd.Context(), j, func(ctx context.Context, source sweep.Source) *sweep.Plan {
-				return j.PlanUndo(ctx, source, undoing)
-			})
-			if err != nil {
-				return err
+			if from := r.At; since.given() && (since.value(from).After(from) ||
+				until.given() && !since.value(from).Before(until.value(from))) {
+				return errors.New("--since must lie in the past, and before --until")
 			}
 			return errors.Join(a.show(r), verdict(r.Errors))
 		},
@@ -50,5 +56,50 @@ An item that a person has acted on since is left alone. It is safe to do twice.`
 	a.takeGitHub(cmd)
 	a.takeFormat(cmd)
 	a.takeDryRun(cmd)
+	since.define(cmd, "since", "TIME", "", parseSince, "take back the steps since then: 6h, 7d, a date or a time")
+	until.define(cmd, "until", "TIME", "", parseSince, "with --since, leave the steps after then")
 	return cmd
+}
+
+func (a *app) undoSince(args []string, since, until func(now time.Time) time.Time) (*job, planner, error) {
+	if len(args) > 0 && strings.HasSuffix(strings.ToLower(args[0]), ".json") {
+		if _, err := os.Stat(args[0]); err == nil {
+			return nil, nil, errors.New("give either --since or a report; --since finds the steps by itself")
+		}
+	}
+	if until == nil {
+		until = func(now time.Time) time.Time { return now.Add(time.Second) } // a Date is cut down to whole seconds
+	}
+	j, err := a.newJob(args, false)
+	return j, func(ctx context.Context, source sweep.Source) *sweep.Plan {
+		return j.PlanUndoSince(ctx, source, since, until)
+	}, err
+}
+
+func (a *app) undoReport(file string, args []string) (*job, planner, error) {
+	runs, err := reading(file, func(r io.Reader) ([]*report.Report, error) { return report.ReadAll(file, r) })
+	if err != nil {
+		return nil, nil, err
+	}
+	undoing, err := sweep.NewUndoing(runs...)
+	if err != nil {
+		return nil, nil, fmt.Errorf("%s: %w", file, err)
+	}
+	policy, name, err := a.policy(false)
+	if err != nil {
+		return nil, nil, err
+	}
+	var targets []target.Target
+	if len(args) > 0 {
+		if targets, err = a.targets(args, policy); err != nil {
+			return nil, nil, err
+		}
+	}
+	j, err := a.jobFor(policy, name, targets)
+	if err == nil && targets == nil {
+		j.origin.Targets = runs[len(runs)-1].Targets
+	}
+	return j, func(ctx context.Context, source sweep.Source) *sweep.Plan {
+		return j.PlanUndo(ctx, source, undoing)
+	}, err
 }

@@ -20,7 +20,7 @@ import (
 func Find(
 	ctx context.Context, s sweep.Sweep, source sweep.Source, since func(now time.Time) time.Time,
 ) (*report.Outcomes, error) {
-	var policies *sweep.Policies
+	policies := sweep.NewPolicies(s.Policy)
 	r := &report.Outcomes{Version: report.Version}
 	setTimes := func() {
 		r.At = s.Now().UTC().Truncate(time.Second)
@@ -34,9 +34,9 @@ func Find(
 	)
 	gathering := sweep.Gathering{
 		Source: source, Progress: s.Progress,
-		Query: sweep.Query{Scope: s.Scope, Facts: s.Policy.Needs(), UpdatedSince: since},
+		Query: sweep.Query{Scope: s.Scope, UpdatedSince: since}, Policies: []*sweep.Policies{policies},
 		Begin: func(survey sweep.Survey) {
-			policies, r.Warnings = sweep.NewPolicies(s.Policy, survey), survey.Warnings
+			r.Warnings = survey.Warnings
 			setTimes()
 		},
 		Take: func(item *lifecycle.Item) bool {

@@ -23,6 +23,7 @@ func Describe(p *lifecycle.Policy) []string {
 		d.heading("The lifecycle:")
 	}
 	d.rule(p.Default)
+	d.reminders(p)
 	d.people(p)
 	return d
 }
@@ -60,6 +61,34 @@ func (d *description) scope(p *lifecycle.Policy) {
 	}
 	if p.Prow {
 		d.point("Only comments; Prow labels and closes.")
+	}
+	if p.HideOldNotices {
+		d.point("Hides a cycle's notices when its item is revived or frozen.")
+	}
+	if p.Layers != nil {
+		d.listing("Applies the layers", p.Layers)
+		return
+	}
+	d.listing(`Applies further keys, which "reaper check --repo OWNER/REPO" shows, to`, p.PerRepo)
+	if p.RepoFile != "" {
+		d.point("Applies each repository's own %s.", p.RepoFile)
+	}
+}
+
+func (d *description) reminders(p *lifecycle.Policy) {
+	if len(p.Reminders) > 0 {
+		d.heading("Reminders, each given once in a silence:")
+	}
+	for _, r := range p.Reminders {
+		changes := extras(lifecycle.Step{AddLabels: r.AddLabels, RemoveLabels: r.RemoveLabels})
+		if r.Unassign {
+			changes += "; unassigns everyone"
+		}
+		if r.After == lifecycle.Never {
+			d.point("%s: never.", r.Name)
+		} else {
+			d.point("%s: for %s, after %s idle%s.", r.Name, r.Match.String(), inWords(r.After), changes)
+		}
 	}
 }
 
@@ -99,6 +128,9 @@ func (d *description) rule(r lifecycle.Rule) {
 	d.point("Is revived by %s%s.", revivers[r.ReviveBy], extras(r.Revive))
 	if !r.Freeze {
 		d.point("Cannot be frozen.")
+	}
+	if locks(r) {
+		d.point("Once closed, is locked after %s of silence%s.", inWords(r.Lock.After), extras(r.Lock))
 	}
 }
 

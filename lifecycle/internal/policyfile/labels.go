@@ -1,6 +1,7 @@
 package policyfile
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -12,13 +13,20 @@ import (
 // checkLabels refuses steps whose labels would derail the lifecycle.
 func (f *file) checkLabels(root value) error {
 	tested := testedLabels(f.policy)
+	located := func(key, label, problem string) error {
+		if problem == "" {
+			return nil
+		}
+		return cmp.Or(f.labels[labelKey(key, label)], root).errorf("%q %s", label, problem)
+	}
 	for _, rule := range allRules(f.policy) {
-		if key, label, problem := labelFault(rule, f.policy.Prow, tested); problem != "" {
-			at, ok := f.labels[labelKey(key, label)]
-			if !ok {
-				at = root
-			}
-			return at.errorf("%q %s", label, problem)
+		if err := located(labelFault(rule, f.policy.Prow, tested)); err != nil {
+			return err
+		}
+	}
+	for _, reminder := range f.policy.Reminders {
+		if err := located(reminderLabelFault(f.policy, reminder)); err != nil {
+			return err
 		}
 	}
 	return nil
@@ -69,11 +77,11 @@ func labelFault(rule lifecycle.Rule, prow bool, tested func(string) bool) (key, 
 	return "", "", ""
 }
 
-// testedLabels returns a test of whether any selector looks at a label.
+// testedLabels returns a test of whether any selector but a reminder's looks at a label.
 func testedLabels(p *lifecycle.Policy) func(string) bool {
 	known := map[string]bool{}
 	var patterns []string
-	for _, entry := range spelling.SelectedLabels(p) {
+	for _, entry := range spelling.SelectedLabels(&lifecycle.Policy{Exempt: p.Exempt, Ignore: p.Ignore, Rules: p.Rules}) {
 		known[strings.ToLower(entry)] = true
 		if strings.Contains(entry, "*") {
 			patterns = append(patterns, entry)

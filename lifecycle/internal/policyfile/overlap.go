@@ -21,6 +21,8 @@ func contradiction(s lifecycle.Selector) string {
 		return "an empty list fits nothing"
 	case yes(s.Draft) && s.Kind == lifecycle.Issue:
 		return "only pull requests are drafts"
+	case (yes(s.Approved) || s.Base != nil) && s.Kind == lifecycle.Issue:
+		return "only pull requests are approved or have a base branch"
 	case (yes(s.Pinned) || yes(s.LinkedPR) || s.Types != nil) && (s.Kind == lifecycle.PullRequest || yes(s.Draft)):
 		return "only issues are pinned, have a type or have a linked pull request"
 	case yes(s.Draft) && s.WaitingOn == lifecycle.TheMaintainers:

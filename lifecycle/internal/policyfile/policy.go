@@ -34,56 +34,92 @@ const (
 func Parse(name string, r io.Reader, builtin []byte) (*lifecycle.Policy, error) {
 	policy := &lifecycle.Policy{Bots: builtinBots, Reapers: builtinReapers}
 	policy.Default.Name, policy.Default.Stale.Label, policy.Default.Rotten.Label = "default", staleLabel, rottenLabel
-	if err := overlay(policy, "built-in policy", bytes.NewReader(builtin)); err != nil {
+	base, err := readLayer("built-in policy", bytes.NewReader(builtin))
+	if err != nil {
 		return nil, err
 	}
-	if err := overlay(policy, name, r); err != nil {
+	top, err := readLayer(name, r)
+	if err != nil {
 		return nil, err
 	}
-	return policy, nil
+	f := newFile(policy)
+	for _, l := range []layer{base, top} {
+		if err := f.read(l, f.policyKeys()); err != nil {
+			return nil, err
+		}
+	}
+	return f.finishWithLayers(top.root)
 }
 
-// A file is one policy file being read over the values before it.
+// A file is a policy being read, one layer over another.
 type file struct {
-	policy *lifecycle.Policy
-	rules  []value          // read last, since they inherit from keys that may follow them
-	labels map[string]value // where each label of a step was named, for messages
+	policy  *lifecycle.Policy
+	rules   []unreadRule     // read last, since they inherit from keys that may follow them
+	labels  map[string]value // where each label of a step was named, for messages
+	perRepo []layer
+	lockAt  value // where a lock was last set
 }
 
-func overlay(policy *lifecycle.Policy, name string, r io.Reader) error {
-	root, err := ReadYAML(name, r)
-	if root == nil {
-		return err
+func newFile(policy *lifecycle.Policy) *file {
+	return &file{policy: policy, labels: map[string]value{}}
+}
+
+// read takes in a layer. Its rules go before those of the earlier ones.
+func (f *file) read(l layer, known keys) error {
+	if l.root.Node == nil {
+		return nil
 	}
-	f := &file{policy: policy, labels: map[string]value{}}
-	if err := f.policyKeys().read(value{root, name, ""}); err != nil {
-		return err
+	earlier := len(f.rules)
+	err := known.read(l.root)
+	for i := earlier; i < len(f.rules); i++ {
+		f.rules[i].layer = l.name
 	}
+	f.rules = slices.Concat(f.rules[earlier:], f.rules[:earlier])
+	return err
+}
+
+// finish reads the rules, and checks what shows only in the whole policy. Other faults are put down to root.
+func (f *file) finish(root value) (*lifecycle.Policy, error) {
 	if err := f.readRules(); err != nil {
-		return err
+		return nil, err
 	}
-	return f.checkLabels(value{root, name, ""})
+	if f.policy.Prow && slices.ContainsFunc(allRules(f.policy), locks) {
+		return nil, f.lockAt.errorf("Prow has no command to lock, so this does not go with mode: prow")
+	}
+	return f.policy, f.checkLabels(root)
 }
 
+// policyKeys are those of the top of the file.
 func (f *file) policyKeys() keys {
 	p := f.policy
-	known := f.ruleKeys(&p.Default)
+	known := f.layerKeys()
 	known["repos"] = optional(list(&p.Repos, func(text string) (string, error) {
 		t, err := target.Parse(text)
 		return t.String(), err
 	}))
 	known["exclude"] = optional(list(&p.Exclude, target.ParsePattern))
 	known["limit"] = scalar(&p.Limit, ParseLimit)
-	known["bots"] = optional(accounts(&p.Bots))
 	known["reapers"] = optional(accounts(&p.Reapers))
-	known["maintainers"] = optional(accounts(&p.Maintainers))
+	known["mode"] = scalar(&p.Prow, word(map[string]bool{"direct": false, "prow": true}))
+	known["per-repo"] = optional(f.readPerRepo)
+	known["repo-file"] = optional(scalar(&p.RepoFile, repoPath))
+	return known
+}
+
+// layerKeys are those that any layer may set.
+func (f *file) layerKeys() keys {
+	p := f.policy
+	known := f.ruleKeys(&p.Default)
+	known["bots"] = optional(accounts(&p.Bots))
+	known["maintainers"] = operatorOnly(optional(accounts(&p.Maintainers)))
 	known["commands"] = optional(commandKeys(p).read)
 	known["reopen-on-comment"] = optional(audience(&p.ReopenOnComment))
-	known["mode"] = scalar(&p.Prow, word(map[string]bool{"direct": false, "prow": true}))
+	known["hide-old-notices"] = scalar(&p.HideOldNotices, boolean)
 	known["exempt"] = optional(selectors(&p.Exempt))
 	known["ignore"] = optional(selectors(&p.Ignore))
+	known["reminders"] = optional(each(f.readReminder))
 	known["rules"] = optional(each(func(v value) error {
-		f.rules = append(f.rules, v)
+		f.rules = append(f.rules, unreadRule{value: v, number: len(f.rules) + 1})
 		return nil
 	}))
 	return known

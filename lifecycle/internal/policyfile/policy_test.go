@@ -129,7 +129,7 @@ func TestWhatIsNotAPolicyIsRefused(t *testing.T) {
 		bomb += fmt.Sprintf("a%d: &a%[1]d [%s]\n", i, strings.Repeat(fmt.Sprintf("*a%d, ", i-1), 9))
 	}
 	for text, want := range map[string]string{
-		"#" + strings.Repeat("x", largestFile): "over 1 MiB",
+		"#" + strings.Repeat("x", LargestFile): "over 1 MiB",
 		bomb:                                   "aliases expand to over 2 MiB",
 		"a: &a [*a]":                           "over 32 levels",
 		strings.Repeat("[", 99) + strings.Repeat("]", 99): "over 32 levels",

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+	"time"
+	"unicode"
 	"unicode/utf8"
 
 	"gopkg.in/yaml.v3"
@@ -17,21 +19,31 @@ const (
 	mostLabels   = 100 // GitHub's limit for one item
 )
 
+// An unreadRule waits until all that it inherits has been read.
+type unreadRule struct {
+	value
+	layer  string
+	number int // among all rules, in the order in which their layers apply
+}
+
 func (f *file) readRules() error {
 	if len(f.rules) > mostRules {
 		return f.rules[mostRules].errorf("a policy holds at most %d rules", mostRules)
 	}
-	named := map[string]bool{f.policy.Default.Name: true}
-	for i, v := range f.rules {
+	layers := map[string]string{f.policy.Default.Name: ""} // the layer that has taken each name
+	for _, v := range f.rules {
 		rule := f.policy.Default
-		rule.Name = fmt.Sprintf("rule-%d", i+1)
-		if err := f.namedRuleKeys(&rule).read(v); err != nil {
+		rule.Name = fmt.Sprintf("rule-%d", v.number)
+		if err := f.namedRuleKeys(&rule).read(v.value); err != nil {
 			return err
 		}
-		if named[rule.Name] {
+		if layer, taken := layers[rule.Name]; taken && layer != "" && layer != v.layer {
+			rule.Name += " (" + v.layer + ")"
+		}
+		if _, taken := layers[rule.Name]; taken {
 			return v.errorf("the name %q is taken; reports could not tell the rules apart", rule.Name)
 		}
-		named[rule.Name] = true
+		layers[rule.Name] = v.layer
 		f.policy.Rules = append(f.policy.Rules, rule)
 	}
 	return nil
@@ -51,6 +63,7 @@ func (f *file) ruleKeys(rule *lifecycle.Rule) keys {
 		"rotten": shortFor("after", f.rottenKeys(rule)),
 		"close":  shortFor("after", f.closeKeys(rule)),
 		"revive": shortFor("by", f.reviveKeys(rule)),
+		"lock":   shortFor("after", f.lockKeys(rule)),
 		"freeze": scalar(&rule.Freeze, boolean),
 		"activity": list(&rule.Activity,
 			oneOf(lifecycle.Comments, lifecycle.Reviews, lifecycle.Pushes, lifecycle.Edits, lifecycle.Triage)),
@@ -69,7 +82,7 @@ func shortFor(key string, known keys) reader {
 
 func (f *file) stepKeys(step *lifecycle.Step) keys {
 	return keys{
-		"message":       wholeMessage(scalar(&step.Message, message)),
+		"message":       messageInto(&step.Message),
 		"add-labels":    f.rememberLines(list(&step.AddLabels, label)),
 		"remove-labels": f.rememberLines(list(&step.RemoveLabels, label)),
 	}
@@ -98,9 +111,29 @@ func (f *file) closeKeys(rule *lifecycle.Rule) keys {
 	known := f.stepKeys(&rule.Close)
 	known["after"] = scalar(&rule.Close.After, lifecycle.ParseWait)
 	known["reason"] = scalar(&rule.CloseCompleted, word(map[string]bool{"not-planned": false, "completed": true}))
-	known["delete-branch"] = scalar(&rule.DeleteBranch, boolean)
+	known["delete-branch"] = operatorOnly(scalar(&rule.DeleteBranch, boolean))
 	return known
 }
+
+// shortestLock leaves a /reopen all of its time.
+const shortestLock = lifecycle.Wait(7 * 24 * time.Hour)
+
+func (f *file) lockKeys(rule *lifecycle.Rule) keys {
+	return keys{
+		"after": func(v value) error {
+			f.lockAt = v
+			err := scalar(&rule.Lock.After, lifecycle.ParseWait)(v)
+			if err == nil && rule.Lock.After < shortestLock {
+				return v.errorf("a lock comes at least 7d after the close, so that people can still reopen")
+			}
+			return err
+		},
+		"reason":  scalar(&rule.LockReason, oneOf("resolved", "off-topic", "too-heated", "spam")),
+		"message": messageInto(&rule.Lock.Message),
+	}
+}
+
+func locks(r lifecycle.Rule) bool { return r.Lock.After != 0 && r.Lock.After != lifecycle.Never }
 
 func (f *file) reviveKeys(rule *lifecycle.Rule) keys {
 	known := f.stepKeys(&rule.Revive)
@@ -125,27 +158,31 @@ func labelKey(key, label string) string { return key + " " + strings.ToLower(str
 
 var itemNumber = regexp.MustCompile(`^#(\d|\{\{)`)
 
-// wholeMessage refuses a message such as `see #12`, of which YAML would silently keep only "see".
-func wholeMessage(read reader) reader {
+// messageInto takes an empty text as no message, so that a rule can undo an inherited one.
+func messageInto(into **lifecycle.Message) reader {
 	return func(v value) error {
+		// Of `see #12`, YAML would silently keep only "see".
 		if v.Style == 0 && itemNumber.MatchString(v.LineComment) {
 			return v.errorf("YAML takes %s for a comment; put the message in quotes", quote(v.LineComment))
 		}
-		return read(v)
+		return scalar(into, func(text string) (*lifecycle.Message, error) {
+			if strings.TrimSpace(text) == "" {
+				return nil, nil
+			}
+			if v.untrusted {
+				return lifecycle.ParseRestrictedMessage(text)
+			}
+			return lifecycle.ParseMessage(text)
+		})(v)
 	}
-}
-
-// message takes an empty text as none, so that a rule can undo an inherited one.
-func message(text string) (*lifecycle.Message, error) {
-	if strings.TrimSpace(text) == "" {
-		return nil, nil
-	}
-	return lifecycle.ParseMessage(text)
 }
 
 func label(text string) (string, error) {
 	if utf8.RuneCountInString(text) > longestLabel {
 		return "", fmt.Errorf("%s is over %d characters, more than GitHub allows in a label", quote(text), longestLabel)
+	}
+	if strings.ContainsFunc(strings.TrimSpace(text), unicode.IsControl) {
+		return "", fmt.Errorf("%s holds a line break or the like, which no label does", quote(text))
 	}
 	return name(text)
 }

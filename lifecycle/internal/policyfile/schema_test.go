@@ -80,9 +80,11 @@ func TestTheSchemaHasTheTablesSelectors(t *testing.T) {
 	}
 }
 
+var parserOnlyFaults = regexp.MustCompile("is not an owner|is not a path|at least 7d")
+
 // Each key must take the same values in both, from a range that holds every word and form of value.
 func TestTheSchemaHasTheParsersKeysAndValues(t *testing.T) {
-	f, rule := &file{policy: &lifecycle.Policy{}}, &lifecycle.Rule{}
+	f, rule := newFile(&lifecycle.Policy{}), &lifecycle.Rule{}
 	values := strings.Fields(`5 0 -1 true null [] {} 90d 2w 0d 3m never skip unlimited direct prow issue pr anyone author maintainers command
 		comment review push edit triage completed not-planned 2020-01-01 [author] [push] [5] [{}] word`)
 	for pointer, level := range map[string]struct {
@@ -91,6 +93,8 @@ func TestTheSchemaHasTheParsersKeysAndValues(t *testing.T) {
 	}{
 		"":                              {f.policyKeys(), "%"},
 		"#/properties/commands/anyOf/0": {commandKeys(f.policy), "commands: %"},
+		"#/$defs/layer":                 {f.layerKeys(), "per-repo: {acme/app: %}"},
+		"#/$defs/lock/anyOf/1":          {f.lockKeys(rule), "lock: %"},
 		"#/$defs/rule":                  {f.namedRuleKeys(rule), "rules: [%]"},
 		"#/$defs/selector":              {selectorKeys(&rule.Match), "exempt: [%]"},
 		"#/$defs/stale/anyOf/1":         {f.staleKeys(rule), "stale: %"},
@@ -109,8 +113,8 @@ func TestTheSchemaHasTheParsersKeysAndValues(t *testing.T) {
 				_, parsed := try(t, strings.Replace(level.context, "%", mapping, 1))
 				// Where text is wanted, the parser takes any scalar as text. An editor may as well ask for quotes.
 				asText := parsed == nil && validate(t, s, "{"+name+`: "`+value+`"}`) == nil
-				wrongName := parsed != nil && strings.Contains(parsed.Error(), "is not an owner")
-				if valid := validate(t, s, mapping); (valid == nil) != (parsed == nil) && !asText && !wrongName {
+				parserOnly := parsed != nil && parserOnlyFaults.MatchString(parsed.Error())
+				if valid := validate(t, s, mapping); (valid == nil) != (parsed == nil) && !asText && !parserOnly {
 					t.Errorf("%s %s: the parser says %v, and the schema %v", pointer, mapping, parsed, valid)
 				}
 			}

@@ -15,6 +15,7 @@ import (
 type value struct {
 	*yaml.Node
 	file, key string
+	untrusted bool // it is in a repository's own file
 }
 
 // A reader stores a value in its place in the policy.
@@ -31,7 +32,7 @@ func (v value) errorf(format string, args ...any) error {
 	return &Error{v.file, v.Line, problem}
 }
 
-func (v value) child(node *yaml.Node, key string) value { return value{node, v.file, key} }
+func (v value) child(node *yaml.Node, key string) value { return value{node, v.file, key, v.untrusted} }
 
 var otherToolsKey = regexp.MustCompile(`^(on|jobs|days-before-.*|daysuntil.*)$`)
 

@@ -36,7 +36,31 @@ func Warnings(p *lifecycle.Policy) []string {
 			warn(subject, deadCommand(p, rule, step.Message.String()))
 		}
 	}
+	for _, r := range p.Reminders {
+		warn(fmt.Sprintf("the reminder %q", r.Name), reminderFault(p, r))
+	}
+	if p.Prow && p.HideOldNotices {
+		warn("hide-old-notices", "does nothing with mode: prow")
+	}
 	return slices.Compact(warnings)
+}
+
+var anyCommand = regexp.MustCompile(`(?m)^/\w`)
+
+func reminderFault(p *lifecycle.Policy, r lifecycle.Reminder) string {
+	staleFirst := !slices.ContainsFunc(allRules(p), func(rule lifecycle.Rule) bool { return rule.Stale.After > r.After })
+	changes := r.Unassign || len(r.AddLabels)+len(r.RemoveLabels) > 0
+	switch why := contradiction(r.Match); {
+	case why != "":
+		return "can never match: " + why
+	case ignoresAll(p, r.Match):
+		return "is never given: all of its items are ignored"
+	case len(p.Exempt) == 0 && staleFirst && r.After != lifecycle.Never:
+		return "is never given: its items go stale first, and none is exempt"
+	case p.Prow && changes && !anyCommand.MatchString(r.Message.String()):
+		return "changes labels or assignees, which does nothing with mode: prow; put Prow's commands in its message"
+	}
+	return ""
 }
 
 func unreachable(p *lifecycle.Policy, index int) string {
@@ -51,9 +75,9 @@ func unreachable(p *lifecycle.Policy, index int) string {
 	}
 	takesAll := func(s lifecycle.Selector) bool { return covers(s, match) }
 	switch {
-	case slices.ContainsFunc(p.Ignore, takesAll):
+	case ignoresAll(p, match):
 		return "can never match an item that ages: all of its items are ignored"
-	case slices.ContainsFunc(p.Exempt, takesAll):
+	case slices.ContainsFunc(p.Exempt, takesAll) && !locks(p.Rules[index]):
 		return "can never match an item that ages: all of its items are exempt"
 	}
 	return ""

@@ -17,11 +17,12 @@ import (
 )
 
 const (
-	largestFile = 1 << 20
+	// LargestFile is the size in bytes above which a file is refused.
+	LargestFile = 1 << 20
 	deepest     = 32
 	// largestExpansion bounds a document with its aliases written out, in bytes
 	// of text plus one for each node.
-	largestExpansion = 2 * largestFile
+	largestExpansion = 2 * LargestFile
 )
 
 // An Error is a fault in a file, at a line if one is known.
@@ -41,11 +42,11 @@ func (e *Error) Error() string {
 // ReadYAML returns the one value in a file, with its aliases and merge keys
 // resolved, or nil if there is none. It refuses a file that is too large or too deep.
 func ReadYAML(name string, r io.Reader) (*yaml.Node, error) {
-	raw, err := io.ReadAll(io.LimitReader(r, largestFile+1))
+	raw, err := io.ReadAll(io.LimitReader(r, LargestFile+1))
 	if err != nil {
 		return nil, err
 	}
-	if len(raw) > largestFile {
+	if len(raw) > LargestFile {
 		return nil, &Error{name, 0, "the file is over 1 MiB, the most that is read"}
 	}
 	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), raw)

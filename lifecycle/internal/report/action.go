@@ -9,6 +9,7 @@ import (
 // Actions lists the actions in the order in which a run takes them.
 var Actions = []lifecycle.Action{
 	lifecycle.Revive, lifecycle.Freeze, lifecycle.Reopen, lifecycle.Close, lifecycle.MarkRotten, lifecycle.MarkStale,
+	lifecycle.Remind, lifecycle.Lock,
 }
 
 // actionWords says how each action is shown.
@@ -23,6 +24,9 @@ var actionWords = map[lifecycle.Action]struct {
 	lifecycle.Revive:     {"revived", "back to fresh", good},
 	lifecycle.Freeze:     {"frozen", "never to age", good},
 	lifecycle.Reopen:     {"reopened", "", good},
+	lifecycle.Remind:     {"reminded", "a comment, outside the closing cycle", caution},
+	lifecycle.Lock:       {"locked", "closed and quiet for long", grave},
+	lifecycle.Restore:    {"restored", "a reminder, a lock or a thaw is taken back", good},
 }
 
 func participle(a lifecycle.Action) string { return cmp.Or(actionWords[a].done, string(a)) }

@@ -25,18 +25,6 @@ const (
 
 var errOtherJSON = errors.New("some other JSON, not the report of a run; " + howToSave)
 
-// Read is [ReadAll] for a file that must hold one report.
-func Read(name string, r io.Reader) (*Report, error) {
-	reports, err := ReadAll(name, r)
-	if err != nil {
-		return nil, err
-	}
-	if len(reports) > 1 {
-		return nil, fmt.Errorf("%s: more follows the report; keep one report in a file", name)
-	}
-	return reports[0], nil
-}
-
 // ReadAll reads a report that was saved as JSON, or each report in a log, in the
 // file's order. The text is UTF-8 or, after a byte order mark, UTF-16. It refuses a
 // file that has no report or is larger than 256 MiB, and any report that is cut

@@ -3,6 +3,7 @@ package report
 import (
 	"bytes"
 	"encoding/json"
+	"io"
 	"os"
 	"strings"
 	"testing"
@@ -20,7 +21,7 @@ func TestVersion1OpensWhole(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	r, err := Read("report-v1.json", strings.NewReader(string(saved)))
+	r, err := readOne("report-v1.json", strings.NewReader(string(saved)))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -55,7 +56,7 @@ func TestReadTakesWhatShellsSave(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		got, err := Read(name, strings.NewReader(encoded))
+		got, err := readOne(name, strings.NewReader(encoded))
 		if diff := cmp.Diff(want, got, cmpopts.EquateEmpty()); err != nil || diff != "" {
 			t.Errorf("%s: %v\n%s", name, err, diff)
 		}
@@ -63,7 +64,7 @@ func TestReadTakesWhatShellsSave(t *testing.T) {
 }
 
 func TestReadNeedsOnlyTheBasicFields(t *testing.T) {
-	r, err := Read("run.json", strings.NewReader(`{"version": 1, "dry_run": true, "at": "2030-03-01T03:00:00Z",
+	r, err := readOne("run.json", strings.NewReader(`{"version": 1, "dry_run": true, "at": "2030-03-01T03:00:00Z",
 		"complete": true,
 		"items": [{"repo": "acme/app", "number": 12, "action": "stale", "status": "planned", "added_later": 1}],
 		"errors": [], "api": {"requests": 9, "points": 14}}`))
@@ -109,15 +110,14 @@ func TestReadRefuses(t *testing.T) {
 		{whole + whole[:len(whole)/2], "after 1 whole report: the file is cut off"},
 		{strings.SplitN(whole, "\n", 2)[1] + whole, "the file is cut off: it starts within a report"},
 		{head + `items}`, "the report is damaged"},
-		{whole + whole, "more follows the report"},
 	} {
-		_, err := Read("run.json", strings.NewReader(c.file))
+		_, err := readOne("run.json", strings.NewReader(c.file))
 		if err == nil || !strings.HasPrefix(err.Error(), "run.json: "+c.want) {
 			t.Errorf("%.40q: got %v, want %q", c.file, err, c.want)
 		}
 	}
 	for end := 1; end < len(whole)-1; end++ {
-		_, err := Read("run.json", strings.NewReader(whole[:end]))
+		_, err := readOne("run.json", strings.NewReader(whole[:end]))
 		if err == nil || !strings.Contains(err.Error(), "cut off") {
 			t.Fatalf("cut at byte %d: got %v", end, err)
 		}
@@ -126,4 +126,12 @@ func TestReadRefuses(t *testing.T) {
 	if err == nil || !strings.Contains(err.Error(), "larger than 1 MiB") {
 		t.Errorf("over the limit: got %v", err)
 	}
+}
+
+func readOne(name string, r io.Reader) (*Report, error) {
+	reports, err := ReadAll(name, r)
+	if err != nil {
+		return nil, err
+	}
+	return reports[0], nil
 }

@@ -34,6 +34,7 @@ var causeWords = map[lifecycle.Cause]string{
 	lifecycle.CauseFull:       "full of comments",
 	lifecycle.CauseClosed:     "not asked to reopen",
 	lifecycle.CauseUnanswered: "waiting for Prow",
+	lifecycle.CauseNotUndone:  "cannot be taken back",
 	CauseUnread:               "could not be read",
 }
 

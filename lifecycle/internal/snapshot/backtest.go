@@ -36,22 +36,25 @@ var curveDays = []int{14, 30, 60, 90, 180, 365, 730}
 func (b Backtest) Run(ctx context.Context, source sweep.Source) (*report.Backtest, error) {
 	r := &report.Backtest{Version: report.Version, Targets: b.Scope.Names()}
 	var (
-		trials []*trial
-		facts  lifecycle.Facts
+		trials   []*trial
+		policies []*sweep.Policies
+		facts    lifecycle.Facts
+		self     string
 	)
 	for _, c := range b.Candidates {
-		trials, facts = append(trials, newTrial(c)), facts|c.Policy.Needs()
+		t := newTrial(c)
+		trials, policies, facts = append(trials, t), append(policies, t.policies), facts|c.Policy.Needs()
 	}
-	everyActivity := b.everyActivity()
 	var mu sync.Mutex
 	gathering := sweep.Gathering{
-		Source: source, Progress: b.Progress, Query: sweep.Query{Scope: b.Scope, Facts: facts, Closed: true},
-		Begin: func(s sweep.Survey) { everyActivity.Self, r.At = s.Self, b.Now().UTC().Truncate(time.Second) },
+		Source: source, Progress: b.Progress, Query: sweep.Query{Scope: b.Scope, Closed: true}, Policies: policies,
+		Begin: func(s sweep.Survey) { self, r.At = s.Self, b.Now().UTC().Truncate(time.Second) },
 		Take: func(item *lifecycle.Item) bool {
 			if item.Partial {
 				return false
 			}
-			past := newRealPast(item, everyActivity.Explain(*item, r.At), everyActivity.Maintainers)
+			judge := everyActivity(policies, item.Repo, self)
+			past := newRealPast(item, judge.Explain(*item, r.At), judge.Maintainers)
 			for _, t := range trials {
 				t.replay(past, r.At)
 			}
@@ -79,30 +82,36 @@ func (b Backtest) Run(ctx context.Context, source sweep.Source) (*report.Backtes
 
 // everyActivity returns a policy that tells people's activity from the rest. It counts
 // every kind, so that a policy which overlooks comments is not also spared the regret of them.
-func (b Backtest) everyActivity() *lifecycle.Policy {
-	p := &lifecycle.Policy{Default: b.Candidates[0].Policy.Default}
+func everyActivity(all []*sweep.Policies, repo, self string) *lifecycle.Policy {
+	p := &lifecycle.Policy{Default: all[0].For(repo).Default, Self: self}
 	p.Default.Activity = []lifecycle.Activity{
 		lifecycle.Comments, lifecycle.Reviews, lifecycle.Pushes, lifecycle.Edits, lifecycle.Triage,
 	}
-	for _, c := range b.Candidates {
-		p.Bots, p.Reapers = append(p.Bots, c.Policy.Bots...), append(p.Reapers, c.Policy.Reapers...)
-		p.Maintainers = append(p.Maintainers, c.Policy.Maintainers...)
+	for _, policies := range all {
+		c := policies.For(repo)
+		p.Bots, p.Reapers = append(p.Bots, c.Bots...), append(p.Reapers, c.Reapers...)
+		p.Maintainers = append(p.Maintainers, c.Maintainers...)
 	}
 	return p
 }
 
 // A trial collects one policy's outcome. It is safe for concurrent use.
 type trial struct {
-	own   *rerun
-	curve []*rerun // one for each point of the outcome's curve
+	policies *sweep.Policies
+	ownWait  lifecycle.Wait   // before stale, at the top of the policy
+	waits    []lifecycle.Wait // one for each point of the outcome's curve
 
 	mu      sync.Mutex
+	reruns  map[*lifecycle.Policy][]*rerun // for the policy itself, and then for each of the waits
 	outcome report.Outcome
 }
 
 func newTrial(c Candidate) *trial {
-	t := &trial{own: newRerun(*c.Policy), outcome: report.Outcome{Policy: c.Name, Waits: report.WaitsOf(c.Policy)}}
 	own := c.Policy.Default.Stale.After
+	t := &trial{
+		policies: sweep.NewPolicies(c.Policy), ownWait: own, reruns: map[*lifecycle.Policy][]*rerun{},
+		outcome: report.Outcome{Policy: c.Name, Waits: report.WaitsOf(c.Policy)},
+	}
 	if own == lifecycle.Never {
 		return t
 	}
@@ -111,31 +120,44 @@ func newTrial(c Candidate) *trial {
 		waits = append(waits, lifecycle.Wait(time.Duration(days)*day))
 	}
 	slices.Sort(waits)
-	for _, wait := range slices.Compact(waits) {
+	t.waits = slices.Compact(waits)
+	for _, wait := range t.waits {
 		point := report.CurvePoint{StaleDays: float64(wait) / float64(day), Current: wait == own}
-		t.curve = append(t.curve, newRerun(withStaleAfter(*c.Policy, wait)))
 		t.outcome.Curve = append(t.outcome.Curve, point)
 	}
 	return t
 }
 
+func (t *trial) rerunsFor(repo string) []*rerun {
+	policy := t.policies.For(repo)
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.reruns[policy] == nil {
+		t.reruns[policy] = []*rerun{newRerun(*policy)}
+		for _, wait := range t.waits {
+			t.reruns[policy] = append(t.reruns[policy], newRerun(withStaleAfter(*policy, t.ownWait, wait)))
+		}
+	}
+	return t.reruns[policy]
+}
+
 func (t *trial) replay(past *realPast, now time.Time) {
-	opened := asOpened(*past.item)
+	opened, reruns := asOpened(*past.item), t.rerunsFor(past.item.Repo)
 	closing := func(r *rerun) *report.Closing {
 		if at, closes := r.closes(opened, past.history, now); closes {
 			return new(past.judge(at, now))
 		}
 		return nil
 	}
-	own, others := closing(t.own), make([]*report.Closing, len(t.curve))
-	for i, r := range t.curve {
+	own, others := closing(reruns[0]), make([]*report.Closing, len(t.waits))
+	for i, r := range reruns[1:] {
 		others[i] = closing(r)
 	}
 	botLabels := past.labelsAtBotCloses()
 
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if slices.ContainsFunc(botLabels, t.own.policy.Marks) || slices.ContainsFunc(botLabels, namedStale) {
+	if slices.ContainsFunc(botLabels, reruns[0].policy.Marks) || slices.ContainsFunc(botLabels, namedStale) {
 		t.outcome.ClosedByBots++
 	}
 	if own != nil {
@@ -158,15 +180,17 @@ func (t *trial) result() report.Outcome {
 	return t.outcome
 }
 
-// withStaleAfter changes the default wait, also in the rules that inherit it.
-func withStaleAfter(p lifecycle.Policy, wait lifecycle.Wait) lifecycle.Policy {
+// withStaleAfter changes the wait at the top of the policy, also in the rules and layers that inherit it.
+func withStaleAfter(p lifecycle.Policy, top, wait lifecycle.Wait) lifecycle.Policy {
 	p.Rules = slices.Clone(p.Rules)
 	for i := range p.Rules {
-		if p.Rules[i].Stale.After == p.Default.Stale.After {
+		if p.Rules[i].Stale.After == top {
 			p.Rules[i].Stale.After = wait
 		}
 	}
-	p.Default.Stale.After = wait
+	if p.Default.Stale.After == top {
+		p.Default.Stale.After = wait
+	}
 	return p
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"github.com/lifecycle-reaper/reaper/lifecycle"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/glob"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/spelling"
 )
 
 const day = 24 * time.Hour
@@ -16,7 +17,7 @@ var rerunAccount = lifecycle.Actor{Login: "the reaper", App: true}
 // A rerun plays one policy over the past of one item after another, as if it had run each day.
 type rerun struct {
 	policy lifecycle.Policy
-	// commentsMatter is set where an ordinary comment can change which selectors fit.
+	// commentsMatter is set where an ordinary comment can change which selectors fit, or let a reminder come again.
 	commentsMatter bool
 	ownLabels      []string // those that the policy puts on by itself
 }
@@ -24,16 +25,15 @@ type rerun struct {
 func newRerun(policy lifecycle.Policy) *rerun {
 	policy.Self, policy.Prow = rerunAccount.String(), false
 	r := &rerun{policy: policy}
-	selectors := slices.Concat(policy.Exempt, policy.Ignore)
 	for _, rule := range append(slices.Clone(policy.Rules), policy.Default) {
-		selectors = append(selectors, rule.Match)
 		for _, step := range []lifecycle.Step{rule.Stale, rule.Rotten} {
 			if step.After != lifecycle.Never {
 				r.ownLabels = append(r.ownLabels, step.Label)
 			}
 		}
 	}
-	r.commentsMatter = slices.ContainsFunc(selectors, func(s lifecycle.Selector) bool { return s.WaitingOn != "" })
+	r.commentsMatter = len(policy.Reminders) > 0 || slices.ContainsFunc(spelling.Selectors(&policy),
+		func(s lifecycle.Selector) bool { return s.WaitingOn != "" || s.Approved != nil })
 	return r
 }
 

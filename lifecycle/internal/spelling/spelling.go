@@ -34,6 +34,9 @@ func Selectors(p *lifecycle.Policy) []lifecycle.Selector {
 	for _, rule := range p.Rules {
 		all = append(all, rule.Match)
 	}
+	for _, reminder := range p.Reminders {
+		all = append(all, reminder.Match)
+	}
 	return all
 }
 
@@ -47,6 +50,9 @@ func SelectedLabels(p *lifecycle.Policy) (labels []string) {
 
 // WrittenLabels returns the labels that a policy puts on or takes off.
 func WrittenLabels(p *lifecycle.Policy) (labels []string) {
+	for _, reminder := range p.Reminders {
+		labels = slices.Concat(labels, reminder.AddLabels, reminder.RemoveLabels)
+	}
 	for _, rule := range append([]lifecycle.Rule{p.Default}, p.Rules...) {
 		for _, step := range []lifecycle.Step{rule.Stale, rule.Rotten, rule.Close, rule.Revive} {
 			labels = slices.Concat(labels, step.AddLabels, step.RemoveLabels)

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/report"
@@ -76,6 +77,10 @@ var errChanged = errors.New("it changed since it was listed, and is left for the
 func (p *Plan) record(a *attempt, err error) {
 	e, made := a.entry, a.made
 	switch {
+	case strings.HasPrefix(a.branchKept, BranchUnchecked):
+		e.Status, e.Writes, e.Error = report.Failed, reported(made), "its branch is not deleted: "+a.branchKept
+	case err == nil && e.Cause == lifecycle.CauseUndo && e.Action == lifecycle.Reopen && p.sweep.Policy.Prow:
+		e.Status = report.Asked
 	case a.branchKept != "":
 		e.Status, e.Writes = report.Done, reported(made)
 		e.Notes = append(e.Notes, "its branch is not deleted: "+a.branchKept)

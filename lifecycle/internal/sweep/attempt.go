@@ -65,7 +65,7 @@ func (a *attempt) run(ctx context.Context) error {
 
 // needsOwnRead reports whether an act since the step's earlier writes must still stop this one.
 func needsOwnRead(w lifecycle.Write) bool {
-	return w.Op == lifecycle.OpClose || w.Op == lifecycle.OpDeleteBranch
+	return w.Op == lifecycle.OpClose || w.Op == lifecycle.OpDeleteBranch || w.Op == lifecycle.OpLock
 }
 
 // settleDoubt counts as made those unanswered writes that the new read shows.
@@ -89,7 +89,7 @@ func (a *attempt) reconsider(item *lifecycle.Item) error {
 		return nil
 	}
 	policy, now := a.plan.policies.For(item.Repo), a.plan.sweep.Now()
-	fresh := a.plan.decide(policy, *item, now)
+	fresh := a.plan.task.decide(policy, *item, now)
 	// A read may lag behind our own writes, so it cannot ask for one of them again.
 	wanted := without(fresh.Writes, a.made)
 	same := len(without(wanted, a.todo))+len(without(a.todo, wanted)) == 0

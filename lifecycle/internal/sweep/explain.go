@@ -13,12 +13,12 @@ import (
 
 // Explain reads the one item that the scope names, and shows how it is decided.
 func (s Sweep) Explain(ctx context.Context, source Source) (*report.Explanation, error) {
-	var policies *Policies
+	policies := NewPolicies(s.Policy)
 	var found *lifecycle.Item
 	var why []string
 	gathering := Gathering{
-		Source: source, Progress: Silent{}, Query: Query{Scope: s.Scope, Facts: s.Policy.Needs()},
-		Begin: func(survey Survey) { policies, why = NewPolicies(s.Policy, survey), survey.Warnings },
+		Source: source, Progress: Silent{}, Query: Query{Scope: s.Scope}, Policies: []*Policies{policies},
+		Begin: func(survey Survey) { why = survey.Warnings },
 		Take: func(item *lifecycle.Item) bool {
 			found = item
 			return !item.Partial
@@ -42,7 +42,8 @@ func explain(policy *lifecycle.Policy, item lifecycle.Item, now time.Time) *repo
 	e := &report.Explanation{
 		Version: report.Version, At: now, Ref: report.RefTo(&item), Rule: d.Rule, Stage: d.Stage,
 		LastActivity: d.LastActivity, Action: d.Action, Cause: d.Cause, Reason: d.Reason, Notes: d.Notes,
-		Steps: append([]lifecycle.Due{}, d.Course.Steps(now)...),
+		Layers: policy.Layers,
+		Steps:  append([]lifecycle.Due{}, d.Course.Steps(now)...),
 	}
 	for _, rule := range policy.Rules {
 		if rule.Name == d.Rule {

@@ -93,6 +93,10 @@ func (f *forecast) takeStep(item *future, step lifecycle.Due, run int) {
 	case lifecycle.Close:
 		week.Close++
 		item.ClosesAt = step.At
+	case lifecycle.Remind:
+		week.Remind++
+	case lifecycle.Lock:
+		week.Lock++
 	default:
 	}
 	item.course = item.course.After(f.timeOf(run))

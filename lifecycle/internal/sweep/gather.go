@@ -18,6 +18,8 @@ type Gathering struct {
 	Source   Source
 	Progress Progress
 	Query    Query
+	// Policies add their needs to the query, and are ready for use from Begin on.
+	Policies []*Policies
 
 	// Begin is called before any item.
 	Begin func(Survey)
@@ -44,8 +46,11 @@ func (g *Gathering) Run(ctx context.Context) ([]report.Problem, error) {
 	problem := func(target string, err error) {
 		locked(func() { problems = append(problems, report.Problem{Target: target, Message: err.Error()}) })
 	}
-	fatal := g.Source.List(ctx, g.Query, Sink{
+	fatal := g.Source.List(ctx, askFor(g.Query, g.Policies), Sink{
 		Begin: func(s Survey) {
+			for _, p := range g.Policies {
+				p.actAs(s.Self)
+			}
 			g.Begin(s)
 			g.Progress.Start("listing", s.Items)
 		},
@@ -85,6 +90,9 @@ func (g *Gathering) Run(ctx context.Context) ([]report.Problem, error) {
 	}
 	for _, listed := range wanting {
 		g.miss(listed, fatal)
+	}
+	for _, p := range g.Policies {
+		problems = append(problems, p.problems...)
 	}
 	slices.SortStableFunc(problems, func(a, b report.Problem) int { return cmp.Compare(a.Target, b.Target) })
 	return slices.Compact(problems), fatal

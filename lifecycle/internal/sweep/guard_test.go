@@ -76,7 +76,7 @@ func TestTheGuardFailsACloseThatFaultyRulesAskFor(t *testing.T) {
 		return lifecycle.Decision{Action: lifecycle.Close, Cause: lifecycle.CauseIdle, Writes: writes}
 	}
 	s := Sweep{Policy: guardPolicy, Now: func() time.Time { return guardStart }}
-	plan := s.plan(t.Context(), unwarned{}, Query{}, report.Sweep, faulty)
+	plan := s.plan(t.Context(), unwarned{}, task{decide: faulty, reports: s.isReported})
 	plan.Apply(t.Context(), unwarned{})
 	if item := plan.Report.Items[0]; item.Status != report.Failed || !strings.Contains(item.Error, "guard") || plan.Report.Complete {
 		t.Errorf("got %+v", item)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"maps"
 	"slices"
 	"sync"
 	"time"
@@ -12,6 +13,7 @@ import (
 	"github.com/lifecycle-reaper/reaper/lifecycle"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policyfile"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/report"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/spelling"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/target"
 )
 
@@ -36,13 +38,19 @@ type Plan struct {
 
 	sweep    Sweep
 	policies *Policies
-	decide   decider
+	task     task
 	entries  []*entry // in the report's order
 	wrote    bool
 }
 
-// A decider is [lifecycle.Policy.Decide], or its counterpart for an undo.
-type decider func(*lifecycle.Policy, lifecycle.Item, time.Time) lifecycle.Decision
+// A task is what a plan is for: a sweep, or an undo.
+type task struct {
+	command report.Command
+	query   Query
+	begin   func(now time.Time) // nil if the task need not know when the source has answered
+	decide  func(*lifecycle.Policy, lifecycle.Item, time.Time) lifecycle.Decision
+	reports func(*lifecycle.Item, *lifecycle.Decision) bool
+}
 
 type entry struct {
 	report.Item
@@ -57,46 +65,60 @@ type step struct {
 
 // Plan decides on every item, and writes nothing: a Source cannot.
 func (s Sweep) Plan(ctx context.Context, source Source) *Plan {
-	query, now := Query{Scope: s.Scope, Facts: s.Policy.Needs() | s.ExtraFacts}, s.Now()
-	query.Kind, query.Branches = policyfile.OnlyKind(s.Policy), policyfile.DeletesBranches(s.Policy)
-	if since, reopens := s.Policy.ReopensSince(now); reopens || query.Branches {
-		query.ClosedWithin = now.Sub(since)
-	}
+	t := task{command: report.Sweep, query: s.query(), decide: (*lifecycle.Policy).Decide, reports: s.isReported}
 	if s.Recent != 0 {
-		p := s.plan(ctx, source, query, report.Sweep, decideAnswer)
-		p.forecast(p.Report.At, report.Planned) // weeks would mislead, with most items left out
-		return p
+		t.decide, t.query.Quick = decideAnswer, true
+		t.query.UpdatedSince = func(now time.Time) time.Time { return now.Add(-s.Recent) }
 	}
-	p := s.plan(ctx, source, query, report.Sweep, (*lifecycle.Policy).Decide)
-	p.Report.Forecast = p.forecast(p.Report.At, report.Planned)
+	p := s.plan(ctx, source, t)
+	p.Report.Waits, p.Report.Forecast = report.WaitsOf(s.Policy), p.forecast(p.Report.At, report.Planned)
+	if s.Recent != 0 {
+		p.Report.Forecast = nil // weeks would mislead, with most items left out
+	}
 	return p
 }
 
-func (s Sweep) plan(ctx context.Context, source Source, query Query, command report.Command, decide decider) *Plan {
+// query asks for what the policy or any of its layers may use. A layer can only ignore more.
+func (s Sweep) query() Query {
+	q := Query{Scope: s.Scope, Facts: s.ExtraFacts, Kind: policyfile.OnlyKind(s.Policy)}
+	for _, policy := range policyfile.Variants(s.Policy) {
+		q.Branches = q.Branches || policyfile.DeletesBranches(policy)
+		if since, reopens := policy.ReopensSince(time.Time{}); reopens || q.Branches || policy.RepoFile != "" {
+			q.ClosedWithin = time.Time{}.Sub(since)
+		}
+	}
+	return q
+}
+
+func (s Sweep) plan(ctx context.Context, source Source, t task) *Plan {
 	s.Progress, s.Log = cmp.Or[Progress](s.Progress, Silent{}), cmp.Or(s.Log, slog.New(slog.DiscardHandler))
 	now := s.Now()
-	r := &report.Report{Version: report.Version, Command: command, DryRun: true}
-	if command == report.Sweep {
-		r.Waits = report.WaitsOf(s.Policy)
+	r := &report.Report{Version: report.Version, Command: t.command, DryRun: true, Mode: report.Direct}
+	if s.Policy.Prow {
+		r.Mode = report.Prow
 	}
-	p := &Plan{Report: r, sweep: s, decide: decide}
+	p := &Plan{Report: r, sweep: s, policies: NewPolicies(s.Policy), task: t}
 	var mu sync.Mutex
+	labels := map[string]bool{}
 	add := func(e *entry) {
 		mu.Lock()
 		defer mu.Unlock()
 		p.entries = append(p.entries, e)
+		for _, label := range e.Labels {
+			labels[label] = true
+		}
 	}
 	gathering := Gathering{
-		Source: source, Progress: s.Progress, Query: query,
+		Source: source, Progress: s.Progress, Query: t.query, Policies: []*Policies{p.policies},
 		Begin: func(survey Survey) {
-			now, p.policies, r.Warnings = s.Now(), NewPolicies(s.Policy, survey), survey.Warnings
+			now, r.Account, r.Warnings = s.Now(), survey.Self, survey.Warnings
+			if t.begin != nil {
+				t.begin(now)
+			}
 		},
 		Take: func(item *lifecycle.Item) bool {
-			if s.Recent != 0 && now.Sub(item.UpdatedAt) > s.Recent {
-				return true
-			}
-			d := decide(p.policies.For(item.Repo), *item, now)
-			if !d.Unsettled && s.isReported(item, &d) {
+			d := t.decide(p.policies.For(item.Repo), *item, now)
+			if !d.Unsettled && t.reports(item, &d) {
 				add(newEntry(item, &d))
 			}
 			return !d.Unsettled
@@ -112,6 +134,9 @@ func (s Sweep) plan(ctx context.Context, source Source, query Query, command rep
 	}
 	r.Errors, p.Stopped = gathering.Run(ctx)
 	r.At = now.UTC().Truncate(time.Second)
+	if t.query.UpdatedSince == nil && t.command == report.Sweep { // with few items, few labels are seen
+		r.Warnings = append(r.Warnings, spelling.LabelWarnings(s.Policy, slices.Collect(maps.Keys(labels)))...)
+	}
 	p.order()
 	p.conclude(source)
 	return p
@@ -138,62 +163,9 @@ func newEntry(item *lifecycle.Item, d *lifecycle.Decision) *entry {
 func reported(writes []lifecycle.Write) []report.Write {
 	var listed []report.Write
 	for _, w := range writes {
-		listed = append(listed, report.Write{Op: w.Op, Labels: w.Labels})
+		listed = append(listed, report.Write{Op: w.Op, Labels: w.Labels, Assignees: w.Assignees})
 	}
 	return listed
-}
-
-// urgency puts rescues first, since their wait costs a person; then what was promised soonest.
-func urgency(action lifecycle.Action) int {
-	switch action {
-	case lifecycle.Revive, lifecycle.Freeze, lifecycle.Reopen:
-		return 0
-	case lifecycle.Close:
-		return 1
-	case lifecycle.MarkRotten:
-		return 2
-	case lifecycle.MarkStale:
-		return 3
-	default:
-		return 4
-	}
-}
-
-// A turn is a step's place in the queue for the limit.
-type turn struct {
-	action lifecycle.Action
-	idle   time.Time
-	ref    *report.Ref
-}
-
-func (a turn) compare(b turn) int {
-	return cmp.Or(urgency(a.action)-urgency(b.action), a.idle.Compare(b.idle),
-		cmp.Compare(a.ref.Repo, b.ref.Repo), a.ref.Number-b.ref.Number)
-}
-
-func (e *entry) turn() turn {
-	if e.step == nil {
-		return turn{action: lifecycle.None, ref: &e.Ref}
-	}
-	return turn{e.Action, e.course.IdleSince(), &e.Ref}
-}
-
-// order sorts the entries and applies the limit.
-func (p *Plan) order() {
-	slices.SortFunc(p.entries, func(a, b *entry) int { return a.turn().compare(b.turn()) })
-	limit := p.sweep.Policy.Limit
-	if limit != lifecycle.Unlimited {
-		p.Report.Limit = &limit
-	}
-	p.Report.Items = make([]*report.Item, len(p.entries))
-	for i, e := range p.entries {
-		p.Report.Items[i] = &e.Item
-		if e.step != nil && i < limit {
-			e.Status = report.Planned
-		} else if e.step != nil {
-			e.Status = report.Deferred
-		}
-	}
 }
 
 func (p *Plan) conclude(source Source) {

@@ -1,16 +1,106 @@
 package sweep
 
-import "github.com/lifecycle-reaper/reaper/lifecycle"
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/glob"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policyfile"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/report"
+)
 
 // Policies gives each repository its policy. Every command gets an item's policy from here.
-type Policies struct{ top lifecycle.Policy }
+// It is safe for concurrent use.
+type Policies struct {
+	top lifecycle.Policy
 
-// NewPolicies is for a source that has said who it is.
-func NewPolicies(top *lifecycle.Policy, survey Survey) *Policies {
-	p := &Policies{top: *top}
-	p.top.Self = survey.Self
-	return p
+	mu       sync.Mutex
+	byRepo   map[string]*lifecycle.Policy
+	problems []report.Problem
 }
 
-// For returns the policy of a repository.
-func (p *Policies) For(string) *lifecycle.Policy { return &p.top }
+// NewPolicies returns the policies that come of one and its layers. A [Gathering] completes them.
+func NewPolicies(top *lifecycle.Policy) *Policies {
+	return &Policies{top: *top, byRepo: map[string]*lifecycle.Policy{}}
+}
+
+// For returns a repository's policy. If that is wrong or cannot be read, it returns one that ignores every item.
+func (p *Policies) For(repo string) *lifecycle.Policy {
+	if p.top.ForRepo == nil {
+		return &p.top
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.byRepo[repo] == nil {
+		p.resolve(repo, RepoFile{Err: errors.New("it was not read")})
+	}
+	return p.byRepo[repo]
+}
+
+// add takes in a repository's own file, and returns what its policy asks of the source.
+func (p *Policies) add(repo string, file RepoFile) RepoNeeds {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	policy, valid := &p.top, true
+	if p.top.ForRepo != nil {
+		policy, valid = p.resolve(repo, file)
+	}
+	return RepoNeeds{Skip: !valid, Facts: policy.Needs(), Locks: policyfile.LockTerms(policy)}
+}
+
+func (p *Policies) resolve(repo string, file RepoFile) (policy *lifecycle.Policy, valid bool) {
+	name := p.top.RepoFile
+	var err error
+	switch {
+	case name != "" && file.Err != nil:
+		err = fmt.Errorf("%s cannot be read: %w", name, file.Err)
+	case name != "" && file.Exists:
+		policy, err = p.top.ForRepo(repo, name, file.Text)
+	case slices.ContainsFunc(p.top.PerRepo, func(pattern string) bool { return glob.Repo(pattern, repo) }):
+		policy, err = p.top.ForRepo(repo, "", "")
+	default:
+		policy = &p.top
+	}
+	if err != nil {
+		policy = &lifecycle.Policy{Default: p.top.Default, Ignore: []lifecycle.Selector{{}}}
+		p.problems = append(p.problems, report.Problem{Target: repo, Message: err.Error() + "; it is left alone"})
+	}
+	if policy != &p.top {
+		policy.Self, policy.Prow, policy.Reapers = p.top.Self, p.top.Prow, p.top.Reapers // an undo changes these
+	}
+	p.byRepo[repo] = policy
+	return policy, err == nil
+}
+
+// actAs names the account that the source acts as.
+func (p *Policies) actAs(self string) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.top.Self = self
+	for _, policy := range p.byRepo {
+		policy.Self = self
+	}
+}
+
+// askFor adds to a query what the policies need of every repository, and of each by itself.
+func askFor(q Query, all []*Policies) Query {
+	perRepo := false
+	for _, p := range all {
+		q.Facts, q.RepoFile = q.Facts|p.top.Needs(), cmp.Or(q.RepoFile, p.top.RepoFile)
+		perRepo = perRepo || p.top.ForRepo != nil || policyfile.LockTerms(&p.top) != nil
+	}
+	if perRepo {
+		q.ForRepo = func(repo string, file RepoFile) (needs RepoNeeds) {
+			for _, p := range all {
+				n := p.add(repo, file)
+				needs = RepoNeeds{needs.Skip || n.Skip, needs.Facts | n.Facts, append(needs.Locks, n.Locks...)}
+			}
+			return needs
+		}
+	}
+	return q
+}

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policyfile"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/report"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/target"
 )
@@ -101,12 +102,7 @@ func LacksFacts(lacking lifecycle.Facts, why string) error {
 }
 
 // A LockSearch describes items that may be due a lock.
-type LockSearch struct {
-	Kind      lifecycle.Kind
-	ClosedFor time.Duration // at least
-	Labels    []string      // unless it is nil, only items with one of these; none holds a "*"
-	Without   []string      // no items with one of these
-}
+type LockSearch = policyfile.LockTerm
 
 // Wants reports whether items of that kind are to be listed.
 func (q Query) Wants(kind lifecycle.Kind) bool { return q.Kind == "" || q.Kind == kind }

@@ -1,4 +1,5 @@
-# Only what waits on its author ages. Nobody's work is closed for want of a review.
+# Only what waits on its author ages: a draft, or an item on which a maintainer had the last word.
+# Any words count, so a maintainer's "we will look at it" starts the clock too.
 
 stale: 90d
 rotten: 30d

@@ -20,3 +20,25 @@ rules:
   - name: pull-requests
     match: {kind: pr}
     freeze: false
+
+# An accepted issue that stays quiet is triaged again. Beside Prow, the last line of the message does that.
+reminders:
+  - name: retriage-critical
+    match: {kind: issue, all-labels: [triage/accepted, priority/critical-urgent], without-labels: [help wanted]}
+    after: 30d
+    remove-labels: [triage/accepted]
+    message: &retriage |
+      This issue was accepted, but has been quiet for {{.IdleDays}} days, so it goes back to triage.
+      If it still matters, a maintainer can accept it again. This reminder is automatic.
+
+      /remove-triage accepted
+  - name: retriage-important
+    match: {kind: issue, all-labels: [triage/accepted, priority/important-soon], without-labels: [help wanted]}
+    after: 90d
+    remove-labels: [triage/accepted]
+    message: *retriage
+  - name: retriage
+    match: {kind: issue, labels: [triage/accepted], without-labels: [help wanted]}
+    after: 365d
+    remove-labels: [triage/accepted]
+    message: *retriage

@@ -1,0 +1,67 @@
+package sweep
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/report"
+)
+
+// urgency puts rescues first, since their wait costs a person; then what was promised soonest.
+func urgency(action lifecycle.Action) int {
+	switch action {
+	case lifecycle.Revive, lifecycle.Freeze, lifecycle.Reopen, lifecycle.Restore:
+		return 0
+	case lifecycle.Close:
+		return 1
+	case lifecycle.MarkRotten:
+		return 2
+	case lifecycle.MarkStale:
+		return 3
+	case lifecycle.Remind:
+		return 4
+	case lifecycle.Lock:
+		return 5
+	default:
+		return 6
+	}
+}
+
+// A turn is a step's place in the queue for the limit.
+type turn struct {
+	action lifecycle.Action
+	idle   time.Time
+	ref    *report.Ref
+}
+
+func (a turn) compare(b turn) int {
+	return cmp.Or(urgency(a.action)-urgency(b.action), a.idle.Compare(b.idle),
+		cmp.Compare(a.ref.Repo, b.ref.Repo), a.ref.Number-b.ref.Number)
+}
+
+func (e *entry) turn() turn {
+	if e.step == nil {
+		return turn{action: lifecycle.None, ref: &e.Ref}
+	}
+	return turn{e.Action, e.course.IdleSince(), &e.Ref}
+}
+
+// order sorts the entries and applies the limit.
+func (p *Plan) order() {
+	slices.SortFunc(p.entries, func(a, b *entry) int { return a.turn().compare(b.turn()) })
+	limit := p.sweep.Policy.Limit
+	if limit != lifecycle.Unlimited {
+		p.Report.Limit = &limit
+	}
+	p.Report.Items = make([]*report.Item, len(p.entries))
+	for i, e := range p.entries {
+		p.Report.Items[i] = &e.Item
+		if e.step != nil && i < limit {
+			e.Status = report.Planned
+		} else if e.step != nil {
+			e.Status = report.Deferred
+		}
+	}
+}

@@ -1,0 +1,179 @@
+package sweep
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/report"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/target"
+)
+
+const (
+	// clockSlack allows for reports that the first release timed by the machine's clock. They name no account.
+	clockSlack = 5 * time.Minute
+	// longestRun stands in for the end of a run whose report does not give it.
+	longestRun = 6 * time.Hour
+)
+
+// An Undoing is the steps of earlier runs that are to be taken back, as their reports give them.
+type Undoing struct {
+	steps    map[int][]*reportedStep // by the item's number, which survives the renaming of its repository
+	accounts []string
+	mode     report.Mode
+}
+
+type reportedStep struct {
+	lifecycle.Taken
+	item  target.Target
+	began time.Time // the run that took it
+}
+
+// NewUndoing picks out what the runs did that can be taken back. It refuses reports of which none is a real run's.
+func NewUndoing(runs ...*report.Report) (*Undoing, error) {
+	u := &Undoing{steps: map[int][]*reportedStep{}}
+	refusal := errors.New("this is the report of an undo; the next run marks again whatever is due")
+	found := false
+	for _, run := range runs {
+		if run.DryRun {
+			refusal = errors.New("this is the report of a dry run, which changed nothing; " +
+				"undo takes the JSON report of `reaper run`")
+		}
+		if run.DryRun || run.Command == report.Undo {
+			continue
+		}
+		found, u.mode, u.accounts = true, cmp.Or(run.Mode, u.mode), append(u.accounts, run.Account)
+		for _, item := range run.Items {
+			if err := u.add(run, item); err != nil {
+				return nil, err
+			}
+		}
+	}
+	if !found {
+		return nil, refusal
+	}
+	u.accounts = slices.DeleteFunc(slices.Compact(u.accounts), func(account string) bool { return account == "" })
+	return u, nil
+}
+
+func (u *Undoing) add(run *report.Report, item *report.Item) error {
+	made := func(ops ...lifecycle.Op) bool {
+		return slices.ContainsFunc(item.Writes, func(w report.Write) bool { return slices.Contains(ops, w.Op) })
+	}
+	thaws := item.Action == lifecycle.Revive && (item.Cause == lifecycle.CausePolicy || slices.ContainsFunc(item.Labels,
+		func(label string) bool { return strings.EqualFold(label, lifecycle.FrozenLabel) }))
+	tried := item.Status == report.Done || item.Status == report.Failed || item.Status == report.Changed
+	if !tried || item.Action == lifecycle.None || urgency(item.Action) == 0 && !thaws {
+		return nil
+	}
+	t, err := target.Parse(item.Name())
+	if err != nil {
+		return fmt.Errorf("the report names an item wrongly: %w", err)
+	}
+	slack := time.Second // times on GitHub are whole seconds
+	if run.Account == "" {
+		slack = clockSlack
+	}
+	taken := lifecycle.Taken{Action: item.Action, By: cmp.Or(run.Finished, run.At.Add(longestRun)).Add(slack)}
+	switch {
+	case item.Status == report.Done && item.Writes == nil: // a report need not list them
+		taken.Noticed = item.Action != lifecycle.Close || item.Cause != lifecycle.CauseCommand
+	case item.Status == report.Done && !thaws && made(lifecycle.OpComment, lifecycle.OpClose, lifecycle.OpLock):
+		taken.Noticed = made(lifecycle.OpComment)
+	default:
+		// A write of unknown fate may have been made, so the history of that time must tell.
+		taken.From = run.At.Add(-slack)
+	}
+	for _, earlier := range u.steps[t.Number] {
+		if strings.EqualFold(earlier.item.Repo(), t.Repo()) {
+			earlier.Taken = lifecycle.Taken{From: earlier.began, By: taken.By} // all that these runs did to it
+			return nil
+		}
+	}
+	u.steps[t.Number] = append(u.steps[t.Number], &reportedStep{taken, t, run.At.Add(-slack)})
+	return nil
+}
+
+// PlanUndo plans to take the steps back. The sweep's targets, if it has any, narrow them.
+func (s Sweep) PlanUndo(ctx context.Context, source Source, u *Undoing) *Plan {
+	policy, narrow := *s.Policy, s.Scope.Targets
+	policy.Reapers = slices.Concat(policy.Reapers, u.accounts)
+	policy.Prow = u.mode == report.Prow || u.mode == "" && policy.Prow
+	s.Policy, s.Scope.Targets = &policy, u.itemsFor(narrow)
+	p := s.planUndo(ctx, source, task{
+		query: Query{Scope: s.Scope}, decide: u.decide,
+		reports: func(item *lifecycle.Item, _ *lifecycle.Decision) bool {
+			return covers(narrow, item.Repo, item.Number) || covers(narrow, u.stepsOf(item)[0].item.Repo(), item.Number)
+		},
+	})
+	for _, t := range s.Scope.Targets {
+		if s.Scope.Excludes(t.Repo()) {
+			const why = "the policy excludes it; undo with the policy that the run had"
+			p.Report.Errors = append(p.Report.Errors, report.Problem{Target: t.Repo(), Message: why})
+		}
+	}
+	for _, t := range narrow {
+		if !slices.ContainsFunc(p.entries, func(e *entry) bool { return t.Covers(e.Repo, e.Number) }) && !u.names(t) {
+			p.Report.Warnings = append(p.Report.Warnings, "the report has no step to take back in "+t.String())
+		}
+	}
+	p.Report.Errors = slices.Compact(p.Report.Errors)
+	p.conclude(source)
+	return p
+}
+
+func covers(targets []target.Target, repo string, number int) bool {
+	return len(targets) == 0 || slices.ContainsFunc(targets, func(t target.Target) bool { return t.Covers(repo, number) })
+}
+
+func (u *Undoing) names(t target.Target) bool {
+	return slices.ContainsFunc(u.all(), func(item target.Target) bool { return t.Covers(item.Repo(), item.Number) })
+}
+
+func (u *Undoing) all() (items []target.Target) {
+	for _, number := range slices.Sorted(maps.Keys(u.steps)) {
+		for _, step := range u.steps[number] {
+			items = append(items, step.item)
+		}
+	}
+	return items
+}
+
+// itemsFor returns the items to read. A target that the reports do not name may be a repository's new name.
+func (u *Undoing) itemsFor(narrow []target.Target) []target.Target {
+	unknown := slices.DeleteFunc(slices.Clone(narrow), u.names)
+	return slices.DeleteFunc(u.all(), func(item target.Target) bool {
+		return !covers(narrow, item.Repo(), item.Number) &&
+			!slices.ContainsFunc(unknown, func(t target.Target) bool { return t.Number == 0 || t.Number == item.Number })
+	})
+}
+
+// stepsOf returns the item's step or, if its repository has a new name, each step on an item of its number.
+func (u *Undoing) stepsOf(item *lifecycle.Item) []*reportedStep {
+	steps := u.steps[item.Number]
+	for i, step := range steps {
+		if strings.EqualFold(step.item.Repo(), item.Repo) {
+			return steps[i : i+1]
+		}
+	}
+	return steps
+}
+
+func (u *Undoing) decide(policy *lifecycle.Policy, item lifecycle.Item, now time.Time) (d lifecycle.Decision) {
+	for _, step := range u.stepsOf(&item) {
+		d = policy.Undo(item, step.Taken, now)
+		if d.Cause != "" && d.Cause != lifecycle.CauseNotUndone {
+			break
+		}
+	}
+	if d.Cause == "" {
+		d.Cause, d.Reason = lifecycle.CauseUndo, "the step left nothing to take back"
+	}
+	return d
+}

@@ -1,0 +1,62 @@
+package lifecycle
+
+import (
+	"slices"
+	"time"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/glob"
+)
+
+// reminderGap keeps a reminder apart from the reaper's last write, so that a second run has nothing to add.
+const reminderGap = time.Hour
+
+// A reminding is what it takes to foresee an item's reminders. It holds no history.
+type reminding struct {
+	policy    *Policy
+	subject   subject
+	given     []string // in this silence
+	notBefore time.Time
+}
+
+// next returns the reminder that comes first for an item idle since the given time, and when; or nil.
+func (r *reminding) next(idle, now time.Time) (first *Reminder, at time.Time) {
+	for i := 0; r != nil && i < len(r.policy.Reminders); i++ {
+		reminder := &r.policy.Reminders[i]
+		if reminder.After == Never || glob.Listed(r.given, reminder.Name) || !reminder.Match.fits(&r.subject) {
+			continue
+		}
+		if due := later(reminder.After.from(idle), later(now, r.notBefore)); first == nil || due.Before(at) {
+			first, at = reminder, due
+		}
+	}
+	return first, at
+}
+
+// afterWrite returns what is left after a write at the given time. A restart of the clock ends the silence.
+func (r *reminding) afterWrite(at time.Time, restarts bool) *reminding {
+	if r == nil {
+		return nil
+	}
+	after := *r
+	after.notBefore = at.Add(reminderGap)
+	if restarts {
+		after.given = nil
+	}
+	return &after
+}
+
+// afterReminder returns what is left after the reminder, and the selections before and after its changes.
+func (r *reminding) afterReminder(reminder *Reminder, at time.Time) (left *reminding, before, after selection) {
+	left = r.afterWrite(at, false)
+	left.given = append(slices.Clip(r.given), reminder.Name)
+	for _, label := range reminder.AddLabels {
+		left.subject.change(Labeled, label)
+	}
+	for _, label := range reminder.RemoveLabels {
+		left.subject.change(Unlabeled, label)
+	}
+	if reminder.Unassign {
+		left.subject.Assignees = nil
+	}
+	return left, r.policy.selectionOf(&r.subject), r.policy.selectionOf(&left.subject)
+}

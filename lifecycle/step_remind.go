@@ -1,0 +1,59 @@
+package lifecycle
+
+func remindingOf(s *state, item *subject) *reminding {
+	if len(s.policy.Reminders) == 0 {
+		return nil
+	}
+	r := &reminding{s.policy, *item, s.reminders.names, s.reminders.lastOwnWrite.Add(reminderGap)}
+	r.subject.Events, r.subject.lastWord = nil, nil
+	return r
+}
+
+// orRemind finishes a reminder that broke off. Or else it gives one that is due, unless d is a step.
+func orRemind(s *state, d Decision) Decision {
+	course := d.Course
+	if course.reminding == nil || s.stage != Fresh {
+		return d
+	}
+	if last, rest := restOfReminder(s); rest != nil {
+		course.reminder = last
+		d = dueNow(Remind, course, CauseIdle, "the reminder "+last.Name+" was posted, but not all of its changes were made")
+		d.Writes = rest
+		return d
+	}
+	reminder, at := course.reminding.next(course.since, s.now)
+	if d.Action != "" || reminder == nil || at.After(s.now) {
+		return d
+	}
+	course.reminder = reminder
+	remind := dueNow(Remind, course, CauseIdle, s.idleness()+"; the reminder "+reminder.Name+" is due")
+	message, notes := ownWords(s, reminder.Message, remind.Course.After(s.now))
+	if message == "" {
+		// There are no built-in words for a reminder, and nothing may change without any.
+		d.Notes = append(notes, "the reminder "+reminder.Name+" is due, but its message gives no text")
+		d.Course.reminding = nil
+		return d
+	}
+	posted := comment(marker{step: Remind, name: reminder.Name}, message)
+	remind.Writes = append([]Write{posted}, reminderChanges(s, reminder)...)
+	return remind
+}
+
+func reminderChanges(s *state, r *Reminder) []Write {
+	writes := []Write{{Op: OpAddLabels, Labels: r.AddLabels}, {Op: OpRemoveLabels, Labels: r.RemoveLabels}}
+	if r.Unassign {
+		writes = append(writes, Write{Op: OpUnassign, Assignees: s.item.Assignees})
+	}
+	return writes
+}
+
+// restOfReminder returns the latest reminder and those of its changes that are missing. It leaves out any label or
+// assignee that has been touched since. It gives up once the silence is over and 7 days have passed.
+func restOfReminder(s *state) (*Reminder, []Write) {
+	last, events := s.reminders.last(s.policy), s.reminders.fromLast
+	if last == nil || !s.policy.actsItself() || events[0].Hidden ||
+		s.reminders.names == nil && !s.stands(&events[0]) {
+		return nil, nil
+	}
+	return last, missing(s, untouched(reminderChanges(s, last), events))
+}

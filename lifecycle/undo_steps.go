@@ -1,0 +1,119 @@
+package lifecycle
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+// A trace is an event that shows a step which an undo can take back. A step may leave two: its notice and its change.
+type trace struct {
+	action Action // Revive stands for a thaw, the one revival that nobody asked for
+	at     int    // the event's index
+}
+
+// findTraces replays the history, and returns the state and every trace in it.
+func findTraces(h history, taken Taken) (*state, []trace) {
+	var traces []trace
+	at, unfrozen := -1, false
+	s := replayHistory(h, func(s *state, e *Event, _ effect) {
+		if action := tracedAction(s, e, taken); at >= 0 && action != "" && (action != Revive || !unfrozen) {
+			traces = append(traces, trace{action, at})
+		}
+		at, unfrozen = at+1, s.stage == Fresh && s.enteredBy != nil
+	})
+	return s, traces
+}
+
+// tracedAction returns the step that the event shows, or "". The reaper may share
+// its account with a person or a workflow, so a change by that account is not enough.
+func tracedAction(s *state, e *Event, taken Taken) Action {
+	p, c := s.policy, &s.closure
+	switch step := p.markerOf(e).step; {
+	case step.leadsToClose(), step == Remind, step == Lock:
+		return step
+	case step == Revive && slices.Contains(e.Text.commands, cmdUnfreeze):
+		return Revive
+	case !p.isReaper(e.Actor):
+	case e.Type == WasClosed && c.by == e && (c.forInactivity || c.askedBy != nil):
+		return Close
+	case e.Type == WasLocked && c.closed && e.At.Sub(c.by.At) >= commandLife:
+		return Lock
+	case e.Type == Unlabeled && strings.EqualFold(e.Name, FrozenLabel):
+		return Revive
+	case e.Type != Labeled || c.closed:
+	case taken.Action.marks() && !taken.Noticed && taken.covers(e):
+		return taken.Action // the report says so, whatever the policy now calls the label
+	case p.Marks(e.Name) && (p.isBot(e.Actor) || s.setByPerson != nil || s.rule.overdue(s.clock.start.At, e.At)):
+		return Action(cmp.Or(s.rule.stageOf(e.Name), Stale))
+	}
+	return ""
+}
+
+// changesOf returns the index of each label and assignee change that the reaper made with a trace.
+func changesOf(h *history, t trace) (changes []int) {
+	events := h.item.Events
+	belongs := func(i int) bool {
+		return i >= 0 && i < len(events) && events[i].At.Sub(events[t.at].At).Abs() < crossing &&
+			h.policy.isReaper(events[i].Actor) && (events[i].changesLabel() || events[i].Type == Unassigned)
+	}
+	if t.action == Revive && belongs(t.at) {
+		return []int{t.at}
+	}
+	// A mark's labels come before its notice, and a close's before the close. All others follow the step's comment.
+	before := events[t.at].Type == WasClosed || t.action.marks() && events[t.at].Type == Commented
+	first, last := t.at, t.at
+	for before && belongs(first-1) {
+		first--
+	}
+	for !before && belongs(last+1) && !takesBackEarlier(events[t.at:last+1], &events[last+1]) {
+		last++
+	}
+	for i := first; i <= last; i++ {
+		if belongs(i) {
+			changes = append(changes, i)
+		}
+	}
+	return changes
+}
+
+// takesBackEarlier spots an undo that follows a step so closely that its changes look like part of the step.
+func takesBackEarlier(step []Event, e *Event) bool {
+	return slices.ContainsFunc(step, func(earlier Event) bool {
+		return earlier.Type == e.Type.opposite() && strings.EqualFold(earlier.Name, e.Name)
+	})
+}
+
+// startOfCycle returns the first trace of the cycle that ends in traces[last].
+func startOfCycle(h *history, traces []trace, last int) int {
+	first := last
+	for ; first > 0 && traces[first-1].action.leadsToClose(); first-- {
+		between := h.item.Events[traces[first-1].at:traces[first].at]
+		startsAnew := traces[first].action == MarkStale && slices.ContainsFunc(between, func(e Event) bool {
+			return e.Type == Unlabeled && (h.policy.Marks(e.Name) || traces[first-1].action != MarkStale ||
+				between[0].Type == Commented)
+		})
+		if startsAnew || slices.ContainsFunc(between, func(e Event) bool { return e.Type == Reopened }) {
+			break
+		}
+	}
+	return first
+}
+
+// strangersNotice returns a notice of that time from an account which looks like an unlisted reaper, or nil.
+func strangersNotice(h *history, taken Taken) *Event {
+	for i := range h.item.Events {
+		e, m := &h.item.Events[i], h.item.Events[i].Text.marker
+		if m == nil || e.Hidden || !taken.covers(e) || h.policy.isReaper(e.Actor) ||
+			!m.step.leadsToClose() && m.step != Remind && m.step != Lock {
+			continue
+		}
+		// Anyone can paste a marker, but not change the item as well.
+		if h.policy.isBot(e.Actor) || e.Actor.Member || slices.ContainsFunc(h.item.Events, func(change Event) bool {
+			return change.Type != Commented && change.Actor.is(e.Actor) && change.At.Sub(e.At).Abs() < crossing
+		}) {
+			return e
+		}
+	}
+	return nil
+}

@@ -1,0 +1,175 @@
+package lifecycle
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+// An undoing collects what an undo takes back on one item.
+type undoing struct {
+	seen      []trace
+	taken     []trace // those that nothing stands in the way of
+	changes   []int   // the index of each label and assignee change to take back
+	leftAlone Decision
+}
+
+func (u *undoing) has(t trace) bool { return slices.Contains(u.seen, t) }
+
+// add takes in traces[last] and, if it is a mark or a close, the cycle that led to it.
+func (u *undoing) add(s *state, traces []trace, last int, meant []trace) {
+	t, first := traces[last], last
+	if t.action.leadsToClose() {
+		first = startOfCycle(&s.history, traces, last)
+	}
+	u.seen = append(u.seen, traces[first:last+1]...)
+	if why := whyLeftAlone(s, traces, last); why.Cause != "" {
+		if u.leftAlone.Cause == "" {
+			u.leftAlone = why
+		}
+		return
+	}
+	for _, t := range traces[first : last+1] {
+		u.changes = append(u.changes, changesOf(&s.history, t)...)
+		if slices.Contains(meant, t) {
+			u.taken = append(u.taken, t)
+		}
+	}
+}
+
+// whyLeftAlone returns the zero Decision unless something since traces[at] stands in the way of taking it back.
+func whyLeftAlone(s *state, traces []trace, at int) Decision {
+	t, since := traces[at], s.item.Events[traces[at].at+1:]
+	inCycle := t.action.leadsToClose()
+	closedAfter := t.action == Close && slices.ContainsFunc(s.item.Events[t.at:], func(e Event) bool { return e.Type == WasClosed })
+	act := firstVerdict(s, traces, t.at+1)
+	if act == nil && inCycle && !closedAfter {
+		act = s.policy.firstAct(since) // the next run answers that by itself
+	}
+	later := slices.IndexFunc(traces[at+1:], func(t trace) bool { return t.action.leadsToClose() })
+	switch {
+	case act != nil:
+		return Decision{Cause: CauseActivity, Reason: "left alone: " + act.Actor.String() + " acted on " + date(act.At)}
+	case inCycle && !closedAfter && s.pushedUnseen():
+		return Decision{Cause: CauseActivity, Reason: "left alone: commits were pushed since"}
+	case inCycle && later >= 0:
+		next := traces[at+1+later]
+		return Decision{Cause: CauseUndo, Reason: "left alone: a later run took the " + string(next.action) + " step on " +
+			date(s.item.Events[next.at].At) + "; undo that run"}
+	}
+	return Decision{}
+}
+
+// firstVerdict returns the first close, reopening, freeze or mark from Events[from] on that is a person's own, or nil.
+func firstVerdict(s *state, traces []trace, from int) *Event {
+	for i := from; i < len(s.item.Events); i++ {
+		e := &s.item.Events[i]
+		commands := slices.ContainsFunc(e.Text.commands, func(c command) bool { return c == cmdFreeze || c.marks() || c.closes() })
+		switch {
+		case slices.ContainsFunc(traces, func(t trace) bool { return t.at == i }), e.Spam:
+		case e.Type == Merged, e.Type == WasClosed && !s.closure.forInactivity:
+			return e
+		case s.policy.isBot(e.Actor), s.policy.markerOf(e).step != "":
+		case commands, e.Type == Labeled && s.rule.stageOf(e.Name) != "",
+			(e.Type == WasClosed || e.Type == Reopened || e.Type == WasLocked) && !s.policy.isReaper(e.Actor):
+			return e
+		}
+	}
+	return nil
+}
+
+func (u *undoing) takes(test func(Action) bool) bool {
+	return slices.ContainsFunc(u.taken, func(t trace) bool { return test(t.action) })
+}
+
+// writes returns the inverse of each write, in an order that is safe to break off.
+func (u *undoing) writes(s *state) (writes []Write) {
+	if u.takes(func(a Action) bool { return a == Lock }) {
+		writes = append(writes, Write{Op: writeKinds[OpLock].inverse})
+	}
+	if u.takes(func(a Action) bool { return a == Close }) {
+		writes = append(writes, Write{Op: writeKinds[OpClose].inverse})
+	}
+	writes = append(writes, u.inverseChanges(s)...)
+	if u.takes(Action.leadsToClose) {
+		remove := &writes[len(writes)-1]
+		remove.Labels = append([]string{s.rule.Rotten.Label, s.rule.Stale.Label}, remove.Labels...)
+	}
+	for _, t := range u.taken {
+		if e := &s.item.Events[t.at]; e.Type == Commented && t.action != Revive {
+			writes = append(writes, Write{Op: writeKinds[OpComment].inverse, CommentID: e.ID})
+		}
+	}
+	return writes
+}
+
+// inverseChanges puts each label and assignee back as it was before the first change, unless
+// it has been touched since. A stale or rotten label is never put back. Removing labels comes last.
+func (u *undoing) inverseChanges(s *state) []Write {
+	slices.Sort(u.changes)
+	var own, others []Event
+	for i, e := range s.item.Events {
+		if _, isOwn := slices.BinarySearch(u.changes, i); isOwn {
+			own = append(own, e)
+		} else if own != nil {
+			others = append(others, e)
+		}
+	}
+	var writes []Write
+	for _, op := range []Op{OpUnassign, OpRemoveLabels, OpAddLabels} {
+		w := Write{Op: writeKinds[op].inverse}
+		for i, e := range own {
+			wasMark := e.Type == Unlabeled && s.policy.Marks(e.Name)
+			if e.Type == writeKinds[op].leaves && !takesBackEarlier(own[:i], &e) && !wasMark {
+				*w.names() = append(*w.names(), e.Name)
+			}
+		}
+		writes = append(writes, w)
+	}
+	return untouched(writes, others)
+}
+
+func (u *undoing) decision(s *state, meant []trace) Decision {
+	if u.taken == nil {
+		return u.leftAlone
+	}
+	last := meant[len(meant)-1]
+	d := Decision{Action: Restore, Cause: CauseUndo, Writes: u.writes(s)}
+	switch {
+	case s.item.Closed && u.takes(func(a Action) bool { return a == Close }):
+		d.Action = Reopen
+	case u.takes(Action.leadsToClose):
+		d.Action = Revive
+	}
+	d = expressUndo(s, d, u.taken)
+	if d.Writes == nil {
+		d.Reason = cmp.Or(d.Reason, "already taken back")
+		return d
+	}
+	if why := u.whyImpossible(s, &d); why != "" {
+		return notUndone(why)
+	}
+	step := strings.Replace(string(last.action), string(Revive), "thaw", 1)
+	d.Reason = "takes back the " + step + " step of " + date(s.item.Events[last.at].At)
+	if events := s.closure.fromNotice; d.Action == Reopen && events != nil && s.policy.markerOf(&events[0]).head != "" {
+		d.Notes = append(d.Notes, "its deleted branch cannot be taken back; restore it, or it will not reopen")
+	}
+	return d
+}
+
+func (u *undoing) whyImpossible(s *state, d *Decision) string {
+	before := *s.item // the steps' own labels do not make it ignored
+	for _, i := range slices.Backward(u.changes) {
+		before.change(s.item.Events[i].Type.opposite(), s.item.Events[i].Name)
+	}
+	ignored := s.policy.selectionOf(s.policy.subjectNow(&before)).ignored
+	switch {
+	case ignored != nil && s.policy.selectionOf(s.policy.subjectNow(s.item)).ignored != nil:
+		return "the policy ignores " + ignored.String() + "; undo with the policy that the run had"
+	case s.item.Archived:
+		return "its repository is archived; unarchive it, and undo again"
+	case s.item.Locked && d.Writes[0].Op != OpUnlock:
+		return "it is locked; unlock it, or undo the run that locked it"
+	}
+	return ""
+}
