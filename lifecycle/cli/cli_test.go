@@ -103,6 +103,14 @@ func TestScripts(t *testing.T) {
 			"comment": func(ts *testscript.TestScript, _ bool, args []string) {
 				itemOf(ts, args[0]).Comment(githubtest.User(args[1]), time.Now(), args[2])
 			},
+			// join FILE PART… writes the parts to the file, one after another.
+			"join": func(ts *testscript.TestScript, _ bool, args []string) {
+				var text string
+				for _, part := range args[1:] {
+					text += ts.ReadFile(part)
+				}
+				ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(text), 0o600))
+			},
 			// limited answers every write with a rate limit of an hour.
 			"limited": func(ts *testscript.TestScript, _ bool, _ []string) {
 				hubOf(ts).Intercept(func(r *githubtest.Request, serve func() githubtest.Reply) githubtest.Reply {

@@ -72,7 +72,9 @@ func (a *app) snapshotCommand() *cobra.Command {
   reaper backtest --snapshot app.json`,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: a.looking(func(ctx context.Context, j *job) error {
-			taking := snapshot.Taking{Scope: j.Scope, Closed: closed, Now: j.Now, Progress: j.Progress}
+			taking := snapshot.Taking{
+				Scope: j.Scope, Closed: closed, RepoFile: j.Policy.RepoFile, Now: j.Now, Progress: j.Progress,
+			}
 			problems, err := taking.Write(ctx, os.Stdout, j.source)
 			j.progress.clear()
 			if err != nil {

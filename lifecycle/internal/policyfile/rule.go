@@ -5,7 +5,6 @@ import (
 	"regexp"
 	"strings"
 	"time"
-	"unicode"
 	"unicode/utf8"
 
 	"gopkg.in/yaml.v3"
@@ -148,6 +147,10 @@ func (f *file) rememberLines(read reader) reader {
 			return v.errorf("an item holds at most %d labels", mostLabels)
 		}
 		for _, node := range append([]*yaml.Node{v.Node}, v.Content...) {
+			if v.untrusted && strings.ContainsAny(strings.TrimSpace(node.Value), "\r\n") {
+				// A notice may name the label, and its second line could be a command.
+				return v.errorf("a label cannot hold a line break")
+			}
 			f.labels[labelKey(v.key, node.Value)] = v.child(node, v.key)
 		}
 		return read(v)
@@ -180,9 +183,6 @@ func messageInto(into **lifecycle.Message) reader {
 func label(text string) (string, error) {
 	if utf8.RuneCountInString(text) > longestLabel {
 		return "", fmt.Errorf("%s is over %d characters, more than GitHub allows in a label", quote(text), longestLabel)
-	}
-	if strings.ContainsFunc(strings.TrimSpace(text), unicode.IsControl) {
-		return "", fmt.Errorf("%s holds a line break or the like, which no label does", quote(text))
 	}
 	return name(text)
 }
