@@ -9,6 +9,8 @@ import (
 
 	"github.com/agnivade/levenshtein"
 	"gopkg.in/yaml.v3"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/spelling"
 )
 
 // A value is a node of the file and the key that it stands under, for messages.
@@ -95,7 +97,7 @@ func suggest(word string, choices []string) string {
 	if len(word) <= longestCompared {
 		distance := func(choice string) int { return levenshtein.ComputeDistance(word, choice) }
 		best := slices.MinFunc(choices, func(a, b string) int { return distance(a) - distance(b) })
-		if distance(best) <= max(1, len(best)/3) {
+		if distance(best) <= max(1, len(best)/3) || spelling.Nearest(word, choices) == best {
 			return fmt.Sprintf("did you mean %q?", best)
 		}
 	}

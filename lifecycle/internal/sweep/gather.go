@@ -28,6 +28,8 @@ type Gathering struct {
 	Take func(*lifecycle.Item) (enough bool)
 	// Miss, if set, gets each item that was listed but could not be read whole, without its history.
 	Miss func(lifecycle.Item, error)
+
+	Warnings []string // those that came after Begin
 }
 
 // Run returns the failures that it went on from, and the one that ended it, if any.
@@ -67,6 +69,7 @@ func (g *Gathering) Run(ctx context.Context) ([]report.Problem, error) {
 			g.Progress.Advance()
 		},
 		Problem: problem,
+		Warn:    func(warning string) { locked(func() { g.Warnings = append(g.Warnings, warning) }) },
 	})
 	if fatal == nil && len(wanting) > 0 {
 		g.Progress.Start("reading histories", len(wanting))

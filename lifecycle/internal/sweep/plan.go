@@ -132,8 +132,12 @@ func (s Sweep) plan(ctx context.Context, source Source, t task) *Plan {
 			}})
 		},
 	}
+	gathering.Query.MostLocks = s.Policy.Limit
+	gathering.Query.LockDue = func(item *lifecycle.Item) bool {
+		return t.decide(p.policies.For(item.Repo), *item, now).Action == lifecycle.Lock
+	}
 	r.Errors, p.Stopped = gathering.Run(ctx)
-	r.At = now.UTC().Truncate(time.Second)
+	r.At, r.Warnings = now.UTC().Truncate(time.Second), append(r.Warnings, gathering.Warnings...)
 	if t.query.UpdatedSince == nil && t.command == report.Sweep { // with few items, few labels are seen
 		r.Warnings = append(r.Warnings, spelling.LabelWarnings(s.Policy, slices.Collect(maps.Keys(labels)))...)
 	}
