@@ -33,6 +33,7 @@ const (
 	Targets  = "targets"
 	clock    = "clock"
 	fields   = "fields"
+	layers   = "layers"
 	issues   = "issues"
 	pulls    = "pull requests"
 	commits  = "commits"
@@ -86,7 +87,7 @@ func Examine(ctx context.Context, s sweep.Sweep, client *github.Client) *Examina
 	return e
 }
 
-// Results returns at least one result for each check, in the order of the checks.
+// Results returns at least one result for each check that applies, in the order of the checks.
 func (e *Examination) Results() (all []Result) {
 	answered, planned := e.seen.survey.Self != "", e.seen.survey.Self != "" && e.plan.Stopped == nil
 	for _, check := range []struct {
@@ -98,6 +99,7 @@ func (e *Examination) Results() (all []Result) {
 		{clock, answered, e.checkClock},
 		{fields, planned, e.checkFields},
 		{Targets, planned, e.checkTargets},
+		{layers, planned, e.checkLayers},
 		{issues, planned, func() []Result { return e.checkKind(issues, lifecycle.Issue, "open issue") }},
 		{pulls, planned, func() []Result { return e.checkKind(pulls, lifecycle.PullRequest, "open pull request") }},
 		{commits, planned, e.checkCommits},
@@ -106,6 +108,9 @@ func (e *Examination) Results() (all []Result) {
 		{names, planned, e.checkNames},
 		{accounts, planned, e.checkAccounts},
 	} {
+		if check.name == layers && e.sweep.Policy.ForRepo == nil {
+			continue
+		}
 		own := slices.DeleteFunc(slices.Clone(e.results), func(r Result) bool { return r.Check != check.name })
 		if check.possible {
 			// A check that has already failed or warned is not also called sound.

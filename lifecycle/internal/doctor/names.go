@@ -16,29 +16,39 @@ func (e *Examination) checkNames() (results []Result) {
 	if len(e.repos) == 0 {
 		return one(Skipped, names, "there is no repository to compare the policy with")
 	}
-	for _, warning := range slices.Concat(e.labelWarnings(), e.repoWarnings()) {
-		results = append(results, Result{Warning, names, warning})
-	}
-	if results == nil {
-		return one(OK, names, "every label and repository that the policy selects by exists")
-	}
-	return results
-}
-
-func (e *Examination) labelWarnings() (warnings []string) {
-	policy, labels := e.sweep.Policy, slices.Collect(maps.Keys(e.seen.labels))
+	labels := slices.Collect(maps.Keys(e.seen.labels))
 	for _, repo := range e.repos {
 		labels = append(labels, repo.Labels...)
 	}
+	ofLabels := labelWarnings(e.sweep.Policy, nil, labels, e.inspected())
+	for _, warning := range slices.Concat(ofLabels, e.repoWarnings()) {
+		results = append(results, Result{Warning, names, warning})
+	}
+	var ofLayers []Result
+	for _, warning := range e.layerWarnings() {
+		ofLayers = append(ofLayers, Result{Warning, names, warning})
+	}
+	if results == nil && ofLayers == nil {
+		return one(OK, names, "every label and repository that the policy selects by exists")
+	}
+	return append(results, capped(ofLayers)...)
+}
+
+// labelWarnings compares the policy's labels, less those that are checked elsewhere, with the labels of a place.
+func labelWarnings(policy *lifecycle.Policy, checked, labels []string, place string) (warnings []string) {
+	unmatched := func(named []string) []string {
+		isChecked := func(label string) bool { return slices.Contains(checked, label) }
+		return slices.DeleteFunc(spelling.Unmatched(named, labels), isChecked)
+	}
 	written := spelling.WrittenLabels(policy)
-	for _, label := range spelling.Unmatched(spelling.SelectedLabels(policy), labels) {
+	for _, label := range unmatched(spelling.SelectedLabels(policy)) {
 		// A run creates the labels that it puts on.
 		if !glob.Listed(written, label) && !strings.EqualFold(label, lifecycle.FrozenLabel) {
 			warnings = append(warnings, fmt.Sprintf("the policy's label %q matches none in %s%s",
-				label, e.inspected(), suggestion(label, labels)))
+				label, place, suggestion(label, labels)))
 		}
 	}
-	for _, label := range spelling.Unmatched(written, labels) {
+	for _, label := range unmatched(written) {
 		if hint := suggestion(label, labels); hint != "" {
 			warnings = append(warnings, fmt.Sprintf("the policy's label %q would be a new one%s", label, hint))
 		}

@@ -20,6 +20,7 @@ type observer struct {
 
 	query  sweep.Query
 	survey sweep.Survey
+	layers layerBook
 
 	mu       sync.Mutex
 	open     map[lifecycle.Kind]int
@@ -33,6 +34,7 @@ func newObserver(source sweep.Source, policy *lifecycle.Policy, stop context.Can
 		Source: source, stop: stop,
 		open: map[lifecycle.Kind]int{}, repos: map[string]int{}, labels: map[string]bool{},
 		accounts: accountBook{policy, map[string]*account{}},
+		layers:   layerBook{top: policy, byRepo: map[string]*lifecycle.Policy{}},
 	}
 }
 
@@ -41,6 +43,12 @@ func newObserver(source sweep.Source, policy *lifecycle.Policy, stop context.Can
 func (o *observer) List(ctx context.Context, query sweep.Query, sink sweep.Sink) error {
 	query.SpareFacts = true
 	o.query = query
+	if forRepo := query.ForRepo; forRepo != nil {
+		query.ForRepo = func(repo string, file sweep.RepoFile) sweep.RepoNeeds {
+			o.layers.note(repo, file)
+			return forRepo(repo, file)
+		}
+	}
 	observed := sink
 	observed.Begin = func(survey sweep.Survey) {
 		o.survey = survey

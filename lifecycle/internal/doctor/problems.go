@@ -19,6 +19,7 @@ type cause struct {
 
 // causes are tried in order. The last takes all that is left.
 var causes = []cause{
+	{"; it is left alone", layers, ""}, // first, since it may quote a repository's own file
 	{"refused the credentials", Token, ""},
 	{"--graphql-url", Token, ""},
 	{"is not installed", Token, ""},

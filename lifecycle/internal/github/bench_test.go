@@ -137,6 +137,64 @@ func BenchmarkRecent(b *testing.B) {
 	}
 }
 
+// reportCost counts what one sweep costs. Its times include the server's.
+func (s *scene) reportCost(b *testing.B, sweep func() outcome) {
+	b.Helper()
+	s.hub.ResetUsage()
+	statuses := sweep().complete().Report.Totals().Statuses
+	b.ReportMetric(float64(statuses[report.Planned]+statuses[report.Done]), "steps")
+	b.ReportMetric(float64(s.hub.Usage().Requests), "requests")
+	b.ReportMetric(float64(s.hub.Usage().Points), "points")
+}
+
+// BenchmarkRepoFiles plans 200 repositories, of which every fourth has a file.
+func BenchmarkRepoFiles(b *testing.B) {
+	for _, c := range []struct{ name, policy, file string }{
+		{"none", "", ""},
+		{"files", "repo-file: own.yaml", "exempt: [{labels: [proposal]}]"},
+		{"files with a fact", "repo-file: own.yaml", "exempt: [{assignees: [bo]}]"},
+	} {
+		b.Run(c.name, func(b *testing.B) {
+			s := newScene(b)
+			s.hub.Generate(gh.Organisation{Login: "sample", Repos: 200, Items: 10_000, Seed: 1})
+			s.hub.SetBudget(0)
+			for n := 4; n <= 200; n += 4 {
+				s.hub.Repo(fmt.Sprint("sample/sample-", n)).File("own.yaml", c.file)
+			}
+			s.target("sample")
+			s.policy += "\n" + c.policy
+			for b.Loop() {
+				s.reportCost(b, s.plan)
+			}
+		})
+	}
+}
+
+// BenchmarkLocks sweeps one repository that has only closed issues, under a limit of 50.
+func BenchmarkLocks(b *testing.B) {
+	for _, c := range []struct{ due, locked, spared int }{
+		{0, 10_000, 0}, {10, 10_000, 0}, {1_000, 0, 0}, {10_000, 0, 0}, {0, 0, 1_000},
+	} {
+		for _, command := range []string{"plan", "run"} {
+			b.Run(fmt.Sprintf("due=%d/locked=%d/spared=%d/%s", c.due, c.locked, c.spared, command), func(b *testing.B) {
+				for b.Loop() {
+					s := newScene(b)
+					s.policy = "{lock: 365d, limit: 50}"
+					for n := range c.due + c.locked + c.spared {
+						switch issue := s.app.Issue(ana, ago(500+float64(n)/10)).Close(maya, ago(400)); {
+						case n < c.locked:
+							issue.Lock(reaper, ago(30))
+						case n < c.locked+c.spared:
+							issue.Comment(ana, ago(30), "Me too.")
+						}
+					}
+					s.reportCost(b, map[string]func() outcome{"plan": s.plan, "run": s.run}[command])
+				}
+			})
+		}
+	}
+}
+
 // BenchmarkDecodePage reads one full page as the client does, and with the decoder that transport.go goes around.
 func BenchmarkDecodePage(b *testing.B) {
 	s := newScene(b)

@@ -1,0 +1,87 @@
+package doctor
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/glob"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policyfile"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/spelling"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/target"
+)
+
+// A layerBook notes the policy of each repository in scope, if the policy has layers.
+type layerBook struct {
+	top    *lifecycle.Policy
+	byRepo map[string]*lifecycle.Policy // the top for one that is left alone, which the plan reports
+	files  int
+}
+
+func (b *layerBook) note(repo string, file sweep.RepoFile) {
+	b.byRepo[repo] = b.top
+	if b.top.ForRepo == nil || file.Err != nil {
+		return
+	}
+	var name string
+	if file.Exists {
+		name, b.files = b.top.RepoFile, b.files+1
+	}
+	if policy, err := b.top.ForRepo(repo, name, file.Text); err == nil && len(policy.Layers) > len(b.top.Layers) {
+		b.byRepo[repo] = policy
+	}
+}
+
+func (b *layerBook) repos() []string { return slices.Sorted(maps.Keys(b.byRepo)) }
+
+func (e *Examination) checkLayers() (results []Result) {
+	book, central := &e.seen.layers, policyfile.Warnings(e.sweep.Policy)
+	layered := 0
+	for _, repo := range book.repos() {
+		if book.byRepo[repo] == book.top {
+			continue
+		}
+		layered++
+		for _, warning := range policyfile.Warnings(book.byRepo[repo]) {
+			if !slices.Contains(central, warning) {
+				results = append(results, Result{Warning, layers, repo + ": " + warning})
+			}
+		}
+	}
+	if results != nil {
+		return capped(results)
+	}
+	text := fmt.Sprintf("valid in %s of %d", plural(layered, "repository"), len(book.byRepo))
+	if book.top.RepoFile != "" {
+		text += fmt.Sprintf("; %s was found in %d", book.top.RepoFile, book.files)
+	}
+	return []Result{{OK, layers, text}}
+}
+
+// layerWarnings compares what the layers name with the repositories that they are for.
+func (e *Examination) layerWarnings() (warnings []string) {
+	book := &e.seen.layers
+	central := slices.Concat(spelling.SelectedLabels(book.top), spelling.WrittenLabels(book.top))
+	for _, repo := range e.repos {
+		if policy := book.byRepo[repo.Name]; policy != nil {
+			warnings = append(warnings, labelWarnings(policy, central, repo.Labels, repo.Name)...)
+		}
+	}
+	if e.sweep.Scope.Shard.Count > 1 { // the repository may be in another
+		return warnings
+	}
+	repos := book.repos()
+	for _, pattern := range book.top.PerRepo {
+		if slices.ContainsFunc(repos, func(repo string) bool { return glob.Repo(pattern, repo) }) {
+			continue
+		}
+		// An entry for a repository outside the targets is no mistake, unless it is near one of them.
+		covers := func(t target.Target) bool { return glob.Match(t.Repo(), pattern) }
+		if hint := suggestion(pattern, repos); hint != "" || slices.ContainsFunc(e.sweep.Scope.Targets, covers) {
+			warnings = append(warnings, fmt.Sprintf("per-repo: %s matches no repository that is swept%s", pattern, hint))
+		}
+	}
+	return warnings
+}
