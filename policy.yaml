@@ -18,6 +18,7 @@ limit: 100  # items changed in one run, or `unlimited`
 # Keys that are not set here, by example:
 # mode: prow                 # only comment, and let Prow label and close
 # repos: [acme, other/tool]  # what to sweep when the command names nothing
+# lock: 365d                 # lock closed items after this long a silence
 # bots: [acme-ci]            # robots with ordinary accounts: their noise is not activity
 # exempt:                    # what never ages
 #   - labels: [help wanted, good first issue]
