@@ -3,6 +3,7 @@ package snapshot
 import (
 	"cmp"
 	"context"
+	"strings"
 	"time"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle"
@@ -33,7 +34,9 @@ type noticeKeeper struct {
 
 func (k *noticeKeeper) Write(ctx context.Context, i lifecycle.Item, ws []lifecycle.Write) ([]lifecycle.Write, error) {
 	for _, w := range ws {
-		k.notice = cmp.Or(k.notice, w.Body)
+		if strings.Contains(w.Body, "step=stale") {
+			k.notice = cmp.Or(k.notice, w.Body)
+		}
 	}
 	return k.Memory.Write(ctx, i, ws)
 }
