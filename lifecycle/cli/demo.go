@@ -14,7 +14,7 @@ import (
 )
 
 // demoPolicy adds to the built-in policy what that leaves off.
-const demoPolicy = `reminders: [{name: review, match: {kind: pr}, after: 30d, message: Could someone review this?}]
+const demoPolicy = `reminders: [{name: review, match: {kind: pr}, after: 30d, message: "Any reviewer?"}]
 per-repo: {sample/app: {lock: 7d}}`
 
 func (a *app) demoCommand() *cobra.Command {

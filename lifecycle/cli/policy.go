@@ -96,7 +96,8 @@ func (a *app) checkCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			err = printLines(append([]string{cmp.Or(ownFile, name) + " is valid.", ""}, policyfile.Describe(policy)...)...)
+			heading := []string{cmp.Or(ownFile, name) + " is valid.", ""}
+			err = printLines(append(heading, policyfile.Describe(policy)...)...)
 			for _, warning := range policyfile.Warnings(policy) {
 				say("warning: " + warning)
 			}

@@ -80,7 +80,7 @@ func (e *Examination) layerWarnings() (warnings []string) {
 		// An entry for a repository outside the targets is no mistake, unless it is near one of them.
 		covers := func(t target.Target) bool { return glob.Match(t.Repo(), pattern) }
 		if hint := suggestion(pattern, repos); hint != "" || slices.ContainsFunc(e.sweep.Scope.Targets, covers) {
-			warnings = append(warnings, fmt.Sprintf("per-repo: %s matches no repository that is swept%s", pattern, hint))
+			warnings = append(warnings, "per-repo: "+pattern+" matches no repository that is swept"+hint)
 		}
 	}
 	return warnings

@@ -27,9 +27,11 @@ func TestOnlyClosedItemsThatMayAskToReopenAreReadWhole(t *testing.T) {
 	before := func(minutes time.Duration) time.Time { return ago(2).Add(-minutes * time.Minute) }
 	eachInFakeTime(t, map[string]history{
 		"just before the close": {func(i *gh.Item) { i.Comment(ana, before(4), "/reopen").Reap(reaper, ago(2)) }, true},
-		"long before the close": {func(i *gh.Item) { i.Comment(ana, before(6), "/reopen").Reap(reaper, ago(2)) }, false},
-		"any words":             {func(i *gh.Item) { i.Reap(reaper, ago(2)).Comment(ana, ago(1), "Still so.") }, true},
-		"no closing notice":     {func(i *gh.Item) { i.Close(maya, ago(2)).Comment(ana, ago(1), "/reopen") }, false},
+		"long before the close": {func(i *gh.Item) {
+			i.Comment(ana, before(6), "/reopen").Reap(reaper, ago(2))
+		}, false},
+		"any words":         {func(i *gh.Item) { i.Reap(reaper, ago(2)).Comment(ana, ago(1), "Still so.") }, true},
+		"no closing notice": {func(i *gh.Item) { i.Close(maya, ago(2)).Comment(ana, ago(1), "/reopen") }, false},
 		"a notice through Prow": {func(i *gh.Item) {
 			i.Comment(reaper, ago(2), "/close not-planned").Close(robot, ago(2)).Comment(ana, ago(1), "/reopen")
 		}, true},

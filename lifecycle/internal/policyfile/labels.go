@@ -81,7 +81,8 @@ func labelFault(rule lifecycle.Rule, prow bool, tested func(string) bool) (key, 
 func testedLabels(p *lifecycle.Policy) func(string) bool {
 	known := map[string]bool{}
 	var patterns []string
-	for _, entry := range spelling.SelectedLabels(&lifecycle.Policy{Exempt: p.Exempt, Ignore: p.Ignore, Rules: p.Rules}) {
+	withoutReminders := &lifecycle.Policy{Exempt: p.Exempt, Ignore: p.Ignore, Rules: p.Rules}
+	for _, entry := range spelling.SelectedLabels(withoutReminders) {
 		known[strings.ToLower(entry)] = true
 		if strings.Contains(entry, "*") {
 			patterns = append(patterns, entry)

@@ -34,7 +34,8 @@ func readLayer(name string, r io.Reader) (layer, error) {
 func (f *file) readPerRepo(v value) error {
 	switch {
 	case v.Kind != yaml.MappingNode:
-		return v.errorf("expected repositories with their keys, such as acme/app: {stale: 180d}, but found %s", v.describe())
+		return v.errorf("expected repositories with their keys, such as acme/app: {stale: 180d}, but found %s",
+			v.describe())
 	case len(v.Content) > 2*mostPerRepo:
 		return v.errorf("a policy holds at most %d entries; use patterns, or repo-file", mostPerRepo)
 	}

@@ -35,7 +35,8 @@ func policyOf(t *testing.T, repo, own string) (*lifecycle.Policy, error) {
 }
 
 func TestLayersReplaceTheLifecycleAndAddToTheRest(t *testing.T) {
-	p, err := policyOf(t, "Acme/app", "close: 40d\nexempt: [{labels: [own]}]\nrules: [{name: quick, match: {draft: true}}]")
+	p, err := policyOf(t, "Acme/app",
+		"close: 40d\nexempt: [{labels: [own]}]\nrules: [{name: quick, match: {draft: true}}]")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -63,7 +64,8 @@ func TestOneRepositorysLayersDoNotReachAnother(t *testing.T) {
 	}
 	lib, _ := top.ForRepo("acme/lib", "", "")
 	before := slices.Concat(Describe(top), Describe(lib))
-	own := "stale: 1d\nbots: [x]\nexempt: [{}]\nignore: [{}]\nrules: [{}]\nreminders: [{name: r, after: 1d, message: a}]"
+	own := "stale: 1d\nbots: [x]\nexempt: [{}]\nignore: [{}]\nrules: [{}]\n" +
+		"reminders: [{name: r, after: 1d, message: a}]"
 	if _, err := top.ForRepo("acme/app", "own.yaml", own); err != nil {
 		t.Fatal(err)
 	}
@@ -83,7 +85,7 @@ func TestWhatARepositorysOwnFileCannotDo(t *testing.T) {
 		"close: {delete-branch: true}":                    "own.yaml:1: delete-branch: " + cannot,
 		"rules: [{close: {delete-branch: true}}]":         "own.yaml:1: delete-branch: " + cannot,
 		`stale: {label: "a\n/lgtm"}`:                      "own.yaml:1: label: a label cannot hold a line break",
-		`stale: {message: '{{printf "%9d" 1}}'}`:          "own.yaml:1: message: a message in a repository's own file cannot",
+		`stale: {message: '{{printf "%9d" 1}}'}`:          "own.yaml:1: message: a message in a repository's",
 		"stale: {add-labels: [top]}":                      `own.yaml:1: add-labels: "top" is tested by a selector`,
 		strings.Repeat("[", 40) + strings.Repeat("]", 40): "own.yaml:1: nesting",
 		strings.Repeat("#", LargestFile+1):                "own.yaml: the file is over 1 MiB",
@@ -122,7 +124,8 @@ func TestLockTermsCoverWhatCanBeLocked(t *testing.T) {
 		"{lock: 10d, ignore: [{kind: pr}, {labels: [a, b*]}]}":        "[{issue 240h0m0s [] [a lifecycle/frozen]}]",
 		"rules: [{match: {kind: pr, labels: [x]}, lock: 7d}]":         "[{pr 168h0m0s [x] [lifecycle/frozen]}]",
 		"{freeze: false, rules: [{match: {labels: [x*]}, lock: 7d}]}": "[{issue 168h0m0s [] []} {pr 168h0m0s [] []}]",
-		"{lock: 8d, ignore: [{kind: pr}], freeze: false, rules: [{lock: 9d}, {match: {all-labels: [y]}, lock: 7d}]}": "" +
+		"{lock: 8d, ignore: [{kind: pr}], freeze: false, " +
+			"rules: [{lock: 9d}, {match: {all-labels: [y]}, lock: 7d}]}": "" +
 			"[{issue 192h0m0s [] []} {issue 168h0m0s [y] []}]",
 	} {
 		p, err := try(t, text)

@@ -46,11 +46,7 @@ func LockTerms(p *lifecycle.Policy) (terms []LockTerm) {
 				continue
 			}
 			term := LockTerm{Kind: kind, ClosedFor: time.Duration(rule.Lock.After), Without: ignoredLabels(p, kind)}
-			if labels := rule.Match.Labels; labels != nil && !slices.ContainsFunc(labels, isPattern) {
-				term.Labels = labels
-			} else if i := slices.IndexFunc(rule.Match.AllLabels, func(l string) bool { return !isPattern(l) }); i >= 0 {
-				term.Labels = rule.Match.AllLabels[i : i+1]
-			}
+			term.Labels = neededLabels(rule.Match)
 			if !slices.ContainsFunc(allRules(p), func(r lifecycle.Rule) bool {
 				return !r.Freeze && cmp.Or(r.Match.Kind, kind) == kind
 			}) {
@@ -65,6 +61,19 @@ func LockTerms(p *lifecycle.Policy) (terms []LockTerm) {
 		}
 	}
 	return terms
+}
+
+// neededLabels returns plain labels of which every item that fits has one, or nil if there are none such.
+func neededLabels(s lifecycle.Selector) []string {
+	if s.Labels != nil && !slices.ContainsFunc(s.Labels, isPattern) {
+		return s.Labels
+	}
+	for _, label := range s.AllLabels {
+		if !isPattern(label) {
+			return []string{label}
+		}
+	}
+	return nil
 }
 
 func isPattern(entry string) bool { return strings.Contains(entry, "*") }

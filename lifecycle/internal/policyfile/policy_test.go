@@ -53,8 +53,10 @@ func TestAnEmptyFileIsTheBuiltInPolicy(t *testing.T) {
 		Save: lifecycle.Audience{Anyone: true}, Advance: lifecycle.Audience{Author: true, Maintainers: true},
 		Default: lifecycle.Rule{
 			Name: "default", Freeze: true, ReviveBy: lifecycle.ByAnyone,
-			Stale: lifecycle.Step{After: 90 * day, Label: "lifecycle/stale"}, Rotten: lifecycle.Step{After: 30 * day, Label: "lifecycle/rotten"},
-			Close: lifecycle.Step{After: 30 * day}, Activity: []lifecycle.Activity{"comment", "review", "push", "edit", "triage"},
+			Stale:    lifecycle.Step{After: 90 * day, Label: "lifecycle/stale"},
+			Rotten:   lifecycle.Step{After: 30 * day, Label: "lifecycle/rotten"},
+			Close:    lifecycle.Step{After: 30 * day},
+			Activity: []lifecycle.Activity{"comment", "review", "push", "edit", "triage"},
 		},
 	}
 	for _, text := range []string{"", "\n# nothing\n", "---\n", "{}", "exempt:\n  # - kind: pr\nrules:\n"} {
@@ -74,13 +76,15 @@ func TestAReleasedPolicyKeepsItsMeaning(t *testing.T) {
 func TestRulesInheritFieldByFieldFromKeysThatFollow(t *testing.T) {
 	p := parse(t, "rules: [{stale: 5d, rotten: 2d}, {rotten: {label: old}}]\nrotten: skip\nstale: {label: quiet}")
 	first, second := p.Rules[0], p.Rules[1]
-	if first.Stale.Label != "quiet" || first.Stale.After != 5*day || first.SkipRotten || !second.SkipRotten || second.Stale.After != 90*day || second.Name != "rule-2" {
+	if first.Stale.Label != "quiet" || first.Stale.After != 5*day || first.SkipRotten ||
+		!second.SkipRotten || second.Stale.After != 90*day || second.Name != "rule-2" {
 		t.Errorf("got %+v", p.Rules)
 	}
 }
 
 func TestAFileMeansTheSameHoweverItIsSaved(t *testing.T) {
-	clean := "stale: {after: 2w, message: \"Très calme\"}\nclose:\n  message: |\n    Two\n    lines.\nfreeze: false\nexempt:\n  - {kind: pr, labels: [a]}\n  - {kind: pr, labels: [b]}\n"
+	clean := "stale: {after: 2w, message: \"Très calme\"}\nclose:\n  message: |\n    Two\n    lines.\n" +
+		"freeze: false\nexempt:\n  - {kind: pr, labels: [a]}\n  - {kind: pr, labels: [b]}\n"
 	utf16 := func(order unicode.Endianness) string {
 		text, err := unicode.UTF16(order, unicode.UseBOM).NewEncoder().String(strings.ReplaceAll(clean, "\n", "\r\n"))
 		if err != nil {
@@ -97,9 +101,11 @@ func TestAFileMeansTheSameHoweverItIsSaved(t *testing.T) {
 		"blank lines":           "\n \n" + strings.Replace(clean, "freeze", "\n\nfreeze", 1) + "\n\n",
 		"tabs after the colons": strings.ReplaceAll(clean, ": ", ":\t"),
 		"document markers":      "---\n" + clean + "---\n",
-		"other letter case":     strings.NewReplacer("stale", "Stale", "2w", "2W", "false", "No", "kind: pr", "KIND: PR").Replace(clean),
-		"no brackets":           strings.NewReplacer("[a]", "a", "[b]", `"b"`).Replace(clean),
-		"anchors":               strings.NewReplacer("{kind: pr, labels: [a]}", "&pr {kind: pr, labels: [a]}", "{kind: pr, labels: [b]}", "{<<: *pr, labels: [b]}").Replace(clean),
+		"other letter case": strings.NewReplacer("stale", "Stale", "2w", "2W", "false", "No",
+			"kind: pr", "KIND: PR").Replace(clean),
+		"no brackets": strings.NewReplacer("[a]", "a", "[b]", `"b"`).Replace(clean),
+		"anchors": strings.NewReplacer("{kind: pr, labels: [a]}", "&pr {kind: pr, labels: [a]}",
+			"{kind: pr, labels: [b]}", "{<<: *pr, labels: [b]}").Replace(clean),
 	} {
 		if diff := cmp.Diff(parse(t, clean), parse(t, text), sameMessage); diff != "" {
 			t.Errorf("%s:\n%s", name, diff)
@@ -117,7 +123,8 @@ func refusals(t *testing.T) []txtar.File {
 
 func TestAWrongPolicyIsRefusedWithItsLineAndCause(t *testing.T) {
 	for _, file := range refusals(t) {
-		if _, err := try(t, string(file.Data)); err == nil || !strings.HasPrefix(err.Error(), "policy.yaml:"+file.Name) {
+		_, err := try(t, string(file.Data))
+		if err == nil || !strings.HasPrefix(err.Error(), "policy.yaml:"+file.Name) {
 			t.Errorf("got %v, want policy.yaml:%s", err, file.Name)
 		}
 	}
@@ -192,7 +199,7 @@ func documentedPolicies(t *testing.T) (examples []string) {
 			examples = append(examples, found[1])
 		}
 		for _, block := range bytes.Split([]byte(text), []byte("```yaml\n"))[1:] {
-			if key, _, _ := strings.Cut(string(block), ":"); (&file{policy: &lifecycle.Policy{}}).policyKeys()[key] != nil {
+			if key, _, _ := strings.Cut(string(block), ":"); newFile(&lifecycle.Policy{}).policyKeys()[key] != nil {
 				t.Errorf("%s: the example that starts with %q lacks its first line, # policy.yaml", page, key)
 			}
 		}

@@ -66,7 +66,8 @@ func TestTheSchemaHasTheTablesSelectors(t *testing.T) {
 		case *lifecycle.Party:
 			takes, *field = `"enum": ["author", "maintainers"]`, lifecycle.TheAuthor
 		}
-		lines = append(lines, fmt.Sprintf(`        %q: {%s, "description": %q}`, key.Name, takes, "Example: "+s.String()+"."))
+		example := "Example: " + s.String() + "."
+		lines = append(lines, fmt.Sprintf(`        %q: {%s, "description": %q}`, key.Name, takes, example))
 	}
 	got := contents(t, schemaFile)
 	block := regexp.MustCompile(`(?s)        "kind": .*?\n      }`)
@@ -85,7 +86,8 @@ var parserOnlyFaults = regexp.MustCompile("is not an owner|is not a path|at leas
 // Each key must take the same values in both, from a range that holds every word and form of value.
 func TestTheSchemaHasTheParsersKeysAndValues(t *testing.T) {
 	f, rule := newFile(&lifecycle.Policy{}), &lifecycle.Rule{}
-	values := strings.Fields(`5 0 -1 true null [] {} 90d 2w 0d 3m never skip unlimited direct prow issue pr anyone author maintainers command
+	values := strings.Fields(`5 0 -1 true null [] {} 90d 2w 0d 3m never skip unlimited direct prow issue pr
+		anyone author maintainers command
 		comment review push edit triage completed not-planned 2020-01-01 [author] [push] [5] [{}] word`)
 	for pointer, level := range map[string]struct {
 		keys    keys

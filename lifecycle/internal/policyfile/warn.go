@@ -48,7 +48,9 @@ func Warnings(p *lifecycle.Policy) []string {
 var anyCommand = regexp.MustCompile(`(?m)^/\w`)
 
 func reminderFault(p *lifecycle.Policy, r lifecycle.Reminder) string {
-	staleFirst := !slices.ContainsFunc(allRules(p), func(rule lifecycle.Rule) bool { return rule.Stale.After > r.After })
+	staleFirst := !slices.ContainsFunc(allRules(p), func(rule lifecycle.Rule) bool {
+		return rule.Stale.After > r.After
+	})
 	changes := r.Unassign || len(r.AddLabels)+len(r.RemoveLabels) > 0
 	switch why := contradiction(r.Match); {
 	case why != "":

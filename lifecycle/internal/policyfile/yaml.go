@@ -163,6 +163,7 @@ var (
 			`put a name that ends in [bot] in quotes: "renovate[bot]"`},
 		{regexp.MustCompile(`^[^#"']*(?:[\[,] *|[:-] +)[*@\x60]`), "put a value that starts with *, @ or ` in quotes"},
 		{regexp.MustCompile(`^[^#"']*: +\{\{`), "put a message that starts with {{ in quotes"},
+		{regexp.MustCompile(`^[^#"']*[{\[][^#"']*\?`), "within braces or brackets, put text that holds a ? in quotes"},
 		{regexp.MustCompile(`^[^#"']*\w:[^\s/]`), "a colon needs a space after it"},
 	}
 )

@@ -44,7 +44,8 @@ func plan(t *testing.T, snapshot, policy string, targets ...target.Target) (*rep
 		return nil, err
 	}
 	now := func() time.Time { return file.At }
-	p := sweep.Sweep{Policy: parsePolicy(t, policy), Scope: target.Scope{Targets: targets}, Now: now}.Plan(t.Context(), file)
+	s := sweep.Sweep{Policy: parsePolicy(t, policy), Scope: target.Scope{Targets: targets}, Now: now}
+	p := s.Plan(t.Context(), file)
 	return p.Report, p.Stopped
 }
 

@@ -7,14 +7,16 @@ import (
 
 // targetCases maps text to its short form, or to "" if it is refused.
 var targetCases = map[string]string{
-	"acme": "acme", " Acme/App/ ": "Acme/App", "acme/*": "acme", "acme/app.git": "acme/app", "acme/sdk-*": "acme/sdk-*", "acme/.github#12": "acme/.github#12",
+	"acme": "acme", " Acme/App/ ": "Acme/App", "acme/*": "acme", "acme/app.git": "acme/app",
+	"acme/sdk-*": "acme/sdk-*", "acme/.github#12": "acme/.github#12",
 	"https://github.com/acme":                            "acme",
 	"https://github.com/orgs/acme/repositories":          "acme",
 	"https://github.com/acme/app.git":                    "acme/app",
 	"https://github.com/acme/app/pulls":                  "acme/app",
 	"github.com/acme/app/issues/12#issuecomment-1":       "acme/app#12",
 	"http://git.example:8080/acme/app/pull/12/files?w=1": "acme/app#12",
-	"": "", "*": "", "*/app": "", "acme#1": "", "acme/app#0": "", "acme/app#x": "", "acme/a*#1": "", "a/b/c": "", "acme/a b": "",
+	"": "", "*": "", "*/app": "", "acme#1": "", "acme/app#0": "", "acme/app#x": "",
+	"acme/a*#1": "", "a/b/c": "", "acme/a b": "",
 	"acme/app#99999999999": "", "https://github.com": "", "https://github.com/acme/app/discussions/3": "",
 	"https://github.com/acme/app/issues?q=label:bug": "",
 }
@@ -42,7 +44,9 @@ func FuzzParse(f *testing.F) {
 
 func TestExclusions(t *testing.T) {
 	scope := Scope{Exclude: []string{"acme/sandbox-*", "*/old", "other/*"}}
-	for repo, want := range map[string]bool{"Acme/Sandbox-1": true, "acme/sandbox": false, "x/old": true, "x/older": false, "other/tool": true} {
+	for repo, want := range map[string]bool{
+		"Acme/Sandbox-1": true, "acme/sandbox": false, "x/old": true, "x/older": false, "other/tool": true,
+	} {
 		if scope.Excludes(repo) != want {
 			t.Errorf("%s: want %v", repo, want)
 		}
