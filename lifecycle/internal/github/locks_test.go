@@ -184,3 +184,18 @@ func TestASearchForLocksThatFailsIsAProblem(t *testing.T) {
 		}
 	})
 }
+
+func TestALockThatOnlyAWholeHistoryShowsCountsTowardsTheLimit(t *testing.T) {
+	inFakeTime(t, func(s *scene) {
+		for n := range 60 {
+			pull := longClosed(s.app.Pull, float64(400-n))
+			for range tailLength {
+				pull.Comment(robot, ago(20), "Built.")
+			}
+		}
+		s.policy = "{lock: 100d, limit: 25}"
+		run := s.run().complete().warns("stopped at 25 that are due")
+		same(s, "the items that were read", len(run.Report.Items), 25)
+		same(s, "the locks", len(s.asking("lockLockable")), 25)
+	})
+}

@@ -134,7 +134,8 @@ func (s Sweep) plan(ctx context.Context, source Source, t task) *Plan {
 	}
 	gathering.Query.MostLocks = s.Policy.Limit
 	gathering.Query.LockDue = func(item *lifecycle.Item) bool {
-		return t.decide(p.policies.For(item.Repo), *item, now).Action == lifecycle.Lock
+		d := t.decide(p.policies.For(item.Repo), *item, now)
+		return d.Action == lifecycle.Lock || d.Unsettled
 	}
 	r.Errors, p.Stopped = gathering.Run(ctx)
 	r.At, r.Warnings = now.UTC().Truncate(time.Second), append(r.Warnings, gathering.Warnings...)
