@@ -18,7 +18,7 @@ type Course struct {
 
 	reminding *reminding // nil if no reminder can come
 	reminder  *Reminder  // the one that is due at once, if that is the step
-	lockWait  Wait       // after a close; 0 if it is never locked
+	lockWait  Wait       // after a close; 0 or Never if it is never locked
 
 	dueNow     Action // due at once, whatever the wait
 	onlyLabels bool   // that step only changes labels, and leaves the wait running
@@ -104,7 +104,8 @@ func (c Course) afterReminder(at time.Time) Course {
 		c.reminder, _ = c.reminding.next(c.since, at)
 	}
 	left, before, after := c.reminding.afterReminder(c.reminder, at)
-	c.reminder, c.reminding, c.rule, c.lockWait = nil, left, after.rule, after.rule.Lock.After
+	c.reminder, c.reminding, c.rule = nil, left, after.rule
+	c.lockWait = left.policy.lockWaitAfterClose(&left.subject, after.rule)
 	if after.ignored != nil {
 		return Course{}
 	}

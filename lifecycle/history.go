@@ -29,9 +29,11 @@ func (h *history) crossedActs(at int) []Event {
 	first := at
 	for ; first > 0 && write.At.Sub(events[first-1].At) < crossing; first-- {
 		e := &events[first-1]
-		step := h.policy.markerOf(e).step
-		if e.Type == WasClosed || e.Type == Reopened || step == Close || step.marks() && write.Type != Labeled ||
-			e.Type == Labeled && h.rule.stageOf(e.Name) != "" && !h.policy.isPerson(e) {
+		step, stage := h.policy.markerOf(e).step, h.rule.stageOf(e.Name)
+		// A close and a mark's label reach back past their own notice, which beside Prow is the only write.
+		earlierStep := step == Close || step.marks() && write.Type != Labeled ||
+			e.Type == Labeled && (stage.marked() && !h.policy.isPerson(e) || stage == Frozen && h.policy.wrote(e))
+		if e.Type == WasClosed || e.Type == Reopened || earlierStep && write.Type != WasClosed {
 			break
 		}
 	}

@@ -5,6 +5,8 @@ import (
 	"math"
 	"strings"
 	"time"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/glob"
 )
 
 // A Policy says which items age, how fast, and who may intervene. It must not
@@ -81,6 +83,12 @@ type Step struct {
 	Message      *Message // nil for the built-in notice, or for a silent revival
 	AddLabels    []string
 	RemoveLabels []string
+}
+
+// changes reports whether the event is one of the step's own label changes.
+func (s *Step) changes(e *Event) bool {
+	return e.Type == Labeled && glob.Listed(s.AddLabels, e.Name) ||
+		e.Type == Unlabeled && glob.Listed(s.RemoveLabels, e.Name)
 }
 
 // Reviver says whose activity revives an item. A push always does.

@@ -17,6 +17,10 @@ func express(s *state, d Decision) Decision {
 	}
 	labelUnanswered := s.stage.marked() && !s.hasLabelOf(s.stage) && !s.item.Closed &&
 		d.Action != Revive && d.Cause != CauseExempt
+	if d.Cause == CauseFrozen && s.prow.freezeLost && !s.hasLabelOf(Frozen) {
+		d = dueNow(Freeze, Course{}, CauseLabel, "frozen just as a notice came, for which Prow took the label off")
+		labelUnanswered = s.prow.freezeAsked
+	}
 	if labelUnanswered || s.awaitsLabel(Stage(d.Action)) || isPosted(s, d.Action) {
 		const reason = "Prow has not acted on the reaper's command, which is not repeated"
 		return Decision{Cause: CauseUnanswered, Reason: reason}
@@ -51,6 +55,8 @@ func prowCommands(s *state, d *Decision) string {
 	switch {
 	case d.Action == Remind:
 		return ""
+	case d.Action == Freeze:
+		return string(cmdFreeze)
 	case d.Action.marks():
 		return string(commandToSet(Stage(d.Action))) // Prow takes the other lifecycle labels off by itself
 	case d.Action == Close && (s.item.Kind == PullRequest || s.rule.CloseCompleted):

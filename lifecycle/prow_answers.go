@@ -14,6 +14,9 @@ func (p *Policy) setsLabelForReaper(e *Event) bool { return p.wrote(e) || p.Prow
 type prowRequests struct {
 	mark   *Event // a person's /lifecycle stale or rotten
 	reopen *Event // forgotten when the item is closed or reopened
+
+	freezeLost  bool // Prow took the frozen label off for a notice that crossed with the freeze
+	freezeAsked bool // the reaper has asked for it back
 }
 
 func (r *prowRequests) observe(p *Policy, e *Event, closedForInactivity bool) {
@@ -26,7 +29,12 @@ func (r *prowRequests) observe(p *Policy, e *Event, closedForInactivity bool) {
 	if slices.Contains(e.Text.commands, cmdReopen) && (closedForInactivity || p.wrote(e)) {
 		r.reopen = e
 	}
+	if slices.Contains(e.Text.commands, cmdFreeze) && p.wrote(e) {
+		r.freezeAsked = true
+	}
 }
+
+func (r *prowRequests) setFreezeLost(lost bool) { r.freezeLost, r.freezeAsked = lost, false }
 
 func (r *prowRequests) forgetReopen() { r.reopen = nil }
 

@@ -49,12 +49,7 @@ func (r *reminding) afterWrite(at time.Time, restarts bool) *reminding {
 func (r *reminding) afterReminder(reminder *Reminder, at time.Time) (left *reminding, before, after selection) {
 	left = r.afterWrite(at, false)
 	left.given = append(slices.Clip(r.given), reminder.Name)
-	for _, label := range reminder.AddLabels {
-		left.subject.change(Labeled, label)
-	}
-	for _, label := range reminder.RemoveLabels {
-		left.subject.change(Unlabeled, label)
-	}
+	left.subject = *r.subject.after(&reminder.Step)
 	if reminder.Unassign {
 		left.subject.Assignees = nil
 	}

@@ -151,6 +151,7 @@ func (r *replay) repeatCrossedActs() {
 		case !r.policy.isPerson(e):
 		case !e.changesLabel() || stage == "":
 			r.applyComment(e)
+			r.applyCommandsThatProwMissed(e)
 		case e.Type == Unlabeled:
 			if stage.marked() && r.stage.marked() {
 				r.refresh(e, CauseActivity)

@@ -72,6 +72,19 @@ func (r *replay) sortCommands(e *Event) ([]command, []refusal) {
 	return nil, nil
 }
 
+// applyCommandsThatProwMissed carries out a rescue that came just before the change which it would take back.
+// Prow found nothing to do for it then.
+func (r *replay) applyCommandsThatProwMissed(e *Event) {
+	asks := func(c command) bool { return !r.policy.actsItself() && !e.Spam && slices.Contains(e.Text.commands, c) }
+	obeyed := Audience{Author: true, Maintainers: true}
+	if r.closure.closed && asks(cmdReopen) && r.policy.admits(obeyed, e.Actor, r.item) {
+		r.requests.add(cmdReopen, e, true)
+	}
+	if !r.closure.closed && r.stage.marked() && asks(commandToRemove(r.stage)) {
+		r.refresh(e, CauseCommand)
+	}
+}
+
 // applyCommand carries out a command and says what came of it.
 func (r *replay) applyCommand(c command, e *Event) string {
 	switch {

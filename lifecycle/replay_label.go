@@ -48,8 +48,10 @@ func (r *replay) applyOwnLabelOn(stage Stage, e *Event) effect {
 	if r.stage == Fresh && stage.marked() {
 		// Only a mark that was due before the latest acts can have missed them. Any
 		// other comes from someone who shares the reaper's account, and may be answering them.
-		crossed = r.revivedBy != nil || r.rule.overdue(r.clock.earlier, e.At) ||
-			stage != Stale && r.clock.start.Type == Unlabeled
+		// Those acts may have moved the item away from the rule under which it was due.
+		wasDue := r.policy.anyRule(func(rule *Rule) bool { return rule.overdue(r.clock.earlier, e.At) })
+		answersNotice := !r.policy.wrote(e) // Prow sets it, as a notice told it to
+		crossed = r.revivedBy != nil || wasDue || answersNotice || stage != Stale && r.clock.start.Type == Unlabeled
 	}
 	result := r.applyLabelOn(stage, e, nil)
 	if crossed {
@@ -64,6 +66,12 @@ func (r *replay) applyOwnLabelOn(stage Stage, e *Event) effect {
 func (r *replay) applyLabelOff(stage Stage, e *Event) effect {
 	own, byPerson, wasFresh := r.policy.wrote(e), r.policy.isPerson(e), r.stage == Fresh
 	r.setLabel(stage, false)
+	if stage == Frozen && r.stage == Frozen {
+		r.prow.setFreezeLost(r.makesWayForNotice(e))
+		if r.prow.freezeLost {
+			return staysFrozen
+		}
+	}
 	if own && !r.closure.closed && !r.closeNoticeStands() {
 		r.closure.forgetNotice()
 	}
@@ -85,6 +93,17 @@ func (r *replay) applyLabelOff(stage Stage, e *Event) effect {
 		r.repeatCrossedActs()
 	}
 	return restartsClock
+}
+
+// makesWayForNotice reports whether Prow takes the label off only to obey the command in a notice just posted.
+func (r *replay) makesWayForNotice(removal *Event) bool {
+	n, rest := r.lastNotice, r.item.Events[r.at+1:]
+	if r.policy.actsItself() || r.policy.isPerson(removal) || n == nil || len(rest) == 0 {
+		return false
+	}
+	next, stage := &rest[0], Stage(n.step)
+	return next.Type == Labeled && r.rule.stageOf(next.Name) == stage && next.Actor.is(removal.Actor) &&
+		next.At.Sub(n.at) < crossing && r.prow.askedFor(stage, next) == nil
 }
 
 // isLabelSwap spots Prow's way of taking the old label off just before it puts on the one that was announced.

@@ -41,10 +41,10 @@ func beforeOwnLabels(p *Policy, s *subject) *subject {
 	return &before
 }
 
-// startOfOwnChanges returns the index from which the events are all label changes of the reaper's.
+// startOfOwnChanges returns the index from which the events are all the reaper's changes of ordinary labels.
 func startOfOwnChanges(p *Policy, events []Event) int {
 	start := len(events)
-	for start > 0 && events[start-1].changesLabel() && p.wrote(&events[start-1]) {
+	for start > 0 && events[start-1].changesLabel() && p.wrote(&events[start-1]) && !p.Marks(events[start-1].Name) {
 		start--
 	}
 	return start

@@ -6,7 +6,7 @@ package lifecycle
 func nextStep(s *state, item *subject, exempt *Selector) Decision {
 	course := Course{rule: s.rule, stage: s.stage, since: s.clock.start.At, closeBy: s.closeBy}
 	if s.stage != Frozen {
-		course.reminding, course.lockWait = remindingOf(s, item), s.rule.Lock.After
+		course.reminding, course.lockWait = remindingOf(s, item), s.policy.lockWaitAfterClose(item, s.rule)
 	}
 	if exempt != nil || s.stage == Frozen {
 		course.rule = nil
@@ -23,7 +23,8 @@ func nextStep(s *state, item *subject, exempt *Selector) Decision {
 	case s.pushedUnseen():
 		return reviveStep(s, course, CauseActivity, "commits were pushed after the notice")
 	case exempt != nil && s.strayLabels(Fresh) == nil:
-		return orRemind(s, Decision{Cause: CauseExempt, Reason: "the policy exempts " + exempt.String(), Course: course})
+		reason := "the policy exempts " + exempt.String()
+		return orRemind(s, Decision{Cause: CauseExempt, Reason: reason, Course: course})
 	case exempt != nil:
 		return reviveStep(s, course, CauseExempt, "the policy exempts "+exempt.String())
 	case s.stage == Fresh && s.strayLabels(Fresh) != nil:

@@ -12,12 +12,13 @@ func closeStep(s *state, course Course) Decision {
 	if deletesBranch(s) {
 		m.head = s.item.shortHead()
 	}
-	if s.rule.lockWait() != Never {
-		m.promise.wait = s.rule.lockWait()
+	var warning string
+	if course.lockWait != Never {
+		m.promise.wait, warning = course.lockWait, lockWarning(s, course.lockWait)
 	}
-	notice := comment(m, message, lockWarning(s))
+	notice := comment(m, message, warning)
 	if message == "" {
-		notice = comment(m, closeWording(s), lockWarning(s), footer(s))
+		notice = comment(m, closeWording(s), warning, footer(s))
 	}
 	d.Writes = slices.Concat([]Write{notice},
 		relabel(s, s.stage, &s.rule.Close), []Write{{Op: OpClose, Completed: s.rule.CloseCompleted}})
@@ -28,6 +29,9 @@ func closeStep(s *state, course Course) Decision {
 }
 
 func closeOnCommand(s *state, course Course) Decision {
+	if s.stage != Frozen {
+		course.lockWait = s.rule.lockWait() // this close changes no label
+	}
 	d := dueNow(Close, course, CauseCommand, s.requests.close.saying(cmdClose))
 	d.Writes = []Write{{Op: OpClose, Completed: s.requests.asCompleted}}
 	return d

@@ -1,5 +1,17 @@
 package lifecycle
 
+// lockWaitAfterClose returns the wait before the lock of an item that the rule closes for
+// inactivity. The labels of that close may move it to another rule, or have it ignored.
+func (p *Policy) lockWaitAfterClose(item *subject, rule *Rule) Wait {
+	if len(rule.Close.AddLabels)+len(rule.Close.RemoveLabels) == 0 {
+		return rule.lockWait()
+	}
+	if closed := p.selectionOf(item.after(&rule.Close)); closed.ignored == nil {
+		return closed.rule.lockWait()
+	}
+	return Never
+}
+
 // lockStep locks a closed item once its wait has run out.
 func lockStep(s *state) Decision {
 	d := Decision{Cause: CauseClosed, Reason: whyClosed(s)}

@@ -17,7 +17,8 @@ func orRemind(s *state, d Decision) Decision {
 	}
 	if last, rest := restOfReminder(s); rest != nil {
 		course.reminder = last
-		d = dueNow(Remind, course, CauseIdle, "the reminder "+last.Name+" was posted, but not all of its changes were made")
+		reason := "the reminder " + last.Name + " was posted, but not all of its changes were made"
+		d = dueNow(Remind, course, CauseIdle, reason)
 		d.Writes = rest
 		return d
 	}

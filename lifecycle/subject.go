@@ -43,6 +43,17 @@ func (s *subject) observe(p *Policy, e *Event) {
 	}
 }
 
+// after returns the subject as a step's own labels leave it.
+func (s subject) after(step *Step) *subject {
+	for _, label := range step.AddLabels {
+		s.change(Labeled, label)
+	}
+	for _, label := range step.RemoveLabels {
+		s.change(Unlabeled, label)
+	}
+	return &s
+}
+
 // A Party is one side of the conversation on an item.
 type Party string
 

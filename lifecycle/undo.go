@@ -22,9 +22,8 @@ func (p *Policy) Undo(item Item, taken Taken, now time.Time) Decision {
 	item.dropFutureCommits(now)
 	s, traces := findTraces(history{p, p.selectionOf(p.subjectNow(&item)).rule, &item, now}, taken)
 	d := undoStep(s, traces, taken)
-	d.Unsettled = item.Partial && (!item.Horizon.Before(taken.From) || slices.ContainsFunc(item.Events, func(e Event) bool {
-		return taken.covers(&e) && (p.isReaper(e.Actor) || e.Text.marker != nil)
-	}))
+	mayBeMeant := func(e Event) bool { return taken.covers(&e) && (p.isReaper(e.Actor) || e.Text.marker != nil) }
+	d.Unsettled = item.Partial && (!item.Horizon.Before(taken.From) || slices.ContainsFunc(item.Events, mayBeMeant))
 	return complete(s, d)
 }
 

@@ -41,6 +41,8 @@ func tracedAction(s *state, e *Event, taken Taken) Action {
 		return Lock
 	case e.Type == Unlabeled && strings.EqualFold(e.Name, FrozenLabel):
 		return Revive
+	case !c.closed && s.stage.marked() && s.notice == nil && s.rule.step(Action(s.stage)).changes(e):
+		return Action(s.stage) // the stage's label may have been on already
 	case e.Type != Labeled || c.closed:
 	case taken.Action.marks() && !taken.Noticed && taken.covers(e):
 		return taken.Action // the report says so, whatever the policy now calls the label

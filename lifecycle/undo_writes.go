@@ -30,10 +30,15 @@ func (u *undoing) add(s *state, traces []trace, last int, meant []trace) {
 		return
 	}
 	for _, t := range traces[first : last+1] {
-		u.changes = append(u.changes, changesOf(&s.history, t)...)
+		changes := changesOf(&s.history, t)
 		if slices.Contains(meant, t) {
 			u.taken = append(u.taken, t)
+		} else { // a thaw is no part of the cycle, and this one is another run's
+			changes = slices.DeleteFunc(changes, func(i int) bool {
+				return strings.EqualFold(s.item.Events[i].Name, FrozenLabel)
+			})
 		}
+		u.changes = append(u.changes, changes...)
 	}
 }
 
@@ -41,7 +46,8 @@ func (u *undoing) add(s *state, traces []trace, last int, meant []trace) {
 func whyLeftAlone(s *state, traces []trace, at int) Decision {
 	t, since := traces[at], s.item.Events[traces[at].at+1:]
 	inCycle := t.action.leadsToClose()
-	closedAfter := t.action == Close && slices.ContainsFunc(s.item.Events[t.at:], func(e Event) bool { return e.Type == WasClosed })
+	closedAfter := t.action == Close &&
+		slices.ContainsFunc(s.item.Events[t.at:], func(e Event) bool { return e.Type == WasClosed })
 	act := firstVerdict(s, traces, t.at+1)
 	if act == nil && inCycle && !closedAfter {
 		act = s.policy.firstAct(since) // the next run answers that by itself
@@ -54,8 +60,8 @@ func whyLeftAlone(s *state, traces []trace, at int) Decision {
 		return Decision{Cause: CauseActivity, Reason: "left alone: commits were pushed since"}
 	case inCycle && later >= 0:
 		next := traces[at+1+later]
-		return Decision{Cause: CauseUndo, Reason: "left alone: a later run took the " + string(next.action) + " step on " +
-			date(s.item.Events[next.at].At) + "; undo that run"}
+		return Decision{Cause: CauseUndo, Reason: "left alone: a later run took the " + string(next.action) +
+			" step on " + date(s.item.Events[next.at].At) + "; undo that run"}
 	}
 	return Decision{}
 }
@@ -64,7 +70,9 @@ func whyLeftAlone(s *state, traces []trace, at int) Decision {
 func firstVerdict(s *state, traces []trace, from int) *Event {
 	for i := from; i < len(s.item.Events); i++ {
 		e := &s.item.Events[i]
-		commands := slices.ContainsFunc(e.Text.commands, func(c command) bool { return c == cmdFreeze || c.marks() || c.closes() })
+		commands := slices.ContainsFunc(e.Text.commands, func(c command) bool {
+			return c == cmdFreeze || c.marks() || c.closes()
+		})
 		switch {
 		case slices.ContainsFunc(traces, func(t trace) bool { return t.at == i }), e.Spam:
 		case e.Type == Merged, e.Type == WasClosed && !s.closure.forInactivity:

@@ -112,16 +112,17 @@ func closeWording(s *state) string {
 	return text
 }
 
-// lockWarning says until when a closed item can be reopened, or returns "" if it is never locked.
-func lockWarning(s *state) string {
-	switch wait := s.rule.lockWait(); {
-	case wait == Never:
-		return ""
-	case s.policy.Save == Audience{}:
-		return "If nothing happens, the conversation will be locked on " + date(wait.from(s.now)) + "."
-	default:
-		return "`/reopen` works until " + date(wait.from(s.now)) + ". If nothing happens, the conversation is then locked."
+// lockWarning says until when a closed item can be reopened, and by whom.
+func lockWarning(s *state, wait Wait) string {
+	who, until := s.policy.Save, date(wait.from(s.now))
+	if who == (Audience{}) {
+		return "If nothing happens, the conversation will be locked on " + until + "."
 	}
+	text := "`/reopen` works until " + until + ". If nothing happens, the conversation is then locked."
+	if !who.Anyone {
+		text = "For " + who.String() + ", " + text
+	}
+	return text
 }
 
 func deletesBranch(s *state) bool {

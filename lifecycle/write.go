@@ -43,7 +43,8 @@ type writeKind struct {
 	past    string    // how a report says that it was made
 	leaves  EventType // the event that it leaves in the history, if any
 	inverse Op        // what takes it back, if anything does
-	// done reports whether the item is as the write would leave it. name is one of its labels or assignees, or its comment's id.
+	// done reports whether the item is as the write would leave it.
+	// name is one of its labels or assignees, or its comment's id.
 	done func(item *Item, name string) bool
 }
 

@@ -42,6 +42,7 @@ func (p *Plan) forecast(start time.Time, taken report.Status) []report.Week {
 			heap.Push(&ready, item)
 		}
 		delete(f.due, run)
+		ready.overtakeReminders(f.timeOf(run))
 		for slots := limit; slots > 0 && len(ready) > 0; slots-- {
 			item := heap.Pop(&ready).(*future)
 			step := item.next
@@ -105,6 +106,22 @@ func (f *forecast) takeStep(item *future, step lifecycle.Due, run int) {
 
 // A queue is a heap of the items that are due, most urgent first.
 type queue []*future
+
+// overtakeReminders lets a step of the lifecycle go first, if it has fallen due while a reminder waited for a run.
+func (q *queue) overtakeReminders(now time.Time) {
+	overtaken := false
+	for _, item := range *q {
+		if item.next.Action != lifecycle.Remind {
+			continue
+		}
+		if next, _ := item.course.Next(now); next.Action != lifecycle.Remind {
+			item.next, overtaken = next, true
+		}
+	}
+	if overtaken {
+		heap.Init(q)
+	}
+}
 
 func (f *future) turn() turn { return turn{f.next.Action, f.course.IdleSince(), &f.Ref} }
 

@@ -129,7 +129,8 @@ func (s Sweep) PlanUndo(ctx context.Context, source Source, u *Undoing) *Plan {
 }
 
 func covers(targets []target.Target, repo string, number int) bool {
-	return len(targets) == 0 || slices.ContainsFunc(targets, func(t target.Target) bool { return t.Covers(repo, number) })
+	return len(targets) == 0 ||
+		slices.ContainsFunc(targets, func(t target.Target) bool { return t.Covers(repo, number) })
 }
 
 func (u *Undoing) names(t target.Target) bool {
@@ -149,8 +150,8 @@ func (u *Undoing) all() (items []target.Target) {
 func (u *Undoing) itemsFor(narrow []target.Target) []target.Target {
 	unknown := slices.DeleteFunc(slices.Clone(narrow), u.names)
 	return slices.DeleteFunc(u.all(), func(item target.Target) bool {
-		return !covers(narrow, item.Repo(), item.Number) &&
-			!slices.ContainsFunc(unknown, func(t target.Target) bool { return t.Number == 0 || t.Number == item.Number })
+		mayBeRenamed := func(t target.Target) bool { return t.Number == 0 || t.Number == item.Number }
+		return !covers(narrow, item.Repo(), item.Number) && !slices.ContainsFunc(unknown, mayBeRenamed)
 	})
 }
 
