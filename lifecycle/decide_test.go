@@ -9,7 +9,10 @@ import (
 )
 
 func TestEachSelectorFitsWhatItNamesAndNothingElse(t *testing.T) {
-	plain := lifecycle.Item{Repo: "acme/app", Kind: lifecycle.Issue, Author: actor("ana"), CreatedAt: dayZero, Labels: []string{"a"}, Upvotes: 9}
+	plain := lifecycle.Item{
+		Repo: "acme/app", Kind: lifecycle.Issue, Author: actor("ana"), CreatedAt: dayZero,
+		Labels: []string{"a"}, Upvotes: 9,
+	}
 	for selector, change := range map[string]func(*lifecycle.Item){
 		`kind: pr`:                   func(i *lifecycle.Item) { i.Kind = lifecycle.PullRequest },
 		`repos: [other]`:             func(i *lifecycle.Item) { i.Repo = "Other/app" },
@@ -68,37 +71,39 @@ func TestItemsThatTakeNoCommentAreSkipped(t *testing.T) {
 		lifecycle.CauseFull:     {Events: many},
 		lifecycle.CauseIdle:     {Events: many[1:]},
 	} {
-		if d := parsePolicy(t, "").Decide(item, dayZero.Add(100*day)); d.Cause != want || (d.Writes != nil) != (want == lifecycle.CauseIdle) {
+		d := parsePolicy(t, "").Decide(item, dayZero.Add(100*day))
+		if d.Cause != want || (d.Writes != nil) != (want == lifecycle.CauseIdle) {
 			t.Errorf("got %s with %d writes, want %s", d.Cause, len(d.Writes), want)
 		}
 	}
 }
 
 func TestWhatATailSettles(t *testing.T) {
+	const issue, pull, considerate = lifecycle.Issue, lifecycle.PullRequest, "exempt: [{waiting-on: maintainers}]"
 	now := dayZero.Add(100 * day)
 	for name, c := range map[string]struct {
 		policy  string
 		kind    lifecycle.Kind
-		tail    []lifecycle.Event
+		tail    lifecycle.Event
 		touched int
 		settles bool
 	}{
-		"recent activity":               {"", lifecycle.Issue, []lifecycle.Event{comment("bo", 50)}, 99, true},
-		"a step is due":                 {"", lifecycle.Issue, []lifecycle.Event{comment("bo", 10)}, 10, false},
-		"under seven days":              {"", lifecycle.Issue, []lifecycle.Event{comment("bo", 94)}, 94, false},
-		"only robots":                   {"stale: 200d", lifecycle.Issue, []lifecycle.Event{comment("ci[bot]", 50)}, 50, false},
-		"only robots, but exempt":       {"exempt: [{}]", lifecycle.Issue, []lifecycle.Event{comment("ci[bot]", 50)}, 50, false},
-		"exempt, with an old reply":     {"exempt: [{}]", lifecycle.PullRequest, []lifecycle.Event{comment("bo", 50)}, 60, true},
-		"exempt, with a new reply":      {"exempt: [{}]", lifecycle.PullRequest, []lifecycle.Event{comment("bo", 50)}, 99, false},
-		"ignored":                       {"ignore: [{}]", lifecycle.Issue, []lifecycle.Event{comment("bo", 99)}, 99, true},
-		"an untouched pull request":     {"", lifecycle.PullRequest, []lifecycle.Event{comment("bo", 50)}, 50, true},
-		"a thread may have a reply":     {"", lifecycle.PullRequest, []lifecycle.Event{comment("bo", 50)}, 60, false},
-		"the last word is out of sight": {"exempt: [{waiting-on: maintainers}]", lifecycle.Issue, []lifecycle.Event{comment("bo", 50)}, 50, false},
-		"the last word is in sight":     {"exempt: [{waiting-on: maintainers}]", lifecycle.Issue, []lifecycle.Event{comment("ana", 50)}, 50, true},
+		"recent activity":               {"", issue, comment("bo", 50), 99, true},
+		"a step is due":                 {"", issue, comment("bo", 10), 10, false},
+		"under seven days":              {"", issue, comment("bo", 94), 94, false},
+		"only robots":                   {"stale: 200d", issue, comment("ci[bot]", 50), 50, false},
+		"only robots, but exempt":       {"exempt: [{}]", issue, comment("ci[bot]", 50), 50, false},
+		"exempt, with an old reply":     {"exempt: [{}]", pull, comment("bo", 50), 60, true},
+		"exempt, with a new reply":      {"exempt: [{}]", pull, comment("bo", 50), 99, false},
+		"ignored":                       {"ignore: [{}]", issue, comment("bo", 99), 99, true},
+		"an untouched pull request":     {"", pull, comment("bo", 50), 50, true},
+		"a thread may have a reply":     {"", pull, comment("bo", 50), 60, false},
+		"the last word is out of sight": {considerate, issue, comment("bo", 50), 50, false},
+		"the last word is in sight":     {considerate, issue, comment("ana", 50), 50, true},
 	} {
 		item := lifecycle.Item{
 			Kind: c.kind, Author: actor("ana"), CreatedAt: dayZero, UpdatedAt: dayZero.AddDate(0, 0, c.touched),
-			Events: c.tail, Partial: true, Horizon: c.tail[0].At,
+			Events: []lifecycle.Event{c.tail}, Partial: true, Horizon: c.tail.At,
 		}
 		if d := parsePolicy(t, c.policy).Decide(item, now); d.Unsettled == c.settles {
 			t.Errorf("%s: unsettled is %v", name, d.Unsettled)

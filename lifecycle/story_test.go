@@ -38,7 +38,8 @@ func TestStories(t *testing.T) {
 			t.Run(strings.TrimSuffix(filepath.Base(path), ".txtar")+"/"+file.Name, func(t *testing.T) {
 				s := newStory(t)
 				for line := range strings.Lines(string(file.Data)) {
-					if s.line = strings.TrimSpace(line); s.line != "" && s.line[0] != '#' {
+					s.line = strings.TrimSpace(line)
+					if s.line != "" && s.line[0] != '#' {
 						s.play()
 					}
 				}
@@ -95,7 +96,8 @@ func actor(name string) lifecycle.Actor {
 	return lifecycle.Actor{Login: login, App: app, Member: strings.HasPrefix(name, "maint")}
 }
 
-func (s *story) Write(ctx context.Context, item lifecycle.Item, writes []lifecycle.Write) (made []lifecycle.Write, err error) {
+func (s *story) Write(ctx context.Context, item lifecycle.Item, writes []lifecycle.Write) ([]lifecycle.Write, error) {
+	var made []lifecycle.Write
 	for _, w := range writes {
 		if w.Op == lifecycle.OpComment {
 			s.comments = append(s.comments, w.Body)
@@ -209,7 +211,8 @@ func (s *story) run(command, expectation string) {
 		plan.Apply(s.t.Context(), s)
 		return plan.Report
 	}
-	if s.last = once(); command == "run" && len(s.writes) > 0 {
+	s.last = once()
+	if command == "run" && len(s.writes) > 0 {
 		s.lastRun = s.last
 	}
 	if s.diesIn > 0 {
@@ -221,8 +224,8 @@ func (s *story) run(command, expectation string) {
 		got = s.last.Items[0]
 	}
 	want := outcome.FindStringSubmatch(expectation)
-	s.expect(want != nil && string(got.Action) == want[1] && (want[2] == "" || string(got.Cause) == want[2]) && strings.Contains(got.Reason, want[3]),
-		fmt.Sprintf("%s (%s): %s", got.Action, got.Cause, got.Reason))
+	s.expect(want != nil && string(got.Action) == want[1] && (want[2] == "" || string(got.Cause) == want[2]) &&
+		strings.Contains(got.Reason, want[3]), fmt.Sprintf("%s (%s): %s", got.Action, got.Cause, got.Reason))
 	s.expect(got.Action == lifecycle.None || got.Status == report.Done || got.Status == report.Asked, got.Status)
 	written := len(s.writes)
 	once()
@@ -230,14 +233,15 @@ func (s *story) run(command, expectation string) {
 }
 
 var verbs = map[string]lifecycle.EventType{
-	"says": lifecycle.Commented, "spams": lifecycle.Commented, "reviews": lifecycle.Reviewed, "approves": lifecycle.Approved,
-	"replies": lifecycle.Replied, "pushes": lifecycle.Committed, "force-pushes": lifecycle.ForcePushed,
-	"retitles": lifecycle.Retitled, "edits": lifecycle.Edited, "drafts": lifecycle.MadeDraft, "readies": lifecycle.MadeReady,
-	"labels": lifecycle.Labeled, "unlabels": lifecycle.Unlabeled, "milestones": lifecycle.Milestoned, "assigns": lifecycle.Assigned,
-	"closes": lifecycle.WasClosed, "reopens": lifecycle.Reopened, "locks": lifecycle.WasLocked, "unlocks": lifecycle.Unlocked,
-	"asks-changes": lifecycle.Reviewed,
-	"demilestones": lifecycle.Demilestoned, "unassigns": lifecycle.Unassigned, "merges": lifecycle.Merged,
-	"auto-merges": lifecycle.AutoMergeEnabled, "transfers": lifecycle.Transferred, "links-fix": lifecycle.FixLinked,
+	"says": lifecycle.Commented, "spams": lifecycle.Commented, "reviews": lifecycle.Reviewed,
+	"approves": lifecycle.Approved, "replies": lifecycle.Replied, "pushes": lifecycle.Committed,
+	"force-pushes": lifecycle.ForcePushed, "retitles": lifecycle.Retitled, "edits": lifecycle.Edited,
+	"drafts": lifecycle.MadeDraft, "readies": lifecycle.MadeReady, "labels": lifecycle.Labeled,
+	"unlabels": lifecycle.Unlabeled, "milestones": lifecycle.Milestoned, "assigns": lifecycle.Assigned,
+	"closes": lifecycle.WasClosed, "reopens": lifecycle.Reopened, "locks": lifecycle.WasLocked,
+	"unlocks": lifecycle.Unlocked, "asks-changes": lifecycle.Reviewed, "demilestones": lifecycle.Demilestoned,
+	"unassigns": lifecycle.Unassigned, "merges": lifecycle.Merged, "auto-merges": lifecycle.AutoMergeEnabled,
+	"transfers": lifecycle.Transferred, "links-fix": lifecycle.FixLinked,
 }
 
 func (s *story) act(who lifecycle.Actor, deed string) {
@@ -248,8 +252,12 @@ func (s *story) act(who lifecycle.Actor, deed string) {
 	switch verb {
 	case "opens":
 		kind, description, _ := strings.Cut(object, " ")
-		s.item = &lifecycle.Item{ID: "1", Repo: "acme/app", Number: 1, Kind: lifecycle.Kind(kind), Author: who, CreatedAt: s.now, Description: lifecycle.ParseText(description)}
-		if s.Items = []*lifecycle.Item{s.item}; s.item.Kind == lifecycle.PullRequest {
+		s.item = &lifecycle.Item{
+			ID: "1", Repo: "acme/app", Number: 1, Kind: lifecycle.Kind(kind), Author: who, CreatedAt: s.now,
+			Description: lifecycle.ParseText(description),
+		}
+		s.Items = []*lifecycle.Item{s.item}
+		if s.item.Kind == lifecycle.PullRequest {
 			s.item.Head = "3f2a1bc9e0d4aaaaaaaa"
 		}
 		return

@@ -52,15 +52,34 @@ func TestWhatComesOfAFailedWrite(t *testing.T) {
 		answers   answers
 		want      string
 	}{
-		"a failure gives its slot to the next item":  {0, answers{label: {errors.New("no")}}, "wrote; failed; done add-labels comment"},
-		"a change does not":                          {0, answers{label: {sweep.ErrSealed}}, "changed; deferred add-labels comment"},
-		"a refusal ends that repository":             {0, answers{label: {sweep.ErrForbidden}}, "failed; failed"},
-		"a stop before any write":                    {0, answers{label: {sweep.ErrSetup}}, "deferred add-labels comment; deferred add-labels comment"},
-		"a stop while a write is in doubt":           {0, answers{label: {sweep.Classed(sweep.ErrUncertain, sweep.ErrStop)}}, "wrote; failed; deferred add-labels comment"},
-		"an unanswered deletion that was made":       {1, answers{branch: {errMadeUnanswered}}, "wrote; done comment close delete-branch"},
-		"an unanswered close that was made":          {1, answers{lifecycle.OpClose: {errMadeUnanswered}}, "wrote; done comment close delete-branch"},
-		"a close that never shows":                   {1, answers{lifecycle.OpClose: slices.Repeat([]error{sweep.ErrUncertain}, 8)}, "wrote; failed comment;"},
-		"a push during the wait before the deletion": {1, answers{branch: {errPushedMeanwhile}}, "wrote; done comment close;"},
+		"a failure gives its slot to the next item": {
+			0, answers{label: {errors.New("no")}}, "wrote; failed; done add-labels comment",
+		},
+		"a change does not": {
+			0, answers{label: {sweep.ErrSealed}}, "changed; deferred add-labels comment",
+		},
+		"a refusal ends that repository": {
+			0, answers{label: {sweep.ErrForbidden}}, "failed; failed",
+		},
+		"a stop before any write": {
+			0, answers{label: {sweep.ErrSetup}}, "deferred add-labels comment; deferred add-labels comment",
+		},
+		"a stop while a write is in doubt": {
+			0, answers{label: {sweep.Classed(sweep.ErrUncertain, sweep.ErrStop)}},
+			"wrote; failed; deferred add-labels comment",
+		},
+		"an unanswered deletion that was made": {
+			1, answers{branch: {errMadeUnanswered}}, "wrote; done comment close delete-branch",
+		},
+		"an unanswered close that was made": {
+			1, answers{lifecycle.OpClose: {errMadeUnanswered}}, "wrote; done comment close delete-branch",
+		},
+		"a close that never shows": {
+			1, answers{lifecycle.OpClose: slices.Repeat([]error{sweep.ErrUncertain}, 8)}, "wrote; failed comment;",
+		},
+		"a push during the wait before the deletion": {
+			1, answers{branch: {errPushedMeanwhile}}, "wrote; done comment close;",
+		},
 		"a rate limit before the apology": {2, answers{
 			lifecycle.OpReopen: {sweep.ErrCannotReopen, sweep.ErrCannotReopen}, lifecycle.OpComment: {sweep.ErrWaited},
 		}, "wrote; failed comment;"},
@@ -68,12 +87,15 @@ func TestWhatComesOfAFailedWrite(t *testing.T) {
 		now := time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
 		tracker := &balky{Memory: snapshot.Memory{Self: reaper, Now: func() time.Time { return now }}}
 		for number := 1; number <= 2; number++ {
-			tracker.Items = append(tracker.Items, &lifecycle.Item{ID: fmt.Sprint(number), Number: number, Kind: lifecycle.PullRequest, Head: "abc", CreatedAt: now})
+			tracker.Items = append(tracker.Items, &lifecycle.Item{
+				ID: fmt.Sprint(number), Number: number, Kind: lifecycle.PullRequest, Head: "abc", CreatedAt: now,
+			})
 		}
 		policy := parsePolicy(t, "{limit: 1, rotten: skip, close: {delete-branch: true}}")
 		var run *sweep.Plan
 		for n := range c.quietRuns + 1 {
-			if now = now.Add(100 * day); n == c.quietRuns {
+			now = now.Add(100 * day)
+			if n == c.quietRuns {
 				tracker.answers = c.answers
 			}
 			if first := tracker.Items[0]; first.Closed {

@@ -9,66 +9,72 @@ import (
 
 	"github.com/lifecycle-reaper/reaper/lifecycle"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/report"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/target"
 )
 
 func TestTheForecastIsWhatDailyRunsThenDo(t *testing.T) {
-	check(t, func(t *rapid.T, w *world, reached func()) {
-		w.live(func() {
-			w.run()
-			w.prowAnswers(true)
-		})
+	check(t, []string{"stale", "rotten", "close", "remind", "lock"}, func(t *rapid.T, w *world, reached tally) {
+		w.live(t, func() { w.run() })
 		// New items and new activity, for a queue under the limit.
-		for range pick(t, "newcomers", 0, 3) {
-			w.open(pick(t, "kind", lifecycle.Issue, lifecycle.PullRequest))
+		for range pick(t, "newcomers", 0, 0, 2) {
+			w.open("acme/app", pick(t, "kind", lifecycle.Issue, lifecycle.PullRequest))
 		}
 		for _, s := range w.subjects {
-			if rapid.Bool().Draw(t, "gets a comment") {
-				w.do(s, deed{author, lifecycle.Commented, "Any news?", "comment"})
+			if oneIn(t, 2, "gets a comment") {
+				w.do(s, says(author, "Any news?"))
 			}
+			// A plan lists a closed item that is not yet due a lock only if a target names it.
+			w.scope.Targets = append(w.scope.Targets, target.Target{Owner: "acme", Name: "app", Number: s.Number})
 		}
-		w.now = w.now.Add(pick(t, "gap", time.Hour, 9*day, 30*day))
-		w.policy.Limit, w.tail = pick(t, "limit", 1, 2, lifecycle.Unlimited), 1000
+		w.pass(pick(t, "gap", time.Hour, 9*day, 30*day))
+		w.limit, w.layer, w.tail = pick(t, "limit", "1", "2", "unlimited"), "top", 1000
+		w.adopt(w.terms)
 		plan := w.plan().Report
 
-		weeks, next, closed := make([]report.Week, 26), map[int]lifecycle.Due{}, map[int]time.Time{}
-		for run := range 26 * 7 {
-			week := &weeks[run/7]
-			if run%7 == 0 {
-				week.Start = w.now
-			}
-			if run > 70 { // every wait here is over long before
-				w.now = w.now.Add(day)
-				continue
-			}
-			for _, item := range w.run().Items {
-				if item.Status != report.Done {
-					continue
-				}
-				if counter := map[lifecycle.Action]*int{lifecycle.MarkStale: &week.Stale, lifecycle.MarkRotten: &week.Rotten, lifecycle.Close: &week.Close}[item.Action]; counter != nil {
-					*counter++
-				}
-				if item.Action == lifecycle.Close {
-					closed[item.Number] = w.now
-				}
-				if _, known := next[item.Number]; run > 0 && !known {
-					next[item.Number] = lifecycle.Due{Action: item.Action, At: w.now}
-				}
-			}
-			w.prowAnswers(true)
-			w.now = w.now.Add(day)
-		}
-
+		weeks, next, closed := w.runDaily()
 		if diff := cmp.Diff(weeks, plan.Forecast); diff != "" {
 			t.Fatalf("-runs +forecast:\n%s", diff)
 		}
 		byThatRun := func(due, run time.Time) bool { return !due.After(run) && run.Sub(due) < day }
 		for _, item := range plan.Items {
-			if item.Next.Action != "" {
-				reached()
-			}
-			if did := next[item.Number]; item.Next.Action != did.Action || !byThatRun(item.Next.At, did.At) || !byThatRun(item.ClosesAt, closed[item.Number]) {
-				t.Fatalf("#%d: foretold %v and a close at %v; then came %v and a close at %v", item.Number, item.Next, item.ClosesAt, did, closed[item.Number])
+			reached[string(item.Next.Action)]++
+			did, closedAt := next[item.Number], closed[item.Number]
+			if item.Next.Action != did.Action || !byThatRun(item.Next.At, did.At) ||
+				!byThatRun(item.ClosesAt, closedAt) {
+				t.Fatalf("#%d: foretold %v and a close at %v; then came %v and a close at %v",
+					item.Number, item.Next, item.ClosesAt, did, closedAt)
 			}
 		}
 	})
+}
+
+// runDaily returns the steps by week, each item's first step after today's, and when each was closed.
+func (w *world) runDaily() (weeks []report.Week, next map[int]lifecycle.Due, closed map[int]time.Time) {
+	start := w.now
+	weeks, next, closed = make([]report.Week, 26), map[int]lifecycle.Due{}, map[int]time.Time{}
+	for i := range weeks {
+		weeks[i].Start = start.AddDate(0, 0, 7*i)
+	}
+	w.runUntilQuiet(day, func() {
+		for _, item := range w.run().Items {
+			if item.Status != report.Done {
+				continue
+			}
+			week := &weeks[w.now.Sub(start)/(7*day)]
+			counters := map[lifecycle.Action]*int{
+				lifecycle.MarkStale: &week.Stale, lifecycle.MarkRotten: &week.Rotten, lifecycle.Close: &week.Close,
+				lifecycle.Remind: &week.Remind, lifecycle.Lock: &week.Lock,
+			}
+			if counter := counters[item.Action]; counter != nil {
+				*counter++
+			}
+			if item.Action == lifecycle.Close {
+				closed[item.Number] = w.now
+			}
+			if _, known := next[item.Number]; w.now.After(start) && !known {
+				next[item.Number] = lifecycle.Due{Action: item.Action, At: w.now}
+			}
+		}
+	})
+	return weeks, next, closed
 }

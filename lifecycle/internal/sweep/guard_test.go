@@ -13,7 +13,9 @@ import (
 
 var (
 	guardStart  = time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
-	guardPolicy = &lifecycle.Policy{Self: "reaper[bot]", Reapers: []string{"old-bot", "maint"}, Bots: []string{"old-bot"}, Limit: 1}
+	guardPolicy = &lifecycle.Policy{
+		Self: "reaper[bot]", Reapers: []string{"old-bot", "maint"}, Bots: []string{"old-bot"}, Limit: 1,
+	}
 )
 
 func said(days int, who, text string) lifecycle.Event {
@@ -25,8 +27,12 @@ func said(days int, who, text string) lifecycle.Event {
 }
 
 func TestWhatTheGuardLetsThroughOnDay60(t *testing.T) {
-	const stale, rotten = "<!-- reaper:v1 step=stale wait=30d close=60d -->", "<!-- reaper:v1 step=rotten wait=9d close=9d -->"
-	const self = "reaper[bot]"
+	const (
+		stale  = "<!-- reaper:v1 step=stale wait=30d close=60d -->"
+		rotten = "<!-- reaper:v1 step=rotten wait=9d close=9d -->"
+		never  = "<!-- reaper:v1 step=stale wait=1d close=never -->"
+		self   = "reaper[bot]"
+	)
 	spam := said(0, self, stale)
 	spam.Spam = true
 	type history = []lifecycle.Event
@@ -38,7 +44,7 @@ func TestWhatTheGuardLetsThroughOnDay60(t *testing.T) {
 		"a day short":                    {history{said(1, self, stale)}, false},
 		"only the latest notice counts":  {history{said(1, self, stale), said(51, self, rotten)}, true},
 		"and it does count":              {history{said(0, self, rotten), said(1, self, stale)}, false},
-		"a promise of never":             {history{said(0, self, "<!-- reaper:v1 step=stale wait=1d close=never -->")}, false},
+		"a promise of never":             {history{said(0, self, never)}, false},
 		"no notice":                      {history{said(0, self, "<!-- reaper:v1 step=close -->")}, false},
 		"a reopening since":              {history{said(0, self, stale), {Type: lifecycle.Reopened}}, false},
 		"a user of the app's name":       {history{said(0, "reaper", stale)}, false},
@@ -78,7 +84,8 @@ func TestTheGuardFailsACloseThatFaultyRulesAskFor(t *testing.T) {
 	s := Sweep{Policy: guardPolicy, Now: func() time.Time { return guardStart }}
 	plan := s.plan(t.Context(), unwarned{}, task{decide: faulty, reports: s.isReported})
 	plan.Apply(t.Context(), unwarned{})
-	if item := plan.Report.Items[0]; item.Status != report.Failed || !strings.Contains(item.Error, "guard") || plan.Report.Complete {
+	item := plan.Report.Items[0]
+	if item.Status != report.Failed || !strings.Contains(item.Error, "guard") || plan.Report.Complete {
 		t.Errorf("got %+v", item)
 	}
 }

@@ -1,8 +1,6 @@
 package sweep_test
 
 import (
-	"context"
-	"fmt"
 	"slices"
 	"testing"
 	"time"
@@ -11,113 +9,121 @@ import (
 
 	"github.com/lifecycle-reaper/reaper/lifecycle"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/report"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 )
-
-// check runs a property, and fails if its histories seldom came to what it is about.
-func check(t *testing.T, property func(t *rapid.T, w *world, reached func())) {
-	t.Parallel()
-	const enough = 30
-	cases := 0
-	rapid.Check(t, func(t *rapid.T) { property(t, drawWorld(t), func() { cases++ }) })
-	if cases < enough {
-		t.Errorf("only %d cases were reached", cases)
-	}
-}
 
 func closesForInactivity(s *subject, write lifecycle.Write) bool {
 	return stepOf(write) == "close" || write.Op == lifecycle.OpClose && !s.askedToClose
 }
 
-// rule finds the item's rule by the selectors' own tests.
-func (w *world) rule(s *subject) lifecycle.Rule {
-	if i := slices.IndexFunc(w.rules, func(match selector) bool { return match.fits(s) }); i >= 0 {
-		return w.policy.Rules[i]
+func putsMarkOn(write lifecycle.Write) bool {
+	return write.Op == lifecycle.OpAddLabels && slices.ContainsFunc(write.Labels, isMark)
+}
+
+func marks(write lifecycle.Write) bool {
+	return stepOf(write) == "stale" || stepOf(write) == "rotten" || putsMarkOn(write)
+}
+
+// checkWaits fails a close that comes before its time, and a first mark that does.
+func (w *world) checkWaits(s *subject, write lifecycle.Write, reached tally) {
+	idle := w.now.Sub(w.idleSince(s))
+	if marks(write) && !s.movedByHand && !slices.ContainsFunc(s.Labels, isMark) && s.noticed.Before(s.lastSign) {
+		reached["mark"]++
+		if wait := w.shortest(s, func(r rule) wait { return r.stale }); idle < wait {
+			w.t.Fatalf("#%d is marked after %v of %v", s.Number, idle, wait)
+		}
 	}
-	return w.policy.Default
+	if !closesForInactivity(s, write) {
+		return
+	}
+	reached["close"]++
+	promise, date := promised(s.notice)
+	wait := w.shortest(s, func(r rule) wait { return r.close })
+	if promise > wait {
+		reached["a promise that outlasts the policy"]++
+	}
+	silence := min(idle, w.now.Sub(s.noticed), w.now.Sub(s.lastOldPush), w.now.Sub(s.unlocked))
+	if s.noticed.IsZero() || silence < max(promise, wait) || w.now.Format(time.DateOnly) < date {
+		w.t.Fatalf("#%d is closed at %v, idle for %v, under a wait of %v. Its notice of %v:\n%s",
+			s.Number, w.now, idle, wait, s.noticed, s.notice)
+	}
 }
 
 func TestP1NoCloseWithoutANoticeAndItsWholeWaitInSilence(t *testing.T) {
-	check(t, func(t *rapid.T, w *world, reached func()) {
-		w.witness = func(s *subject, write lifecycle.Write) error {
-			if !closesForInactivity(s, write) {
-				return nil
-			}
-			reached()
-			wait := max(s.wait, time.Duration(w.rule(s).Close.After))
-			if s.noticed.IsZero() || w.now.Sub(s.noticed) < wait || w.now.Sub(s.lastSign) < wait {
-				t.Fatalf("#%d is closed at %v; its notice of %v and last sign of life of %v need %v", s.Number, w.now, s.noticed, s.lastSign, wait)
-			}
-			return nil
-		}
-		w.live(func() { w.run() })
+	subjects := []string{"mark", "close", "a promise that outlasts the policy"}
+	check(t, subjects, func(t *rapid.T, w *world, reached tally) {
+		w.witness = func(s *subject, write lifecycle.Write) { w.checkWaits(s, write, reached) }
+		w.live(t, func() { w.run() })
 	})
 }
 
 func TestP2FrozenExemptAndIgnoredItemsAreSpared(t *testing.T) {
-	check(t, func(t *rapid.T, w *world, reached func()) {
-		w.witness = func(s *subject, write lifecycle.Write) error {
-			marks := stepOf(write) == "stale" || stepOf(write) == "rotten" ||
-				write.Op == lifecycle.OpAddLabels && slices.ContainsFunc(write.Labels, w.policy.Marks)
-			if anyFits(w.ignore, s) || (marks || closesForInactivity(s, write)) && (s.frozen || anyFits(w.exempt, s)) {
+	check(t, []string{"frozen", "exempt", "ignored"}, func(t *rapid.T, w *world, reached tally) {
+		w.witness = func(s *subject, write lifecycle.Write) {
+			advances := marks(write) || closesForInactivity(s, write)
+			disturbs := advances || stepOf(write) == "remind" || write.Op == lifecycle.OpLock
+			// A reminder is finished even if its own labels have made the item one to ignore.
+			finishes := write.Op != lifecycle.OpComment && len(s.posted) > 0 && isReminder(s.posted[len(s.posted)-1])
+			if w.ignores(s) && !finishes || advances && w.exempts(s) || disturbs && s.frozen {
 				t.Fatalf("#%d is not spared %+v", s.Number, write)
 			}
-			return nil
 		}
-		w.live(func() {
+		w.live(t, func() {
 			w.run()
-			if slices.ContainsFunc(w.subjects, func(s *subject) bool { return s.frozen || anyFits(w.exempt, s) }) {
-				reached()
+			for _, s := range w.subjects {
+				reached["frozen"] += either(s.frozen, 1, 0)
+				reached["exempt"] += either(w.exempts(s), 1, 0)
+				reached["ignored"] += either(w.ignores(s), 1, 0)
 			}
 		})
 	})
+}
+
+func isReminder(body string) bool {
+	step, _ := announced(body)
+	return step == "remind"
 }
 
 func TestP3ARunMovesAnItemOneStepAtMost(t *testing.T) {
-	check(t, func(t *rapid.T, w *world, reached func()) {
-		w.live(func() {
-			steps := map[int][]string{}
-			w.witness = func(s *subject, write lifecycle.Write) error {
-				step, rule := stepOf(write), w.rule(s)
-				if step == "" {
-					return nil
-				}
-				reached()
-				steps[s.Number] = append(steps[s.Number], step)
-				return checkStepFollows(t, s, step, rule, steps[s.Number])
+	check(t, []string{"stale", "rotten", "close", "remind", "lock"}, func(t *rapid.T, w *world, reached tally) {
+		w.witness = func(s *subject, write lifecycle.Write) {
+			step := stepOf(write)
+			if step == "" {
+				return
 			}
-			w.run()
-		})
-	})
-}
-
-func checkStepFollows(t *rapid.T, s *subject, step string, rule lifecycle.Rule, inThisRun []string) error {
-	earlier := ""
-	for _, body := range s.posted {
-		if announced := stepOf(lifecycle.Write{Op: lifecycle.OpComment, Body: body}); announced == "stale" || announced == "rotten" {
-			earlier = announced
+			reached[step]++
+			had := func(step string) bool {
+				return slices.ContainsFunc(s.posted, func(body string) bool {
+					earlier, _ := announced(body)
+					return earlier == step
+				})
+			}
+			second := slices.ContainsFunc(w.written, func(earlier written) bool {
+				return earlier.number == s.Number &&
+					(earlier.Op == lifecycle.OpComment || earlier.Op == lifecycle.OpClose)
+			})
+			skips := w.shortest(s, func(r rule) wait { return r.rotten }) == 0
+			if second || step == "rotten" && !had("stale") && !s.movedByHand ||
+				step == "close" && !had("rotten") && !skips {
+				t.Fatalf("#%d gets the step %s after %v in this run, and these comments: %q",
+					s.Number, step, w.written, s.posted)
+			}
 		}
-	}
-	movedByHand := slices.ContainsFunc(s.Events, func(e lifecycle.Event) bool {
-		return e.Actor != reaper && e.Actor != prow && (e.Name == "lifecycle/rotten" || !e.Text.IsZero())
+		w.live(t, func() { w.run() })
 	})
-	if len(inThisRun) > 1 || step == "rotten" && earlier == "" && !movedByHand ||
-		step == "close" && earlier != "rotten" && (earlier != "stale" || !rule.SkipRotten) {
-		t.Fatalf("#%d goes from %q through %v", s.Number, earlier, inThisRun)
-	}
-	return nil
 }
 
 func TestP4ASecondRunWritesNothing(t *testing.T) {
-	check(t, func(t *rapid.T, w *world, reached func()) {
-		w.live(func() {
-			if w.run(); len(w.written) > 0 {
-				reached()
+	check(t, []string{"comment", "close", "lock", "hide-comment"}, func(t *rapid.T, w *world, reached tally) {
+		w.live(t, func() {
+			w.run()
+			for _, write := range w.written {
+				reached[string(write.Op)]++
 			}
-			if rapid.Bool().Draw(t, "Prow is quick") {
+			if oneIn(t, 2, "Prow is quick") {
 				w.prowAnswers(true)
 			}
-			if w.run(); len(w.written) > 0 {
+			w.run()
+			if len(w.written) > 0 {
 				t.Fatalf("the second run wrote %v", w.written)
 			}
 		})
@@ -125,101 +131,67 @@ func TestP4ASecondRunWritesNothing(t *testing.T) {
 }
 
 func TestP5ABrokenRunEndsAsAnUnbrokenOneWould(t *testing.T) {
-	check(t, func(t *rapid.T, w *world, reached func()) {
-		w.live(func() {
+	subjects := []string{"add-labels", "comment", "close", "delete-branch", "lock", "unassign", "hide-comment"}
+	check(t, subjects, func(t *rapid.T, w *world, reached tally) {
+		w.live(t, func() {
 			before := w.clone()
 			w.run()
-			for at := range w.written {
-				for _, made := range []bool{false, true} {
-					for _, fault := range []error{sweep.ErrStop, sweep.ErrUncertain} {
-						reached()
-						broken := before.clone()
-						broken.breakWrite(at, made, fault)
-						r := broken.run()
-						if sweep.Fatal(fault) {
-							r = broken.run()
-						}
-						if broken.state() != w.state() || !r.Complete || r.Totals().Statuses[report.Changed] > 0 {
-							t.Fatalf("after %q at write %d (made: %v):\n%swant:\n%s%+v", fault, at, made, broken.state(), w.state(), r.Totals())
-						}
-					}
+			want := w.state()
+			for at, write := range w.written {
+				reached[string(write.Op)]++
+				broken, f := before.clone(), pick(t, "fault", faults...)
+				broken.breakWrite(at, f)
+				r := broken.run()
+				if !f.passes() {
+					r = broken.run()
+				}
+				if broken.state() != want || !r.Complete || r.Totals().Statuses[report.Changed] > 0 {
+					t.Fatalf("after %+v at %v:\n%swant:\n%s%+v", f, write, broken.state(), want, r.Totals())
 				}
 			}
 		})
 	})
 }
 
-// breakWrite makes one write fail, before or after it is made.
-func (w *world) breakWrite(at int, made bool, fault error) {
-	hook := func() error {
-		if at--; at == -1 {
-			return fault
-		}
-		return nil
-	}
-	if made {
-		w.aftermath = hook
-	} else {
-		w.witness = func(*subject, lifecycle.Write) error { return hook() }
-	}
-}
-
 func TestP6APlanListsExactlyWhatARunDoes(t *testing.T) {
-	check(t, func(t *rapid.T, w *world, reached func()) {
-		w.limit = pick(t, "limit", "unlimited", "1", "0")
-		w.policy = w.drawPolicy(t)
-		w.live(func() {
+	check(t, []string{"planned", "deferred"}, func(t *rapid.T, w *world, reached tally) {
+		w.limit = pick(t, "limit", "unlimited", "1", "1", "0")
+		w.adopt(w.terms)
+		w.live(t, func() {
 			before := w.state()
 			var planned []string
 			for _, item := range w.plan().Report.Items {
-				for _, write := range item.Writes {
-					if item.Status == report.Planned {
-						reached()
-						planned = append(planned, fmt.Sprint(item.Number, write.Op, write.Labels))
-					}
+				reached[string(item.Status)]++
+				if item.Status == report.Planned {
+					planned = append(planned, listed(item)...)
 				}
 			}
 			if w.state() != before {
 				t.Fatal("the plan wrote")
 			}
-			if w.run(); !slices.Equal(w.written, planned) {
-				t.Fatalf("planned %v, and did %v", planned, w.written)
+			w.run()
+			if did := w.made(func(written) bool { return true }); !slices.Equal(did, planned) {
+				t.Fatalf("planned %v, and did %v", planned, did)
 			}
 		})
 	})
 }
 
-func TestP7NoWriteIsMadeThatTheItemNoLongerCallsFor(t *testing.T) {
-	check(t, func(t *rapid.T, w *world, reached func()) {
-		w.live(func() {
-			plan := w.plan()
-			listed := map[int][]lifecycle.Write{}
-			decide := func(s *subject) []lifecycle.Write {
-				policy := *w.policy
-				policy.Self = reaper.String()
-				return policy.Decide(*s.Item, w.now).Writes
-			}
-			for _, s := range w.subjects {
-				listed[s.Number] = decide(s)
-			}
-			if rapid.Bool().Draw(t, "someone acts after the listing") {
-				w.someoneActs()
-			}
-			waits := 2
-			w.witness = func(s *subject, write lifecycle.Write) error {
-				if !slices.ContainsFunc(decide(s), write.Same) || !slices.ContainsFunc(listed[s.Number], write.Same) {
-					t.Fatalf("#%d gets %+v, but calls for %+v, and was listed with %+v", s.Number, write, decide(s), listed[s.Number])
-				}
-				if waits > 0 && pick(t, "rate limit", false, false, true) {
-					waits, w.now = waits-1, w.now.Add(time.Minute)
-					w.do(s, drawDeed(t, s))
-					return sweep.ErrWaited
-				}
-				return nil
-			}
-			if plan.Apply(context.Background(), w); plan.Report.Totals().Statuses[report.Changed] > 0 {
-				reached()
-			}
-		})
-	})
+// listed returns an item's writes in a report.
+func listed(item *report.Item) (writes []string) {
+	for _, w := range item.Writes {
+		write := lifecycle.Write{Op: w.Op, Labels: w.Labels, Assignees: w.Assignees}
+		writes = append(writes, written{item.Number, write}.String())
+	}
+	return writes
+}
+
+// made returns some of the latest run's writes, in the form of [listed].
+func (w *world) made(wanted func(written) bool) (writes []string) {
+	for _, write := range w.written {
+		if wanted(write) {
+			writes = append(writes, write.String())
+		}
+	}
+	return writes
 }

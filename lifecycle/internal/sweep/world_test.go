@@ -2,8 +2,10 @@ package sweep_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
-	"regexp"
+	"hash/crc32"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,128 +17,185 @@ import (
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/report"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/snapshot"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/target"
 )
-
-// A subject is an item, and what a bystander has noted about it without the rules' help.
-type subject struct {
-	*lifecycle.Item
-	posted []string // the reaper's comments
-
-	lastSign      time.Time // of life, of a kind that counts
-	noticed       time.Time
-	wait          time.Duration
-	askedOfAuthor bool
-	askedToClose  bool
-	frozen        bool
-}
 
 // A world is a tracker that lists only tails, as GitHub does, and shows each write to a witness.
 type world struct {
 	snapshot.Memory
 	terms
-	t        *rapid.T
+	t        rapid.TB
 	policy   *lifecycle.Policy
+	earlier  []terms // to roll back to
+	scope    target.Scope
 	now      time.Time
 	tail     int
 	subjects []*subject
-	forProw  []func()
+	forProw  []prowCommand
 
-	// witness sees each write before it is made. An error takes the write's place.
-	witness func(*subject, lifecycle.Write) error
-	// aftermath may turn a write that was made into an error.
-	aftermath func() error
-	written   []string
+	// witness sees each write that is made, and the subject as the reaper had to know it.
+	witness func(*subject, lifecycle.Write)
+	// meddle, if set, is called before each request about an item. What it returns becomes of a write.
+	meddle  func(s *subject, writing bool) fault
+	written []written // by the latest run
+}
+
+type written struct {
+	number int
+	lifecycle.Write
+}
+
+func (w written) String() string { return fmt.Sprint(w.number, w.Op, w.Labels, w.Assignees) }
+
+// A fault is what becomes of a write. The zero fault makes it, and says so.
+type fault struct {
+	err  error
+	made bool
+}
+
+var faults = []fault{
+	{errors.New("it is refused"), false},
+	{sweep.ErrUncertain, true},
+	{sweep.ErrUncertain, false},
+	{sweep.ErrWaited, false},
+	{sweep.ErrStop, true},
+	{sweep.ErrStop, false},
+}
+
+// passes reports whether the run itself goes on to finish the step.
+func (f fault) passes() bool {
+	return errors.Is(f.err, sweep.ErrUncertain) || errors.Is(f.err, sweep.ErrWaited)
+}
+
+func newWorld(t rapid.TB) *world {
+	w := &world{t: t, now: time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC), tail: 10}
+	w.Self, w.Now, w.Files = reaper, func() time.Time { return w.now }, map[string]string{}
+	return w
 }
 
 func drawWorld(t *rapid.T) *world {
-	w := &world{t: t, terms: drawTerms(t), now: time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC), tail: pick(t, "tail", 1, 3, 10)}
-	w.Self, w.Now, w.policy = reaper, func() time.Time { return w.now }, w.drawPolicy(t)
+	w := newWorld(t)
+	w.tail = pick(t, "tail", 1, 3, 10)
+	w.adopt(drawTerms(t))
 	for range pick(t, "items", 1, 2, 3) {
-		w.open(pick(t, "kind", lifecycle.Issue, lifecycle.PullRequest)).Upvotes = pick(t, "upvotes", 0, 0, 7)
+		s := w.open("acme/app", pick(t, "kind", lifecycle.Issue, lifecycle.PullRequest))
+		s.Upvotes = pick(t, "upvotes", 0, 0, 7)
+		if oneIn(t, 3, "triaged") {
+			w.do(s, pick(t, "triage",
+				deed{maintainer, lifecycle.Labeled, "keep", "triage"},
+				deed{maintainer, lifecycle.Labeled, "bug", "triage"},
+				deed{maintainer, lifecycle.Assigned, "bo", "triage"}))
+		}
 	}
 	return w
 }
 
-func (w *world) open(kind lifecycle.Kind) *subject {
-	number := len(w.Items) + 1
-	item := &lifecycle.Item{ID: strconv.Itoa(number), Repo: "acme/app", Number: number, Kind: kind, Author: author, CreatedAt: w.now, UpdatedAt: w.now}
-	if kind == lifecycle.PullRequest {
-		item.Head = "aaaaaaaaaaaa"
+func (w *world) adopt(c terms) {
+	central, own := c.yaml()
+	w.t.Logf("policy %s %s", central, own)
+	w.terms, w.policy, w.Files["acme/app"] = c, parsePolicy(w.t, central), own
+	if w.policy.ForRepo != nil {
+		w.policy.ForRepo = remembered(w.policy.ForRepo)
 	}
-	w.Items, w.subjects = append(w.Items, item), append(w.subjects, &subject{Item: item})
-	return w.subjects[number-1]
+	for _, s := range w.subjects {
+		s.lastSaid = ""
+	}
 }
 
+type forRepo = func(repo, fileName, text string) (*lifecycle.Policy, error)
+
+// remembered spares each run the parsing of layers that have not changed, which would take most of the time.
+func remembered(parse forRepo) forRepo {
+	known := map[[2]string]*lifecycle.Policy{}
+	return func(repo, fileName, text string) (_ *lifecycle.Policy, err error) {
+		key := [2]string{repo, text}
+		if known[key] == nil {
+			known[key], err = parse(repo, fileName, text)
+		}
+		return known[key], err
+	}
+}
+
+func (w *world) open(repo string, kind lifecycle.Kind) *subject {
+	number := len(w.Items) + 1
+	s := &subject{lastSign: w.now, Item: lifecycle.Item{
+		ID: strconv.Itoa(number), Repo: repo, Number: number, Kind: kind, Author: author,
+		CreatedAt: w.now, UpdatedAt: w.now, Head: either(kind == lifecycle.PullRequest, "aaaaaaaaaaaa", ""),
+	}}
+	w.Items, w.subjects = append(w.Items, &s.Item), append(w.subjects, s)
+	return s
+}
+
+// clone returns a world that goes its own way from here, with no witness.
 func (w *world) clone() *world {
 	c := *w
-	c.Now, c.Items, c.subjects, c.forProw = func() time.Time { return c.now }, nil, nil, nil
+	c.Now, c.Items, c.subjects, c.witness = func() time.Time { return c.now }, nil, nil, nil
+	c.Files, c.forProw = maps.Clone(w.Files), slices.Clone(w.forProw)
 	for _, s := range w.subjects {
-		item, twin := *s.Item, *s
-		item.Events, twin.Item, twin.posted = slices.Clone(item.Events), &item, slices.Clone(s.posted)
-		c.Items, c.subjects = append(c.Items, &item), append(c.subjects, &twin)
+		twin := s.copy()
+		twin.Events, twin.posted, twin.changes = slices.Clone(s.Events), slices.Clone(s.posted), slices.Clone(s.changes)
+		c.Items, c.subjects = append(c.Items, &twin.Item), append(c.subjects, twin)
 	}
 	return &c
 }
 
-// live draws a history. It calls run wherever the reaper is to run.
-func (w *world) live(run func()) {
-	for range rapid.IntRange(4, 16).Draw(w.t, "rounds") {
-		for range pick(w.t, "deeds", 0, 0, 0, 1, 1, 3) {
-			w.now = w.now.Add(pick(w.t, "pause", time.Minute, 2*time.Hour, day))
-			w.someoneActs()
+func (w *world) pass(d time.Duration) { w.now = w.now.Add(d) }
+
+// live draws a history. Some of its runs are rough. In place of each other one, it calls run.
+func (w *world) live(t *rapid.T, run func()) {
+	for range rapid.IntRange(6, 16).Draw(t, "rounds") {
+		for range pick(t, "deeds", 0, 0, 0, 1, 1, 3) {
+			w.pass(pick(t, "pause", time.Minute, 2*time.Hour, day))
+			w.someoneActs(t, pick(t, "item", w.subjects...))
+			w.prowAnswers(!oneIn(t, 8, "Prow is down"))
 		}
-		if pick(w.t, "new waits", false, false, false, false, false, true) {
-			w.policy = w.drawPolicy(w.t)
+		if oneIn(t, 6, "the policy changes") {
+			w.earlier = append(w.earlier, w.terms)
+			w.adopt(either(oneIn(t, 3, "back"), pick(t, "to", w.earlier...), w.revised(t)))
 		}
-		w.now = w.now.Add(pick(w.t, "gap", 5*day, 12*day, time.Hour, 2*day, 5*day-time.Second, 10*day, 60*day))
-		run()
-		w.prowAnswers(pick(w.t, "Prow answers", true, true, true, false))
+		w.pass(pick(t, "gap", 5*day, 12*day, time.Hour, 2*day, 5*day-time.Second, 10*day, 60*day))
+		if oneIn(t, 4, "rough") {
+			w.roughly(t, w.run)
+		} else {
+			run()
+		}
+		w.prowAnswers(!oneIn(t, 8, "Prow is down"))
 	}
 }
 
-func (w *world) someoneActs() {
-	s := w.subjects[rapid.IntRange(0, len(w.subjects)-1).Draw(w.t, "item")]
-	w.do(s, drawDeed(w.t, s))
+func (w *world) someoneActs(t *rapid.T, s *subject) { w.do(s, drawDeed(t, s)) }
+
+// roughly runs while people act between any two requests, and writes fail in every way.
+func (w *world) roughly(t *rapid.T, run func() *report.Report) *report.Report {
+	defer func() { w.meddle = nil }()
+	w.meddle = func(s *subject, writing bool) (f fault) {
+		if writing && oneIn(t, 4, "a write fails") {
+			f = pick(t, "fault", faults...)
+		}
+		w.pass(either(errors.Is(f.err, sweep.ErrWaited), 10*time.Minute, time.Second))
+		if oneIn(t, 5, "someone acts") {
+			w.someoneActs(t, s)
+			w.pass(time.Second)
+		}
+		return f
+	}
+	return run()
 }
 
-func (w *world) do(s *subject, d deed) {
-	w.t.Logf("%s #%d %s %s %q", w.now.Format(time.DateTime), s.Number, d.who, d.what, d.text)
-	e := lifecycle.Event{Type: d.what, At: w.now, Actor: d.who, Name: d.text}
-	speaks := d.kind == "comment" || d.kind == "review"
-	if speaks {
-		e.Name, e.Text = "", lifecycle.ParseText(d.text)
-	}
-	// A commit made long ago is invisible but for the head, which only a notice remembers.
-	unseen := d.text == "made long ago"
-	if d.kind == "push" {
-		s.Head = fmt.Sprintf("%012d", len(s.Events))
-	}
-	if unseen {
-		e.At, s.UpdatedAt = s.CreatedAt, w.now
-	}
-	s.Apply(e)
-
-	if slices.Contains(w.activity, d.kind) && (d.kind == "push" || d.who != robot) || d.what == lifecycle.Reopened || d.what == lifecycle.Unlocked {
-		s.lastSign = w.now
-	}
-	bare := strings.HasPrefix(d.text, "/")
-	if d.kind == "push" && !unseen || speaks && (d.who == author || d.who == maintainer && !bare) {
-		s.askedOfAuthor = d.kind != "push" && d.who == maintainer && d.what != lifecycle.Approved
-	}
-	switch {
-	case d.text == "/close":
-		s.askedToClose = true
-	case d.text == "/lifecycle frozen" && !w.prow, d.text == lifecycle.FrozenLabel && d.what == lifecycle.Labeled:
-		s.frozen = w.freeze
-	case d.text == "/remove-lifecycle frozen", d.text == lifecycle.FrozenLabel:
-		s.frozen = false
+// breakWrite makes the write of that index fail.
+func (w *world) breakWrite(at int, f fault) {
+	w.meddle = func(_ *subject, writing bool) fault {
+		at -= either(writing, 1, 0)
+		return either(writing && at == -1, f, fault{})
 	}
 }
 
 func (w *world) List(ctx context.Context, q sweep.Query, sink sweep.Sink) error {
 	deliver := sink.Item
 	sink.Item = func(item lifecycle.Item) {
-		item.Events = slices.DeleteFunc(item.Events, func(e lifecycle.Event) bool { return e.Type == lifecycle.Replied })
+		item.Events = slices.DeleteFunc(item.Events, func(e lifecycle.Event) bool {
+			return e.Type == lifecycle.Replied
+		})
 		if cut := len(item.Events) - w.tail; cut > 0 {
 			item.Events, item.Horizon = item.Events[cut:], item.Events[cut].At
 		}
@@ -146,101 +205,86 @@ func (w *world) List(ctx context.Context, q sweep.Query, sink sweep.Sink) error 
 	return w.Memory.List(ctx, q, sink)
 }
 
-var markerLine = regexp.MustCompile(`<!-- reaper:v1 step=(\w+)(?: wait=(\w+) close=(\w+))?.* -->$`)
-
-// stepOf returns the step that a write announces, or "".
-func stepOf(write lifecycle.Write) string {
-	if m := markerLine.FindStringSubmatch(write.Body); m != nil && write.Op == lifecycle.OpComment {
-		return m[1]
+func (w *world) Reread(ctx context.Context, key sweep.Key, writes int) (lifecycle.Item, error) {
+	number, _ := strconv.Atoi(key.ID)
+	s := w.subjects[number-1]
+	if w.meddle != nil {
+		w.meddle(s, false)
 	}
-	return ""
+	s.read, s.settled = s.copy(), s.copy()
+	return w.Memory.Reread(ctx, key, writes)
 }
 
-func (w *world) Write(ctx context.Context, item lifecycle.Item, writes []lifecycle.Write) (made []lifecycle.Write, err error) {
+func (w *world) Write(ctx context.Context, item lifecycle.Item, writes []lifecycle.Write) ([]lifecycle.Write, error) {
 	s := w.subjects[item.Number-1]
-	for _, write := range writes {
-		if w.witness != nil {
-			if err := w.witness(s, write); err != nil {
-				return made, err
-			}
+	for i, write := range writes {
+		var f fault
+		if w.meddle != nil {
+			f = w.meddle(s, true)
 		}
-		w.t.Logf("%s #%d reaper: %s %v %s", w.now.Format(time.DateTime), s.Number, write.Op, write.Labels, markerLine.FindString(write.Body))
-		if _, err := w.Memory.Write(ctx, item, []lifecycle.Write{write}); err != nil {
-			return made, err
+		if f.err == nil || f.made {
+			w.perform(ctx, s, write)
 		}
-		w.note(s, write)
-		if w.aftermath != nil {
-			if err := w.aftermath(); err != nil {
-				return made, err
-			}
+		if f.err != nil {
+			w.t.Logf("#%d %s: %v", s.Number, write.Op, f.err)
+			s.read, s.settled = s.copy(), s.copy()
+			return writes[:i], f.err
 		}
-		made = append(made, write)
 	}
-	return made, nil
+	return writes, nil
 }
 
-func (w *world) note(s *subject, write lifecycle.Write) {
-	w.written = append(w.written, fmt.Sprint(s.Number, write.Op, write.Labels))
-	if write.Op != lifecycle.OpComment {
-		return
+func (w *world) perform(ctx context.Context, s *subject, write lifecycle.Write) {
+	w.t.Logf("%s reaper: %v %s", w.now.Format(time.DateTime), written{s.Number, write}, lastLine(write.Body))
+	if w.witness != nil {
+		// These three get a read of their own, so they must know all that came before the last write.
+		final := write.Op == lifecycle.OpClose || write.Op == lifecycle.OpDeleteBranch || write.Op == lifecycle.OpLock
+		w.witness(either(final, s.settled, s.read), write)
 	}
-	s.posted = append(s.posted, write.Body)
-	if m := markerLine.FindStringSubmatch(write.Body); m[2] != "" {
-		closes, _ := lifecycle.ParseWait(m[3])
-		s.noticed, s.wait = w.now, time.Duration(closes)
+	before := s.copy()
+	if _, err := w.Memory.Write(ctx, s.Item, []lifecycle.Write{write}); err != nil {
+		w.t.Fatal(err)
 	}
-	for line := range strings.SplitSeq(write.Body, "\n") {
-		if w.prow && strings.HasPrefix(line, "/") {
-			w.forProw = append(w.forProw, func() { w.obeyAsProw(s, line) })
-		}
-	}
+	w.noteWrite(before, s, write)
+	s.settled = s.copy()
 }
 
-func (w *world) prowAnswers(does bool) {
-	for _, answer := range w.forProw {
-		if does {
-			answer()
-		}
-	}
-	w.forProw = nil
-}
+func (w *world) sweep() sweep.Sweep { return sweep.Sweep{Policy: w.policy, Scope: w.scope, Now: w.Now} }
 
-func (w *world) obeyAsProw(s *subject, line string) {
-	act := func(what lifecycle.EventType, label string) {
-		if label == "" || s.HasLabel(label) == (what == lifecycle.Unlabeled) {
-			w.t.Logf("#%d Prow: %s %s", s.Number, what, label)
-			s.Apply(lifecycle.Event{Type: what, At: w.now, Actor: prow, Name: label})
-		}
-	}
-	switch command, stage, _ := strings.Cut(line, " "); command {
-	case "/lifecycle":
-		act(lifecycle.Unlabeled, "lifecycle/"+map[string]string{"stale": "rotten", "rotten": "stale"}[stage])
-		act(lifecycle.Labeled, "lifecycle/"+stage)
-	case "/remove-lifecycle":
-		act(lifecycle.Unlabeled, "lifecycle/"+stage)
-	case "/close":
-		act(lifecycle.WasClosed, "")
-	case "/reopen":
-		act(lifecycle.Reopened, "")
-	}
-}
+func (w *world) plan() *sweep.Plan { return w.sweep().Plan(context.Background(), w) }
 
-func (w *world) plan() *sweep.Plan {
-	return sweep.Sweep{Policy: w.policy, Now: w.Now}.Plan(context.Background(), w)
-}
+func (w *world) run() *report.Report { return w.apply(w.plan()) }
 
-func (w *world) run() *report.Report {
+// apply also sees to it that the guard never fires, in any property.
+func (w *world) apply(p *sweep.Plan) *report.Report {
 	w.written = nil
-	p := w.plan()
 	p.Apply(context.Background(), w)
+	for _, item := range p.Report.Items {
+		if strings.Contains(item.Error, "guard") {
+			w.t.Fatalf("#%d: %s", item.Number, item.Error)
+		}
+	}
 	return p.Report
 }
 
-// state is all that people can see of the items.
-func (w *world) state() string {
-	var state strings.Builder
+// looks is what a list of items shows of one.
+func (s *subject) looks() string {
+	return fmt.Sprintf("#%d closed=%v locked=%v %v %v",
+		s.Number, s.Closed, s.Locked, slices.Sorted(slices.Values(s.Labels)), s.Assignees)
+}
+
+// fingerprint keeps a comment short in a failure's message.
+func fingerprint(body string) string {
+	return fmt.Sprint(crc32.ChecksumIEEE([]byte(body)), lastLine(body))
+}
+
+// state is all that people can see of the items of acme/app.
+func (w *world) state() (state string) {
 	for _, s := range w.subjects {
-		fmt.Fprintf(&state, "#%d closed=%v %v %q\n", s.Number, s.Closed, slices.Sorted(slices.Values(s.Labels)), s.posted)
+		hidden := slices.DeleteFunc(slices.Clone(s.Events), func(e lifecycle.Event) bool { return !e.Hidden })
+		if s.Repo == "acme/app" {
+			state += fmt.Sprintln(s.looks(), s.BranchKept, len(hidden), list(s.posted, fingerprint))
+		}
 	}
-	return state.String()
+	return state
 }

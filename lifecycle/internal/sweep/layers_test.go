@@ -1,0 +1,54 @@
+package sweep_test
+
+import (
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle"
+)
+
+// neighboursFiles are what the team next door may write. The last four are wrong.
+var neighboursFiles = []string{
+	"ignore: [{}]",
+	"exempt: [{}]",
+	"{bots: [ana, bo, maint], activity: [], freeze: false, commands: {save: []}}",
+	"rules: [{match: {}, stale: {after: 1h, label: keep}, rotten: skip, close: 1h}]",
+	"{hide-old-notices: true, reminders: [{name: ping, after: 1h, message: Hi., add-labels: [bug]}]}",
+	"per-repo: {acme/app: {stale: 1h}}",
+	"limit: 0",
+	"mode: prow",
+	"stale: [",
+}
+
+func TestNoRepositorysFileChangesWhatHappensInAnother(t *testing.T) {
+	check(t, []string{"a right file", "a wrong file"}, func(t *rapid.T, w *world, reached tally) {
+		w.layer = pick(t, "layer", "per-repo", "repo-file")
+		w.adopt(w.terms)
+		w.open("acme/lib", lifecycle.Issue)
+		if last := len(w.Items) - 1; oneIn(t, 2, "it is listed first") {
+			w.open("acme/lib", lifecycle.PullRequest)
+			w.Items[0], w.Items[last] = w.Items[last], w.Items[0]
+		}
+		w.live(t, func() {
+			if !oneIn(t, 3, "compared") {
+				w.run()
+				return
+			}
+			// The twin has the same terms for acme/app in one flat file, and no repository's file is read.
+			flat := w.clone()
+			flat.layer = "top"
+			flat.adopt(flat.terms)
+			flat.run()
+			w.Files["acme/lib"] = pick(t, "file", neighboursFiles...)
+			w.adopt(w.terms) // so that both files are parsed in this run
+			r := w.run()
+			if w.state() != flat.state() {
+				t.Fatalf("beside %q:\n%swant:\n%s", w.Files["acme/lib"], w.state(), flat.state())
+			}
+			if len(w.made(func(write written) bool { return w.subjects[write.number-1].Repo == "acme/app" })) > 0 {
+				reached[either(r.Complete, "a right file", "a wrong file")]++
+			}
+		})
+	})
+}

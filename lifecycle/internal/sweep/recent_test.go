@@ -1,0 +1,53 @@
+package sweep_test
+
+import (
+	"context"
+	"testing"
+	"time"
+
+	"pgregory.net/rapid"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/report"
+)
+
+func TestRecentSweepsNeverHastenACloseOrDoubleAComment(t *testing.T) {
+	check(t, []string{"close", "an answer", "an answer in words"}, func(t *rapid.T, w *world, reached tally) {
+		answering := false
+		w.witness = func(s *subject, write lifecycle.Write) {
+			w.checkWaits(s, write, reached)
+			step, name := announced(write.Body)
+			if stepOf(write) != "" && s.lastSaid == step+name {
+				t.Fatalf("#%d gets this again: %s", s.Number, write.Body)
+			}
+			if !answering {
+				return
+			}
+			reached[either(step == "", "an answer", "an answer in words")]++
+			if closesForInactivity(s, write) || step == "remind" || step == "lock" || write.Op == lifecycle.OpLock {
+				t.Fatalf("a recent sweep gives #%d %+v, for idleness", s.Number, write)
+			}
+		}
+		answer := func() *report.Report {
+			s := w.sweep()
+			s.Recent, answering = pick(t, "recent", time.Hour, 7*day, 100*day), true
+			defer func() { answering = false }()
+			return w.apply(s.Plan(context.Background(), w))
+		}
+		w.live(t, func() {
+			answer()
+			w.prowAnswers(true)
+			w.run()
+			w.prowAnswers(true)
+			for range pick(t, "answers", 0, 1, 2) {
+				w.pass(pick(t, "pause", time.Minute, time.Hour, 2*day))
+				if oneIn(t, 2, "someone acts") {
+					w.someoneActs(t, pick(t, "item", w.subjects...))
+					w.prowAnswers(true)
+				}
+				w.roughly(t, answer)
+				w.prowAnswers(true)
+			}
+		})
+	})
+}

@@ -1,0 +1,68 @@
+package sweep_test
+
+import (
+	"slices"
+	"testing"
+	"time"
+
+	"pgregory.net/rapid"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle"
+)
+
+// checkReminder fails a reminder that is not due.
+func (w *world) checkReminder(s *subject, name string) {
+	r := w.reminders[slices.IndexFunc(w.reminders, func(r reminder) bool { return r.name == name })]
+	if s.Closed || s.Locked || s.frozen || !r.match.fits(s) || w.now.Sub(w.idleSince(s)) < r.after.length() {
+		w.t.Fatalf("%s gets the reminder %s, idle since %v", s.looks(), name, w.idleSince(s))
+	}
+}
+
+// runUntilQuiet runs at that interval, with nobody acting, until every wait is over.
+func (w *world) runUntilQuiet(interval time.Duration, run func()) {
+	const longestWait = 25 * day
+	for last := w.now; w.now.Sub(last) <= longestWait; w.pass(interval) {
+		run()
+		w.prowAnswers(true)
+		last = either(len(w.written) > 0, w.now, last)
+	}
+}
+
+func TestAReminderNeverBringsACloseForward(t *testing.T) {
+	const same, moved = "a close under the same rule", "a close under another rule"
+	check(t, []string{same, moved}, func(t *rapid.T, w *world, reached tally) {
+		w.reminders = slices.DeleteFunc(slices.Clone(reminders), func(reminder) bool { return oneIn(t, 3, "dropped") })
+		w.adopt(w.terms)
+		w.witness = func(s *subject, write lifecycle.Write) { w.checkWaits(s, write, tally{}) }
+		if oneIn(t, 3, "a past") {
+			w.live(t, func() { w.run() })
+		}
+		without, start := w.clone(), w.now
+		without.reminders = nil
+		without.adopt(without.terms)
+		for _, w := range []*world{without, w} {
+			w.runUntilQuiet(4*day, func() { w.run() })
+		}
+		for i, s := range w.subjects {
+			twin := without.subjects[i]
+			if !s.closedAt.After(start) || !slices.ContainsFunc(s.posted, isReminder) {
+				continue
+			}
+			restart := w.idleSince(s)
+			if !restart.After(without.idleSince(twin)) {
+				reached[same]++
+				if !twin.Closed || s.closedAt.Before(twin.closedAt) {
+					t.Fatalf("#%d is closed on %v, and without reminders on %v", s.Number, s.closedAt, twin.closedAt)
+				}
+				continue
+			}
+			reached[moved]++
+			r := w.rules[w.selections(s)[0].rule]
+			whole := r.stale.length() + r.rotten.length() + r.close.length()
+			if s.closedAt.Sub(restart) < whole {
+				t.Fatalf("#%d is closed on %v, though a reminder started %v on %v",
+					s.Number, s.closedAt, whole, restart)
+			}
+		}
+	})
+}

@@ -1,0 +1,140 @@
+package sweep_test
+
+import (
+	"slices"
+	"testing"
+	"time"
+
+	"pgregory.net/rapid"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/report"
+)
+
+// These properties are about runs during which people act and writes fail.
+
+func TestP7NoWriteIsMadeThatTheItemNoLongerCallsFor(t *testing.T) {
+	subjects := []string{"close", "delete-branch", "a branch is kept", "lock", "remind", "changed"}
+	check(t, subjects, func(t *rapid.T, w *world, reached tally) {
+		w.witness = func(s *subject, write lifecycle.Write) {
+			w.checkWaits(s, write, reached)
+			switch step, name := announced(write.Body); {
+			case write.Op == lifecycle.OpDeleteBranch:
+				reached["delete-branch"]++
+				if !w.deletes || !s.Closed || !s.closeNoticed || s.actedSince {
+					t.Fatalf("#%d loses its branch", s.Number)
+				}
+			case write.Op == lifecycle.OpLock, step == "lock":
+				reached["lock"]++
+				quiet := min(w.now.Sub(s.closedAt), w.now.Sub(s.lastSign), w.now.Sub(s.unlocked))
+				if !s.Closed || s.frozen || quiet < w.shortest(s, func(r rule) wait { return r.lock }) {
+					t.Fatalf("#%d is locked after %v", s.Number, quiet)
+				}
+			case step == "remind":
+				reached["remind"]++
+				w.checkReminder(s, name)
+			}
+		}
+		w.live(t, func() {
+			for _, item := range w.roughly(t, w.run).Items {
+				reached[string(item.Status)]++
+				if s := w.subjects[item.Number-1]; item.Action == lifecycle.Close && w.deletes && s.Head != "" {
+					reached["a branch is kept"] += either(s.actedSince, 1, 0)
+				}
+			}
+		})
+	})
+}
+
+func TestP8AReportHoldsOnlyWritesThatWereMadeAndNoneIsSkipped(t *testing.T) {
+	check(t, []string{"done", "failed"}, func(t *rapid.T, w *world, reached tally) {
+		w.live(t, func() {
+			plan, planned := w.plan(), map[int][]string{}
+			for _, item := range plan.Report.Items {
+				planned[item.Number] = listed(item)
+			}
+			r := w.roughly(t, func() *report.Report { return w.apply(plan) })
+			for _, item := range r.Items {
+				reached[string(item.Status)]++
+				made := w.made(func(write written) bool { return write.number == item.Number })
+				claimed := either(item.Status == report.Deferred, nil, listed(item))
+				// Only a run that is stopped leaves a write unsettled.
+				hides := len(claimed) < len(made) && plan.Stopped == nil
+				if !startsWith(planned[item.Number], made) || !startsWith(made, claimed) || hides {
+					t.Fatalf("planned %v, made %v, and reported %v as %s",
+						planned[item.Number], made, claimed, item.Status)
+				}
+			}
+		})
+	})
+}
+
+func startsWith(all, start []string) bool {
+	return len(start) <= len(all) && slices.Equal(all[:len(start)], start)
+}
+
+func TestAnActJustBeforeAWriteCountsAsOneJustAfterIt(t *testing.T) {
+	check(t, []string{"add-labels", "remove-labels", "comment", "close"}, func(t *rapid.T, w *world, reached tally) {
+		w.live(t, func() {
+			before := w.clone()
+			w.run()
+			if len(w.written) == 0 {
+				return
+			}
+			at := rapid.IntRange(0, len(w.written)-1).Draw(t, "write")
+			write := w.written[at]
+			if w.deletes && stepOf(write.Write) == "close" && !slices.Contains(w.activity, "comment") {
+				return // the later act also saves the branch, and that leaves the close itself to another run
+			}
+			reached[string(write.Op)]++
+			// Prow swaps labels for a freeze even where the policy turns freezing off.
+			freeze := either(w.prow && !w.freeze, "Any news?", "/lifecycle frozen")
+			d := says(pick(t, "who", author, newcomer),
+				pick(t, "words", "Any news?", "Any news?", freeze, "/remove-lifecycle stale", "/reopen"))
+			early, late := before.clone().cross(at, d, true), before.clone().cross(at, d, false)
+			if early != late {
+				t.Fatalf("%+v just before %v leads to\n%s, and just after it to\n%s", d, write, early, late)
+			}
+		})
+	})
+}
+
+// cross runs with a deed next to the write of that index, and returns how its item stands after the next run.
+func (w *world) cross(at int, d deed, early bool) string {
+	w.t.Logf("a deed crosses write %d; before it: %v", at, early)
+	var crossed *subject
+	done := false
+	act := func() {
+		if crossed != nil && !done {
+			w.do(crossed, d)
+			w.pass(time.Second)
+			done = true
+		}
+	}
+	w.meddle = func(s *subject, writing bool) fault {
+		w.pass(time.Second)
+		if writing && len(w.written) == at {
+			crossed = s
+		}
+		if early || len(w.written) > at {
+			act()
+		}
+		return fault{}
+	}
+	w.run()
+	if crossed == nil { // another step fell due in those seconds
+		return ""
+	}
+	w.pass(time.Second)
+	act()
+	w.meddle = nil
+	w.prowAnswers(true)
+	w.pass(10 * time.Minute)
+	w.run()
+	w.prowAnswers(true)
+	stands := crossed.copy()
+	stands.Labels = slices.DeleteFunc(slices.Clone(stands.Labels), func(label string) bool {
+		return !isMark(label) && label != lifecycle.FrozenLabel
+	})
+	return stands.looks()
+}

@@ -1,0 +1,211 @@
+package sweep_test
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle"
+)
+
+// A subject is an item, and what a bystander has noted about it without the rules' help.
+type subject struct {
+	lifecycle.Item
+	posted  []string // the reaper's comments
+	changes []change
+
+	lastSign      time.Time // of life, of a kind that counts
+	lastOldPush   time.Time // it counts only against a close
+	unlocked      time.Time // it restarts every wait but the first
+	askedOfAuthor bool
+	askedToClose  bool
+	movedByHand   bool // someone has set a stage, by label or by command
+	frozen        bool
+
+	noticed      time.Time // the latest stale or rotten notice since the item was last opened
+	notice       string
+	closeNoticed bool // there is a closing notice since that one
+	actedSince   bool // a person has acted since the closing notice
+	closedAt     time.Time
+	lastSaid     string // the step of the reaper's last comment, until anything else happens
+
+	// read is the subject as the reaper last had to read it. settled is the same, or as its last write left it.
+	read, settled *subject
+}
+
+// A change is one to a field that selectors test.
+type change struct {
+	at            time.Time
+	before, after *subject
+}
+
+// copy shares the history, so it serves only to be looked at.
+func (s *subject) copy() *subject {
+	c := *s
+	return &c
+}
+
+// idleSince returns the latest sign of life or change of rule.
+func (c terms) idleSince(s *subject) time.Time {
+	for _, change := range slices.Backward(s.changes) {
+		if change.at.After(s.lastSign) && c.restarts(change.before, change.after) {
+			return change.at
+		}
+	}
+	return s.lastSign
+}
+
+func (w *world) do(s *subject, d deed) {
+	w.t.Logf("%s #%d %s %s %q", w.now.Format(time.DateTime), s.Number, d.who, d.what, d.text)
+	before, e := s.copy(), lifecycle.Event{Type: d.what, At: w.now, Actor: d.who, Name: d.text}
+	speaks := d.kind == "comment" || d.kind == "review"
+	if speaks {
+		e.Name, e.Text = "", lifecycle.ParseText(d.text)
+		w.tellProw(s, d.who, d.text)
+	}
+	if d.kind == "push" {
+		s.Head = fmt.Sprintf("%012d", len(s.Events))
+	}
+	if d.text == oldCommit {
+		e.At, s.UpdatedAt = s.CreatedAt, w.now
+	}
+	s.Apply(e)
+
+	switch counts := slices.Contains(w.activity, d.kind) && d.byPerson(); {
+	case counts && d.text == oldCommit:
+		s.lastOldPush = w.now
+	case counts:
+		s.lastSign = w.now
+	case d.what == lifecycle.Unlocked:
+		s.unlocked = w.now
+	}
+	s.actedSince, s.lastSaid = s.actedSince || d.byPerson(), ""
+	bare := strings.HasPrefix(d.text, "/")
+	if d.kind == "push" && d.text != oldCommit || speaks && (d.who == author || d.who == maintainer && !bare) {
+		s.askedOfAuthor = d.kind != "push" && d.who == maintainer && d.what != lifecycle.Approved
+	}
+	maySave := w.save == "anyone" || w.save == "author" && d.who == author ||
+		w.save == "maintainers" && d.who == maintainer
+	switch {
+	case d.text == "/close":
+		s.askedToClose = true
+	case d.text == "/lifecycle frozen" && !w.prow && maySave,
+		d.text == lifecycle.FrozenLabel && d.what == lifecycle.Labeled:
+		s.frozen = w.freeze
+	case d.text == "/remove-lifecycle frozen", d.text == lifecycle.FrozenLabel:
+		s.frozen = false
+	case strings.HasPrefix(d.text, "/lifecycle "), isMark(d.text) && d.what == lifecycle.Labeled && d.who != prow:
+		s.movedByHand = true
+	}
+	w.noteFields(before, s)
+}
+
+// noteFields notes what a deed or a write has done to the item's own fields.
+func (w *world) noteFields(before, s *subject) {
+	switch {
+	case s.Closed && !before.Closed:
+		s.closedAt, s.askedToClose = w.now, false
+	case before.Closed && !s.Closed:
+		s.lastSign, s.noticed, s.closeNoticed, s.BranchID = w.now, time.Time{}, false, ""
+	case len(s.Labels) != len(before.Labels), len(s.Assignees) != len(before.Assignees),
+		s.Milestone != before.Milestone, s.Draft != before.Draft:
+		s.changes = append(s.changes, change{w.now, before, s.copy()})
+	}
+}
+
+var (
+	markerStep  = regexp.MustCompile(`^<!-- reaper:v1 step=(\w+)(?: name=(\w+))?`)
+	markerClose = regexp.MustCompile(` close=(\w+)`)
+	closingDay  = regexp.MustCompile(`closed on (\d{4}-\d\d-\d\d)`)
+)
+
+func lastLine(text string) string { return text[strings.LastIndexByte(text, '\n')+1:] }
+
+// announced returns the step that a comment announces, and a reminder's name.
+func announced(body string) (step, name string) {
+	if m := markerStep.FindStringSubmatch(lastLine(body)); m != nil {
+		return m[1], m[2]
+	}
+	return "", ""
+}
+
+// stepOf returns the step that a write announces, or "".
+func stepOf(write lifecycle.Write) string {
+	step, _ := announced(write.Body)
+	return either(write.Op == lifecycle.OpComment, step, "")
+}
+
+// promised returns the time to closing in a notice's marker, and the closing day in its words.
+func promised(notice string) (time.Duration, string) {
+	closes, date := markerClose.FindStringSubmatch(notice), closingDay.FindStringSubmatch(notice)
+	if closes == nil || date == nil {
+		return forever, ""
+	}
+	return wait(closes[1]).length(), date[1]
+}
+
+func (w *world) noteWrite(before, s *subject, write lifecycle.Write) {
+	w.written = append(w.written, written{s.Number, write})
+	w.noteFields(before, s)
+	s.lastSaid = ""
+	if write.Op != lifecycle.OpComment {
+		return
+	}
+	step, name := announced(write.Body)
+	s.posted, s.lastSaid = append(s.posted, write.Body), step+name
+	switch step {
+	case "stale", "rotten":
+		s.noticed, s.notice, s.closeNoticed = w.now, write.Body, false
+	case "close":
+		s.closeNoticed, s.actedSince = true, false
+	}
+	w.tellProw(s, reaper, write.Body)
+}
+
+// A prowCommand is one that Prow has yet to answer.
+type prowCommand struct {
+	number int
+	who    lifecycle.Actor
+	line   string
+}
+
+func (w *world) tellProw(s *subject, who lifecycle.Actor, text string) {
+	for line := range strings.SplitSeq(text, "\n") {
+		if w.prow && strings.HasPrefix(line, "/") {
+			w.forProw = append(w.forProw, prowCommand{s.Number, who, line})
+		}
+	}
+}
+
+func (w *world) prowAnswers(does bool) {
+	for _, c := range either(does, w.forProw, nil) {
+		w.obeyAsProw(w.subjects[c.number-1], c)
+	}
+	w.forProw = nil
+}
+
+func (w *world) obeyAsProw(s *subject, c prowCommand) {
+	label := func(stage string, on bool) {
+		if name := "lifecycle/" + stage; s.HasLabel(name) != on {
+			w.do(s, deed{prow, either(on, lifecycle.Labeled, lifecycle.Unlabeled), name, ""})
+		}
+	}
+	trusted := c.who == author || c.who == maintainer || c.who == reaper
+	switch command, stage, _ := strings.Cut(c.line, " "); {
+	case command == "/lifecycle" && (stage != "frozen" || s.Kind == lifecycle.Issue):
+		for _, other := range []string{"stale", "rotten", "frozen"} {
+			if other != stage {
+				label(other, false)
+			}
+		}
+		label(stage, true)
+	case command == "/remove-lifecycle" && stage != "":
+		label(stage, false)
+	case command == "/close" && trusted && !s.Closed:
+		w.do(s, deed{who: prow, what: lifecycle.WasClosed})
+	case command == "/reopen" && trusted && s.Closed:
+		w.do(s, deed{who: prow, what: lifecycle.Reopened})
+	}
+}

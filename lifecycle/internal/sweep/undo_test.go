@@ -1,0 +1,107 @@
+package sweep_test
+
+import (
+	"context"
+	"slices"
+	"testing"
+	"time"
+
+	"pgregory.net/rapid"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
+)
+
+func (w *world) undoSince(since time.Time) {
+	from, until := func(time.Time) time.Time { return since }, func(now time.Time) time.Time { return now }
+	w.apply(w.sweep().PlanUndoSince(context.Background(), w, from, until))
+}
+
+func TestUndoTakesBackARunThatWasKilledAnywhere(t *testing.T) {
+	subjects := []string{"stale", "rotten", "close", "remind", "lock", "revive"}
+	check(t, subjects, func(t *rapid.T, w *world, reached tally) {
+		w.live(t, func() {
+			before := w.clone()
+			r := w.run()
+			if len(w.written) == 0 {
+				return
+			}
+			t.Logf("the same run again, to be killed")
+			killed := before.clone()
+			killed.breakWrite(rapid.IntRange(0, len(w.written)).Draw(t, "write"), fault{sweep.ErrStop, true})
+			killed.run()
+			killed.meddle = nil
+			killed.prowAnswers(true)
+			after := killed.clone()
+			killed.pass(pick(t, "pause", time.Minute, time.Hour, 3*day))
+			killed.undoSince(before.now)
+			killed.prowAnswers(true)
+			for i, s := range killed.subjects {
+				var action lifecycle.Action
+				for _, item := range r.Items {
+					action = either(item.Number == s.Number, item.Action, action)
+				}
+				reached[string(action)]++
+				if why := w.whyNotUndone(action, before.subjects[i], after.subjects[i], s); why != "" {
+					t.Fatalf("%s after the undo of %s:\nbefore %s\nafter  %s\nundone %s",
+						why, action, before.subjects[i].looks(), after.subjects[i].looks(), s.looks())
+				}
+			}
+			killed.undoSince(before.now)
+			if len(killed.written) > 0 {
+				t.Fatalf("the second undo wrote %v", killed.written)
+			}
+			t.Logf("back to the unbroken run")
+		})
+	})
+}
+
+// whyNotUndone compares an item before a run, after it, and after the undo.
+func (w *world) whyNotUndone(action lifecycle.Action, before, after, undone *subject) string {
+	inCycle := action == lifecycle.MarkStale || action == lifecycle.MarkRotten || action == lifecycle.Close
+	thawed := !w.freeze && before.HasLabel(lifecycle.FrozenLabel) && !after.HasLabel(lifecycle.FrozenLabel)
+	switch {
+	case len(after.Events) == len(before.Events), action == lifecycle.Remind, action == lifecycle.Lock:
+		return either(undone.looks() == before.looks(), "", "it is not as it was")
+	case thawed && !inCycle:
+		return either(undone.HasLabel(lifecycle.FrozenLabel), "", "it is still thawed")
+	case !inCycle:
+		return either(undone.looks() == after.looks(), "", "a rescue is taken back")
+	case undone.Closed != before.Closed || undone.Locked != before.Locked:
+		return "its state has changed"
+	}
+	// A run that only took off a stray label has made no mark, so there is none to take back.
+	marked := len(after.posted) > len(before.posted) || after.Closed ||
+		slices.ContainsFunc(after.Labels, func(label string) bool { return !before.HasLabel(label) })
+	own := w.rules[w.selections(before)[0].rule].staleLabel
+	for _, label := range slices.Concat(before.Labels, after.Labels, undone.Labels) {
+		var right bool
+		switch was, is := before.HasLabel(label), undone.HasLabel(label); {
+		case (label == own || label == "lifecycle/rotten") && marked, label == "quiet" && marked && inSilence(after):
+			right = !is
+		case isMark(label), label == "quiet", label == closeLabel:
+			right = was || !is // an earlier step of the cycle may have put it on
+		case label == "bug":
+			right = is || !was // or taken it off
+		default:
+			right = is == was
+		}
+		if !right {
+			return "the label " + label + " is wrong"
+		}
+	}
+	return ""
+}
+
+// inSilence reports whether the reaper put the label "quiet" on, and has only moved the item on since.
+func inSilence(s *subject) bool {
+	for _, e := range slices.Backward(s.Events) {
+		if e.Actor != reaper || e.Type == lifecycle.Labeled && isMark(e.Name) && e.Name != "lifecycle/rotten" {
+			return false
+		}
+		if e.Type == lifecycle.Labeled && e.Name == "quiet" {
+			return true
+		}
+	}
+	return false
+}
