@@ -51,8 +51,8 @@ Nothing is written, except with --write-test. Exit status: 0 if a run would work
 func (a *app) examine(ctx context.Context, args []string, testRepo string, out *doctorOutput) {
 	progress := newProgress()
 	policy := a.examinePolicy(out)
-	client, err := a.connect(progress.log)
-	out.failed(doctor.Token, err)
+	client, notConnected := a.connect(progress.log)
+	out.failed(doctor.Token, notConnected)
 	if policy == nil {
 		return
 	}
@@ -61,7 +61,7 @@ func (a *app) examine(ctx context.Context, args []string, testRepo string, out *
 	}
 	targets, err := a.targets(args, policy)
 	out.failed(doctor.Targets, err)
-	if out.bad > 0 {
+	if notConnected != nil || err != nil {
 		return
 	}
 
@@ -92,8 +92,9 @@ func (a *app) examinePolicy(out *doctorOutput) *lifecycle.Policy {
 	}
 	r := doctor.Result{Status: doctor.OK, Check: doctor.Policy, Text: name + " is valid"}
 	if name == builtinPolicyName && a.policyFile == "" {
-		r.Status = doctor.Warning
-		r.Text = `there is no policy.yaml; before a run, write one with "reaper init", or say --policy builtin`
+		r.Status = doctor.Failed // the other checks go on, under the built-in policy
+		r.Text = `there is no policy.yaml, so a run would refuse; write one with "reaper init", ` +
+			"or say --policy builtin"
 	}
 	out.tell(r)
 	for _, warning := range policyfile.Warnings(policy) {

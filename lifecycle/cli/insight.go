@@ -35,7 +35,7 @@ func (a *app) explainCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:               "explain OWNER/REPO#N",
 		Short:             "Show one item's history, what counted, and what comes when",
-		Example:           "  reaper explain acme/app#12",
+		Example:           "  reaper explain 'acme/app#12'",
 		Args:              takes(1, 1),
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: a.looking(func(ctx context.Context, j *job) error {

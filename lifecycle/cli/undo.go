@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"strings"
 	"time"
@@ -78,6 +79,9 @@ func (a *app) undoSince(args []string, since, until func(now time.Time) time.Tim
 
 func (a *app) undoReport(file string, args []string) (*job, planner, error) {
 	runs, err := reading(file, func(r io.Reader) ([]*report.Report, error) { return report.ReadAll(file, r) })
+	if errors.Is(err, fs.ErrNotExist) {
+		err = fmt.Errorf("%w; to undo without a report, give --since TIME", err)
+	}
 	if err != nil {
 		return nil, nil, err
 	}

@@ -84,6 +84,11 @@ func Examine(ctx context.Context, s sweep.Sweep, client *github.Client) *Examina
 		problems = []report.Problem{{Message: "the policy excludes every target, so GitHub was not asked"}}
 	}
 	e.results = slices.Concat(failures(problems), surveyWarnings(e.seen.survey.Warnings))
+	for _, warning := range e.plan.Report.Warnings {
+		if strings.HasPrefix(warning, "per-repo: ") {
+			e.results = append(e.results, Result{Warning, names, warning})
+		}
+	}
 	return e
 }
 

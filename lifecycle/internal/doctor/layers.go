@@ -6,11 +6,9 @@ import (
 	"slices"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/glob"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policyfile"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/spelling"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/target"
 )
 
 // A layerBook notes the policy of each repository in scope, if the policy has layers.
@@ -53,7 +51,7 @@ func (e *Examination) checkLayers() (results []Result) {
 	if results != nil {
 		return capped(results)
 	}
-	text := fmt.Sprintf("valid in %s of %d", plural(layered, "repository"), len(book.byRepo))
+	text := fmt.Sprintf("all are valid; they apply to %d of %s", layered, plural(len(book.byRepo), "repository"))
 	if book.top.RepoFile != "" {
 		text += fmt.Sprintf("; %s was found in %d", book.top.RepoFile, book.files)
 	}
@@ -67,20 +65,6 @@ func (e *Examination) layerWarnings() (warnings []string) {
 	for _, repo := range e.repos {
 		if policy := book.byRepo[repo.Name]; policy != nil {
 			warnings = append(warnings, labelWarnings(policy, central, repo.Labels, repo.Name)...)
-		}
-	}
-	if e.sweep.Scope.Shard.Count > 1 { // the repository may be in another
-		return warnings
-	}
-	repos := book.repos()
-	for _, pattern := range book.top.PerRepo {
-		if slices.ContainsFunc(repos, func(repo string) bool { return glob.Repo(pattern, repo) }) {
-			continue
-		}
-		// An entry for a repository outside the targets is no mistake, unless it is near one of them.
-		covers := func(t target.Target) bool { return glob.Match(t.Repo(), pattern) }
-		if hint := suggestion(pattern, repos); hint != "" || slices.ContainsFunc(e.sweep.Scope.Targets, covers) {
-			warnings = append(warnings, "per-repo: "+pattern+" matches no repository that is swept"+hint)
 		}
 	}
 	return warnings

@@ -29,7 +29,7 @@ func (e *Examination) checkNames() (results []Result) {
 		ofLayers = append(ofLayers, Result{Warning, names, warning})
 	}
 	if results == nil && ofLayers == nil {
-		return one(OK, names, "every label and repository that the policy selects by exists")
+		return one(OK, names, "none in the policy looks misspelt")
 	}
 	return append(results, capped(ofLayers)...)
 }

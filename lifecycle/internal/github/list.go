@@ -114,10 +114,10 @@ func (s *survey) itemPager(sink sweep.Sink) *pager {
 
 // addWanted adds a repository to a pager, less the kinds of item that are not wanted or are turned off.
 func (s *survey) addWanted(p *pager, repo *repoNode, issues, pulls int) {
-	if !repo.HasIssuesEnabled || !s.query.Wants(lifecycle.Issue) {
+	if !repo.HasIssuesEnabled || !s.wantsOf(repo, lifecycle.Issue) {
 		issues = 0
 	}
-	if !s.query.Wants(lifecycle.PullRequest) {
+	if !s.wantsOf(repo, lifecycle.PullRequest) {
 		pulls = 0
 	}
 	p.add(repo, issues, pulls)

@@ -21,7 +21,7 @@ func (s *survey) lookUp(ctx context.Context, targets []target.Target) error {
 			batch = targets[:min(size, len(targets))]
 			return s.lookUpQuery(batch, reflect.TypeFor[repoShape]()), len(batch)
 		})
-		counted := !tooHeavy(err)
+		counted := !s.countsFailed(found.faults, err)
 		if !counted {
 			found, err = askTimed[aliased](ctx, s.Client, s.lookUpQuery(batch, reflect.TypeFor[repoName]()))
 		}

@@ -44,6 +44,11 @@ func (s *survey) askNeeds(repo *scopedRepo, file sweep.RepoFile) {
 	}
 }
 
+// wantsOf reports whether a repository's items of that kind are to be listed.
+func (s *survey) wantsOf(repo *repoNode, kind lifecycle.Kind) bool {
+	return s.query.Wants(kind) && !slices.Contains(orZero(s.scoped[repo.NameWithOwner].needs).Ignored, kind)
+}
+
 // applyNeeds sets each repository's facts, and drops the repositories that are skipped or ask for too much.
 func (s *survey) applyNeeds(ctx context.Context) error {
 	if err := s.readMissingFiles(ctx); err != nil {

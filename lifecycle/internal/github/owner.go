@@ -96,7 +96,7 @@ func (s *survey) listOwner(ctx context.Context, patterns []target.Target) error 
 	return nil
 }
 
-// ownerPage returns the next repositories. It does without the counts and file of one that is too heavy for GitHub.
+// ownerPage returns the next repositories. It does without their counts and files if GitHub will not give them.
 func (s *survey) ownerPage(ctx context.Context, owner string, cursor *githubv4.String) (
 	found *ownerRepos[repoNode], about faults, counted bool, err error,
 ) {
@@ -109,7 +109,7 @@ func (s *survey) ownerPage(ctx context.Context, owner string, cursor *githubv4.S
 		q.variables["count"] = githubv4.Int(size)
 		return q, size
 	})
-	counted = !tooHeavy(err)
+	counted = !s.countsFailed(reply.faults, err)
 	if !counted {
 		q.shape = reflect.TypeFor[ownerQuery[ownerRepos[repoName]]]()
 		reply, err = askTimed[reposReply](ctx, s.Client, q)

@@ -164,6 +164,15 @@ func (s *survey) counts(kind lifecycle.Kind) bool {
 
 func (s *survey) wantsLatelyClosed() bool { return !s.query.Closed && s.query.ClosedWithin != 0 }
 
+// countsFailed reports whether to ask again without the counts. A refused count hides its whole repository,
+// whose own layer may ignore that kind of item.
+func (s *survey) countsFailed(about faults, err error) bool {
+	return tooHeavy(err) || s.query.ForRepo != nil && slices.ContainsFunc(about, func(f fault) bool {
+		fields := []string{"issues", "pullRequests", "latestIssues", "latestPulls"}
+		return f.forbids() && slices.ContainsFunc(fields, f.isAt)
+	})
+}
+
 // admit adds a repository, unless it is out of scope or lacks counts that were asked for.
 // Of the faults that may be about it, it is blamed for those that no other hole explains.
 func (s *survey) admit(repo *repoNode, about, blamed faults, counted bool) {

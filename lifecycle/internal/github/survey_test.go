@@ -61,6 +61,24 @@ func TestOneKindOfItemNeedsNoAccessToTheOther(t *testing.T) {
 	}
 }
 
+func TestALayerThatIgnoresOneKindNeedsNoAccessToIt(t *testing.T) {
+	noIssues := func(string, sweep.RepoFile) sweep.RepoNeeds {
+		return sweep.RepoNeeds{Ignored: []lifecycle.Kind{lifecycle.Issue}}
+	}
+	for _, target := range []string{"acme", "acme/app"} {
+		s := overHTTP(t)
+		s.app.Withhold("issues").Issue(ana, ago(0))
+		s.app.Pull(ana, ago(0))
+		s.target(target)
+		var kinds []lifecycle.Kind
+		items, _ := s.list(s.client(), sweep.Query{ClosedWithin: time.Hour, ForRepo: noIssues})
+		for _, item := range items {
+			kinds = append(kinds, item.Kind)
+		}
+		same(t, "the items of "+target, kinds, []lifecycle.Kind{lifecycle.PullRequest})
+	}
+}
+
 func TestAMissingPermissionIsNamed(t *testing.T) {
 	for _, permission := range []string{"issues", "pull-requests", "contents"} {
 		for _, target := range []string{"acme", "acme/app"} {

@@ -17,10 +17,12 @@ type outcome struct {
 }
 
 // follow works out what came of the steps that the reaper took on an item at or after since.
-func follow(item *lifecycle.Item, history []lifecycle.Moment, since time.Time, maintainers []string) (o outcome) {
+func follow(policy *lifecycle.Policy, item *lifecycle.Item, history []lifecycle.Moment, since time.Time) (o outcome) {
 	var (
 		stage     lifecycle.Stage
 		markHolds bool      // no close has come after the latest mark
+		takenBack bool      // the latest mark's notice is hidden, as an undo leaves it
+		answered  time.Time // a rescue that the labels do not show yet
 		closedAt  time.Time // zero unless it is closed for inactivity
 	)
 	for _, m := range history {
@@ -28,7 +30,7 @@ func follow(item *lifecycle.Item, history []lifecycle.Moment, since time.Time, m
 		switch {
 		case e.At.Before(since):
 		case m.Announces == lifecycle.MarkStale || m.Announces == lifecycle.MarkRotten:
-			o.marked, markHolds = cmp.Or(o.marked, e.At), true
+			o.marked, markHolds, takenBack = cmp.Or(o.marked, e.At), true, e.Hidden
 		case m.ForInactivity:
 			o.closed, closedAt = cmp.Or(o.closed, e.At), e.At
 		case closedAt.IsZero():
@@ -40,14 +42,22 @@ func follow(item *lifecycle.Item, history []lifecycle.Moment, since time.Time, m
 					Ref: report.RefTo(item), ClosedAt: closedAt, CommentedAt: e.At, By: e.Actor.String(),
 				}
 			}
-			o.protest.Answered = e.Actor.Member || glob.Listed(maintainers, e.Actor.Login)
+			o.protest.Answered = e.Actor.Member || glob.Listed(policy.Maintainers, e.Actor.Login)
 		}
 		wasMarked := stage == lifecycle.Stale || stage == lifecycle.Rotten
-		if markHolds && wasMarked && (m.Stage == lifecycle.Fresh || m.Stage == lifecycle.Frozen) {
-			o.rescued = cmp.Or(o.rescued, e.At)
+		saved := (m.Stage == lifecycle.Fresh || m.Stage == lifecycle.Frozen) && (!m.Own || !takenBack)
+		if markHolds && wasMarked && saved {
+			answered = e.At
+		}
+		// Someone who comes to close a marked item leaves its label on, and has not rescued it.
+		if m.Stage == lifecycle.Closed {
+			answered = time.Time{}
+		} else if e.Type == lifecycle.Unlabeled && policy.Marks(e.Name) || m.Stage == lifecycle.Frozen {
+			o.rescued = cmp.Or(o.rescued, answered)
 		}
 		stage, markHolds = m.Stage, markHolds && m.Stage != lifecycle.Closed
 	}
+	o.rescued = cmp.Or(o.rescued, answered)
 	return o
 }
 

@@ -48,7 +48,7 @@ func Find(
 			if item.Partial && (!item.Horizon.Before(r.Since) || slices.ContainsFunc(history, mayBeAStep)) {
 				return false
 			}
-			o := follow(item, history, r.Since, policy.Maintainers)
+			o := follow(policy, item, history, r.Since)
 			mu.Lock()
 			defer mu.Unlock()
 			if o != (outcome{}) {

@@ -92,14 +92,21 @@ func TestWhatCounts(t *testing.T) {
 	reopened, closedByHand := on(152, maintainer, lifecycle.Reopened, ""), on(153, maintainer, lifecycle.WasClosed, "")
 	spam := says(151, author, "Buy now")
 	spam[0].Spam = true
+	unmarks, hidden := on(96, reaper, lifecycle.Unlabeled, "lifecycle/stale"), slices.Clone(stale)
+	hidden[1].Hidden = true
 	for name, c := range map[string]struct {
 		since   int
 		history history
 		want    string // marked, rescued, closed, reopened, protested
 	}{
-		"two marks are one item":   {0, history{rotten}, "{1 0 0 0 0}"},
-		"a comment rescues":        {0, history{stale, says(95, author, "Still so.")}, "{1 1 0 0 0}"},
-		"a freeze rescues":         {0, history{rotten, says(125, author, "/lifecycle frozen")}, "{1 1 0 0 0}"},
+		"two marks are one item": {0, history{rotten}, "{1 0 0 0 0}"},
+		"a comment rescues":      {0, history{stale, says(95, author, "Still so.")}, "{1 1 0 0 0}"},
+		"a freeze rescues":       {0, history{rotten, says(125, author, "/lifecycle frozen")}, "{1 1 0 0 0}"},
+		"a /close is no rescue": {0, history{stale, says(95, author, "/close"), on(96, reaper, lifecycle.WasClosed, "")},
+			"{1 0 0 0 0}"},
+		"a later close leaves it one": {0, history{stale, says(95, author, "Still so."), unmarks, closedByHand},
+			"{1 1 0 0 0}"},
+		"an undo is none":          {0, history{hidden, unmarks}, "{1 0 0 0 0}"},
 		"a robot does not":         {0, history{stale, says(95, robot, "Build passed.")}, "{1 0 0 0 0}"},
 		"a mark before that time":  {91, history{stale, says(95, author, "Still so.")}, "{0 0 0 0 0}"},
 		"a mark at that very time": {90, history{stale}, "{1 0 0 0 0}"},

@@ -9,16 +9,11 @@ import (
 	"github.com/lifecycle-reaper/reaper/lifecycle"
 )
 
-// OnlyKind returns the one kind of item that the policy does not ignore altogether, or "" if both matter.
-func OnlyKind(p *lifecycle.Policy) lifecycle.Kind {
-	issues := ignoresAll(p, lifecycle.Selector{Kind: lifecycle.Issue})
-	switch pulls := ignoresAll(p, lifecycle.Selector{Kind: lifecycle.PullRequest}); {
-	case issues && !pulls:
-		return lifecycle.PullRequest
-	case pulls && !issues:
-		return lifecycle.Issue
-	}
-	return ""
+// IgnoredKinds returns the kinds of item that the policy ignores altogether.
+func IgnoredKinds(p *lifecycle.Policy) []lifecycle.Kind {
+	return slices.DeleteFunc([]lifecycle.Kind{lifecycle.Issue, lifecycle.PullRequest}, func(kind lifecycle.Kind) bool {
+		return !ignoresAll(p, lifecycle.Selector{Kind: kind})
+	})
 }
 
 func ignoresAll(p *lifecycle.Policy, items lifecycle.Selector) bool {

@@ -39,6 +39,10 @@ func Warnings(p *lifecycle.Policy) []string {
 	for _, r := range p.Reminders {
 		warn(fmt.Sprintf("the reminder %q", r.Name), reminderFault(p, r))
 	}
+	if lock := p.Default; lock.Lock.After == 0 && (lock.LockReason != "" || lock.Lock.Message != nil) &&
+		!slices.ContainsFunc(p.Rules, locks) {
+		warn("lock", "has no after, so nothing is locked")
+	}
 	if p.Prow && p.HideOldNotices {
 		warn("hide-old-notices", "does nothing with mode: prow")
 	}

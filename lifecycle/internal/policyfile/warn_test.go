@@ -11,6 +11,8 @@ func TestWarnings(t *testing.T) {
 		{`{exempt: [{pinned: true}], reminders: [{name: r, after: 90d, message: a}]}`, ""},
 		{`{mode: prow, reminders: [{name: r, after: 9d, message: a, unassign: true}]}`, "put Prow's commands in"},
 		{`{mode: prow, reminders: [{name: r, after: 9d, message: /unassign, unassign: true}]}`, ""},
+		{`lock: {reason: resolved}`, "lock has no after"},
+		{`{lock: {reason: resolved}, rules: [{match: {kind: pr}, lock: 9d}]}`, ""},
 		{`{mode: prow, hide-old-notices: true}`, "hide-old-notices does nothing"},
 		{`exempt: [{kind: issue, approved: true}]`, "only pull requests are approved"},
 		{`rules: [{match: {base: [main]}}, {match: {base: [dev]}}, {match: {approved: true}}]`, ""},

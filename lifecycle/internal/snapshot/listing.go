@@ -45,7 +45,7 @@ func (l *listing) wants(item *lifecycle.Item) bool {
 	}
 	named := slices.ContainsFunc(targets, func(t target.Target) bool { return t.Number != 0 && covers(t) })
 	switch {
-	case !named && !l.Wants(item.Kind):
+	case !named && (!l.Wants(item.Kind) || slices.Contains(needs.Ignored, item.Kind)):
 		return false
 	case l.UpdatedSince != nil:
 		return !item.UpdatedAt.Before(l.UpdatedSince(l.now))

@@ -71,6 +71,22 @@ func Unmatched(patterns, names []string) []string {
 	})
 }
 
+// RepoHint suggests which repository a pattern that matches none of them was meant for, or returns "".
+func RepoHint(pattern string, repos []string) string {
+	for _, repo := range repos {
+		// A bare word names an owner. It may have been meant as a repository's name.
+		_, name, _ := strings.Cut(repo, "/")
+		oneSlip := levenshtein.ComputeDistance(pattern, repo) == 1 && digits(pattern) == digits(repo)
+		if strings.EqualFold(pattern, name+"/*") || oneSlip {
+			return `; did you mean "` + repo + `"?`
+		}
+	}
+	if near := Nearest(pattern, repos); near != "" {
+		return `; did you mean "` + near + `"?`
+	}
+	return ""
+}
+
 // Nearest returns the known name that a misspelt one most likely stands for, or "" if none is near.
 func Nearest(misspelt string, known []string) string {
 	nearest, least := "", 0

@@ -19,7 +19,8 @@ type Gathering struct {
 	Progress Progress
 	Query    Query
 	// Policies add their needs to the query, and are ready for use from Begin on.
-	Policies []*Policies
+	Policies  []*Policies
+	EveryKind bool // read even a kind of item that the policies ignore
 
 	// Begin is called before any item.
 	Begin func(Survey)
@@ -48,7 +49,7 @@ func (g *Gathering) Run(ctx context.Context) ([]report.Problem, error) {
 	problem := func(target string, err error) {
 		locked(func() { problems = append(problems, report.Problem{Target: target, Message: err.Error()}) })
 	}
-	fatal := g.Source.List(ctx, askFor(g.Query, g.Policies), Sink{
+	fatal := g.Source.List(ctx, askFor(g.Query, g.Policies, g.EveryKind), Sink{
 		Begin: func(s Survey) {
 			for _, p := range g.Policies {
 				p.actAs(s.Self)

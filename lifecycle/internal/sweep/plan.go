@@ -45,11 +45,12 @@ type Plan struct {
 
 // A task is what a plan is for: a sweep, or an undo.
 type task struct {
-	command report.Command
-	query   Query
-	begin   func(now time.Time) // nil if the task need not know when the source has answered
-	decide  func(*lifecycle.Policy, lifecycle.Item, time.Time) lifecycle.Decision
-	reports func(*lifecycle.Item, *lifecycle.Decision) bool
+	command   report.Command
+	query     Query
+	everyKind bool
+	begin     func(now time.Time) // nil if the task need not know when the source has answered
+	decide    func(*lifecycle.Policy, lifecycle.Item, time.Time) lifecycle.Decision
+	reports   func(*lifecycle.Item, *lifecycle.Decision) bool
 }
 
 type entry struct {
@@ -78,9 +79,9 @@ func (s Sweep) Plan(ctx context.Context, source Source) *Plan {
 	return p
 }
 
-// query asks for what the policy or any of its layers may use. A layer can only ignore more.
+// query asks for what the policy or any of its layers may use.
 func (s Sweep) query() Query {
-	q := Query{Scope: s.Scope, Facts: s.ExtraFacts, Kind: policyfile.OnlyKind(s.Policy)}
+	q := Query{Scope: s.Scope, Facts: s.ExtraFacts}
 	for _, policy := range policyfile.Variants(s.Policy) {
 		q.Branches = q.Branches || policyfile.DeletesBranches(policy)
 		if since, reopens := policy.ReopensSince(time.Time{}); reopens || q.Branches || policy.RepoFile != "" {
@@ -109,7 +110,8 @@ func (s Sweep) plan(ctx context.Context, source Source, t task) *Plan {
 		}
 	}
 	gathering := Gathering{
-		Source: source, Progress: s.Progress, Query: t.query, Policies: []*Policies{p.policies},
+		Source: source, Progress: s.Progress, Query: t.query,
+		Policies: []*Policies{p.policies}, EveryKind: t.everyKind,
 		Begin: func(survey Survey) {
 			now, r.Account, r.Warnings = s.Now(), survey.Self, survey.Warnings
 			if t.begin != nil {
@@ -139,7 +141,8 @@ func (s Sweep) plan(ctx context.Context, source Source, t task) *Plan {
 	}
 	r.Errors, p.Stopped = gathering.Run(ctx)
 	r.At, r.Warnings = now.UTC().Truncate(time.Second), append(r.Warnings, gathering.Warnings...)
-	if t.query.UpdatedSince == nil && t.command == report.Sweep { // with few items, few labels are seen
+	if t.query.UpdatedSince == nil && t.command == report.Sweep { // with few items, few names are seen
+		r.Warnings = append(r.Warnings, p.policies.unmatchedEntries(s.Scope)...)
 		r.Warnings = append(r.Warnings, spelling.LabelWarnings(s.Policy, slices.Collect(maps.Keys(labels)))...)
 	}
 	p.order()

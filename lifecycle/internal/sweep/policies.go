@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"sync"
 
@@ -11,6 +12,8 @@ import (
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/glob"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policyfile"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/report"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/spelling"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/target"
 )
 
 // Policies gives each repository its policy. Every command gets an item's policy from here.
@@ -49,7 +52,10 @@ func (p *Policies) add(repo string, file RepoFile) RepoNeeds {
 	if p.top.ForRepo != nil {
 		policy, valid = p.resolve(repo, file)
 	}
-	return RepoNeeds{Skip: !valid, Facts: policy.Needs(), Locks: policyfile.LockTerms(policy)}
+	return RepoNeeds{
+		Skip: !valid, Facts: policy.Needs(), Locks: policyfile.LockTerms(policy),
+		Ignored: policyfile.IgnoredKinds(policy),
+	}
 }
 
 func (p *Policies) resolve(repo string, file RepoFile) (policy *lifecycle.Policy, valid bool) {
@@ -86,21 +92,53 @@ func (p *Policies) actAs(self string) {
 	}
 }
 
+// unmatchedEntries warns of each entry of per-repo that matches no repository, but should have or nearly does.
+func (p *Policies) unmatchedEntries(scope target.Scope) (warnings []string) {
+	repos := slices.Sorted(maps.Keys(p.byRepo))
+	for _, pattern := range p.top.PerRepo {
+		// The repository may be in another shard.
+		if scope.Shard.Count > 1 || scope.Excludes(pattern) ||
+			slices.ContainsFunc(repos, func(repo string) bool { return glob.Repo(pattern, repo) }) {
+			continue
+		}
+		covers := func(t target.Target) bool { return glob.Match(t.Repo(), pattern) }
+		if hint := spelling.RepoHint(pattern, repos); hint != "" || slices.ContainsFunc(scope.Targets, covers) {
+			warnings = append(warnings, "per-repo: "+pattern+" matches no repository that is swept"+hint)
+		}
+	}
+	return warnings
+}
+
 // askFor adds to a query what the policies need of every repository, and of each by itself.
-func askFor(q Query, all []*Policies) Query {
-	perRepo := false
+// Unless everyKind is set, it leaves out a kind of item that all of them ignore.
+func askFor(q Query, all []*Policies, everyKind bool) Query {
+	kinds := []lifecycle.Kind{lifecycle.Issue, lifecycle.PullRequest}
+	if everyKind || all == nil {
+		kinds = nil
+	}
+	perRepo, ignored := false, kinds
 	for _, p := range all {
 		q.Facts, q.RepoFile = q.Facts|p.top.Needs(), cmp.Or(q.RepoFile, p.top.RepoFile)
 		perRepo = perRepo || p.top.ForRepo != nil || policyfile.LockTerms(&p.top) != nil
+		ignored = inBoth(ignored, policyfile.IgnoredKinds(&p.top)) // a layer can only ignore more
+	}
+	if len(ignored) == 1 {
+		q.Kind = kinds[1-slices.Index(kinds, ignored[0])]
 	}
 	if perRepo {
-		q.ForRepo = func(repo string, file RepoFile) (needs RepoNeeds) {
+		q.ForRepo = func(repo string, file RepoFile) RepoNeeds {
+			needs := RepoNeeds{Ignored: kinds}
 			for _, p := range all {
 				n := p.add(repo, file)
-				needs = RepoNeeds{needs.Skip || n.Skip, needs.Facts | n.Facts, append(needs.Locks, n.Locks...)}
+				needs.Skip, needs.Ignored = needs.Skip || n.Skip, inBoth(needs.Ignored, n.Ignored)
+				needs.Facts, needs.Locks = needs.Facts|n.Facts, append(needs.Locks, n.Locks...)
 			}
 			return needs
 		}
 	}
 	return q
+}
+
+func inBoth(a, b []lifecycle.Kind) []lifecycle.Kind {
+	return slices.DeleteFunc(slices.Clone(a), func(kind lifecycle.Kind) bool { return !slices.Contains(b, kind) })
 }

@@ -84,8 +84,10 @@ type RepoFile struct {
 
 // RepoNeeds is what one repository's policy asks of a source, beyond the query.
 type RepoNeeds struct {
-	Skip  bool            // list none of its items
-	Facts lifecycle.Facts // if the source lacks one of these, only this repository fails
+	Skip bool // list none of its items
+	// Ignored are kinds of item to leave out, unless a target names the item by its number.
+	Ignored []lifecycle.Kind
+	Facts   lifecycle.Facts // if the source lacks one of these, only this repository fails
 	// Locks asks for closed items that are not locked. An index may find them, since a miss only delays the lock.
 	Locks []LockSearch
 }

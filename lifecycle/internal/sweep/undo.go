@@ -3,6 +3,7 @@ package sweep
 import (
 	"context"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle"
@@ -13,8 +14,10 @@ import (
 // PlanUndoSince plans to take back every step of a time, which it works out from the source's clock.
 func (s Sweep) PlanUndoSince(ctx context.Context, source Source, since, until func(now time.Time) time.Time) *Plan {
 	var taken lifecycle.Taken
-	return s.planUndo(ctx, source, task{
-		query: Query{Scope: s.Scope, UpdatedSince: since, Kind: policyfile.OnlyKind(s.Policy)},
+	t := task{
+		query: Query{Scope: s.Scope, UpdatedSince: since},
+		// The policy may have been changed to ignore the very items that are to be saved.
+		everyKind: true,
 		begin: func(now time.Time) {
 			taken.From, taken.By = since(now).Truncate(time.Second), until(now)
 		},
@@ -22,7 +25,14 @@ func (s Sweep) PlanUndoSince(ctx context.Context, source Source, since, until fu
 			return policy.Undo(item, taken, now)
 		},
 		reports: func(_ *lifecycle.Item, d *lifecycle.Decision) bool { return d.Cause != "" },
-	})
+	}
+	p := s.planUndo(ctx, source, t)
+	forbidden := func(e report.Problem) bool { return strings.Contains(e.Message, "may not read") }
+	if len(policyfile.IgnoredKinds(s.Policy)) > 0 && slices.ContainsFunc(p.Report.Errors, forbidden) {
+		t.everyKind = false // the token is one for the other kind only
+		p = s.planUndo(ctx, source, t)
+	}
+	return p
 }
 
 // planUndo lifts the limit, since each run had its own. It fails the steps that cannot be taken back.
@@ -32,6 +42,12 @@ func (s Sweep) planUndo(ctx context.Context, source Source, t task) *Plan {
 	s.Policy, t.command, t.query.Facts = &policy, report.Undo, lifecycle.FactAssignees
 	p := s.plan(ctx, source, t)
 	r := p.Report
+	for _, t := range s.Scope.Targets {
+		excluded := report.Problem{Target: t.Repo(), Message: "the policy excludes it; undo with the run's own policy"}
+		if s.Scope.Excludes(t.Repo()) && !slices.Contains(r.Errors, excluded) {
+			r.Errors = append(r.Errors, excluded)
+		}
+	}
 	for _, e := range p.entries {
 		if e.Cause == lifecycle.CauseNotUndone {
 			e.Status, e.Error = report.Failed, e.Reason

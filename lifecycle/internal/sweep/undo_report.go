@@ -112,19 +112,11 @@ func (s Sweep) PlanUndo(ctx context.Context, source Source, u *Undoing) *Plan {
 			return covers(narrow, item.Repo, item.Number) || covers(narrow, u.stepsOf(item)[0].item.Repo(), item.Number)
 		},
 	})
-	for _, t := range s.Scope.Targets {
-		if s.Scope.Excludes(t.Repo()) {
-			const why = "the policy excludes it; undo with the policy that the run had"
-			p.Report.Errors = append(p.Report.Errors, report.Problem{Target: t.Repo(), Message: why})
-		}
-	}
 	for _, t := range narrow {
 		if !slices.ContainsFunc(p.entries, func(e *entry) bool { return t.Covers(e.Repo, e.Number) }) && !u.names(t) {
 			p.Report.Warnings = append(p.Report.Warnings, "the report has no step to take back in "+t.String())
 		}
 	}
-	p.Report.Errors = slices.Compact(p.Report.Errors)
-	p.conclude(source)
 	return p
 }
 
