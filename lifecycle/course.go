@@ -9,7 +9,8 @@ import (
 // A Course is the future of an item on which nobody acts. It is small and holds
 // no history, so a sweep can keep one for every item. The zero Course is at its end.
 type Course struct {
-	rule    *Rule // nil when no wait is running
+	rule    *Rule // nil once it is closed, or at its end
+	spared  bool  // it is exempt or frozen, so no wait is running
 	stage   Stage
 	since   time.Time // when the stage's wait began
 	idle    time.Time
@@ -20,8 +21,8 @@ type Course struct {
 	reminder  *Reminder  // the one that is due at once, if that is the step
 	lockWait  Wait       // after a close; 0 or Never if it is never locked
 
-	dueNow     Action // due at once, whatever the wait
-	onlyLabels bool   // that step only changes labels, and leaves the wait running
+	dueNow    Action // due at once, whatever the wait
+	keepsWait bool   // that step only tidies up, and leaves the wait running
 }
 
 // A Due is a step and the time at which it falls due.
@@ -63,7 +64,7 @@ func (c Course) upcoming() (Action, Wait) {
 	switch {
 	case c.stage == Closed:
 		return Lock, cmp.Or(c.lockWait, Never)
-	case c.rule == nil:
+	case c.rule == nil, c.spared:
 		return None, Never
 	case c.stage == Fresh:
 		return MarkStale, c.rule.Stale.After
@@ -80,15 +81,15 @@ func (c Course) After(at time.Time) Course {
 	switch {
 	case !ok, next.Action == Freeze, next.Action == Lock:
 		return Course{}
+	case c.keepsWait:
+		c.keepsWait = false
+		return c
 	case next.Action == Close:
 		return Course{stage: Closed, since: at, idle: c.idle, lockWait: c.lockWait}
-	case c.onlyLabels:
-		c.onlyLabels = false
-		return c
 	case next.Action == Remind:
 		return c.afterReminder(at)
 	case next.Action == Revive || next.Action == Reopen:
-		restarts := next.Action == Reopen || c.stage != Fresh || c.rule == nil || c.rule.overdue(c.since, at)
+		restarts := next.Action == Reopen || c.stage != Fresh || c.rule.overdue(c.since, at)
 		if restarts {
 			c.since, c.idle = at, at
 		}
@@ -104,13 +105,10 @@ func (c Course) afterReminder(at time.Time) Course {
 		c.reminder, _ = c.reminding.next(c.since, at)
 	}
 	left, before, after := c.reminding.afterReminder(c.reminder, at)
-	c.reminder, c.reminding, c.rule = nil, left, after.rule
+	c.reminder, c.reminding, c.rule, c.spared = nil, left, after.rule, after.exempt != nil
 	c.lockWait = left.policy.lockWaitAfterClose(&left.subject, after.rule)
 	if after.ignored != nil {
 		return Course{}
-	}
-	if after.exempt != nil {
-		c.rule = nil
 	}
 	if before.restarts(after) {
 		c.since, c.idle = at, at

@@ -111,6 +111,20 @@ func TestWhatATailSettles(t *testing.T) {
 	}
 }
 
+func TestATailDoesNotSettleThatAClosedItemIsIgnoredForALabelOfItsClose(t *testing.T) {
+	reopen := comment("bo", 99)
+	reopen.Text = lifecycle.ParseText("/reopen")
+	item := lifecycle.Item{
+		Closed: true, Labels: []string{"reaped"}, Events: []lifecycle.Event{reopen}, Partial: true, Horizon: reopen.At,
+	}
+	for closeLabel, unsettled := range map[string]bool{"reaped": true, "": false} {
+		policy := parsePolicy(t, "{ignore: [{labels: [reaped]}], close: {add-labels: ["+closeLabel+"]}}")
+		if d := policy.Decide(item, dayZero.Add(100*day)); d.Unsettled != unsettled {
+			t.Errorf("with the close label %q, unsettled is %v", closeLabel, d.Unsettled)
+		}
+	}
+}
+
 func BenchmarkDecide(b *testing.B) {
 	policy := parsePolicy(b, "")
 	for _, events := range []int{10, 100, 1000} {

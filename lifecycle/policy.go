@@ -155,6 +155,8 @@ var noTerms Step
 
 func (r *Rule) lockWait() Wait { return cmp.Or(r.Lock.After, Never) }
 
+func (r *Rule) relabelsAtClose() bool { return len(r.Close.AddLabels)+len(r.Close.RemoveLabels) > 0 }
+
 // overdue reports whether the wait before stale has run out by the given time.
 func (r *Rule) overdue(idleSince, at time.Time) bool { return Wait(at.Sub(idleSince)) >= r.Stale.After }
 

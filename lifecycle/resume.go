@@ -23,20 +23,20 @@ func beforeOwnLabels(p *Policy, s *subject) *subject {
 		before.Labels = s.Before(first).Labels
 		return &before
 	}
-	if start == len(s.Events) && len(changes) == 0 {
-		return nil
-	}
 	before := *s
-	if start == len(s.Events) {
-		for _, e := range changes {
-			before.change(e.Type.opposite(), e.Name)
+	if start < len(s.Events) {
+		before.Labels = s.Before(start).Labels
+		own := p.selectionOf(&before).rule.Revive.AddLabels
+		if !slices.ContainsFunc(s.Events[start:], func(e Event) bool { return !glob.Listed(own, e.Name) }) {
+			return &before
 		}
-		return &before
 	}
-	before.Labels = s.Before(start).Labels
-	own := p.selectionOf(&before).rule.Revive.AddLabels
-	if slices.ContainsFunc(s.Events[start:], func(e Event) bool { return !glob.Listed(own, e.Name) }) {
+	if len(changes) == 0 {
 		return nil
+	}
+	before.Labels = s.Labels
+	for _, e := range changes {
+		before.change(e.Type.opposite(), e.Name)
 	}
 	return &before
 }

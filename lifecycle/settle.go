@@ -14,6 +14,8 @@ func settles(s *state, d *Decision, skipped bool) bool {
 		return false // the start of the reaper's own step may be out of sight
 	case s.policy.HideOldNotices && !item.Horizon.IsZero() && endedLately(s):
 		return false
+	case d.Cause == CauseIgnored && item.Closed && !item.Horizon.IsZero() && s.policy.anyRule((*Rule).relabelsAtClose):
+		return false // the labels of the close may be why, and they do not stop a /reopen
 	case skipped:
 		return true
 	case item.Closed, s.now.Sub(item.Horizon) < commandLife:

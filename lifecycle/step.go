@@ -8,14 +8,12 @@ func nextStep(s *state, item *subject, exempt *Selector) Decision {
 	if s.stage != Frozen {
 		course.reminding, course.lockWait = remindingOf(s, item), s.policy.lockWaitAfterClose(item, s.rule)
 	}
-	if exempt != nil || s.stage == Frozen {
-		course.rule = nil
-	}
+	course.spared = exempt != nil || s.stage == Frozen
 	switch {
 	case s.item.Closed && s.stands(s.requests.reopen):
 		return reopenStep(s, course)
 	case s.item.Closed:
-		return afterClose(s, course)
+		return afterClose(s)
 	case s.stands(s.requests.close):
 		return closeOnCommand(s, course)
 	case s.stage == Frozen:

@@ -38,12 +38,14 @@ func closeOnCommand(s *state, course Course) Decision {
 }
 
 // afterClose finishes the deletion of a branch, and then waits to lock the item.
-func afterClose(s *state, course Course) Decision {
-	if !s.closure.forInactivity || s.item.BranchID == "" || !mayDeleteBranch(s) {
-		return lockStep(s)
+// A branch that has lasted until the lock is due stays.
+func afterClose(s *state) Decision {
+	lock := lockStep(s)
+	if lock.Action == Lock || !s.closure.forInactivity || s.item.BranchID == "" || !mayDeleteBranch(s) {
+		return lock
 	}
-	d := dueNow(Close, course, CauseIdle, "closed for inactivity, but its branch is still there")
-	d.Writes = []Write{{Op: OpDeleteBranch}}
+	d := dueNow(Close, lock.Course, CauseIdle, "closed for inactivity, but its branch is still there")
+	d.Writes, d.Course.keepsWait = []Write{{Op: OpDeleteBranch}}, true
 	return d
 }
 

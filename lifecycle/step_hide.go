@@ -18,7 +18,7 @@ func hideOldNotices(s *state, d Decision) Decision {
 			action = Freeze
 		}
 		d = dueNow(action, d.Course, CauseLabel, "its notices are outdated: "+end.dated())
-		d.Course.onlyLabels = true
+		d.Course.keepsWait = true
 	}
 	if d.Action == Revive || d.Action == Freeze || d.Action == Reopen {
 		d.Writes = append(d.Writes, hides...)

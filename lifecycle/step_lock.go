@@ -3,7 +3,7 @@ package lifecycle
 // lockWaitAfterClose returns the wait before the lock of an item that the rule closes for
 // inactivity. The labels of that close may move it to another rule, or have it ignored.
 func (p *Policy) lockWaitAfterClose(item *subject, rule *Rule) Wait {
-	if len(rule.Close.AddLabels)+len(rule.Close.RemoveLabels) == 0 {
+	if !rule.relabelsAtClose() {
 		return rule.lockWait()
 	}
 	if closed := p.selectionOf(item.after(&rule.Close)); closed.ignored == nil {

@@ -15,7 +15,7 @@ func markStep(s *state, course Course, stage Stage, cause Cause, reason string) 
 	d.Writes = append(relabel(s, stage, terms), comment(m, cmp.Or(message, stageWording(s, after, cause))))
 	if n := s.awaitingNotice(s.rule, stage, s.now); n != nil {
 		c := &d.Course // its wait is running already
-		c.stage, c.since, c.promise, c.onlyLabels = stage, later(n.at, s.clock.waitStart()), n.promise, true
+		c.stage, c.since, c.promise, c.keepsWait = stage, later(n.at, s.clock.waitStart()), n.promise, true
 	}
 	return d
 }
@@ -41,7 +41,7 @@ func mendLabels(s *state, waiting Decision) Decision {
 	}
 	const outOfLine = ", but its labels are out of line"
 	d := dueNow(Action(s.stage), waiting.Course, CauseLabel, "already "+string(s.stage)+outOfLine)
-	d.Writes, d.Course.onlyLabels = missing(s, relabel(s, s.stage, &noTerms)), true
+	d.Writes, d.Course.keepsWait = missing(s, relabel(s, s.stage, &noTerms)), true
 	if d.Writes == nil {
 		return waiting
 	}

@@ -16,6 +16,10 @@ func orRemind(s *state, d Decision) Decision {
 		return d
 	}
 	if last, rest := restOfReminder(s); rest != nil {
+		if _, before, after := course.reminding.afterReminder(last, s.now); d.Action != "" && before == after {
+			d.Writes = append(rest, d.Writes...) // the mark stays due, and must not wait for a second run
+			return d
+		}
 		course.reminder = last
 		reason := "the reminder " + last.Name + " was posted, but not all of its changes were made"
 		d = dueNow(Remind, course, CauseIdle, reason)

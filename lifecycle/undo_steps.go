@@ -41,13 +41,29 @@ func tracedAction(s *state, e *Event, taken Taken) Action {
 		return Lock
 	case e.Type == Unlabeled && strings.EqualFold(e.Name, FrozenLabel):
 		return Revive
-	case !c.closed && s.stage.marked() && s.notice == nil && s.rule.step(Action(s.stage)).changes(e):
-		return Action(s.stage) // the stage's label may have been on already
+	case finishedStep(s, e, taken) != "":
+		return finishedStep(s, e, taken)
 	case e.Type != Labeled || c.closed:
 	case taken.Action.marks() && !taken.Noticed && taken.covers(e):
 		return taken.Action // the report says so, whatever the policy now calls the label
 	case p.Marks(e.Name) && (p.isBot(e.Actor) || s.setByPerson != nil || s.rule.overdue(s.clock.start.At, e.At)):
 		return Action(cmp.Or(s.rule.stageOf(e.Name), Stale))
+	}
+	return ""
+}
+
+// finishedStep returns the step that was begun earlier and that the reaper goes on with by this change, or "".
+func finishedStep(s *state, e *Event, taken Taken) Action {
+	switch reminder := s.reminders.last(s.policy); {
+	case s.closure.closed:
+	case s.stage.marked() && s.notice == nil && s.rule.step(Action(s.stage)).changes(e):
+		return Action(s.stage)
+	case s.closeNoticeStands() && !taken.covers(&s.closure.fromNotice[0]) &&
+		s.policy.anyRule(func(r *Rule) bool { return r.Close.changes(e) }):
+		return Close
+	case s.stage == Fresh && reminder != nil && !taken.covers(&s.reminders.fromLast[0]) &&
+		(reminder.changes(e) || reminder.Unassign && e.Type == Unassigned):
+		return Remind
 	}
 	return ""
 }

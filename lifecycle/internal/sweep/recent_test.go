@@ -17,7 +17,7 @@ func TestRecentSweepsNeverHastenACloseOrDoubleAComment(t *testing.T) {
 		w.witness = func(s *subject, write lifecycle.Write) {
 			w.checkWaits(s, write, reached)
 			step, name := announced(write.Body)
-			if stepOf(write) != "" && s.lastSaid == step+name {
+			if stepOf(write) != "" && w.subjects[s.Number-1].lastSaid == step+name {
 				t.Fatalf("#%d gets this again: %s", s.Number, write.Body)
 			}
 			if !answering {

@@ -58,8 +58,8 @@ func TestP8AReportHoldsOnlyWritesThatWereMadeAndNoneIsSkipped(t *testing.T) {
 				reached[string(item.Status)]++
 				made := w.made(func(write written) bool { return write.number == item.Number })
 				claimed := either(item.Status == report.Deferred, nil, listed(item))
-				// Only a run that is stopped leaves a write unsettled.
-				hides := len(claimed) < len(made) && plan.Stopped == nil
+				// An unanswered write goes unreported only if no read follows, or someone has changed the item by then.
+				hides := len(claimed) < len(made) && plan.Stopped == nil && item.Status != report.Changed
 				if !startsWith(planned[item.Number], made) || !startsWith(made, claimed) || hides {
 					t.Fatalf("planned %v, made %v, and reported %v as %s",
 						planned[item.Number], made, claimed, item.Status)

@@ -29,6 +29,7 @@ type subject struct {
 	closeNoticed bool // there is a closing notice since that one
 	actedSince   bool // a person has acted since the closing notice
 	closedAt     time.Time
+	lastDeed     time.Time
 	lastSaid     string // the step of the reaper's last comment, until anything else happens
 
 	// read is the subject as the reaper last had to read it. settled is the same, or as its last write left it.
@@ -81,7 +82,7 @@ func (w *world) do(s *subject, d deed) {
 	case d.what == lifecycle.Unlocked:
 		s.unlocked = w.now
 	}
-	s.actedSince, s.lastSaid = s.actedSince || d.byPerson(), ""
+	s.actedSince, s.lastSaid, s.lastDeed = s.actedSince || d.byPerson(), "", w.now
 	bare := strings.HasPrefix(d.text, "/")
 	if d.kind == "push" && d.text != oldCommit || speaks && (d.who == author || d.who == maintainer && !bare) {
 		s.askedOfAuthor = d.kind != "push" && d.who == maintainer && d.what != lifecycle.Approved
@@ -108,7 +109,8 @@ func (w *world) noteFields(before, s *subject) {
 	case s.Closed && !before.Closed:
 		s.closedAt, s.askedToClose = w.now, false
 	case before.Closed && !s.Closed:
-		s.lastSign, s.noticed, s.closeNoticed, s.BranchID = w.now, time.Time{}, false, ""
+		s.lastSign, s.noticed, s.closeNoticed = w.now, time.Time{}, false
+		s.BranchID, s.BranchKept = "", "" // a deleted branch has been restored
 	case len(s.Labels) != len(before.Labels), len(s.Assignees) != len(before.Assignees),
 		s.Milestone != before.Milestone, s.Draft != before.Draft:
 		s.changes = append(s.changes, change{w.now, before, s.copy()})
@@ -154,7 +156,10 @@ func (w *world) noteWrite(before, s *subject, write lifecycle.Write) {
 		return
 	}
 	step, name := announced(write.Body)
-	s.posted, s.lastSaid = append(s.posted, write.Body), step+name
+	s.posted = append(s.posted, write.Body)
+	if w.now.Sub(s.lastDeed) >= 5*time.Minute { // or else the deed may count as one after the comment
+		s.lastSaid = step + name
+	}
 	switch step {
 	case "stale", "rotten":
 		s.noticed, s.notice, s.closeNoticed = w.now, write.Body, false

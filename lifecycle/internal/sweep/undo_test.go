@@ -79,6 +79,8 @@ func (w *world) whyNotUndone(action lifecycle.Action, before, after, undone *sub
 		switch was, is := before.HasLabel(label), undone.HasLabel(label); {
 		case (label == own || label == "lifecycle/rotten") && marked, label == "quiet" && marked && inSilence(after):
 			right = !is
+		case label == "quiet" && before.closeNoticed:
+			right = true // it was on before this cycle, or came with it
 		case isMark(label), label == "quiet", label == closeLabel:
 			right = was || !is // an earlier step of the cycle may have put it on
 		case label == "bug":

@@ -82,7 +82,7 @@ func (w *world) whyNoWayOut(number int, way deed, pause time.Duration) string {
 	runAfter(time.Hour)
 	label := "lifecycle/stale"
 	if w.rules != nil { // it is no preset
-		from, to := w.selections(noticed)[0], w.selections(s)[0]
+		from, to := w.selections(noticed)[0], w.selections(s)[1]
 		// A label stays on an item that the policy now ignores, or whose new rule has another label.
 		label = w.rules[from.rule].staleLabel
 		label = either(to.ignored || label != w.rules[to.rule].staleLabel, "", label)
