@@ -30,12 +30,24 @@ func allowedCommands(s *state, e *Event) (allowed []command, refusals []refusal)
 	return allowed, refusals
 }
 
+// markMayBeVoid reports whether the stage rests on an old command that no run has carried out. A fact that has no
+// history may have kept the item exempt then, and a command that had no effect must not wake up.
+func markMayBeVoid(s *state) bool {
+	const withoutHistory = FactType | FactPinned | FactLinkedPR | FactUpvotes | FactBase
+	return s.stage.marked() && !s.isLabelOn(s.stage) && !s.stands(s.enteredBy) && s.policy.Needs()&withoutHistory != 0
+}
+
+// audienceOf returns who may use the command.
+func (p *Policy) audienceOf(c command) Audience {
+	if slices.Contains(savingCommands, c) {
+		return p.Save
+	}
+	return p.Advance
+}
+
 // whyRefused judges a command by the item as it was then. It returns "" if the command is allowed.
 func whyRefused(s *state, c command, e *Event) string {
-	who, then, advances := s.policy.Advance, s.policy.selectionOf(&s.past.subject), c.marks() || c.closes()
-	if slices.Contains(savingCommands, c) {
-		who = s.policy.Save
-	}
+	who, then, advances := s.policy.audienceOf(c), s.policy.selectionOf(&s.past.subject), c.marks() || c.closes()
 	switch {
 	case who == Audience{}:
 		return "refused, the policy turns it off"

@@ -2,9 +2,6 @@ package lifecycle
 
 import "time"
 
-// commentCap is the number of comments at which GitHub takes no more.
-const commentCap = 2500
-
 // Decide returns the one step that item is due at now, and why.
 func (p *Policy) Decide(item Item, now time.Time) Decision {
 	item.dropFutureCommits(now)
@@ -59,12 +56,6 @@ func shownStage(s *state) Stage {
 
 // whyNeverWritten returns the zero Decision for an item that can be written to.
 func whyNeverWritten(item *Item, ignored *Selector) Decision {
-	comments := 0
-	for i := 0; i < len(item.Events) && len(item.Events) >= commentCap; i++ {
-		if item.Events[i].Type == Commented {
-			comments++
-		}
-	}
 	switch {
 	case ignored != nil:
 		return Decision{Cause: CauseIgnored, Reason: "the policy ignores " + ignored.String()}
@@ -72,7 +63,7 @@ func whyNeverWritten(item *Item, ignored *Selector) Decision {
 		return Decision{Cause: CauseArchived, Reason: "its repository is archived"}
 	case item.Locked:
 		return Decision{Cause: CauseLocked, Reason: "locked, so nobody could answer a notice"}
-	case comments >= commentCap:
+	case isFull(item) && !item.Closed: // a lock needs no comment
 		return Decision{Cause: CauseFull, Reason: "it has 2,500 comments, and GitHub takes no more"}
 	}
 	return Decision{}

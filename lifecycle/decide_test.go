@@ -78,6 +78,15 @@ func TestItemsThatTakeNoCommentAreSkipped(t *testing.T) {
 	}
 }
 
+func TestAFullThreadIsLockedWithoutItsMessage(t *testing.T) {
+	item := lifecycle.Item{Events: slices.Repeat([]lifecycle.Event{comment("bo", 0)}, 2500)}
+	item.Apply(lifecycle.Event{Type: lifecycle.WasClosed, At: dayZero, Actor: actor("maint")})
+	d := parsePolicy(t, "lock: {after: 7d, message: Locking.}").Decide(item, dayZero.Add(7*day))
+	if len(d.Writes) != 1 || d.Writes[0].Op != lifecycle.OpLock {
+		t.Errorf("got %+v, want only a lock", d.Writes)
+	}
+}
+
 func TestWhatATailSettles(t *testing.T) {
 	const issue, pull, considerate = lifecycle.Issue, lifecycle.PullRequest, "exempt: [{waiting-on: maintainers}]"
 	now := dayZero.Add(100 * day)

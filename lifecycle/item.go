@@ -142,3 +142,15 @@ func (i *Item) replacesMilestone(n int) bool {
 	e, before := &i.Events[n], &i.Events[n-1]
 	return before.Type == Milestoned && before.Name != e.Name && e.At.Sub(before.At) <= stampSlack
 }
+
+// isFull reports whether the item has so many comments that GitHub takes no more.
+func isFull(item *Item) bool {
+	const most = 2500
+	comments := 0
+	for i := 0; i < len(item.Events) && len(item.Events) >= most; i++ {
+		if item.Events[i].Type == Commented {
+			comments++
+		}
+	}
+	return comments >= most
+}

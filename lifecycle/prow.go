@@ -11,6 +11,9 @@ func express(s *state, d Decision) Decision {
 		d.Writes = missing(s, d.Writes)
 		return hideOldNotices(s, mendLabels(s, d))
 	}
+	if d.Action == Lock { // Prow has no command for it
+		return Decision{Cause: CauseClosed, Reason: whyClosed(s)}
+	}
 	if s.item.Closed && d.Action == "" && s.stands(s.prow.reopen) {
 		return Decision{Cause: CauseUnanswered, Reason: "Prow has not acted on " + s.prow.reopen.saying(cmdReopen) +
 			"; " + obeysCollaborator}

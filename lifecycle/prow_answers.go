@@ -4,11 +4,16 @@ import "slices"
 
 // Beside Prow, a command counts only through what Prow then does. This file reads those answers.
 
-// actsItself reports whether the reaper carries out commands and changes items, and does not leave that to Prow.
-func (p *Policy) actsItself() bool { return !p.Prow }
-
 // setsLabelForReaper reports whether the label is taken to be set by the reaper, or at its request.
 func (p *Policy) setsLabelForReaper(e *Event) bool { return p.wrote(e) || p.Prow && p.isBot(e.Actor) }
+
+// changesMadeBy returns the labels and unassigning of a reminder. Beside Prow it has none, and only comments.
+func (p *Policy) changesMadeBy(r *Reminder) Reminder {
+	if p.Prow {
+		return Reminder{}
+	}
+	return *r
+}
 
 // prowRequests are the latest commands that are left to Prow.
 type prowRequests struct {
@@ -45,4 +50,53 @@ func (r *prowRequests) askedFor(stage Stage, label *Event) *Event {
 		return nil
 	}
 	return r.mark
+}
+
+// sortCommands returns those, and the refused ones. Beside Prow it leaves them all to Prow.
+func (r *replay) sortCommands(e *Event) ([]command, []refusal) {
+	if !r.policy.Prow {
+		return allowedCommands(&r.state, e)
+	}
+	r.prow.observe(r.policy, e, r.closure.forInactivity)
+	if slices.ContainsFunc(e.Text.commands, command.closes) {
+		r.closure.forgetNotice()
+	}
+	return nil, nil
+}
+
+// applyCommandsThatProwMissed carries out a rescue that came just before the change which it would take back.
+// Prow found nothing to do for it then.
+func (r *replay) applyCommandsThatProwMissed(e *Event) {
+	asks := func(c command) bool { return r.policy.Prow && !e.Spam && slices.Contains(e.Text.commands, c) }
+	obeyed := Audience{Author: true, Maintainers: true}
+	if r.closure.closed && asks(cmdReopen) && r.policy.admits(obeyed, e.Actor, r.item) {
+		r.requests.add(cmdReopen, e, true)
+	}
+	if !r.closure.closed && r.stage.marked() && asks(commandToRemove(r.stage)) {
+		r.refresh(e, CauseCommand)
+	}
+}
+
+// makesWayForNotice reports whether Prow takes the label off only to obey the command in a notice just posted.
+func (r *replay) makesWayForNotice(removal *Event) bool {
+	n, rest := r.lastNotice, r.item.Events[r.at+1:]
+	if !r.policy.Prow || r.policy.isPerson(removal) || n == nil || len(rest) == 0 {
+		return false
+	}
+	next, stage := &rest[0], Stage(n.step)
+	return next.Type == Labeled && r.rule.stageOf(next.Name) == stage && next.Actor.is(removal.Actor) &&
+		next.At.Sub(n.at) < crossing && r.prow.askedFor(stage, next) == nil
+}
+
+// isLabelSwap spots Prow's way of taking the old label off just before it puts on the one that was announced.
+func (r *replay) isLabelSwap(removal *Event) bool {
+	for _, e := range r.item.Events[r.at+1:] {
+		if r.noticeAwaitingLabel == nil || !r.stage.marked() || e.At.Sub(removal.At) >= crossing {
+			break
+		}
+		if e.Type == Labeled && r.awaitsLabel(r.rule.stageOf(e.Name)) {
+			return true
+		}
+	}
+	return false
 }

@@ -49,11 +49,10 @@ func (r *reminding) afterWrite(at time.Time, restarts bool) *reminding {
 func (r *reminding) afterReminder(reminder *Reminder, at time.Time) (left *reminding, before, after selection) {
 	left = r.afterWrite(at, false)
 	left.given = append(slices.Clip(r.given), reminder.Name)
-	if r.policy.actsItself() { // beside Prow it only comments
-		left.subject = *r.subject.after(&reminder.Step)
-		if reminder.Unassign {
-			left.subject.Assignees = nil
-		}
+	changes := r.policy.changesMadeBy(reminder)
+	left.subject = *r.subject.after(&changes.Step)
+	if changes.Unassign {
+		left.subject.Assignees = nil
 	}
 	return left, r.policy.selectionOf(&r.subject), r.policy.selectionOf(&left.subject)
 }

@@ -31,6 +31,9 @@ func replayHistory(h history, observe func(*state, *Event, effect)) *state {
 		}
 	}
 	r.trustPresentLabels(&r.history)
+	if markMayBeVoid(&r.state) {
+		r.makeFresh(r.enteredBy, "")
+	}
 	return &r.state
 }
 

@@ -51,6 +51,9 @@ func (r *replay) applyOwnComment(e *Event) effect {
 		r.addReviveMessage()
 	case Remind:
 		r.reminders.add(m.name, r.item.Events[r.at:])
+		if e.At.Sub(r.clock.start.At) < crossing {
+			r.reminders.endSilence() // the act counts as if it came after the reminder
+		}
 	case Lock:
 		r.closure.addLockMessage(e)
 	case reply:
@@ -58,31 +61,6 @@ func (r *replay) applyOwnComment(e *Event) effect {
 	default:
 	}
 	return ownWork
-}
-
-// sortCommands returns the event's commands to obey and those refused. Beside Prow it leaves them all to Prow.
-func (r *replay) sortCommands(e *Event) ([]command, []refusal) {
-	if r.policy.actsItself() {
-		return allowedCommands(&r.state, e)
-	}
-	r.prow.observe(r.policy, e, r.closure.forInactivity)
-	if slices.ContainsFunc(e.Text.commands, command.closes) {
-		r.closure.forgetNotice()
-	}
-	return nil, nil
-}
-
-// applyCommandsThatProwMissed carries out a rescue that came just before the change which it would take back.
-// Prow found nothing to do for it then.
-func (r *replay) applyCommandsThatProwMissed(e *Event) {
-	asks := func(c command) bool { return !r.policy.actsItself() && !e.Spam && slices.Contains(e.Text.commands, c) }
-	obeyed := Audience{Author: true, Maintainers: true}
-	if r.closure.closed && asks(cmdReopen) && r.policy.admits(obeyed, e.Actor, r.item) {
-		r.requests.add(cmdReopen, e, true)
-	}
-	if !r.closure.closed && r.stage.marked() && asks(commandToRemove(r.stage)) {
-		r.refresh(e, CauseCommand)
-	}
 }
 
 // applyCommand carries out a command and says what came of it.

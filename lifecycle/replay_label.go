@@ -94,27 +94,3 @@ func (r *replay) applyLabelOff(stage Stage, e *Event) effect {
 	}
 	return restartsClock
 }
-
-// makesWayForNotice reports whether Prow takes the label off only to obey the command in a notice just posted.
-func (r *replay) makesWayForNotice(removal *Event) bool {
-	n, rest := r.lastNotice, r.item.Events[r.at+1:]
-	if r.policy.actsItself() || r.policy.isPerson(removal) || n == nil || len(rest) == 0 {
-		return false
-	}
-	next, stage := &rest[0], Stage(n.step)
-	return next.Type == Labeled && r.rule.stageOf(next.Name) == stage && next.Actor.is(removal.Actor) &&
-		next.At.Sub(n.at) < crossing && r.prow.askedFor(stage, next) == nil
-}
-
-// isLabelSwap spots Prow's way of taking the old label off just before it puts on the one that was announced.
-func (r *replay) isLabelSwap(removal *Event) bool {
-	for _, e := range r.item.Events[r.at+1:] {
-		if r.noticeAwaitingLabel == nil || !r.stage.marked() || e.At.Sub(removal.At) >= crossing {
-			break
-		}
-		if e.Type == Labeled && r.awaitsLabel(r.rule.stageOf(e.Name)) {
-			return true
-		}
-	}
-	return false
-}

@@ -15,7 +15,7 @@ func (p *Policy) lockWaitAfterClose(item *subject, rule *Rule) Wait {
 // lockStep locks a closed item once its wait has run out.
 func lockStep(s *state) Decision {
 	d := Decision{Cause: CauseClosed, Reason: whyClosed(s)}
-	if s.rule.lockWait() == Never || s.stage == Frozen || !s.closure.closed || !s.policy.actsItself() {
+	if s.rule.lockWait() == Never || s.stage == Frozen || !s.closure.closed {
 		return d
 	}
 	d.Course = Course{stage: Closed, since: s.lockWaitStart(), lockWait: s.rule.Lock.After}
@@ -28,7 +28,7 @@ func lockStep(s *state) Decision {
 	d = dueNow(Lock, d.Course, CauseIdle, d.Reason+"; quiet for "+spell(s.now.Sub(d.Course.since))+" since")
 	var message string
 	message, d.Notes = ownWords(s, s.rule.Lock.Message, Course{})
-	if message != "" {
+	if message != "" && !isFull(s.item) {
 		d.Writes = []Write{comment(marker{step: Lock}, message)}
 	}
 	d.Writes = append(d.Writes, Write{Op: OpLock, LockReason: s.rule.LockReason})

@@ -44,7 +44,8 @@ func orRemind(s *state, d Decision) Decision {
 	return remind
 }
 
-func reminderChanges(s *state, r *Reminder) []Write {
+func reminderChanges(s *state, reminder *Reminder) []Write {
+	r := s.policy.changesMadeBy(reminder)
 	writes := []Write{{Op: OpAddLabels, Labels: r.AddLabels}, {Op: OpRemoveLabels, Labels: r.RemoveLabels}}
 	if r.Unassign {
 		writes = append(writes, Write{Op: OpUnassign, Assignees: s.item.Assignees})
@@ -56,7 +57,7 @@ func reminderChanges(s *state, r *Reminder) []Write {
 // assignee that has been touched since. It gives up once the silence is over and 7 days have passed.
 func restOfReminder(s *state) (*Reminder, []Write) {
 	last, events := s.reminders.last(s.policy), s.reminders.fromLast
-	if last == nil || !s.policy.actsItself() || events[0].Hidden ||
+	if last == nil || events[0].Hidden ||
 		s.reminders.names == nil && !s.stands(&events[0]) {
 		return nil, nil
 	}

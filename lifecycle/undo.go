@@ -22,15 +22,17 @@ func (p *Policy) Undo(item Item, taken Taken, now time.Time) Decision {
 	item.dropFutureCommits(now)
 	s, traces := findTraces(history{p, p.selectionOf(p.subjectNow(&item)).rule, &item, now}, taken)
 	d := undoStep(s, traces, taken)
-	mayBeMeant := func(e Event) bool { return taken.covers(&e) && (p.isReaper(e.Actor) || e.Text.marker != nil) }
+	mayBeMeant := func(e Event) bool {
+		return taken.covers(&e) && (p.isReaper(e.Actor) || e.Text.marker != nil || e.Type == WasLocked)
+	}
 	d.Unsettled = item.Partial && (!item.Horizon.Before(taken.From) || slices.ContainsFunc(item.Events, mayBeMeant))
 	return complete(s, d)
 }
 
 func undoStep(s *state, traces []trace, taken Taken) Decision {
 	meant := meantTraces(s, traces, taken)
-	if stranger := strangersNotice(&s.history, taken); stranger != nil && (taken.Action == "" || meant == nil) {
-		return notUndone("the notice of " + date(stranger.At) + " is from " + stranger.Actor.String() +
+	if stranger := strangersStep(s, taken); stranger != nil && (taken.Action == "" || meant == nil) {
+		return notUndone("the step of " + date(stranger.At) + " is from " + stranger.Actor.String() +
 			"; if that account ran the reaper, list it under reapers in the policy")
 	}
 	if meant == nil && taken.From.IsZero() {

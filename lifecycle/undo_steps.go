@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"time"
 )
 
 // A trace is an event that shows a step which an undo can take back. A step may leave two: its notice and its change.
@@ -37,9 +38,12 @@ func tracedAction(s *state, e *Event, taken Taken) Action {
 	case !p.isReaper(e.Actor):
 	case e.Type == WasClosed && c.by == e && (c.forInactivity || c.askedBy != nil):
 		return Close
-	case e.Type == WasLocked && c.closed && e.At.Sub(c.by.At) >= commandLife:
-		return Lock
-	case e.Type == Unlabeled && strings.EqualFold(e.Name, FrozenLabel):
+	case silentStep(s, e) != "":
+		return silentStep(s, e)
+	case e.Type == WasLocked && c.closed && e.At.Sub(c.by.At) >= commandLife &&
+		(taken.Action == Lock || isOwnApp(e.Actor) || !c.lockMessageAt.IsZero()):
+		return Lock // the policy may have been mended since
+	case isUnfreezing(e) && (taken.Action == Revive || p.isBot(e.Actor)):
 		return Revive
 	case finishedStep(s, e, taken) != "":
 		return finishedStep(s, e, taken)
@@ -51,6 +55,24 @@ func tracedAction(s *state, e *Event, taken Taken) Action {
 	}
 	return ""
 }
+
+// silentStep returns the step without a comment for which the policy would make this change, or "".
+func silentStep(s *state, e *Event) Action {
+	switch c := &s.closure; {
+	case e.Type == WasLocked && c.closed && Wait(e.At.Sub(c.by.At)) >= s.rule.lockWait():
+		return Lock
+	case isUnfreezing(e) && !s.rule.Freeze:
+		return Revive
+	}
+	return ""
+}
+
+func isUnfreezing(e *Event) bool {
+	return e.Type == Unlabeled && strings.EqualFold(e.Name, FrozenLabel)
+}
+
+// isOwnApp reports whether the account is an App, other than the one that all workflows share.
+func isOwnApp(a Actor) bool { return a.App && !a.answersTo("github-actions") }
 
 // finishedStep returns the step that was begun earlier and that the reaper goes on with by this change, or "".
 func finishedStep(s *state, e *Event, taken Taken) Action {
@@ -81,8 +103,13 @@ func changesOf(h *history, t trace) (changes []int) {
 	// A mark's labels come before its notice, and a close's before the close. All others follow the step's comment.
 	before := events[t.at].Type == WasClosed || t.action.marks() && events[t.at].Type == Commented
 	first, last := t.at, t.at
-	for before && belongs(first-1) {
+	// A mark begins with its own label. What came earlier is other work of a shared account.
+	var began time.Time
+	for before && belongs(first-1) && !events[first-1].At.Before(began) {
 		first--
+		if t.action.marks() && h.policy.isOwnMark(&events[first]) {
+			began = events[first].At.Add(-stampSlack)
+		}
 	}
 	for !before && belongs(last+1) && !takesBackEarlier(events[t.at:last+1], &events[last+1]) {
 		last++
@@ -118,18 +145,21 @@ func startOfCycle(h *history, traces []trace, last int) int {
 	return first
 }
 
-// strangersNotice returns a notice of that time from an account which looks like an unlisted reaper, or nil.
-func strangersNotice(h *history, taken Taken) *Event {
-	for i := range h.item.Events {
-		e, m := &h.item.Events[i], h.item.Events[i].Text.marker
-		if m == nil || e.Hidden || !taken.covers(e) || h.policy.isReaper(e.Actor) ||
-			!m.step.leadsToClose() && m.step != Remind && m.step != Lock {
-			continue
-		}
+// strangersStep returns a step of that time by an account which looks like an unlisted reaper, or nil.
+func strangersStep(s *state, taken Taken) *Event {
+	for i := range s.item.Events {
+		e, m := &s.item.Events[i], s.item.Events[i].Text.marker
+		switch {
+		case e.Hidden || !taken.covers(e) || s.policy.isReaper(e.Actor):
+		case s.policy.isBot(e.Actor) && !s.policy.setsLabelForReaper(e) && silentStep(s, e) != "":
+			if s.item.Locked && e.Type == WasLocked || !s.hasLabelOf(Frozen) && e.Type == Unlabeled {
+				return e
+			}
+		case m == nil || !m.step.leadsToClose() && m.step != Remind && m.step != Lock:
 		// Anyone can paste a marker, but not change the item as well.
-		if h.policy.isBot(e.Actor) || e.Actor.Member || slices.ContainsFunc(h.item.Events, func(change Event) bool {
+		case s.policy.isBot(e.Actor) || e.Actor.Member || slices.ContainsFunc(s.item.Events, func(change Event) bool {
 			return change.Type != Commented && change.Actor.is(e.Actor) && change.At.Sub(e.At).Abs() < crossing
-		}) {
+		}):
 			return e
 		}
 	}

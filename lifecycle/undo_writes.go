@@ -49,7 +49,7 @@ func whyLeftAlone(s *state, traces []trace, at int) Decision {
 	closedAfter := t.action == Close &&
 		slices.ContainsFunc(s.item.Events[t.at:], func(e Event) bool { return e.Type == WasClosed })
 	act := firstVerdict(s, traces, t.at+1)
-	if act == nil && inCycle && !closedAfter {
+	if act == nil && inCycle && !closedAfter && !s.stage.marked() {
 		act = s.policy.firstAct(since) // the next run answers that by itself
 	}
 	later := slices.IndexFunc(traces[at+1:], func(t trace) bool { return t.action.leadsToClose() })
@@ -71,7 +71,8 @@ func firstVerdict(s *state, traces []trace, from int) *Event {
 	for i := from; i < len(s.item.Events); i++ {
 		e := &s.item.Events[i]
 		commands := slices.ContainsFunc(e.Text.commands, func(c command) bool {
-			return c == cmdFreeze || c.marks() || c.closes()
+			allowed := s.policy.admits(s.policy.audienceOf(c), e.Actor, s.item)
+			return allowed && (c == cmdFreeze || c.marks() || c.closes())
 		})
 		switch {
 		case slices.ContainsFunc(traces, func(t trace) bool { return t.at == i }), e.Spam:

@@ -76,7 +76,7 @@ func waysOut(s *state, stage Stage) string {
 	offer(save, fmt.Sprintf("say `%s` on a line of its own", commandToRemove(stage)))
 	// Prow refuses to freeze a pull request.
 	if s.rule.Freeze && (!s.policy.Prow || s.item.Kind == Issue) {
-		offer(save, fmt.Sprintf("say `%s` on a line of its own, to stop these reminders for good", cmdFreeze))
+		offer(save, fmt.Sprintf("say `%s` on a line of its own, to stop these notices for good", cmdFreeze))
 	}
 	if ways == nil {
 		return fmt.Sprintf("If it still matters, a maintainer can remove the `%s` label.", s.rule.label(stage))
@@ -115,7 +115,7 @@ func closeWording(s *state) string {
 // lockWarning says until when a closed item can be reopened, and by whom.
 func lockWarning(s *state, wait Wait) string {
 	who, until := s.policy.Save, date(wait.from(s.now))
-	if who == (Audience{}) {
+	if !who.Anyone && !who.Author {
 		return "If nothing happens, the conversation will be locked on " + until + "."
 	}
 	text := "`/reopen` works until " + until + ". If nothing happens, the conversation is then locked."
