@@ -18,7 +18,7 @@ func allowedCommands(s *state, e *Event) (allowed []command, refusals []refusal)
 		// "/lifecycle rotten" and then "/remove-lifecycle stale" is a habit from Prow. It means rotten, not fresh.
 		swapsLabel := c == cmdRemoveStale && slices.Contains(allowed, cmdRotten) ||
 			c == cmdRemoveRotten && slices.Contains(allowed, cmdStale)
-		if why := whyRefused(s, c, e); why != "" {
+		if why := judgeCommand(s, c, e); why != "" {
 			refusals = append(refusals, refusal{c, why})
 		} else if !swapsLabel {
 			allowed = append(allowed, c)
@@ -34,7 +34,8 @@ func allowedCommands(s *state, e *Event) (allowed []command, refusals []refusal)
 // history may have kept the item exempt then, and a command that had no effect must not wake up.
 func markMayBeVoid(s *state) bool {
 	const withoutHistory = FactType | FactPinned | FactLinkedPR | FactUpvotes | FactBase
-	return s.stage.marked() && !s.isLabelOn(s.stage) && !s.stands(s.enteredBy) && s.policy.Needs()&withoutHistory != 0
+	return s.stage.marked() && !s.isLabelOn(s.stage) && !s.inLastWeek(s.enteredBy) &&
+		s.policy.Needs()&withoutHistory != 0
 }
 
 // audienceOf returns who may use the command.
@@ -45,8 +46,8 @@ func (p *Policy) audienceOf(c command) Audience {
 	return p.Advance
 }
 
-// whyRefused judges a command by the item as it was then. It returns "" if the command is allowed.
-func whyRefused(s *state, c command, e *Event) string {
+// judgeCommand goes by the item as it was when the command was given. It returns why it is refused, or "".
+func judgeCommand(s *state, c command, e *Event) (whyRefused string) {
 	who, then, advances := s.policy.audienceOf(c), s.policy.selectionOf(&s.past.subject), c.marks() || c.closes()
 	switch {
 	case who == Audience{}:

@@ -4,15 +4,15 @@ import "time"
 
 // An idleClock tells since when an item has been idle.
 type idleClock struct {
-	start    *Event    // the latest activity or restart
-	earlier  time.Time // when it had started before the acts of its last 5 minutes
-	unlocked time.Time
+	start         *Event    // the latest activity or restart
+	previousStart time.Time // the start before that one; restarts within 5 minutes count as one
+	unlocked      time.Time
 }
 
 // restart never turns the clock back: a commit may be older than its pull request.
 func (c *idleClock) restart(e *Event) {
-	if e.At.Sub(c.start.At) >= crossing {
-		c.earlier = c.start.At
+	if e.At.Sub(c.start.At) >= crossingTime {
+		c.previousStart = c.start.At
 	}
 	if !e.At.Before(c.start.At) {
 		c.start = e

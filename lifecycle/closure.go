@@ -34,4 +34,4 @@ func (c *closure) reopen(p *Policy, e *Event) { *c = closure{reopenedByReaper: p
 
 func (c *closure) addLockMessage(e *Event) { c.lockMessageAt = e.At }
 
-func (c *closure) marked() { c.reopenedByReaper = false }
+func (c *closure) forgetReopening() { c.reopenedByReaper = false }

@@ -81,7 +81,7 @@ func (c *cycle) clockRestarted(keepClosingDay bool) {
 // enter moves the item to a stale, rotten or frozen stage. person is nil unless a person is behind that.
 func (c *cycle) enter(rule *Rule, stage Stage, e, person *Event) {
 	if stage != c.stage {
-		awaiting := c.awaitingNotice(rule, stage, e.At)
+		awaiting := c.noticeBeforeLabel(rule, stage, e.At)
 		c.stage, c.sinceFresh = stage, sinceFresh{enteredBy: e, head: c.head}
 		if person != nil {
 			c.closeBy = time.Time{} // a person may move an item on sooner
@@ -108,9 +108,9 @@ func (c *cycle) awaitsLabel(stage Stage) bool {
 	return c.noticeAwaitingLabel != nil && c.noticeAwaitingLabel.step == Action(stage)
 }
 
-// awaitingNotice returns the notice that can serve for a label that comes at the given time, or nil.
+// noticeBeforeLabel returns the notice that can serve for a label that comes at the given time, or nil.
 // Once its wait has run out it cannot, since readers saw no label meanwhile.
-func (c *cycle) awaitingNotice(rule *Rule, stage Stage, at time.Time) *notice {
+func (c *cycle) noticeBeforeLabel(rule *Rule, stage Stage, at time.Time) *notice {
 	if !c.awaitsLabel(stage) {
 		return nil
 	}

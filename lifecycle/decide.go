@@ -22,12 +22,12 @@ func (p *Policy) decide(item *Item, subject *subject, now time.Time) (Decision, 
 	d := whyNeverWritten(item, selection.ignored)
 	skipped := d.Cause != ""
 	if !skipped {
-		d = express(s, nextStep(s, subject, selection.exempt))
+		d = writesForMode(s, nextStep(s, subject, selection.exempt))
 		d.Notes = append(d.Notes, renamedLabel(s)...)
 	} else if item.Closed {
 		d.Reason = whyClosed(s) + "; " + d.Reason
 	}
-	d.Notes, d.Unsettled = lastNotes(append(s.notes, d.Notes...)...), !settles(s, &d, skipped)
+	d.Notes, d.Unsettled = lastNotes(append(s.notes, d.Notes...)...), !hasReadEnough(s, &d, skipped)
 	return complete(s, d), s
 }
 

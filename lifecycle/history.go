@@ -14,9 +14,9 @@ type history struct {
 	now    time.Time
 }
 
-// stands reports whether there is such a /close or /reopen, and it has not lapsed.
-func (h *history) stands(request *Event) bool {
-	return request != nil && h.now.Sub(request.At) < commandLife
+// inLastWeek reports whether there is such an event, and it is under 7 days old. That is how long a command stands.
+func (h *history) inLastWeek(e *Event) bool {
+	return e != nil && h.now.Sub(e.At) < commandLife
 }
 
 // hasLabelOf reports whether the item carries the stage's label now.
@@ -27,7 +27,7 @@ func (h *history) hasLabelOf(stage Stage) bool { return h.item.HasLabel(h.rule.l
 func (h *history) crossedActs(at int) []Event {
 	events, write := h.item.Events, &h.item.Events[at]
 	first := at
-	for ; first > 0 && write.At.Sub(events[first-1].At) < crossing; first-- {
+	for ; first > 0 && write.At.Sub(events[first-1].At) < crossingTime; first-- {
 		e := &events[first-1]
 		step, stage := h.policy.markerOf(e).step, h.rule.stageOf(e.Name)
 		// A close and a mark's label reach back past their own notice, which beside Prow is the only write.
@@ -47,8 +47,8 @@ func (h *history) robotEditedDescription() bool {
 	})
 }
 
-// closeLabels returns the label changes that came with the latest closing notice and that still stand.
-func (p *Policy) closeLabels(item *Item) (changes []*Event) {
+// labelChangesOfClose returns the label changes that came with the latest closing notice and that still stand.
+func (p *Policy) labelChangesOfClose(item *Item) (changes []*Event) {
 	closing := false
 	for i := range item.Events {
 		e := &item.Events[i]

@@ -174,9 +174,9 @@ func (p *Policy) ReopensSince(now time.Time) (time.Time, bool) {
 	return now.Add(-commandLife), p.ReopenOnComment != Audience{} || p.Save != Audience{}
 }
 
-// secondThoughts is how long whoever set a stage may go on working on the item without reviving it.
-const secondThoughts = time.Hour
+// tidyUpTime is how long whoever set a stage may go on working on the item without reviving it.
+const tidyUpTime = time.Hour
 
-// crossing is how far apart two events can be and still belong together: the
+// crossingTime is how far apart two events can be and still belong together: the
 // writes of one step, or a write and an act that the reaper did not see before it.
-const crossing = 5 * time.Minute
+const crossingTime = 5 * time.Minute

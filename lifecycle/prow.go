@@ -5,16 +5,16 @@ import (
 	"strings"
 )
 
-// express turns a step into what the reaper writes: the writes that are missing, or else commands for Prow.
-func express(s *state, d Decision) Decision {
+// writesForMode turns a step into what the reaper writes: the writes that are missing, or else commands for Prow.
+func writesForMode(s *state, d Decision) Decision {
 	if !s.policy.Prow {
-		d.Writes = missing(s, d.Writes)
+		d.Writes = missingWrites(s, d.Writes)
 		return hideOldNotices(s, mendLabels(s, d))
 	}
 	if d.Action == Lock { // Prow has no command for it
 		return Decision{Cause: CauseClosed, Reason: whyClosed(s)}
 	}
-	if s.item.Closed && d.Action == "" && s.stands(s.prow.reopen) {
+	if s.item.Closed && d.Action == "" && s.inLastWeek(s.prow.reopen) {
 		return Decision{Cause: CauseUnanswered, Reason: "Prow has not acted on " + s.prow.reopen.saying(cmdReopen) +
 			"; " + obeysCollaborator}
 	}
@@ -80,10 +80,10 @@ func prowCommands(s *state, d *Decision) string {
 	return strings.Join(lines, "\n")
 }
 
-// expressUndo is express for an undo. Beside Prow it asks once, and hides nothing.
-func expressUndo(s *state, d Decision, taken []trace) Decision {
+// undoWritesForMode is writesForMode for an undo. Beside Prow it asks once, and hides nothing.
+func undoWritesForMode(s *state, d Decision, taken []trace) Decision {
 	if !s.policy.Prow {
-		d.Writes = missing(s, d.Writes)
+		d.Writes = missingWrites(s, d.Writes)
 		return hideOldNotices(s, d)
 	}
 	var commands []string

@@ -45,15 +45,15 @@ func (r *prowRequests) forgetReopen() { r.reopen = nil }
 
 // askedFor returns the person's command that a robot's label answers, or nil.
 func (r *prowRequests) askedFor(stage Stage, label *Event) *Event {
-	if r.mark == nil || label.At.Sub(r.mark.At) > secondThoughts || !stage.marked() ||
+	if r.mark == nil || label.At.Sub(r.mark.At) > tidyUpTime || !stage.marked() ||
 		!slices.Contains(r.mark.Text.commands, commandToSet(stage)) {
 		return nil
 	}
 	return r.mark
 }
 
-// sortCommands returns those, and the refused ones. Beside Prow it leaves them all to Prow.
-func (r *replay) sortCommands(e *Event) ([]command, []refusal) {
+// commandsToObey also returns the commands that are refused. Beside Prow it leaves them all to Prow.
+func (r *replay) commandsToObey(e *Event) ([]command, []refusal) {
 	if !r.policy.Prow {
 		return allowedCommands(&r.state, e)
 	}
@@ -85,13 +85,13 @@ func (r *replay) makesWayForNotice(removal *Event) bool {
 	}
 	next, stage := &rest[0], Stage(n.step)
 	return next.Type == Labeled && r.rule.stageOf(next.Name) == stage && next.Actor.is(removal.Actor) &&
-		next.At.Sub(n.at) < crossing && r.prow.askedFor(stage, next) == nil
+		next.At.Sub(n.at) < crossingTime && r.prow.askedFor(stage, next) == nil
 }
 
 // isLabelSwap spots Prow's way of taking the old label off just before it puts on the one that was announced.
 func (r *replay) isLabelSwap(removal *Event) bool {
 	for _, e := range r.item.Events[r.at+1:] {
-		if r.noticeAwaitingLabel == nil || !r.stage.marked() || e.At.Sub(removal.At) >= crossing {
+		if r.noticeAwaitingLabel == nil || !r.stage.marked() || e.At.Sub(removal.At) >= crossingTime {
 			break
 		}
 		if e.Type == Labeled && r.awaitsLabel(r.rule.stageOf(e.Name)) {

@@ -12,7 +12,7 @@ type replay struct {
 func replayHistory(h history, observe func(*state, *Event, effect)) *state {
 	opening := &Event{Type: Opened, At: h.item.CreatedAt, Actor: h.item.Author, Text: h.item.Description}
 	r := &replay{state: state{
-		history: h, cycle: cycle{stage: Fresh}, clock: idleClock{start: opening, earlier: opening.At},
+		history: h, cycle: cycle{stage: Fresh}, clock: idleClock{start: opening, previousStart: opening.At},
 		past: past{subject: subject{Item: h.item.Before(0), waitsOn: TheMaintainers}},
 	}}
 	for _, stage := range slices.Backward(labelledStages) {
@@ -112,11 +112,15 @@ func (r *replay) applyActivity(e *Event) effect {
 
 // revives reports whether this activity revives a stale or rotten item.
 func revives(s *state, e *Event) bool {
-	if set := s.setByPerson; set != nil && e.Actor.is(set.Actor) && e.At.Sub(set.At) <= secondThoughts {
-		return false
-	}
 	by := s.rule.ReviveBy
-	return e.activity() == Pushes || by == ByAnyone || by == ByAuthor && e.Actor.is(s.item.Author)
+	mayRevive := e.activity() == Pushes || by == ByAnyone || by == ByAuthor && e.Actor.is(s.item.Author)
+	return mayRevive && !isTidyingUp(s, e)
+}
+
+// isTidyingUp reports whether the actor set the item's stage in the last hour.
+func isTidyingUp(s *state, e *Event) bool {
+	set := s.setByPerson
+	return set != nil && e.Actor.is(set.Actor) && e.At.Sub(set.At) <= tidyUpTime
 }
 
 func (r *replay) applyCloseOrReopen(e *Event) effect {
@@ -186,7 +190,7 @@ func (r *replay) enterStage(stage Stage, e, person *Event) {
 	case stage == Frozen && person != nil:
 		r.requests.personFroze(e)
 	case stage.marked() && stage != r.stage:
-		r.closure.marked()
+		r.closure.forgetReopening()
 	}
 	r.enter(r.rule, stage, e, person)
 }

@@ -16,7 +16,7 @@ func (r *replay) applyComment(e *Event) effect {
 		r.note("a notice from " + e.Actor.String() + " does not count; " +
 			"if that was an earlier token, list it under reapers")
 	}
-	allowed, refusals := r.sortCommands(e)
+	allowed, refusals := r.commandsToObey(e)
 	if slices.ContainsFunc(allowed, command.marks) {
 		r.markSetBy(e) // so that the comment does not revive what it marks
 	}
@@ -51,7 +51,7 @@ func (r *replay) applyOwnComment(e *Event) effect {
 		r.addReviveMessage()
 	case Remind:
 		r.reminders.add(m.name, r.item.Events[r.at:])
-		if e.At.Sub(r.clock.start.At) < crossing {
+		if e.At.Sub(r.clock.start.At) < crossingTime {
 			r.reminders.endSilence() // the act counts as if it came after the reminder
 		}
 	case Lock:
@@ -82,7 +82,7 @@ func (r *replay) applyCommand(c command, e *Event) string {
 		r.enterStage(c.stage(), e, e)
 	case r.stage.marked(), r.revivedBy == e: // what is left is /remove-lifecycle
 		r.refresh(e, CauseCommand)
-	case r.rule.overdue(r.clock.start.At, e.At.Add(crossing)):
+	case r.rule.overdue(r.clock.start.At, e.At.Add(crossingTime)):
 		r.restartClock(e)
 		return "restarts the clock, since it was due to go stale"
 	default:

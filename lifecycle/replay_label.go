@@ -24,7 +24,7 @@ func (r *replay) applyLabel(e *Event) effect {
 		return r.applyOwnLabelOn(stage, e)
 	default:
 		asked, n := r.prow.askedFor(stage, e), r.lastNotice
-		if asked == nil && n != nil && n.step == Action(stage) && e.At.Sub(n.at) < crossing {
+		if asked == nil && n != nil && n.step == Action(stage) && e.At.Sub(n.at) < crossingTime {
 			return r.applyOwnLabelOn(stage, e) // the robot carries out the command in that notice
 		}
 		return r.applyLabelOn(stage, e, asked)
@@ -49,7 +49,7 @@ func (r *replay) applyOwnLabelOn(stage Stage, e *Event) effect {
 		// Only a mark that was due before the latest acts can have missed them. Any
 		// other comes from someone who shares the reaper's account, and may be answering them.
 		// Those acts may have moved the item away from the rule under which it was due.
-		wasDue := r.policy.anyRule(func(rule *Rule) bool { return rule.overdue(r.clock.earlier, e.At) })
+		wasDue := r.policy.anyRule(func(rule *Rule) bool { return rule.overdue(r.clock.previousStart, e.At) })
 		answersNotice := !r.policy.wrote(e) // Prow sets it, as a notice told it to
 		crossed = r.revivedBy != nil || wasDue || answersNotice || stage != Stale && r.clock.start.Type == Unlabeled
 	}

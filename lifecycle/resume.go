@@ -12,7 +12,7 @@ func beforeOwnLabels(p *Policy, s *subject) *subject {
 	if !p.hasSelectors() {
 		return nil
 	}
-	changes, start := p.closeLabels(&s.Item), len(s.Events)
+	changes, start := p.labelChangesOfClose(&s.Item), len(s.Events)
 	for start > 0 && s.Events[start-1].Type == Labeled && p.wrote(&s.Events[start-1]) &&
 		!slices.Contains(changes, &s.Events[start-1]) {
 		start--

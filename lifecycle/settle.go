@@ -2,8 +2,8 @@ package lifecycle
 
 import "time"
 
-// settles reports whether the part of the history that was read is enough for the decision.
-func settles(s *state, d *Decision, skipped bool) bool {
+// hasReadEnough reports whether the part of the history that was read is enough for the decision.
+func hasReadEnough(s *state, d *Decision, skipped bool) bool {
 	item, idle := s.item, s.clock.start
 	switch {
 	case !item.Partial:
@@ -12,7 +12,7 @@ func settles(s *state, d *Decision, skipped bool) bool {
 		return false
 	case !item.Horizon.IsZero() && idle.Type != Commented && s.policy.isReaper(idle.Actor):
 		return false // the start of the reaper's own step may be out of sight
-	case s.policy.HideOldNotices && !item.Horizon.IsZero() && endedLately(s):
+	case s.policy.HideOldNotices && !item.Horizon.IsZero() && cycleEndedThisWeek(s):
 		return false
 	case d.Cause == CauseIgnored && item.Closed && !item.Horizon.IsZero() && s.policy.anyRule((*Rule).relabelsAtClose):
 		return false // the labels of the close may be why, and they do not stop a /reopen
@@ -29,10 +29,10 @@ func settles(s *state, d *Decision, skipped bool) bool {
 	return !mayHideReply(item, idle.At)
 }
 
-// endedLately reports whether a cycle has just ended, whose notices may be out of sight.
-func endedLately(s *state) bool {
+// cycleEndedThisWeek reports whether a cycle has just ended, whose notices may be out of sight.
+func cycleEndedThisWeek(s *state) bool {
 	_, end := noticesOfLastCycle(&s.history)
-	return s.stands(end)
+	return s.inLastWeek(end)
 }
 
 // knowsWhoWaits reports whether enough was read for the selectors that go by the conversation.

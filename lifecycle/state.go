@@ -20,10 +20,11 @@ type state struct {
 	notes     []string
 }
 
-// closeNoticeStands reports whether nobody has acted since the closing notice, or in the 5 minutes before it.
+// closeNoticeStands reports whether the item is still open and has a closing notice,
+// with no activity since that notice or in the 5 minutes before it.
 func (s *state) closeNoticeStands() bool {
 	events := s.closure.fromNotice
-	return events != nil && !s.closure.closed && events[0].At.Sub(s.clock.waitStart()) >= crossing
+	return events != nil && !s.closure.closed && events[0].At.Sub(s.clock.waitStart()) >= crossingTime
 }
 
 // pushedUnseen reports a push that left no trace in time: commits made long ago and pushed since the latest notice.
@@ -52,7 +53,7 @@ func (s *state) strayLabels(stage Stage) (stray []string) {
 		}
 	}
 	if s.closure.reopenedByReaper || s.item.Closed {
-		for _, e := range s.policy.closeLabels(s.item) {
+		for _, e := range s.policy.labelChangesOfClose(s.item) {
 			if e.Type == Labeled && s.item.HasLabel(e.Name) {
 				stray = append(stray, e.Name)
 			}

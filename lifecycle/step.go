@@ -10,11 +10,11 @@ func nextStep(s *state, item *subject, exempt *Selector) Decision {
 	}
 	course.spared = exempt != nil || s.stage == Frozen
 	switch {
-	case s.item.Closed && s.stands(s.requests.reopen):
+	case s.item.Closed && s.inLastWeek(s.requests.reopen):
 		return reopenStep(s, course)
 	case s.item.Closed:
 		return afterClose(s)
-	case s.stands(s.requests.close):
+	case s.inLastWeek(s.requests.close):
 		return closeOnCommand(s, course)
 	case s.stage == Frozen:
 		return Decision{Cause: CauseFrozen, Reason: "frozen, so it never moves"}

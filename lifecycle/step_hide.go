@@ -12,7 +12,7 @@ func hideOldNotices(s *state, d Decision) Decision {
 		return d
 	}
 	hides, end := noticesOfLastCycle(&s.history)
-	if d.Action == "" && hides != nil && s.stands(end) && !s.item.Closed && !s.stage.marked() {
+	if d.Action == "" && hides != nil && s.inLastWeek(end) && !s.item.Closed && !s.stage.marked() {
 		action := Revive
 		if s.stage == Frozen {
 			action = Freeze

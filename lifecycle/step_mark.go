@@ -13,7 +13,7 @@ func markStep(s *state, course Course, stage Stage, cause Cause, reason string) 
 	message, d.Notes = ownWords(s, terms.Message, after)
 	m := marker{step: d.Action, promise: after.promise, head: s.item.shortHead()}
 	d.Writes = append(relabel(s, stage, terms), comment(m, cmp.Or(message, stageWording(s, after, cause))))
-	if n := s.awaitingNotice(s.rule, stage, s.now); n != nil {
+	if n := s.noticeBeforeLabel(s.rule, stage, s.now); n != nil {
 		c := &d.Course // its wait is running already
 		c.stage, c.since, c.promise, c.keepsWait = stage, later(n.at, s.clock.waitStart()), n.promise, true
 	}
@@ -41,7 +41,7 @@ func mendLabels(s *state, waiting Decision) Decision {
 	}
 	const outOfLine = ", but its labels are out of line"
 	d := dueNow(Action(s.stage), waiting.Course, CauseLabel, "already "+string(s.stage)+outOfLine)
-	d.Writes, d.Course.keepsWait = missing(s, relabel(s, s.stage, &noTerms)), true
+	d.Writes, d.Course.keepsWait = missingWrites(s, relabel(s, s.stage, &noTerms)), true
 	if d.Writes == nil {
 		return waiting
 	}
@@ -62,7 +62,7 @@ func renamedLabel(s *state) []string {
 	}
 	// The stage's label is the first that the reaper put on with the notice.
 	i := slices.IndexFunc(s.item.Events, func(e Event) bool {
-		return e.Type == Labeled && !e.At.After(n.at) && n.at.Sub(e.At) < crossing && s.policy.wrote(&e)
+		return e.Type == Labeled && !e.At.After(n.at) && n.at.Sub(e.At) < crossingTime && s.policy.wrote(&e)
 	})
 	if i < 0 || !s.item.HasLabel(s.item.Events[i].Name) {
 		return nil

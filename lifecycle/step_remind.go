@@ -58,8 +58,8 @@ func reminderChanges(s *state, reminder *Reminder) []Write {
 func restOfReminder(s *state) (*Reminder, []Write) {
 	last, events := s.reminders.last(s.policy), s.reminders.fromLast
 	if last == nil || events[0].Hidden ||
-		s.reminders.names == nil && !s.stands(&events[0]) {
+		s.reminders.names == nil && !s.inLastWeek(&events[0]) {
 		return nil, nil
 	}
-	return last, missing(s, untouched(reminderChanges(s, last), events))
+	return last, missingWrites(s, untouched(reminderChanges(s, last), events))
 }

@@ -94,7 +94,7 @@ func finishedStep(s *state, e *Event, taken Taken) Action {
 func changesOf(h *history, t trace) (changes []int) {
 	events := h.item.Events
 	belongs := func(i int) bool {
-		return i >= 0 && i < len(events) && events[i].At.Sub(events[t.at].At).Abs() < crossing &&
+		return i >= 0 && i < len(events) && events[i].At.Sub(events[t.at].At).Abs() < crossingTime &&
 			h.policy.isReaper(events[i].Actor) && (events[i].changesLabel() || events[i].Type == Unassigned)
 	}
 	if t.action == Revive && belongs(t.at) {
@@ -158,7 +158,7 @@ func strangersStep(s *state, taken Taken) *Event {
 		case m == nil || !m.step.leadsToClose() && m.step != Remind && m.step != Lock:
 		// Anyone can paste a marker, but not change the item as well.
 		case s.policy.isBot(e.Actor) || e.Actor.Member || slices.ContainsFunc(s.item.Events, func(change Event) bool {
-			return change.Type != Commented && change.Actor.is(e.Actor) && change.At.Sub(e.At).Abs() < crossing
+			return change.Type != Commented && change.Actor.is(e.Actor) && change.At.Sub(e.At).Abs() < crossingTime
 		}):
 			return e
 		}

@@ -9,7 +9,7 @@ import (
 // An undoing collects what an undo takes back on one item.
 type undoing struct {
 	seen      []trace
-	taken     []trace // those that nothing stands in the way of
+	takenBack []trace // those that nothing stands in the way of
 	changes   []int   // the index of each label and assignee change to take back
 	leftAlone Decision
 }
@@ -32,7 +32,7 @@ func (u *undoing) add(s *state, traces []trace, last int, meant []trace) {
 	for _, t := range traces[first : last+1] {
 		changes := changesOf(&s.history, t)
 		if slices.Contains(meant, t) {
-			u.taken = append(u.taken, t)
+			u.takenBack = append(u.takenBack, t)
 		} else { // a thaw is no part of the cycle, and this one is another run's
 			changes = slices.DeleteFunc(changes, func(i int) bool {
 				return strings.EqualFold(s.item.Events[i].Name, FrozenLabel)
@@ -88,7 +88,7 @@ func firstVerdict(s *state, traces []trace, from int) *Event {
 }
 
 func (u *undoing) takes(test func(Action) bool) bool {
-	return slices.ContainsFunc(u.taken, func(t trace) bool { return test(t.action) })
+	return slices.ContainsFunc(u.takenBack, func(t trace) bool { return test(t.action) })
 }
 
 // writes returns the inverse of each write, in an order that is safe to break off.
@@ -104,7 +104,7 @@ func (u *undoing) writes(s *state) (writes []Write) {
 		remove := &writes[len(writes)-1]
 		remove.Labels = append([]string{s.rule.Rotten.Label, s.rule.Stale.Label}, remove.Labels...)
 	}
-	for _, t := range u.taken {
+	for _, t := range u.takenBack {
 		if e := &s.item.Events[t.at]; e.Type == Commented && t.action != Revive {
 			writes = append(writes, Write{Op: writeKinds[OpComment].inverse, CommentID: e.ID})
 		}
@@ -139,7 +139,7 @@ func (u *undoing) inverseChanges(s *state) []Write {
 }
 
 func (u *undoing) decision(s *state, meant []trace) Decision {
-	if u.taken == nil {
+	if u.takenBack == nil {
 		return u.leftAlone
 	}
 	last := meant[len(meant)-1]
@@ -150,7 +150,7 @@ func (u *undoing) decision(s *state, meant []trace) Decision {
 	case u.takes(Action.leadsToClose):
 		d.Action = Revive
 	}
-	d = expressUndo(s, d, u.taken)
+	d = undoWritesForMode(s, d, u.takenBack)
 	if d.Writes == nil {
 		d.Reason = cmp.Or(d.Reason, "already taken back")
 		return d

@@ -113,8 +113,8 @@ func (w Write) remainder(item *Item) (Write, bool) {
 	return w, left != nil
 }
 
-// missing leaves out the writes that the history shows to be made. That is all there is to resuming after a crash.
-func missing(s *state, writes []Write) (left []Write) {
+// missingWrites leaves out those that the history shows to be made. That is all there is to resuming after a crash.
+func missingWrites(s *state, writes []Write) (left []Write) {
 	for _, w := range writes {
 		if rest, remains := w.remainder(s.item); remains && (w.Op != OpComment || !isPosted(s, w.marker().step)) {
 			left = append(left, rest)
@@ -140,7 +140,7 @@ func untouched(writes []Write, events []Event) []Write {
 func isPosted(s *state, step Action) bool {
 	return step == Lock && s.closure.closed && s.closure.lockMessageAt.After(s.lockWaitStart()) ||
 		step == Close && s.closeNoticeStands() || step == Revive && s.reviveMessagePosted ||
-		step.marks() && s.awaitingNotice(s.rule, Stage(step), s.now) != nil
+		step.marks() && s.noticeBeforeLabel(s.rule, Stage(step), s.now) != nil
 }
 
 // Made reports whether the reaper made the write between two reads of an item.

@@ -41,7 +41,7 @@ func newObserver(source sweep.Source, policy *lifecycle.Policy, stop context.Can
 // List goes on where the server lacks a field, so that all such fields can be named.
 // It does not go on if that would spend the last of the hour's points.
 func (o *observer) List(ctx context.Context, query sweep.Query, sink sweep.Sink) error {
-	query.SpareFacts = true
+	query.OptionalFacts = true
 	o.query = query
 	if forRepo := query.ForRepo; forRepo != nil {
 		query.ForRepo = func(repo string, file sweep.RepoFile) sweep.RepoNeeds {

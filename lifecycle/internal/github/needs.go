@@ -61,7 +61,7 @@ func (s *survey) applyNeeds(ctx context.Context) error {
 			optional |= repo.needs.Facts &^ s.query.Facts
 		}
 	}
-	if s.query.SpareFacts {
+	if s.query.OptionalFacts {
 		optional |= s.query.Facts
 	}
 	lacking, err := s.lackingFacts(ctx, repos, optional)

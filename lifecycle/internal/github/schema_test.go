@@ -161,7 +161,7 @@ func (s *scene) sendEverything(morePolicy string) *traffic {
 
 	s.target("acme/app", "acme/bare#1")
 	facts := s.sweep().Policy.Needs() | lifecycle.FactBase
-	s.list(s.client(), sweep.Query{Facts: facts, SpareFacts: true, Closed: true})
+	s.list(s.client(), sweep.Query{Facts: facts, OptionalFacts: true, Closed: true})
 
 	s.target("acme", "acme/app")
 	s.list(s.client(), sweep.Query{UpdatedSince: daysBack(1), Quick: true})

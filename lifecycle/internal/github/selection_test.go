@@ -91,12 +91,12 @@ func TestAPolicyThatAnOlderServerCannotServeStopsTheRun(t *testing.T) {
 	s.is(issue, gh.Open, 0)
 }
 
-func TestSpareFactsLeavesOutWhatTheServerLacks(t *testing.T) {
+func TestOptionalFactsLeaveOutWhatTheServerLacks(t *testing.T) {
 	for _, name := range []string{"acme/app", "acme/app#1"} {
 		s := olderServer(t)
 		s.issueIn("acme/app").Pin().SetType("Bug").Assign(maya, ago(1), "bo")
 		s.target(name)
-		items, survey := s.list(s.client(), sweep.Query{Facts: allFacts, SpareFacts: true})
+		items, survey := s.list(s.client(), sweep.Query{Facts: allFacts, OptionalFacts: true})
 		same(t, "what is lacking", survey.Lacking, lifecycle.FactType|lifecycle.FactLinkedPR)
 		if got := items[1]; !got.Pinned || got.Type != "" || !slices.Equal(got.Assignees, []string{"bo"}) {
 			t.Errorf("%s: pinned %t, type %q, assignees %q", name, got.Pinned, got.Type, got.Assignees)

@@ -40,7 +40,7 @@ func (t Taking) Write(ctx context.Context, w io.Writer, source sweep.Source) ([]
 	gathering := sweep.Gathering{
 		Source: source, Progress: t.Progress,
 		Query: sweep.Query{
-			Scope: t.Scope, Facts: ^lifecycle.Facts(0), SpareFacts: true,
+			Scope: t.Scope, Facts: ^lifecycle.Facts(0), OptionalFacts: true,
 			Closed: t.Closed, ClosedWithin: now.Sub(since), RepoFile: t.RepoFile,
 			ForRepo: func(repo string, file sweep.RepoFile) sweep.RepoNeeds {
 				repos = append(repos, storeRepo(repo, file))

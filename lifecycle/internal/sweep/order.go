@@ -29,6 +29,8 @@ func urgency(action lifecycle.Action) int {
 	}
 }
 
+func isRescue(action lifecycle.Action) bool { return urgency(action) == 0 }
+
 // A turn is a step's place in the queue for the limit.
 type turn struct {
 	action lifecycle.Action

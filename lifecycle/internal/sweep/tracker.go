@@ -39,8 +39,8 @@ type Tracker interface {
 type Query struct {
 	Scope target.Scope
 	Facts lifecycle.Facts
-	// SpareFacts lets the source leave out facts that it lacks, rather than fail.
-	SpareFacts bool
+	// OptionalFacts lets the source leave out facts that it lacks, rather than fail.
+	OptionalFacts bool
 
 	// Kind, unless it is empty, is the only kind of item that is wanted. An item
 	// that a target names by its number is listed whatever its kind.

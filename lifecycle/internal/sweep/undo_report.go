@@ -69,7 +69,7 @@ func (u *Undoing) add(run *report.Report, item *report.Item) error {
 	thaws := item.Action == lifecycle.Revive && (item.Cause == lifecycle.CausePolicy || slices.ContainsFunc(item.Labels,
 		func(label string) bool { return strings.EqualFold(label, lifecycle.FrozenLabel) }))
 	tried := item.Status == report.Done || item.Status == report.Failed || item.Status == report.Changed
-	if !tried || item.Action == lifecycle.None || urgency(item.Action) == 0 && !thaws {
+	if !tried || item.Action == lifecycle.None || isRescue(item.Action) && !thaws {
 		return nil
 	}
 	t, err := target.Parse(item.Name())
