@@ -22,8 +22,8 @@ func (p *Policy) decide(item *Item, subject *subject, now time.Time) (Decision, 
 	d := whyNeverWritten(item, selection.ignored)
 	skipped := d.Cause != ""
 	if !skipped {
-		d = writesForMode(s, nextStep(s, subject, selection.exempt))
-		d.Notes = append(d.Notes, renamedLabel(s)...)
+		d = writeOrAskProw(s, nextStep(s, subject, selection.exempt))
+		d.Notes = append(d.Notes, noteOnRenamedLabel(s)...)
 	} else if item.Closed {
 		d.Reason = whyClosed(s) + "; " + d.Reason
 	}

@@ -1,7 +1,7 @@
 package lifecycle
 
 // A past is the item as it was at the point that a replay has reached.
-// It is kept only under a policy that has selectors.
+// It stays at the opening under a policy that has no selectors.
 type past struct {
 	subject
 	lastChange *Event // of a field that selectors can test, but for the reaper's own marks

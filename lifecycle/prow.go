@@ -5,8 +5,8 @@ import (
 	"strings"
 )
 
-// writesForMode turns a step into what the reaper writes: the writes that are missing, or else commands for Prow.
-func writesForMode(s *state, d Decision) Decision {
+// writeOrAskProw turns a step into what the reaper writes: the writes that are missing, or else commands for Prow.
+func writeOrAskProw(s *state, d Decision) Decision {
 	if !s.policy.Prow {
 		d.Writes = missingWrites(s, d.Writes)
 		return hideOldNotices(s, mendLabels(s, d))
@@ -80,8 +80,8 @@ func prowCommands(s *state, d *Decision) string {
 	return strings.Join(lines, "\n")
 }
 
-// undoWritesForMode is writesForMode for an undo. Beside Prow it asks once, and hides nothing.
-func undoWritesForMode(s *state, d Decision, taken []trace) Decision {
+// undoOrAskProw is writeOrAskProw for an undo. Beside Prow it asks once, and hides nothing.
+func undoOrAskProw(s *state, d Decision, taken []trace) Decision {
 	if !s.policy.Prow {
 		d.Writes = missingWrites(s, d.Writes)
 		return hideOldNotices(s, d)

@@ -27,8 +27,8 @@ func (s *state) closeNoticeStands() bool {
 	return events != nil && !s.closure.closed && events[0].At.Sub(s.clock.waitStart()) >= crossingTime
 }
 
-// pushedUnseen reports a push that left no trace in time: commits made long ago and pushed since the latest notice.
-func (s *state) pushedUnseen() bool {
+// pushedSinceNotice goes by the head in the latest notice, since the commits' own dates may be much older.
+func (s *state) pushedSinceNotice() bool {
 	return s.stage.marked() && s.head != "" && s.item.Head != "" &&
 		!strings.HasPrefix(strings.ToLower(s.item.Head), s.head) && slices.Contains(s.rule.Activity, Pushes)
 }

@@ -18,7 +18,7 @@ func nextStep(s *state, item *subject, exempt *Selector) Decision {
 		return closeOnCommand(s, course)
 	case s.stage == Frozen:
 		return Decision{Cause: CauseFrozen, Reason: "frozen, so it never moves"}
-	case s.pushedUnseen():
+	case s.pushedSinceNotice():
 		return reviveStep(s, course, CauseActivity, "commits were pushed after the notice")
 	case exempt != nil && s.strayLabels(Fresh) == nil:
 		reason := "the policy exempts " + exempt.String()

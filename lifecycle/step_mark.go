@@ -54,8 +54,8 @@ func mendLabels(s *state, waiting Decision) Decision {
 	return d
 }
 
-// renamedLabel returns a note if the latest notice still stands, and came with a label that the policy no longer uses.
-func renamedLabel(s *state) []string {
+// noteOnRenamedLabel returns one if the item still has the label of its latest notice, and the policy has another.
+func noteOnRenamedLabel(s *state) []string {
 	n := s.lastNotice
 	if n == nil || s.item.Closed || s.hasLabelOf(Stage(n.step)) {
 		return nil

@@ -24,7 +24,7 @@ func reviveStep(s *state, course Course, cause Cause, reason string) Decision {
 	}
 	// The message is for someone who answered. Thanks would be odd on an item that was merely exempted or reopened.
 	var message string
-	if s.revivedBy != nil || s.pushedUnseen() {
+	if s.revivedBy != nil || s.pushedSinceNotice() {
 		message, d.Notes = ownWords(s, terms.Message, d.Course.After(s.now))
 	}
 	if message != "" {

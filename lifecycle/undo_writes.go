@@ -56,7 +56,7 @@ func whyLeftAlone(s *state, traces []trace, at int) Decision {
 	switch {
 	case act != nil:
 		return Decision{Cause: CauseActivity, Reason: "left alone: " + act.Actor.String() + " acted on " + date(act.At)}
-	case inCycle && !closedAfter && s.pushedUnseen():
+	case inCycle && !closedAfter && s.pushedSinceNotice():
 		return Decision{Cause: CauseActivity, Reason: "left alone: commits were pushed since"}
 	case inCycle && later >= 0:
 		next := traces[at+1+later]
@@ -150,7 +150,7 @@ func (u *undoing) decision(s *state, meant []trace) Decision {
 	case u.takes(Action.leadsToClose):
 		d.Action = Revive
 	}
-	d = undoWritesForMode(s, d, u.takenBack)
+	d = undoOrAskProw(s, d, u.takenBack)
 	if d.Writes == nil {
 		d.Reason = cmp.Or(d.Reason, "already taken back")
 		return d

@@ -113,7 +113,7 @@ func (w Write) remainder(item *Item) (Write, bool) {
 	return w, left != nil
 }
 
-// missingWrites leaves out those that the history shows to be made. That is all there is to resuming after a crash.
+// missingWrites leaves out those that the history shows to be made. So a step that broke off is finished.
 func missingWrites(s *state, writes []Write) (left []Write) {
 	for _, w := range writes {
 		if rest, remains := w.remainder(s.item); remains && (w.Op != OpComment || !isPosted(s, w.marker().step)) {

@@ -10,18 +10,18 @@ import (
 )
 
 // answer starts a server whose full sweep is months away, unless args say otherwise.
-func (s *session) answer(args ...string) {
+func (s *scene) answer(args ...string) {
 	s.serve(append([]string{"acme/app", "--policy=builtin", "--schedule=@yearly", "--answer-every=1m"}, args...)...)
 }
 
 // rescued adds a stale issue on which a person commented that long ago.
-func (s *session) rescued(ago time.Duration) *githubtest.Item {
+func (s *scene) rescued(ago time.Duration) *githubtest.Item {
 	ana := githubtest.User("ana")
 	return s.hub.Repo("acme/app").Issue(ana, githubtest.DaysAgo(200)).
 		MarkStale(githubtest.Bot("reaper"), githubtest.DaysAgo(20)).Comment(ana, time.Now().Add(-ago), "Still here.")
 }
 
-func (s *session) wantLabels(item *githubtest.Item, want ...string) {
+func (s *scene) wantLabels(item *githubtest.Item, want ...string) {
 	s.Helper()
 	if got := item.Labels(); !slices.Equal(got, want) {
 		s.Errorf("%s has the labels %q, want %q", item, got, want)
@@ -29,7 +29,7 @@ func (s *session) wantLabels(item *githubtest.Item, want ...string) {
 }
 
 func TestRecentOnlyAnswersPeople(t *testing.T) {
-	inSession(t, "", func(s *session) {
+	inScene(t, "", func(s *scene) {
 		inside, outside := s.rescued(47*time.Hour), s.rescued(49*time.Hour)
 		must(s.T, s.run("run", "acme/app", "--policy=builtin", "--recent=2d"))
 		s.wantLabels(inside)
@@ -40,7 +40,7 @@ func TestRecentOnlyAnswersPeople(t *testing.T) {
 }
 
 func TestServeAnswersBetweenSweepsAndIsOtherwiseQuiet(t *testing.T) {
-	inSession(t, "", func(s *session) {
+	inScene(t, "", func(s *scene) {
 		inside, outside := s.rescued(7*day-time.Hour), s.rescued(7*day+time.Hour)
 		s.answer()
 		s.wantLabels(inside)
@@ -64,7 +64,7 @@ func TestServeAnswersBetweenSweepsAndIsOtherwiseQuiet(t *testing.T) {
 }
 
 func TestAnAnswerLooksBackPastTheLastCompleteOne(t *testing.T) {
-	inSession(t, "after failures", func(s *session) {
+	inScene(t, "after failures", func(s *scene) {
 		s.answer()
 		s.hub.Intercept(func(*githubtest.Request, func() githubtest.Reply) githubtest.Reply {
 			return githubtest.Status(401, "Bad credentials")
@@ -76,7 +76,7 @@ func TestAnAnswerLooksBackPastTheLastCompleteOne(t *testing.T) {
 		s.wantLabels(item)
 		s.wantMetrics("reaper_answer_errors_total 30\n", "reaper_errors_total 0\n")
 	})
-	inSession(t, "after deferred items", func(s *session) {
+	inScene(t, "after deferred items", func(s *scene) {
 		s.rescued(3 * day)
 		s.rescued(2 * day)
 		s.answer("--limit=1")
@@ -88,7 +88,7 @@ func TestAnAnswerLooksBackPastTheLastCompleteOne(t *testing.T) {
 }
 
 func TestAScheduledSweepFollowsTheAnswerThatHeldItUp(t *testing.T) {
-	inSession(t, "", func(s *session) {
+	inScene(t, "", func(s *scene) {
 		s.answer("--schedule=10 0 * * *")
 		s.pass(8 * time.Minute)
 		s.item(3).Comment(githubtest.User("ana"), time.Now(), "/lifecycle stale")
@@ -99,7 +99,7 @@ func TestAScheduledSweepFollowsTheAnswerThatHeldItUp(t *testing.T) {
 }
 
 func TestAnswersWaitOutARateLimit(t *testing.T) {
-	inSession(t, "", func(s *session) {
+	inScene(t, "", func(s *scene) {
 		s.item(3).Comment(githubtest.User("ana"), time.Now(), "/lifecycle stale")
 		s.limitNextWrite(30 * time.Minute)
 		s.answer()
@@ -109,7 +109,7 @@ func TestAnswersWaitOutARateLimit(t *testing.T) {
 }
 
 func TestAnswersSpendAtMostAQuarterOfAnyHour(t *testing.T) {
-	inSession(t, "", func(s *session) {
+	inScene(t, "", func(s *scene) {
 		const budget = 400
 		s.hub.SetBudget(budget)
 		s.rescued(day)
@@ -133,7 +133,7 @@ func TestAnswersSpendAtMostAQuarterOfAnyHour(t *testing.T) {
 }
 
 func TestTheCountOfWritesGoesOnBetweenSweeps(t *testing.T) {
-	inSession(t, "", func(s *session) {
+	inScene(t, "", func(s *scene) {
 		for range 60 {
 			s.hub.Repo("acme/big").Issue(githubtest.User("ana"), githubtest.DaysAgo(100))
 		}

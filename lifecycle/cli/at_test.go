@@ -17,7 +17,7 @@ func TestAtGoesByGitHubsClock(t *testing.T) {
 		{github: "2000-06-01T15:00:00Z", at: "2000-05-31", refusal: "--at must not be before 2000-06-01"},
 	} {
 		for command, target := range map[string]string{"plan": "acme/app", "explain": "acme/app#1"} {
-			inSession(t, command+" "+c.at, func(s *session) {
+			inScene(t, command+" "+c.at, func(s *scene) {
 				now, err := time.Parse(time.RFC3339, c.github)
 				must(s.T, err)
 				s.hub.Intercept(func(_ *githubtest.Request, serve func() githubtest.Reply) githubtest.Reply {

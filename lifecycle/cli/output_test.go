@@ -8,7 +8,7 @@ import (
 )
 
 // savedReports returns the temporary files that hold a report.
-func (s *session) savedReports(want int) []string {
+func (s *scene) savedReports(want int) []string {
 	s.Helper()
 	names, err := filepath.Glob("reaper-report-*.json")
 	if err != nil || len(names) != want {
@@ -19,7 +19,7 @@ func (s *session) savedReports(want int) []string {
 
 func TestAReportThatCannotBePrintedIsNotLost(t *testing.T) {
 	for name, args := range map[string][]string{"run": nil, "serve": {"--schedule=@hourly"}} {
-		inSession(t, name, func(s *session) {
+		inScene(t, name, func(s *scene) {
 			must(s.T, os.Stdout.Close())
 			err := s.run(append([]string{name, "acme/app", "--policy=builtin"}, args...)...)
 			saved := s.savedReports(1)[0]
@@ -31,13 +31,13 @@ func TestAReportThatCannotBePrintedIsNotLost(t *testing.T) {
 			s.wantCount("stderr", "Crash on start", 1)
 		})
 	}
-	inSession(t, "no temporary directory", func(s *session) {
+	inScene(t, "no temporary directory", func(s *scene) {
 		s.Setenv("TMPDIR", "missing")
 		must(s.T, os.Stdout.Close())
 		s.wantError(s.run("run", "acme/app", "--policy=builtin", "--format=json"), "it cannot be saved")
 		s.wantCount("stderr", `"status":"done"`, 3)
 	})
-	inSession(t, "a plan can be made again", func(s *session) {
+	inScene(t, "a plan can be made again", func(s *scene) {
 		must(s.T, os.Stdout.Close())
 		s.wantError(s.run("plan", "acme/app"), "cannot write the output")
 		s.savedReports(0)
@@ -45,13 +45,13 @@ func TestAReportThatCannotBePrintedIsNotLost(t *testing.T) {
 }
 
 func TestALogThatCannotBeWrittenStopsTheWork(t *testing.T) {
-	inSession(t, "run", func(s *session) {
+	inScene(t, "run", func(s *scene) {
 		must(s.T, os.Stderr.Close())
 		s.wantError(s.run("run", "acme/app", "--policy=builtin", "--format=json"), "cannot write the log")
 		s.wantCount("stdout", `"status":"done"`, 1)
 		s.wantCount("stdout", `"status":"deferred"`, 2)
 	})
-	inSession(t, "serve", func(s *session) {
+	inScene(t, "serve", func(s *scene) {
 		must(s.T, os.Stderr.Close())
 		s.wantError(s.run("serve", "acme/app", "--policy=builtin", "--schedule=@hourly"), "cannot write the log")
 		s.wantWrites(0)

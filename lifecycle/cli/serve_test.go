@@ -15,7 +15,7 @@ import (
 )
 
 // serve starts a server with these arguments, which runs until the test ends.
-func (s *session) serve(args ...string) {
+func (s *scene) serve(args ...string) {
 	cmd := s.app.serveCommand()
 	must(s.T, cmd.ParseFlags(append([]string{"--format=json", "--write-interval=0", "--schedule=@hourly"}, args...)))
 	var err error
@@ -28,14 +28,14 @@ func (s *session) serve(args ...string) {
 }
 
 // get asks the server's handler directly, since a socket would hold up synctest's clock.
-func (s *session) get(path string) string {
+func (s *scene) get(path string) string {
 	reply := httptest.NewRecorder()
 	s.server.metrics.handler().ServeHTTP(reply, httptest.NewRequest(http.MethodGet, path, nil))
 	return reply.Body.String()
 }
 
 // wantMetrics checks that each part starts a line of /metrics.
-func (s *session) wantMetrics(parts ...string) {
+func (s *scene) wantMetrics(parts ...string) {
 	s.Helper()
 	for _, part := range parts {
 		if got := s.get("/metrics"); !strings.Contains(got, "\n"+part) {
@@ -45,7 +45,7 @@ func (s *session) wantMetrics(parts ...string) {
 }
 
 // wantReportsAt checks the time of day of each report so far.
-func (s *session) wantReportsAt(want ...string) {
+func (s *scene) wantReportsAt(want ...string) {
 	s.Helper()
 	var got []string
 	for reports := json.NewDecoder(strings.NewReader(s.read("stdout"))); reports.More(); {
@@ -59,7 +59,7 @@ func (s *session) wantReportsAt(want ...string) {
 }
 
 // limitNextWrite answers one write with a rate limit of that length.
-func (s *session) limitNextWrite(wait time.Duration) {
+func (s *scene) limitNextWrite(wait time.Duration) {
 	s.hub.Intercept(githubtest.Once("addComment", githubtest.SecondaryLimit(wait)))
 }
 
@@ -69,7 +69,7 @@ func TestSweepsKeepToTheScheduleAndNeverOverlap(t *testing.T) {
 		"@every 50m":                    {"00:50", "03:10", "04:00"},
 		"CRON_TZ=Asia/Tokyo 0 12 * * *": {"03:00"},
 	} {
-		inSession(t, schedule, func(s *session) {
+		inScene(t, schedule, func(s *scene) {
 			s.limitNextWrite(90 * time.Minute)
 			s.serve("acme/app", "--policy=builtin", "--max-wait=2h", "--schedule", schedule)
 			s.pass(4*time.Hour + 40*time.Minute)
@@ -79,7 +79,7 @@ func TestSweepsKeepToTheScheduleAndNeverOverlap(t *testing.T) {
 }
 
 func TestEachSweepReadsItsPolicyAndTokenAgain(t *testing.T) {
-	inSession(t, "", func(s *session) {
+	inScene(t, "", func(s *scene) {
 		s.write("policy.yaml", "limit: 0")
 		s.write("token", "expired")
 		s.serve("acme/app", "--token-file=token")
@@ -108,7 +108,7 @@ func TestServeKeepsTheLastGoodPolicy(t *testing.T) {
 		"": "is empty", " \n\n": "is empty", "# Soon.\n": "is empty", "---\n": "is empty", "\ufeff": "is empty",
 		gone: "policy.yaml", "rotton: 1d": "rotton", "limit: [": "not valid YAML", "limit: 9": "name an owner",
 	} {
-		inSession(t, text, func(s *session) {
+		inScene(t, text, func(s *scene) {
 			s.write("policy.yaml", "{repos: [acme], limit: 0}")
 			s.serve()
 			s.write("policy.yaml", text)
@@ -133,7 +133,7 @@ func TestServeKeepsTheLastGoodPolicy(t *testing.T) {
 }
 
 func TestServeThatStartsWithNoPolicyKeepsTheFirstThatComes(t *testing.T) {
-	inSession(t, "", func(s *session) {
+	inScene(t, "", func(s *scene) {
 		s.serve("acme/app", "--dry-run")
 		s.pass(time.Hour)
 		s.wantCount("stdout", `"policy":"builtin"`, 1)
@@ -149,7 +149,7 @@ func TestServeThatStartsWithNoPolicyKeepsTheFirstThatComes(t *testing.T) {
 }
 
 func TestWhatServeReadFromStandardInputLasts(t *testing.T) {
-	inSession(t, "policy", func(s *session) {
+	inScene(t, "policy", func(s *scene) {
 		s.pipeIn("limit: 0")
 		s.serve("acme/app", "--policy=-")
 		s.pass(2 * time.Hour)
@@ -157,7 +157,7 @@ func TestWhatServeReadFromStandardInputLasts(t *testing.T) {
 		s.wantCount("stdout", `"limit":0`, 2)
 		s.wantCount("stderr", "kept until a restart", 1)
 	})
-	inSession(t, "token", func(s *session) {
+	inScene(t, "token", func(s *scene) {
 		s.pipeIn(githubtest.Token + "\n")
 		s.serve("acme/app", "--policy=builtin", "--token-file=-")
 		s.pass(2 * time.Hour)

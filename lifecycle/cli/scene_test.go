@@ -12,16 +12,16 @@ import (
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/githubtest"
 )
 
-// A session runs commands in this process against a sampleHub. Its clock is synctest's, which starts on 2000-01-01
+// A scene runs commands in this process against a sampleHub. Its clock is synctest's, which starts on 2000-01-01
 // at midnight UTC. In its directory, the files "stdout" and "stderr" are the standard streams.
-type session struct {
+type scene struct {
 	*testing.T
 	hub    *githubtest.Server
 	app    *app
 	server *server // Once it serves.
 }
 
-func inSession(t *testing.T, name string, test func(*session)) {
+func inScene(t *testing.T, name string, test func(*scene)) {
 	t.Run(name, func(t *testing.T) {
 		builtin, err := os.ReadFile(builtinPolicyPath)
 		must(t, err)
@@ -41,7 +41,7 @@ func inSession(t *testing.T, name string, test func(*session)) {
 		synctest.Test(t, func(t *testing.T) {
 			hub := sampleHub(t)
 			swap[http.RoundTripper](t, &http.DefaultTransport, hub)
-			test(&session{T: t, hub: hub, app: &app{builtin: builtin}})
+			test(&scene{T: t, hub: hub, app: &app{builtin: builtin}})
 		})
 	})
 }
@@ -60,30 +60,30 @@ func must(t *testing.T, err error) {
 	}
 }
 
-func (s *session) run(args ...string) error {
+func (s *scene) run(args ...string) error {
 	root := s.app.root()
 	root.SetArgs(args)
 	return root.ExecuteContext(s.Context())
 }
 
 // pass lets time go by, and returns when all that was due has happened.
-func (s *session) pass(d time.Duration) {
+func (s *scene) pass(d time.Duration) {
 	time.Sleep(d)
 	synctest.Wait()
 }
 
-func (s *session) item(number int) *githubtest.Item { return s.hub.Repo("acme/app").Item(number) }
+func (s *scene) item(number int) *githubtest.Item { return s.hub.Repo("acme/app").Item(number) }
 
-func (s *session) write(name, text string) { must(s.T, os.WriteFile(name, []byte(text), 0o600)) }
+func (s *scene) write(name, text string) { must(s.T, os.WriteFile(name, []byte(text), 0o600)) }
 
-func (s *session) read(name string) string {
+func (s *scene) read(name string) string {
 	text, err := os.ReadFile(name)
 	must(s.T, err)
 	return string(text)
 }
 
 // pipeIn makes standard input a pipe that holds text.
-func (s *session) pipeIn(text string) {
+func (s *scene) pipeIn(text string) {
 	in, out, err := os.Pipe()
 	must(s.T, err)
 	_, err = io.WriteString(out, text)
@@ -94,21 +94,21 @@ func (s *session) pipeIn(text string) {
 }
 
 // wantCount checks how often part occurs in a file.
-func (s *session) wantCount(file, part string, want int) {
+func (s *scene) wantCount(file, part string, want int) {
 	s.Helper()
 	if text := s.read(file); strings.Count(text, part) != want {
 		s.Errorf("%s has %q %d times, want %d:\n%s", file, part, strings.Count(text, part), want, text)
 	}
 }
 
-func (s *session) wantWrites(want int) {
+func (s *scene) wantWrites(want int) {
 	s.Helper()
 	if got := s.hub.Usage().Writes; got != want {
 		s.Errorf("%d writes were made, want %d", got, want)
 	}
 }
 
-func (s *session) wantError(err error, part string) {
+func (s *scene) wantError(err error, part string) {
 	s.Helper()
 	if err == nil || !strings.Contains(err.Error(), part) {
 		s.Errorf("the error is %v, want %q in it", err, part)
