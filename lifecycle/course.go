@@ -18,7 +18,7 @@ type Course struct {
 	closeBy time.Time // the closing day that the notices so far have named
 
 	reminding *reminding // nil if no reminder can come
-	reminder  *Reminder  // the one that is due at once, if that is the step
+	reminder  *Reminder  // the one that broke off, if finishing it is the step
 	lockWait  Wait       // after a close; 0 or Never if it is never locked
 
 	dueNow    Action // due at once, whatever the wait

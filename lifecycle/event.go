@@ -2,6 +2,7 @@ package lifecycle
 
 import (
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -56,6 +57,11 @@ const (
 )
 
 func (e *Event) changesLabel() bool { return e.Type == Labeled || e.Type == Unlabeled }
+
+// touches reports whether the event makes that change to that label or assignee, or takes it back.
+func (e *Event) touches(change EventType, name string) bool {
+	return (e.Type == change || e.Type == change.opposite()) && strings.EqualFold(e.Name, name)
+}
 
 func (e *Event) isFutureCommit(now time.Time) bool { return e.Type == Committed && e.At.After(now) }
 

@@ -49,7 +49,7 @@ func (h *history) robotEditedDescription() bool {
 
 // labelChangesOfClose returns the label changes that came with the latest closing notice and that still stand.
 func (p *Policy) labelChangesOfClose(item *Item) (changes []*Event) {
-	closing := false
+	closing, noticed := false, Stale
 	for i := range item.Events {
 		e := &item.Events[i]
 		switch step := p.markerOf(e).step; {
@@ -57,8 +57,11 @@ func (p *Policy) labelChangesOfClose(item *Item) (changes []*Event) {
 			closing = true
 		case e.Type == WasClosed:
 			closing = false
-		case step.marks(), e.Type == Reopened && !p.isReaper(e.Actor),
-			closing && e.Type == Unlabeled && p.Marks(e.Name):
+		case step.marks():
+			closing, changes, noticed = false, nil, Stage(step)
+		case e.Type == Reopened && !p.isReaper(e.Actor),
+			// The close itself may take off a stray label of the other stage.
+			closing && e.Type == Unlabeled && p.anyRule(func(r *Rule) bool { return r.stageOf(e.Name) == noticed }):
 			closing, changes = false, nil
 		case e.changesLabel():
 			changes = slices.DeleteFunc(changes, func(c *Event) bool { return strings.EqualFold(c.Name, e.Name) })

@@ -83,6 +83,10 @@ func (r *replay) applyLabelOff(stage Stage, e *Event) effect {
 		}
 		return ownWork
 	}
+	if stage == Stale && r.stage == Stale && r.isLabelOn(Rotten) && (own || !byPerson && r.awaitsLabel(Rotten)) {
+		r.enterStage(Rotten, e, nil) // the rotten step found its label on already
+		return setsStage
+	}
 	// A person who removes the only label overrides a command that is not yet carried out.
 	overrides := byPerson && stage.marked() && r.stage.marked() && !r.isLabelOn(r.stage)
 	if !wasFresh && !overrides && (r.stage != stage || !byPerson && r.isLabelSwap(e)) {

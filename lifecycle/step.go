@@ -18,7 +18,8 @@ func nextStep(s *state, item *subject, exempt *Selector) Decision {
 		return closeOnCommand(s, course)
 	case s.stage == Frozen:
 		return Decision{Cause: CauseFrozen, Reason: "frozen, so it never moves"}
-	case s.pushedSinceNotice():
+	// With neither a notice nor a label left, a command since the push asks for a new mark.
+	case s.pushedSinceNotice() && (s.notice != nil || s.strayLabels(Fresh) != nil):
 		return reviveStep(s, course, CauseActivity, "commits were pushed after the notice")
 	case exempt != nil && s.strayLabels(Fresh) == nil:
 		reason := "the policy exempts " + exempt.String()

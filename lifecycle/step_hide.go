@@ -6,7 +6,7 @@ import (
 )
 
 // hideOldNotices adds the hiding of a cycle's notices to a rescue. If someone
-// has ended the cycle by hand in the last 7 days, the hiding is a step by itself.
+// has ended the cycle by hand in the last 7 days, the hiding goes with a reminder, or is a step by itself.
 func hideOldNotices(s *state, d Decision) Decision {
 	if !s.policy.HideOldNotices {
 		return d
@@ -20,7 +20,7 @@ func hideOldNotices(s *state, d Decision) Decision {
 		d = dueNow(action, d.Course, CauseLabel, "its notices are outdated: "+end.dated())
 		d.Course.keepsWait = true
 	}
-	if d.Action == Revive || d.Action == Freeze || d.Action == Reopen {
+	if d.Action == Revive || d.Action == Freeze || d.Action == Reopen || d.Action == Remind && s.inLastWeek(end) {
 		d.Writes = append(d.Writes, hides...)
 	}
 	return d

@@ -1,7 +1,11 @@
 package lifecycle
 
+import "slices"
+
+// remindingOf returns nil if no reminder can come. None comes to an item that another rule has marked.
 func remindingOf(s *state, item *subject) *reminding {
-	if len(s.policy.Reminders) == 0 {
+	othersMark := func(label string) bool { return s.policy.Marks(label) && s.rule.stageOf(label) == "" }
+	if len(s.policy.Reminders) == 0 || slices.ContainsFunc(item.Labels, othersMark) {
 		return nil
 	}
 	r := &reminding{s.policy, *item, s.reminders.names, s.reminders.lastOwnWrite.Add(reminderGap)}
@@ -30,8 +34,8 @@ func orRemind(s *state, d Decision) Decision {
 	if d.Action != "" || reminder == nil || at.After(s.now) {
 		return d
 	}
-	course.reminder = reminder
-	remind := dueNow(Remind, course, CauseIdle, s.idleness()+"; the reminder "+reminder.Name+" is due")
+	reason := s.idleness() + "; the reminder " + reminder.Name + " is due"
+	remind := Decision{Action: Remind, Cause: CauseIdle, Reason: reason, Course: course}
 	message, notes := ownWords(s, reminder.Message, remind.Course.After(s.now))
 	if message == "" {
 		// There are no built-in words for a reminder, and nothing may change without any.
@@ -54,11 +58,13 @@ func reminderChanges(s *state, reminder *Reminder) []Write {
 }
 
 // restOfReminder returns the latest reminder and those of its changes that are missing. It leaves out any label or
-// assignee that has been touched since. It gives up once the silence is over and 7 days have passed.
+// assignee that has been touched since. It gives up once the silence is over and 7 days have passed,
+// or the reaper has marked or revived the item.
 func restOfReminder(s *state) (*Reminder, []Write) {
 	last, events := s.reminders.last(s.policy), s.reminders.fromLast
+	laterStep := func(e Event) bool { return e.changesLabel() && s.rule.stageOf(e.Name) != "" && s.policy.wrote(&e) }
 	if last == nil || events[0].Hidden ||
-		s.reminders.names == nil && !s.inLastWeek(&events[0]) {
+		s.reminders.names == nil && !s.inLastWeek(&events[0]) || slices.ContainsFunc(events, laterStep) {
 		return nil, nil
 	}
 	return last, missingWrites(s, untouched(reminderChanges(s, last), events))

@@ -223,6 +223,10 @@ func (s *story) run(command, expectation string) {
 	if len(s.last.Items) > 0 {
 		got = s.last.Items[0]
 	}
+	if action, deferred := strings.CutPrefix(expectation, "defers "); deferred {
+		s.expect(string(got.Action) == action && got.Status == report.Deferred, got)
+		return
+	}
 	want := outcome.FindStringSubmatch(expectation)
 	s.expect(want != nil && string(got.Action) == want[1] && (want[2] == "" || string(got.Cause) == want[2]) &&
 		strings.Contains(got.Reason, want[3]), fmt.Sprintf("%s (%s): %s", got.Action, got.Cause, got.Reason))

@@ -116,12 +116,12 @@ func (u *undoing) writes(s *state) (writes []Write) {
 // it has been touched since. A stale or rotten label is never put back. Removing labels comes last.
 func (u *undoing) inverseChanges(s *state) []Write {
 	slices.Sort(u.changes)
-	var own, others []Event
+	var own []Event
 	for i, e := range s.item.Events {
 		if _, isOwn := slices.BinarySearch(u.changes, i); isOwn {
 			own = append(own, e)
-		} else if own != nil {
-			others = append(others, e)
+		} else {
+			own = slices.DeleteFunc(own, func(change Event) bool { return e.touches(change.Type, change.Name) })
 		}
 	}
 	var writes []Write
@@ -135,7 +135,7 @@ func (u *undoing) inverseChanges(s *state) []Write {
 		}
 		writes = append(writes, w)
 	}
-	return untouched(writes, others)
+	return writes
 }
 
 func (u *undoing) decision(s *state, meant []trace) Decision {

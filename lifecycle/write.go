@@ -128,9 +128,7 @@ func untouched(writes []Write, events []Event) []Write {
 	for i := range writes {
 		names, leaves := writes[i].names(), writeKinds[writes[i].Op].leaves
 		*names = slices.DeleteFunc(slices.Clone(*names), func(name string) bool {
-			return slices.ContainsFunc(events, func(e Event) bool {
-				return (e.Type == leaves || e.Type == leaves.opposite()) && strings.EqualFold(e.Name, name)
-			})
+			return slices.ContainsFunc(events, func(e Event) bool { return e.touches(leaves, name) })
 		})
 	}
 	return writes

@@ -64,7 +64,8 @@ func (w *world) whyNotUndone(action lifecycle.Action, before, after, undone *sub
 	case len(after.Events) == len(before.Events), action == lifecycle.Remind, action == lifecycle.Lock:
 		return either(undone.looks() == before.looks(), "", "it is not as it was")
 	case thawed && !inCycle:
-		return either(undone.HasLabel(lifecycle.FrozenLabel), "", "it is still thawed")
+		prowRefuses := w.prow && undone.Kind == lifecycle.PullRequest
+		return either(undone.HasLabel(lifecycle.FrozenLabel) || prowRefuses, "", "it is still thawed")
 	case !inCycle:
 		return either(undone.looks() == after.looks(), "", "a rescue is taken back")
 	case undone.Closed != before.Closed || undone.Locked != before.Locked:
