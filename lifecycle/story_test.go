@@ -268,10 +268,15 @@ func (s *story) act(who lifecycle.Actor, deed string) {
 	case "deletes": // a label from the repository, which leaves no event
 		s.item.Labels = slices.DeleteFunc(s.item.Labels, func(label string) bool { return label == object })
 		return
+	case "renames": // which leaves no event either
+		s.item.Labels = append(s.item.Labels, strings.TrimPrefix(object, "a label to "))
+		return
 	case "says", "spams", "reviews", "approves", "asks-changes", "replies":
 		e.Text = lifecycle.ParseText(object)
 	case "pushes", "force-pushes":
-		s.item.Head = fmt.Sprintf("%012d", len(s.item.Events))
+		if object != "the same commit" {
+			s.item.Head = fmt.Sprintf("%012d", len(s.item.Events))
+		}
 		if dated, ok := strings.CutPrefix(object, "a commit of day "); ok {
 			days, _ := strconv.Atoi(dated)
 			e.At = dayZero.Add(time.Duration(days) * day)

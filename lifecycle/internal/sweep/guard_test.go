@@ -35,6 +35,8 @@ func TestWhatTheGuardLetsThroughOnDay60(t *testing.T) {
 	)
 	spam := said(0, self, stale)
 	spam.Spam = true
+	review := said(0, self, stale)
+	review.Type = lifecycle.Reviewed
 	type history = []lifecycle.Event
 	for name, c := range map[string]struct {
 		events history
@@ -51,6 +53,8 @@ func TestWhatTheGuardLetsThroughOnDay60(t *testing.T) {
 		"hidden as spam":                 {history{spam}, false},
 		"an earlier robot's command":     {history{said(59, "old-bot", "/lifecycle rotten")}, true},
 		"a person's command":             {history{said(0, "maint", "/lifecycle rotten")}, false},
+		"an unlisted robot's command":    {history{said(0, "ci[bot]", "/lifecycle rotten")}, false},
+		"a marker in a review":           {history{review}, false},
 		"an earlier token's notice":      {history{said(0, "maint", stale)}, true},
 		"an earlier robot's other words": {history{said(0, "old-bot", "/retest")}, false},
 	} {
