@@ -33,7 +33,7 @@ func noticesOfLastCycle(h *history) (hides []Write, end *Event) {
 		e := &h.item.Events[i]
 		endsCycle := e.Type == Reopened || e.Type == Unlabeled && h.policy.Marks(e.Name)
 		switch step := h.policy.markerOf(e).step; {
-		case endsCycle && earliest == "":
+		case earliest == "" && (endsCycle || e.Type == Labeled && h.rule.stageOf(e.Name) == Frozen):
 			end = cmp.Or(end, e)
 		case endsCycle && (earliest == MarkStale || e.Type == Reopened):
 			return hides, end

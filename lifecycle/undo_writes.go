@@ -118,24 +118,33 @@ func (u *undoing) inverseChanges(s *state) []Write {
 	slices.Sort(u.changes)
 	var own []Event
 	for i, e := range s.item.Events {
-		if _, isOwn := slices.BinarySearch(u.changes, i); isOwn {
-			own = append(own, e)
-		} else {
+		if _, isOwn := slices.BinarySearch(u.changes, i); !isOwn {
 			own = slices.DeleteFunc(own, func(change Event) bool { return e.touches(change.Type, change.Name) })
+		} else if !removesMark(s, i) {
+			own = append(own, e)
 		}
 	}
 	var writes []Write
 	for _, op := range []Op{OpUnassign, OpRemoveLabels, OpAddLabels} {
 		w := Write{Op: writeKinds[op].inverse}
 		for i, e := range own {
-			wasMark := e.Type == Unlabeled && s.policy.Marks(e.Name)
-			if e.Type == writeKinds[op].leaves && !takesBackEarlier(own[:i], &e) && !wasMark {
+			if e.Type == writeKinds[op].leaves && !takesBackEarlier(own[:i], &e) {
 				*w.names() = append(*w.names(), e.Name)
 			}
 		}
 		writes = append(writes, w)
 	}
 	return writes
+}
+
+// removesMark reports whether Events[at] takes off a stale or rotten label. That of
+// an earlier policy is one that the reaper put on, and then swapped for the rotten label.
+func removesMark(s *state, at int) bool {
+	e, previous := &s.item.Events[at], &s.item.Events[max(0, at-1)]
+	putOn := func(add Event) bool { return add.Type == Labeled && add.Name == e.Name && s.policy.wrote(&add) }
+	swapped := previous.Type == Labeled && s.rule.stageOf(previous.Name) == Rotten && !s.rule.Rotten.changes(e) &&
+		slices.ContainsFunc(s.item.Events[:at], putOn)
+	return e.Type == Unlabeled && (s.policy.Marks(e.Name) || swapped)
 }
 
 func (u *undoing) decision(s *state, meant []trace) Decision {

@@ -1,0 +1,56 @@
+package github
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle"
+	gh "github.com/lifecycle-reaper/reaper/lifecycle/internal/githubtest"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
+)
+
+func TestOnlyANoticeSharesARequestAndOnlyWithALabel(t *testing.T) {
+	label, notice := labelWrite(lifecycle.OpAddLabels, stale), lifecycle.Write{Op: lifecycle.OpComment, Body: "Hello."}
+	closing := lifecycle.Write{Op: lifecycle.OpClose}
+	cases := map[string][]lifecycle.Write{
+		"a close after a label": {label, closing}, "a comment after a close": {closing, notice},
+	}
+	eachInFakeTime(t, cases, func(s *scene, writes []lifecycle.Write) {
+		subject, c := rottenIssue(s.app), s.client()
+		s.list(c, sweep.Query{})
+		first := []lifecycle.Write{labelWrite(lifecycle.OpAddLabels, frozen)}
+		_, err := c.Write(s.Context(), s.whole(c, subject), first)
+		s.must(err)
+		_, err = c.Write(s.Context(), s.whole(c, subject), writes)
+		s.must(err)
+		same(s, "the requests that write", len(s.writes()), 3)
+	})
+}
+
+func TestABranchIsKeptIfOnlyOneAnswerShowsThatItMayBeNeeded(t *testing.T) {
+	eachInFakeTime(t, map[string]func(*scene){
+		"only an administrator's field shows its protection": func(s *scene) {
+			s.app.Protect(topic)
+			s.spoil(func(r gh.Reply) gh.Reply { return r.Null(gh.Under("refUpdateRule")) })
+		},
+		"its name is null": func(s *scene) {
+			s.spoil(func(r gh.Reply) gh.Reply { return r.Null(gh.Under("headRef.name")) })
+		},
+		"the list of pull requests into it comes with an error": func(s *scene) {
+			s.hub.Intercept(func(r *gh.Request, serve func() gh.Reply) gh.Reply {
+				if !strings.Contains(r.Query, "baseRefName:") {
+					return serve()
+				}
+				hidden := gh.Forbidden
+				hidden.Path = []any{"node", "pullRequests", "nodes"}
+				return serve().Beside(hidden)
+			})
+		},
+	}, func(s *scene, arrange func(*scene)) {
+		pull := closedPull(s.app)
+		arrange(s)
+		if deletable, kept := s.branchOf(pull, aboutBranches); deletable || kept == "" {
+			s.Errorf("deletable is %v, and the reason to keep it is %q", deletable, kept)
+		}
+	})
+}
