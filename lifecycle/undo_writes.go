@@ -33,13 +33,17 @@ func (u *undoing) add(s *state, traces []trace, last int, meant []trace) {
 		changes := changesOf(&s.history, t)
 		if slices.Contains(meant, t) {
 			u.takenBack = append(u.takenBack, t)
-		} else { // a thaw is no part of the cycle, and this one is another run's
-			changes = slices.DeleteFunc(changes, func(i int) bool {
-				return strings.EqualFold(s.item.Events[i].Name, FrozenLabel)
-			})
+		} else { // another run's step, of which only what belongs to the cycle goes
+			changes = slices.DeleteFunc(changes, func(i int) bool { return outsideCycle(s, &s.item.Events[i]) })
 		}
 		u.changes = append(u.changes, changes...)
 	}
+}
+
+// outsideCycle reports whether a change that came with a mark is a thaw, or the rest of a reminder.
+func outsideCycle(s *state, e *Event) bool {
+	reminds := slices.ContainsFunc(s.policy.Reminders, func(r Reminder) bool { return r.changes(e) })
+	return strings.EqualFold(e.Name, FrozenLabel) || e.Type == Unassigned || reminds && !s.rule.Stale.changes(e)
 }
 
 // whyLeftAlone returns the zero Decision unless something since traces[at] stands in the way of taking it back.
