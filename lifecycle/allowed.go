@@ -1,6 +1,9 @@
 package lifecycle
 
-import "slices"
+import (
+	"slices"
+	"time"
+)
 
 // A refusal is a command that counts only as an ordinary comment.
 type refusal struct {
@@ -32,10 +35,10 @@ func allowedCommands(s *state, e *Event) (allowed []command, refusals []refusal)
 
 // markMayBeVoid reports whether the stage rests on an old command that no run has carried out. A fact that has no
 // history may have kept the item exempt then, and a command that had no effect must not wake up.
-func markMayBeVoid(s *state) bool {
+func markMayBeVoid(s *state, at time.Time) bool {
 	const withoutHistory = FactType | FactPinned | FactLinkedPR | FactUpvotes | FactBase
-	return s.stage.marked() && !s.isLabelOn(s.stage) && !s.inLastWeek(s.enteredBy) &&
-		s.policy.Needs()&withoutHistory != 0
+	return s.stage.marked() && !slices.ContainsFunc(s.labelsOn, Stage.marked) &&
+		s.enteredBy.Type != Labeled && at.Sub(s.enteredBy.At) >= commandLife && s.policy.Needs()&withoutHistory != 0
 }
 
 // audienceOf returns who may use the command.

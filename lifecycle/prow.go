@@ -92,7 +92,13 @@ func undoOrAskProw(s *state, d Decision, taken []trace) Decision {
 	}
 	last := slices.MaxFunc(taken, func(a, b trace) int { return a.at - b.at })
 	since := s.item.Events[last.at+1:]
-	if slices.ContainsFunc(taken, func(t trace) bool { return t.action == Revive }) && !s.hasLabelOf(Frozen) {
+	// Prow also thaws an item when it obeys a notice.
+	thawed := slices.ContainsFunc(taken, func(t trace) bool { return t.action == Revive }) ||
+		last.action.marks() && slices.ContainsFunc(since, func(e Event) bool {
+			return e.Type == Unlabeled && s.rule.stageOf(e.Name) == Frozen &&
+				e.At.Sub(s.item.Events[last.at].At) < crossingTime
+		})
+	if thawed && !s.hasLabelOf(Frozen) {
 		commands = append(commands, string(cmdFreeze))
 	}
 	text := strings.TrimSpace(strings.Join(commands, "\n"))

@@ -31,7 +31,7 @@ func replayHistory(h history, observe func(*state, *Event, effect)) *state {
 		}
 	}
 	r.trustPresentLabels(&r.history)
-	if markMayBeVoid(&r.state) {
+	if markMayBeVoid(&r.state, r.now) {
 		r.makeFresh(r.enteredBy, "")
 	}
 	return &r.state

@@ -44,6 +44,9 @@ func (r *replay) applyLabelOn(stage Stage, e, person *Event) effect {
 }
 
 func (r *replay) applyOwnLabelOn(stage Stage, e *Event) effect {
+	if markMayBeVoid(&r.state, e.At) {
+		r.makeFresh(e, "") // the label is for idleness, and not for that command
+	}
 	crossed := r.stage != stage && r.stage != Frozen
 	if r.stage == Fresh && stage.marked() {
 		// Only a mark that was due before the latest acts can have missed them. Any

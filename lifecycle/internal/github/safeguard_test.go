@@ -1,8 +1,10 @@
 package github
 
 import (
+	"errors"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle"
 	gh "github.com/lifecycle-reaper/reaper/lifecycle/internal/githubtest"
@@ -51,6 +53,20 @@ func TestABranchIsKeptIfOnlyOneAnswerShowsThatItMayBeNeeded(t *testing.T) {
 		arrange(s)
 		if deletable, kept := s.branchOf(pull, aboutBranches); deletable || kept == "" {
 			s.Errorf("deletable is %v, and the reason to keep it is %q", deletable, kept)
+		}
+	})
+}
+
+func TestNothingIsWrittenOnAReadFromBeforeAWait(t *testing.T) {
+	inFakeTime(t, func(s *scene) {
+		subject, c := rottenIssue(s.app), s.client()
+		s.list(c, sweep.Query{})
+		item := s.whole(c, subject)
+		s.hub.Intercept(gh.Once("viewer", gh.SecondaryLimit(time.Minute)))
+		s.list(c, sweep.Query{})
+		_, err := c.Write(s.Context(), item, []lifecycle.Write{{Op: lifecycle.OpClose}})
+		if !errors.Is(err, sweep.ErrWaited) || len(s.writes()) > 0 {
+			s.Errorf("wrote %v, with the error %v", s.writes(), err)
 		}
 	})
 }

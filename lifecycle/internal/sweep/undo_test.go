@@ -84,6 +84,8 @@ func (w *world) whyNotUndone(action lifecycle.Action, before, after, undone *sub
 			right = true // it was on before this cycle, or came with it
 		case isMark(label), label == "quiet", label == closeLabel:
 			right = was || !is // an earlier step of the cycle may have put it on
+		case label == lifecycle.FrozenLabel && w.prow && undone.Kind == lifecycle.PullRequest:
+			right = was || !is // Prow refuses to freeze a pull request again
 		case label == "bug":
 			right = is || !was // or taken it off
 		default:
