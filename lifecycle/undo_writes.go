@@ -142,12 +142,11 @@ func (u *undoing) inverseChanges(s *state) []Write {
 }
 
 // removesMark reports whether Events[at] takes off a stale or rotten label. That of
-// an earlier policy is one that the reaper put on, and then swapped for the rotten label.
+// an earlier policy is the one that the reaper swapped for the rotten label.
 func removesMark(s *state, at int) bool {
 	e, previous := &s.item.Events[at], &s.item.Events[max(0, at-1)]
-	putOn := func(add Event) bool { return add.Type == Labeled && add.Name == e.Name && s.policy.wrote(&add) }
-	swapped := previous.Type == Labeled && s.rule.stageOf(previous.Name) == Rotten && !s.rule.Rotten.changes(e) &&
-		slices.ContainsFunc(s.item.Events[:at], putOn)
+	swapped := previous.Type == Labeled && s.rule.stageOf(previous.Name) == Rotten &&
+		s.rule.stageOf(e.Name) == "" && !s.rule.Rotten.changes(e)
 	return e.Type == Unlabeled && (s.policy.Marks(e.Name) || swapped)
 }
 
