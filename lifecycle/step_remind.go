@@ -36,10 +36,11 @@ func orRemind(s *state, d Decision) Decision {
 	}
 	reason := s.idleness() + "; the reminder " + reminder.Name + " is due"
 	remind := Decision{Action: Remind, Cause: CauseIdle, Reason: reason, Course: course}
-	message, notes := ownWords(s, reminder.Message, remind.Course.After(s.now))
+	var message string
+	message, d.Notes = ownWords(s, reminder.Message, remind.Course.After(s.now))
 	if message == "" {
 		// There are no built-in words for a reminder, and nothing may change without any.
-		d.Notes = append(notes, "the reminder "+reminder.Name+" is due, but its message gives no text")
+		d.Notes = append(d.Notes, "the reminder "+reminder.Name+" is due, but its message gives no text")
 		d.Course.reminding = nil
 		return d
 	}

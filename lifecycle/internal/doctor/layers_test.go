@@ -63,8 +63,10 @@ func TestTheLayersAreChecked(t *testing.T) {
 
 func TestOnlyAPolicyWithLayersGetsALineAboutThem(t *testing.T) {
 	for policy, want := range map[string][]Result{
-		"lock: 365d":          nil,
-		"repo-file: own.yaml": {{OK, layers, "all are valid; they apply to 1 of 2 repositories; own.yaml was found in 1"}},
+		"lock: 365d": nil,
+		"repo-file: own.yaml": {
+			{OK, layers, "all are valid; they apply to 1 of 2 repositories; own.yaml was found in 1"},
+		},
 	} {
 		inFakeTime(t, policy, func(s *scene) {
 			s.hub.Repo("acme/web").File("own.yaml", "stale: 100d")

@@ -19,7 +19,7 @@ func (f *file) reminderKeys(r *lifecycle.Reminder) keys {
 	known := f.stepKeys(&r.Step)
 	known["name"] = scalar(&r.Name, func(text string) (string, error) {
 		if !reminderName.MatchString(text) || len(text) > longestLabel {
-			return "", fmt.Errorf(`%s is not a reminder's name; use up to %d letters and digits, joined by - _ or .`,
+			return "", fmt.Errorf(`%s is not a reminder's name; use up to %d letters and digits, joined by . - or _`,
 				quote(text), longestLabel)
 		}
 		return text, nil
