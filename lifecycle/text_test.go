@@ -165,6 +165,14 @@ func TestReleasedMarkersAreRead(t *testing.T) {
 	}
 }
 
+func TestOnlyAWholeLineIsAMarker(t *testing.T) {
+	for _, line := range []string{"<!-- reaper:v1 step=stale", "<!-- reaper:v1 step=stale --> and more"} {
+		if m := parseMarker(line); m != nil {
+			t.Errorf("%s is read as %v", line, m)
+		}
+	}
+}
+
 func FuzzParseMarker(f *testing.F) {
 	for _, line := range releasedMarkers(f) {
 		f.Add(line)

@@ -33,7 +33,7 @@ func tracedAction(s *state, e *Event, taken Taken) Action {
 	switch step := p.markerOf(e).step; {
 	case step.leadsToClose(), step == Remind, step == Lock:
 		return step
-	case step == Revive && slices.Contains(e.Text.commands, cmdUnfreeze):
+	case (step == Revive || step == reply) && slices.Contains(e.Text.commands, cmdUnfreeze):
 		return Revive
 	case !p.isReaper(e.Actor):
 	case e.Type == WasClosed && c.by == e && (c.forInactivity || c.askedBy != nil):

@@ -142,12 +142,13 @@ func (u *undoing) inverseChanges(s *state) []Write {
 }
 
 // removesMark reports whether Events[at] takes off a stale or rotten label. That of
-// an earlier policy is the one that the reaper swapped for the rotten label.
+// an earlier policy is the usual one, or one that the reaper swapped for the rotten label.
 func removesMark(s *state, at int) bool {
 	e, previous := &s.item.Events[at], &s.item.Events[max(0, at-1)]
 	swapped := previous.Type == Labeled && s.rule.stageOf(previous.Name) == Rotten &&
 		s.rule.stageOf(e.Name) == "" && !s.rule.Rotten.changes(e)
-	return e.Type == Unlabeled && (s.policy.Marks(e.Name) || swapped)
+	usual := strings.EqualFold(e.Name, "lifecycle/stale") && !s.rule.Stale.changes(e)
+	return e.Type == Unlabeled && (s.policy.Marks(e.Name) || (swapped || usual) && !s.rule.Rotten.changes(e))
 }
 
 func (u *undoing) decision(s *state, meant []trace) Decision {

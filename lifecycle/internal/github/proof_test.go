@@ -178,6 +178,12 @@ func TestADeletionCountsOnceAReadShowsTheBranchGone(t *testing.T) {
 			time.AfterFunc(time.Second, func() { serve() })
 			return gh.BadGateway()
 		}},
+		"the pull request is null": {hook: func(r *gh.Request, serve func() gh.Reply) gh.Reply {
+			if r.Asks("headRef") && !r.Asks("refUpdateRule") {
+				return serve().Null(gh.Under("node"))
+			}
+			return serve()
+		}},
 		"the branch cannot be read": {hook: func(r *gh.Request, serve func() gh.Reply) gh.Reply {
 			if r.Asks("headRef") && !r.Asks("refUpdateRule") {
 				return serve().Beside(hidden)

@@ -38,6 +38,9 @@ func TestABranchIsKeptIfOnlyOneAnswerShowsThatItMayBeNeeded(t *testing.T) {
 		"its name is null": func(s *scene) {
 			s.spoil(func(r gh.Reply) gh.Reply { return r.Null(gh.Under("headRef.name")) })
 		},
+		"its id is null": func(s *scene) {
+			s.spoil(func(r gh.Reply) gh.Reply { return r.Null(gh.Under("headRef.id")) })
+		},
 		"the list of pull requests into it comes with an error": func(s *scene) {
 			s.hub.Intercept(func(r *gh.Request, serve func() gh.Reply) gh.Reply {
 				if !strings.Contains(r.Query, "baseRefName:") {
