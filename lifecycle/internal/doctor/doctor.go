@@ -75,6 +75,7 @@ func Examine(ctx context.Context, s sweep.Sweep, client *github.Client) *Examina
 	planning, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	e.seen = newObserver(client, s.Policy, stop)
+	s.SkipIgnoredKinds = true // only what a run needs is checked
 	e.plan = s.Plan(planning, e.seen)
 	problems := e.plan.Report.Errors
 	if e.plan.Stopped == nil {

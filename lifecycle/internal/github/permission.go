@@ -3,24 +3,26 @@ package github
 import (
 	"slices"
 	"strings"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 )
 
 const (
-	readIssues = `the token may not read issues; give it "issues: read", or have the policy ignore every issue`
-	readPulls  = `the token may not read pull requests; give it "pull-requests: read", ` +
+	readIssues = sweep.MayNotRead + `issues; give it "issues: read", or have the policy ignore every issue`
+	readPulls  = sweep.MayNotRead + `pull requests; give it "pull-requests: read", ` +
 		`or have the policy ignore every pull request`
-	readContents = `the token may not read commits and branches; give it "contents: read"`
-	readAnything = `the token may not read this; it needs "issues: read", "pull-requests: read" and "contents: read"`
+	readContents = sweep.MayNotRead + `commits and branches; give it "contents: read"`
+	readAnything = sweep.MayNotRead + `this; it needs "issues: read", "pull-requests: read" and "contents: read"`
 )
 
 // permissionAt says what a token lacks if it is refused a field, by the field's key in a reply.
 var permissionAt = map[string]string{
 	"issues": readIssues, "latestIssues": readIssues,
 	"pullRequests": readPulls, "latestPulls": readPulls, "reviewThreads": readPulls,
-	"linkedPRs": `the token may not read linked pull requests; give it "pull-requests: read"`,
+	"linkedPRs": sweep.MayNotRead + `linked pull requests; give it "pull-requests: read"`,
 	"commit":    readContents, "headRef": readContents, "defaultBranchRef": readContents,
 	"reviewed":      readContents,
-	"file":          `the token may not read the repository's files; give it "contents: read"`,
+	"file":          sweep.MayNotRead + `the repository's files; give it "contents: read"`,
 	"timelineItems": readAnything, // which event was refused is unknown
 }
 

@@ -79,6 +79,24 @@ func TestALayerThatIgnoresOneKindNeedsNoAccessToIt(t *testing.T) {
 	}
 }
 
+func TestAnIgnoredKindIsReportedIfItCanBeReadAndElseLeftOut(t *testing.T) {
+	for _, ignore := range []string{"ignore: [{kind: pr}]", "per-repo: {acme/app: {ignore: [{kind: pr}]}}"} {
+		for _, withheld := range []string{"", "pull-requests", "contents"} {
+			for _, target := range []string{"acme", "acme/app"} {
+				s := overHTTP(t)
+				items := []*gh.Item{s.app.Withhold(withheld).Issue(ana, ago(100)), s.app.Pull(ana, ago(10))}
+				items[1].Push(ago(10))
+				if withheld != "" {
+					items = items[:1]
+				}
+				s.target(target)
+				s.policy = ignore
+				s.plan().complete().lists(items...)
+			}
+		}
+	}
+}
+
 func TestAMissingPermissionIsNamed(t *testing.T) {
 	for _, permission := range []string{"issues", "pull-requests", "contents"} {
 		for _, target := range []string{"acme", "acme/app"} {

@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -26,8 +27,10 @@ type Sweep struct {
 	// Recent, unless it is 0, keeps the sweep to items updated in that time, and to the steps that people caused.
 	Recent     time.Duration
 	ExtraFacts lifecycle.Facts // to be read for the report, besides those that the policy needs
-	Progress   Progress        // nil is silent
-	Log        *slog.Logger    // nil is silent
+	// SkipIgnoredKinds leaves out a kind of item that the policy ignores altogether, even if the token may read it.
+	SkipIgnoredKinds bool
+	Progress         Progress     // nil is silent
+	Log              *slog.Logger // nil is silent
 }
 
 // A Plan is a dry run's report, and all that a real run needs besides.
@@ -67,6 +70,7 @@ type step struct {
 // Plan decides on every item, and writes nothing: a Source cannot.
 func (s Sweep) Plan(ctx context.Context, source Source) *Plan {
 	t := task{command: report.Sweep, query: s.query(), decide: (*lifecycle.Policy).Decide, reports: s.isReported}
+	t.everyKind = s.Recent == 0 && !s.SkipIgnoredKinds // a full report says why for every item
 	if s.Recent != 0 {
 		t.decide, t.query.Quick = decideAnswer, true
 		t.query.UpdatedSince = func(now time.Time) time.Time { return now.Add(-s.Recent) }
@@ -91,7 +95,20 @@ func (s Sweep) query() Query {
 	return q
 }
 
+// plan needs no access to a kind of item that a policy ignores altogether: if that is refused, it does without.
 func (s Sweep) plan(ctx context.Context, source Source, t task) *Plan {
+	p := s.planOnce(ctx, source, t)
+	refused := func(e report.Problem) bool {
+		return strings.Contains(e.Message, MayNotRead) && !slices.Contains(p.policies.problems, e)
+	}
+	if t.everyKind && slices.ContainsFunc(p.Report.Errors, refused) && p.policies.ignoreAKind() {
+		t.everyKind = false
+		return s.planOnce(ctx, source, t)
+	}
+	return p
+}
+
+func (s Sweep) planOnce(ctx context.Context, source Source, t task) *Plan {
 	s.Progress, s.Log = cmp.Or[Progress](s.Progress, Silent{}), cmp.Or(s.Log, slog.New(slog.DiscardHandler))
 	now := s.Now()
 	r := &report.Report{Version: report.Version, Command: t.command, DryRun: true, Mode: report.Direct}

@@ -92,6 +92,13 @@ func (p *Policies) actAs(self string) {
 	}
 }
 
+// ignoreAKind reports whether any repository's policy ignores all issues, or all pull requests.
+func (p *Policies) ignoreAKind() bool {
+	return slices.ContainsFunc(append(slices.Collect(maps.Values(p.byRepo)), &p.top), func(p *lifecycle.Policy) bool {
+		return len(policyfile.IgnoredKinds(p)) > 0
+	})
+}
+
 // unmatchedEntries warns of each entry of per-repo that matches no repository, but should have or nearly does.
 func (p *Policies) unmatchedEntries(scope target.Scope) (warnings []string) {
 	repos := slices.Sorted(maps.Keys(p.byRepo))

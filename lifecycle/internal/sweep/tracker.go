@@ -92,6 +92,9 @@ type RepoNeeds struct {
 	Locks []LockSearch
 }
 
+// MayNotRead is in the message of every problem that comes of a missing permission to read.
+const MayNotRead = "the token may not read "
+
 // LacksFacts is the problem of a repository whose policy needs facts that the source lacks.
 func LacksFacts(lacking lifecycle.Facts, why string) error {
 	var keys []string

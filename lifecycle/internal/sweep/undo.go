@@ -3,18 +3,16 @@ package sweep
 import (
 	"context"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policyfile"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/report"
 )
 
 // PlanUndoSince plans to take back every step of a time, which it works out from the source's clock.
 func (s Sweep) PlanUndoSince(ctx context.Context, source Source, since, until func(now time.Time) time.Time) *Plan {
 	var taken lifecycle.Taken
-	t := task{
+	return s.planUndo(ctx, source, task{
 		query: Query{Scope: s.Scope, UpdatedSince: since},
 		// The policy may have been changed to ignore the very items that are to be saved.
 		everyKind: true,
@@ -25,14 +23,7 @@ func (s Sweep) PlanUndoSince(ctx context.Context, source Source, since, until fu
 			return policy.Undo(item, taken, now)
 		},
 		reports: func(_ *lifecycle.Item, d *lifecycle.Decision) bool { return d.Cause != "" },
-	}
-	p := s.planUndo(ctx, source, t)
-	forbidden := func(e report.Problem) bool { return strings.Contains(e.Message, "may not read") }
-	if len(policyfile.IgnoredKinds(s.Policy)) > 0 && slices.ContainsFunc(p.Report.Errors, forbidden) {
-		t.everyKind = false // the token is one for the other kind only
-		p = s.planUndo(ctx, source, t)
-	}
-	return p
+	})
 }
 
 // planUndo lifts the limit, since each run had its own. It fails the steps that cannot be taken back.
