@@ -7,6 +7,9 @@ import (
 
 func (p *Policy) isBot(a Actor) bool {
 	return a.App || slices.ContainsFunc(p.Bots, func(name string) bool {
+		if extra := len(name) - len(a.Login); extra != 0 && extra != len(appSuffix) {
+			return false // this runs for every event
+		}
 		login, _ := cutAppSuffix(name)
 		return len(login) == len(a.Login) && strings.EqualFold(login, a.Login)
 	})

@@ -150,7 +150,7 @@ func (m *Message) render(fields messageFields) (string, error) {
 
 // quoteLines puts some lines in backticks, where no robot takes them for commands. is gets each line trimmed.
 func quoteLines(text string, is func(line string) bool) string {
-	lines := strings.Split(strings.TrimSpace(lineEnds.Replace(text)), "\n")
+	lines := strings.Split(strings.TrimSpace(unixLines(text)), "\n")
 	for i, line := range lines {
 		if trimmed := strings.TrimSpace(line); is(trimmed) {
 			lines[i] = "`" + trimmed + "`"

@@ -26,7 +26,9 @@ var (
 	looseReopen = regexp.MustCompile("(?i)^(/reopen[\\s.,:;!?]|`/reopen`$)")
 )
 
-var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+func unixLines(text string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
+}
 
 // ParseText reads Markdown. What stands in a quote, in code or in an HTML
 // comment is only shown, and says nothing.
@@ -34,7 +36,7 @@ func ParseText(markdown string) Text {
 	if !strings.Contains(markdown, "/") && !strings.Contains(markdown, markerOpen) {
 		return Text{}
 	}
-	source := strings.TrimRight(lineEnds.Replace(markdown), " \t\n")
+	source := strings.TrimRight(unixLines(markdown), " \t\n")
 	shown := shownText{source: source}
 	text := Text{onlyCommands: true}
 	end := 0

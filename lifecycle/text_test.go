@@ -127,7 +127,7 @@ func FuzzParseText(f *testing.F) {
 		if err := read.UnmarshalText([]byte(stored(text))); err != nil || !reflect.DeepEqual(read, text) {
 			t.Errorf("%q is stored as %q and comes back as %q, %v", markdown, stored(text), stored(read), err)
 		}
-		quoted := "> " + strings.ReplaceAll(lineEnds.Replace(markdown), "\n", "\n> ")
+		quoted := "> " + strings.ReplaceAll(unixLines(markdown), "\n", "\n> ")
 		if !ParseText(quoted).IsZero() {
 			t.Errorf("%q says something though it is quoted", quoted)
 		}

@@ -1,9 +1,9 @@
 package lifecycle
 
 import (
+	"errors"
 	"fmt"
 	"math"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -20,7 +20,10 @@ const Never = Wait(math.MaxInt64)
 // longestWait keeps the sum of a policy's waits far from overflow.
 const longestWait = Wait(36500 * day)
 
-var waitPattern = regexp.MustCompile(`^(\d+(?:\.\d+)?)\s*(|d|days?|w|weeks?|h|hours?)$`)
+var waitUnits = map[string]time.Duration{
+	"": day, "d": day, "day": day, "days": day, "w": 7 * day, "week": 7 * day, "weeks": 7 * day,
+	"h": time.Hour, "hour": time.Hour, "hours": time.Hour,
+}
 
 // ParseWait reads "90d", "2w", "36h", "90 days", "90" (days) or "never".
 // A fraction of an hour is rounded up.
@@ -29,17 +32,12 @@ func ParseWait(text string) (Wait, error) {
 	if lower == "never" {
 		return Never, nil
 	}
-	parts := waitPattern.FindStringSubmatch(lower)
-	if parts == nil {
+	unitName := strings.TrimLeft(lower, "0123456789.")
+	number, unit := strings.TrimSuffix(lower, unitName), waitUnits[strings.TrimSpace(unitName)]
+	count, err := strconv.ParseFloat(number, 64) // too large is +Inf, refused below
+	if unit == 0 || errors.Is(err, strconv.ErrSyntax) || strings.Trim(number, ".") != number {
 		return 0, fmt.Errorf("%q is not a duration; write days, weeks or hours, such as 90d, 2w or 36h, or never", text)
 	}
-	unit := day
-	if strings.HasPrefix(parts[2], "w") {
-		unit = 7 * day
-	} else if strings.HasPrefix(parts[2], "h") {
-		unit = time.Hour
-	}
-	count, _ := strconv.ParseFloat(parts[1], 64) // too large is +Inf, refused below
 	switch length := count * float64(unit); {
 	case length < float64(time.Hour):
 		return 0, fmt.Errorf("%q is too short; a wait is at least 1h", text)

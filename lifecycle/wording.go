@@ -18,10 +18,10 @@ const reopenRefused = "Sorry, GitHub would not reopen this pull request. That ha
 
 func stageWording(s *state, after Course, cause Cause) string {
 	noun := s.item.Kind.noun()
-	why := fmt.Sprintf("This %s has been marked %s.", noun, after.stage)
+	why := "This " + noun + " has been marked " + string(after.stage) + "."
 	switch cause {
 	case CauseIdle:
-		why = fmt.Sprintf("%s, so it is now marked %s.", quietFor(s), after.stage)
+		why = quietFor(s) + ", so it is now marked " + string(after.stage) + "."
 	case CausePolicy:
 		why = fmt.Sprintf("This %s is still marked %s, and the project's rules for quiet %[1]ss have changed.",
 			noun, after.stage)
@@ -73,10 +73,10 @@ func waysOut(s *state, stage Stage) string {
 	}
 	save := s.policy.Save
 	save.Anyone = save.Anyone || s.policy.Prow
-	offer(save, fmt.Sprintf("say `%s` on a line of its own", commandToRemove(stage)))
+	offer(save, "say `"+string(commandToRemove(stage))+"` on a line of its own")
 	// Prow refuses to freeze a pull request.
 	if s.rule.Freeze && (!s.policy.Prow || s.item.Kind == Issue) {
-		offer(save, fmt.Sprintf("say `%s` on a line of its own, to stop these notices for good", cmdFreeze))
+		offer(save, "say `"+string(cmdFreeze)+"` on a line of its own, to stop these notices for good")
 	}
 	if ways == nil {
 		return fmt.Sprintf("If it still matters, a maintainer can remove the `%s` label.", s.rule.label(stage))

@@ -167,11 +167,11 @@ func relabel(s *state, stage Stage, terms *Step) []Write {
 
 // comment joins paragraphs and ends them with the marker.
 func comment(m marker, paragraphs ...string) Write {
-	var body strings.Builder
+	parts := make([]string, 0, 4)
 	for _, paragraph := range paragraphs {
 		if paragraph = strings.TrimSpace(paragraph); paragraph != "" {
-			body.WriteString(paragraph + "\n\n")
+			parts = append(parts, paragraph)
 		}
 	}
-	return Write{Op: OpComment, Body: body.String() + m.String()}
+	return Write{Op: OpComment, Body: strings.Join(append(parts, m.String()), "\n\n")}
 }

@@ -44,6 +44,8 @@ func runAt(t, now time.Time) time.Time { return t.Add((now.Sub(t)%day + day) % d
 // it would. It jumps from one day on which a decision can change to the next.
 func (r *rerun) closes(item lifecycle.Item, history []lifecycle.Moment, now time.Time) (time.Time, bool) {
 	future := r.withoutReapers(history)
+	const writesOfACycle = 5
+	item.Events = slices.Grow(slices.Clip(item.Events), len(future)+writesOfACycle)
 	for at := runAt(item.CreatedAt, now); !at.After(now); {
 		for ; len(future) > 0 && !future[0].At.After(at); future = future[1:] {
 			item.Apply(asActivityIfVoid(&item, future[0]))
