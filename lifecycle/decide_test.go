@@ -149,3 +149,13 @@ func BenchmarkDecide(b *testing.B) {
 		})
 	}
 }
+
+func TestAnApprovalOfAnEarlierCommitIsNone(t *testing.T) {
+	for outdated, want := range map[bool]lifecycle.Cause{false: lifecycle.CauseExempt, true: lifecycle.CauseIdle} {
+		item := lifecycle.Item{Kind: lifecycle.PullRequest, CreatedAt: dayZero}
+		item.Apply(lifecycle.Event{Type: lifecycle.Approved, At: dayZero, Actor: actor("maint"), Outdated: outdated})
+		if d := parsePolicy(t, "exempt: [{approved: true}]").Decide(item, dayZero); d.Cause != want {
+			t.Errorf("with Outdated %v the cause is %s, want %s", outdated, d.Cause, want)
+		}
+	}
+}
