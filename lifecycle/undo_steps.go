@@ -36,18 +36,22 @@ func tracedAction(s *state, e *Event, taken Taken) Action {
 	case (step == Revive || step == reply) && slices.Contains(e.Text.commands, cmdUnfreeze):
 		return Revive
 	case !p.isReaper(e.Actor):
+		return ""
 	case e.Type == WasClosed && c.by == e && (c.forInactivity || c.askedBy != nil):
 		return Close
-	case silentStep(s, e) != "":
-		return silentStep(s, e)
 	case e.Type == WasLocked && c.closed && e.At.Sub(c.by.At) >= commandLife &&
 		(taken.Action == Lock || isOwnApp(e.Actor) || !c.lockMessageAt.IsZero()):
 		return Lock // the policy may have been mended since
 	case isUnfreezing(e) && (taken.Action == Revive || p.isBot(e.Actor)):
 		return Revive
-	case finishedStep(s, e, taken) != "":
-		return finishedStep(s, e, taken)
-	case e.Type != Labeled || c.closed:
+	}
+	return cmp.Or(silentStep(s, e), finishedStep(s, e, taken), markByLabel(s, e, taken))
+}
+
+// markByLabel returns the mark that the reaper begins by putting on this label, or "".
+func markByLabel(s *state, e *Event, taken Taken) Action {
+	switch p := s.policy; {
+	case e.Type != Labeled || s.closure.closed:
 	case taken.Action.marks() && !taken.Noticed && taken.covers(e):
 		return taken.Action // the report says so, whatever the policy now calls the label
 	case p.Marks(e.Name) && (p.isBot(e.Actor) || s.setByPerson != nil || s.rule.overdue(s.clock.start.At, e.At)):

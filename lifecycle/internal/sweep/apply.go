@@ -75,15 +75,15 @@ func (p *Plan) Wrote() bool { return p.wrote }
 var errChanged = errors.New("it changed since it was listed, and is left for the next run")
 
 func (p *Plan) record(a *attempt, err error) {
-	e, made := a.entry, a.made
+	e, made, kept := a.entry, a.made, "its branch is not deleted: "+a.branchKept
 	switch {
 	case strings.HasPrefix(a.branchKept, BranchUnchecked):
-		e.Status, e.Writes, e.Error = report.Failed, reported(made), "its branch is not deleted: "+a.branchKept
+		e.Status, e.Writes, e.Error = report.Failed, reported(made), kept
 	case err == nil && e.Cause == lifecycle.CauseUndo && e.Action == lifecycle.Reopen && p.sweep.Policy.Prow:
 		e.Status = report.Asked
 	case a.branchKept != "":
 		e.Status, e.Writes = report.Done, reported(made)
-		e.Notes = append(e.Notes, "its branch is not deleted: "+a.branchKept)
+		e.Notes = append(e.Notes, kept)
 	case err == nil:
 		e.Status = report.Done
 	case errors.Is(err, errChanged), errors.Is(err, ErrSealed):
