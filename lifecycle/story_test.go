@@ -17,7 +17,7 @@ import (
 
 	"github.com/lifecycle-reaper/reaper/lifecycle"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policyfile"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/report"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/snapshot"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/target"
@@ -74,9 +74,9 @@ type story struct {
 	policy *lifecycle.Policy
 	item   *lifecycle.Item
 
-	last     *report.Report // of the latest run
-	lastRun  *report.Report // of the latest that wrote, for undo
-	kept     *report.Report // for undo, in place of that
+	last     *result.Report // of the latest run
+	lastRun  *result.Report // of the latest that wrote, for undo
+	kept     *result.Report // for undo, in place of that
 	comments []string
 	writes   []string // of the latest run
 	diesIn   int      // writes; 0 for never
@@ -197,7 +197,7 @@ func (s *story) run(command, expectation string) {
 	if count, dies := strings.CutPrefix(expectation, "dies after write "); dies {
 		s.diesIn, _ = strconv.Atoi(count)
 	}
-	once := func() *report.Report {
+	once := func() *result.Report {
 		sweeper := sweep.Sweep{Policy: s.policy, Now: s.Now}
 		sweeper.Scope.Targets = []target.Target{{Owner: "acme", Name: "app", Number: 1}}
 		plan := sweeper.Plan(s.t.Context(), s)
@@ -219,18 +219,18 @@ func (s *story) run(command, expectation string) {
 		s.expect(len(s.writes) == s.diesIn, s.writes)
 		return
 	}
-	got := &report.Item{Action: lifecycle.None, Cause: lifecycle.CauseClosed} // it is not listed
+	got := &result.Item{Action: lifecycle.None, Cause: lifecycle.CauseClosed} // it is not listed
 	if len(s.last.Items) > 0 {
 		got = s.last.Items[0]
 	}
 	if action, deferred := strings.CutPrefix(expectation, "defers "); deferred {
-		s.expect(string(got.Action) == action && got.Status == report.Deferred, got)
+		s.expect(string(got.Action) == action && got.Status == result.Deferred, got)
 		return
 	}
 	want := outcome.FindStringSubmatch(expectation)
 	s.expect(want != nil && string(got.Action) == want[1] && (want[2] == "" || string(got.Cause) == want[2]) &&
 		strings.Contains(got.Reason, want[3]), fmt.Sprintf("%s (%s): %s", got.Action, got.Cause, got.Reason))
-	s.expect(got.Action == lifecycle.None || got.Status == report.Done || got.Status == report.Asked, got.Status)
+	s.expect(got.Action == lifecycle.None || got.Status == result.Done || got.Status == result.Asked, got.Status)
 	written := len(s.writes)
 	once()
 	s.expect(len(s.writes) == written, "a second run wrote "+strings.Join(s.writes[written:], "; "))

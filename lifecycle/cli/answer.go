@@ -5,7 +5,7 @@ import (
 	"context"
 	"time"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/report"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 )
 
 const (
@@ -48,7 +48,7 @@ func (s *server) answer(ctx context.Context) error {
 	if !r.Complete && ctx.Err() == nil {
 		s.log.Error("the answering sweep is incomplete", "cause", verdict(r.Errors))
 	}
-	complete := r.Complete && r.Totals().Statuses[report.Deferred] == 0
+	complete := r.Complete && r.Totals().Statuses[result.Deferred] == 0
 	if complete {
 		plan.since = start.Add(-searchLag)
 	}
@@ -76,7 +76,7 @@ type allowance struct {
 }
 
 // spend counts a sweep, and returns the time from which the next can be paid for.
-func (a *allowance) spend(start time.Time, usage report.Usage) time.Time {
+func (a *allowance) spend(start time.Time, usage result.Usage) time.Time {
 	const share, savings = 5, 15 * time.Minute
 	a.hourly = cmp.Or(usage.HourlyPoints, a.hourly)
 	if a.hourly == 0 {

@@ -12,7 +12,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/report"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/inert"
 )
 
 // The exit statuses.
@@ -48,7 +48,7 @@ func Main(ctx context.Context, args []string, builtin []byte, version, commit st
 		return exitDone
 	}
 	for line := range strings.Lines("reaper: " + strings.TrimSpace(err.Error())) {
-		fmt.Fprintln(os.Stderr, report.Plain(strings.TrimSpace(line)))
+		fmt.Fprintln(os.Stderr, inert.Line(strings.TrimSpace(line)))
 	}
 	if errors.As(err, new(incomplete)) {
 		return exitIncomplete

@@ -12,8 +12,8 @@ import (
 
 	"github.com/lifecycle-reaper/reaper/lifecycle"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/doctor"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/inert"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policyfile"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/report"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/target"
 )
@@ -116,7 +116,7 @@ func (o *doctorOutput) tell(r doctor.Result) {
 	}
 	o.broken = o.broken || r.Status == doctor.Broken
 	if o.err == nil {
-		_, o.err = fmt.Fprintf(os.Stdout, "%-8s %-14s %s\n", r.Status, r.Check, report.Plain(r.Text))
+		_, o.err = fmt.Fprintf(os.Stdout, "%-8s %-14s %s\n", r.Status, r.Check, inert.Line(r.Text))
 	}
 }
 

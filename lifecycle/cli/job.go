@@ -11,7 +11,7 @@ import (
 
 	"github.com/lifecycle-reaper/reaper/lifecycle"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/github"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/report"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/snapshot"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/target"
@@ -20,7 +20,7 @@ import (
 // A job is the flags resolved for one piece of work. Making one sends no request.
 type job struct {
 	sweep.Sweep
-	origin   report.Origin
+	origin   result.Origin
 	progress *progress
 
 	source   sweep.Source
@@ -50,7 +50,7 @@ func (a *app) jobFor(policy *lifecycle.Policy, policyName string, targets []targ
 	scope := target.Scope{Targets: targets, Exclude: policy.Exclude, Shard: a.shard.value}
 	j := &job{
 		Sweep:    sweep.Sweep{Policy: policy, Scope: scope, Progress: progress, Log: progress.log},
-		origin:   report.Origin{Targets: scope.Names(), Policy: policyName},
+		origin:   result.Origin{Targets: scope.Names(), Policy: policyName},
 		progress: progress,
 	}
 	j.Recent = a.recent.value

@@ -10,7 +10,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/report"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 )
 
 // metrics are those of `serve`. Their names are a promise to users.
@@ -63,13 +63,13 @@ func (m *metrics) counter(name, help string) prometheus.Counter {
 func (m *metrics) actionCounters(name, help string) *prometheus.CounterVec {
 	options := prometheus.CounterOpts{Name: "reaper_" + name, Help: help}
 	counters := promauto.With(m.registry).NewCounterVec(options, []string{"action"})
-	for _, action := range report.Actions {
+	for _, action := range result.Actions {
 		counters.WithLabelValues(string(action)) // The first step then shows as an increase.
 	}
 	return counters
 }
 
-func countActions(counters *prometheus.CounterVec, r *report.Report) {
+func countActions(counters *prometheus.CounterVec, r *result.Report) {
 	if !r.DryRun {
 		for action, count := range r.Totals().Actions {
 			counters.WithLabelValues(string(action)).Add(float64(count))
@@ -78,10 +78,10 @@ func countActions(counters *prometheus.CounterVec, r *report.Report) {
 }
 
 // record sets the metrics of a full sweep that has run, except for its errors.
-func (m *metrics) record(r *report.Report, took time.Duration) {
+func (m *metrics) record(r *result.Report, took time.Duration) {
 	totals := r.Totals()
 	m.duration.Set(took.Seconds())
-	m.deferred.Set(float64(totals.Statuses[report.Deferred]))
+	m.deferred.Set(float64(totals.Statuses[result.Deferred]))
 	if left := r.API.PointsLeft; left != nil {
 		m.pointsLeft.WithLabelValues().Set(float64(*left))
 	}
@@ -95,7 +95,7 @@ func (m *metrics) record(r *report.Report, took time.Duration) {
 }
 
 // recordAnswer leaves the gauges of full sweeps alone.
-func (m *metrics) recordAnswer(r *report.Report, complete bool, interval time.Duration) {
+func (m *metrics) recordAnswer(r *result.Report, complete bool, interval time.Duration) {
 	m.answerSweeps.Inc()
 	m.answerPoints.Add(float64(r.API.Points))
 	m.answerInterval.Set(interval.Seconds())

@@ -11,7 +11,9 @@ import (
 	"golang.org/x/term"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/inert"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/report"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 )
 
 // summaryLimit is the size from which GitHub Actions drops a step's summary.
@@ -23,34 +25,30 @@ func isTerminal(file *os.File) bool {
 	return term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb"
 }
 
-type renderer interface {
-	Render(io.Writer, report.Format, report.Style) error
-}
-
 // show prints a result. If that fails for the report of a run that may have written, it uses what else it can.
-func (a *app) show(result renderer) error {
+func (a *app) show(found result.Result) error {
 	style := report.Style{Color: isTerminal(os.Stdout) && os.Getenv("NO_COLOR") == "", Workflow: underActions()}
-	err := failedOutput(result.Render(os.Stdout, a.format.value, style))
-	if r, ok := result.(*report.Report); ok && err != nil && !r.DryRun && hasSteps(r) {
+	err := failedOutput(report.Render(os.Stdout, found, a.format.value, style))
+	if r, ok := found.(*result.Report); ok && err != nil && !r.DryRun && hasSteps(r) {
 		return errors.Join(err, a.rescue(r))
 	}
 	return err
 }
 
 // hasSteps reports whether the sweep found something to do, whatever came of it.
-func hasSteps(r *report.Report) bool {
-	return slices.ContainsFunc(r.Items, func(item *report.Item) bool { return item.Action != lifecycle.None })
+func hasSteps(r *result.Report) bool {
+	return slices.ContainsFunc(r.Items, func(item *result.Item) bool { return item.Action != lifecycle.None })
 }
 
 // rescue writes the report to standard error and to a temporary file, and says where it is.
 // It does both, since standard error may take the report and still lead nowhere.
-func (a *app) rescue(r *report.Report) error {
-	_ = r.Render(os.Stderr, a.format.value, report.Style{}) // If this fails, there is no place to say so.
+func (a *app) rescue(r *result.Report) error {
+	_ = report.Render(os.Stderr, r, a.format.value, report.Style{}) // If this fails, there is no place to say so.
 	file, err := os.CreateTemp("", "reaper-report-*.json")
 	if err != nil {
 		return fmt.Errorf("the report is above; it cannot be saved: %w", err)
 	}
-	if err := errors.Join(r.Render(file, report.JSON, report.Style{}), file.Close()); err != nil {
+	if err := errors.Join(report.Render(file, r, report.JSON, report.Style{}), file.Close()); err != nil {
 		_ = os.Remove(file.Name()) // Half a report would only mislead.
 		return fmt.Errorf("the report is above; it cannot be saved: %w", err)
 	}
@@ -62,7 +60,7 @@ func printLines(lines ...string) error {
 	var text strings.Builder
 	for _, line := range lines {
 		words := strings.TrimLeft(line, " ")
-		text.WriteString(line[:len(line)-len(words)] + report.Plain(words) + "\n")
+		text.WriteString(line[:len(line)-len(words)] + inert.Line(words) + "\n")
 	}
 	_, err := os.Stdout.WriteString(text.String())
 	return failedOutput(err)
@@ -76,15 +74,15 @@ func failedOutput(err error) error {
 }
 
 // tellActions writes the step's summary and outputs, where GitHub Actions asks for them.
-func tellActions(r *report.Report) error {
+func tellActions(r *result.Report) error {
 	if !underActions() {
 		return nil
 	}
 	return failedOutput(errors.Join(
-		appendTo("GITHUB_OUTPUT", func(file *os.File) error { return r.Outputs(file) }),
+		appendTo("GITHUB_OUTPUT", func(file *os.File) error { return report.Outputs(file, r) }),
 		appendTo("GITHUB_STEP_SUMMARY", func(file *os.File) error {
 			used, _ := file.Seek(0, io.SeekEnd) // What has no end to seek holds no earlier text.
-			return r.StepSummary(file, summaryLimit-1-int(used))
+			return report.StepSummary(file, r, summaryLimit-1-int(used))
 		}),
 	))
 }
@@ -101,7 +99,7 @@ func appendTo(variable string, write func(*os.File) error) error {
 }
 
 // verdict turns a report's errors into the exit status, and names the last of them on standard error.
-func verdict(problems []report.Problem) error {
+func verdict(problems []result.Problem) error {
 	if len(problems) == 0 {
 		return nil
 	}
@@ -110,5 +108,5 @@ func verdict(problems []report.Problem) error {
 	if len(problems) > 1 {
 		message += fmt.Sprintf(" (and %d more in the report)", len(problems)-1)
 	}
-	return incomplete{errors.New(report.Plain(message))}
+	return incomplete{errors.New(inert.Line(message))}
 }

@@ -14,9 +14,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/inert"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policyfile"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policyfile/importer"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/report"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/target"
 )
 
@@ -178,4 +178,4 @@ func (a *app) initCommand() *cobra.Command {
 }
 
 // say tells the operator something on standard error.
-func say(message string) { fmt.Fprintln(os.Stderr, "reaper: "+report.Plain(message)) }
+func say(message string) { fmt.Fprintln(os.Stderr, "reaper: "+inert.Line(message)) }

@@ -12,7 +12,7 @@ import (
 
 	"github.com/schollz/progressbar/v3"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/report"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/inert"
 )
 
 // A logWriter writes to standard error.
@@ -40,7 +40,7 @@ func newLog(w *logWriter, level slog.Leveler) *slog.Logger {
 		Level: level,
 		ReplaceAttr: func(_ []string, attr slog.Attr) slog.Attr {
 			if kind := attr.Value.Kind(); kind == slog.KindString || kind == slog.KindAny {
-				attr.Value = slog.StringValue(report.Plain(fmt.Sprint(attr.Value)))
+				attr.Value = slog.StringValue(inert.Line(fmt.Sprint(attr.Value)))
 			}
 			return attr
 		},

@@ -14,7 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/github"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/report"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 )
 
 func (a *app) serveCommand() *cobra.Command {
@@ -151,11 +151,11 @@ func (s *server) sweep(ctx context.Context) error {
 
 // run reads the policy and the credentials again, and sweeps with them. Unless recent is 0, it only answers people.
 // If the sweep cannot begin, its report holds only the error and the cost.
-func (s *server) run(ctx context.Context, recent time.Duration) (*report.Report, error) {
+func (s *server) run(ctx context.Context, recent time.Duration) (*result.Report, error) {
 	s.policy.reload()
 	j, err := s.app.jobFor(s.policy.policy, s.policy.name, s.policy.targets)
 	if err != nil {
-		return &report.Report{Errors: []report.Problem{{Message: err.Error()}}}, err
+		return &result.Report{Errors: []result.Problem{{Message: err.Error()}}}, err
 	}
 	if s.client != nil {
 		j.tracker.CountWritesOf(s.client)
@@ -166,7 +166,7 @@ func (s *server) run(ctx context.Context, recent time.Duration) (*report.Report,
 	}
 	r, err := s.app.sweep(ctx, j)
 	if err != nil {
-		r = &report.Report{Errors: []report.Problem{{Message: err.Error()}}, API: j.tracker.Usage()}
+		r = &result.Report{Errors: []result.Problem{{Message: err.Error()}}, API: j.tracker.Usage()}
 	} else if s.policy.fault != "" {
 		r.Warnings = append(r.Warnings, "the last good policy is kept: "+s.policy.fault)
 	}

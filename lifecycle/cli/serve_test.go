@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/githubtest"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/report"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 )
 
 // serve starts a server with these arguments, which runs until the test ends.
@@ -49,7 +49,7 @@ func (s *scene) wantReportsAt(want ...string) {
 	s.Helper()
 	var got []string
 	for reports := json.NewDecoder(strings.NewReader(s.read("stdout"))); reports.More(); {
-		var r report.Report
+		var r result.Report
 		must(s.T, reports.Decode(&r))
 		got = append(got, r.At.Format("15:04"))
 	}

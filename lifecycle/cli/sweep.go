@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policyfile"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/report"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 )
 
@@ -81,7 +81,7 @@ func (a *app) sweepAndTell(ctx context.Context, args []string) error {
 	return errors.Join(a.show(r), tellActions(r), verdict(r.Errors))
 }
 
-func (a *app) sweep(ctx context.Context, j *job) (*report.Report, error) {
+func (a *app) sweep(ctx context.Context, j *job) (*result.Report, error) {
 	r, err := a.carryOut(ctx, j, j.Plan)
 	if err == nil {
 		r.Warnings = append(r.Warnings, policyfile.Warnings(j.Policy)...)
@@ -92,7 +92,7 @@ func (a *app) sweep(ctx context.Context, j *job) (*report.Report, error) {
 type planner func(context.Context, sweep.Source) *sweep.Plan
 
 // carryOut holds the one gate between a dry run and a real one.
-func (a *app) carryOut(ctx context.Context, j *job, makePlan planner) (*report.Report, error) {
+func (a *app) carryOut(ctx context.Context, j *job, makePlan planner) (*result.Report, error) {
 	defer j.close()
 	ctx, cancel := a.withTimeout(ctx)
 	defer cancel()

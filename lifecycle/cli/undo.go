@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/report"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/target"
 )
@@ -78,7 +79,7 @@ func (a *app) undoSince(args []string, since, until func(now time.Time) time.Tim
 }
 
 func (a *app) undoReport(file string, args []string) (*job, planner, error) {
-	runs, err := reading(file, func(r io.Reader) ([]*report.Report, error) { return report.ReadAll(file, r) })
+	runs, err := reading(file, func(r io.Reader) ([]*result.Report, error) { return report.ReadAll(file, r) })
 	if errors.Is(err, fs.ErrNotExist) {
 		err = fmt.Errorf("%w; to undo without a report, give --since TIME", err)
 	}

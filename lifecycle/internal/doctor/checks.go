@@ -9,7 +9,7 @@ import (
 
 	"github.com/lifecycle-reaper/reaper/lifecycle"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/glob"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/report"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/target"
 )
@@ -18,7 +18,7 @@ import (
 const mostInspected = 20
 
 func one(status Status, check, format string, args ...any) []Result {
-	return []Result{result(status, check, format, args...)}
+	return []Result{resultf(status, check, format, args...)}
 }
 
 // repoNames returns the repositories that have open items, busiest first, and then the others that targets name.
@@ -28,7 +28,7 @@ func (e *Examination) repoNames() []string {
 		return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b))
 	})
 	for _, t := range e.sweep.Scope.Targets {
-		failed := slices.ContainsFunc(e.plan.Report.Errors, func(p report.Problem) bool {
+		failed := slices.ContainsFunc(e.plan.Report.Errors, func(p result.Problem) bool {
 			return strings.EqualFold(p.Target, t.String())
 		})
 		if !t.IsPattern() && !failed && !e.sweep.Scope.Excludes(t.Repo()) && !glob.Listed(repos, t.Repo()) {
@@ -39,7 +39,7 @@ func (e *Examination) repoNames() []string {
 }
 
 // inspect finds what no listing shows: labels that no open item has, the account's role, and access to commits.
-func (e *Examination) inspect(ctx context.Context) (problems []report.Problem) {
+func (e *Examination) inspect(ctx context.Context) (problems []result.Problem) {
 	repos := e.repoNames()
 	for _, name := range repos[:min(len(repos), mostInspected)] {
 		repo, err := e.client.Inspect(ctx, name, e.reads(lifecycle.PullRequest))
@@ -47,7 +47,7 @@ func (e *Examination) inspect(ctx context.Context) (problems []report.Problem) {
 			e.repos = append(e.repos, repo)
 		}
 		if problem := cmp.Or(err, repo.NoCommits); problem != nil {
-			problems = append(problems, report.Problem{Target: name, Message: problem.Error()})
+			problems = append(problems, result.Problem{Target: name, Message: problem.Error()})
 		}
 		if sweep.Fatal(err) {
 			break
@@ -85,7 +85,7 @@ func (e *Examination) checkClock() []Result {
 func (e *Examination) checkFields() (results []Result) {
 	for _, key := range lifecycle.SelectorKeys() {
 		if e.seen.survey.Lacking&key.Needs != 0 {
-			results = append(results, result(Failed, fields,
+			results = append(results, resultf(Failed, fields,
 				"this server is too old for %q; take that key out of the policy, or upgrade the server", key.Name))
 		}
 	}
@@ -140,7 +140,7 @@ func (e *Examination) checkPoints() []Result {
 	usage := e.plan.Report.API
 	need := usage.Points
 	for _, item := range e.plan.Report.Items {
-		if item.Status == report.Planned {
+		if item.Status == result.Planned {
 			need += 2 * len(item.Writes) // at most a read and a request for each write
 		}
 	}

@@ -9,7 +9,7 @@ import (
 
 	"github.com/lifecycle-reaper/reaper/lifecycle"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/github"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/report"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 )
 
@@ -51,7 +51,7 @@ type Result struct {
 	Check, Text string
 }
 
-func result(status Status, check, format string, args ...any) Result {
+func resultf(status Status, check, format string, args ...any) Result {
 	return Result{status, check, fmt.Sprintf(format, args...)}
 }
 
@@ -82,7 +82,7 @@ func Examine(ctx context.Context, s sweep.Sweep, client *github.Client) *Examina
 		problems = slices.Concat(problems, e.inspect(ctx))
 	}
 	if e.seen.survey.Self == "" && len(problems) == 0 {
-		problems = []report.Problem{{Message: "the policy excludes every target, so GitHub was not asked"}}
+		problems = []result.Problem{{Message: "the policy excludes every target, so GitHub was not asked"}}
 	}
 	e.results = slices.Concat(failures(problems), surveyWarnings(e.seen.survey.Warnings))
 	for _, warning := range e.plan.Report.Warnings {

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/report"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 )
 
 // mostLines bounds the lines of one kind, since an organisation can have the same fault many times over.
@@ -40,7 +40,7 @@ var causes = []cause{
 }
 
 // failures gives one line to the problems that have the same message.
-func failures(problems []report.Problem) (results []Result) {
+func failures(problems []result.Problem) (results []Result) {
 	var messages []string
 	targets := map[string][]string{}
 	for _, p := range problems {
@@ -73,7 +73,7 @@ func capped(results []Result) (kept []Result) {
 		case n <= mostLines:
 			kept = append(kept, r)
 		case n == mostLines+1:
-			kept = append(kept, result(r.Status, r.Check, "and %d more", counts[r.Check]-mostLines))
+			kept = append(kept, resultf(r.Status, r.Check, "and %d more", counts[r.Check]-mostLines))
 		}
 	}
 	return kept

@@ -56,11 +56,11 @@ func (e *Examination) WriteTest(ctx context.Context, repoName string, tell func(
 	t := &tester{client: e.client, label: e.sweep.Policy.Default.Stale.Label, self: e.seen.survey.Self}
 	start := e.client.Now()
 	if err := t.open(ctx, repoName); err != nil {
-		tell(result(Failed, writeTest, "%s: no issue could be opened: %v", repoName, err))
+		tell(resultf(Failed, writeTest, "%s: no issue could be opened: %v", repoName, err))
 		return
 	}
 	name := fmt.Sprintf("%s#%d", t.issue.Repo, t.issue.Number)
-	tell(result(OK, writeTest, "opened %s as %s", name, t.self))
+	tell(resultf(OK, writeTest, "opened %s as %s", name, t.self))
 	for _, trial := range trials {
 		if trial.withProw || !e.sweep.Policy.Prow {
 			tell(t.try(ctx, trial))
@@ -76,7 +76,7 @@ func (e *Examination) WriteTest(ctx context.Context, repoName string, tell func(
 		tell(r)
 	}
 	if !t.issue.Closed {
-		tell(result(Failed, writeTest, "%s may still be open; close it by hand", name))
+		tell(resultf(Failed, writeTest, "%s may still be open; close it by hand", name))
 	}
 }
 
@@ -94,11 +94,11 @@ func (t *tester) open(ctx context.Context, repoName string) error {
 
 func (t *tester) try(ctx context.Context, trial trial) Result {
 	if trial.assigns && strings.HasSuffix(t.self, "[bot]") {
-		return result(Skipped, writeTest, "%s: the test assigns only itself, and an App cannot be", trial.assumption)
+		return resultf(Skipped, writeTest, "%s: the test assigns only itself, and an App cannot be", trial.assumption)
 	}
 	writes := trial.writes(t)
 	if writes == nil {
-		return result(Skipped, writeTest, "%s: an earlier write is missing", trial.assumption)
+		return resultf(Skipped, writeTest, "%s: an earlier write is missing", trial.assumption)
 	}
 	err := t.write(ctx, writes)
 	if err == nil {
@@ -110,9 +110,9 @@ func (t *tester) try(ctx context.Context, trial trial) Result {
 	case err == nil:
 		return Result{Held, writeTest, trial.assumption}
 	case errors.Is(err, sweep.ErrForbidden), sweep.Fatal(err): // nothing was learnt of GitHub
-		return result(Failed, writeTest, "%s: %v", trial.assumption, err)
+		return resultf(Failed, writeTest, "%s: %v", trial.assumption, err)
 	}
-	return result(Broken, writeTest, "%s: %v", trial.assumption, err)
+	return resultf(Broken, writeTest, "%s: %v", trial.assumption, err)
 }
 
 // write sends again only what a rate limit has held up.
@@ -166,7 +166,7 @@ func (t *tester) judgeHistory(start time.Time) []Result {
 		if holds {
 			return Result{Held, writeTest, assumption}
 		}
-		return result(Broken, writeTest, assumption+": "+found, args...)
+		return resultf(Broken, writeTest, assumption+": "+found, args...)
 	}
 	// A robot may have added events of the same type.
 	ours := func(kind lifecycle.EventType) bool {

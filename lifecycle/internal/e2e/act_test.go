@@ -12,7 +12,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/githubtest"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/report"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 )
 
 const workflowFile = ".github/workflows/reaper.yml"
@@ -126,7 +126,7 @@ func (r *runner) pass(event string, flags ...string) string {
 func (r *runner) wantOutputs(differences map[string]string) {
 	r.t.Helper()
 	want := map[string]string{"deferred": "0", "failed": "0", "complete": "true"}
-	for _, action := range report.Actions {
+	for _, action := range result.Actions {
 		want[string(action)] = "0"
 	}
 	maps.Copy(want, differences)

@@ -13,7 +13,7 @@ import (
 	"github.com/shurcooL/githubv4"
 
 	gh "github.com/lifecycle-reaper/reaper/lifecycle/internal/githubtest"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/report"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 )
 
@@ -86,10 +86,10 @@ func benchmarkSweep(b *testing.B, apply bool) {
 			s.options.Transport, sweep.Now = recording, func() time.Time { return now }
 			once := func() {
 				c := s.client()
-				plan, status := sweep.Plan(b.Context(), c), report.Planned
+				plan, status := sweep.Plan(b.Context(), c), result.Planned
 				if apply {
 					plan.Apply(b.Context(), c)
-					status = report.Done
+					status = result.Done
 				}
 				if r := plan.Report; !r.Complete || len(r.Items) != items ||
 					r.Totals().Statuses[status] != due.Total() {
@@ -142,7 +142,7 @@ func (s *scene) reportCost(b *testing.B, sweep func() outcome) {
 	b.Helper()
 	s.hub.ResetUsage()
 	statuses := sweep().complete().Report.Totals().Statuses
-	b.ReportMetric(float64(statuses[report.Planned]+statuses[report.Done]), "steps")
+	b.ReportMetric(float64(statuses[result.Planned]+statuses[result.Done]), "steps")
 	b.ReportMetric(float64(s.hub.Usage().Requests), "requests")
 	b.ReportMetric(float64(s.hub.Usage().Points), "points")
 }

@@ -9,7 +9,7 @@ import (
 
 	"github.com/lifecycle-reaper/reaper/lifecycle"
 	gh "github.com/lifecycle-reaper/reaper/lifecycle/internal/githubtest"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/report"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 )
 
@@ -45,7 +45,7 @@ func TestABranchThatAnythingMayNeedIsKept(t *testing.T) {
 			pull := doomed(s.app.Pull)
 			arrange(s, pull)
 			got := s.run().complete().of(pull)
-			if got.Status != report.Done || !strings.Contains(strings.Join(got.Notes, "\n"), why) {
+			if got.Status != result.Done || !strings.Contains(strings.Join(got.Notes, "\n"), why) {
 				t.Errorf("status %s, notes %q", got.Status, got.Notes)
 			}
 			same(t, "the writes", s.writes(), []string{addComment, "closePullRequest"})

@@ -6,15 +6,15 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/report"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 )
 
 // Usage returns what the client has cost so far. With several installations,
 // the points left are those of the one that has fewest.
-func (c *Client) Usage() report.Usage {
+func (c *Client) Usage() result.Usage {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	usage := report.Usage{Requests: int(c.transport.requests.Load()), Points: c.points, HourlyPoints: c.hourlyPoints}
+	usage := result.Usage{Requests: int(c.transport.requests.Load()), Points: c.points, HourlyPoints: c.hourlyPoints}
 	for _, left := range c.pointsLeft {
 		if usage.PointsLeft == nil || left < *usage.PointsLeft {
 			usage.PointsLeft = &left

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	gh "github.com/lifecycle-reaper/reaper/lifecycle/internal/githubtest"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/report"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 )
 
@@ -107,7 +107,7 @@ func TestAGlitchInAReadIsRetried(t *testing.T) {
 		pull := s.app.Pull(ana, ago(100))
 		for _, field := range []string{inSurvey, inListing, inHistory} {
 			s.hub.Intercept(gh.Once(field, reply))
-			same(s, "the status after a glitch at "+field, s.plan().complete().of(pull).Status, report.Planned)
+			same(s, "the status after a glitch at "+field, s.plan().complete().of(pull).Status, result.Planned)
 		}
 	})
 }

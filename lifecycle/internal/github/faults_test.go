@@ -6,7 +6,7 @@ import (
 
 	"github.com/lifecycle-reaper/reaper/lifecycle"
 	gh "github.com/lifecycle-reaper/reaper/lifecycle/internal/githubtest"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/report"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 )
 
 // A punch makes a hole in a reply, and says so in one of the ways that GitHub might.
@@ -42,7 +42,7 @@ func TestAHoleInAHistoryDecidesNothingAndSparesItsNeighbours(t *testing.T) {
 				add(holed)
 				s.spoil(func(r gh.Reply) gh.Reply { return punch(r, gh.Holding("body", "HIDDEN")) })
 				same(s, "the cause", s.run().fails("acme/app#1: its history cannot be read").of(holed).Cause,
-					report.CauseUnread)
+					result.CauseUnread)
 				s.is(holed, gh.Open, 2, rotten)
 				s.is(neighbour, gh.Closed, 3, rotten)
 			})
@@ -108,7 +108,7 @@ func TestAHoleInTheLastReadBeforeTheWriteStopsIt(t *testing.T) {
 			}
 			return serve()
 		})
-		same(s, "the status", s.run().fails("acme/app#1").of(issue).Status, report.Failed)
+		same(s, "the status", s.run().fails("acme/app#1").of(issue).Status, result.Failed)
 		same(s, "the writes", s.writes(), nil)
 	})
 }

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	gh "github.com/lifecycle-reaper/reaper/lifecycle/internal/githubtest"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/report"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 )
 
@@ -82,7 +82,7 @@ func TestALimitPastMaxWaitEndsTheRunAndTheNextCarriesOn(t *testing.T) {
 			return serve()
 		})
 		run := s.run().fails("a wait of 11m0s, more than --max-wait (10m0s)")
-		same(s, "the statuses", run.Report.Totals().Statuses, map[report.Status]int{report.Done: 1, report.Deferred: 2})
+		same(s, "the statuses", run.Report.Totals().Statuses, map[result.Status]int{result.Done: 1, result.Deferred: 2})
 		if run.took > 0 || !errors.Is(run.Stopped, sweep.ErrStop) {
 			s.Errorf("stopped by %v after %s", run.Stopped, run.took)
 		}
@@ -99,7 +99,7 @@ func TestAReplyDuringAWaitStopsTheClose(t *testing.T) {
 		issue := doomed(s.app.Issue)
 		s.hub.Intercept(gh.Once("closeIssue", gh.SecondaryLimit(time.Minute)))
 		time.AfterFunc(30*time.Second, func() { issue.Comment(ana, ago(0), "Wait!") })
-		same(s, "the status", s.run().complete().of(issue).Status, report.Changed)
+		same(s, "the status", s.run().complete().of(issue).Status, result.Changed)
 		s.is(issue, gh.Open, 3, rotten)
 	})
 }

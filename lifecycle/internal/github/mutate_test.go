@@ -9,7 +9,7 @@ import (
 	"time"
 
 	gh "github.com/lifecycle-reaper/reaper/lifecycle/internal/githubtest"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/report"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 )
 
@@ -32,7 +32,7 @@ func TestACommentThatWasPostedButNotConfirmedIsNotSentAgain(t *testing.T) {
 			serve()
 			return reply
 		})
-		same(s, "the status", s.run().complete().of(issue).Status, report.Done)
+		same(s, "the status", s.run().complete().of(issue).Status, result.Done)
 		s.is(issue, gh.Closed, 3, rotten)
 		same(s, "the writes", s.writes(), []string{addComment, "closeIssue"})
 	})
@@ -83,7 +83,7 @@ func TestWritesThatAreNeverAnsweredEndTheRun(t *testing.T) {
 		s.always(addLabels, gh.BadGateway())
 		run := s.run()
 		same(s, "the statuses", run.Report.Totals().Statuses,
-			map[report.Status]int{report.Failed: 3, report.Deferred: 47})
+			map[result.Status]int{result.Failed: 3, result.Deferred: 47})
 		if !errors.Is(run.Stopped, sweep.ErrStop) || slices.Contains(s.writes(), addComment) {
 			s.Errorf("stopped by %v after %q", run.Stopped, s.writes())
 		}
@@ -146,11 +146,11 @@ func TestAStopEndsAnyWaitAtOnce(t *testing.T) {
 func TestAWriteUnderWayAtAStopIsBrieflyWaitedFor(t *testing.T) {
 	type write struct {
 		takes, run time.Duration
-		status     report.Status
+		status     result.Status
 	}
 	eachInFakeTime(t, map[string]write{
-		"answered":   {2 * time.Second, 2 * time.Second, report.Done},
-		"unanswered": {time.Hour, time.Second + answerAfterStop, report.Failed},
+		"answered":   {2 * time.Second, 2 * time.Second, result.Done},
+		"unanswered": {time.Hour, time.Second + answerAfterStop, result.Failed},
 	}, func(s *scene, c write) {
 		issues := idle(s.app, 2)
 		s.atFirst(addComment, func(r *gh.Request, serve func() gh.Reply) gh.Reply {
@@ -161,7 +161,7 @@ func TestAWriteUnderWayAtAStopIsBrieflyWaitedFor(t *testing.T) {
 		defer cancel()
 		run := s.runUntil(ctx)
 		same(s, "the time taken", run.took, c.run)
-		same(s, "the statuses", []report.Status{run.of(issues[0]).Status, run.of(issues[1]).Status},
-			[]report.Status{c.status, report.Deferred})
+		same(s, "the statuses", []result.Status{run.of(issues[0]).Status, run.of(issues[1]).Status},
+			[]result.Status{c.status, result.Deferred})
 	})
 }

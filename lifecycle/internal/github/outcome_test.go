@@ -7,7 +7,7 @@ import (
 	"time"
 
 	gh "github.com/lifecycle-reaper/reaper/lifecycle/internal/githubtest"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/report"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 )
 
@@ -43,7 +43,7 @@ func (o outcome) complete() outcome {
 // fails wants one error for each phrase, whose "target: message" holds it.
 func (o outcome) fails(phrases ...string) outcome {
 	o.scene.Helper()
-	holds := func(p report.Problem, phrase string) bool { return strings.Contains(p.Target+": "+p.Message, phrase) }
+	holds := func(p result.Problem, phrase string) bool { return strings.Contains(p.Target+": "+p.Message, phrase) }
 	if o.Report.Complete || !slices.EqualFunc(o.Report.Errors, phrases, holds) {
 		o.scene.Errorf("got the errors %q, want %q", o.Report.Errors, phrases)
 	}
@@ -58,9 +58,9 @@ func (o outcome) warns(phrases ...string) outcome {
 	return o
 }
 
-func (o outcome) of(item *gh.Item) *report.Item {
+func (o outcome) of(item *gh.Item) *result.Item {
 	o.scene.Helper()
-	i := slices.IndexFunc(o.Report.Items, func(listed *report.Item) bool { return listed.Name() == item.String() })
+	i := slices.IndexFunc(o.Report.Items, func(listed *result.Item) bool { return listed.Name() == item.String() })
 	if i < 0 {
 		o.scene.Fatalf("%s is not in the report; its errors are %v", item, o.Report.Errors)
 	}

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	gh "github.com/lifecycle-reaper/reaper/lifecycle/internal/githubtest"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/report"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 )
 
 // A visit is the time that the server spent on a request.
@@ -92,7 +92,7 @@ func TestTheHoursWritesEndARunThatMayNotWait(t *testing.T) {
 		s.options.WriteInterval = time.Second
 		run := s.run().fails("GitHub takes 500 writes in 60 minutes")
 		same(s, "the statuses", run.Report.Totals().Statuses,
-			map[report.Status]int{report.Done: 250, report.Deferred: 10})
+			map[result.Status]int{result.Done: 250, result.Deferred: 10})
 	})
 }
 

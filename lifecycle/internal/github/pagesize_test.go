@@ -10,7 +10,7 @@ import (
 	"time"
 
 	gh "github.com/lifecycle-reaper/reaper/lifecycle/internal/githubtest"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/report"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 )
 
 func TestWhatIsTooHeavyIsAskedForInSmallerPieces(t *testing.T) {
@@ -30,7 +30,7 @@ func TestWhatIsTooHeavyIsAskedForInSmallerPieces(t *testing.T) {
 			return r
 		})
 		plan := s.plan().complete().lists(all...)
-		same(s, "the steps", plan.Report.Totals().Statuses[report.Planned], len(all))
+		same(s, "the steps", plan.Report.Totals().Statuses[result.Planned], len(all))
 		same(s, "the time spent waiting", plan.took, 0)
 		same(s, "the log tells", strings.Contains(s.log.String(), "asking for less"), true)
 	})
@@ -153,7 +153,7 @@ func TestItemsThatGitHubCannotServeHideNoOtherAndCostLittle(t *testing.T) {
 		})
 		plan := s.plan().fails(errors...).lists(all...)
 		same(s, "the statuses", plan.Report.Totals().Statuses,
-			map[report.Status]int{report.Planned: 369, report.Failed: 31})
+			map[result.Status]int{result.Planned: 369, result.Failed: 31})
 		if requests := plan.Report.API.Requests; plan.took > 10*time.Second || requests > 15*len(errors) {
 			s.Errorf("it took %s and %d requests", plan.took, requests)
 		}

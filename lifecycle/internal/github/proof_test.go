@@ -8,7 +8,7 @@ import (
 
 	"github.com/lifecycle-reaper/reaper/lifecycle"
 	gh "github.com/lifecycle-reaper/reaper/lifecycle/internal/githubtest"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/report"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 )
 
@@ -200,7 +200,7 @@ func TestAClosingNoticeThatIsRefusedClosesNothing(t *testing.T) {
 	messages := map[string]string{"silently": "", "throttled": "was submitted too quickly", "aloud": "Not today."}
 	eachInFakeTime(t, messages, func(s *scene, message string) {
 		issue := doomed(s.app.Refuse(addComment, message, 100).Issue)
-		if run := s.run(); run.Report.Complete || run.of(issue).Status == report.Done {
+		if run := s.run(); run.Report.Complete || run.of(issue).Status == result.Done {
 			s.Errorf("the status is %s, with the errors %v", run.of(issue).Status, run.Report.Errors)
 		}
 		s.is(issue, gh.Open, 2, rotten)

@@ -10,7 +10,7 @@ import (
 
 	"github.com/lifecycle-reaper/reaper/lifecycle"
 	gh "github.com/lifecycle-reaper/reaper/lifecycle/internal/githubtest"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/report"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 )
 
@@ -50,7 +50,7 @@ func (s *scene) listLayered(q sweep.Query, needs func(repo string) sweep.RepoNee
 	}
 	s.must(s.client().List(s.Context(), q, sweep.Sink{
 		Begin:   func(sweep.Survey) { begun = true },
-		Item:    func(item lifecycle.Item) { add(&got.items, report.RefTo(&item).Name()) },
+		Item:    func(item lifecycle.Item) { add(&got.items, result.RefTo(&item).Name()) },
 		Problem: func(target string, err error) { add(&got.problems, target+": "+err.Error()) },
 		Warn:    func(warning string) { add(&got.warnings, warning) },
 	}))

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	gh "github.com/lifecycle-reaper/reaper/lifecycle/internal/githubtest"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/report"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 )
 
@@ -64,7 +64,7 @@ func TestEachStepMakesItsMutationsInOrder(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			s := overHTTP(t)
 			item := c.item(s.app)
-			same(t, "the status", s.run().complete().of(item).Status, report.Done)
+			same(t, "the status", s.run().complete().of(item).Status, result.Done)
 			s.run().complete()
 			same(t, "the writes of two runs", s.writes(), c.writes)
 			same(t, "the state and reason", []string{string(item.State()), item.CloseReason()},
@@ -154,7 +154,7 @@ func TestAnItemThatIsSealedOrGoneMeanwhileIsNoFailure(t *testing.T) {
 				c.seal(s, issue)
 				return serve()
 			})
-			same(t, "the status", s.run().complete().of(issue).Status, report.Changed)
+			same(t, "the status", s.run().complete().of(issue).Status, result.Changed)
 			s.is(issue, gh.Open, 2, rotten)
 		})
 	}
@@ -162,13 +162,13 @@ func TestAnItemThatIsSealedOrGoneMeanwhileIsNoFailure(t *testing.T) {
 
 // GitHub's type for these refusals is not known, nor whether data comes with them.
 func TestARefusalIsKnownByItsWordsAndNotTriedAgain(t *testing.T) {
-	for message, want := range map[string]report.Status{
-		"Unable to create comment because issue is locked":              report.Changed,
-		"Repository was archived so is read-only":                       report.Changed,
-		"Commenting is disabled on issues with more than 2500 comments": report.Changed,
-		"Body is too long (maximum is 65536 characters)":                report.Failed,
-		"Issues cannot have more than 100 labels":                       report.Failed,
-		"Resource not accessible by integration":                        report.Failed,
+	for message, want := range map[string]result.Status{
+		"Unable to create comment because issue is locked":              result.Changed,
+		"Repository was archived so is read-only":                       result.Changed,
+		"Commenting is disabled on issues with more than 2500 comments": result.Changed,
+		"Body is too long (maximum is 65536 characters)":                result.Failed,
+		"Issues cannot have more than 100 labels":                       result.Failed,
+		"Resource not accessible by integration":                        result.Failed,
 	} {
 		inFakeTime(t, func(s *scene) {
 			issue := doomed(s.app.Issue)

@@ -7,13 +7,13 @@ import (
 
 	"github.com/lifecycle-reaper/reaper/lifecycle"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/glob"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/report"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 )
 
 // An outcome says when each thing first happened to one item. A time is zero if it did not.
 type outcome struct {
 	marked, rescued, closed, reopened time.Time
-	protest                           *report.Protest
+	protest                           *result.Protest
 }
 
 // follow works out what came of the steps that the reaper took on an item at or after since.
@@ -38,8 +38,8 @@ func follow(policy *lifecycle.Policy, item *lifecycle.Item, history []lifecycle.
 			o.reopened, o.protest, closedAt = cmp.Or(o.reopened, e.At), nil, time.Time{}
 		case isPersonsComment(m):
 			if o.protest == nil {
-				o.protest = &report.Protest{
-					Ref: report.RefTo(item), ClosedAt: closedAt, CommentedAt: e.At, By: e.Actor.String(),
+				o.protest = &result.Protest{
+					Ref: result.RefTo(item), ClosedAt: closedAt, CommentedAt: e.At, By: e.Actor.String(),
 				}
 			}
 			o.protest.Answered = e.Actor.Member || glob.Listed(policy.Maintainers, e.Actor.Login)
@@ -67,7 +67,7 @@ func isPersonsComment(m lifecycle.Moment) bool {
 }
 
 // count adds the outcome to the counts that at returns for each of its times.
-func (o outcome) count(at func(time.Time) *report.OutcomeCounts) {
+func (o outcome) count(at func(time.Time) *result.OutcomeCounts) {
 	if !o.marked.IsZero() {
 		at(o.marked).Marked++
 	}

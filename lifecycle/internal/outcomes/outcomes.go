@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/report"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 )
 
@@ -19,9 +19,9 @@ import (
 // it works out from the source's clock. It returns the report, and the error that cut it short, if one did.
 func Find(
 	ctx context.Context, s sweep.Sweep, source sweep.Source, since func(now time.Time) time.Time,
-) (*report.Outcomes, error) {
+) (*result.Outcomes, error) {
 	policies := sweep.NewPolicies(s.Policy)
-	r := &report.Outcomes{Version: report.Version}
+	r := &result.Outcomes{Version: result.Version}
 	setTimes := func() {
 		r.At = s.Now().UTC().Truncate(time.Second)
 		r.Since = since(r.At).UTC()
@@ -64,7 +64,7 @@ func Find(
 	}
 	problems, stopped := gathering.Run(ctx)
 	if stopped != nil {
-		problems = append(problems, report.Problem{Message: stopped.Error()})
+		problems = append(problems, result.Problem{Message: stopped.Error()})
 	}
 	for _, account := range slices.Sorted(maps.Keys(strangers)) {
 		r.Warnings = append(r.Warnings, "the notices of "+account+` are not counted; if that account ran the reaper, `+
@@ -80,18 +80,18 @@ func hasMarker(text lifecycle.Text) bool {
 	return bytes.Contains(lines, []byte("<!-- reaper:"))
 }
 
-func sumUp(r *report.Outcomes, byRepo map[string][]outcome) {
-	weeks := map[time.Time]*report.OutcomeCounts{}
-	weekOf := func(t time.Time) *report.OutcomeCounts {
+func sumUp(r *result.Outcomes, byRepo map[string][]outcome) {
+	weeks := map[time.Time]*result.OutcomeCounts{}
+	weekOf := func(t time.Time) *result.OutcomeCounts {
 		monday := t.UTC().Truncate(7 * 24 * time.Hour) // Go counts time from a Monday.
-		weeks[monday] = cmp.Or(weeks[monday], &report.OutcomeCounts{})
+		weeks[monday] = cmp.Or(weeks[monday], &result.OutcomeCounts{})
 		return weeks[monday]
 	}
 	for repo, outcomes := range byRepo {
-		row := report.RepoOutcomes{Repo: repo}
+		row := result.RepoOutcomes{Repo: repo}
 		for _, o := range outcomes {
-			o.count(func(time.Time) *report.OutcomeCounts { return &r.OutcomeCounts })
-			o.count(func(time.Time) *report.OutcomeCounts { return &row.OutcomeCounts })
+			o.count(func(time.Time) *result.OutcomeCounts { return &r.OutcomeCounts })
+			o.count(func(time.Time) *result.OutcomeCounts { return &row.OutcomeCounts })
 			o.count(weekOf)
 			if o.protest != nil {
 				r.Protests = append(r.Protests, *o.protest)
@@ -100,12 +100,12 @@ func sumUp(r *report.Outcomes, byRepo map[string][]outcome) {
 		r.ByRepo = append(r.ByRepo, row)
 	}
 	for _, monday := range slices.SortedFunc(maps.Keys(weeks), time.Time.Compare) {
-		r.ByWeek = append(r.ByWeek, report.WeekOutcomes{Start: monday, OutcomeCounts: *weeks[monday]})
+		r.ByWeek = append(r.ByWeek, result.WeekOutcomes{Start: monday, OutcomeCounts: *weeks[monday]})
 	}
-	slices.SortFunc(r.ByRepo, func(a, b report.RepoOutcomes) int {
+	slices.SortFunc(r.ByRepo, func(a, b result.RepoOutcomes) int {
 		return cmp.Or(b.Closed-a.Closed, b.Marked-a.Marked, cmp.Compare(a.Repo, b.Repo))
 	})
-	slices.SortFunc(r.Protests, func(a, b report.Protest) int {
+	slices.SortFunc(r.Protests, func(a, b result.Protest) int {
 		return cmp.Or(a.CommentedAt.Compare(b.CommentedAt), cmp.Compare(a.Repo, b.Repo), a.Number-b.Number)
 	})
 }

@@ -12,7 +12,7 @@ import (
 
 	"github.com/lifecycle-reaper/reaper/lifecycle"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policyfile"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/report"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/snapshot"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 )
@@ -67,7 +67,7 @@ func issue(repo string, number int, events ...[]lifecycle.Event) *lifecycle.Item
 }
 
 // find looks back from day 160 to the given day.
-func find(t *testing.T, sinceDay int, items ...*lifecycle.Item) *report.Outcomes {
+func find(t *testing.T, sinceDay int, items ...*lifecycle.Item) *result.Outcomes {
 	t.Helper()
 	builtin, err := os.ReadFile("../../../policy.yaml")
 	if err != nil {

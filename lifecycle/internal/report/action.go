@@ -6,12 +6,6 @@ import (
 	"github.com/lifecycle-reaper/reaper/lifecycle"
 )
 
-// Actions lists the actions in the order in which a run takes them.
-var Actions = []lifecycle.Action{
-	lifecycle.Revive, lifecycle.Freeze, lifecycle.Reopen, lifecycle.Close, lifecycle.MarkRotten, lifecycle.MarkStale,
-	lifecycle.Remind, lifecycle.Lock,
-}
-
 // actionWords says how each action is shown.
 var actionWords = map[lifecycle.Action]struct {
 	done    string // as a participle

@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 	"strconv"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 )
 
 // A backtestOutline is what a backtest says, in any format that is for people.
@@ -37,7 +39,7 @@ type closingGroup struct {
 	WhatFollowed string
 	Tone         tone
 	Regretted    bool
-	Closes       []Closing
+	Closes       []result.Closing
 }
 
 const (
@@ -48,13 +50,13 @@ const (
 
 var tallyColumns = []string{"Share", "In a year", "Judged", "Closed", "Regretted", "Merged"}
 
-func (t Tally) row(name string) namedRow {
+func tallyRow(t result.Tally, name string) namedRow {
 	return namedRow{Name: name, Cells: []string{
-		t.share(), count(t.RegrettedInYear), count(t.Judged), count(t.Closed), count(t.Regretted), count(t.Merged),
+		regretShare(t), count(t.RegrettedInYear), count(t.Judged), count(t.Closed), count(t.Regretted), count(t.Merged),
 	}}
 }
 
-func (t Tally) share() string { return percent(t.RegrettedInYear, t.Judged) }
+func regretShare(t result.Tally) string { return percent(t.RegrettedInYear, t.Judged) }
 
 func percent(part, whole int) string {
 	if whole == 0 {
@@ -63,14 +65,14 @@ func percent(part, whole int) string {
 	return fmt.Sprintf("%.0f%%", 100*float64(part)/float64(whole))
 }
 
-func (b *Backtest) outline() *backtestOutline {
+func (b backtest) outline() *backtestOutline {
 	o := &backtestOutline{
 		Title:      titled("Backtest", b.Targets),
-		Origin:     Origin{}.describe(b.At) + " Replayed " + plural(b.Items, "item"),
+		Origin:     describeOrigin(result.Origin{}, b.At) + " Replayed " + plural(b.Items, "item"),
 		Errors:     describeAll(b.Errors),
 		SideBySide: table{Heading: "Policies side by side", Name: "Policy", Columns: tallyColumns},
 		Caveats:    b.Caveats,
-		Cost:       b.API.describe(),
+		Cost:       describeCost(b.API),
 	}
 	if !b.Since.IsZero() {
 		o.Origin += ", back to " + date(b.Since)
@@ -79,29 +81,29 @@ func (b *Backtest) outline() *backtestOutline {
 	if !b.Complete {
 		o.Incomplete = someUnread
 	}
-	outcomes, tallest := slices.Concat([]Outcome{b.Outcome}, b.Compared), 0
-	for _, outcome := range outcomes {
+	all, tallest := slices.Concat([]result.Outcome{b.Outcome}, b.Compared), 0
+	for _, outcome := range all {
 		for _, point := range outcome.Curve {
 			tallest = max(tallest, point.Judged)
 		}
 	}
-	for _, outcome := range outcomes {
-		o.Policies = append(o.Policies, outcome.outline(tallest))
-		if len(outcomes) > 1 {
-			o.SideBySide.Rows = append(o.SideBySide.Rows, outcome.row(policyName(outcome.Policy)))
+	for _, outcome := range all {
+		o.Policies = append(o.Policies, outlinePolicy(outcome, tallest))
+		if len(all) > 1 {
+			o.SideBySide.Rows = append(o.SideBySide.Rows, tallyRow(outcome.Tally, policyName(outcome.Policy)))
 		}
 	}
 	return o
 }
 
-// outline scales its chart to tallest, so that the charts of several policies can be compared.
-func (o *Outcome) outline(tallest int) policyOutline {
+// outlinePolicy scales its chart to tallest, so that the charts of several policies can be compared.
+func outlinePolicy(o result.Outcome, tallest int) policyOutline {
 	p := policyOutline{
-		Name: policyName(o.Policy), Waits: describeWaits(o.Waits), Groups: o.groups(),
+		Name: policyName(o.Policy), Waits: describeWaits(o.Waits), Groups: closingGroups(o),
 		ByKind: table{Heading: "By kind", Note: tallyNote, Name: "Kind", Columns: tallyColumns, Rows: []namedRow{
-			o.Issues.row("issues"), o.PullRequests.row("PRs"), o.row("all"),
+			tallyRow(o.Issues, "issues"), tallyRow(o.PullRequests, "PRs"), tallyRow(o.Tally, "all"),
 		}},
-		OtherWaits: o.otherWaits(), Chart: o.curveChart(tallest),
+		OtherWaits: otherWaits(o), Chart: curveChart(o, tallest),
 	}
 	switch {
 	case o.Closed == 0:
@@ -109,7 +111,7 @@ func (o *Outcome) outline(tallest int) policyOutline {
 	case o.Judged == 0:
 		p.Headline = "It would have closed " + plural(o.Closed, "item") + ", all too lately to be judged."
 	default:
-		p.Share = o.share()
+		p.Share = regretShare(o.Tally)
 		p.Headline = "regretted within a year: " + count(o.RegrettedInYear) + " of the " + plural(o.Judged, "close") +
 			" from at least a year ago. It would have closed " + plural(o.Closed, "item") + " in all."
 	}
@@ -120,14 +122,14 @@ func (o *Outcome) outline(tallest int) policyOutline {
 	return p
 }
 
-func (o *Outcome) otherWaits() table {
+func otherWaits(o result.Outcome) table {
 	t := table{
 		Heading: "With other waits before stale", Note: "Issues, PRs: the share for that kind alone.",
 		Name: "Wait", Columns: []string{"Share", "Issues", "PRs", "In a year", "Judged", "Closed"},
 	}
 	for _, p := range o.Curve {
-		row := namedRow{Name: p.wait() + "d", Marked: p.Current, Cells: []string{
-			p.share(), p.Issues.share(), p.PullRequests.share(),
+		row := namedRow{Name: staleDays(p) + "d", Marked: p.Current, Cells: []string{
+			regretShare(p.Tally), regretShare(p.Issues), regretShare(p.PullRequests),
 			count(p.RegrettedInYear), count(p.Judged), count(p.Closed),
 		}}
 		if p.Current {
@@ -138,12 +140,12 @@ func (o *Outcome) otherWaits() table {
 	return t
 }
 
-func (p CurvePoint) wait() string {
+func staleDays(p result.CurvePoint) string {
 	return strconv.FormatFloat(math.Round(p.StaleDays*10)/10, 'f', -1, 64)
 }
 
 // curveChart has the regretted closes at the foot of each column, where their heights can be compared.
-func (o *Outcome) curveChart(tallest int) *columnChart {
+func curveChart(o result.Outcome, tallest int) *columnChart {
 	if len(o.Curve) == 0 || tallest == 0 {
 		return nil
 	}
@@ -153,14 +155,14 @@ func (o *Outcome) curveChart(tallest int) *columnChart {
 	}
 	for _, p := range o.Curve {
 		c.Columns = append(c.Columns, column{
-			counts: []int{p.RegrettedInYear, p.Judged - p.RegrettedInYear}, Label: p.wait(), Marked: p.Current,
-			Tip: p.wait() + "d: " + count(p.RegrettedInYear) + " of " + count(p.Judged) + " regretted within a year",
+			counts: []int{p.RegrettedInYear, p.Judged - p.RegrettedInYear}, Label: staleDays(p), Marked: p.Current,
+			Tip: staleDays(p) + "d: " + count(p.RegrettedInYear) + " of " + count(p.Judged) + " regretted within a year",
 		})
 	}
 	return c.layOut(tallest)
 }
 
-func (o *Outcome) groups() []closingGroup {
+func closingGroups(o result.Outcome) []closingGroup {
 	groups := []closingGroup{
 		{WhatFollowed: "later merged", Tone: grave, Regretted: true},
 		{WhatFollowed: "people came back", Tone: caution, Regretted: true},
@@ -180,7 +182,7 @@ func (p policyOutline) heading(g closingGroup) string {
 }
 
 // whatFollowed says what really happened after the policy would have closed the item.
-func (c Closing) whatFollowed() string {
+func whatFollowed(c result.Closing) string {
 	var events []string
 	if !c.BackAt.IsZero() {
 		events = append(events, "active again on "+date(c.BackAt))

@@ -4,9 +4,11 @@ import (
 	"io"
 	"slices"
 	"strings"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 )
 
-func (b *Backtest) writeText(t *terminal) error {
+func (b backtest) writeText(t *terminal) error {
 	o := b.outline()
 	t.top(o.Title, o.Origin)
 	t.heading(bad, o.Incomplete)
@@ -28,7 +30,7 @@ func (b *Backtest) writeText(t *terminal) error {
 		}
 	}
 	// The top of a long report has scrolled away.
-	if slices.ContainsFunc(b.Compared, Outcome.long) || b.long() {
+	if slices.ContainsFunc(b.Compared, hasManyCloses) || hasManyCloses(b.Outcome) {
 		for _, p := range o.Policies {
 			t.heading(neutral, "Under "+p.Name+": "+strings.TrimSpace(p.Share+" "+p.Headline))
 		}
@@ -38,7 +40,7 @@ func (b *Backtest) writeText(t *terminal) error {
 	return t.out.Flush()
 }
 
-func (o Outcome) long() bool { return len(o.Closes) > shortReport }
+func hasManyCloses(o result.Outcome) bool { return len(o.Closes) > shortReport }
 
 func (t *terminal) closings(g closingGroup) {
 	listed := g.Closes
@@ -48,18 +50,18 @@ func (t *terminal) closings(g closingGroup) {
 	for _, c := range listed {
 		t.ref(c.Ref)
 		story := "would have closed on " + date(c.ClosedAt)
-		if followed := c.whatFollowed(); followed != "" {
+		if followed := whatFollowed(c); followed != "" {
 			story += "; " + followed
 		}
 		t.say(neutral, detailIndent, story)
-		if link := c.link(); link != "" {
+		if link := link(c.Ref); link != "" {
 			t.say(faint, detailIndent, link)
 		}
 	}
 	t.more(len(g.Closes) - len(listed))
 }
 
-func (b *Backtest) markdown(yield func(block) bool) {
+func (b backtest) markdown(yield func(block) bool) {
 	o, p := b.outline(), &page{yield: yield}
 	p.title(o.Title)
 	p.paragraph(neutral, o.Origin+" "+o.Cost)
@@ -81,13 +83,13 @@ func (b *Backtest) markdown(yield func(block) bool) {
 			p.heading(policy.heading(g))
 			p.table("lllll", "Item", "Kind", "Title", "Would have closed", "What really followed")
 			for _, c := range g.Closes {
-				p.itemRow(c.Ref, date(c.ClosedAt), c.whatFollowed())
+				p.itemRow(c.Ref, date(c.ClosedAt), whatFollowed(c))
 			}
 		}
 	}
 }
 
-func (b *Backtest) writeHTML(w io.Writer) error { return writePage(w, "backtest.html", b.outline()) }
+func (b backtest) writeHTML(w io.Writer) error { return writePage(w, "backtest.html", b.outline()) }
 
 // HasCloses reports whether any policy would have closed an item.
 func (o *backtestOutline) HasCloses() bool {

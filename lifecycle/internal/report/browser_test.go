@@ -18,6 +18,9 @@ import (
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/inert"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 )
 
 // A tab shows one result's page in headless Chromium.
@@ -28,7 +31,7 @@ type tab struct {
 	requests atomic.Int32
 }
 
-func newTab(t testing.TB, result renderer) *tab {
+func newTab(t testing.TB, result result.Result) *tab {
 	t.Helper()
 	path, err := exec.LookPath("chromium")
 	if err != nil {
@@ -129,7 +132,8 @@ func TestBrowserShowsAHostileTitleAsText(t *testing.T) {
 	r := shortPlan()
 	r.Items[0].Title = hostile + `<img src="/loaded">`
 	b := newTab(t, r)
-	if got := evaluate[string](b, `document.querySelector('#items bdi').textContent`); got != Plain(r.Items[0].Title) {
+	got := evaluate[string](b, `document.querySelector('#items bdi').textContent`)
+	if got != inert.Line(r.Items[0].Title) {
 		t.Errorf("the title shows as %q", got)
 	}
 	if n := evaluate[int](b, `document.querySelectorAll('body script, img').length`); n > 0 || b.requests.Load() != 1 {
@@ -164,7 +168,8 @@ func TestBrowserReachesEveryRowOfALongTable(t *testing.T) {
 }
 
 func TestBrowserFitsAPhone(t *testing.T) {
-	for _, result := range []renderer{orgPlan(), cutShortRun(), sampleBacktest(), sampleDigest(), sampleOutcomes()} {
+	results := []result.Result{orgPlan(), cutShortRun(), sampleBacktest(), sampleDigest(), sampleOutcomes()}
+	for _, result := range results {
 		b := newTab(t, result)
 		b.do(chromedp.EmulateViewport(320, 700))
 		if width := evaluate[int](b, `document.documentElement.scrollWidth`); width > 320 {

@@ -127,7 +127,7 @@ var idleSpans = []idleSpan{
 	{"180–364 days", 365}, {"1–2 years", 730}, {"over 2 years", math.MaxInt}, {"not known", 0},
 }
 
-func (r *Report) idleChart() *idleChart {
+func (r run) idleChart() *idleChart {
 	var c idleChart
 	present := r.Totals().Stages
 	shown := slices.DeleteFunc(slices.Clone(stages), func(s lifecycle.Stage) bool { return present[s] == 0 })
@@ -152,7 +152,7 @@ func (r *Report) idleChart() *idleChart {
 }
 
 // idleCounts counts the items in each span, and within it at each of the stages.
-func (r *Report) idleCounts(shown []lifecycle.Stage) [][]int {
+func (r run) idleCounts(shown []lifecycle.Stage) [][]int {
 	counts := make([][]int, len(idleSpans))
 	for i := range counts {
 		counts[i] = make([]int, len(shown))

@@ -3,27 +3,16 @@ package report
 import (
 	"cmp"
 	"io"
-	"slices"
 	"strings"
-	"time"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 )
 
 // commentLimit leaves room for a few words of the poster's own in GitHub's 65,536 characters.
 const commentLimit = 64_000
 
-// KeepClosingWithin makes a plan into a digest. That lists only the items that
-// will close in the given time if nobody acts, by repository and then soonest first.
-func (r *Report) KeepClosingWithin(d time.Duration) {
-	r.ClosesBy, r.Forecast = r.At.Add(d), nil
-	r.Items = slices.DeleteFunc(r.closingItems(), func(i *Item) bool { return r.closingTime(i).After(r.ClosesBy) })
-	slices.SortStableFunc(r.Items, func(a, b *Item) int { return cmp.Compare(a.Repo, b.Repo) })
-	for _, item := range r.Items {
-		item.ClosesAt, item.Assignees = r.closingTime(item), orEmpty(item.Assignees)
-	}
-}
-
-// A digest renders a report that has been through [Report.KeepClosingWithin].
-type digest struct{ *Report }
+// A digest renders a report that has been through [result.Report.KeepClosingWithin].
+type digest struct{ run }
 
 type digestOutline struct {
 	Title      string
@@ -40,7 +29,8 @@ type digestOutline struct {
 func (d digest) outline() *digestOutline {
 	o := &digestOutline{
 		Title:  "Closing by " + date(d.ClosesBy),
-		Origin: d.describe(d.At), Errors: describeAll(d.Errors), Warnings: d.Warnings, Cost: d.API.describe(),
+		Origin: describeOrigin(d.Origin, d.At), Cost: describeCost(d.API),
+		Errors: describeAll(d.Errors), Warnings: d.Warnings,
 		RepoTable: table{Heading: byRepository, Name: "Repository", Columns: []string{"Closing"}},
 	}
 	if len(d.Targets) > 0 {
@@ -70,7 +60,7 @@ func (d digest) outline() *digestOutline {
 
 func repoHeading(s section) string { return s.Label + " (" + count(len(s.Items)) + ")" }
 
-func (i *Item) assignees() string { return strings.Join(i.Assignees, ", ") }
+func assignees(i *result.Item) string { return strings.Join(i.Assignees, ", ") }
 
 func (d digest) writeText(t *terminal) error {
 	o := d.outline()
@@ -84,7 +74,7 @@ func (d digest) writeText(t *terminal) error {
 		for _, item := range repo.Items {
 			t.ref(item.Ref)
 			t.say(neutral, detailIndent, "closes on "+date(item.ClosesAt)+"; opened by "+item.Author+
-				"; assigned to "+cmp.Or(item.assignees(), "nobody"))
+				"; assigned to "+cmp.Or(assignees(item), "nobody"))
 		}
 	}
 	t.heading(faint, o.Cost)
@@ -103,7 +93,7 @@ func (d digest) markdown(yield func(block) bool) {
 		p.heading(repoHeading(repo))
 		p.table("llllll", "Item", "Kind", "Title", "Closes", "Author", "Assignees")
 		for _, item := range repo.Items {
-			p.itemRow(item.Ref, date(item.ClosesAt), literal(item.Author), literal(item.assignees()))
+			p.itemRow(item.Ref, date(item.ClosesAt), literal(item.Author), literal(assignees(item)))
 		}
 	}
 	p.list("Errors", o.Errors)

@@ -7,12 +7,12 @@ import (
 	"github.com/lifecycle-reaper/reaper/lifecycle"
 )
 
-func (e *Explanation) writeText(t *terminal) error {
-	t.say(strong, "", e.Name()+"  "+e.noun()+"  "+e.Title)
-	if link := e.link(); link != "" {
+func (e explanation) writeText(t *terminal) error {
+	t.say(strong, "", e.Name()+"  "+noun(e.Ref)+"  "+e.Title)
+	if link := link(e.Ref); link != "" {
 		t.say(faint, "", link)
 	}
-	t.say(faint, "", e.describe(e.At))
+	t.say(faint, "", describeOrigin(e.Origin, e.At))
 	t.put("")
 	t.say(neutral, "Stage    ", e.standing())
 	t.say(neutral, "Rule     ", e.rule())
@@ -39,21 +39,21 @@ func (e *Explanation) writeText(t *terminal) error {
 	return t.out.Flush()
 }
 
-func (e *Explanation) standing() string {
+func (e explanation) standing() string {
 	if e.LastActivity.IsZero() {
 		return string(e.Stage)
 	}
 	return string(e.Stage) + "; last activity on " + date(e.LastActivity)
 }
 
-func (e *Explanation) rule() string {
+func (e explanation) rule() string {
 	if e.Matches == "" {
 		return e.Rule
 	}
 	return e.Rule + ", for " + e.Matches
 }
 
-func (e *Explanation) due() string {
+func (e explanation) due() string {
 	if e.Action == lifecycle.None {
 		return "nothing"
 	}

@@ -4,24 +4,16 @@ import (
 	"slices"
 	"strings"
 	"time"
-)
 
-// A Week counts the steps that fall in it if nobody acts.
-type Week struct {
-	Start  time.Time `json:"start"`
-	Stale  int       `json:"stale"`
-	Rotten int       `json:"rotten"`
-	Close  int       `json:"close"`
-	Remind int       `json:"remind"`
-	Lock   int       `json:"lock"`
-}
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
+)
 
 // weekLayers name the counts of a [Week]. Every forecast shows the first three.
 var weekLayers = []layer{
 	{"stale", "stale"}, {"rotten", "rotten"}, {"closed", "closed"}, {"reminded", "reminded"}, {"locked", "locked"},
 }
 
-func (w Week) counts() []int { return []int{w.Stale, w.Rotten, w.Close, w.Remind, w.Lock} }
+func weekCounts(w result.Week) []int { return []int{w.Stale, w.Rotten, w.Close, w.Remind, w.Lock} }
 
 // A forecast is a report's weeks, without the kinds of step that its policy does not take.
 type forecast struct {
@@ -31,20 +23,20 @@ type forecast struct {
 	totals []int
 }
 
-func (r *Report) forecast() forecast {
+func (r run) forecast() forecast {
 	const always = 3
 	f := forecast{weeks: make([][]int, len(r.Forecast))}
 	for _, w := range r.Forecast {
 		f.starts = append(f.starts, w.Start)
 	}
 	for i, l := range weekLayers {
-		if i >= always && !slices.ContainsFunc(r.Forecast, func(w Week) bool { return w.counts()[i] > 0 }) {
+		if i >= always && !slices.ContainsFunc(r.Forecast, func(w result.Week) bool { return weekCounts(w)[i] > 0 }) {
 			continue
 		}
 		total := 0
 		for j, w := range r.Forecast {
-			f.weeks[j] = append(f.weeks[j], w.counts()[i])
-			total += w.counts()[i]
+			f.weeks[j] = append(f.weeks[j], weekCounts(w)[i])
+			total += weekCounts(w)[i]
 		}
 		f.layers, f.totals = append(f.layers, l), append(f.totals, total)
 	}
@@ -89,21 +81,21 @@ func (f forecast) chart() *columnChart {
 	return c.layOut(0)
 }
 
-func (r *Report) forecastCloses() (closes int) {
+func (r run) forecastCloses() (closes int) {
 	for _, w := range r.Forecast {
 		closes += w.Close
 	}
 	return closes
 }
 
-func (r *Report) forecastLine() string {
+func (r run) forecastLine() string {
 	if len(r.Forecast) == 0 || len(r.Items) == 0 {
 		return ""
 	}
 	f := r.forecast()
 	text := "Next " + plural(len(r.Forecast), "week") + ", if nobody acts: " + f.describe(f.totals)
-	if closing := r.closingItems(); r.forecastCloses() > 0 && len(closing) > 0 {
-		text += " (the first close on " + date(r.closingTime(closing[0])) + ")"
+	if closing := r.ClosingItems(); r.forecastCloses() > 0 && len(closing) > 0 {
+		text += " (the first close on " + date(r.ClosingTime(closing[0])) + ")"
 	}
 	return text + "."
 }
@@ -120,23 +112,23 @@ type closingDay struct {
 	At    time.Time
 	When  string // relative to the report
 	Count int
-	First []Ref // the first few
+	First []result.Ref // the first few
 	More  int
 }
 
-func (r *Report) calendar() *calendar {
+func (r run) calendar() *calendar {
 	const daysListed = 8
-	closing := r.closingItems()
+	closing := r.ClosingItems()
 	c := calendar{Total: plural(len(closing), "item") + " in all"}
 	if soon := r.forecastCloses(); len(r.Forecast) > 0 && soon < len(closing) {
 		c.Total += ": " + count(soon) + " in the forecast's " + plural(len(r.Forecast), "week") +
 			", and " + count(len(closing)-soon) + " after them"
 	}
 	for i, item := range closing {
-		at := r.closingTime(item)
+		at := r.ClosingTime(item)
 		if i == 0 || date(at) != date(c.Days[len(c.Days)-1].At) {
 			if len(c.Days) == daysListed {
-				c.Later, c.Last = len(closing)-i, r.closingTime(closing[len(closing)-1])
+				c.Later, c.Last = len(closing)-i, r.ClosingTime(closing[len(closing)-1])
 				break
 			}
 			c.Days = append(c.Days, closingDay{At: at, When: relativeDay(r.At, at)})

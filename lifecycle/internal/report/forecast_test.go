@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 )
 
 func TestTheForecastShowsRemindersAndLocksOnlyIfThereAreAny(t *testing.T) {
@@ -25,7 +26,7 @@ func TestThePageExplainsItsNumbers(t *testing.T) {
 	r.Forecast[0].Stale, r.Forecast[1].Rotten = 700, 700
 	out := render(t, r, HTML, Style{})
 	for _, want := range []string{
-		"78 items in all: " + count(r.forecastCloses()) + " in the forecast&#39;s 20 weeks, and ",
+		"78 items in all: " + count(run{r}.forecastCloses()) + " in the forecast&#39;s 20 weeks, and ",
 		"Waits: stale after 90d idle, rotten 30d later, closed 30d later.",
 		"Rule important: stale after 90d idle, never closed.",
 		"it holds items back all through 2 of the next 20 weeks",
@@ -42,9 +43,9 @@ func TestWaitsOfLeavesOutRulesThatChangeNone(t *testing.T) {
 	rule.Stale.After, rule.Rotten.After, rule.Close.After = 3*month, month, lifecycle.Never
 	quick := rule
 	quick.Name, quick.SkipRotten = "quick", true
-	got := WaitsOf(&lifecycle.Policy{Default: rule, Rules: []lifecycle.Rule{rule, quick}})
-	if len(got) != 2 || got[0] != (Waits{"default", "90d", "30d", "never"}) ||
-		got[1] != (Waits{"quick", "90d", "skip", "never"}) {
+	got := result.WaitsOf(&lifecycle.Policy{Default: rule, Rules: []lifecycle.Rule{rule, quick}})
+	if len(got) != 2 || got[0] != (result.Waits{Rule: "default", Stale: "90d", Rotten: "30d", Close: "never"}) ||
+		got[1] != (result.Waits{Rule: "quick", Stale: "90d", Rotten: "skip", Close: "never"}) {
 		t.Errorf("got %v", got)
 	}
 }

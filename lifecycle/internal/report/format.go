@@ -1,9 +1,12 @@
+// Package report renders a result as text, JSON, Markdown or HTML, and reads a saved report.
 package report
 
 import (
 	"fmt"
 	"io"
 	"strings"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 )
 
 // A Format is a way to render a result.
@@ -45,6 +48,50 @@ type document interface {
 	writeHTML(io.Writer) error
 }
 
+// These give each result the methods that render it.
+type (
+	run         struct{ *result.Report }
+	backtest    struct{ *result.Backtest }
+	explanation struct{ *result.Explanation }
+	outcomes    struct{ *result.Outcomes }
+)
+
+// Render writes a result in the given format. An explanation comes only as text or JSON.
+func Render(w io.Writer, r result.Result, f Format, s Style) error {
+	switch r := r.(type) {
+	case *result.Report:
+		return run{r}.write(w, f, s)
+	case *result.Backtest:
+		return write(backtest{r}, w, f, s)
+	case *result.Explanation:
+		return explanation{r}.write(w, f, s)
+	case *result.Outcomes:
+		return write(outcomes{r}, w, f, s)
+	}
+	return fmt.Errorf("cannot render %T", r)
+}
+
+func (r run) write(w io.Writer, f Format, s Style) error {
+	switch {
+	case r.ClosesBy.IsZero():
+		return write(r, w, f, s)
+	case f == Markdown:
+		return digest{r}.writeMarkdown(w, commentLimit)
+	}
+	return write(digest{r}, w, f, s)
+}
+
+func (e explanation) write(w io.Writer, f Format, s Style) error {
+	switch f {
+	case Text:
+		return e.writeText(newTerminal(w, s))
+	case JSON:
+		return e.writeJSON(w)
+	default:
+		return fmt.Errorf("an explanation comes as text or json, not as %q", f)
+	}
+}
+
 func write(d document, w io.Writer, f Format, s Style) error {
 	switch f {
 	case Text:
@@ -57,30 +104,4 @@ func write(d document, w io.Writer, f Format, s Style) error {
 		return d.writeHTML(w)
 	}
 	return unknownFormat(string(f))
-}
-
-// Render writes the report in the given format.
-func (r *Report) Render(w io.Writer, f Format, s Style) error {
-	switch {
-	case r.ClosesBy.IsZero():
-		return write(r, w, f, s)
-	case f == Markdown:
-		return digest{r}.writeMarkdown(w, commentLimit)
-	}
-	return write(digest{r}, w, f, s)
-}
-
-// Render writes the backtest in the given format.
-func (b *Backtest) Render(w io.Writer, f Format, s Style) error { return write(b, w, f, s) }
-
-// Render writes the explanation as text or JSON, and refuses any other format.
-func (e *Explanation) Render(w io.Writer, f Format, s Style) error {
-	switch f {
-	case Text:
-		return e.writeText(newTerminal(w, s))
-	case JSON:
-		return e.writeJSON(w)
-	default:
-		return fmt.Errorf("an explanation comes as text or json, not as %q", f)
-	}
 }

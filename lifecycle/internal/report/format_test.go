@@ -11,20 +11,18 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 )
 
 var update = flag.Bool("update", false, "rewrite the files under testdata/golden")
 
-type renderer interface {
-	Render(w io.Writer, f Format, s Style) error
-}
-
 var allFormats = []Format{Text, JSON, Markdown, HTML}
 
-func render(t testing.TB, r renderer, f Format, s Style) string {
+func render(t testing.TB, r result.Result, f Format, s Style) string {
 	t.Helper()
 	var out strings.Builder
-	if err := r.Render(&out, f, s); err != nil {
+	if err := Render(&out, r, f, s); err != nil {
 		t.Fatal(err)
 	}
 	return out.String()
@@ -37,7 +35,7 @@ func TestGolden(t *testing.T) {
 	extensions := map[Format]string{Text: ".txt", JSON: ".json", Markdown: ".md", HTML: ".html"}
 	for _, c := range []struct {
 		name    string
-		result  renderer
+		result  result.Result
 		formats []Format
 	}{
 		{"plan", shortPlan(), allFormats},
@@ -86,9 +84,9 @@ func TestParseFormat(t *testing.T) {
 }
 
 func TestOtherFormatsAreRefused(t *testing.T) {
-	for r, f := range map[renderer]Format{shortPlan(): "xml", sampleBacktest(): "", sampleExplanation(): HTML} {
+	for r, f := range map[result.Result]Format{shortPlan(): "xml", sampleBacktest(): "", sampleExplanation(): HTML} {
 		var out strings.Builder
-		if err := r.Render(&out, f, Style{}); err == nil || out.Len() > 0 {
+		if err := Render(&out, r, f, Style{}); err == nil || out.Len() > 0 {
 			t.Errorf("%T as %q: got %v and %d bytes, want only an error", r, f, err, out.Len())
 		}
 	}
@@ -101,9 +99,9 @@ var errFull = errors.New("no space left")
 func (fullDisk) Write([]byte) (int, error) { return 0, errFull }
 
 func TestAFailedWriteIsReturned(t *testing.T) {
-	for _, r := range []renderer{emptyPlan(), bigPlan(200), sampleBacktest(), sampleDigest(), sampleOutcomes()} {
+	for _, r := range []result.Result{emptyPlan(), bigPlan(200), sampleBacktest(), sampleDigest(), sampleOutcomes()} {
 		for _, f := range allFormats {
-			if err := r.Render(fullDisk{}, f, Style{}); !errors.Is(err, errFull) {
+			if err := Render(fullDisk{}, r, f, Style{}); !errors.Is(err, errFull) {
 				t.Errorf("%T as %s: got %v", r, f, err)
 			}
 		}
@@ -116,7 +114,7 @@ func BenchmarkRender(b *testing.B) {
 		b.Run(string(f), func(b *testing.B) {
 			b.ReportAllocs()
 			for b.Loop() {
-				if err := r.Render(io.Discard, f, Style{}); err != nil {
+				if err := Render(io.Discard, r, f, Style{}); err != nil {
 					b.Fatal(err)
 				}
 			}

@@ -16,6 +16,9 @@ import (
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/extension"
 	markup "github.com/yuin/goldmark/renderer/html"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/inert"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 )
 
 const hostile = "::error::x ##[add-mask]y | <script>alert(1)</script> \"><img src=//evil.invalid> " +
@@ -48,10 +51,10 @@ func poison(v reflect.Value, text string, spare ...reflect.Type) {
 // eachPoisoned renders every sample that has the format, with text in all of its fields.
 func eachPoisoned(t *testing.T, text string, f Format, check func(out string)) {
 	t.Helper()
-	for _, spare := range [][]reflect.Type{nil, {reflect.TypeFor[Status](), reflect.TypeFor[Command]()}} {
+	for _, spare := range [][]reflect.Type{nil, {reflect.TypeFor[result.Status](), reflect.TypeFor[result.Command]()}} {
 		failedBacktest := sampleBacktest()
-		failedBacktest.Errors = []Problem{{}}
-		results := []renderer{
+		failedBacktest.Errors = []result.Problem{{}}
+		results := []result.Result{
 			shortPlan(), longPlan(), cutShortRun(), sampleUndo(), failedBacktest, sampleDigest(), sampleOutcomes(),
 		}
 		if f == Text || f == JSON {
@@ -143,7 +146,7 @@ func TestLiteralShowsItsTextWhole(t *testing.T) {
 		} {
 			page := asGitHub(t, strings.Replace(around, "%", literal(text), 1))
 			shown := html.UnescapeString(strings.ReplaceAll(page, "\u200b", ""))
-			if !strings.Contains(shown, strings.Replace(want, "%", Plain(text), 1)) ||
+			if !strings.Contains(shown, strings.Replace(want, "%", inert.Line(text), 1)) ||
 				alive.MatchString(ownTags.ReplaceAllString(page, "")) {
 				t.Errorf("%q became %s", text, page)
 			}
@@ -153,7 +156,7 @@ func TestLiteralShowsItsTextWhole(t *testing.T) {
 
 func TestJSONGivesTextBackExactly(t *testing.T) {
 	for _, text := range []string{hostile, `\##[`, "###[[", `\u005b`, "🏴\U000e0067\U000e007f", "]}\n"} {
-		want, got := cutShortRun(), new(Report)
+		want, got := cutShortRun(), new(result.Report)
 		poison(reflect.ValueOf(want), text)
 		out := render(t, want, JSON, Style{})
 		if err := json.Unmarshal([]byte(out), got); err != nil {

@@ -12,6 +12,9 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/inert"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 )
 
 var (
@@ -33,15 +36,16 @@ var templates = sync.OnceValue(func() *template.Template {
 		"style":           func() template.CSS { return template.CSS(style) },
 		"script":          func() template.JS { return template.JS(script) },
 		"stagesExplained": func() string { return stagesExplained },
-		"plain":           func(text any) string { return Plain(fmt.Sprint(text)) },
-		"why":             (*Item).why,
-		"remarks":         (*Item).remarks,
+		"plain":           func(text any) string { return inert.Line(fmt.Sprint(text)) },
+		"why":             why,
+		"remarks":         remarks,
 		"count":           count,
 		"date":            date,
-		"name":            func(r Ref) string { return Plain(r.Name()) },
-		"noun":            func(r Ref) string { return Plain(r.noun()) },
-		"assignees":       (*Item).assignees,
-		"link":            Ref.link,
+		"name":            func(r result.Ref) string { return inert.Line(r.Name()) },
+		"noun":            func(r result.Ref) string { return inert.Line(noun(r)) },
+		"assignees":       assignees,
+		"link":            link,
+		"answer":          answer,
 	}).ParseFS(templateFiles, "web/*.html"))
 })
 
@@ -74,26 +78,26 @@ type reportPage struct {
 
 // An itemRow is one item in the page's table.
 type itemRow struct {
-	*Item
+	*result.Item
 	Section section
 	Idle    string // in days
 	Closes  time.Time
 }
 
-func (r *Report) writeHTML(w io.Writer) error {
+func (r run) writeHTML(w io.Writer) error {
 	page := reportPage{outline: r.outline(), Rows: r.rows}
-	if r.Command != Undo && len(r.Items) > 0 {
+	if r.Command != result.Undo && len(r.Items) > 0 {
 		page.Idle, page.Forecast, page.Calendar = r.idleChart(), r.forecast().chart(), r.calendar()
 	}
 	return writePage(w, "report.html", &page)
 }
 
 // rows yields every item in the order of the text report, one at a time to spare memory.
-func (r *Report) rows(yield func(itemRow) bool) {
+func (r run) rows(yield func(itemRow) bool) {
 	notDue := section{Label: strings.TrimPrefix(r.notDueLabel(), "with "), Items: r.notDue()}
 	for _, s := range append(r.stepSections(), notDue) {
 		for _, item := range s.Items {
-			row := itemRow{Item: item, Section: s, Closes: r.closingTime(item)}
+			row := itemRow{Item: item, Section: s, Closes: r.ClosingTime(item)}
 			if days, known := r.idleDays(item); known {
 				row.Idle = count(days)
 			}
@@ -104,6 +108,6 @@ func (r *Report) rows(yield func(itemRow) bool) {
 	}
 }
 
-func (r *Report) idleDays(item *Item) (days int, known bool) {
+func (r run) idleDays(item *result.Item) (days int, known bool) {
 	return max(0, int(r.At.Sub(item.LastActivity)/day)), !item.LastActivity.IsZero()
 }

@@ -4,20 +4,19 @@ import (
 	"bufio"
 	"bytes"
 	"encoding/json"
-	"fmt"
 	"io"
 	"slices"
-	"unicode"
-	"unicode/utf16"
-	"unicode/utf8"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/inert"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 )
 
 // writeJSON writes one item a line, and never holds more than one in memory.
-func (r *Report) writeJSON(w io.Writer) error {
+func (r run) writeJSON(w io.Writer) error {
 	head := struct {
-		Report
-		Items []*Item `json:"items"` // hides the report's own, and comes last
-	}{Report: *r, Items: []*Item{}}
+		result.Report
+		Items []*result.Item `json:"items"` // hides the report's own, and comes last
+	}{Report: *r.Report, Items: []*result.Item{}}
 	head.Targets, head.Errors = orEmpty(r.Targets), orEmpty(r.Errors)
 
 	encoded, err := json.Marshal(head)
@@ -26,22 +25,22 @@ func (r *Report) writeJSON(w io.Writer) error {
 	}
 	// A failure sticks to the writer, and comes out when it is flushed.
 	out, separator := bufio.NewWriter(w), "\n"
-	_, _ = out.Write(AppendInert(nil, bytes.TrimSuffix(encoded, []byte("]}"))))
+	_, _ = out.Write(inert.AppendJSON(nil, bytes.TrimSuffix(encoded, []byte("]}"))))
 	for _, item := range r.Items {
 		listed := *item
 		listed.Labels = orEmpty(item.Labels)
 		if encoded, err = json.Marshal(&listed); err != nil {
 			return err
 		}
-		_, _ = out.Write(AppendInert(append(out.AvailableBuffer(), separator...), encoded))
+		_, _ = out.Write(inert.AppendJSON(append(out.AvailableBuffer(), separator...), encoded))
 		separator = ",\n"
 	}
 	_, _ = out.WriteString("\n]}\n")
 	return out.Flush()
 }
 
-func (b *Backtest) writeJSON(w io.Writer) error {
-	whole := *b
+func (b backtest) writeJSON(w io.Writer) error {
+	whole := *b.Backtest
 	whole.Targets, whole.Closes = orEmpty(b.Targets), orEmpty(b.Closes)
 	whole.Caveats, whole.Errors = orEmpty(b.Caveats), orEmpty(b.Errors)
 	whole.Compared = slices.Clone(b.Compared)
@@ -51,18 +50,18 @@ func (b *Backtest) writeJSON(w io.Writer) error {
 	return writeIndented(w, &whole)
 }
 
-func (e *Explanation) writeJSON(w io.Writer) error {
-	whole := *e
+func (e explanation) writeJSON(w io.Writer) error {
+	whole := *e.Explanation
 	whole.Targets, whole.Timeline, whole.Steps = orEmpty(e.Targets), orEmpty(e.Timeline), orEmpty(e.Steps)
 	return writeIndented(w, &whole)
 }
 
-func writeIndented[T Backtest | Explanation | Outcomes](w io.Writer, result *T) error {
-	encoded, err := json.MarshalIndent(result, "", "  ")
+func writeIndented[T result.Backtest | result.Explanation | result.Outcomes](w io.Writer, whole *T) error {
+	encoded, err := json.MarshalIndent(whole, "", "  ")
 	if err != nil {
 		return err
 	}
-	_, err = w.Write(append(AppendInert(make([]byte, 0, len(encoded)+1), encoded), '\n'))
+	_, err = w.Write(append(inert.AppendJSON(make([]byte, 0, len(encoded)+1), encoded), '\n'))
 	return err
 }
 
@@ -72,22 +71,4 @@ func orEmpty[T any](list []T) []T {
 		return []T{}
 	}
 	return list
-}
-
-// AppendInert appends JSON with the same meaning, in which nothing is left that
-// a terminal or a workflow log would act on. All of that stands within strings,
-// where an escape is always allowed.
-func AppendInert(dst, encoded []byte) []byte {
-	for len(encoded) > 0 {
-		r, size := utf8.DecodeRune(encoded)
-		if r == '[' && bytes.HasSuffix(dst, []byte("##")) || r > '~' && (unicode.IsControl(r) || invisible(r)) {
-			for _, unit := range utf16.AppendRune(nil, r) {
-				dst = fmt.Appendf(dst, `\u%04x`, unit)
-			}
-		} else {
-			dst = append(dst, encoded[:size]...)
-		}
-		encoded = encoded[size:]
-	}
-	return dst
 }

@@ -5,6 +5,8 @@ import (
 	"runtime"
 	"strings"
 	"testing"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 )
 
 func TestJSONHasOneItemALine(t *testing.T) {
@@ -14,7 +16,7 @@ func TestJSONHasOneItemALine(t *testing.T) {
 		t.Fatalf("%d lines for %d items", len(lines), len(r.Items))
 	}
 	for i, want := range r.Items {
-		var got Item
+		var got result.Item
 		if err := json.Unmarshal([]byte(strings.TrimSuffix(lines[i+1], ",")), &got); err != nil || got.Ref != want.Ref {
 			t.Errorf("item %d: got %v, %v", i, got.Ref, err)
 		}
@@ -22,7 +24,9 @@ func TestJSONHasOneItemALine(t *testing.T) {
 }
 
 func TestJSONHasNoNull(t *testing.T) {
-	for _, r := range []renderer{&Report{}, &Backtest{Compared: []Outcome{{}}}, &Explanation{}, &Outcomes{}} {
+	for _, r := range []result.Result{
+		&result.Report{}, &result.Backtest{Compared: []result.Outcome{{}}}, &result.Explanation{}, &result.Outcomes{},
+	} {
 		if out := render(t, r, JSON, Style{}); strings.Contains(out, "null") || !json.Valid([]byte(out)) {
 			t.Errorf("%T: %s", r, out)
 		}
@@ -54,7 +58,7 @@ func TestJSONKeepsNoSecondCopy(t *testing.T) {
 	r := bigPlan(20_000) // some 10 MB of JSON
 	before := liveHeap()
 	var gauge heapGauge
-	if err := r.Render(&gauge, JSON, Style{}); err != nil {
+	if err := Render(&gauge, r, JSON, Style{}); err != nil {
 		t.Fatal(err)
 	}
 	if gauge.peak > before+1<<20 {

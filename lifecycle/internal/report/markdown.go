@@ -1,9 +1,13 @@
 package report
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
+)
 
 // markdown puts the lists of items last, so that a page that is cut loses nothing else.
-func (r *Report) markdown(yield func(block) bool) {
+func (r run) markdown(yield func(block) bool) {
 	o, p := r.outline(), &page{yield: yield}
 	p.title(o.Title)
 	p.paragraph(neutral, o.Origin+" "+o.Backlog)
@@ -40,16 +44,16 @@ func (p *page) section(s section) {
 	}
 	p.table("lllll", "Item", "Kind", "Title", "Reason", "Next, if nobody acts")
 	for _, item := range s.Items {
-		p.itemRow(item.Ref, whyCell(item), literal(item.nextSteps()))
+		p.itemRow(item.Ref, whyCell(item), literal(nextSteps(item)))
 	}
 }
 
-func whyCell(item *Item) string {
-	lines := []string{literal(item.why())}
+func whyCell(item *result.Item) string {
+	lines := []string{literal(why(item))}
 	if item.Error != "" {
 		lines = append(lines, "**Error:** "+literal(item.Error))
 	}
-	for _, remark := range item.remarks() {
+	for _, remark := range remarks(item) {
 		lines = append(lines, "**Note:** "+literal(remark))
 	}
 	return strings.Join(lines, "<br>")

@@ -7,6 +7,9 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/inert"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 )
 
 // A block is a piece of Markdown after which a page may be cut.
@@ -71,8 +74,8 @@ func (p *page) table(align string, heads ...string) {
 func (p *page) row(cells ...string) { p.add(p.tableHead+tableRow(cells...), 0) }
 
 // itemRow starts with the item's name, kind and title.
-func (p *page) itemRow(r Ref, cells ...string) {
-	p.add(p.tableHead+tableRow(append([]string{refCell(r), literal(r.noun()), literal(r.Title)}, cells...)...), 1)
+func (p *page) itemRow(r result.Ref, cells ...string) {
+	p.add(p.tableHead+tableRow(append([]string{refCell(r), literal(noun(r)), literal(r.Title)}, cells...)...), 1)
 }
 
 func (p *page) figures(head string, figures []figure) {
@@ -85,8 +88,8 @@ func (p *page) figures(head string, figures []figure) {
 func tableRow(cells ...string) string { return "| " + strings.Join(cells, " | ") + " |\n" }
 
 // refCell links the item's name. Without an address, the name must not link by itself.
-func refCell(r Ref) string {
-	if link := r.link(); link != "" {
+func refCell(r result.Ref) string {
+	if link := link(r); link != "" {
 		return "[" + literal(r.Repo) + "#" + strconv.Itoa(r.Number) + "](" + link + ")"
 	}
 	return literal(r.Name())
@@ -107,7 +110,7 @@ var (
 
 // literal returns Markdown that shows untrusted text as it is, in a cell or at the start of a line.
 func literal(text string) string {
-	text = selfLinking.ReplaceAllStringFunc(markdownEscapes.Replace(Plain(text)), func(match string) string {
+	text = selfLinking.ReplaceAllStringFunc(markdownEscapes.Replace(inert.Line(text)), func(match string) string {
 		return match[:1] + zeroWidthSpace + match[1:]
 	})
 	if blockStart.MatchString(text) {

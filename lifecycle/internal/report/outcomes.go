@@ -2,59 +2,9 @@ package report
 
 import (
 	"io"
-	"time"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 )
-
-// Outcomes is what really came of the reaper's steps since some time.
-type Outcomes struct {
-	Version  int       `json:"version"`
-	At       time.Time `json:"at"`
-	Since    time.Time `json:"since"`
-	Complete bool      `json:"complete"`
-	Origin
-
-	OutcomeCounts
-	Protests []Protest      `json:"protests"` // the one that has waited longest first
-	ByRepo   []RepoOutcomes `json:"by_repo"`  // most closes first
-	ByWeek   []WeekOutcomes `json:"by_week"`  // only those in which something happened
-
-	Errors   []Problem `json:"errors"`
-	Warnings []string  `json:"warnings,omitempty"`
-	API      Usage     `json:"api"`
-}
-
-// OutcomeCounts counts items. Each is counted at most once under a name.
-type OutcomeCounts struct {
-	Marked    int `json:"marked"`    // stale or rotten
-	Rescued   int `json:"rescued"`   // made fresh or frozen after such a mark, before any close
-	Closed    int `json:"closed"`    // for inactivity
-	Reopened  int `json:"reopened"`  // after such a close
-	Protested int `json:"protested"` // still closed, and a person has commented since
-}
-
-// RepoOutcomes is one repository's part of the counts.
-type RepoOutcomes struct {
-	Repo string `json:"repo"`
-	OutcomeCounts
-}
-
-// WeekOutcomes is the part of the counts that first happened in one week.
-type WeekOutcomes struct {
-	Start time.Time `json:"start"` // a Monday
-	OutcomeCounts
-}
-
-// A Protest is an item that is still closed for inactivity, and on which a person has commented since.
-type Protest struct {
-	Ref
-	ClosedAt    time.Time `json:"closed_at"`
-	CommentedAt time.Time `json:"commented_at"` // the first comment
-	By          string    `json:"by"`           // who wrote it
-	Answered    bool      `json:"answered"`     // the latest comment is a maintainer's
-}
-
-// Render writes the outcomes in the given format.
-func (o *Outcomes) Render(w io.Writer, f Format, s Style) error { return write(o, w, f, s) }
 
 type outcomesOutline struct {
 	Title      string
@@ -65,17 +15,17 @@ type outcomesOutline struct {
 	Warnings   []string
 	RepoTable  table
 	Weeks      table
-	Protests   []Protest
+	Protests   []result.Protest
 	Cost       string
 }
 
 const protestsHeading = "Protests: still closed, and a person has commented since"
 
-func (o *Outcomes) outline() *outcomesOutline {
+func (o outcomes) outline() *outcomesOutline {
 	columns := []string{"Marked", "Rescued", "Closed", "Reopened", "Protests"}
 	out := &outcomesOutline{
 		Title:  titled("Outcomes", o.Targets),
-		Origin: "What came of the reaper's steps since " + dateAndTime(o.Since) + ". " + o.describe(o.At),
+		Origin: "What came of the reaper's steps since " + dateAndTime(o.Since) + ". " + describeOrigin(o.Origin, o.At),
 		Figures: []figure{
 			{o.Marked, "marked stale or rotten", caution},
 			{o.Rescued, "of those rescued: made fresh or frozen" + inPercent(o.Rescued, o.Marked), good},
@@ -83,7 +33,7 @@ func (o *Outcomes) outline() *outcomesOutline {
 			{o.Reopened, "of those reopened" + inPercent(o.Reopened, o.Closed), good},
 			{o.Protested, "still closed, with a comment since" + inPercent(o.Protested, o.Closed), held},
 		},
-		Errors: describeAll(o.Errors), Warnings: o.Warnings, Protests: o.Protests, Cost: o.API.describe(),
+		Errors: describeAll(o.Errors), Warnings: o.Warnings, Protests: o.Protests, Cost: describeCost(o.API),
 		RepoTable: table{Heading: byRepository, Name: "Repository", Columns: columns},
 		Weeks:     table{Heading: "By week", Name: "Week of", Columns: columns},
 	}
@@ -108,15 +58,15 @@ func inPercent(part, whole int) string {
 	return " (" + percent(part, whole) + ")"
 }
 
-// Answer says whether the protest still waits for a maintainer.
-func (p Protest) Answer() string {
+// answer says whether the protest still waits for a maintainer.
+func answer(p result.Protest) string {
 	if p.Answered {
 		return "answered"
 	}
 	return "waits for an answer"
 }
 
-func (o *Outcomes) writeText(t *terminal) error {
+func (o outcomes) writeText(t *terminal) error {
 	out := o.outline()
 	t.top(out.Title, out.Origin)
 	t.put("")
@@ -132,8 +82,8 @@ func (o *Outcomes) writeText(t *terminal) error {
 	for _, p := range o.Protests {
 		t.ref(p.Ref)
 		t.say(neutral, detailIndent,
-			"closed on "+date(p.ClosedAt)+"; "+p.By+" commented on "+date(p.CommentedAt)+"; "+p.Answer())
-		if link := p.link(); link != "" {
+			"closed on "+date(p.ClosedAt)+"; "+p.By+" commented on "+date(p.CommentedAt)+"; "+answer(p))
+		if link := link(p.Ref); link != "" {
 			t.say(faint, detailIndent, link)
 		}
 	}
@@ -143,7 +93,7 @@ func (o *Outcomes) writeText(t *terminal) error {
 	return t.out.Flush()
 }
 
-func (o *Outcomes) markdown(yield func(block) bool) {
+func (o outcomes) markdown(yield func(block) bool) {
 	out, p := o.outline(), &page{yield: yield}
 	p.title(out.Title)
 	p.paragraph(neutral, out.Origin+" "+out.Cost)
@@ -156,15 +106,15 @@ func (o *Outcomes) markdown(yield func(block) bool) {
 	p.heading(protestsHeading)
 	p.table("lllllll", "Item", "Kind", "Title", "Closed", "Commented", "By", "Answer")
 	for _, protest := range o.Protests {
-		p.itemRow(protest.Ref, date(protest.ClosedAt), date(protest.CommentedAt), literal(protest.By), protest.Answer())
+		p.itemRow(protest.Ref, date(protest.ClosedAt), date(protest.CommentedAt), literal(protest.By), answer(protest))
 	}
 }
 
-func (o *Outcomes) writeJSON(w io.Writer) error {
-	whole := *o
+func (o outcomes) writeJSON(w io.Writer) error {
+	whole := *o.Outcomes
 	whole.Targets, whole.Protests, whole.Errors = orEmpty(o.Targets), orEmpty(o.Protests), orEmpty(o.Errors)
 	whole.ByRepo, whole.ByWeek = orEmpty(o.ByRepo), orEmpty(o.ByWeek)
 	return writeIndented(w, &whole)
 }
 
-func (o *Outcomes) writeHTML(w io.Writer) error { return writePage(w, "outcomes.html", o.outline()) }
+func (o outcomes) writeHTML(w io.Writer) error { return writePage(w, "outcomes.html", o.outline()) }

@@ -3,9 +3,9 @@ package report
 import (
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 )
 
 // An outline is what a report says, in any format that is for people.
@@ -53,20 +53,20 @@ const (
 	held    tone = "held"
 )
 
-func (r *Report) outline() *outline {
+func (r run) outline() *outline {
 	totals := r.Totals()
 	o := &outline{
 		Title:        r.title(),
-		Origin:       r.describe(r.At),
+		Origin:       describeOrigin(r.Origin, r.At),
 		Backlog:      r.backlog(totals),
 		Statements:   r.statements(totals),
 		ForecastLine: r.forecastLine(),
-		Errors:       describeAll(r.errorsApartFrom(func(i *Item) bool { return i.Error != "" })),
+		Errors:       describeAll(r.errorsApartFrom(func(i *result.Item) bool { return i.Error != "" })),
 		Warnings:     r.Warnings,
 		Weeks:        r.forecast().table(),
 		RepoTable:    r.repoTable(),
 		Policy:       strings.TrimSpace(describeWaits(r.Waits) + " " + r.describeLimit()),
-		Cost:         r.API.describe(),
+		Cost:         describeCost(r.API),
 	}
 	o.Sections = r.stepSections()
 	for _, s := range o.Sections {
@@ -83,11 +83,11 @@ func (r *Report) outline() *outline {
 	return o
 }
 
-func (r *Report) title() string {
+func (r run) title() string {
 	switch {
-	case r.Command == Undo && r.DryRun:
+	case r.Command == result.Undo && r.DryRun:
 		return titled("Undo preview", r.Targets)
-	case r.Command == Undo:
+	case r.Command == result.Undo:
 		return titled("Undo", r.Targets)
 	case r.DryRun:
 		return titled("Plan", r.Targets)
@@ -95,12 +95,12 @@ func (r *Report) title() string {
 	return titled("Run", r.Targets)
 }
 
-func (r *Report) backlog(totals Totals) string {
+func (r run) backlog(totals result.Totals) string {
 	switch {
 	case len(r.Items) > 0:
 	case !r.Complete:
 		return "No items were read."
-	case r.Command == Undo:
+	case r.Command == result.Undo:
 		return "That run left nothing to take back."
 	default:
 		return "There are no open issues or pull requests."
@@ -121,7 +121,7 @@ func (r *Report) backlog(totals Totals) string {
 	return items + ". " + capital(when) + ": " + series(parts) + "."
 }
 
-func (r *Report) statements(totals Totals) []statement {
+func (r run) statements(totals result.Totals) []statement {
 	var statements []statement
 	if !r.Complete {
 		statements = append(statements, statement{r.incompleteness(), bad})
@@ -129,13 +129,13 @@ func (r *Report) statements(totals Totals) []statement {
 	if r.DryRun {
 		statements = append(statements, statement{"This is a dry run: nothing was changed.", neutral})
 	}
-	if totals.Statuses[Deferred] > 0 {
+	if totals.Statuses[result.Deferred] > 0 {
 		statements = append(statements, statement{r.deferral(totals), held})
 	}
 	return statements
 }
 
-func (r *Report) incompleteness() string {
+func (r run) incompleteness() string {
 	what := "something failed"
 	if r.cutShort() {
 		what = "it was cut short"
@@ -146,14 +146,15 @@ func (r *Report) incompleteness() string {
 	return "Incomplete: " + what + ". It is safe to run it again; nothing is done twice."
 }
 
-func (r *Report) cutShort() bool {
-	return slices.ContainsFunc(r.Errors, func(p Problem) bool { return p.Target == "" })
+func (r run) cutShort() bool {
+	return slices.ContainsFunc(r.Errors, func(p result.Problem) bool { return p.Target == "" })
 }
 
 // deferral blames the limit only if the run got as far as that.
-func (r *Report) deferral(totals Totals) string {
-	deferred := plural(totals.Statuses[Deferred], "item")
-	taken := totals.Statuses[Planned] + totals.Statuses[Done] + totals.Statuses[Asked] + totals.Statuses[Changed]
+func (r run) deferral(totals result.Totals) string {
+	deferred := plural(totals.Statuses[result.Deferred], "item")
+	taken := totals.Statuses[result.Planned] + totals.Statuses[result.Done] +
+		totals.Statuses[result.Asked] + totals.Statuses[result.Changed]
 	if r.Limit == nil || r.cutShort() && taken < *r.Limit {
 		return "It did not get to " + deferred + ", which the next run takes up."
 	}
@@ -164,31 +165,14 @@ func (r *Report) deferral(totals Totals) string {
 	return "The limit of " + plural(*r.Limit, "item") + " a run defers " + deferred + " to later runs. " + lift
 }
 
-// closingItems returns the items that are on their way to being closed, soonest first.
-func (r *Report) closingItems() []*Item {
-	items := slices.DeleteFunc(slices.Clone(r.Items), func(i *Item) bool { return r.closingTime(i).IsZero() })
-	slices.SortStableFunc(items, func(a, b *Item) int { return r.closingTime(a).Compare(r.closingTime(b)) })
-	return items
-}
-
-// closingTime is zero for an item that is closed by now, or never will be.
-func (r *Report) closingTime(item *Item) time.Time {
-	switch {
-	case item.Action == lifecycle.Close && item.Status == Planned:
-		return r.At
-	case item.Action == lifecycle.Close && item.Status == Done:
-		return time.Time{}
-	}
-	return item.ClosesAt
-}
-
 // errorsApartFrom returns the errors, without those about an item for which covered is true.
-func (r *Report) errorsApartFrom(covered func(*Item) bool) []Problem {
+func (r run) errorsApartFrom(covered func(*result.Item) bool) []result.Problem {
 	names := map[string]bool{}
 	for _, item := range r.Items {
 		if covered(item) {
 			names[strings.ToLower(item.Name())] = true
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(r.Errors), func(p Problem) bool { return names[strings.ToLower(p.Target)] })
+	isCovered := func(p result.Problem) bool { return names[strings.ToLower(p.Target)] }
+	return slices.DeleteFunc(slices.Clone(r.Errors), isCovered)
 }

@@ -4,34 +4,18 @@ import (
 	"strings"
 	"testing"
 	"unicode/utf8"
-)
 
-func TestPlain(t *testing.T) {
-	for text, want := range map[string]string{
-		"std::vector is slow":    "std::vector is slow",
-		"one\r\ntwo\u2028three":  "one  two three",
-		"\x1b[2J\x7f\u009b":      "\ufffd[2J\ufffd\ufffd",
-		"\u202egnp.exe é\u2066":  "gnp.exe é",
-		"a ##[add-mask]b":        "a ## [add-mask]b",
-		"#\u200d#\u202e[group]":  "## [group]",
-		" \u00a0::error::x":      ": :error::x",
-		"\ufeff:\u200b:stop::x":  ": :stop::x",
-		"👩\u200d💻 می\u200cخواهم": "👩\u200d💻 می\u200cخواهم",
-		"bad \xff":               "bad \ufffd",
-	} {
-		if got := Plain(text); got != want {
-			t.Errorf("Plain(%q) = %q, want %q", text, got, want)
-		}
-	}
-}
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/inert"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
+)
 
 func FuzzPlain(f *testing.F) {
 	f.Add(hostile)
 	f.Add(":::: ###[[ \u200d")
 	f.Fuzz(func(t *testing.T, text string) {
-		got := Plain(text)
-		if strings.Contains(got, "\n") || !utf8.ValidString(got) || Plain(got) != got {
-			t.Errorf("Plain(%q) = %q", text, got)
+		got := inert.Line(text)
+		if strings.Contains(got, "\n") || !utf8.ValidString(got) || inert.Line(got) != got {
+			t.Errorf("inert.Line(%q) = %q", text, got)
 		}
 		for _, line := range append(wrap(got, 10), got) {
 			if harmful.MatchString(line) {
@@ -54,7 +38,7 @@ func TestOnlyWebAddressesAreLinks(t *testing.T) {
 		"https://github.example@x.example/": "",
 		"https://x.example/?\u202e":         "",
 	} {
-		if got := (Ref{URL: address}).link(); got != want {
+		if got := link(result.Ref{URL: address}); got != want {
 			t.Errorf("%q: got %q, want %q", address, got, want)
 		}
 	}

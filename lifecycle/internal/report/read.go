@@ -13,6 +13,8 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 )
 
 // sizeLimit leaves room for the report of some 400,000 items.
@@ -29,7 +31,7 @@ var errOtherJSON = errors.New("some other JSON, not the report of a run; " + how
 // file's order. The text is UTF-8 or, after a byte order mark, UTF-16. It refuses a
 // file that has no report or is larger than 256 MiB, and any report that is cut
 // off, is damaged or has a newer version. Its errors begin with name.
-func ReadAll(name string, r io.Reader) ([]*Report, error) {
+func ReadAll(name string, r io.Reader) ([]*result.Report, error) {
 	reports, err := read(r, sizeLimit)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
@@ -37,7 +39,7 @@ func ReadAll(name string, r io.Reader) ([]*Report, error) {
 	return reports, nil
 }
 
-func read(r io.Reader, limit int) ([]*Report, error) {
+func read(r io.Reader, limit int) ([]*result.Report, error) {
 	text := transform.NewReader(r, unicode.BOMOverride(transform.Nop))
 	data, err := io.ReadAll(io.LimitReader(text, int64(limit)+1))
 	switch {
@@ -50,7 +52,7 @@ func read(r io.Reader, limit int) ([]*Report, error) {
 	case !json.Valid(data):
 		data = withoutLogLines(data)
 	}
-	var reports []*Report
+	var reports []*result.Report
 	whyNone := errors.New("not a JSON report; " + howToSave)
 	for decoder := json.NewDecoder(bytes.NewReader(data)); ; {
 		report, err := readNext(decoder)
@@ -87,7 +89,7 @@ func withoutLogLines(data []byte) (kept []byte) {
 	return kept
 }
 
-func readNext(decoder *json.Decoder) (*Report, error) {
+func readNext(decoder *json.Decoder) (*result.Report, error) {
 	var data json.RawMessage
 	switch err := decoder.Decode(&data); {
 	case errors.Is(err, io.EOF):
@@ -100,7 +102,7 @@ func readNext(decoder *json.Decoder) (*Report, error) {
 	if err := identify(data); err != nil {
 		return nil, err
 	}
-	var report Report
+	var report result.Report
 	if err := json.Unmarshal(data, &report); err != nil {
 		return nil, damaged(err)
 	}
@@ -109,7 +111,7 @@ func readNext(decoder *json.Decoder) (*Report, error) {
 			return nil, damaged(fmt.Errorf("item %d lacks its repository or number", i+1))
 		}
 	}
-	report.Command = cmp.Or(report.Command, Sweep)
+	report.Command = cmp.Or(report.Command, result.Sweep)
 	return &report, nil
 }
 
@@ -155,9 +157,9 @@ func identify(data []byte) error {
 		return errors.New("a backtest, not the report of a run; " + howToSave)
 	case bool(keys.Timeline):
 		return errors.New("an explanation, not the report of a run; " + howToSave)
-	case keys.Version > Version:
+	case keys.Version > result.Version:
 		return fmt.Errorf("written by a newer reaper: its format is version %d, and this one reads up to %d",
-			keys.Version, Version)
+			keys.Version, result.Version)
 	case bool(keys.Action && keys.Number):
 		return errors.New("the file is cut off: it starts within a report; " + withoutReport)
 	case bool(!keys.DryRun || !keys.At || !keys.Items):

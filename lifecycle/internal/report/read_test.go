@@ -12,6 +12,8 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 )
 
 // Users keep their reports, so testdata/report-v1.json is never to be changed.
@@ -68,13 +70,13 @@ func TestReadNeedsOnlyTheBasicFields(t *testing.T) {
 		"complete": true,
 		"items": [{"repo": "acme/app", "number": 12, "action": "stale", "status": "planned", "added_later": 1}],
 		"errors": [], "api": {"requests": 9, "points": 14}}`))
-	if err != nil || r.Command != Sweep || !r.DryRun || r.Items[0].Number != 12 {
+	if err != nil || r.Command != result.Sweep || !r.DryRun || r.Items[0].Number != 12 {
 		t.Errorf("got %+v, %v", r, err)
 	}
 }
 
 func TestReadAllTakesALog(t *testing.T) {
-	want := []*Report{sampleRun(), cutShortRun(), sampleUndo()}
+	want := []*result.Report{sampleRun(), cutShortRun(), sampleUndo()}
 	const logLines = "time=2030-03-01T03:00:00Z level=INFO msg=\"next sweep\" at={soon}\n[pod/reaper] started\n"
 	var indented bytes.Buffer
 	if err := json.Indent(&indented, []byte(render(t, want[2], JSON, Style{})), "", "  "); err != nil {
@@ -128,7 +130,7 @@ func TestReadRefuses(t *testing.T) {
 	}
 }
 
-func readOne(name string, r io.Reader) (*Report, error) {
+func readOne(name string, r io.Reader) (*result.Report, error) {
 	reports, err := ReadAll(name, r)
 	if err != nil {
 		return nil, err

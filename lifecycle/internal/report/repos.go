@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 )
 
 const byRepository = "By repository"
@@ -13,23 +14,24 @@ const byRepository = "By repository"
 // A repoColumn counts some of a repository's items.
 type repoColumn struct {
 	head   string
-	counts func(*Item) bool
+	counts func(*result.Item) bool
 }
 
 // repoTable shows which repositories a report touches most. It has no rows if there is only one.
-func (r *Report) repoTable() table {
+func (r run) repoTable() table {
 	const soon = 30 * day
 	t := table{
 		Heading: byRepository, Name: "Repository",
 		Note: "Due: a step in this run. Closing: will close within 30 days, if nobody acts.",
 	}
+	closesSoon := func(i *result.Item) bool { return !r.ClosingTime(i).IsZero() && r.ClosingTime(i).Sub(r.At) <= soon }
 	columns := []repoColumn{
-		{"Failed", func(i *Item) bool { return i.Status == Failed }},
-		{"Due", func(i *Item) bool { return i.Action != lifecycle.None }},
-		{"Closing", func(i *Item) bool { return !r.closingTime(i).IsZero() && r.closingTime(i).Sub(r.At) <= soon }},
-		{"Stale", func(i *Item) bool { return i.Stage == lifecycle.Stale }},
-		{"Rotten", func(i *Item) bool { return i.Stage == lifecycle.Rotten }},
-		{"Items", func(*Item) bool { return true }},
+		{"Failed", func(i *result.Item) bool { return i.Status == result.Failed }},
+		{"Due", func(i *result.Item) bool { return i.Action != lifecycle.None }},
+		{"Closing", closesSoon},
+		{"Stale", func(i *result.Item) bool { return i.Stage == lifecycle.Stale }},
+		{"Rotten", func(i *result.Item) bool { return i.Stage == lifecycle.Rotten }},
+		{"Items", func(*result.Item) bool { return true }},
 	}
 	if !slices.ContainsFunc(r.Items, columns[0].counts) {
 		columns = columns[1:]

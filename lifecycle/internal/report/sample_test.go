@@ -5,14 +5,15 @@ import (
 	"time"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 )
 
 var sampleNow = time.Date(2030, time.March, 1, 3, 0, 0, 0, time.UTC)
 
 func inDays(n int) time.Time { return sampleNow.AddDate(0, 0, n) }
 
-func sampleRef(number int, title string) Ref {
-	ref := Ref{Repo: "acme/app", Number: number, Kind: lifecycle.Issue, Title: title}
+func sampleRef(number int, title string) result.Ref {
+	ref := result.Ref{Repo: "acme/app", Number: number, Kind: lifecycle.Issue, Title: title}
 	ref.URL = fmt.Sprintf("https://github.example/acme/app/issues/%d", number)
 	if number%2 == 0 {
 		ref.Kind, ref.URL = lifecycle.PullRequest, fmt.Sprintf("https://github.example/acme/app/pull/%d", number)
@@ -21,45 +22,45 @@ func sampleRef(number int, title string) Ref {
 }
 
 // idleItem is fresh, and due to be marked stale if it has been idle for 90 days.
-func idleItem(number, idle int) *Item {
-	item := &Item{
+func idleItem(number, idle int) *result.Item {
+	item := &result.Item{
 		Ref: sampleRef(number, fmt.Sprintf("Sample item %d", number)), Rule: "default", Stage: lifecycle.Fresh,
-		LastActivity: inDays(-idle), Action: lifecycle.None, Status: NoStatus, Cause: lifecycle.CauseIdle,
+		LastActivity: inDays(-idle), Action: lifecycle.None, Status: result.NoStatus, Cause: lifecycle.CauseIdle,
 		Reason: fmt.Sprintf("idle %d days, since a comment by ana", idle),
 		Next:   lifecycle.Due{Action: lifecycle.MarkStale, At: inDays(90 - idle)}, ClosesAt: inDays(150 - idle),
 	}
 	if idle >= 90 {
-		item.Action, item.Status = lifecycle.MarkStale, Planned
+		item.Action, item.Status = lifecycle.MarkStale, result.Planned
 		item.Next, item.ClosesAt = lifecycle.Due{Action: lifecycle.MarkRotten, At: inDays(30)}, inDays(60)
-		item.Writes = []Write{
+		item.Writes = []result.Write{
 			{Op: lifecycle.OpAddLabels, Labels: []string{"lifecycle/stale"}}, {Op: lifecycle.OpComment},
 		}
 	}
 	return item
 }
 
-func deferredItem(number, idle int) *Item {
+func deferredItem(number, idle int) *result.Item {
 	item := idleItem(number, idle)
-	item.Status, item.Writes = Deferred, nil
+	item.Status, item.Writes = result.Deferred, nil
 	item.Next, item.ClosesAt = lifecycle.Due{Action: lifecycle.MarkStale, At: inDays(1)}, inDays(61)
 	return item
 }
 
-func emptyPlan() *Report {
-	return &Report{
-		Version: Version, Command: Sweep, DryRun: true, At: sampleNow, Complete: true,
-		Origin: Origin{Targets: []string{"acme/app"}, Policy: "policy.yaml"},
-		API:    Usage{Requests: 3, Points: 5, PointsLeft: new(4995)},
+func emptyPlan() *result.Report {
+	return &result.Report{
+		Version: result.Version, Command: result.Sweep, DryRun: true, At: sampleNow, Complete: true,
+		Origin: result.Origin{Targets: []string{"acme/app"}, Policy: "policy.yaml"},
+		API:    result.Usage{Requests: 3, Points: 5, PointsLeft: new(4995)},
 	}
 }
 
 // shortPlan has few enough items for all to be listed.
-func shortPlan() *Report {
+func shortPlan() *result.Report {
 	r := emptyPlan()
-	r.Items = []*Item{
+	r.Items = []*result.Item{
 		{
 			Ref: sampleRef(7, "Crash when the settings file is empty"), Rule: "default", Stage: lifecycle.Stale,
-			LastActivity: inDays(-1), Action: lifecycle.Revive, Status: Planned, Cause: lifecycle.CauseActivity,
+			LastActivity: inDays(-1), Action: lifecycle.Revive, Status: result.Planned, Cause: lifecycle.CauseActivity,
 			Reason: "a comment by ben on 2030-02-28",
 			Next:   lifecycle.Due{Action: lifecycle.MarkStale, At: inDays(89)}, ClosesAt: inDays(149),
 		},
@@ -67,16 +68,17 @@ func shortPlan() *Report {
 			Ref: sampleRef(2, "Rework the cache so that it survives a restart, "+
 				"shares its entries between workers and never grows"),
 			Rule: "needs-info", Stage: lifecycle.Rotten, LastActivity: inDays(-1150),
-			Action: lifecycle.Close, Status: Planned, Cause: lifecycle.CauseIdle,
+			Action: lifecycle.Close, Status: result.Planned, Cause: lifecycle.CauseIdle,
 			Reason: "idle 1150 days, since triage/needs-information was added by a-maintainer; " +
 				"rotten notice on 2030-01-30",
-			Writes: []Write{{Op: lifecycle.OpComment}, {Op: lifecycle.OpClose}, {Op: lifecycle.OpDeleteBranch}},
+			Writes: []result.Write{{Op: lifecycle.OpComment}, {Op: lifecycle.OpClose}, {Op: lifecycle.OpDeleteBranch}},
 		},
 		idleItem(3, 115),
 		idleItem(10, 40),
 		{
 			Ref: sampleRef(5, "Roadmap"), Rule: "default", Stage: lifecycle.Frozen,
-			Action: lifecycle.None, Status: NoStatus, Cause: lifecycle.CauseFrozen, Reason: "frozen, so it never moves",
+			Action: lifecycle.None, Status: result.NoStatus,
+			Cause: lifecycle.CauseFrozen, Reason: "frozen, so it never moves",
 			Notes: []string{"/close from cy on 2030-02-20: refused, only the author and maintainers may use it"},
 		},
 	}
@@ -85,7 +87,7 @@ func shortPlan() *Report {
 }
 
 // longPlan has a limit, and too many items to list.
-func longPlan() *Report {
+func longPlan() *result.Report {
 	r := shortPlan()
 	r.Limit, r.Policy, r.Snapshot = new(3), "builtin", inDays(-1)
 	r.Warnings = []string{"acme/old-name has moved to acme/app"}
@@ -100,10 +102,10 @@ func longPlan() *Report {
 }
 
 // orgPlan has 12 repositories. Repository N holds N of the items, which are numbered from 100 times N.
-func orgPlan() *Report {
+func orgPlan() *result.Report {
 	r := emptyPlan()
 	r.Targets, r.Limit = []string{"acme"}, new(100)
-	r.Waits = []Waits{{"default", "90d", "30d", "30d"}, {"important", "90d", "skip", "never"}}
+	r.Waits = []result.Waits{{Rule: "default", Stale: "90d", Rotten: "30d", Close: "30d"}, {Rule: "important", Stale: "90d", Rotten: "skip", Close: "never"}}
 	for repo := 1; repo <= 12; repo++ {
 		for i := range repo {
 			item := idleItem(100*repo+i, 8*i+repo)
@@ -115,14 +117,14 @@ func orgPlan() *Report {
 	return r
 }
 
-func sampleDigest() *Report {
+func sampleDigest() *result.Report {
 	r := orgPlan()
 	r.Items[len(r.Items)-1].Assignees = []string{"ben", "cy"}
 	r.KeepClosingWithin(60 * day)
 	return r
 }
 
-func bigPlan(items int) *Report {
+func bigPlan(items int) *result.Report {
 	r := emptyPlan()
 	for i := range items {
 		r.Items = append(r.Items, idleItem(i+1, i*7%1200))
@@ -132,14 +134,14 @@ func bigPlan(items int) *Report {
 }
 
 // forecastOf is rough: it counts only each item's action, next step and close.
-func forecastOf(r *Report) []Week {
-	weeks := make([]Week, 26)
+func forecastOf(r *result.Report) []result.Week {
+	weeks := make([]result.Week, 26)
 	for i := range weeks {
 		weeks[i].Start = inDays(7 * i)
 	}
 	for _, item := range r.Items {
 		steps := []lifecycle.Due{item.Next, {Action: lifecycle.Close, At: item.ClosesAt}}
-		if item.Status == Planned {
+		if item.Status == result.Planned {
 			steps = append(steps, lifecycle.Due{Action: item.Action, At: r.At})
 		}
 		for _, step := range steps {
@@ -158,49 +160,50 @@ func forecastOf(r *Report) []Week {
 	return weeks
 }
 
-func sampleRun() *Report {
+func sampleRun() *result.Report {
 	r := shortPlan()
 	r.DryRun, r.Forecast, r.Finished = false, nil, sampleNow.Add(time.Minute)
 	for _, item := range r.Items[:3] {
-		item.Status = Done
+		item.Status = result.Done
 	}
 	return r
 }
 
-func cutShortRun() *Report {
+func cutShortRun() *result.Report {
 	r := sampleRun()
 	r.Complete, r.Limit = false, new(100)
 	failed, changed := idleItem(11, 300), deferredItem(12, 200)
-	failed.Status, failed.Writes, failed.Error = Failed, failed.Writes[:1], "GitHub answered 502 four times"
-	changed.Status, changed.Notes = Changed, []string{"it changed since it was listed, and is left for the next run"}
-	unread := &Item{
-		Ref: sampleRef(14, "Sample item 14"), Stage: lifecycle.Fresh, Action: lifecycle.None, Status: Failed,
-		Cause: CauseUnread, Reason: "its history could not be read", Error: "the reply was partial",
+	failed.Status, failed.Writes, failed.Error = result.Failed, failed.Writes[:1], "GitHub answered 502 four times"
+	changed.Status = result.Changed
+	changed.Notes = []string{"it changed since it was listed, and is left for the next run"}
+	unread := &result.Item{
+		Ref: sampleRef(14, "Sample item 14"), Stage: lifecycle.Fresh, Action: lifecycle.None, Status: result.Failed,
+		Cause: result.CauseUnread, Reason: "its history could not be read", Error: "the reply was partial",
 	}
 	r.Items = append(r.Items, failed, changed, deferredItem(13, 100), unread)
-	r.Errors = []Problem{
-		{"acme/gone", "no such repository, or the token cannot see it"},
-		{"acme/app#11", failed.Error},
-		{"", "the rate limit resets in 48m, which is past --max-wait"},
+	r.Errors = []result.Problem{
+		{Target: "acme/gone", Message: "no such repository, or the token cannot see it"},
+		{Target: "acme/app#11", Message: failed.Error},
+		{Target: "", Message: "the rate limit resets in 48m, which is past --max-wait"},
 	}
 	return r
 }
 
-func sampleUndo() *Report {
+func sampleUndo() *result.Report {
 	r := emptyPlan()
-	r.Command, r.DryRun = Undo, false
-	r.Items = []*Item{
+	r.Command, r.DryRun = result.Undo, false
+	r.Items = []*result.Item{
 		{
-			Ref: sampleRef(3, "Sample item 3"), Stage: lifecycle.Stale, Action: lifecycle.Revive, Status: Done,
+			Ref: sampleRef(3, "Sample item 3"), Stage: lifecycle.Stale, Action: lifecycle.Revive, Status: result.Done,
 			Cause: lifecycle.CauseUndo, Reason: "takes back the stale step of 2030-02-28",
 		},
 		{
-			Ref: sampleRef(2, "Sample item 2"), Stage: lifecycle.Closed, Action: lifecycle.Reopen, Status: Done,
+			Ref: sampleRef(2, "Sample item 2"), Stage: lifecycle.Closed, Action: lifecycle.Reopen, Status: result.Done,
 			Cause: lifecycle.CauseUndo, Reason: "takes back the close step of 2030-02-28",
 			Notes: []string{"its deleted branch cannot be taken back"},
 		},
 		{
-			Ref: sampleRef(9, "Sample item 9"), Stage: lifecycle.Closed, Action: lifecycle.None, Status: NoStatus,
+			Ref: sampleRef(9, "Sample item 9"), Stage: lifecycle.Closed, Action: lifecycle.None, Status: result.NoStatus,
 			Cause: lifecycle.CauseActivity, Reason: "left alone: ben acted on 2030-02-28",
 		},
 	}

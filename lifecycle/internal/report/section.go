@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 )
 
 const (
@@ -19,7 +20,7 @@ type section struct {
 	Meaning  string // of the label, for a newcomer
 	Tone     tone
 	Deferred bool
-	Items    []*Item
+	Items    []*result.Item
 }
 
 func (s section) heading() string {
@@ -28,45 +29,47 @@ func (s section) heading() string {
 
 // A stepResult is an action and what came of it.
 type stepResult struct {
-	status Status
+	status result.Status
 	action lifecycle.Action
 }
 
 // statusOrder puts first what needs attention.
-var statusOrder = []Status{Failed, Changed, Done, Asked, Planned, Deferred}
+var statusOrder = []result.Status{
+	result.Failed, result.Changed, result.Done, result.Asked, result.Planned, result.Deferred,
+}
 
-func (i *Item) hasStep() bool { return slices.Contains(statusOrder, i.Status) }
+func hasStep(i *result.Item) bool { return slices.Contains(statusOrder, i.Status) }
 
 // section returns the section for items of this result, as yet empty.
 func (f stepResult) section() section {
 	done, meaning := participle(f.action), actionWords[f.action].meaning
 	switch {
-	case f.status == Failed && f.action == lifecycle.None:
+	case f.status == result.Failed && f.action == lifecycle.None:
 		return section{Label: "failed: could not be read", Tone: bad}
-	case f.status == Failed:
+	case f.status == result.Failed:
 		return section{Label: "failed: not " + done, Tone: bad}
-	case f.status == Changed:
+	case f.status == result.Changed:
 		return section{Label: "changed meanwhile: not " + done, Tone: held}
-	case f.status == Deferred:
+	case f.status == result.Deferred:
 		return section{Label: "deferred: not yet " + done, Tone: held, Deferred: true}
-	case f.status == Asked:
+	case f.status == result.Asked:
 		return section{Label: "asked of Prow: not yet " + done, Tone: held}
-	case f.status == Planned:
+	case f.status == result.Planned:
 		done = "would be " + done
 	}
 	return section{Label: done, Meaning: meaning, Tone: actionWords[f.action].tone}
 }
 
 // stepSections groups the items that are due a step by its result.
-func (r *Report) stepSections() []section {
-	items := map[stepResult][]*Item{}
+func (r run) stepSections() []section {
+	items := map[stepResult][]*result.Item{}
 	for _, item := range r.Items {
-		if result := (stepResult{item.Status, item.Action}); item.hasStep() {
-			items[result] = append(items[result], item)
+		if step := (stepResult{item.Status, item.Action}); hasStep(item) {
+			items[step] = append(items[step], item)
 		}
 	}
 	results := slices.SortedFunc(maps.Keys(items), func(a, b stepResult) int {
-		return cmp.Or(byPlace(statusOrder, a.status, b.status), byPlace(Actions, a.action, b.action))
+		return cmp.Or(byPlace(statusOrder, a.status, b.status), byPlace(result.Actions, a.action, b.action))
 	})
 	sections := make([]section, len(results))
 	for i, f := range results {
@@ -81,9 +84,9 @@ func byPlace[T comparable](order []T, a, b T) int {
 }
 
 // notDue returns the items that are due no step, by how soon they will be.
-func (r *Report) notDue() []*Item {
-	items := slices.DeleteFunc(slices.Clone(r.Items), (*Item).hasStep)
-	slices.SortStableFunc(items, func(a, b *Item) int {
+func (r run) notDue() []*result.Item {
+	items := slices.DeleteFunc(slices.Clone(r.Items), hasStep)
+	slices.SortStableFunc(items, func(a, b *result.Item) int {
 		if a.Next.At.IsZero() || b.Next.At.IsZero() {
 			return b.Next.At.Compare(a.Next.At) // never comes last
 		}
@@ -92,22 +95,22 @@ func (r *Report) notDue() []*Item {
 	return items
 }
 
-func (r *Report) notDueLabel() string {
-	if r.Command == Undo {
+func (r run) notDueLabel() string {
+	if r.Command == result.Undo {
 		return "left alone"
 	}
 	return "with nothing due"
 }
 
 // notDueSections lists those of the items that are worth it, and reports whether that is all of them.
-func (r *Report) notDueSections(notDue []*Item) (sections []section, whole bool) {
+func (r run) notDueSections(notDue []*result.Item) (sections []section, whole bool) {
 	switch {
-	case r.Command == Undo:
+	case r.Command == result.Undo:
 		return []section{{Label: "left alone", Tone: strong, Items: notDue}}, true
 	case len(r.Items) <= shortReport:
 		return []section{{Label: "nothing due", Tone: strong, Items: notDue}}, true
 	}
-	var noted, waiting []*Item
+	var noted, waiting []*result.Item
 	for _, item := range notDue {
 		if item.Error != "" || len(item.Notes) > 0 {
 			noted = append(noted, item)
@@ -126,7 +129,7 @@ func (r *Report) notDueSections(notDue []*Item) (sections []section, whole bool)
 }
 
 // sumUp counts items by stage and cause.
-func sumUp(items []*Item) []figure {
+func sumUp(items []*result.Item) []figure {
 	type standing struct {
 		stage lifecycle.Stage
 		cause lifecycle.Cause

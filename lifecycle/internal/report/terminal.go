@@ -7,6 +7,9 @@ import (
 	"strings"
 
 	"github.com/rivo/uniseg"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/inert"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 )
 
 const columns = 100
@@ -39,7 +42,7 @@ func (t *terminal) paint(tone tone, text string) string {
 
 // say writes untrusted text after lead, which is trusted ASCII, and wraps it under itself.
 func (t *terminal) say(tone tone, lead, text string) {
-	for _, line := range wrap(Plain(text), columns-len(lead)) {
+	for _, line := range wrap(inert.Line(text), columns-len(lead)) {
 		t.put(t.paint(tone, strings.TrimRight(lead+line, " ")))
 		lead = strings.Repeat(" ", len(lead))
 	}
@@ -80,9 +83,9 @@ func (t *terminal) figures(figures []figure) {
 }
 
 // ref names an item, with as much of its title as the line has room for.
-func (t *terminal) ref(r Ref) {
+func (t *terminal) ref(r result.Ref) {
 	const indent, gap, leastTitle = "  ", "  ", 20
-	name, rest := Plain(r.Name()), Plain(r.noun()+gap+r.Title)
+	name, rest := inert.Line(r.Name()), inert.Line(noun(r)+gap+r.Title)
 	room := columns - len(indent+gap) - uniseg.StringWidth(name)
 	if room < leastTitle {
 		t.say(strong, indent, name+gap+rest)
@@ -123,7 +126,7 @@ func wrap(text string, room int) []string {
 		if space := strings.LastIndexByte(text[:end+1], ' '); space > 0 {
 			end = space
 		}
-		lines, text = append(lines, text[:end]), lineStart(text[end:])
+		lines, text = append(lines, text[:end]), inert.LineStart(text[end:])
 	}
 	return append(lines, text)
 }

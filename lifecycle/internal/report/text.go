@@ -1,6 +1,11 @@
 package report
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/inert"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
+)
 
 const (
 	detailIndent = "      "
@@ -8,7 +13,7 @@ const (
 	sampleSize = 10
 )
 
-func (r *Report) writeText(t *terminal) error {
+func (r run) writeText(t *terminal) error {
 	o := r.outline()
 	t.top(o.Title, o.Origin)
 	t.heading(neutral, o.Backlog)
@@ -79,9 +84,9 @@ func (t *terminal) more(left int) {
 	}
 }
 
-func (t *terminal) item(item *Item) {
+func (t *terminal) item(item *result.Item) {
 	t.ref(item.Ref)
-	why, next := Plain(item.why()), Plain(item.nextSteps())
+	why, next := inert.Line(why(item)), inert.Line(nextSteps(item))
 	if both := why + "; next: " + next; why != "" && next != "" && fits(both, columns-len(detailIndent)) {
 		why, next = both, ""
 	}
@@ -94,7 +99,7 @@ func (t *terminal) item(item *Item) {
 	if item.Error != "" {
 		t.say(bad, detailIndent+"error: ", item.Error)
 	}
-	for _, remark := range item.remarks() {
+	for _, remark := range remarks(item) {
 		t.say(caution, detailIndent+"note: ", remark)
 	}
 }

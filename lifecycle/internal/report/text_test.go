@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 )
 
 func TestAReasonIsNeverCut(t *testing.T) {
@@ -17,7 +19,7 @@ func TestAReasonIsNeverCut(t *testing.T) {
 
 func TestColourChangesNothingElse(t *testing.T) {
 	codes := regexp.MustCompile(`\x1b\[[\d;]+m`)
-	for _, r := range []renderer{longPlan(), cutShortRun(), sampleBacktest(), sampleExplanation()} {
+	for _, r := range []result.Result{longPlan(), cutShortRun(), sampleBacktest(), sampleExplanation()} {
 		plain, coloured := render(t, r, Text, Style{}), render(t, r, Text, Style{Color: true})
 		if coloured == plain || codes.ReplaceAllString(coloured, "") != plain {
 			t.Errorf("%T in colour:\n%s", r, coloured)
@@ -26,10 +28,10 @@ func TestColourChangesNothingElse(t *testing.T) {
 }
 
 func TestDeferralNamesItsCause(t *testing.T) {
-	stopped := []Problem{{Message: "interrupted"}}
+	stopped := []result.Problem{{Message: "interrupted"}}
 	for _, c := range []struct {
 		limit  *int
-		errors []Problem
+		errors []result.Problem
 		want   string
 	}{
 		{new(3), nil, "The limit of 3 items a run defers 22 items"},
@@ -48,7 +50,7 @@ func TestDeferralNamesItsCause(t *testing.T) {
 
 func TestAFailedListingIsNotAnEmptyRepository(t *testing.T) {
 	r := emptyPlan()
-	r.Complete, r.Errors = false, []Problem{{"acme/app", "not found"}}
+	r.Complete, r.Errors = false, []result.Problem{{Target: "acme/app", Message: "not found"}}
 	out := render(t, r, Text, Style{})
 	if strings.Contains(out, "no open issues") || !strings.Contains(out, "No items were read") {
 		t.Errorf("got:\n%s", out)

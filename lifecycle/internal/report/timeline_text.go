@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 )
 
 // eventWords follow the actor. An event that is not here goes by its own name.
@@ -21,9 +22,9 @@ var eventWords = map[lifecycle.EventType]string{
 }
 
 // An entryGroup is entries that share a line.
-type entryGroup []Entry
+type entryGroup []result.Entry
 
-func (t *terminal) timeline(entries []Entry) {
+func (t *terminal) timeline(entries []result.Entry) {
 	var groups []entryGroup
 	for len(entries) > 0 {
 		n := foldable(entries)
@@ -61,15 +62,15 @@ func firstRecent(groups []entryGroup) int {
 // routine reports whether a group is mere activity or from robots, which leaves the item at its stage.
 func (r entryGroup) routine(stage lifecycle.Stage) bool {
 	e := r[0]
-	return e.Stage == stage && (e.fromRobot() || e.Role == lifecycle.RoleActivity && len(e.Commands) == 0)
+	return e.Stage == stage && (fromRobot(e) || e.Role == lifecycle.RoleActivity && len(e.Commands) == 0)
 }
 
 func (t *terminal) sumUp(r entryGroup) {
 	var parts []string
-	if people := slices.DeleteFunc(slices.Clone(r), Entry.fromRobot); len(people) > 0 {
+	if people := slices.DeleteFunc(slices.Clone(r), fromRobot); len(people) > 0 {
 		parts = append(parts, people.summary()+" counted at the time")
 	}
-	robots := slices.DeleteFunc(slices.Clone(r), func(e Entry) bool { return !e.fromRobot() })
+	robots := slices.DeleteFunc(slices.Clone(r), func(e result.Entry) bool { return !fromRobot(e) })
 	if len(robots) > 0 {
 		parts = append(parts, robots.summary()+" did not count, being from robots")
 	}
@@ -77,23 +78,23 @@ func (t *terminal) sumUp(r entryGroup) {
 	t.say(faint, r.lead("summed up"), text+" (--format json lists each)")
 }
 
-func (e Entry) fromRobot() bool { return e.Role == lifecycle.RoleRobot && len(e.Commands) == 0 }
+func fromRobot(e result.Entry) bool { return e.Role == lifecycle.RoleRobot && len(e.Commands) == 0 }
 
 // foldable returns how many entries make the first line: several events from robots,
 // or one thing that was done again and again on one day.
-func foldable(entries []Entry) int {
+func foldable(entries []result.Entry) int {
 	first := entries[0]
 	for n, e := range entries[1:] {
 		repeats := len(first.Commands)+len(e.Commands) == 0 && date(e.At) == date(first.At) &&
-			e.whoDidWhat() == first.whoDidWhat() && e.Why == first.Why && e.Counted == first.Counted
-		if !repeats && (!first.fromRobot() || !e.fromRobot()) || e.Stage != first.Stage {
+			whoDidWhat(e) == whoDidWhat(first) && e.Why == first.Why && e.Counted == first.Counted
+		if !repeats && (!fromRobot(first) || !fromRobot(e)) || e.Stage != first.Stage {
 			return n + 1
 		}
 	}
 	return len(entries)
 }
 
-func (e Entry) whoDidWhat() string {
+func whoDidWhat(e result.Entry) string {
 	if e.Event == lifecycle.Committed {
 		return "a commit"
 	}
@@ -104,9 +105,9 @@ func (e Entry) whoDidWhat() string {
 // entryGroup writes the line of a group, before which the item was at the given stage.
 func (t *terminal) entryGroup(r entryGroup, before lifecycle.Stage) {
 	first, last := r[0], r[len(r)-1]
-	what := first.whoDidWhat()
+	what := whoDidWhat(first)
 	switch {
-	case len(r) > 1 && first.fromRobot():
+	case len(r) > 1 && fromRobot(first):
 		what = r.summary()
 		if date(last.At) != date(first.At) {
 			what += ", until " + date(last.At)

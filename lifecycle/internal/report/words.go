@@ -2,12 +2,15 @@ package report
 
 import (
 	"cmp"
+	"net/url"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/inert"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 )
 
 // The words that the formats share. None of them is escaped: each format does that as it writes.
@@ -35,7 +38,7 @@ var causeWords = map[lifecycle.Cause]string{
 	lifecycle.CauseClosed:     "not asked to reopen",
 	lifecycle.CauseUnanswered: "waiting for Prow",
 	lifecycle.CauseNotUndone:  "cannot be taken back",
-	CauseUnread:               "could not be read",
+	result.CauseUnread:        "could not be read",
 }
 
 // date is empty for the zero time.
@@ -99,8 +102,8 @@ func policyName(file string) string {
 	return file
 }
 
-// describe says for when, under which policy and from what a result was worked out.
-func (o Origin) describe(at time.Time) string {
+// describeOrigin says for when, under which policy and from what a result was worked out.
+func describeOrigin(o result.Origin, at time.Time) string {
 	text := "As of " + dateAndTime(at)
 	if o.Policy != "" {
 		text += ", under " + policyName(o.Policy)
@@ -111,26 +114,22 @@ func (o Origin) describe(at time.Time) string {
 	return text + "."
 }
 
-func (r Ref) noun() string {
+func noun(r result.Ref) string {
 	if r.Kind == lifecycle.PullRequest {
 		return "PR"
 	}
 	return string(r.Kind)
 }
 
-func (p Problem) describe() string {
-	return cmp.Or(p.Target, "Stopped early") + ": " + p.Message
-}
-
-func describeAll(problems []Problem) []string {
+func describeAll(problems []result.Problem) []string {
 	var lines []string
 	for _, p := range problems {
-		lines = append(lines, p.describe())
+		lines = append(lines, cmp.Or(p.Target, "Stopped early")+": "+p.Message)
 	}
 	return lines
 }
 
-func (u Usage) describe() string {
+func describeCost(u result.Usage) string {
 	if u.Requests == 0 {
 		return "Cost: no requests to GitHub."
 	}
@@ -142,7 +141,7 @@ func (u Usage) describe() string {
 }
 
 // why is the item's reason, and its rule unless that is the default one.
-func (i *Item) why() string {
+func why(i *result.Item) string {
 	if i.Rule == "" || i.Rule == "default" {
 		return i.Reason
 	}
@@ -150,7 +149,7 @@ func (i *Item) why() string {
 }
 
 // nextSteps says what follows if nobody acts, or nothing if nothing does.
-func (i *Item) nextSteps() string {
+func nextSteps(i *result.Item) string {
 	if i.Next.At.IsZero() {
 		return ""
 	}
@@ -162,10 +161,10 @@ func (i *Item) nextSteps() string {
 }
 
 // remarks are the item's notes, and those of its writes that its action does not imply.
-func (i *Item) remarks() []string {
+func remarks(i *result.Item) []string {
 	var remarks, made []string
 	for _, w := range i.Writes {
-		if i.Status == Failed || i.Status == Changed {
+		if i.Status == result.Failed || i.Status == result.Changed {
 			names := series(slices.Concat(w.Labels, w.Assignees))
 			made = append(made, strings.TrimSpace(w.Op.Past()+" "+names))
 		} else if w.Op == lifecycle.OpDeleteBranch {
@@ -176,4 +175,18 @@ func (i *Item) remarks() []string {
 		remarks = append(remarks, "before the step broke off, the reaper "+series(made))
 	}
 	return append(remarks, i.Notes...)
+}
+
+// urlPunctuation is what net/url may leave as it is, yet would end a link in Markdown.
+var urlPunctuation = strings.NewReplacer(
+	" ", "%20", `"`, "%22", "(", "%28", ")", "%29", "<", "%3C", ">", "%3E", `\`, "%5C", "`", "%60", "|", "%7C")
+
+// link returns the item's address if it is fit to be a link, and "" if not.
+func link(r result.Ref) string {
+	u, err := url.Parse(r.URL)
+	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Host == "" ||
+		u.User != nil || inert.Line(r.URL) != r.URL {
+		return ""
+	}
+	return urlPunctuation.Replace(u.String())
 }

@@ -10,12 +10,15 @@ import (
 	"strings"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/inert"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 )
 
 // StepSummary writes the Markdown report in at most budget bytes. If it does not
 // fit, it is cut after a row and ends by saying what was left out. A budget too
 // small even for that gets nothing.
-func (r *Report) StepSummary(w io.Writer, budget int) error {
+func StepSummary(w io.Writer, of *result.Report, budget int) error {
+	r := run{of}
 	if !r.ClosesBy.IsZero() {
 		return digest{r}.writeMarkdown(w, budget)
 	}
@@ -57,23 +60,24 @@ func cutNote(itemsLeft int) string {
 // Outputs writes the lines for $GITHUB_OUTPUT: a count for each action, and
 // deferred, failed, complete and items. Failed counts the items that failed and the
 // errors that are about no listed item.
-func (r *Report) Outputs(w io.Writer) error {
+func Outputs(w io.Writer, of *result.Report) error {
+	r := run{of}
 	totals := r.Totals()
 	var lines bytes.Buffer
-	for _, action := range Actions {
+	for _, action := range result.Actions {
 		fmt.Fprintf(&lines, "%s=%d\n", action, totals.Actions[action])
 	}
 	// A repository's refusal is counted already, in the items that it failed.
-	refusals := map[Problem]bool{}
+	refusals := map[result.Problem]bool{}
 	for _, item := range r.Items {
-		if item.Status == Failed {
-			refusals[Problem{item.Repo, item.Error}] = true
+		if item.Status == result.Failed {
+			refusals[result.Problem{Target: item.Repo, Message: item.Error}] = true
 		}
 	}
-	others := r.errorsApartFrom(func(*Item) bool { return true })
-	others = slices.DeleteFunc(others, func(p Problem) bool { return refusals[p] })
-	failed := totals.Statuses[Failed] + len(others)
-	fmt.Fprintf(&lines, "deferred=%d\nfailed=%d\ncomplete=%t\n", totals.Statuses[Deferred], failed, r.Complete)
+	others := r.errorsApartFrom(func(*result.Item) bool { return true })
+	others = slices.DeleteFunc(others, func(p result.Problem) bool { return refusals[p] })
+	failed := totals.Statuses[result.Failed] + len(others)
+	fmt.Fprintf(&lines, "deferred=%d\nfailed=%d\ncomplete=%t\n", totals.Statuses[result.Deferred], failed, r.Complete)
 	items, err := json.Marshal(r.changes())
 	if err != nil {
 		return err
@@ -94,10 +98,10 @@ type change struct {
 }
 
 // changes lists the steps that were taken or, in a dry run, would be.
-func (r *Report) changes() []change {
+func (r run) changes() []change {
 	changes := []change{}
 	for _, item := range r.Items {
-		if item.Status == Done || item.Status == Planned {
+		if item.Status == result.Done || item.Status == result.Planned {
 			changes = append(changes, change{item.Repo, item.Number, item.Kind, item.Action, item.URL})
 		}
 	}
@@ -113,6 +117,6 @@ func (t *terminal) annotate(level string, messages []string) {
 		return
 	}
 	for _, message := range messages[:min(len(messages), annotationLimit)] {
-		t.put("::" + level + "::" + strings.ReplaceAll(Plain(message), "%", "%25"))
+		t.put("::" + level + "::" + strings.ReplaceAll(inert.Line(message), "%", "%25"))
 	}
 }

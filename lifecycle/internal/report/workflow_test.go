@@ -5,6 +5,8 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 )
 
 func TestStepSummaryKeepsToItsBudget(t *testing.T) {
@@ -13,7 +15,7 @@ func TestStepSummaryKeepsToItsBudget(t *testing.T) {
 	whole := render(t, r, Markdown, Style{})
 	for budget := -1; budget <= len(whole); budget++ {
 		var out strings.Builder
-		if err := r.StepSummary(&out, budget); err != nil {
+		if err := StepSummary(&out, r, budget); err != nil {
 			t.Fatal(err)
 		}
 		got := out.String()
@@ -33,7 +35,7 @@ func TestStepSummaryKeepsToItsBudget(t *testing.T) {
 
 func TestOutputs(t *testing.T) {
 	var out strings.Builder
-	if err := cutShortRun().Outputs(&out); err != nil {
+	if err := Outputs(&out, cutShortRun()); err != nil {
 		t.Fatal(err)
 	}
 	// Two items failed, a repository did, and the run stopped. The error about item 11 counts once.
@@ -50,13 +52,15 @@ func TestOutputs(t *testing.T) {
 }
 
 func TestItemsIsAListOnOneLine(t *testing.T) {
-	odd := &Item{Ref: Ref{Repo: "sample/app", Title: "$(id)", URL: "\nclose=9\r"}, Action: "stale", Status: Planned}
-	for want, items := range map[string][]*Item{
+	odd := &result.Item{
+		Ref: result.Ref{Repo: "sample/app", Title: "$(id)", URL: "\nclose=9\r"}, Action: "stale", Status: result.Planned,
+	}
+	for want, items := range map[string][]*result.Item{
 		`[]`: nil,
 		`[{"repo":"sample/app","number":0,"kind":"","action":"stale","url":"\nclose=9\r"}]`: {odd},
 	} {
 		var out strings.Builder
-		err := (&Report{Items: items}).Outputs(&out)
+		err := Outputs(&out, &result.Report{Items: items})
 		if err != nil || !strings.HasSuffix(out.String(), "\nitems="+want+"\n") {
 			t.Errorf("got %q, %v; want items=%s", out.String(), err, want)
 		}
@@ -74,12 +78,14 @@ func TestAWorkflowLogGetsAnnotations(t *testing.T) {
 }
 
 func TestARefusedItemFailsOnce(t *testing.T) {
-	r := &Report{
-		Items:  []*Item{{Ref: Ref{Repo: "sample/app", Number: 1}, Status: Failed, Error: "no permission"}},
-		Errors: []Problem{{Target: "sample/app", Message: "no permission"}},
+	r := &result.Report{
+		Items: []*result.Item{
+			{Ref: result.Ref{Repo: "sample/app", Number: 1}, Status: result.Failed, Error: "no permission"},
+		},
+		Errors: []result.Problem{{Target: "sample/app", Message: "no permission"}},
 	}
 	var out strings.Builder
-	if err := r.Outputs(&out); err != nil || !strings.Contains(out.String(), "failed=1\n") {
+	if err := Outputs(&out, r); err != nil || !strings.Contains(out.String(), "failed=1\n") {
 		t.Errorf("got %q, %v", out.String(), err)
 	}
 }

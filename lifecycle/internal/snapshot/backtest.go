@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/report"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/target"
 )
@@ -33,8 +33,8 @@ type Backtest struct {
 var curveDays = []int{14, 30, 60, 90, 180, 365, 730}
 
 // Run returns the report, and the error that cut it short, if one did.
-func (b Backtest) Run(ctx context.Context, source sweep.Source) (*report.Backtest, error) {
-	r := &report.Backtest{Version: report.Version, Targets: b.Scope.Names()}
+func (b Backtest) Run(ctx context.Context, source sweep.Source) (*result.Backtest, error) {
+	r := &result.Backtest{Version: result.Version, Targets: b.Scope.Names()}
 	var (
 		trials   []*trial
 		policies []*sweep.Policies
@@ -69,7 +69,7 @@ func (b Backtest) Run(ctx context.Context, source sweep.Source) (*report.Backtes
 	}
 	problems, stopped := gathering.Run(ctx)
 	if stopped != nil {
-		problems = append(problems, report.Problem{Message: stopped.Error()})
+		problems = append(problems, result.Problem{Message: stopped.Error()})
 	}
 	r.At = cmp.Or(r.At, b.Now().UTC().Truncate(time.Second))
 	r.Errors, r.Complete, r.API, r.Caveats = problems, len(problems) == 0, source.Usage(), caveats(facts)
@@ -103,14 +103,14 @@ type trial struct {
 
 	mu      sync.Mutex
 	reruns  map[*lifecycle.Policy][]*rerun // for the policy itself, and then for each of the waits
-	outcome report.Outcome
+	outcome result.Outcome
 }
 
 func newTrial(c Candidate) *trial {
 	own := c.Policy.Default.Stale.After
 	t := &trial{
 		policies: sweep.NewPolicies(c.Policy), ownWait: own, reruns: map[*lifecycle.Policy][]*rerun{},
-		outcome: report.Outcome{Policy: c.Name, Waits: report.WaitsOf(c.Policy)},
+		outcome: result.Outcome{Policy: c.Name, Waits: result.WaitsOf(c.Policy)},
 	}
 	if own == lifecycle.Never {
 		return t
@@ -122,7 +122,7 @@ func newTrial(c Candidate) *trial {
 	slices.Sort(waits)
 	t.waits = slices.Compact(waits)
 	for _, wait := range t.waits {
-		point := report.CurvePoint{StaleDays: float64(wait) / float64(day), Current: wait == own}
+		point := result.CurvePoint{StaleDays: float64(wait) / float64(day), Current: wait == own}
 		t.outcome.Curve = append(t.outcome.Curve, point)
 	}
 	return t
@@ -143,13 +143,13 @@ func (t *trial) rerunsFor(repo string) []*rerun {
 
 func (t *trial) replay(past *realPast, now time.Time) {
 	opened, reruns := asOpened(*past.item), t.rerunsFor(past.item.Repo)
-	closing := func(r *rerun) *report.Closing {
+	closing := func(r *rerun) *result.Closing {
 		if at, closes := r.closes(opened, past.history, now); closes {
 			return new(past.judge(at, now))
 		}
 		return nil
 	}
-	own, others := closing(reruns[0]), make([]*report.Closing, len(t.waits))
+	own, others := closing(reruns[0]), make([]*result.Closing, len(t.waits))
 	for i, r := range reruns[1:] {
 		others[i] = closing(r)
 	}
@@ -171,10 +171,10 @@ func (t *trial) replay(past *realPast, now time.Time) {
 	}
 }
 
-func (t *trial) result() report.Outcome {
+func (t *trial) result() result.Outcome {
 	// Merged ones come first, and then the other regretted ones.
-	place := func(c report.Closing) int { return slices.Index([]bool{!c.MergedAt.IsZero(), c.Regretted, true}, true) }
-	slices.SortFunc(t.outcome.Closes, func(a, b report.Closing) int {
+	place := func(c result.Closing) int { return slices.Index([]bool{!c.MergedAt.IsZero(), c.Regretted, true}, true) }
+	slices.SortFunc(t.outcome.Closes, func(a, b result.Closing) int {
 		return cmp.Or(place(a)-place(b), cmp.Compare(a.Repo, b.Repo), a.Number-b.Number)
 	})
 	return t.outcome

@@ -12,7 +12,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/report"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 )
 
@@ -46,7 +46,7 @@ func lived(number int, events ...lifecycle.Event) *lifecycle.Item {
 	return item
 }
 
-func backtest(t fataler, items []*lifecycle.Item, days int, policies ...string) *report.Backtest {
+func backtest(t fataler, items []*lifecycle.Item, days int, policies ...string) *result.Backtest {
 	b := Backtest{Now: func() time.Time { return dayZero.AddDate(0, 0, days) }, Progress: sweep.Silent{}}
 	for _, text := range policies {
 		b.Candidates = append(b.Candidates, Candidate{text, parsePolicy(t, text)})
@@ -87,16 +87,16 @@ func TestBacktest(t *testing.T) {
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
 	}
-	if r.Items != 9 || r.Tally != (report.Tally{Closed: 7, Regretted: 2, Merged: 1}) ||
-		r.Compared[0].Tally != (report.Tally{Closed: 6, Regretted: 2, Merged: 1}) {
+	if r.Items != 9 || r.Tally != (result.Tally{Closed: 7, Regretted: 2, Merged: 1}) ||
+		r.Compared[0].Tally != (result.Tally{Closed: 6, Regretted: 2, Merged: 1}) {
 		t.Errorf("got %d items, %+v and %+v", r.Items, r.Tally, r.Compared[0].Tally)
 	}
 	if other := r.Compared[0]; len(other.Curve) != len(curveDays)+1 || other.Waits[0].Stale != "200d" ||
-		other.Curve[5] != (report.CurvePoint{StaleDays: 200, Current: true, Tallies: other.Tallies}) {
+		other.Curve[5] != (result.CurvePoint{StaleDays: 200, Current: true, Tallies: other.Tallies}) {
 		t.Errorf("the second policy got %+v and the curve %+v", other.Waits, other.Curve)
 	}
 	if len(r.Curve) != len(curveDays) || r.Curve[0].Closed != 9 || r.Curve[6].Closed != 0 ||
-		r.Curve[3] != (report.CurvePoint{StaleDays: 90, Current: true, Tallies: r.Tallies}) {
+		r.Curve[3] != (result.CurvePoint{StaleDays: 90, Current: true, Tallies: r.Tallies}) {
 		t.Errorf("got the curve %+v", r.Curve)
 	}
 	last := r.Caveats[len(r.Caveats)-1]

@@ -7,23 +7,23 @@ import (
 	"time"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/report"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 )
 
 // A Demo is some months of a sample repository, swept each day.
 type Demo struct {
-	Followed []report.Ref // the items that the story follows
+	Followed []result.Ref // the items that the story follows
 	Events   []DemoEvent
 	Notice   string         // the first that was posted
-	Plan     *report.Report // for the day after the story
+	Plan     *result.Report // for the day after the story
 }
 
 // A DemoEvent is a remark on a followed item, or a step that the reaper took on one.
 type DemoEvent struct {
 	Day    int
 	Remark *Remark
-	Step   *report.Item
+	Step   *result.Item
 }
 
 // A noticeKeeper is the demo's tracker, which also keeps the first notice.
@@ -50,7 +50,7 @@ func PlayDemo(ctx context.Context, policy *lifecycle.Policy, end time.Time) (*De
 	demo := &Demo{}
 	for i, followed := range followedItems {
 		item := sampleItem(i+1, followed.kind, followed.title, now)
-		tracker.Items, demo.Followed = append(tracker.Items, item), append(demo.Followed, report.RefTo(item))
+		tracker.Items, demo.Followed = append(tracker.Items, item), append(demo.Followed, result.RefTo(item))
 	}
 	for today := 0; today < SampleDays; today, now = today+1, now.Add(day) {
 		if today > 0 && (today%5 == 0 || today%7 == 0) {
@@ -70,7 +70,7 @@ func PlayDemo(ctx context.Context, policy *lifecycle.Policy, end time.Time) (*De
 			return nil, run.Stopped
 		}
 		for _, item := range run.Report.Items {
-			if item.Status == report.Done && item.Number <= len(followedItems) {
+			if item.Status == result.Done && item.Number <= len(followedItems) {
 				demo.Events = append(demo.Events, DemoEvent{Day: today, Step: item})
 			}
 		}

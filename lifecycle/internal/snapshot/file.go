@@ -15,7 +15,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/report"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 )
 
@@ -125,7 +125,7 @@ func (f *File) refusal(err error) error {
 }
 
 // readRest hands over items from several goroutines, since decoding them is most of the work.
-func (f *File) readRest(ctx context.Context, found func(lifecycle.Item)) (problems []report.Problem, err error) {
+func (f *File) readRest(ctx context.Context, found func(lifecycle.Item)) (problems []result.Problem, err error) {
 	decoding, intact := errgroup.WithContext(ctx)
 	decoding.SetLimit(runtime.GOMAXPROCS(0))
 	for err == nil && intact.Err() == nil && f.decoder.More() {
@@ -182,7 +182,7 @@ func decodeItem(text []byte) (lifecycle.Item, error) {
 		return lifecycle.Item{}, err
 	}
 	item := stored.item()
-	item.ID = report.RefTo(&item).Name()
+	item.ID = result.RefTo(&item).Name()
 	if item.Repo == "" || item.Number < 1 || item.CreatedAt.IsZero() ||
 		item.Kind != lifecycle.Issue && item.Kind != lifecycle.PullRequest ||
 		!slices.IsSortedFunc(item.Events, func(a, b lifecycle.Event) int { return a.At.Compare(b.At) }) {
@@ -200,4 +200,4 @@ func (*File) Read(_ context.Context, keys []sweep.Key, found func(sweep.Key, lif
 }
 
 // Usage is nothing.
-func (*File) Usage() report.Usage { return report.Usage{} }
+func (*File) Usage() result.Usage { return result.Usage{} }

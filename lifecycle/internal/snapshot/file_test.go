@@ -15,7 +15,7 @@ import (
 
 	"github.com/lifecycle-reaper/reaper/lifecycle"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policyfile"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/report"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/target"
 )
@@ -38,7 +38,7 @@ func parsePolicy(t fataler, text string) *lifecycle.Policy {
 	return policy
 }
 
-func plan(t *testing.T, snapshot, policy string, targets ...target.Target) (*report.Report, error) {
+func plan(t *testing.T, snapshot, policy string, targets ...target.Target) (*result.Report, error) {
 	file, err := Open("app.json", strings.NewReader(snapshot))
 	if err != nil {
 		return nil, err
@@ -140,7 +140,7 @@ func TestWhatASnapshotLacksIsAnError(t *testing.T) {
 		`"errors":[]`, `"errors":[{"target":"sample/shut","message":"forbidden"}]`, 1)
 	r, err := plan(t, partial, "", target.Target{Owner: "sample", Name: "empty"},
 		target.Target{Owner: "other", Name: "*"}, target.Target{Owner: "sample", Name: "app", Number: 9})
-	want := []report.Problem{
+	want := []result.Problem{
 		{Target: "other", Message: "the snapshot does not hold it"},
 		{Target: "sample/app#9", Message: "the snapshot does not hold it"},
 		{Target: "sample/shut", Message: "missing from the snapshot: forbidden"},

@@ -10,7 +10,7 @@ import (
 
 	"github.com/lifecycle-reaper/reaper/lifecycle"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/glob"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/report"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/target"
 )
@@ -99,7 +99,7 @@ func (f *File) survey(l *listing) sweep.Survey {
 	return survey
 }
 
-type itemReader = func(context.Context, func(lifecycle.Item)) ([]report.Problem, error)
+type itemReader = func(context.Context, func(lifecycle.Item)) ([]result.Problem, error)
 
 // readAhead learns the repositories of a snapshot that is too old to list them. It has to keep all its items.
 func (f *File) readAhead(ctx context.Context) itemReader {
@@ -113,7 +113,7 @@ func (f *File) readAhead(ctx context.Context) itemReader {
 		}
 		byRepo[item.Repo] = append(byRepo[item.Repo], item)
 	})
-	return func(_ context.Context, found func(lifecycle.Item)) ([]report.Problem, error) {
+	return func(_ context.Context, found func(lifecycle.Item)) ([]result.Problem, error) {
 		for _, repo := range f.repos {
 			for _, item := range byRepo[repo.Name] {
 				found(item)

@@ -13,7 +13,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/report"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 )
 
@@ -45,7 +45,7 @@ func (r refusing) List(ctx context.Context, q sweep.Query, sink sweep.Sink) erro
 	return r.Memory.List(ctx, q, sink)
 }
 
-func takeText(t *testing.T, taking Taking, source sweep.Source) (string, []report.Problem) {
+func takeText(t *testing.T, taking Taking, source sweep.Source) (string, []result.Problem) {
 	var text strings.Builder
 	taking.Now, taking.Progress = func() time.Time { return takenAt }, sweep.Silent{}
 	problems, err := taking.Write(t.Context(), &text, source)

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/report"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 )
 
@@ -78,7 +78,7 @@ func (m *Memory) Write(_ context.Context, read lifecycle.Item, writes []lifecycl
 }
 
 // Usage is nothing.
-func (*Memory) Usage() report.Usage { return report.Usage{} }
+func (*Memory) Usage() result.Usage { return result.Usage{} }
 
 func (m *Memory) find(id string) (*lifecycle.Item, error) {
 	i := slices.IndexFunc(m.Items, func(item *lifecycle.Item) bool { return item.ID == id })

@@ -8,7 +8,7 @@ import (
 
 	"github.com/lifecycle-reaper/reaper/lifecycle"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/glob"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/report"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 )
 
 const (
@@ -90,8 +90,8 @@ func showsMaintainer(e lifecycle.Event, item *lifecycle.Item) bool {
 }
 
 // judge says what followed the time at which a policy would have closed the item.
-func (p *realPast) judge(closedAt, now time.Time) report.Closing {
-	c := report.Closing{Ref: report.RefTo(p.item), ClosedAt: closedAt, Judged: now.Sub(closedAt) >= year}
+func (p *realPast) judge(closedAt, now time.Time) result.Closing {
+	c := result.Closing{Ref: result.RefTo(p.item), ClosedAt: closedAt, Judged: now.Sub(closedAt) >= year}
 	if i := slices.IndexFunc(p.returns, closedAt.Before); i >= 0 {
 		c.BackAt = p.returns[i]
 	}

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/report"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 )
 
@@ -55,10 +55,10 @@ func TestOnlyOldClosesAreJudged(t *testing.T) {
 		lived(4, says(101, reporter), says(300, reporter)),
 		lived(5, on(400, maintainer, lifecycle.Merged, "")),
 	}, 615, "")
-	want := report.Tallies{
-		Tally:        report.Tally{Closed: 5, Regretted: 4, Merged: 1, Judged: 4, RegrettedInYear: 2},
-		Issues:       report.Tally{Closed: 1, Regretted: 1, Judged: 1, RegrettedInYear: 1},
-		PullRequests: report.Tally{Closed: 4, Regretted: 3, Merged: 1, Judged: 3, RegrettedInYear: 1},
+	want := result.Tallies{
+		Tally:        result.Tally{Closed: 5, Regretted: 4, Merged: 1, Judged: 4, RegrettedInYear: 2},
+		Issues:       result.Tally{Closed: 1, Regretted: 1, Judged: 1, RegrettedInYear: 1},
+		PullRequests: result.Tally{Closed: 4, Regretted: 3, Merged: 1, Judged: 3, RegrettedInYear: 1},
 	}
 	if r.Tallies != want {
 		t.Errorf("got %+v, want %+v", r.Tallies, want)

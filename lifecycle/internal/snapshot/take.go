@@ -11,7 +11,8 @@ import (
 	"time"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/report"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/inert"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/target"
 )
@@ -28,7 +29,7 @@ type Taking struct {
 // Write streams every item in scope to w, with its whole history and all that
 // any policy could ask of it. What could not be read is returned, and recorded
 // in the file. If the source ends the reading, the file is left cut off.
-func (t Taking) Write(ctx context.Context, w io.Writer, source sweep.Source) ([]report.Problem, error) {
+func (t Taking) Write(ctx context.Context, w io.Writer, source sweep.Source) ([]result.Problem, error) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	out := &stream{w: bufio.NewWriter(w), fail: cancel}
@@ -68,11 +69,11 @@ func (t Taking) Write(ctx context.Context, w io.Writer, source sweep.Source) ([]
 	}
 	problems, err := gathering.Run(ctx)
 	if err == nil {
-		out.write([]byte("\n],\"errors\":"), out.encode(append([]report.Problem{}, problems...)), []byte("}\n"))
+		out.write([]byte("\n],\"errors\":"), out.encode(append([]result.Problem{}, problems...)), []byte("}\n"))
 	}
 	for _, repo := range repos {
 		if repo.Error != "" { // Its own entry records it, since it matters only to a policy with a repo-file.
-			problems = append(problems, report.Problem{Target: repo.Name, Message: t.RepoFile + ": " + repo.Error})
+			problems = append(problems, result.Problem{Target: repo.Name, Message: t.RepoFile + ": " + repo.Error})
 		}
 	}
 	return problems, errors.Join(err, out.w.Flush())
@@ -90,7 +91,7 @@ func (s *stream) encode(value any) []byte {
 	if err != nil {
 		s.fail(err)
 	}
-	return report.AppendInert(make([]byte, 0, len(text)), text)
+	return inert.AppendJSON(make([]byte, 0, len(text)), text)
 }
 
 func (s *stream) entry(text []byte) {

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/report"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 )
 
 // mostInDoubt is how many steps in a row may fail for want of an answer before the run ends.
@@ -23,7 +23,7 @@ func (p *Plan) Apply(ctx context.Context, tracker Tracker) {
 	r := p.Report
 	forbidden := map[repoKind]error{}
 	slots, inDoubt := p.sweep.Policy.Limit, 0
-	p.sweep.Progress.Start("writing", r.Totals().Statuses[report.Planned])
+	p.sweep.Progress.Start("writing", r.Totals().Statuses[result.Planned])
 	for _, e := range p.entries {
 		if e.step == nil {
 			break
@@ -31,10 +31,10 @@ func (p *Plan) Apply(ctx context.Context, tracker Tracker) {
 		here := repoKind{e.Repo, e.Kind}
 		switch {
 		case p.Stopped != nil || slots == 0:
-			e.Status = report.Deferred
+			e.Status = result.Deferred
 			continue
 		case forbidden[here] != nil:
-			e.Status, e.Writes, e.Error = report.Failed, nil, "not tried: "+forbidden[here].Error()
+			e.Status, e.Writes, e.Error = result.Failed, nil, "not tried: "+forbidden[here].Error()
 			continue
 		}
 		a := attempt{plan: p, tracker: tracker, entry: e, todo: e.step.writes}
@@ -43,7 +43,7 @@ func (p *Plan) Apply(ctx context.Context, tracker Tracker) {
 		p.wrote = p.wrote || a.touched()
 		// A step that failed outright changed nothing. Were it to keep its slot,
 		// one broken repository could starve all the others, run after run.
-		if e.Status != report.Failed || a.touched() {
+		if e.Status != result.Failed || a.touched() {
 			slots--
 		}
 		inDoubt++
@@ -57,15 +57,15 @@ func (p *Plan) Apply(ctx context.Context, tracker Tracker) {
 			p.Stopped = Classed(ErrStop, fmt.Errorf("writes keep going unanswered: %w", err))
 		case errors.Is(err, ErrForbidden):
 			forbidden[here] = err
-			r.Errors = append(r.Errors, report.Problem{Target: e.Repo, Message: err.Error()})
-		case e.Status == report.Failed:
-			r.Errors = append(r.Errors, report.Problem{Target: e.Name(), Message: e.Error})
+			r.Errors = append(r.Errors, result.Problem{Target: e.Repo, Message: err.Error()})
+		case e.Status == result.Failed:
+			r.Errors = append(r.Errors, result.Problem{Target: e.Name(), Message: e.Error})
 		}
 		p.sweep.Progress.Advance()
 	}
 	r.Errors = slices.Compact(r.Errors)
 	r.DryRun, r.Finished, r.Forecast = false, p.sweep.Now().UTC(), nil
-	p.forecast(r.At, report.Done)
+	p.forecast(r.At, result.Done)
 	p.conclude(tracker)
 }
 
@@ -78,21 +78,21 @@ func (p *Plan) record(a *attempt, err error) {
 	e, made, kept := a.entry, a.made, "its branch is not deleted: "+a.branchKept
 	switch {
 	case strings.HasPrefix(a.branchKept, BranchUnchecked):
-		e.Status, e.Writes, e.Error = report.Failed, reported(made), kept
+		e.Status, e.Writes, e.Error = result.Failed, reported(made), kept
 	case err == nil && e.Cause == lifecycle.CauseUndo && e.Action == lifecycle.Reopen && p.sweep.Policy.Prow:
-		e.Status = report.Asked
+		e.Status = result.Asked
 	case a.branchKept != "":
-		e.Status, e.Writes = report.Done, reported(made)
+		e.Status, e.Writes = result.Done, reported(made)
 		e.Notes = append(e.Notes, kept)
 	case err == nil:
-		e.Status = report.Done
+		e.Status = result.Done
 	case errors.Is(err, errChanged), errors.Is(err, ErrSealed):
-		e.Status, e.Writes, e.Notes = report.Changed, reported(made), append(e.Notes, err.Error())
+		e.Status, e.Writes, e.Notes = result.Changed, reported(made), append(e.Notes, err.Error())
 		e.course = lifecycle.Course{} // no longer known
 	case Fatal(err) && !a.touched():
-		e.Status = report.Deferred
+		e.Status = result.Deferred
 	default:
-		e.Status, e.Writes, e.Error = report.Failed, reported(made), err.Error()
+		e.Status, e.Writes, e.Error = result.Failed, reported(made), err.Error()
 	}
 	p.sweep.Log.Info("step", "item", e.Name(), "action", e.Action, "status", e.Status)
 }

@@ -8,11 +8,11 @@ import (
 	"time"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/report"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 )
 
 // Explain reads the one item that the scope names, and shows how it is decided.
-func (s Sweep) Explain(ctx context.Context, source Source) (*report.Explanation, error) {
+func (s Sweep) Explain(ctx context.Context, source Source) (*result.Explanation, error) {
 	policies := NewPolicies(s.Policy)
 	var found *lifecycle.Item
 	var why []string
@@ -36,11 +36,11 @@ func (s Sweep) Explain(ctx context.Context, source Source) (*report.Explanation,
 	return explain(policies.For(found.Repo), *found, s.Now()), nil
 }
 
-func explain(policy *lifecycle.Policy, item lifecycle.Item, now time.Time) *report.Explanation {
+func explain(policy *lifecycle.Policy, item lifecycle.Item, now time.Time) *result.Explanation {
 	d := policy.Decide(item, now)
 	now = now.UTC().Truncate(time.Second)
-	e := &report.Explanation{
-		Version: report.Version, At: now, Ref: report.RefTo(&item), Rule: d.Rule, Stage: d.Stage,
+	e := &result.Explanation{
+		Version: result.Version, At: now, Ref: result.RefTo(&item), Rule: d.Rule, Stage: d.Stage,
 		LastActivity: d.LastActivity, Action: d.Action, Cause: d.Cause, Reason: d.Reason, Notes: d.Notes,
 		Layers: policy.Layers,
 		Steps:  append([]lifecycle.Due{}, d.Course.Steps(now)...),
@@ -51,7 +51,7 @@ func explain(policy *lifecycle.Policy, item lifecycle.Item, now time.Time) *repo
 		}
 	}
 	for _, m := range policy.Explain(item, now) {
-		entry := report.Entry{
+		entry := result.Entry{
 			At: m.Event.At, Event: m.Event.Type, Name: m.Event.Name, Counted: m.Counted,
 			Role: m.Role, Why: m.Why, Commands: m.Commands, Stage: m.Stage,
 		}

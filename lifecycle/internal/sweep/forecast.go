@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/report"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 )
 
 const (
@@ -16,8 +16,8 @@ const (
 // forecast plays a run a day from start on, with nobody acting, in the order
 // and under the limit of a real one. It fills in each entry's next step and
 // closing day, and counts the steps by week. Steps of the given status are the first run's.
-func (p *Plan) forecast(start time.Time, taken report.Status) []report.Week {
-	f := forecast{start: start, weeks: make([]report.Week, forecastWeeks), due: map[int][]*future{}}
+func (p *Plan) forecast(start time.Time, taken result.Status) []result.Week {
+	f := forecast{start: start, weeks: make([]result.Week, forecastWeeks), due: map[int][]*future{}}
 	for i := range f.weeks {
 		f.weeks[i].Start = start.Add(time.Duration(7*i) * day)
 	}
@@ -60,7 +60,7 @@ func (p *Plan) forecast(start time.Time, taken report.Status) []report.Week {
 
 type forecast struct {
 	start time.Time
-	weeks []report.Week
+	weeks []result.Week
 	due   map[int][]*future // by the first run that could take their next step
 }
 
@@ -82,7 +82,7 @@ func (f *forecast) schedule(item *future, run int) {
 }
 
 func (f *forecast) takeStep(item *future, step lifecycle.Due, run int) {
-	week := &report.Week{}
+	week := &result.Week{}
 	if run/7 < len(f.weeks) {
 		week = &f.weeks[run/7]
 	}

@@ -8,7 +8,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/report"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/target"
 )
 
@@ -49,15 +49,15 @@ func TestTheForecastIsWhatDailyRunsThenDo(t *testing.T) {
 }
 
 // runDaily returns the steps by week, each item's first step after today's, and when each was closed.
-func (w *world) runDaily() (weeks []report.Week, next map[int]lifecycle.Due, closed map[int]time.Time) {
+func (w *world) runDaily() (weeks []result.Week, next map[int]lifecycle.Due, closed map[int]time.Time) {
 	start := w.now
-	weeks, next, closed = make([]report.Week, 26), map[int]lifecycle.Due{}, map[int]time.Time{}
+	weeks, next, closed = make([]result.Week, 26), map[int]lifecycle.Due{}, map[int]time.Time{}
 	for i := range weeks {
 		weeks[i].Start = start.AddDate(0, 0, 7*i)
 	}
 	w.runUntilQuiet(day, func() {
 		for _, item := range w.run().Items {
-			if item.Status != report.Done {
+			if item.Status != result.Done {
 				continue
 			}
 			week := &weeks[w.now.Sub(start)/(7*day)]

@@ -9,7 +9,7 @@ import (
 	"sync"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/report"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 )
 
 // A Gathering reads items at two depths: all of them as listed, and whole
@@ -34,10 +34,10 @@ type Gathering struct {
 }
 
 // Run returns the failures that it went on from, and the one that ended it, if any.
-func (g *Gathering) Run(ctx context.Context) ([]report.Problem, error) {
+func (g *Gathering) Run(ctx context.Context) ([]result.Problem, error) {
 	var (
 		mu       sync.Mutex
-		problems []report.Problem
+		problems []result.Problem
 		seen     = map[string]bool{}
 		wanting  = map[Key]lifecycle.Item{} // without their histories
 	)
@@ -47,7 +47,7 @@ func (g *Gathering) Run(ctx context.Context) ([]report.Problem, error) {
 		do()
 	}
 	problem := func(target string, err error) {
-		locked(func() { problems = append(problems, report.Problem{Target: target, Message: err.Error()}) })
+		locked(func() { problems = append(problems, result.Problem{Target: target, Message: err.Error()}) })
 	}
 	fatal := g.Source.List(ctx, askFor(g.Query, g.Policies, g.EveryKind), Sink{
 		Begin: func(s Survey) {
@@ -86,7 +86,7 @@ func (g *Gathering) Run(ctx context.Context) ([]report.Problem, error) {
 			if err == nil {
 				g.Take(&item)
 			} else {
-				problem(report.RefTo(&listed).Name(), fmt.Errorf("its history cannot be read: %w", err))
+				problem(result.RefTo(&listed).Name(), fmt.Errorf("its history cannot be read: %w", err))
 				g.miss(listed, err)
 			}
 			g.Progress.Advance()
@@ -98,7 +98,7 @@ func (g *Gathering) Run(ctx context.Context) ([]report.Problem, error) {
 	for _, p := range g.Policies {
 		problems = append(problems, p.problems...)
 	}
-	slices.SortStableFunc(problems, func(a, b report.Problem) int { return cmp.Compare(a.Target, b.Target) })
+	slices.SortStableFunc(problems, func(a, b result.Problem) int { return cmp.Compare(a.Target, b.Target) })
 	return slices.Compact(problems), fatal
 }
 

@@ -16,7 +16,7 @@ import (
 	"github.com/lifecycle-reaper/reaper/lifecycle"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/github"
 	gh "github.com/lifecycle-reaper/reaper/lifecycle/internal/githubtest"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/report"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/target"
 )
@@ -80,7 +80,7 @@ func (h farHub) refuse(repo *gh.Repo, shapes []string, reached tally) {
 	})
 }
 
-func (h farHub) run(t *rapid.T, policy *lifecycle.Policy) *report.Report {
+func (h farHub) run(t *rapid.T, policy *lifecycle.Policy) *result.Report {
 	client, err := github.New(github.Options{
 		URL: "https://api.github.example/graphql", Transport: h, Token: gh.Token, MaxWait: time.Hour,
 	})
@@ -138,13 +138,13 @@ func TestP1AndP8HoldThroughTheClientWithAWrongClockAndRefusedWrites(t *testing.T
 }
 
 // checkReport fails unless the report lists exactly the writes that were made.
-func checkReport(t *rapid.T, r *report.Report, before, after outcome, reached tally) {
-	var claimed []report.Write
+func checkReport(t *rapid.T, r *result.Report, before, after outcome, reached tally) {
+	var claimed []result.Write
 	for _, item := range r.Items {
-		claimed = append(claimed, either(item.Status == report.Deferred, nil, item.Writes)...)
+		claimed = append(claimed, either(item.Status == result.Deferred, nil, item.Writes)...)
 	}
 	for op := range after {
-		listed := slices.ContainsFunc(claimed, func(w report.Write) bool { return w.Op == op })
+		listed := slices.ContainsFunc(claimed, func(w result.Write) bool { return w.Op == op })
 		reached[string(op)] += either(listed, 1, 0)
 		if listed != (after[op] > before[op]) || after[op] > before[op]+1 {
 			t.Fatalf("%s: the report lists %v, and GitHub went from %v to %v", op, claimed, before, after)

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/report"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 )
 
 var (
@@ -78,7 +78,7 @@ func (unwarned) Reread(context.Context, Key, int) (lifecycle.Item, error) {
 	return lifecycle.Item{ID: "1"}, nil
 }
 
-func (unwarned) Usage() report.Usage { return report.Usage{} }
+func (unwarned) Usage() result.Usage { return result.Usage{} }
 
 func TestTheGuardFailsACloseThatFaultyRulesAskFor(t *testing.T) {
 	faulty := func(*lifecycle.Policy, lifecycle.Item, time.Time) lifecycle.Decision {
@@ -89,7 +89,7 @@ func TestTheGuardFailsACloseThatFaultyRulesAskFor(t *testing.T) {
 	plan := s.plan(t.Context(), unwarned{}, task{decide: faulty, reports: s.isReported})
 	plan.Apply(t.Context(), unwarned{})
 	item := plan.Report.Items[0]
-	if item.Status != report.Failed || !strings.Contains(item.Error, "guard") || plan.Report.Complete {
+	if item.Status != result.Failed || !strings.Contains(item.Error, "guard") || plan.Report.Complete {
 		t.Errorf("got %+v", item)
 	}
 }

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/report"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 )
 
 // urgency puts rescues first, since their wait costs a person; then what was promised soonest.
@@ -35,7 +35,7 @@ func isRescue(action lifecycle.Action) bool { return urgency(action) == 0 }
 type turn struct {
 	action lifecycle.Action
 	idle   time.Time
-	ref    *report.Ref
+	ref    *result.Ref
 }
 
 func (a turn) compare(b turn) int {
@@ -57,13 +57,13 @@ func (p *Plan) order() {
 	if limit != lifecycle.Unlimited {
 		p.Report.Limit = &limit
 	}
-	p.Report.Items = make([]*report.Item, len(p.entries))
+	p.Report.Items = make([]*result.Item, len(p.entries))
 	for i, e := range p.entries {
 		p.Report.Items[i] = &e.Item
 		if e.step != nil && i < limit {
-			e.Status = report.Planned
+			e.Status = result.Planned
 		} else if e.step != nil {
-			e.Status = report.Deferred
+			e.Status = result.Deferred
 		}
 	}
 }

@@ -13,7 +13,7 @@ import (
 
 	"github.com/lifecycle-reaper/reaper/lifecycle"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policyfile"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/report"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/spelling"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/target"
 )
@@ -35,7 +35,7 @@ type Sweep struct {
 
 // A Plan is a dry run's report, and all that a real run needs besides.
 type Plan struct {
-	Report *report.Report
+	Report *result.Report
 	// Stopped is the error that cut the work short, if one did. The report names it too.
 	Stopped error
 
@@ -48,7 +48,7 @@ type Plan struct {
 
 // A task is what a plan is for: a sweep, or an undo.
 type task struct {
-	command   report.Command
+	command   result.Command
 	query     Query
 	everyKind bool
 	begin     func(now time.Time) // nil if the task need not know when the source has answered
@@ -57,7 +57,7 @@ type task struct {
 }
 
 type entry struct {
-	report.Item
+	result.Item
 	course lifecycle.Course
 	step   *step // nil when there is nothing to do
 }
@@ -69,14 +69,14 @@ type step struct {
 
 // Plan decides on every item, and writes nothing: a Source cannot.
 func (s Sweep) Plan(ctx context.Context, source Source) *Plan {
-	t := task{command: report.Sweep, query: s.query(), decide: (*lifecycle.Policy).Decide, reports: s.isReported}
+	t := task{command: result.Sweep, query: s.query(), decide: (*lifecycle.Policy).Decide, reports: s.isReported}
 	t.everyKind = s.Recent == 0 && !s.SkipIgnoredKinds // a full report says why for every item
 	if s.Recent != 0 {
 		t.decide, t.query.Quick = decideAnswer, true
 		t.query.UpdatedSince = func(now time.Time) time.Time { return now.Add(-s.Recent) }
 	}
 	p := s.plan(ctx, source, t)
-	p.Report.Waits, p.Report.Forecast = report.WaitsOf(s.Policy), p.forecast(p.Report.At, report.Planned)
+	p.Report.Waits, p.Report.Forecast = result.WaitsOf(s.Policy), p.forecast(p.Report.At, result.Planned)
 	if s.Recent != 0 {
 		p.Report.Forecast = nil // weeks would mislead, with most items left out
 	}
@@ -98,7 +98,7 @@ func (s Sweep) query() Query {
 // plan needs no access to a kind of item that a policy ignores altogether: if that is refused, it does without.
 func (s Sweep) plan(ctx context.Context, source Source, t task) *Plan {
 	p := s.planOnce(ctx, source, t)
-	refused := func(e report.Problem) bool {
+	refused := func(e result.Problem) bool {
 		return strings.Contains(e.Message, MayNotRead) && !slices.Contains(p.policies.problems, e)
 	}
 	if t.everyKind && slices.ContainsFunc(p.Report.Errors, refused) && p.policies.ignoreAKind() {
@@ -111,9 +111,9 @@ func (s Sweep) plan(ctx context.Context, source Source, t task) *Plan {
 func (s Sweep) planOnce(ctx context.Context, source Source, t task) *Plan {
 	s.Progress, s.Log = cmp.Or[Progress](s.Progress, Silent{}), cmp.Or(s.Log, slog.New(slog.DiscardHandler))
 	now := s.Now()
-	r := &report.Report{Version: report.Version, Command: t.command, DryRun: true, Mode: report.Direct}
+	r := &result.Report{Version: result.Version, Command: t.command, DryRun: true, Mode: result.Direct}
 	if s.Policy.Prow {
-		r.Mode = report.Prow
+		r.Mode = result.Prow
 	}
 	p := &Plan{Report: r, sweep: s, policies: NewPolicies(s.Policy), task: t}
 	var mu sync.Mutex
@@ -144,9 +144,9 @@ func (s Sweep) planOnce(ctx context.Context, source Source, t task) *Plan {
 		},
 		Miss: func(item lifecycle.Item, err error) {
 			shown := p.policies.For(item.Repo).Decide(item, now)
-			add(&entry{Item: report.Item{
-				Ref: report.RefTo(&item), Rule: shown.Rule, Stage: shown.Stage, Action: lifecycle.None,
-				Status: report.Failed, Cause: report.CauseUnread,
+			add(&entry{Item: result.Item{
+				Ref: result.RefTo(&item), Rule: shown.Rule, Stage: shown.Stage, Action: lifecycle.None,
+				Status: result.Failed, Cause: result.CauseUnread,
 				Reason: "nothing is decided without its whole history", Error: fmt.Sprint(err),
 			}})
 		},
@@ -158,7 +158,7 @@ func (s Sweep) planOnce(ctx context.Context, source Source, t task) *Plan {
 	}
 	r.Errors, p.Stopped = gathering.Run(ctx)
 	r.At, r.Warnings = now.UTC().Truncate(time.Second), append(r.Warnings, gathering.Warnings...)
-	if t.query.UpdatedSince == nil && t.command == report.Sweep { // with few items, few names are seen
+	if t.query.UpdatedSince == nil && t.command == result.Sweep { // with few items, few names are seen
 		r.Warnings = append(r.Warnings, p.policies.unmatchedEntries(s.Scope)...)
 		r.Warnings = append(r.Warnings, spelling.LabelWarnings(s.Policy, slices.Collect(maps.Keys(labels)))...)
 	}
@@ -174,10 +174,10 @@ func (s Sweep) isReported(item *lifecycle.Item, d *lifecycle.Decision) bool {
 }
 
 func newEntry(item *lifecycle.Item, d *lifecycle.Decision) *entry {
-	e := &entry{course: d.Course, Item: report.Item{
-		Ref: report.RefTo(item), Rule: d.Rule, Stage: d.Stage, LastActivity: d.LastActivity,
+	e := &entry{course: d.Course, Item: result.Item{
+		Ref: result.RefTo(item), Rule: d.Rule, Stage: d.Stage, LastActivity: d.LastActivity,
 		Author: item.Author.String(), Labels: item.Labels, Assignees: item.Assignees,
-		Action: d.Action, Status: report.NoStatus, Cause: d.Cause, Reason: d.Reason, Notes: d.Notes,
+		Action: d.Action, Status: result.NoStatus, Cause: d.Cause, Reason: d.Reason, Notes: d.Notes,
 	}}
 	if d.Action != lifecycle.None {
 		e.step, e.Writes = &step{KeyOf(item), d.Writes}, reported(d.Writes)
@@ -185,18 +185,18 @@ func newEntry(item *lifecycle.Item, d *lifecycle.Decision) *entry {
 	return e
 }
 
-func reported(writes []lifecycle.Write) []report.Write {
-	var listed []report.Write
+func reported(writes []lifecycle.Write) []result.Write {
+	var listed []result.Write
 	for _, w := range writes {
-		listed = append(listed, report.Write{Op: w.Op, Labels: w.Labels, Assignees: w.Assignees})
+		listed = append(listed, result.Write{Op: w.Op, Labels: w.Labels, Assignees: w.Assignees})
 	}
 	return listed
 }
 
 func (p *Plan) conclude(source Source) {
 	r := p.Report
-	if p.Stopped != nil && !slices.ContainsFunc(r.Errors, func(e report.Problem) bool { return e.Target == "" }) {
-		r.Errors = append(r.Errors, report.Problem{Message: p.Stopped.Error()})
+	if p.Stopped != nil && !slices.ContainsFunc(r.Errors, func(e result.Problem) bool { return e.Target == "" }) {
+		r.Errors = append(r.Errors, result.Problem{Message: p.Stopped.Error()})
 	}
 	r.Complete, r.API = len(r.Errors) == 0, source.Usage()
 }

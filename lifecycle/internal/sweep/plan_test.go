@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/report"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 )
 
@@ -37,7 +37,7 @@ func (carelessSource) Read(_ context.Context, keys []sweep.Key, found func(sweep
 	return nil
 }
 
-func (carelessSource) Usage() report.Usage { return report.Usage{} }
+func (carelessSource) Usage() result.Usage { return result.Usage{} }
 
 func TestWhatIsPlannedForItemsThatAreIdleFor100Days(t *testing.T) {
 	now := time.Date(2030, 6, 1, 0, 0, 0, 0, time.UTC)

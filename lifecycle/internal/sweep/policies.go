@@ -11,7 +11,7 @@ import (
 	"github.com/lifecycle-reaper/reaper/lifecycle"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/glob"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policyfile"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/report"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/spelling"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/target"
 )
@@ -23,7 +23,7 @@ type Policies struct {
 
 	mu       sync.Mutex
 	byRepo   map[string]*lifecycle.Policy
-	problems []report.Problem
+	problems []result.Problem
 }
 
 // NewPolicies returns the policies that come of one and its layers. A [Gathering] completes them.
@@ -73,7 +73,7 @@ func (p *Policies) resolve(repo string, file RepoFile) (policy *lifecycle.Policy
 	}
 	if err != nil {
 		policy = &lifecycle.Policy{Default: p.top.Default, Ignore: []lifecycle.Selector{{}}}
-		p.problems = append(p.problems, report.Problem{Target: repo, Message: err.Error() + "; it is left alone"})
+		p.problems = append(p.problems, result.Problem{Target: repo, Message: err.Error() + "; it is left alone"})
 	}
 	if policy != &p.top {
 		policy.Self, policy.Prow, policy.Reapers = p.top.Self, p.top.Prow, p.top.Reapers // an undo changes these

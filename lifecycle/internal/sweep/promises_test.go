@@ -8,7 +8,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/report"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 )
 
 func closesForInactivity(s *subject, write lifecycle.Write) bool {
@@ -145,7 +145,7 @@ func TestP5ABrokenRunEndsAsAnUnbrokenOneWould(t *testing.T) {
 				if !f.passes() {
 					r = broken.run()
 				}
-				if broken.state() != want || !r.Complete || r.Totals().Statuses[report.Changed] > 0 {
+				if broken.state() != want || !r.Complete || r.Totals().Statuses[result.Changed] > 0 {
 					t.Fatalf("after %+v at %v:\n%swant:\n%s%+v", f, write, broken.state(), want, r.Totals())
 				}
 			}
@@ -162,7 +162,7 @@ func TestP6APlanListsExactlyWhatARunDoes(t *testing.T) {
 			var planned []string
 			for _, item := range w.plan().Report.Items {
 				reached[string(item.Status)]++
-				if item.Status == report.Planned {
+				if item.Status == result.Planned {
 					planned = append(planned, listed(item)...)
 				}
 			}
@@ -178,7 +178,7 @@ func TestP6APlanListsExactlyWhatARunDoes(t *testing.T) {
 }
 
 // listed returns an item's writes in a report.
-func listed(item *report.Item) (writes []string) {
+func listed(item *result.Item) (writes []string) {
 	for _, w := range item.Writes {
 		write := lifecycle.Write{Op: w.Op, Labels: w.Labels, Assignees: w.Assignees}
 		writes = append(writes, written{item.Number, write}.String())

@@ -8,7 +8,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/report"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 )
 
 func TestRecentSweepsNeverHastenACloseOrDoubleAComment(t *testing.T) {
@@ -28,7 +28,7 @@ func TestRecentSweepsNeverHastenACloseOrDoubleAComment(t *testing.T) {
 				t.Fatalf("a recent sweep gives #%d %+v, for idleness", s.Number, write)
 			}
 		}
-		answer := func() *report.Report {
+		answer := func() *result.Report {
 			s := w.sweep()
 			s.Recent, answering = pick(t, "recent", time.Hour, 7*day, 100*day), true
 			defer func() { answering = false }()

@@ -8,7 +8,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/report"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 )
 
 // These properties are about runs during which people act and writes fail.
@@ -53,13 +53,13 @@ func TestP8AReportHoldsOnlyWritesThatWereMadeAndNoneIsSkipped(t *testing.T) {
 			for _, item := range plan.Report.Items {
 				planned[item.Number] = listed(item)
 			}
-			r := w.roughly(t, func() *report.Report { return w.apply(plan) })
+			r := w.roughly(t, func() *result.Report { return w.apply(plan) })
 			for _, item := range r.Items {
 				reached[string(item.Status)]++
 				made := w.made(func(write written) bool { return write.number == item.Number })
-				claimed := either(item.Status == report.Deferred, nil, listed(item))
+				claimed := either(item.Status == result.Deferred, nil, listed(item))
 				// An unanswered write goes unreported only if no read follows, or someone has changed the item by then.
-				hides := len(claimed) < len(made) && plan.Stopped == nil && item.Status != report.Changed
+				hides := len(claimed) < len(made) && plan.Stopped == nil && item.Status != result.Changed
 				if !startsWith(planned[item.Number], made) || !startsWith(made, claimed) || hides {
 					t.Fatalf("planned %v, made %v, and reported %v as %s",
 						planned[item.Number], made, claimed, item.Status)

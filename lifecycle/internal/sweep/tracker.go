@@ -11,7 +11,7 @@ import (
 
 	"github.com/lifecycle-reaper/reaper/lifecycle"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policyfile"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/report"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/target"
 )
 
@@ -23,7 +23,7 @@ type Source interface {
 	List(ctx context.Context, query Query, sink Sink) error
 	// Read hands over the whole history of each item, or why there is none.
 	Read(ctx context.Context, keys []Key, found func(Key, lifecycle.Item, error)) error
-	Usage() report.Usage
+	Usage() result.Usage
 }
 
 // A Tracker is a Source that can be written to.

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/report"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 )
 
 // PlanUndoSince plans to take back every step of a time, which it works out from the source's clock.
@@ -30,19 +30,19 @@ func (s Sweep) PlanUndoSince(ctx context.Context, source Source, since, until fu
 func (s Sweep) planUndo(ctx context.Context, source Source, t task) *Plan {
 	policy := *s.Policy
 	policy.Limit = lifecycle.Unlimited
-	s.Policy, t.command, t.query.Facts = &policy, report.Undo, lifecycle.FactAssignees
+	s.Policy, t.command, t.query.Facts = &policy, result.Undo, lifecycle.FactAssignees
 	p := s.plan(ctx, source, t)
 	r := p.Report
 	for _, t := range s.Scope.Targets {
-		excluded := report.Problem{Target: t.Repo(), Message: "the policy excludes it; undo with the run's own policy"}
+		excluded := result.Problem{Target: t.Repo(), Message: "the policy excludes it; undo with the run's own policy"}
 		if s.Scope.Excludes(t.Repo()) && !slices.Contains(r.Errors, excluded) {
 			r.Errors = append(r.Errors, excluded)
 		}
 	}
 	for _, e := range p.entries {
 		if e.Cause == lifecycle.CauseNotUndone {
-			e.Status, e.Error = report.Failed, e.Reason
-			r.Errors = append(r.Errors, report.Problem{Target: e.Name(), Message: e.Reason})
+			e.Status, e.Error = result.Failed, e.Reason
+			r.Errors = append(r.Errors, result.Problem{Target: e.Name(), Message: e.Reason})
 		}
 	}
 	if slices.ContainsFunc(p.entries, func(e *entry) bool { return e.step != nil }) {

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/report"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/target"
 )
 
@@ -26,7 +26,7 @@ const (
 type Undoing struct {
 	steps    map[int][]*reportedStep // by the item's number, which survives the renaming of its repository
 	accounts []string
-	mode     report.Mode
+	mode     result.Mode
 }
 
 type reportedStep struct {
@@ -36,7 +36,7 @@ type reportedStep struct {
 }
 
 // NewUndoing picks out what the runs did that can be taken back. It refuses reports of which none is a real run's.
-func NewUndoing(runs ...*report.Report) (*Undoing, error) {
+func NewUndoing(runs ...*result.Report) (*Undoing, error) {
 	u := &Undoing{steps: map[int][]*reportedStep{}}
 	refusal := errors.New("this is the report of an undo; the next run marks again whatever is due")
 	found := false
@@ -45,7 +45,7 @@ func NewUndoing(runs ...*report.Report) (*Undoing, error) {
 			refusal = errors.New("this is the report of a dry run, which changed nothing; " +
 				"undo takes the JSON report of `reaper run`")
 		}
-		if run.DryRun || run.Command == report.Undo {
+		if run.DryRun || run.Command == result.Undo {
 			continue
 		}
 		found, u.mode, u.accounts = true, cmp.Or(run.Mode, u.mode), append(u.accounts, run.Account)
@@ -62,13 +62,13 @@ func NewUndoing(runs ...*report.Report) (*Undoing, error) {
 	return u, nil
 }
 
-func (u *Undoing) add(run *report.Report, item *report.Item) error {
+func (u *Undoing) add(run *result.Report, item *result.Item) error {
 	made := func(ops ...lifecycle.Op) bool {
-		return slices.ContainsFunc(item.Writes, func(w report.Write) bool { return slices.Contains(ops, w.Op) })
+		return slices.ContainsFunc(item.Writes, func(w result.Write) bool { return slices.Contains(ops, w.Op) })
 	}
 	thaws := item.Action == lifecycle.Revive && (item.Cause == lifecycle.CausePolicy || slices.ContainsFunc(item.Labels,
 		func(label string) bool { return strings.EqualFold(label, lifecycle.FrozenLabel) }))
-	tried := item.Status == report.Done || item.Status == report.Failed || item.Status == report.Changed
+	tried := item.Status == result.Done || item.Status == result.Failed || item.Status == result.Changed
 	if !tried || item.Action == lifecycle.None || isRescue(item.Action) && !thaws {
 		return nil
 	}
@@ -82,9 +82,9 @@ func (u *Undoing) add(run *report.Report, item *report.Item) error {
 	}
 	taken := lifecycle.Taken{Action: item.Action, By: cmp.Or(run.Finished, run.At.Add(longestRun)).Add(slack)}
 	switch {
-	case item.Status == report.Done && item.Writes == nil: // a report need not list them
+	case item.Status == result.Done && item.Writes == nil: // a report need not list them
 		taken.Noticed = item.Action != lifecycle.Close || item.Cause != lifecycle.CauseCommand
-	case item.Status == report.Done && !thaws && made(lifecycle.OpComment, lifecycle.OpClose, lifecycle.OpLock):
+	case item.Status == result.Done && !thaws && made(lifecycle.OpComment, lifecycle.OpClose, lifecycle.OpLock):
 		taken.Noticed = made(lifecycle.OpComment)
 	default:
 		// A write of unknown fate may have been made, so the history of that time must tell.
@@ -104,7 +104,7 @@ func (u *Undoing) add(run *report.Report, item *report.Item) error {
 func (s Sweep) PlanUndo(ctx context.Context, source Source, u *Undoing) *Plan {
 	policy, narrow := *s.Policy, s.Scope.Targets
 	policy.Reapers = slices.Concat(policy.Reapers, u.accounts)
-	policy.Prow = u.mode == report.Prow || u.mode == "" && policy.Prow
+	policy.Prow = u.mode == result.Prow || u.mode == "" && policy.Prow
 	s.Policy, s.Scope.Targets = &policy, u.itemsFor(narrow)
 	p := s.planUndo(ctx, source, task{
 		query: Query{Scope: s.Scope}, decide: u.decide,

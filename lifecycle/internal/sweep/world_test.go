@@ -14,7 +14,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/report"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/snapshot"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/target"
@@ -166,7 +166,7 @@ func (w *world) live(t *rapid.T, run func()) {
 func (w *world) someoneActs(t *rapid.T, s *subject) { w.do(s, drawDeed(t, s)) }
 
 // roughly runs while people act between any two requests, and writes fail in every way.
-func (w *world) roughly(t *rapid.T, run func() *report.Report) *report.Report {
+func (w *world) roughly(t *rapid.T, run func() *result.Report) *result.Report {
 	defer func() { w.meddle = nil }()
 	w.meddle = func(s *subject, writing bool) (f fault) {
 		if writing && oneIn(t, 4, "a write fails") {
@@ -253,10 +253,10 @@ func (w *world) sweep() sweep.Sweep { return sweep.Sweep{Policy: w.policy, Scope
 
 func (w *world) plan() *sweep.Plan { return w.sweep().Plan(context.Background(), w) }
 
-func (w *world) run() *report.Report { return w.apply(w.plan()) }
+func (w *world) run() *result.Report { return w.apply(w.plan()) }
 
 // apply also sees to it that the guard never fires, in any property.
-func (w *world) apply(p *sweep.Plan) *report.Report {
+func (w *world) apply(p *sweep.Plan) *result.Report {
 	w.written = nil
 	p.Apply(context.Background(), w)
 	for _, item := range p.Report.Items {

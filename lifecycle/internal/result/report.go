@@ -1,6 +1,6 @@
-// Package report holds what each command found, and renders it as text, JSON,
-// Markdown or HTML. The JSON field names are a promise to users: add, never rename.
-package report
+// Package result holds what each command found.
+// The JSON field names are a promise to users: add, never rename.
+package result
 
 import (
 	"strconv"
@@ -11,6 +11,14 @@ import (
 
 // Version is that of the JSON formats.
 const Version = 1
+
+// A Result is a [Report], a [Backtest], an [Explanation] or [Outcomes].
+type Result interface{ isResult() }
+
+func (*Report) isResult()      {}
+func (*Backtest) isResult()    {}
+func (*Explanation) isResult() {}
+func (*Outcomes) isResult()    {}
 
 // A Report is the result of a plan, a run or an undo.
 type Report struct {
@@ -164,4 +172,20 @@ func (r *Report) Totals() Totals {
 		}
 	}
 	return t
+}
+
+// Actions lists the actions in the order in which a run takes them.
+var Actions = []lifecycle.Action{
+	lifecycle.Revive, lifecycle.Freeze, lifecycle.Reopen, lifecycle.Close, lifecycle.MarkRotten, lifecycle.MarkStale,
+	lifecycle.Remind, lifecycle.Lock,
+}
+
+// A Week counts the steps that fall in it if nobody acts.
+type Week struct {
+	Start  time.Time `json:"start"`
+	Stale  int       `json:"stale"`
+	Rotten int       `json:"rotten"`
+	Close  int       `json:"close"`
+	Remind int       `json:"remind"`
+	Lock   int       `json:"lock"`
 }
