@@ -26,42 +26,43 @@ func (s *step) oldRules() []oldRule {
 			oldRules = append(oldRules, o)
 		}
 	}
-	operations := s.get("operations-per-run")
+	operations := s.inputs["operations-per-run"]
 	if n, ok := number(operations.text); ok && n < builtinLimit {
-		s.warnings.add(location{line: operations.line}, "operations-per-run counts requests, "+
+		s.at.atLine(operations.at.line).warn("operations-per-run counts requests, "+
 			"so it is not carried over; the reaper changes up to %d items in a run, unless you set limit", builtinLimit)
 	}
 	for _, name := range slices.Sorted(maps.Keys(s.inputs)) {
-		if in := s.inputs[name]; !in.warned { // nothing above needed it
-			s.warnIfUnresolved(in, s.at.on(in.line).about(aboutItems), "it is not used")
+		if !s.warned[name] { // nothing above needed it
+			s.warnIfUnresolved(s.inputs[name], "it is not used")
 		}
 	}
 	return oldRules
 }
 
 func (r *inputReader) oldRule() (oldRule, bool) {
-	o := oldRule{name: r.name, at: r.at}
+	o := oldRule{rule: rule{name: r.name, at: r.at, scope: lifecycle.Selector{Kind: r.kind}}}
 	o.at.kind = r.kind
 	o.stale, o.close = r.wait(aboutStale, daysToStale), r.wait(aboutClose, daysToClose)
+	label, removal := r.input("stale-%-label", aboutStale), r.input("remove-%-stale-when-updated", aboutRevive)
+	o.label = cmp.Or(label.text, actionLabel)
 	if !o.marks() && !o.closes() { // the step can still take the label off after a reply
-		o.scope.Kind, o.label = r.kind, cmp.Or(r.input("stale-%-label").text, actionLabel)
-		return o, r.input("remove-%-stale-when-updated").text != "false"
+		return o, removal.text != "false"
 	}
 	if !r.canActOnKind(&o) {
 		return o, false
 	}
 	if node := r.unknownCondition; node != nil {
-		r.warnings.add(r.at.on(node.Line).about(aboutClose), "`if: %s` may not hold, so the step closes nothing; "+
-			"remove the condition and import again", r.warnings.excerpt(conditionText(node)))
+		r.at.on(node.Line).about(aboutClose).warn("`if: %s` may not hold, so the step closes nothing; "+
+			"remove the condition and import again", r.at.excerpt(conditionText(node)))
 		o.close = never
 	}
 	r.readScope(&o)
-	r.readExemptions(&o)
+	r.unsure = r.warnIfUnresolved(label, leftOut) || r.unsure
 	r.readWrites(&o)
-	o.keepsLabel = !r.flag("remove-%-stale-when-updated", aboutRevive, true, false)
-	if in := r.input("ignore-%-updates"); o.marks() && r.flag("ignore-%-updates", aboutStale, false, false) {
-		r.warnings.add(r.locate(in, aboutStale),
-			"%s counted from the day of opening; here activity restarts the wait, so items are marked later", in.name)
+	o.keepsLabel = !r.flag(removal, true, false)
+	if in := r.input("ignore-%-updates", aboutStale); o.marks() && r.flag(in, false, false) {
+		in.at.warn("%s counted from the day of opening; "+
+			"here activity restarts the wait, so items are marked later", in.name)
 	}
 	return o, !r.unsure
 }
@@ -73,15 +74,15 @@ func (r *inputReader) canActOnKind(o *oldRule) bool {
 	if r.kind == lifecycle.PullRequest {
 		permission = "pull-requests"
 	}
-	switch types := r.get("only-issue-types"); {
-	case r.version() < firstToMarkSilently && o.marks() && r.input("stale-%-message").blank():
-		r.warnings.add(o.at, "this step leaves %s alone: version %d of the action skips them without stale-%s-message",
+	switch types := r.inputs["only-issue-types"]; {
+	case r.version() < firstToMarkSilently && o.marks() && r.input("stale-%-message", aboutStale).blank():
+		o.at.warn("this step leaves %s alone: version %d of the action skips them without stale-%s-message",
 			plural(r.kind), r.version(), r.kind)
 	case r.ownToken && !r.mayWrite(permission):
-		r.warnings.add(o.at, "this step leaves %s alone: its token lacks \"%s: write\"; "+
+		o.at.warn("this step leaves %s alone: its token lacks \"%s: write\"; "+
 			"if that is a mistake, grant it and import again", plural(r.kind), permission)
 	case r.kind == lifecycle.PullRequest && !types.blank():
-		r.warnings.add(o.at.on(types.line),
+		o.at.on(types.at.line).warn(
 			"this step leaves pull requests alone: with only-issue-types, some releases of the action skip them")
 	default:
 		return true
@@ -89,26 +90,21 @@ func (r *inputReader) canActOnKind(o *oldRule) bool {
 	return false
 }
 
+// readScope reads which items the step takes, and which of those it spares.
 func (r *inputReader) readScope(o *oldRule) {
-	o.scope = lifecycle.Selector{
-		Kind:         r.kind,
-		AllLabels:    r.filter("only-%-labels", true),
-		Labels:       r.filter("any-of-%-labels", false),
-		Types:        r.filter("only-%-types", false),
-		CreatedAfter: r.startDate(),
-	}
-	if r.flag("include-only-assigned", aboutItems, false, true) {
+	o.scope.AllLabels = r.filter("only-%-labels", true)
+	o.scope.Labels = r.filter("any-of-%-labels", false)
+	o.scope.Types = r.filter("only-%-types", false)
+	o.scope.CreatedAfter = r.startDate()
+	if r.narrows("include-only-assigned") {
 		o.scope.Assignees = []string{anyName}
 	}
-}
-
-func (r *inputReader) readExemptions(o *oldRule) {
 	o.scope.WithoutLabels = union(r.exemptions("exempt-%-labels"), r.exemptions("exempt-%-label"))
-	if r.kind == lifecycle.PullRequest && r.flag("exempt-draft-pr", aboutItems, false, true) {
+	if r.kind == lifecycle.PullRequest && r.narrows("exempt-draft-pr") {
 		o.scope.Draft = new(false)
 	}
 	allOrListed := func(what string) []string {
-		if r.flag("exempt-all-%-"+what, aboutItems, false, true) {
+		if r.narrows("exempt-all-%-" + what) {
 			return []string{anyName}
 		}
 		return r.exemptions("exempt-%-" + what)
@@ -117,31 +113,28 @@ func (r *inputReader) readExemptions(o *oldRule) {
 }
 
 func (r *inputReader) readWrites(o *oldRule) {
-	label := r.input("stale-%-label")
-	r.unsure = r.warnIfUnresolved(label, r.locate(label, aboutStale), leftOut) || r.unsure
-	o.label = cmp.Or(label.text, actionLabel)
 	o.staleMessage = r.message("stale-%-message", aboutStale)
 	o.closeMessage = r.message("close-%-message", aboutClose)
-	if r.get("skip-stale-"+string(r.kind)+"-message").text == "true" {
+	if r.input("skip-stale-%-message", aboutStale).text == "true" {
 		o.staleMessage = "" // it was a placeholder that nobody saw
 	}
-	o.closeAdds = nonBlank([]string{r.input("close-%-label").text})
-	o.staleRemoves, _, _ = r.list("labels-to-remove-when-stale", aboutStale)
-	o.reviveAdds, _, _ = r.list("labels-to-add-when-unstale", aboutRevive)
-	o.reviveRemoves, _, _ = r.list("labels-to-remove-when-unstale", aboutRevive)
+	o.closeAdds = nonBlank([]string{r.input("close-%-label", aboutClose).text})
+	o.staleRemoves = r.list(r.input("labels-to-remove-when-stale", aboutStale))
+	o.reviveAdds = r.list(r.input("labels-to-add-when-unstale", aboutRevive))
+	o.reviveRemoves = r.list(r.input("labels-to-remove-when-unstale", aboutRevive))
 	// Without a reason GitHub closes as completed. The action has had a default one since version 6.
-	reason := r.get("close-issue-reason")
+	reason := r.inputs["close-issue-reason"]
 	o.completed = reason.text == "completed" || reason.blank() && (reason.given() || r.version() < 6)
-	o.deleteBranch = r.flag("delete-branch", aboutClose, false, false)
+	o.deleteBranch = r.flag(r.input("delete-branch", aboutClose), false, false)
 }
 
 // startDate returns the time from which the step took new items, or zero.
 func (r *inputReader) startDate() time.Time {
-	in := r.get("start-date")
-	start, at := parseDate(in.text), r.locate(in, aboutItems)
+	in := r.inputs["start-date"]
+	start := parseDate(in.text)
 	if !in.blank() && (start.Year() < 1970 || start.Year() > 9000) {
-		if !r.warnIfUnresolved(in, at, leftOut) {
-			r.warnings.add(at, "start-date is not a date such as 2024-01-31, so the step is left out")
+		if !r.warnIfUnresolved(in, leftOut) {
+			in.at.warn("start-date is not a date such as 2024-01-31, so the step is left out")
 		}
 		r.unsure = true
 	}

@@ -23,17 +23,32 @@ import (
 const longestPolicy = 256 << 10
 
 // A tool is a bot whose configuration can be imported.
-type tool string
+type tool struct {
+	name string
+	read func(from *original, root *yaml.Node) error
 
-const (
-	actionsStale     tool = "actions/stale"
-	probotStale      tool = "probot/stale"
-	probotNoResponse tool = "probot/no-response"
-)
+	keys     []string // of an app's file; an action has none
+	fileWord string   // in the name of an app's file
+
+	countsRobots   bool   // what a robot did kept an item alive
+	unlabelsExempt bool   // an exempt item lost its stale label
+	policyKeys     string // YAML that every import of the tool needs
+}
+
+var staleAction = tool{name: actionsStale, read: readWorkflow, countsRobots: true}
+
+// apps are in the order in which a file's name is tried.
+var apps = []tool{
+	{name: "probot/no-response", read: readNoResponse, keys: noResponseKeys, fileWord: "response",
+		policyKeys: "activity: [comment]\nreopen-on-comment: [author]\n"},
+	{name: "probot/stale", read: readProbotStale, keys: probotStaleKeys, fileWord: "stale",
+		countsRobots: true, unlabelsExempt: true},
+}
 
 // An original is what another tool's file says, in the reaper's terms.
 type original struct {
 	tool     tool
+	warnings *warningList
 	oldRules map[string][]oldRule // by the pattern of their repositories; anyRepo is always there
 
 	dryRun bool
@@ -50,17 +65,17 @@ func Convert(name string, r io.Reader) ([]byte, []string, error) {
 		return nil, nil, err
 	}
 	warnings := &warningList{file: filepath.Base(name), seen: map[string]bool{}}
-	from, err := read(name, root, warnings)
-	if err != nil {
+	from := &original{warnings: warnings, oldRules: map[string][]oldRule{}}
+	if err := from.read(name, root); err != nil {
 		return nil, nil, fmt.Errorf("%s: %w", name, err)
 	}
-	if from.tool != probotNoResponse {
-		warnings.add(location{}, "only what people do, and pushes, count as activity here; "+
+	if from.tool.countsRobots {
+		warnings.atLine(0).warn("only what people do, and pushes, count as activity here; " +
 			"an item that only robots kept alive goes stale sooner than it did")
 	}
-	parts := layOut(from, warnings)
+	parts := layOut(from)
 	slices.SortStableFunc(warnings.all, func(a, b *warning) int { return a.line - b.line })
-	policy := render(from, parts, warnings)
+	policy := render(from, parts)
 	if len(policy) > longestPolicy {
 		return nil, nil, fmt.Errorf("%s: the policy would be over %d KiB; import fewer steps or shorter messages",
 			name, longestPolicy>>10)
@@ -68,32 +83,41 @@ func Convert(name string, r io.Reader) ([]byte, []string, error) {
 	return policy, warnings.lines(), nil
 }
 
-func read(name string, root *yaml.Node, warnings *warningList) (original, error) {
+func (from *original) read(name string, root *yaml.Node) (err error) {
+	if from.tool, err = toolOf(name, root); err != nil {
+		return err
+	}
+	if field(root, "_extends") != nil && len(root.Content) == 2 {
+		return errors.New("it only extends the file of another repository; import that one")
+	}
+	return from.tool.read(from, root)
+}
+
+// toolOf tells whose file this is: by the keys that only one app has, or else by the file's name.
+func toolOf(name string, root *yaml.Node) (tool, error) {
 	if field(root, "jobs") != nil {
-		return readWorkflow(root, warnings)
+		return staleAction, nil
 	}
-	has := func(keys []string) bool {
-		return slices.ContainsFunc(keys, func(key string) bool { return field(root, key) != nil })
+	has := func(key string) bool { return field(root, key) != nil }
+	hasOwn := func(key string) bool {
+		return has(key) && len(filter(apps, func(app tool) bool { return slices.Contains(app.keys, key) })) == 1
 	}
-	stale, noResponse := has(without(probotStaleKeys, noResponseKeys)), has(without(noResponseKeys, probotStaleKeys))
+	if found := filter(apps, func(app tool) bool { return slices.ContainsFunc(app.keys, hasOwn) }); len(found) == 1 {
+		return found[0], nil
+	}
+	hasAppKey := slices.ContainsFunc(apps, func(app tool) bool { return slices.ContainsFunc(app.keys, has) })
 	blank := isNull(root) || root.Kind == yaml.MappingNode && len(root.Content) == 0
-	if stale == noResponse && (blank || has(probotStaleKeys)) && filepath.Base(filepath.Dir(name)) != "workflows" {
-		base := strings.ToLower(filepath.Base(name))
-		noResponse = strings.Contains(base, "response")
-		stale = !noResponse && strings.Contains(base, "stale")
-		if !stale && !noResponse && !blank {
-			return original{}, errors.New(
+	if (blank || hasAppKey) && filepath.Base(filepath.Dir(name)) != "workflows" {
+		for _, app := range apps {
+			if strings.Contains(strings.ToLower(filepath.Base(name)), app.fileWord) {
+				return app, nil
+			}
+		}
+		if !blank {
+			return tool{}, errors.New(
 				"its keys fit both probot/stale and probot/no-response; name it stale.yml or no-response.yml")
 		}
 	}
-	switch {
-	case stale == noResponse:
-		return original{}, errors.New(
-			"this is not a workflow that uses actions/stale, nor the file of probot/stale or probot/no-response")
-	case field(root, "_extends") != nil && len(root.Content) == 2:
-		return original{}, errors.New("it only extends the file of another repository; import that one")
-	case stale:
-		return readProbotStale(root, warnings)
-	}
-	return readNoResponse(root, warnings), nil
+	return tool{}, errors.New(
+		"this is not a workflow that uses actions/stale, nor the file of probot/stale or probot/no-response")
 }

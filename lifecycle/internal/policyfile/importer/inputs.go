@@ -11,7 +11,7 @@ import (
 )
 
 // actionInputs lists every input of actions/stale 10.
-var actionInputs = slices.Concat(inertInputs, []string{
+var actionInputs = []string{
 	"repo-token", "operations-per-run", "debug-only", "start-date", "delete-branch", "close-issue-reason",
 	"days-before-stale", "days-before-issue-stale", "days-before-pr-stale",
 	"days-before-close", "days-before-issue-close", "days-before-pr-close",
@@ -28,10 +28,8 @@ var actionInputs = slices.Concat(inertInputs, []string{
 	"remove-stale-when-updated", "remove-issue-stale-when-updated", "remove-pr-stale-when-updated",
 	"ignore-updates", "ignore-issue-updates", "ignore-pr-updates",
 	"labels-to-add-when-unstale", "labels-to-remove-when-unstale", "labels-to-remove-when-stale",
-})
-
-// inertInputs change only the order of the action's work, and its log.
-var inertInputs = []string{"ascending", "sort-by", "enable-statistics"}
+	"ascending", "sort-by", "enable-statistics", // these change only the order of the action's work, and its log
+}
 
 // formerInputs gives the last version that had each input.
 var formerInputs = map[string]int{
@@ -56,14 +54,13 @@ func hasInput(version int, name string) bool {
 // An input is one entry under a step's `with:`. The zero input was not given.
 type input struct {
 	name string
-	line int
+	at   location // where a warning on it belongs
 	value
-	warned bool // of being unresolved
 }
 
-func (in *input) given() bool { return in.line > 0 }
+func (in input) given() bool { return in.name != "" }
 
-func (in *input) blank() bool { return in.text == "" && in.unresolved == "" }
+func (in input) blank() bool { return in.value == value{} }
 
 // An inputReader reads a step's inputs as they apply to one kind of item.
 type inputReader struct {
@@ -75,21 +72,17 @@ type inputReader struct {
 
 // input returns the input for this kind of item; "%" in the pattern stands for the kind.
 // If that input is blank, it returns the one for both kinds, where the step has one.
-func (r *inputReader) input(pattern string) *input {
-	own, shared := r.get(strings.Replace(pattern, "%", string(r.kind), 1)), r.get(strings.Replace(pattern, "-%", "", 1))
-	if own.blank() && shared.given() {
-		return shared
+// A warning on it is about t, and stands with the rules for its kind if it has one.
+func (r *inputReader) input(pattern string, t topic) input {
+	in := r.inputs[strings.Replace(pattern, "%", string(r.kind), 1)]
+	if shared := r.inputs[strings.Replace(pattern, "-%", "", 1)]; in.blank() && shared.given() {
+		in = shared
 	}
-	return own
-}
-
-// locate returns where a warning on an input belongs: with the rules for its kind, if it has one.
-func (r *inputReader) locate(in *input, t topic) location {
-	at := r.at.on(in.line).about(t)
 	if strings.Contains(in.name, "-"+string(r.kind)) {
-		at.kind = r.kind
+		in.at.kind = r.kind
 	}
-	return at
+	in.at.topic = t
+	return in
 }
 
 // leadingNumber is as much of a text as JavaScript's parseFloat reads.
@@ -103,12 +96,12 @@ func number(text string) (float64, bool) {
 
 // wait reads the days before a step. Those before closing lose their fraction, as in the action.
 func (r *inputReader) wait(t topic, builtin float64) lifecycle.Wait {
-	in := r.input("days-before-%-" + string(t))
+	in := r.input("days-before-%-"+string(t), t)
 	if _, ok := number(in.text); !ok && in.text != "" {
-		r.warnings.add(r.locate(in, t), "%s is not a number, so it is ignored, as it was by the action", in.name)
-		in = r.get("days-before-" + string(t))
+		in.at.warn("%s is not a number, so it is ignored, as it was by the action", in.name)
+		in = r.input("days-before-"+string(t), t)
 	}
-	if r.warnIfUnresolved(in, r.locate(in, t), "the wait is never; "+writeOut) {
+	if r.warnIfUnresolved(in, "the wait is never; "+writeOut) {
 		return never
 	}
 	days, ok := number(in.text)
@@ -121,10 +114,9 @@ func (r *inputReader) wait(t topic, builtin float64) lifecycle.Wait {
 	return waitOf(days)
 }
 
-// flag reads true or false. Anything else counts as the cautious value.
-func (r *inputReader) flag(pattern string, t topic, builtin, cautious bool) bool {
-	in := r.input(pattern)
-	return r.boolean(in, r.locate(in, t), builtin, cautious)
+// narrows reads a flag by which the step takes fewer items.
+func (r *inputReader) narrows(pattern string) bool {
+	return r.flag(r.input(pattern, aboutItems), false, true)
 }
 
 const (
@@ -134,15 +126,13 @@ const (
 
 // list reads names that are separated by commas. Any list may be what spares an
 // item, even that of labels to add, so the step is unsafe without it.
-func (r *inputReader) list(pattern string, t topic) (names []string, in *input, at location) {
-	in = r.input(pattern)
-	at = r.locate(in, t)
-	names = union(nonBlank(strings.FieldsFunc(in.text, func(c rune) bool { return c == ',' || c == '\n' })))
+func (r *inputReader) list(in input) []string {
+	names := union(nonBlank(strings.FieldsFunc(in.text, func(c rune) bool { return c == ',' || c == '\n' })))
 	if len(names) > longestList {
-		r.warnings.add(at, "%s has over %d entries, so %s", in.name, longestList, leftOut)
+		in.at.warn("%s has over %d entries, so %s", in.name, longestList, leftOut)
 	}
-	r.unsure = r.warnIfUnresolved(in, at, leftOut) || len(names) > longestList || r.unsure
-	return names, in, at
+	r.unsure = r.warnIfUnresolved(in, leftOut) || len(names) > longestList || r.unsure
+	return names
 }
 
 // unseparated finds two names with a line break and no comma between them.
@@ -150,12 +140,13 @@ var unseparated = regexp.MustCompile(`[^,\s][^\S\n]*\n\s*[^,\s]`)
 
 // exemptions reads a list of what the step spares.
 func (r *inputReader) exemptions(pattern string) []string {
-	names, in, at := r.list(pattern, aboutItems)
+	in := r.input(pattern, aboutItems)
+	names := r.list(in)
 	if unseparated.MatchString(in.text) {
-		r.warnings.add(at, "%s lacks commas between its lines; "+
+		in.at.warn("%s lacks commas between its lines; "+
 			"each line is spared here, though the action saw one long name", in.name)
 	}
-	warnOfWildcards(r.warnings, at, names)
+	warnOfWildcards(in.at, names)
 	return names
 }
 
@@ -163,9 +154,10 @@ var emptyEntry = regexp.MustCompile(`(?:^|,)\s*(?:,|$)`)
 
 // filter reads a list of what an item must have: all of it, or any.
 func (r *inputReader) filter(pattern string, all bool) []string {
-	names, in, at := r.list(pattern, aboutItems)
+	in := r.input(pattern, aboutItems)
+	names := r.list(in)
 	if in.text != "" && (names == nil || unseparated.MatchString(in.text) || all && emptyEntry.MatchString(in.text)) {
-		r.warnings.add(at, "%s has a stray or missing comma, so the action looked for a name that nothing has; "+
+		in.at.warn("%s has a stray or missing comma, so the action looked for a name that nothing has; "+
 			"the step is left out where that applies", in.name)
 		r.unsure = true
 	}
@@ -173,7 +165,7 @@ func (r *inputReader) filter(pattern string, all bool) []string {
 }
 
 func (r *inputReader) message(pattern string, t topic) string {
-	in := r.input(pattern)
-	r.warnIfUnresolved(in, r.locate(in, t), "the built-in notice is used")
+	in := r.input(pattern, t)
+	r.warnIfUnresolved(in, "the built-in notice is used")
 	return in.text
 }

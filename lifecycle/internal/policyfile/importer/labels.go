@@ -31,7 +31,7 @@ func writable(label string) bool {
 
 // cleanSelectors deals with names that a selector cannot hold as they are. It
 // reports whether the old rule can still select anything.
-func (o *oldRule) cleanSelectors(warnings *warningList) bool {
+func (o *oldRule) cleanSelectors() bool {
 	s := &o.scope
 	o.spares[assignees] = filter(o.spares[assignees], func(login string) bool {
 		return !strings.ContainsAny(login, " /") && login != "@" // no account has such a name
@@ -44,8 +44,7 @@ func (o *oldRule) cleanSelectors(warnings *warningList) bool {
 	inexact := func(name string) bool { return hasWildcard(name) || mistyped.MatchString(name) }
 	exact := func(name string) bool { return !inexact(name) }
 	for _, name := range filter(slices.Concat(s.AllLabels, s.Labels, s.Types), inexact) {
-		warnings.add(o.at.about(aboutItems), "a selector cannot name %q exactly, so nothing is selected by it",
-			warnings.excerpt(name))
+		o.warn(aboutItems, "a selector cannot name %q exactly, so nothing is selected by it", o.at.excerpt(name))
 	}
 	hadLabels, hadTypes := s.Labels != nil, s.Types != nil
 	s.Labels, s.Types = filter(s.Labels, exact), filter(s.Types, exact)
@@ -53,26 +52,26 @@ func (o *oldRule) cleanSelectors(warnings *warningList) bool {
 }
 
 // warnOfWildcards is for a list of exemptions, in which the original took "*" literally.
-func warnOfWildcards(warnings *warningList, at location, exemptions []string) {
+func warnOfWildcards(at location, exemptions []string) {
 	for _, name := range filter(exemptions, hasWildcard) {
-		warnings.add(at, `the "*" in %q is a wildcard here, so it may spare more than it did`, warnings.excerpt(name))
+		at.warn(`the "*" in %q is a wildcard here, so it may spare more than it did`, at.excerpt(name))
 	}
 }
 
 // cleanLabelChanges drops the changes that a policy may not make. Where one of
 // them would have spared an item, the old rule stops closing.
-func (o *oldRule) cleanLabelChanges(warnings *warningList) {
+func (o *oldRule) cleanLabelChanges() {
 	clean := func(labels []string, t topic) (kept []string) {
 		for _, label := range withoutName(labels, o.label) { // the lifecycle itself sets and removes that one
-			switch shown := warnings.excerpt(label); {
+			switch shown := o.at.excerpt(label); {
 			case writable(label) && len(kept) < mostLabels:
 				kept = append(kept, label)
 			case t == aboutRevive && holds(testedLabels(o.scope), label):
-				warnings.add(o.at.about(aboutClose),
+				o.warn(aboutClose,
 					"reviving cannot change %q here, which may have spared an item, so the step closes nothing", shown)
 				o.close = never
 			default:
-				warnings.add(o.at.about(t), "a step cannot change %q here, so that is left out", shown)
+				o.warn(t, "a step cannot change %q here, so that is left out", shown)
 			}
 		}
 		return kept
@@ -84,13 +83,12 @@ func (o *oldRule) cleanLabelChanges(warnings *warningList) {
 
 // keepTestedLabels stops marking from removing a label that selects items,
 // which a policy may not do: the item would change rules in mid-cycle.
-func (l *layout) keepTestedLabels(warnings *warningList) {
-	selectors := slices.Concat(l.ignore, l.exempt, mapped(l.rules, func(r rule) lifecycle.Selector { return r.match }))
+func (l *layout) keepTestedLabels() {
+	selectors := slices.Concat(l.ignore, l.exempt, mapped(l.rules, func(r rule) lifecycle.Selector { return r.scope }))
 	tested := union(mapped(selectors, testedLabels)...)
 	for i, r := range l.rules {
 		for _, label := range filter(r.staleRemoves, func(label string) bool { return holds(tested, label) }) {
-			warnings.add(r.at.about(aboutStale),
-				"marking does not remove %q, because the policy selects items by it", label)
+			r.warn(aboutStale, "marking does not remove %q, because the policy selects items by it", label)
 		}
 		l.rules[i].staleRemoves = without(r.staleRemoves, tested)
 	}
@@ -99,7 +97,7 @@ func (l *layout) keepTestedLabels(warnings *warningList) {
 // usesRottenLabel reports whether the original has its own use for the label of the stage that is skipped.
 func (l *layout) usesRottenLabel() bool {
 	return slices.ContainsFunc(l.rules, func(r rule) bool {
-		labels := slices.Concat([]string{r.label}, r.staleRemoves, r.closeAdds, r.reviveAdds, testedLabels(r.match))
+		labels := slices.Concat([]string{r.label}, r.staleRemoves, r.closeAdds, r.reviveAdds, testedLabels(r.scope))
 		return glob.Listed(labels, rottenLabel)
 	})
 }

@@ -14,90 +14,90 @@ type layout struct {
 }
 
 // layOut gives each group of repositories its own rules.
-func layOut(from original, warnings *warningList) layout {
+func layOut(from *original) layout {
+	whole := from.warnings.atLine(0)
 	groups := groupRepos(from.oldRules)
 	// What stands under ignore or exempt holds in every repository, so only a single group can use them.
 	share := len(filter(groups, func(g repoGroup) bool { return g.oldRules != nil })) == 1
 	var l layout
 	for _, group := range groups {
-		issues := layOutKind(group, lifecycle.Issue, share, warnings)
-		part := merge(issues, layOutKind(group, lifecycle.PullRequest, share, warnings))
+		issues := layOutKind(group, lifecycle.Issue, share, whole)
+		part := merge(issues, layOutKind(group, lifecycle.PullRequest, share, whole))
 		l.ignore, l.exempt = append(l.ignore, part.ignore...), append(l.exempt, part.exempt...)
 		for _, r := range part.rules {
-			r.match.Repos = group.repos
+			r.scope.Repos = group.repos
 			l.rules = append(l.rules, r)
 		}
 	}
-	for n := len(l.rules); n > 1 && l.rules[n-1].spares() && l.rules[n-2].spares(); n-- {
+	for n := len(l.rules); n > 1 && l.rules[n-1].isSpared() && l.rules[n-2].isSpared(); n-- {
 		l.rules = slices.Delete(l.rules, n-2, n-1)
 	}
-	if len(l.rules) == 1 && l.rules[0].spares() {
-		warnings.add(location{}, "nothing is left that marks or closes an item")
+	if len(l.rules) == 1 && l.rules[0].isSpared() {
+		whole.warn("nothing is left that marks or closes an item")
 	}
-	if from.tool != probotStale { // the other tools left the stale label on an exempt item
+	if !from.tool.unlabelsExempt {
 		l.ignore, l.exempt = append(l.ignore, l.exempt...), nil
 	}
-	l.keepTestedLabels(warnings)
-	if slices.ContainsFunc(l.rules, func(r rule) bool { return !r.spares() && r.staleMessage == "" }) {
-		warnings.add(location{},
-			"a step without a stale message posts the built-in notice here, which people are notified of")
+	l.keepTestedLabels()
+	if slices.ContainsFunc(l.rules, func(r rule) bool { return !r.isSpared() && r.staleMessage == "" }) {
+		whole.warn("a step without a stale message posts the built-in notice here, which people are notified of")
 	}
 	return l
 }
 
 // layOutKind returns a layout without rules if the kind of item is to be ignored as a whole.
-func layOutKind(group repoGroup, kind lifecycle.Kind, share bool, warnings *warningList) (l layout) {
+func layOutKind(group repoGroup, kind lifecycle.Kind, share bool, whole location) (l layout) {
 	all := filter(group.oldRules, func(o oldRule) bool { return o.scope.Kind == kind })
-	var oldRules []oldRule
+	var oldRules []*oldRule
 	for _, o := range all {
-		if o.normalize(warnings) {
-			oldRules = append(oldRules, o)
+		if o.normalize() {
+			oldRules = append(oldRules, &o)
 		}
 	}
 	if oldRules == nil && share {
 		return l
 	}
-	spareReplied(oldRules, all, warnings)
-	oldRules = spareAnswered(oldRules, warnings)
-	shareRevivals(oldRules, warnings)
-	for i := range oldRules {
-		oldRules[i].cleanLabelChanges(warnings)
+	spareReplied(oldRules, all)
+	oldRules = spareAnswered(oldRules)
+	shareRevivals(oldRules)
+	for _, o := range oldRules {
+		o.cleanLabelChanges()
 	}
-	addLabelWaits(oldRules, warnings)
-	oldRules = append(joinMarkersAndClosers(oldRules, warnings), oldRules...)
-	oldRules = dropUnreachable(inOrder(oldRules, warnings), warnings)
-	warnOfOverlaps(oldRules, warnings)
-	for i, o := range oldRules { // the action took its close label off an item that was open again
-		oldRules[i].reviveRemoves = union(o.reviveRemoves, without(o.closeAdds, o.reviveAdds))
+	addLabelWaits(oldRules)
+	oldRules = append(joinMarkersAndClosers(oldRules), oldRules...)
+	oldRules = dropUnreachable(inOrder(oldRules))
+	warnOfOverlaps(oldRules)
+	for _, o := range oldRules { // the action took its close label off an item that was open again
+		o.reviveRemoves = union(o.reviveRemoves, without(o.closeAdds, o.reviveAdds))
 	}
 	if share {
 		l.moveShared(oldRules)
 	}
-	rules, few := rulesFor(oldRules, warnings)
+	rules, few := rulesFor(oldRules)
 	if !few {
-		warnings.add(location{}, "the steps spare too many different milestones, assignees or types of %s "+
+		whole.warn("the steps spare too many different milestones, assignees or types of %s "+
 			"to keep apart; what one spares, all do", plural(kind))
 		l.exemptAttributes(oldRules, func(a, b []string) []string { return union(a, b) })
-		rules, _ = rulesFor(oldRules, warnings)
+		rules, _ = rulesFor(oldRules)
 	}
 	return layout{l.ignore, l.exempt, rules}
 }
 
 // dropUnreachable leaves out each old rule from which an earlier one takes every item.
-func dropUnreachable(ordered []oldRule, warnings *warningList) []oldRule {
-	var kept []oldRule
+func dropUnreachable(ordered []*oldRule) []*oldRule {
+	var kept []*oldRule
 	for _, o := range ordered {
-		i := slices.IndexFunc(kept, func(q oldRule) bool { return q.covers(&o) })
+		i := slices.IndexFunc(kept, func(q *oldRule) bool { return q.covers(o) })
 		if i < 0 {
 			kept = append(kept, o)
 			continue
 		}
-		q := &kept[i]
-		joined := slices.ContainsFunc(kept, func(q oldRule) bool {
+		q := kept[i]
+		joined := slices.ContainsFunc(kept, func(q *oldRule) bool {
 			return q.closer != 0 && (q.at.step == o.at.step || q.closer == o.at.step)
 		})
 		if q.at.step != o.at.step && (o.marks() || !joined) && !reflect.DeepEqual(o.settings, q.settings) {
-			warnings.add(o.at, "this step has no rule for %s: the step at line %d covers them all, and comes first",
+			o.at.warn("this step has no rule for %s: the step at line %d covers them all, and comes first",
 				plural(o.scope.Kind), q.at.line)
 		}
 	}
@@ -117,7 +117,7 @@ func (o *oldRule) covers(q *oldRule) bool {
 func merge(issues, pulls layout) layout {
 	switch {
 	case issues.rules == nil && pulls.rules == nil:
-		return layout{rules: []rule{{name: "spared", settings: untouched}}}
+		return layout{rules: []rule{spared(lifecycle.Selector{})}}
 	case issues.rules == nil:
 		pulls.ignore = slices.Insert(pulls.ignore, 0, lifecycle.Selector{Kind: lifecycle.Issue})
 		return pulls
@@ -126,7 +126,7 @@ func merge(issues, pulls layout) layout {
 		return issues
 	}
 	same := func(a, b rule) bool {
-		return reflect.DeepEqual(a.match, b.match) && reflect.DeepEqual(a.settings, b.settings)
+		return reflect.DeepEqual(a.scope, b.scope) && reflect.DeepEqual(a.settings, b.settings)
 	}
 	rules, last := splitLast(issues.rules)
 	pullRules, lastPull := splitLast(pulls.rules)
@@ -136,7 +136,7 @@ func merge(issues, pulls layout) layout {
 	switch {
 	case same(last, lastPull):
 		rules = append(rules, last)
-	case lastPull.spares(): // the top of the policy is for what no step covers, where there is any
+	case lastPull.isSpared(): // the top of the policy is for what no step covers, where there is any
 		rules = append(rules, onlyFor(lifecycle.Issue, last)[0], lastPull)
 	default:
 		rules = slices.Concat(rules, onlyFor(lifecycle.PullRequest, lastPull), onlyFor(lifecycle.Issue, last))
@@ -146,7 +146,7 @@ func merge(issues, pulls layout) layout {
 
 func onlyFor(kind lifecycle.Kind, rules ...rule) []rule {
 	for i := range rules {
-		rules[i].match.Kind = kind
+		rules[i].scope.Kind = kind
 	}
 	return rules
 }

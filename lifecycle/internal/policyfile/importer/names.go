@@ -1,13 +1,10 @@
 package importer
 
 import (
-	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/glob"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/spelling"
 )
 
 // Lists of labels, logins and titles are sets that ignore letter case. None of
@@ -82,11 +79,3 @@ func intersection(a, b []string) []string {
 }
 
 func hasWildcard(name string) bool { return strings.Contains(name, anyName) }
-
-// withSuggestion quotes a misspelt name, and asks about the nearest known one if any is near.
-func withSuggestion(misspelt string, known []string) string {
-	if nearest := spelling.Nearest(misspelt, known); nearest != "" {
-		return fmt.Sprintf("%q (did you mean %q?)", misspelt, nearest)
-	}
-	return strconv.Quote(misspelt)
-}

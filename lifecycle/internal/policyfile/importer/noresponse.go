@@ -10,18 +10,12 @@ var noResponseKeys = []string{
 	"daysUntilClose", "responseRequiredLabel", "responseRequiredColor", "closeComment", "perform", "_extends",
 }
 
-// The defaults of probot/no-response.
-const (
-	noResponseDays  = 14
-	noResponseLabel = "more-information-needed"
-)
-
-func readNoResponse(root *yaml.Node, warnings *warningList) original {
-	from, s := readProbot(root, probotNoResponse, noResponseKeys, warnings)
-	o := oldRule{at: s.at, scope: lifecycle.Selector{Kind: lifecycle.Issue}, settings: settings{
+func readNoResponse(from *original, root *yaml.Node) error {
+	s := readProbot(from, root)
+	o := rule{at: s.at, scope: lifecycle.Selector{Kind: lifecycle.Issue}, settings: settings{
 		stale:        never,
-		close:        s.wait("daysUntilClose", aboutClose, noResponseDays),
-		label:        s.label("responseRequiredLabel", noResponseLabel),
+		close:        s.wait("daysUntilClose", aboutClose, 14),
+		label:        s.label("responseRequiredLabel", "more-information-needed"),
 		closeMessage: s.message("closeComment", aboutClose),
 		completed:    true,
 		reviveBy:     lifecycle.ByAuthor,
@@ -29,9 +23,9 @@ func readNoResponse(root *yaml.Node, warnings *warningList) original {
 	if s.unsure {
 		o.close = never
 	} else if o.closes() {
-		warnings.add(s.at.about(aboutClose), "the wait runs from the reaper's notice, "+
+		s.at.about(aboutClose).warn("the wait runs from the reaper's notice, " +
 			"and anyone's comment restarts it; probot/no-response counted from the label")
 	}
-	from.oldRules[anyRepo] = []oldRule{o}
-	return from
+	from.oldRules[anyRepo] = []oldRule{{rule: o}}
+	return nil
 }

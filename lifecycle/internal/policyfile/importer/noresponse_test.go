@@ -8,7 +8,7 @@ import (
 
 func TestOnlyTheAuthorsReplySavesAnIssueFromNoResponse(t *testing.T) {
 	policy, _, _ := mustConvert(t, "no-response.yml", "daysUntilClose: 21")
-	asked := []string{noResponseLabel}
+	asked := []string{"more-information-needed"}
 	askedOf := func(author string) lifecycle.Item {
 		return lifecycle.Item{Kind: lifecycle.Issue, Labels: asked, Author: lifecycle.Actor{Login: author}}
 	}

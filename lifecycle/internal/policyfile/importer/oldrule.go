@@ -26,14 +26,8 @@ func plural(kind lifecycle.Kind) string {
 
 // An oldRule is what one step of the original does to one kind of item.
 type oldRule struct {
-	name string
-	at   location
-	// closer is the step that does the closing, where another does the marking.
-	closer int
-
-	scope  lifecycle.Selector
+	rule
 	spares attributeLists // exemptions that no selector can negate
-	settings
 
 	keepsLabel bool // activity leaves the label on, and a comment prevents closing
 	// delay is the part of the stale wait that passes before another step sets a label of the scope.
@@ -96,16 +90,16 @@ func waitOf(days float64) lifecycle.Wait {
 
 // normalize leaves an old rule in the one form that the later stages expect, and
 // reports whether it still does anything.
-func (o *oldRule) normalize(warnings *warningList) bool {
+func (o *oldRule) normalize() bool {
 	if !o.marks() && !o.closes() {
 		return false
 	}
 	if !writable(o.label) {
-		warnings.add(o.at, "%q cannot be a stale label here, so %s are left alone; choose another and import again",
-			warnings.excerpt(o.label), plural(o.scope.Kind))
+		o.at.warn("%q cannot be a stale label here, so %s are left alone; choose another and import again",
+			o.at.excerpt(o.label), plural(o.scope.Kind))
 		return false
 	}
-	if !o.cleanSelectors(warnings) {
+	if !o.cleanSelectors() {
 		return false
 	}
 	s, own := &o.scope, []string{o.label}
@@ -125,22 +119,21 @@ func (o *oldRule) normalize(warnings *warningList) bool {
 		}
 	}
 	if o.closes() && o.preventsOwnClose() {
-		warnings.add(o.at.about(aboutClose), "this step's own label changes kept it from closing %s "+
+		o.warn(aboutClose, "this step's own label changes kept it from closing %s "+
 			"that it marked, so it closes none here", plural(s.Kind))
 		o.close = never
 	}
 	if o.marks() && glob.Listed(s.WithoutLabels, o.label) { // left in, it would move a marked item to another rule
-		warnings.add(o.at.about(aboutStale),
-			"this step exempts its own label %q; here activity takes that off", o.label)
+		o.warn(aboutStale, "this step exempts its own label %q; here activity takes that off", o.label)
 		s.WithoutLabels = withoutName(s.WithoutLabels, o.label)
 	}
 	if o.stale == 0 {
-		warnings.add(o.at.about(aboutStale), "a wait of 0 days marked an item at once; "+
+		o.warn(aboutStale, "a wait of 0 days marked an item at once; "+
 			"the policy marks it after 1 day of silence instead (stale: 1d)")
 		o.stale = oneDay
 	}
 	if o.close == 0 {
-		warnings.add(o.at.about(aboutClose), "a wait of 0 days closed an item at once; the policy closes it "+
+		o.warn(aboutClose, "a wait of 0 days closed an item at once; the policy closes it "+
 			"1 day after the notice instead (close: 1d), so reword a stale message that says it is closed")
 		o.close = oneDay
 	}

@@ -7,37 +7,34 @@ import (
 
 // inOrder returns the old rules of one kind in the order of their rules: the
 // earliest deadline first, but each after any that must take an item from it.
-func inOrder(oldRules []oldRule, warnings *warningList) []oldRule {
-	slices.SortStableFunc(oldRules, func(a, b oldRule) int {
+func inOrder(oldRules []*oldRule) []*oldRule {
+	slices.SortStableFunc(oldRules, func(a, b *oldRule) int {
 		// A step that waits for another's label goes first, or the other would keep its items.
 		return cmp.Or(cmp.Compare(a.deadline(), b.deadline()),
 			cmp.Compare(b.delay, a.delay), cmp.Compare(a.stale, b.stale))
 	})
-	waitsFor := make([][]int, len(oldRules))
-	for i := range oldRules {
-		for j := range oldRules {
-			switch o, q := &oldRules[i], &oldRules[j]; {
-			case i == j:
+	waitsFor := map[*oldRule][]*oldRule{}
+	for _, o := range oldRules {
+		for _, q := range oldRules {
+			switch {
+			case o == q:
 			case q.takesItemsFrom(o) && q.matchesAfterMarking(oldRules):
-				o.stopClosing(q, warnings) // q may match only later, so no order protects its items
+				o.stopClosing(q) // q may match only later, so no order protects its items
 			case q.takesItemsFrom(o) || q.marksFor(o):
-				waitsFor[i] = append(waitsFor[i], j)
+				waitsFor[o] = append(waitsFor[o], q)
 			}
 		}
 	}
-	var ordered []oldRule
-	placed := make([]bool, len(oldRules))
-	unplaced := func(j int) bool { return !placed[j] }
-	for range oldRules {
-		next := 0
-		for next < len(oldRules) && (placed[next] || slices.ContainsFunc(waitsFor[next], unplaced)) {
-			next++
+	var ordered []*oldRule
+	unplaced := func(o *oldRule) bool { return !slices.Contains(ordered, o) }
+	for len(oldRules) > 0 {
+		next := slices.IndexFunc(oldRules, func(o *oldRule) bool { return !slices.ContainsFunc(waitsFor[o], unplaced) })
+		if next < 0 { // they wait for each other
+			next = 0
+			oldRules[0].stopClosing(filter(waitsFor[oldRules[0]], unplaced)[0])
 		}
-		if next == len(oldRules) { // they wait for each other
-			next = slices.Index(placed, false)
-			oldRules[next].stopClosing(&oldRules[filter(waitsFor[next], unplaced)[0]], warnings)
-		}
-		ordered, placed[next] = append(ordered, oldRules[next]), true
+		ordered = append(ordered, oldRules[next])
+		oldRules = slices.Delete(oldRules, next, next+1)
 	}
 	return ordered
 }
@@ -62,8 +59,8 @@ func (o *oldRule) excludesFrom(q *oldRule) bool {
 }
 
 // matchesAfterMarking reports whether another old rule's marking can bring an item into o's scope.
-func (o *oldRule) matchesAfterMarking(oldRules []oldRule) bool {
-	return o.delay > 0 || slices.ContainsFunc(oldRules, func(q oldRule) bool {
+func (o *oldRule) matchesAfterMarking(oldRules []*oldRule) bool {
+	return o.delay > 0 || slices.ContainsFunc(oldRules, func(q *oldRule) bool {
 		return q.at.step != o.at.step && holdsAny(o.scope.WithoutLabels, q.staleRemoves)
 	})
 }
@@ -74,9 +71,9 @@ func (o *oldRule) marksFor(q *oldRule) bool {
 	return o.marks() && !q.marks() && o.sharesLabel(q) && overlap(o.scope, q.scope)
 }
 
-func (o *oldRule) stopClosing(because *oldRule, warnings *warningList) {
+func (o *oldRule) stopClosing(because *oldRule) {
 	if o.closes() {
-		warnings.add(o.at.about(aboutClose), "the labels of the step at line %d spared some of this step's %s, "+
+		o.warn(aboutClose, "the labels of the step at line %d spared some of this step's %s, "+
 			"which a policy cannot tell apart; it closes none, instead of after %s",
 			because.at.line, plural(o.scope.Kind), o.close)
 		o.close = never
@@ -84,11 +81,11 @@ func (o *oldRule) stopClosing(because *oldRule, warnings *warningList) {
 }
 
 // warnOfOverlaps says where a step that loses an item to another would still have acted on it sooner.
-func warnOfOverlaps(ordered []oldRule, warnings *warningList) {
+func warnOfOverlaps(ordered []*oldRule) {
 	for i, winner := range ordered {
 		for _, loser := range ordered[i+1:] {
 			also := ""
-			switch same := winner.sharesLabel(&loser); {
+			switch same := winner.sharesLabel(loser); {
 			case loser.at.step == winner.at.step, winner.delay > 0, !winner.marks(), !loser.marks():
 			case loser.stale < winner.stale, !same && loser.stale < winner.deadline():
 				also = "marked"
@@ -96,7 +93,7 @@ func warnOfOverlaps(ordered []oldRule, warnings *warningList) {
 				also = "closed"
 			}
 			if also != "" && overlap(winner.scope, loser.scope) {
-				warnings.add(winner.at.about(aboutItems), "the step at line %d also %s some of this step's items; "+
+				winner.warn(aboutItems, "the step at line %d also %s some of this step's items; "+
 					"here only this step's waits and label apply to them", loser.at.line, also)
 				break // one is enough to send the reader to the right place
 			}

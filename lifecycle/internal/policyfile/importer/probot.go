@@ -16,7 +16,6 @@ type probotReader struct {
 	root     *yaml.Node
 	override *yaml.Node // the section for the kind, if there is one
 	at       location
-	warnings *warningList
 	// unsure is set once a value that may spare items cannot be read.
 	unsure bool
 }
@@ -38,7 +37,7 @@ func (s *probotReader) locate(key string, t topic) location {
 }
 
 func (s *probotReader) unreadable(key, want string) {
-	s.warnings.add(s.locate(key, aboutClose), "%s is not %s, so nothing is closed where it applies", key, want)
+	s.locate(key, aboutClose).warn("%s is not %s, so nothing is closed where it applies", key, want)
 	s.unsure = true
 }
 
@@ -52,7 +51,7 @@ func (s *probotReader) wait(key string, t topic, builtin float64) lifecycle.Wait
 		return waitOf(days)
 	}
 	if text(node) != "false" {
-		s.warnings.add(s.locate(key, t), "%s is not a number of days, so the wait is never", key)
+		s.locate(key, t).warn("%s is not a number of days, so the wait is never", key)
 	}
 	return never
 }
@@ -60,7 +59,7 @@ func (s *probotReader) wait(key string, t topic, builtin float64) lifecycle.Wait
 func (s *probotReader) flag(key string) bool {
 	word := cmp.Or(strings.ToLower(text(s.get(key))), "false")
 	if word != "true" && word != "false" {
-		s.warnings.add(s.locate(key, aboutItems), "%s is neither true nor false, so it counts as true", key)
+		s.locate(key, aboutItems).warn("%s is neither true nor false, so it counts as true", key)
 	}
 	return word != "false"
 }
@@ -100,28 +99,28 @@ func (s *probotReader) message(key string, t topic) string {
 	case message == "false":
 		return ""
 	case len(message) > longestValue:
-		s.warnings.add(s.locate(key, t), "%s is too long for a comment, so it is left out", key)
+		s.locate(key, t).warn("%s is too long for a comment, so it is left out", key)
 		return ""
 	}
 	return message
 }
 
-func warnOfUnknownKeys(section *yaml.Node, known []string, t tool, warnings *warningList) {
+func (from *original) warnOfUnknownKeys(section *yaml.Node, known []string) {
 	for key := range fields(section) {
 		if !slices.Contains(known, key.Value) {
-			name := withSuggestion(warnings.excerpt(key.Value), known)
-			warnings.add(location{line: key.Line}, "%s has no key %s, so it is ignored here too", t, name)
+			from.warnings.atLine(key.Line).warnOfUnknown(from.tool.name+" has no key", key.Value, known)
 		}
 	}
 }
 
-// readProbot reads the keys that both apps have. What a file inherits through _extends may spare anything.
-func readProbot(root *yaml.Node, t tool, known []string, warnings *warningList) (original, probotReader) {
-	s := probotReader{root: root, at: location{step: 1}, warnings: warnings, unsure: field(root, "_extends") != nil}
-	if s.unsure {
-		warnings.add(s.locate("_extends", aboutClose), "_extends takes settings from another repository, "+
+// readProbot reads the keys that every app has. What a file inherits through _extends may spare anything.
+func readProbot(from *original, root *yaml.Node) probotReader {
+	s := probotReader{root: root, at: location{warningList: from.warnings, step: 1}}
+	if s.unsure = field(root, "_extends") != nil; s.unsure {
+		s.locate("_extends", aboutClose).warn("_extends takes settings from another repository, " +
 			"so nothing is closed; copy them into the file and import again")
 	}
-	warnOfUnknownKeys(root, known, t, warnings)
-	return original{tool: t, oldRules: map[string][]oldRule{}, dryRun: text(field(root, "perform")) == "false"}, s
+	from.warnOfUnknownKeys(root, from.tool.keys)
+	from.dryRun = text(field(root, "perform")) == "false"
+	return s
 }

@@ -20,23 +20,23 @@ var (
 	probotSections  = map[lifecycle.Kind]string{lifecycle.Issue: "issues", lifecycle.PullRequest: "pulls"}
 )
 
-func readProbotStale(root *yaml.Node, warnings *warningList) (original, error) {
+func readProbotStale(from *original, root *yaml.Node) error {
 	only := field(root, "only")
 	if !isNull(only) && text(only) != "issues" && text(only) != "pulls" {
-		return original{}, errors.New(`"only" must be issues or pulls; with anything else probot/stale did nothing`)
+		return errors.New(`"only" must be issues or pulls; with anything else probot/stale did nothing`)
 	}
-	from, top := readProbot(root, probotStale, probotStaleKeys, warnings)
+	top := readProbot(from, root)
 	var limits []*yaml.Node
 	for _, kind := range kinds {
 		if s, section := top, probotSections[kind]; isNull(only) || text(only) == section {
 			s.override, s.at.kind = field(root, section), kind
-			warnOfUnknownKeys(s.override, probotKindKeys, probotStale, warnings)
+			from.warnOfUnknownKeys(s.override, probotKindKeys)
 			from.oldRules[anyRepo] = append(from.oldRules[anyRepo], s.probotStaleRule(kind))
 			limits = append(limits, s.get("limitPerRun"))
 		}
 	}
-	from.limit = sharedLimit(limits, warnings)
-	return from, nil
+	from.limit = sharedLimit(limits, from.warnings)
+	return nil
 }
 
 // sharedLimit turns the limitPerRun of each kind into one limit, which is zero unless every kind has one.
@@ -51,21 +51,20 @@ func sharedLimit(limits []*yaml.Node, warnings *warningList) int {
 	}
 	switch {
 	case total > 0 && !everyKind:
-		warnings.add(location{line: line},
-			"limitPerRun for one kind is left out, because limit would cap the other too")
+		warnings.atLine(line).warn("limitPerRun for one kind is left out, because limit would cap the other too")
 		return 0
 	case total > 0 && len(limits) > 1:
-		warnings.add(location{line: line}, "limitPerRun counted each kind apart; here the two share limit: %d", total)
+		warnings.atLine(line).warn("limitPerRun counted each kind apart; here the two share limit: %d", total)
 	}
 	return total
 }
 
 func (s *probotReader) probotStaleRule(kind lifecycle.Kind) oldRule {
-	o := oldRule{at: s.at, settings: settings{completed: true}}
+	o := oldRule{rule: rule{at: s.at, settings: settings{completed: true}}}
 	o.stale = s.wait("daysUntilStale", aboutStale, daysToStale)
 	o.close = s.wait("daysUntilClose", aboutClose, daysToClose)
 	if o.close == 0 {
-		s.warnings.add(s.locate("daysUntilClose", aboutClose),
+		s.locate("daysUntilClose", aboutClose).warn(
 			"daysUntilClose: 0 turned closing off in probot/stale, as it does here")
 		o.close = never
 	}
@@ -81,7 +80,7 @@ func (s *probotReader) probotStaleRule(kind lifecycle.Kind) oldRule {
 
 	// The app closed an item with the stale label even if that was listed as exempt.
 	exempt := withoutName(s.names("exemptLabels", "pinned", "security"), o.label)
-	warnOfWildcards(s.warnings, s.locate("exemptLabels", aboutItems), exempt)
+	warnOfWildcards(s.locate("exemptLabels", aboutItems), exempt)
 	o.scope = lifecycle.Selector{Kind: kind, AllLabels: s.names("onlyLabels"), WithoutLabels: exempt}
 	if s.flag("exemptMilestones") {
 		o.spares[milestones] = []string{anyName}
@@ -90,7 +89,7 @@ func (s *probotReader) probotStaleRule(kind lifecycle.Kind) oldRule {
 		o.spares[assignees] = []string{anyName}
 	}
 	if s.flag("exemptProjects") {
-		s.warnings.add(s.locate("exemptProjects", aboutClose), "exemptProjects has no equivalent: items in a project "+
+		s.locate("exemptProjects", aboutClose).warn("exemptProjects has no equivalent: items in a project "+
 			"are marked too, so nothing is closed; exempt them by a label, then set close to %s", o.close)
 		s.unsure = true
 	}

@@ -18,10 +18,10 @@ type printer struct {
 	names    map[string]bool // of the rules so far
 }
 
-func render(from original, l layout, warnings *warningList) []byte {
-	w := printer{warnings: warnings, names: map[string]bool{}}
+func render(from *original, l layout) []byte {
+	w := printer{warnings: from.warnings, names: map[string]bool{}}
 	rules, top := splitLast(l.rules)
-	if top.spares() && len(rules) > 0 {
+	if top.isSpared() && len(rules) > 0 {
 		w.WriteString("# Only what a rule below matches is marked or closed.\n")
 	}
 	w.steps("", &top, &untouched)
@@ -34,11 +34,11 @@ func render(from original, l layout, warnings *warningList) []byte {
 	for _, r := range rules {
 		w.WriteString("  - name: " + quote(w.nameFor(&r)) + "\n")
 		w.warningsOn("    ", &r, aboutItems)
-		w.WriteString("    match: " + quoteSelector(r.match) + "\n")
+		w.WriteString("    match: " + quoteSelector(r.scope) + "\n")
 		w.steps("    ", &r, &top.settings)
 	}
-	others := warnings.comments("", func(location) bool { return true })
-	return fmt.Appendf(nil, header, oneLine(warnings.file), from.tool, others, w.String())
+	others := w.warnings.comments("", func(location) bool { return true })
+	return fmt.Appendf(nil, header, oneLine(w.warnings.file), from.tool.name, others, w.String())
 }
 
 // header takes the file, the tool, the warnings that stand above no key, and the policy.
@@ -49,25 +49,23 @@ const header = "# Imported from %s (%s).\n" +
 func (w *printer) warningsOn(margin string, r *rule, t topic) {
 	w.WriteString(w.warnings.comments(margin, func(at location) bool {
 		return at.topic == t && at.step != 0 && (at.step == r.at.step || at.step == r.closer) &&
-			(at.kind == "" || r.match.Kind == "" || at.kind == r.match.Kind)
+			(at.kind == "" || r.scope.Kind == "" || at.kind == r.scope.Kind)
 	}))
 }
 
-func (w *printer) policyKeys(from original, l layout) {
+func (w *printer) policyKeys(from *original, l layout) {
 	if l.usesRottenLabel() {
 		fmt.Fprintf(w, "\nrotten: {after: skip, label: lifecycle/unused}  # no such stage; %s has another use\n",
 			rottenLabel)
 	} else {
 		w.WriteString("\nrotten: skip  # from stale straight to close\n")
 	}
-	fmt.Fprintf(w, "commands: {save: [], advance: []}  # off, as %s has none\n", from.tool)
-	if from.tool == probotNoResponse {
-		w.WriteString("activity: [comment]\nreopen-on-comment: [author]\n")
-	}
+	fmt.Fprintf(w, "commands: {save: [], advance: []}  # off, as %s has none\n", from.tool.name)
+	w.WriteString(from.tool.policyKeys)
 	if from.dryRun {
 		w.WriteString("limit: 0  # the original was a dry run; remove this line to let the reaper write\n")
 	} else if from.limit > 0 {
-		fmt.Fprintf(w, "limit: %d  # items changed in one run; %s ran every hour\n", from.limit, from.tool)
+		fmt.Fprintf(w, "limit: %d  # items changed in one run; %s ran every hour\n", from.limit, from.tool.name)
 	}
 }
 
@@ -133,13 +131,13 @@ var notInName = regexp.MustCompile(`\$\{\{.*?\}\}|[^\pL\d]+`)
 func (w *printer) nameFor(r *rule) string {
 	const longest = 40
 	subject := r.name
-	if labels := slices.Concat(r.match.AllLabels, r.match.Labels); labels != nil && !r.spares() {
+	if labels := slices.Concat(r.scope.AllLabels, r.scope.Labels); labels != nil && !r.isSpared() {
 		subject = labels[0]
-	} else if !r.spares() && quoteSelector(r.match) == quoteSelector(lifecycle.Selector{Kind: r.match.Kind}) {
+	} else if !r.isSpared() && quoteSelector(r.scope) == quoteSelector(lifecycle.Selector{Kind: r.scope.Kind}) {
 		subject = ""
 	}
-	if r.match.Kind != "" {
-		subject = plural(r.match.Kind) + " " + subject
+	if r.scope.Kind != "" {
+		subject = plural(r.scope.Kind) + " " + subject
 	}
 	words := []rune(strings.Join(strings.Fields(notInName.ReplaceAllString(strings.ToLower(subject), " ")), "-"))
 	base := strings.TrimSuffix(string(words[:min(len(words), longest)]), "-")

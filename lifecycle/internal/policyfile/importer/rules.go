@@ -10,29 +10,34 @@ import (
 // milestones, assignees and types multiply them.
 const mostRules = 200
 
-// A rule gives the items that it matches the settings of one old rule.
+// A rule gives its settings to the items in its scope.
 type rule struct {
 	name  string
-	match lifecycle.Selector
-	// at and closer are those of its old rule, whose warnings stand here.
-	at     location
+	scope lifecycle.Selector
+	at    location
+	// closer is the step that does the closing, where another does the marking.
 	closer int
 	settings
 }
 
-// spares reports whether the rule is for items that no step covers.
-func (r *rule) spares() bool { return r.at.step == 0 }
+// spared returns the rule for items that no step covers.
+func spared(scope lifecycle.Selector) rule {
+	return rule{name: "spared", scope: scope, settings: untouched}
+}
+
+func (r *rule) isSpared() bool { return r.at.step == 0 }
+
+func (r *rule) warn(t topic, format string, args ...any) { r.at.about(t).warn(format, args...) }
 
 // A ruleList builds the rules for one kind of item.
 type ruleList struct {
 	rules    []rule
 	attempts int
-	warnings *warningList
 }
 
 // rulesFor returns rules of which the last matches everything, and false if they would be too many.
-func rulesFor(ordered []oldRule, warnings *warningList) ([]rule, bool) {
-	list := ruleList{warnings: warnings}
+func rulesFor(ordered []*oldRule) ([]rule, bool) {
+	var list ruleList
 	list.addRulesFor(lifecycle.Selector{}, attributeLists{}, ordered)
 	return list.rules, list.attempts <= mostRules
 }
@@ -40,9 +45,8 @@ func rulesFor(ordered []oldRule, warnings *warningList) ([]rule, bool) {
 // addRulesFor adds rules for every item within a selector, given that earlier rules
 // have taken the items with an attribute in taken. No selector says "not in this
 // milestone", so what an old rule spares is handed to the later old rules before its own rule.
-func (l *ruleList) addRulesFor(within lifecycle.Selector, taken attributeLists, oldRules []oldRule) {
-	for i := range oldRules {
-		o := &oldRules[i]
+func (l *ruleList) addRulesFor(within lifecycle.Selector, taken attributeLists, oldRules []*oldRule) {
+	for i, o := range oldRules {
 		if l.attempts > mostRules {
 			return
 		}
@@ -56,9 +60,9 @@ func (l *ruleList) addRulesFor(within lifecycle.Selector, taken attributeLists, 
 			}
 			exempt, ok := both(within, f.selector(names))
 			if !ok {
-				l.warnings.add(o.at.about(aboutItems), "steps spare different assignees, "+
+				o.warn(aboutItems, "steps spare different assignees, "+
 					"and a rule cannot ask for two; what another step spares by assignee is spared here too")
-				l.add(rule{name: "spared", match: within, settings: untouched})
+				l.add(spared(within))
 				return
 			}
 			if *f.in(&exempt) != nil {
@@ -79,21 +83,21 @@ func (l *ruleList) addRulesFor(within lifecycle.Selector, taken attributeLists, 
 			return
 		}
 	}
-	l.add(rule{name: "spared", match: within, settings: untouched})
+	l.add(spared(within))
 }
 
 // takenEarlier reports whether an earlier rule has every item that s rules out by a label.
 func (l *ruleList) takenEarlier(s lifecycle.Selector, label string) bool {
 	s.AllLabels, s.WithoutLabels = union(s.AllLabels, []string{label}), nil
 	return slices.ContainsFunc(l.rules, func(earlier rule) bool {
-		return needsAny(&earlier.match, []string{label}) && contains(earlier.match, s)
+		return needsAny(&earlier.scope, []string{label}) && contains(earlier.scope, s)
 	})
 }
 
 // add leaves out a rule that could never match.
 func (l *ruleList) add(r rule) {
 	l.attempts++
-	if !slices.ContainsFunc(l.rules, func(earlier rule) bool { return contains(earlier.match, r.match) }) {
+	if !slices.ContainsFunc(l.rules, func(earlier rule) bool { return contains(earlier.scope, r.scope) }) {
 		l.rules = append(l.rules, r)
 	}
 }

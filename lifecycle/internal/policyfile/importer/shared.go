@@ -9,7 +9,7 @@ import (
 )
 
 // moveShared moves the conditions that all old rules have to ignore and exempt, so that the policy states each once.
-func (l *layout) moveShared(oldRules []oldRule) {
+func (l *layout) moveShared(oldRules []*oldRule) {
 	required := extractList(oldRules, intersection, func(o *oldRule) *[]string { return &o.scope.AllLabels })
 	for _, label := range required {
 		l.ignore = append(l.ignore, lifecycle.Selector{WithoutLabels: []string{label}})
@@ -31,7 +31,7 @@ func (l *layout) moveShared(oldRules []oldRule) {
 }
 
 // exemptAttributes exempts the milestones, assignees and types that combine makes of those that the old rules spare.
-func (l *layout) exemptAttributes(oldRules []oldRule, combine func(a, b []string) []string) {
+func (l *layout) exemptAttributes(oldRules []*oldRule, combine func(a, b []string) []string) {
 	for f := range attributeCount {
 		if names := extractList(oldRules, combine, func(o *oldRule) *[]string { return &o.spares[f] }); names != nil {
 			l.exempt = append(l.exempt, f.selector(names))
@@ -40,27 +40,27 @@ func (l *layout) exemptAttributes(oldRules []oldRule, combine func(a, b []string
 }
 
 // extractList combines one list of every old rule, and takes the result out of each.
-func extractList(oldRules []oldRule, combine func(a, b []string) []string, list func(*oldRule) *[]string) []string {
-	combined := *list(&oldRules[0])
-	for i := range oldRules {
-		combined = combine(combined, *list(&oldRules[i]))
+func extractList(oldRules []*oldRule, combine func(a, b []string) []string, list func(*oldRule) *[]string) []string {
+	combined := *list(oldRules[0])
+	for _, o := range oldRules {
+		combined = combine(combined, *list(o))
 	}
-	for i := range oldRules {
-		*list(&oldRules[i]) = without(*list(&oldRules[i]), combined)
+	for _, o := range oldRules {
+		*list(o) = without(*list(o), combined)
 	}
 	return combined
 }
 
 // extractValue clears a condition in every old rule, if all of them have it alike, and reports whether they did.
-func extractValue[T any](oldRules []oldRule, condition func(*oldRule) *T) (T, bool) {
+func extractValue[T any](oldRules []*oldRule, condition func(*oldRule) *T) (T, bool) {
 	var none T
-	shared := *condition(&oldRules[0])
-	differs := func(o oldRule) bool { return !reflect.DeepEqual(*condition(&o), shared) }
+	shared := *condition(oldRules[0])
+	differs := func(o *oldRule) bool { return !reflect.DeepEqual(*condition(o), shared) }
 	if reflect.DeepEqual(shared, none) || slices.ContainsFunc(oldRules, differs) {
 		return none, false
 	}
-	for i := range oldRules {
-		*condition(&oldRules[i]) = none
+	for _, o := range oldRules {
+		*condition(o) = none
 	}
 	return shared, true
 }

@@ -18,8 +18,8 @@ type step struct {
 	context             *context
 	repo                string // a pattern
 	at                  location
-	warnings            *warningList
-	inputs              map[string]*input
+	inputs              map[string]input
+	warned              map[string]bool // the inputs of which a warning has said that they are unresolved
 
 	ownToken         bool       // it runs with the job's token, and so with the job's permissions
 	unknownCondition *yaml.Node // a condition that may never hold
@@ -39,55 +39,52 @@ func (s *step) readToken() {
 	for key, node := range fields(field(s.node, "with")) {
 		if strings.EqualFold(key.Value, "repo-token") {
 			s.ownToken = jobToken.MatchString(text(node))
-			s.warnings.secrets = append(s.warnings.secrets, s.context.resolve(node).text)
+			s.at.secrets = append(s.at.secrets, s.context.resolve(node).text)
 		}
 	}
 }
 
 func (s *step) readInputs() {
-	if s.warnings.revealsSecret(s.name) {
+	if s.at.revealsSecret(s.name) {
 		s.name = ""
 	}
-	s.inputs = map[string]*input{}
+	s.inputs, s.warned = map[string]input{}, map[string]bool{}
 	for key, node := range fields(field(s.node, "with")) {
 		name, at := strings.ToLower(key.Value), s.at.on(key.Line).about(aboutItems)
 		switch version := s.version(); {
 		case name == "repo-token":
 		case hasInput(version, name):
 			v := s.context.resolve(node)
-			if s.warnings.revealsSecret(v.text) {
+			if s.at.revealsSecret(v.text) {
 				v = value{unresolved: "a token"}
 			}
-			s.inputs[name] = &input{name: name, line: key.Line, value: value{strings.TrimSpace(v.text), v.unresolved}}
+			s.inputs[name] = input{name, at, value{strings.TrimSpace(v.text), v.unresolved}}
 		case hasInput(currentVersion, name):
-			s.warnings.add(at, "version %d of the action has no input %q, so it is ignored here too", version, name)
+			at.warn("version %d of the action has no input %q, so it is ignored here too", version, name)
 		default:
-			s.warnings.add(at, "the action has no input %s, so it is ignored here too",
-				withSuggestion(s.warnings.excerpt(key.Value), actionInputs))
+			at.warnOfUnknown("the action has no input", key.Value, actionInputs)
 		}
 	}
 }
 
-func (s *step) get(name string) *input { return cmp.Or(s.inputs[name], &input{}) }
-
 // warnIfUnresolved reports whether the input's value is unknown, and if so warns of the consequence.
-func (s *step) warnIfUnresolved(in *input, at location, consequence string) bool {
+func (s *step) warnIfUnresolved(in input, consequence string) bool {
 	if in.unresolved != "" {
-		s.warnings.add(at, "%s holds %s, which cannot be imported, so "+consequence,
-			in.name, s.warnings.excerpt(in.unresolved))
-		in.warned = true
+		in.at.warn("%s holds %s, which cannot be imported, so "+consequence, in.name, in.at.excerpt(in.unresolved))
+		s.warned[in.name] = true
 	}
 	return in.unresolved != ""
 }
 
-func (s *step) boolean(in *input, at location, builtin, cautious bool) bool {
+// flag reads true or false. Anything else counts as the cautious value.
+func (s *step) flag(in input, builtin, cautious bool) bool {
 	switch word := strconv.FormatBool(cautious); {
 	case in.blank():
 		return builtin
 	case in.text == "true" || in.text == "false":
 		return in.text == "true"
-	case !s.warnIfUnresolved(in, at, "it counts as "+word):
-		s.warnings.add(at, "%s is neither true nor false, so it counts as %s", in.name, word)
+	case !s.warnIfUnresolved(in, "it counts as "+word):
+		in.at.warn("%s is neither true nor false, so it counts as %s", in.name, word)
 	}
 	return cautious
 }
@@ -115,18 +112,20 @@ func (s *step) findObstacle() obstacle {
 		s.unknownCondition = conditions[i]
 	}
 	for _, name := range actionInputs {
-		if in := s.get(name); in.given() && in.unresolved == "" && stopsAction(in) {
-			return obstacle{len(conditions), in.line, "the action does nothing with this %s", name}
+		if in := s.inputs[name]; in.given() && in.unresolved == "" && stopsAction(in) {
+			return obstacle{len(conditions), in.at.line, "the action does nothing with this %s", name}
 		}
 	}
-	if in := s.get("debug-only"); s.boolean(in, location{line: in.line}, false, true) {
+	debug := s.inputs["debug-only"]
+	debug.at = s.at.atLine(debug.at.line) // the step may get no rule
+	if s.flag(debug, false, true) {
 		return debugOnly
 	}
 	return obstacle{}
 }
 
 // stopsAction reports whether an input has a value with which the action ends before its first item.
-func stopsAction(in *input) bool {
+func stopsAction(in input) bool {
 	switch n, isNumber := number(in.text); in.name {
 	case "days-before-stale", "days-before-close":
 		return !isNumber

@@ -5,10 +5,12 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/spelling"
 )
 
 // A topic is the key of a rule above which a warning stands.
@@ -23,6 +25,7 @@ const (
 
 // A location is where a warning belongs, in the original and in the policy.
 type location struct {
+	*warningList
 	line  int            // of the original; zero for the whole file
 	step  int            // counted from one; zero for the whole policy
 	kind  lifecycle.Kind // empty for both
@@ -30,10 +33,14 @@ type location struct {
 }
 
 func (at location) on(line int) location {
-	return location{cmp.Or(line, at.line), at.step, at.kind, at.topic}
+	at.line = cmp.Or(line, at.line)
+	return at
 }
 
-func (at location) about(t topic) location { return location{at.line, at.step, at.kind, t} }
+func (at location) about(t topic) location {
+	at.topic = t
+	return at
+}
 
 type warning struct {
 	location
@@ -51,17 +58,30 @@ type warningList struct {
 	secrets []string
 }
 
-// add records a difference once, however many kinds, repositories or runs of a matrix share it.
-func (n *warningList) add(at location, format string, args ...any) {
-	where := n.file
+// atLine returns a location that belongs to no step. Line zero is the whole file.
+func (n *warningList) atLine(line int) location { return location{warningList: n, line: line} }
+
+// warn records a difference once, however many kinds, repositories or runs of a matrix share it.
+func (at location) warn(format string, args ...any) {
+	where := at.file
 	if at.line > 0 {
-		where = fmt.Sprintf("%s:%d", n.file, at.line)
+		where = fmt.Sprintf("%s:%d", at.file, at.line)
 	}
 	text := oneLine(where + ": " + fmt.Sprintf(format, args...))
-	if !n.seen[text] {
-		n.seen[text] = true
-		n.all = append(n.all, &warning{location: at, format: format, args: args, text: text})
+	if !at.seen[text] {
+		at.seen[text] = true
+		at.all = append(at.all, &warning{location: at, format: format, args: args, text: text})
 	}
+}
+
+// warnOfUnknown is for a key that the old tool passed over. The lead says who lacks it: "the action has no input".
+func (at location) warnOfUnknown(lead, key string, known []string) {
+	key = at.excerpt(key)
+	shown := strconv.Quote(key)
+	if nearest := spelling.Nearest(key, known); nearest != "" {
+		shown += fmt.Sprintf(" (did you mean %q?)", nearest)
+	}
+	at.warn("%s %s, so it is ignored here too", lead, shown)
 }
 
 // comments returns as YAML the warnings that fit and have not been printed yet.

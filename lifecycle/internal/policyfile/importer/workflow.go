@@ -11,6 +11,7 @@ import (
 )
 
 const (
+	actionsStale = "actions/stale"
 	// mostSteps bounds the uses of the action in one workflow, each run of a matrix counted.
 	mostSteps = 100
 	// mostInputs is far more than the action has, and bounds the search for misspellings.
@@ -22,7 +23,7 @@ const (
 var errTooManySteps = fmt.Errorf("it runs %s more than %d times, which is the most that can be imported",
 	actionsStale, mostSteps)
 
-func readWorkflow(root *yaml.Node, warnings *warningList) (original, error) {
+func readWorkflow(from *original, root *yaml.Node) error {
 	triggers := field(root, "on")
 	run := &scheduledRun{tested: []string{anyRepo}}
 	for _, entry := range elements(field(triggers, "schedule")) {
@@ -30,16 +31,15 @@ func readWorkflow(root *yaml.Node, warnings *warningList) (original, error) {
 	}
 	run.hasCaller = field(triggers, "workflow_call") != nil && run.crons == nil
 
-	from := original{tool: actionsStale, oldRules: map[string][]oldRule{}}
 	var steps []*step
 	for i := 0; i < len(run.tested); i++ { // reading adds to the list
 		if len(run.tested) > mostRepos {
-			return from, fmt.Errorf("it tests for %d repositories or more, which is too many to import", mostRepos)
+			return fmt.Errorf("it tests for %d repositories or more, which is too many to import", mostRepos)
 		}
 		run.repo = run.tested[i]
-		found, err := findSteps(root, run, warnings)
+		found, err := findSteps(root, run, from.warnings)
 		if err != nil {
-			return from, err
+			return err
 		}
 		for _, s := range found { // only now, when every step's token is known
 			s.readInputs()
@@ -47,7 +47,7 @@ func readWorkflow(root *yaml.Node, warnings *warningList) (original, error) {
 		}
 		from.oldRules[run.repo], steps = nil, append(steps, found...)
 	}
-	warnOfOtherBots(root, warnings)
+	warnOfOtherBots(root, from.warnings)
 
 	live := filter(steps, func(s *step) bool { return s.obstacle == obstacle{} })
 	if live == nil {
@@ -62,11 +62,11 @@ func readWorkflow(root *yaml.Node, warnings *warningList) (original, error) {
 	slices.SortStableFunc(steps, func(a, b *step) int { return cmp.Compare(b.obstacle.passed, a.obstacle.passed) })
 	for _, s := range steps {
 		if why := s.obstacle; !done[s.at.step] {
-			warnings.add(s.at.on(why.line), "this step is left out: "+why.format, warnings.excerpt(why.detail))
+			s.at.on(why.line).warn("this step is left out: "+why.format, s.at.excerpt(why.detail))
 			done[s.at.step] = true
 		}
 	}
-	return from, nil
+	return nil
 }
 
 func findSteps(root *yaml.Node, run *scheduledRun, warnings *warningList) ([]*step, error) {
@@ -104,7 +104,7 @@ func findSteps(root *yaml.Node, run *scheduledRun, warnings *warningList) ([]*st
 				s := &step{
 					name:     cmp.Or(text(field(node, "name")), text(field(node, "id")), id.Value),
 					workflow: root, job: job, node: node, context: inJob.with(field(node, "env")), repo: run.repo,
-					at: location{line: node.Line, step: len(found) + 1}, warnings: warnings,
+					at: location{warningList: warnings, line: node.Line, step: len(found) + 1},
 				}
 				s.readToken()
 				found = append(found, s)
@@ -131,8 +131,7 @@ func warnOfOtherBots(root *yaml.Node, warnings *warningList) {
 		for _, node := range append([]*yaml.Node{job}, elements(field(job, "steps"))...) {
 			name := cmp.Or(actionOf(node), itemCommand.FindString(text(field(node, "run"))))
 			if name != "" && !helperAction.MatchString(name) {
-				warnings.add(location{line: node.Line},
-					"%s is not imported; keep it in a workflow if you still need it", warnings.excerpt(name))
+				warnings.atLine(node.Line).warn("%s is not imported; keep it in a workflow if you still need it", warnings.excerpt(name))
 			}
 		}
 	}
@@ -143,4 +142,4 @@ func actionOf(step *yaml.Node) string {
 	return action
 }
 
-func usesAction(step *yaml.Node) bool { return strings.EqualFold(actionOf(step), string(actionsStale)) }
+func usesAction(step *yaml.Node) bool { return strings.EqualFold(actionOf(step), actionsStale) }
