@@ -16,9 +16,9 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/memory"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policyfile"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/snapshot"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/target"
 )
@@ -67,7 +67,7 @@ func parsePolicy(tb testing.TB, text string) *lifecycle.Policy {
 
 // A story is one item, and the tracker that holds it.
 type story struct {
-	snapshot.Memory
+	memory.Tracker
 	t      *testing.T
 	line   string
 	now    time.Time
@@ -107,7 +107,7 @@ func (s *story) Write(ctx context.Context, item lifecycle.Item, writes []lifecyc
 			description += " completed"
 		}
 		s.writes, made = append(s.writes, description), append(made, w)
-		if _, err := s.Memory.Write(ctx, item, []lifecycle.Write{w}); err != nil || len(s.writes) == s.diesIn {
+		if _, err := s.Tracker.Write(ctx, item, []lifecycle.Write{w}); err != nil || len(s.writes) == s.diesIn {
 			return made, sweep.ErrStop
 		}
 	}

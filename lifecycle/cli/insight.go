@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/backtest"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/report"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/snapshot"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
@@ -106,8 +107,8 @@ func (a *app) backtestCommand() *cobra.Command {
   reaper backtest acme/app --format html > backtest.html`,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: a.looking(func(ctx context.Context, j *job) error {
-			backtest := snapshot.Backtest{
-				Candidates: []snapshot.Candidate{{Name: j.origin.Policy, Policy: j.Policy}},
+			b := backtest.Backtest{
+				Candidates: []backtest.Candidate{{Name: j.origin.Policy, Policy: j.Policy}},
 				Scope:      j.Scope, Now: j.Now, Progress: j.Progress,
 			}
 			repoFile := j.Policy.RepoFile
@@ -120,9 +121,9 @@ func (a *app) backtestCommand() *cobra.Command {
 					return errors.New(name + " names another repo-file; the policies of one backtest must share it")
 				}
 				repoFile = cmp.Or(repoFile, policy.RepoFile)
-				backtest.Candidates = append(backtest.Candidates, snapshot.Candidate{Name: name, Policy: policy})
+				b.Candidates = append(b.Candidates, backtest.Candidate{Name: name, Policy: policy})
 			}
-			r, err := backtest.Run(ctx, j.source)
+			r, err := b.Run(ctx, j.source)
 			j.progress.clear()
 			if errors.Is(err, sweep.ErrSetup) {
 				return err

@@ -11,9 +11,9 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/memory"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policyfile"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/snapshot"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 )
 
@@ -80,7 +80,7 @@ func find(t *testing.T, sinceDay int, items ...*lifecycle.Item) *result.Outcomes
 	now := func() time.Time { return dayZero.AddDate(0, 0, 160) }
 	since := func(now time.Time) time.Time { return now.AddDate(0, 0, sinceDay-160) }
 	s := sweep.Sweep{Policy: policy, Now: now, Progress: sweep.Silent{}}
-	r, err := Find(t.Context(), s, &snapshot.Memory{Self: reaper, Now: now, Items: items}, since)
+	r, err := Find(t.Context(), s, &memory.Tracker{Self: reaper, Now: now, Items: items}, since)
 	if err != nil {
 		t.Fatal(err)
 	}

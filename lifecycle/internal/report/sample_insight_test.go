@@ -25,14 +25,22 @@ func sampleBacktest() *result.Backtest {
 		Version: result.Version, At: sampleNow, Since: inDays(-2000), Complete: true,
 		Targets: []string{"acme/app"}, Items: 40,
 		Outcome: result.Outcome{
-			Policy: "policy.yaml", Waits: []result.Waits{{Rule: "default", Stale: "90d", Rotten: "30d", Close: "30d"}}, ClosedByBots: 2,
-			Tallies: tally(many...), Closes: many,
-			Curve: []result.CurvePoint{{StaleDays: 90, Current: true, Tallies: tally(many...)}, {StaleDays: 365, Current: false, Tallies: tally(few...)}},
+			Policy:       "policy.yaml",
+			Waits:        []result.Waits{{Rule: "default", Stale: "90d", Rotten: "30d", Close: "30d"}},
+			ClosedByBots: 2,
+			Tallies:      tally(many...), Closes: many,
+			Curve: []result.CurvePoint{
+				{StaleDays: 90, Current: true, Tallies: tally(many...)},
+				{StaleDays: 365, Tallies: tally(few...)},
+			},
 		},
 		Compared: []result.Outcome{{
 			Policy: "gentle.yaml", Waits: []result.Waits{{Rule: "default", Stale: "365d", Rotten: "skip", Close: "60d"}},
 			Tallies: tally(few...), Closes: few,
-			Curve: []result.CurvePoint{{StaleDays: 90, Current: false, Tallies: tally(many...)}, {StaleDays: 365, Current: true, Tallies: tally(few...)}},
+			Curve: []result.CurvePoint{
+				{StaleDays: 90, Tallies: tally(many...)},
+				{StaleDays: 365, Current: true, Tallies: tally(few...)},
+			},
 		}},
 		Caveats: []string{"People would have answered some of the warnings."},
 	}
@@ -44,12 +52,25 @@ func sampleOutcomes() *result.Outcomes {
 		Origin:        result.Origin{Targets: []string{"acme"}, Policy: "policy.yaml"},
 		OutcomeCounts: result.OutcomeCounts{Marked: 10, Rescued: 4, Closed: 5, Reopened: 1, Protested: 2},
 		Protests: []result.Protest{
-			{Ref: sampleRef(7, "Slow start on Windows"), ClosedAt: inDays(-9), CommentedAt: inDays(-8), By: "ana", Answered: false},
-			{Ref: sampleRef(4, "Add a dark theme"), ClosedAt: inDays(-9), CommentedAt: inDays(-2), By: "ben", Answered: true},
+			{
+				Ref:      sampleRef(7, "Slow start on Windows"),
+				ClosedAt: inDays(-9), CommentedAt: inDays(-8), By: "ana",
+			},
+			{
+				Ref:      sampleRef(4, "Add a dark theme"),
+				ClosedAt: inDays(-9), CommentedAt: inDays(-2), By: "ben", Answered: true,
+			},
 		},
-		ByRepo: []result.RepoOutcomes{{Repo: "acme/app", OutcomeCounts: result.OutcomeCounts{Marked: 7, Rescued: 2, Closed: 5, Reopened: 1, Protested: 2}}, {Repo: "acme/lib", OutcomeCounts: result.OutcomeCounts{Marked: 3, Rescued: 2, Closed: 0, Reopened: 0, Protested: 0}}},
+		ByRepo: []result.RepoOutcomes{
+			{
+				Repo:          "acme/app",
+				OutcomeCounts: result.OutcomeCounts{Marked: 7, Rescued: 2, Closed: 5, Reopened: 1, Protested: 2},
+			},
+			{Repo: "acme/lib", OutcomeCounts: result.OutcomeCounts{Marked: 3, Rescued: 2}},
+		},
 		ByWeek: []result.WeekOutcomes{
-			{Start: inDays(-74), OutcomeCounts: result.OutcomeCounts{Marked: 10, Rescued: 4, Closed: 0, Reopened: 0, Protested: 0}}, {Start: inDays(-11), OutcomeCounts: result.OutcomeCounts{Marked: 0, Rescued: 0, Closed: 5, Reopened: 1, Protested: 2}},
+			{Start: inDays(-74), OutcomeCounts: result.OutcomeCounts{Marked: 10, Rescued: 4}},
+			{Start: inDays(-11), OutcomeCounts: result.OutcomeCounts{Closed: 5, Reopened: 1, Protested: 2}},
 		},
 	}
 }

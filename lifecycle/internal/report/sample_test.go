@@ -105,7 +105,10 @@ func longPlan() *result.Report {
 func orgPlan() *result.Report {
 	r := emptyPlan()
 	r.Targets, r.Limit = []string{"acme"}, new(100)
-	r.Waits = []result.Waits{{Rule: "default", Stale: "90d", Rotten: "30d", Close: "30d"}, {Rule: "important", Stale: "90d", Rotten: "skip", Close: "never"}}
+	r.Waits = []result.Waits{
+		{Rule: "default", Stale: "90d", Rotten: "30d", Close: "30d"},
+		{Rule: "important", Stale: "90d", Rotten: "skip", Close: "never"},
+	}
 	for repo := 1; repo <= 12; repo++ {
 		for i := range repo {
 			item := idleItem(100*repo+i, 8*i+repo)

@@ -1,3 +1,4 @@
+// Package snapshot writes items and their histories to a file, and reads them back as a source.
 package snapshot
 
 import (
@@ -194,7 +195,7 @@ func decodeItem(text []byte) (lifecycle.Item, error) {
 // Read is never needed, since a snapshot's histories are whole.
 func (*File) Read(_ context.Context, keys []sweep.Key, found func(sweep.Key, lifecycle.Item, error)) error {
 	for _, key := range keys {
-		found(key, lifecycle.Item{}, errNoSuchItem)
+		found(key, lifecycle.Item{}, errors.ErrUnsupported)
 	}
 	return nil
 }

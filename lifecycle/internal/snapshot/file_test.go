@@ -14,6 +14,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/memory"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policyfile"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
@@ -50,7 +51,7 @@ func plan(t *testing.T, snapshot, policy string, targets ...target.Target) (*res
 }
 
 // olderServer lacks issue types.
-type olderServer struct{ *Memory }
+type olderServer struct{ *memory.Tracker }
 
 func (s olderServer) List(ctx context.Context, q sweep.Query, sink sweep.Sink) error {
 	begin := sink.Begin
@@ -58,7 +59,7 @@ func (s olderServer) List(ctx context.Context, q sweep.Query, sink sweep.Sink) e
 		survey.Lacking = lifecycle.FactType
 		begin(survey)
 	}
-	return s.Memory.List(ctx, q, sink)
+	return s.Tracker.List(ctx, q, sink)
 }
 
 func TestAReleasedSnapshotOpensWhole(t *testing.T) {
@@ -67,10 +68,10 @@ func TestAReleasedSnapshotOpensWhole(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	memory := &Memory{Self: lifecycle.Actor{Login: "reaper", App: true}, Now: time.Now}
+	held := &memory.Tracker{Self: lifecycle.Actor{Login: "reaper", App: true}, Now: time.Now}
 	sink := sweep.Sink{
 		Begin: func(sweep.Survey) {},
-		Item:  func(item lifecycle.Item) { memory.Items = append(memory.Items, &item) },
+		Item:  func(item lifecycle.Item) { held.Items = append(held.Items, &item) },
 	}
 	if err := file.List(t.Context(), sweep.Query{Closed: true}, sink); err != nil {
 		t.Fatal(err)
@@ -80,7 +81,7 @@ func TestAReleasedSnapshotOpensWhole(t *testing.T) {
 		Scope: target.Scope{Targets: []target.Target{{Owner: "sample", Name: "*"}}}, Closed: true,
 		Now: func() time.Time { return file.At }, Progress: sweep.Silent{},
 	}
-	if _, err := taking.Write(t.Context(), &again, olderServer{memory}); err != nil {
+	if _, err := taking.Write(t.Context(), &again, olderServer{held}); err != nil {
 		t.Fatal(err)
 	}
 	facts := regexp.MustCompile(`"facts":\[[^]]*"assignees",[^]]*"pinned","upvotes"\],`)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/lifecycle-reaper/reaper/lifecycle"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/glob"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/memory"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/target"
@@ -24,14 +25,14 @@ func (f *File) List(ctx context.Context, q sweep.Query, sink sweep.Sink) error {
 	if f.repos == nil && q.ForRepo != nil {
 		read = f.readAhead(ctx)
 	}
-	l := newListing(q, f.At)
+	l := memory.NewListing(q, f.At)
 	for _, repo := range f.repos {
-		l.addRepo(repo.Name, repo.file())
+		l.AddRepo(repo.Name, repo.file())
 	}
 	sink.Begin(f.survey(l))
-	for repo, needs := range l.needs {
+	for repo, needs := range l.Needs {
 		if lacking, why := f.lacking(needs.Facts); lacking != 0 && !needs.Skip {
-			l.needs[repo] = sweep.RepoNeeds{Skip: true}
+			l.Needs[repo] = sweep.RepoNeeds{Skip: true}
 			sink.Problem(repo, sweep.LacksFacts(lacking, why))
 		}
 	}
@@ -41,8 +42,8 @@ func (f *File) List(ctx context.Context, q sweep.Query, sink sweep.Sink) error {
 		mu.Lock()
 		absent = slices.DeleteFunc(absent, func(t target.Target) bool { return t.Covers(item.Repo, item.Number) })
 		mu.Unlock()
-		switch _, known := l.needs[item.Repo]; {
-		case !l.wants(&item):
+		switch _, known := l.Needs[item.Repo]; {
+		case !l.Includes(&item):
 		case !known && q.ForRepo != nil:
 			sink.Problem(item.Repo, errors.New("the snapshot's list of repositories lacks it; take it again"))
 		default:
@@ -66,7 +67,7 @@ func (f *File) List(ctx context.Context, q sweep.Query, sink sweep.Sink) error {
 // suits returns why the snapshot cannot answer the query, or nil.
 func (f *File) suits(q sweep.Query) error {
 	if lacking, why := f.lacking(q.Facts); lacking != 0 {
-		return fmt.Errorf("the policy uses %s, and %s", strings.Join(keysOf(lacking), " and "), why)
+		return fmt.Errorf("the policy uses %s, and %s", strings.Join(sweep.FactKeys(lacking), " and "), why)
 	}
 	if q.RepoFile != "" && q.RepoFile != f.RepoFile {
 		return fmt.Errorf("the policy's repo-file is %q, and this snapshot does not hold those files; "+
@@ -89,9 +90,9 @@ func (f *File) lacking(facts lifecycle.Facts) (lacking lifecycle.Facts, why stri
 	return lacking, why
 }
 
-func (f *File) survey(l *listing) sweep.Survey {
+func (f *File) survey(l *memory.Listing) sweep.Survey {
 	survey := sweep.Survey{Self: f.Self}
-	for _, needs := range l.needs {
+	for _, needs := range l.Needs {
 		if len(needs.Locks) > 0 && !needs.Skip && !f.Closed {
 			survey.Warnings = []string{"this snapshot lacks the items that are due a lock; take it with --closed"}
 		}

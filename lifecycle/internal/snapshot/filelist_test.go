@@ -13,6 +13,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/memory"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 )
@@ -22,8 +23,8 @@ const ownFile = ".github/reaper.yaml"
 var takenAt = time.Date(2030, 6, 1, 0, 0, 0, 0, time.UTC)
 
 // withFiles has one open issue in each repository.
-func withFiles(files map[string]string, repos ...string) *Memory {
-	m := &Memory{Now: func() time.Time { return takenAt }, Files: files}
+func withFiles(files map[string]string, repos ...string) *memory.Tracker {
+	m := &memory.Tracker{Now: func() time.Time { return takenAt }, Files: files}
 	for _, repo := range repos {
 		item := &lifecycle.Item{ID: repo, Repo: repo, Number: 1, Kind: lifecycle.Issue, CreatedAt: takenAt}
 		m.Items = append(m.Items, item)
@@ -32,7 +33,7 @@ func withFiles(files map[string]string, repos ...string) *Memory {
 }
 
 // refusing cannot read the file of sample/secret.
-type refusing struct{ *Memory }
+type refusing struct{ *memory.Tracker }
 
 func (r refusing) List(ctx context.Context, q sweep.Query, sink sweep.Sink) error {
 	forRepo := q.ForRepo
@@ -42,7 +43,7 @@ func (r refusing) List(ctx context.Context, q sweep.Query, sink sweep.Sink) erro
 		}
 		return forRepo(repo, file)
 	}
-	return r.Memory.List(ctx, q, sink)
+	return r.Tracker.List(ctx, q, sink)
 }
 
 func takeText(t *testing.T, taking Taking, source sweep.Source) (string, []result.Problem) {

@@ -42,16 +42,6 @@ func (h *Header) holds(fact string) bool {
 		h.Facts == nil && slices.Contains(firstFacts, fact) && !slices.Contains(h.Lacks, fact)
 }
 
-func keysOf(facts lifecycle.Facts) (names []string) {
-	for _, key := range lifecycle.SelectorKeys() {
-		if facts&key.Needs != 0 {
-			names = append(names, key.Name)
-		}
-	}
-	slices.Sort(names)
-	return names
-}
-
 // A storedRepo has neither text nor error if its file is absent, or was not asked for.
 type storedRepo struct {
 	Name  string  `json:"repo"`

@@ -51,7 +51,8 @@ func (t Taking) Write(ctx context.Context, w io.Writer, source sweep.Source) ([]
 		Begin: func(s sweep.Survey) {
 			header := out.encode(Header{
 				Format: formatName, Version: formatVersion, At: t.Now().UTC(), Self: s.Self, Targets: t.Scope.Names(),
-				Closed: t.Closed, Facts: keysOf(^s.Lacking), Lacks: keysOf(s.Lacking), RepoFile: t.RepoFile,
+				Closed: t.Closed, RepoFile: t.RepoFile,
+				Facts: sweep.FactKeys(^s.Lacking), Lacks: sweep.FactKeys(s.Lacking),
 			})
 			out.write(bytes.TrimSuffix(header, []byte("}")), []byte(`,"repos":[`))
 			for _, repo := range repos {

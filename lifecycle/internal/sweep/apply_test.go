@@ -10,13 +10,13 @@ import (
 	"time"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/snapshot"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/memory"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 )
 
 // A balky tracker answers writes of each kind with the next of its errors, and makes them once those run out.
 type balky struct {
-	snapshot.Memory
+	memory.Tracker
 	answers map[lifecycle.Op][]error
 }
 
@@ -30,14 +30,14 @@ func (b *balky) Write(ctx context.Context, item lifecycle.Item, writes []lifecyc
 		if answers := b.answers[w.Op]; len(answers) > 0 {
 			b.answers[w.Op] = answers[1:]
 			if errors.Is(answers[0], errMadeUnanswered) {
-				_, _ = b.Memory.Write(ctx, item, writes[i:i+1])
+				_, _ = b.Tracker.Write(ctx, item, writes[i:i+1])
 			}
 			if errors.Is(answers[0], errPushedMeanwhile) {
 				b.Items[0].Apply(lifecycle.Event{Type: lifecycle.Committed, At: b.Now()})
 			}
 			return writes[:i], answers[0]
 		}
-		if _, err := b.Memory.Write(ctx, item, writes[i:i+1]); err != nil {
+		if _, err := b.Tracker.Write(ctx, item, writes[i:i+1]); err != nil {
 			return writes[:i], err
 		}
 	}
@@ -85,7 +85,7 @@ func TestWhatComesOfAFailedWrite(t *testing.T) {
 		}, "wrote; failed comment;"},
 	} {
 		now := time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
-		tracker := &balky{Memory: snapshot.Memory{Self: reaper, Now: func() time.Time { return now }}}
+		tracker := &balky{Tracker: memory.Tracker{Self: reaper, Now: func() time.Time { return now }}}
 		for number := 1; number <= 2; number++ {
 			tracker.Items = append(tracker.Items, &lifecycle.Item{
 				ID: fmt.Sprint(number), Number: number, Kind: lifecycle.PullRequest, Head: "abc", CreatedAt: now,

@@ -14,15 +14,15 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/memory"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/snapshot"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/target"
 )
 
 // A world is a tracker that lists only tails, as GitHub does, and shows each write to a witness.
 type world struct {
-	snapshot.Memory
+	memory.Tracker
 	terms
 	t        rapid.TB
 	policy   *lifecycle.Policy
@@ -202,7 +202,7 @@ func (w *world) List(ctx context.Context, q sweep.Query, sink sweep.Sink) error 
 		item.Partial = !item.Horizon.IsZero() || item.Kind == lifecycle.PullRequest
 		deliver(item)
 	}
-	return w.Memory.List(ctx, q, sink)
+	return w.Tracker.List(ctx, q, sink)
 }
 
 func (w *world) Reread(ctx context.Context, key sweep.Key, writes int) (lifecycle.Item, error) {
@@ -212,7 +212,7 @@ func (w *world) Reread(ctx context.Context, key sweep.Key, writes int) (lifecycl
 		w.meddle(s, false)
 	}
 	s.read, s.settled = s.copy(), s.copy()
-	return w.Memory.Reread(ctx, key, writes)
+	return w.Tracker.Reread(ctx, key, writes)
 }
 
 func (w *world) Write(ctx context.Context, item lifecycle.Item, writes []lifecycle.Write) ([]lifecycle.Write, error) {
@@ -242,7 +242,7 @@ func (w *world) perform(ctx context.Context, s *subject, write lifecycle.Write) 
 		w.witness(either(final, s.settled, s.read), write)
 	}
 	before := s.copy()
-	if _, err := w.Memory.Write(ctx, s.Item, []lifecycle.Write{write}); err != nil {
+	if _, err := w.Tracker.Write(ctx, s.Item, []lifecycle.Write{write}); err != nil {
 		w.t.Fatal(err)
 	}
 	w.noteWrite(before, s, write)

@@ -1,4 +1,4 @@
-package snapshot
+package backtest
 
 import (
 	"slices"
@@ -6,6 +6,7 @@ import (
 
 	"github.com/lifecycle-reaper/reaper/lifecycle"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/glob"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/memory"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/spelling"
 )
 
@@ -59,7 +60,7 @@ func (r *rerun) closes(item lifecycle.Item, history []lifecycle.Moment, now time
 			course := d.Course
 			if d.Action != lifecycle.None && d.Action != lifecycle.Close { // whoever asked for a close, it stayed open
 				for _, w := range d.Writes {
-					perform(&item, w, rerunAccount, at)
+					memory.Perform(&item, w, rerunAccount, at)
 				}
 				course = course.After(at)
 			}

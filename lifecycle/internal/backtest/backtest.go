@@ -1,4 +1,5 @@
-package snapshot
+// Package backtest replays policies over the real past of items, and counts the closes that would be regretted.
+package backtest
 
 import (
 	"cmp"
@@ -202,7 +203,7 @@ func caveats(facts lifecycle.Facts) []string {
 			"What the closer or a maintainer does in the 24 hours before a close is not counted.",
 	}
 	const withoutHistory = lifecycle.FactPinned | lifecycle.FactUpvotes | lifecycle.FactLinkedPR | lifecycle.FactType
-	if keys := strings.Join(keysOf(facts&withoutHistory), ", "); keys != "" {
+	if keys := strings.Join(sweep.FactKeys(facts&withoutHistory), ", "); keys != "" {
 		list = append(list, "It has no history of "+keys+", and uses today's value for the whole past.")
 	}
 	return list

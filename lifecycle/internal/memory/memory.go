@@ -1,6 +1,5 @@
-// Package snapshot holds items away from GitHub: in memory, where a sweep can
-// write to them, and in a file. It also replays a policy over their past.
-package snapshot
+// Package memory is a tracker that holds its items in memory, where a sweep can list them and write to them.
+package memory
 
 import (
 	"context"
@@ -14,27 +13,25 @@ import (
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 )
 
-// Memory is a [sweep.Tracker] over a few items, whose histories are always
+// A Tracker is a [sweep.Tracker] over a few items, whose histories are always
 // whole. It is not safe for concurrent use.
-type Memory struct {
+type Tracker struct {
 	Self  lifecycle.Actor
 	Now   func() time.Time
 	Items []*lifecycle.Item // each with an ID of its own
 	Files map[string]string // each repository's own policy file, whatever its path
 }
 
-var errNoSuchItem = errors.New("there is no such item")
-
 // List hands over a copy of each item that the query names.
-func (m *Memory) List(ctx context.Context, q sweep.Query, sink sweep.Sink) error {
-	l := newListing(q, m.Now())
+func (m *Tracker) List(ctx context.Context, q sweep.Query, sink sweep.Sink) error {
+	l := NewListing(q, m.Now())
 	for _, item := range m.Items {
 		text, exists := m.Files[item.Repo]
-		l.addRepo(item.Repo, sweep.RepoFile{Exists: exists, Text: text})
+		l.AddRepo(item.Repo, sweep.RepoFile{Exists: exists, Text: text})
 	}
 	sink.Begin(sweep.Survey{Self: m.Self.String(), Items: len(m.Items)})
 	for _, item := range m.Items {
-		if l.wants(item) {
+		if l.Includes(item) {
 			sink.Item(copyOf(item))
 		}
 	}
@@ -48,7 +45,7 @@ func copyOf(item *lifecycle.Item) lifecycle.Item {
 }
 
 // Read hands over a copy of each item.
-func (m *Memory) Read(ctx context.Context, keys []sweep.Key, found func(sweep.Key, lifecycle.Item, error)) error {
+func (m *Tracker) Read(ctx context.Context, keys []sweep.Key, found func(sweep.Key, lifecycle.Item, error)) error {
 	for _, key := range keys {
 		item, err := m.Reread(ctx, key, 0)
 		found(key, item, err)
@@ -57,7 +54,7 @@ func (m *Memory) Read(ctx context.Context, keys []sweep.Key, found func(sweep.Ke
 }
 
 // Reread returns a copy of the item as it is now.
-func (m *Memory) Reread(ctx context.Context, key sweep.Key, _ int) (lifecycle.Item, error) {
+func (m *Tracker) Reread(ctx context.Context, key sweep.Key, _ int) (lifecycle.Item, error) {
 	item, err := m.find(key.ID)
 	if err != nil {
 		return lifecycle.Item{}, err
@@ -66,30 +63,30 @@ func (m *Memory) Reread(ctx context.Context, key sweep.Key, _ int) (lifecycle.It
 }
 
 // Write makes the writes as Self.
-func (m *Memory) Write(_ context.Context, read lifecycle.Item, writes []lifecycle.Write) ([]lifecycle.Write, error) {
+func (m *Tracker) Write(_ context.Context, read lifecycle.Item, writes []lifecycle.Write) ([]lifecycle.Write, error) {
 	item, err := m.find(read.ID)
 	if err != nil {
 		return nil, err
 	}
 	for _, w := range writes {
-		perform(item, w, m.Self, m.Now())
+		Perform(item, w, m.Self, m.Now())
 	}
 	return writes, nil
 }
 
 // Usage is nothing.
-func (*Memory) Usage() result.Usage { return result.Usage{} }
+func (*Tracker) Usage() result.Usage { return result.Usage{} }
 
-func (m *Memory) find(id string) (*lifecycle.Item, error) {
+func (m *Tracker) find(id string) (*lifecycle.Item, error) {
 	i := slices.IndexFunc(m.Items, func(item *lifecycle.Item) bool { return item.ID == id })
 	if i < 0 {
-		return nil, errNoSuchItem
+		return nil, errors.New("there is no such item")
 	}
 	return m.Items[i], nil
 }
 
-// perform makes one of the reaper's writes on an item in memory.
-func perform(item *lifecycle.Item, w lifecycle.Write, self lifecycle.Actor, at time.Time) {
+// Perform makes one of the reaper's writes on an item in memory.
+func Perform(item *lifecycle.Item, w lifecycle.Write, self lifecycle.Actor, at time.Time) {
 	apply := func(what lifecycle.EventType, name string) {
 		item.Apply(lifecycle.Event{Type: what, At: at, Actor: self, Name: name})
 	}

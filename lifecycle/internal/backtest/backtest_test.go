@@ -1,10 +1,11 @@
-package snapshot
+package backtest
 
 import (
 	"context"
 	"flag"
 	"fmt"
 	"os"
+	"strings"
 	"testing"
 	"time"
 
@@ -12,6 +13,8 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/memory"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policyfile"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 )
@@ -28,7 +31,25 @@ func TestMain(m *testing.M) {
 var (
 	dayZero    = time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
 	realReaper = lifecycle.Actor{Login: "reaper", App: true}
+	reporter   = lifecycle.Actor{Login: "sample-reporter"}
+	passerby   = lifecycle.Actor{Login: "sample-user"}
+	maintainer = lifecycle.Actor{Login: "sample-maintainer", Member: true}
+	robot      = lifecycle.Actor{Login: "sample-ci", App: true}
 )
+
+type fataler interface{ Fatal(...any) }
+
+func parsePolicy(t fataler, text string) *lifecycle.Policy {
+	builtin, err := os.ReadFile("../../../policy.yaml")
+	if err != nil {
+		t.Fatal(err)
+	}
+	policy, err := policyfile.Parse("test", strings.NewReader(text), builtin)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return policy
+}
 
 func on(days int, who lifecycle.Actor, what lifecycle.EventType, text string) lifecycle.Event {
 	e := lifecycle.Event{Type: what, At: dayZero.AddDate(0, 0, days), Actor: who, Name: text}
@@ -39,7 +60,10 @@ func on(days int, who lifecycle.Actor, what lifecycle.EventType, text string) li
 }
 
 func lived(number int, events ...lifecycle.Event) *lifecycle.Item {
-	item := sampleItem(number, lifecycle.PullRequest, "Sample", dayZero)
+	item := &lifecycle.Item{
+		ID: fmt.Sprint(number), Repo: "sample/app", Number: number, Kind: lifecycle.PullRequest,
+		Author: reporter, CreatedAt: dayZero, UpdatedAt: dayZero,
+	}
 	for _, e := range events {
 		item.Apply(e)
 	}
@@ -51,7 +75,7 @@ func backtest(t fataler, items []*lifecycle.Item, days int, policies ...string) 
 	for _, text := range policies {
 		b.Candidates = append(b.Candidates, Candidate{text, parsePolicy(t, text)})
 	}
-	r, err := b.Run(context.Background(), &Memory{Self: realReaper, Now: time.Now, Items: items})
+	r, err := b.Run(context.Background(), &memory.Tracker{Self: realReaper, Now: time.Now, Items: items})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -148,7 +172,7 @@ func TestJumpingFindsWhatARunEachDayWould(t *testing.T) {
 
 func closedByDailyRuns(policy *lifecycle.Policy, events []lifecycle.Event, days int) time.Time {
 	now, item := dayZero, lived(1)
-	tracker := &Memory{Self: realReaper, Now: func() time.Time { return now }, Items: []*lifecycle.Item{item}}
+	tracker := &memory.Tracker{Self: realReaper, Now: func() time.Time { return now }, Items: []*lifecycle.Item{item}}
 	for range days + 1 {
 		for ; len(events) > 0 && !events[0].At.After(now); events = events[1:] {
 			item.Apply(events[0])

@@ -1,4 +1,4 @@
-package snapshot
+package backtest
 
 import (
 	"context"
@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/memory"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 )
@@ -88,17 +89,18 @@ func TestClosedByBots(t *testing.T) {
 
 // A clockSetter is a source whose clock is right only once it has been asked.
 type clockSetter struct {
-	Memory
+	memory.Tracker
 	asked bool
 }
 
 func (c *clockSetter) List(ctx context.Context, q sweep.Query, sink sweep.Sink) error {
 	c.asked = true
-	return c.Memory.List(ctx, q, sink)
+	return c.Tracker.List(ctx, q, sink)
 }
 
 func TestABacktestGoesByTheSourcesClock(t *testing.T) {
-	source, right := &clockSetter{Memory: Memory{Items: []*lifecycle.Item{lived(1)}}}, dayZero.AddDate(0, 0, 149)
+	source := &clockSetter{Tracker: memory.Tracker{Items: []*lifecycle.Item{lived(1)}}}
+	right := dayZero.AddDate(0, 0, 149)
 	source.Now = func() time.Time {
 		if source.asked {
 			return right

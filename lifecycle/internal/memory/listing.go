@@ -1,4 +1,4 @@
-package snapshot
+package memory
 
 import (
 	"slices"
@@ -10,35 +10,37 @@ import (
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/target"
 )
 
-// A listing applies a query as GitHub's listing does. With no targets, it wants every repository.
-type listing struct {
+// A Listing applies a query as GitHub's listing does. With no targets, it wants every repository.
+type Listing struct {
 	sweep.Query
 	now   time.Time
-	needs map[string]sweep.RepoNeeds // by repository
+	Needs map[string]sweep.RepoNeeds // by repository
 }
 
-func newListing(q sweep.Query, now time.Time) *listing {
-	return &listing{q, now, map[string]sweep.RepoNeeds{}}
+// NewListing begins a listing at the given time.
+func NewListing(q sweep.Query, now time.Time) *Listing {
+	return &Listing{q, now, map[string]sweep.RepoNeeds{}}
 }
 
-func (l *listing) inScope(repo string) bool {
+func (l *Listing) inScope(repo string) bool {
 	covers := func(t target.Target) bool { return glob.Match(t.Repo(), repo) }
 	return !l.Scope.Excludes(repo) && (len(l.Scope.Targets) == 0 || slices.ContainsFunc(l.Scope.Targets, covers))
 }
 
-// addRepo asks what a repository needs, if it is in scope and has not been asked about.
-func (l *listing) addRepo(repo string, file sweep.RepoFile) {
-	if _, asked := l.needs[repo]; asked || l.ForRepo == nil || !l.inScope(repo) {
+// AddRepo asks what a repository needs, if it is in scope and has not been asked about.
+func (l *Listing) AddRepo(repo string, file sweep.RepoFile) {
+	if _, asked := l.Needs[repo]; asked || l.ForRepo == nil || !l.inScope(repo) {
 		return
 	}
 	if l.RepoFile == "" {
 		file = sweep.RepoFile{}
 	}
-	l.needs[repo] = l.ForRepo(repo, file)
+	l.Needs[repo] = l.ForRepo(repo, file)
 }
 
-func (l *listing) wants(item *lifecycle.Item) bool {
-	targets, needs := l.Scope.Targets, l.needs[item.Repo]
+// Includes reports whether the query asks for the item.
+func (l *Listing) Includes(item *lifecycle.Item) bool {
+	targets, needs := l.Scope.Targets, l.Needs[item.Repo]
 	covers := func(t target.Target) bool { return t.Covers(item.Repo, item.Number) }
 	if needs.Skip || l.Scope.Excludes(item.Repo) || len(targets) > 0 && !slices.ContainsFunc(targets, covers) {
 		return false
@@ -55,7 +57,7 @@ func (l *listing) wants(item *lifecycle.Item) bool {
 }
 
 // finds reports whether the search would find a closed item.
-func (l *listing) finds(search sweep.LockSearch, item *lifecycle.Item) bool {
+func (l *Listing) finds(search sweep.LockSearch, item *lifecycle.Item) bool {
 	closedSince := func(e lifecycle.Event) bool {
 		return (e.Type == lifecycle.WasClosed || e.Type == lifecycle.Merged) && l.now.Sub(e.At) < search.ClosedFor
 	}

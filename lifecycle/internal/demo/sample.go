@@ -1,4 +1,4 @@
-package snapshot
+package demo
 
 import (
 	"fmt"
@@ -7,8 +7,8 @@ import (
 	"github.com/lifecycle-reaper/reaper/lifecycle"
 )
 
-// SampleRepo is the made-up repository of the demo.
-const SampleRepo = "sample/app"
+// sampleRepo is the made-up repository of the demo.
+const sampleRepo = "sample/app"
 
 var (
 	reporter   = lifecycle.Actor{Login: "sample-reporter"}
@@ -17,8 +17,8 @@ var (
 	robot      = lifecycle.Actor{Login: "sample-ci", App: true}
 )
 
-// A Remark is a comment that someone makes in the demo.
-type Remark struct {
+// A remark is a comment that someone makes in the demo.
+type remark struct {
 	Day    int
 	Number int
 	Actor  lifecycle.Actor
@@ -37,7 +37,7 @@ var (
 		{lifecycle.PullRequest, "Try a faster parser"},
 		{lifecycle.Issue, "Dark mode for the settings page"},
 	}
-	sampleRemarks = []Remark{
+	sampleRemarks = []remark{
 		{85, 4, robot, "Build passed."},
 		{97, 2, reporter, "Still happens on the latest release."},
 		{104, 3, maintainer, "/lifecycle frozen"},
@@ -46,13 +46,15 @@ var (
 	}
 )
 
-// SampleDays is how long the demo's story runs.
-const SampleDays = 160
+const day = 24 * time.Hour
+
+// sampleDays is how long the demo's story runs.
+const sampleDays = 160
 
 func sampleItem(number int, kind lifecycle.Kind, title string, opened time.Time) *lifecycle.Item {
 	return &lifecycle.Item{
-		ID: fmt.Sprint(number), Repo: SampleRepo, Number: number, Kind: kind, Title: title,
-		URL:    fmt.Sprintf("https://example.com/%s/%d", SampleRepo, number),
+		ID: fmt.Sprint(number), Repo: sampleRepo, Number: number, Kind: kind, Title: title,
+		URL:    fmt.Sprintf("https://example.com/%s/%d", sampleRepo, number),
 		Author: reporter, CreatedAt: opened, UpdatedAt: opened,
 	}
 }

@@ -1,4 +1,4 @@
-package snapshot
+package memory
 
 import (
 	"slices"
@@ -12,7 +12,7 @@ import (
 
 func TestAListingKeepsToTheKindAndTheTimeOfUpdate(t *testing.T) {
 	now := time.Date(2026, 3, 1, 0, 0, 0, 0, time.UTC)
-	memory := &Memory{Now: func() time.Time { return now }, Items: []*lifecycle.Item{
+	memory := &Tracker{Now: func() time.Time { return now }, Items: []*lifecycle.Item{
 		{Repo: "acme/app", Number: 1, Kind: lifecycle.Issue, UpdatedAt: now.Add(-time.Hour)},
 		{Repo: "acme/app", Number: 2, Kind: lifecycle.PullRequest, UpdatedAt: now, Closed: true},
 		{Repo: "acme/app", Number: 3, Kind: lifecycle.PullRequest, UpdatedAt: now.Add(-2 * time.Hour)},

@@ -1,0 +1,18 @@
+package sweep
+
+import (
+	"slices"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle"
+)
+
+// FactKeys names facts by the selector keys that need them, in alphabetical order.
+func FactKeys(facts lifecycle.Facts) (names []string) {
+	for _, key := range lifecycle.SelectorKeys() {
+		if facts&key.Needs != 0 {
+			names = append(names, key.Name)
+		}
+	}
+	slices.Sort(names)
+	return names
+}
