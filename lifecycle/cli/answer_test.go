@@ -39,6 +39,15 @@ func TestRecentOnlyAnswersPeople(t *testing.T) {
 	})
 }
 
+func TestRecentSaysThatNothingHasChanged(t *testing.T) {
+	inScene(t, "", func(s *scene) {
+		s.hub.Repo("acme/quiet").Issue(githubtest.User("ana"), githubtest.DaysAgo(10))
+		must(s.T, s.run("plan", "acme/quiet", "--policy=builtin", "--recent=2d"))
+		s.wantCount("stdout", "No open issue or pull request has changed since 1999-12-30 00:00 UTC.", 1)
+		s.wantCount("stdout", "There are no open", 0)
+	})
+}
+
 func TestServeAnswersBetweenSweepsAndIsOtherwiseQuiet(t *testing.T) {
 	inScene(t, "", func(s *scene) {
 		inside, outside := s.rescued(7*day-time.Hour), s.rescued(7*day+time.Hour)

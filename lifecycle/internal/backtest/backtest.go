@@ -202,7 +202,8 @@ func caveats(facts lifecycle.Facts) []string {
 		"Any activity by a person counts as coming back, even of a kind that the policy does not count. " +
 			"What the closer or a maintainer does in the 24 hours before a close is not counted.",
 	}
-	const withoutHistory = lifecycle.FactPinned | lifecycle.FactUpvotes | lifecycle.FactLinkedPR | lifecycle.FactType
+	const withoutHistory = lifecycle.FactPinned | lifecycle.FactUpvotes | lifecycle.FactLinkedPR | lifecycle.FactType |
+		lifecycle.FactBase
 	if keys := strings.Join(sweep.FactKeys(facts&withoutHistory), ", "); keys != "" {
 		list = append(list, "It has no history of "+keys+", and uses today's value for the whole past.")
 	}

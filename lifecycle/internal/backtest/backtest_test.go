@@ -97,7 +97,8 @@ func TestBacktest(t *testing.T) {
 		// What a quicker reaper really did is left out.
 		lived(9, on(10, realReaper, lifecycle.Labeled, "lifecycle/rotten"),
 			on(10, realReaper, lifecycle.Commented, "<!-- reaper:v1 step=rotten wait=1d -->")),
-	}, 310, "exempt: [{labels: [keep]}]", "{stale: 200d, activity: [], exempt: [{pinned: true}]}")
+	}, 310,
+		"exempt: [{labels: [keep]}]", "{stale: 200d, activity: [], exempt: [{pinned: true}, {base: [v1]}]}")
 
 	var got []string
 	for _, c := range r.Closes {
@@ -124,7 +125,7 @@ func TestBacktest(t *testing.T) {
 		t.Errorf("got the curve %+v", r.Curve)
 	}
 	last := r.Caveats[len(r.Caveats)-1]
-	if last != "It has no history of pinned, and uses today's value for the whole past." {
+	if last != "It has no history of base, pinned, and uses today's value for the whole past." {
 		t.Errorf("got the caveat %q", last)
 	}
 }

@@ -102,6 +102,8 @@ func (r run) backlog(totals result.Totals) string {
 		return "No items were read."
 	case r.Command == result.Undo:
 		return "That run left nothing to take back."
+	case r.Recent != 0:
+		return "No open issue or pull request has changed since " + dateAndTime(r.At.Add(-r.Recent)) + "."
 	default:
 		return "There are no open issues or pull requests."
 	}

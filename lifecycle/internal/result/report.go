@@ -37,6 +37,8 @@ type Report struct {
 	Forecast []Week  `json:"forecast,omitempty"` // plans only; the first week includes this plan
 	// ClosesBy is set in a digest, which lists only the items that will close by then.
 	ClosesBy time.Time `json:"closes_by,omitzero"`
+	// Recent, unless it is 0, says that only the items updated in that time were read.
+	Recent time.Duration `json:"-"`
 
 	Errors   []Problem `json:"errors"`
 	Warnings []string  `json:"warnings,omitempty"`

@@ -78,7 +78,7 @@ func (s Sweep) Plan(ctx context.Context, source Source) *Plan {
 	p := s.plan(ctx, source, t)
 	p.Report.Waits, p.Report.Forecast = result.WaitsOf(s.Policy), p.forecast(p.Report.At, result.Planned)
 	if s.Recent != 0 {
-		p.Report.Forecast = nil // weeks would mislead, with most items left out
+		p.Report.Recent, p.Report.Forecast = s.Recent, nil // weeks would mislead, with most items left out
 	}
 	return p
 }
