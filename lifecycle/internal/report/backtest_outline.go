@@ -11,14 +11,10 @@ import (
 
 // A backtestOutline is what a backtest says, in any format that is for people.
 type backtestOutline struct {
-	Title      string
-	Origin     string
-	Incomplete string
-	Errors     []string
+	frame
 	SideBySide table // without rows, unless there are several policies
 	Policies   []policyOutline
 	Caveats    []string
-	Cost       string
 }
 
 // A policyOutline is what a backtest says of each of its policies.
@@ -67,12 +63,12 @@ func percent(part, whole int) string {
 
 func (b backtest) outline() *backtestOutline {
 	o := &backtestOutline{
-		Title:      titled("Backtest", b.Targets),
-		Origin:     describeOrigin(result.Origin{}, b.At) + " Replayed " + plural(b.Items, "item"),
-		Errors:     describeAll(b.Errors),
+		frame: frame{
+			Title: titled("Backtest", b.Targets), Errors: describeAll(b.Errors), Cost: describeCost(b.API),
+			Origin: describeOrigin(result.Origin{}, b.At) + " Replayed " + plural(b.Items, "item"),
+		},
 		SideBySide: table{Heading: "Policies side by side", Name: "Policy", Columns: tallyColumns},
 		Caveats:    b.Caveats,
-		Cost:       describeCost(b.API),
 	}
 	if !b.Since.IsZero() {
 		o.Origin += ", back to " + date(b.Since)
@@ -156,7 +152,8 @@ func curveChart(o result.Outcome, tallest int) *columnChart {
 	for _, p := range o.Curve {
 		c.Columns = append(c.Columns, column{
 			counts: []int{p.RegrettedInYear, p.Judged - p.RegrettedInYear}, Label: staleDays(p), Marked: p.Current,
-			Tip: staleDays(p) + "d: " + count(p.RegrettedInYear) + " of " + count(p.Judged) + " regretted within a year",
+			Tip: staleDays(p) + "d: " + count(p.RegrettedInYear) + " of " + count(p.Judged) +
+				" regretted within a year",
 		})
 	}
 	return c.layOut(tallest)

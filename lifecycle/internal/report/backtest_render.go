@@ -8,11 +8,10 @@ import (
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 )
 
-func (b backtest) writeText(t *terminal) error {
+func (b backtest) writeText(t *terminal) {
 	o := b.outline()
-	t.top(o.Title, o.Origin)
-	t.heading(bad, o.Incomplete)
-	t.list(bad, "Errors", o.Errors)
+	t.top(o.frame)
+	t.problems(o.frame)
 	t.table(o.SideBySide)
 	for _, p := range o.Policies {
 		t.heading(strong, "Under "+p.Name)
@@ -36,8 +35,7 @@ func (b backtest) writeText(t *terminal) error {
 		}
 	}
 	t.heading(faint, o.Cost)
-	t.annotate("error", o.Errors)
-	return t.out.Flush()
+	t.annotate(o.frame)
 }
 
 func hasManyCloses(o result.Outcome) bool { return len(o.Closes) > shortReport }
@@ -48,15 +46,11 @@ func (t *terminal) closings(g closingGroup) {
 		listed = listed[:sampleSize]
 	}
 	for _, c := range listed {
-		t.ref(c.Ref)
 		story := "would have closed on " + date(c.ClosedAt)
 		if followed := whatFollowed(c); followed != "" {
 			story += "; " + followed
 		}
-		t.say(neutral, detailIndent, story)
-		if link := link(c.Ref); link != "" {
-			t.say(faint, detailIndent, link)
-		}
+		t.story(c.Ref, story)
 	}
 	t.more(len(g.Closes) - len(listed))
 }
@@ -66,7 +60,7 @@ func (b backtest) markdown(yield func(block) bool) {
 	p.title(o.Title)
 	p.paragraph(neutral, o.Origin+" "+o.Cost)
 	p.paragraph(bad, o.Incomplete)
-	p.list("Errors", o.Errors)
+	p.problems(o.frame)
 	p.numbers(o.SideBySide)
 	for _, policy := range o.Policies {
 		p.heading("Under " + policy.Name)

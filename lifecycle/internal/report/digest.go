@@ -15,22 +15,18 @@ const commentLimit = 64_000
 type digest struct{ run }
 
 type digestOutline struct {
-	Title      string
-	Origin     string
-	Summary    string
-	Incomplete string
-	Errors     []string
-	Warnings   []string
-	Repos      []section
-	RepoTable  table
-	Cost       string
+	frame
+	Summary   string
+	Repos     []section
+	RepoTable table
 }
 
 func (d digest) outline() *digestOutline {
 	o := &digestOutline{
-		Title:  "Closing by " + date(d.ClosesBy),
-		Origin: describeOrigin(d.Origin, d.At), Cost: describeCost(d.API),
-		Errors: describeAll(d.Errors), Warnings: d.Warnings,
+		frame: frame{
+			Title: "Closing by " + date(d.ClosesBy), Origin: describeOrigin(d.Origin, d.At),
+			Errors: describeAll(d.Errors), Warnings: d.Warnings, Cost: describeCost(d.API),
+		},
 		RepoTable: table{Heading: byRepository, Name: "Repository", Columns: []string{"Closing"}},
 	}
 	if len(d.Targets) > 0 {
@@ -62,13 +58,11 @@ func repoHeading(s section) string { return s.Label + " (" + count(len(s.Items))
 
 func assignees(i *result.Item) string { return strings.Join(i.Assignees, ", ") }
 
-func (d digest) writeText(t *terminal) error {
+func (d digest) writeText(t *terminal) {
 	o := d.outline()
-	t.top(o.Title, o.Origin)
+	t.top(o.frame)
 	t.heading(neutral, o.Summary)
-	t.heading(bad, o.Incomplete)
-	t.list(bad, "Errors", o.Errors)
-	t.list(caution, "Warnings", o.Warnings)
+	t.problems(o.frame)
 	for _, repo := range o.Repos {
 		t.heading(strong, repoHeading(repo))
 		for _, item := range repo.Items {
@@ -78,9 +72,7 @@ func (d digest) writeText(t *terminal) error {
 		}
 	}
 	t.heading(faint, o.Cost)
-	t.annotate("error", o.Errors)
-	t.annotate("warning", o.Warnings)
-	return t.out.Flush()
+	t.annotate(o.frame)
 }
 
 // markdown puts the errors last, so that many of them cannot crowd the items out of a comment.
@@ -96,8 +88,7 @@ func (d digest) markdown(yield func(block) bool) {
 			p.itemRow(item.Ref, date(item.ClosesAt), literal(item.Author), literal(assignees(item)))
 		}
 	}
-	p.list("Errors", o.Errors)
-	p.list("Warnings", o.Warnings)
+	p.problems(o.frame)
 }
 
 // writeMarkdown writes at most budget bytes, and says what it left out.

@@ -7,19 +7,29 @@ import (
 	"github.com/lifecycle-reaper/reaper/lifecycle"
 )
 
-func (e explanation) writeText(t *terminal) error {
+func (e explanation) writeText(t *terminal) {
+	stage, rule, due := string(e.Stage), e.Rule, "nothing"
+	if !e.LastActivity.IsZero() {
+		stage += "; last activity on " + date(e.LastActivity)
+	}
+	if e.Matches != "" {
+		rule += ", for " + e.Matches
+	}
+	if e.Action != lifecycle.None {
+		due = "to be " + participle(e.Action)
+	}
 	t.say(strong, "", e.Name()+"  "+noun(e.Ref)+"  "+e.Title)
 	if link := link(e.Ref); link != "" {
 		t.say(faint, "", link)
 	}
 	t.say(faint, "", describeOrigin(e.Origin, e.At))
 	t.put("")
-	t.say(neutral, "Stage    ", e.standing())
-	t.say(neutral, "Rule     ", e.rule())
+	t.say(neutral, "Stage    ", stage)
+	t.say(neutral, "Rule     ", rule)
 	if len(e.Layers) > 0 {
 		t.say(neutral, "Layers   ", strings.Join(e.Layers, ", then "))
 	}
-	t.say(actionWords[e.Action].tone, "Due now  ", e.due())
+	t.say(actionWords[e.Action].tone, "Due now  ", due)
 	t.say(neutral, "Why      ", e.Reason)
 	for _, note := range e.Notes {
 		t.say(caution, "Note     ", note)
@@ -36,28 +46,6 @@ func (e explanation) writeText(t *terminal) error {
 	if len(e.Steps) == 0 {
 		t.say(neutral, "  ", "nothing more happens")
 	}
-	return t.out.Flush()
-}
-
-func (e explanation) standing() string {
-	if e.LastActivity.IsZero() {
-		return string(e.Stage)
-	}
-	return string(e.Stage) + "; last activity on " + date(e.LastActivity)
-}
-
-func (e explanation) rule() string {
-	if e.Matches == "" {
-		return e.Rule
-	}
-	return e.Rule + ", for " + e.Matches
-}
-
-func (e explanation) due() string {
-	if e.Action == lifecycle.None {
-		return "nothing"
-	}
-	return "to be " + participle(e.Action)
 }
 
 // relativeDay counts calendar days, so that it agrees with the dates beside it.

@@ -42,7 +42,7 @@ type Style struct {
 
 // A document is a result that comes in all four formats.
 type document interface {
-	writeText(*terminal) error
+	writeText(*terminal)
 	writeJSON(io.Writer) error
 	markdown(yield func(block) bool)
 	writeHTML(io.Writer) error
@@ -84,7 +84,7 @@ func (r run) write(w io.Writer, f Format, s Style) error {
 func (e explanation) write(w io.Writer, f Format, s Style) error {
 	switch f {
 	case Text:
-		return e.writeText(newTerminal(w, s))
+		return writeText(w, s, e.writeText)
 	case JSON:
 		return e.writeJSON(w)
 	default:
@@ -95,7 +95,7 @@ func (e explanation) write(w io.Writer, f Format, s Style) error {
 func write(d document, w io.Writer, f Format, s Style) error {
 	switch f {
 	case Text:
-		return d.writeText(newTerminal(w, s))
+		return writeText(w, s, d.writeText)
 	case JSON:
 		return d.writeJSON(w)
 	case Markdown:

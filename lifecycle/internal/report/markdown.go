@@ -20,8 +20,7 @@ func (r run) markdown(yield func(block) bool) {
 	}
 	p.paragraph(neutral, o.Policy)
 	p.paragraph(neutral, o.Cost)
-	p.list("Errors", o.Errors)
-	p.list("Warnings", o.Warnings)
+	p.problems(o.frame)
 	p.numbers(o.RepoTable.top())
 	if o.ForecastLine != "" {
 		p.heading("Forecast")

@@ -66,6 +66,11 @@ func (p *page) list(heading string, entries []string) {
 	}
 }
 
+func (p *page) problems(f frame) {
+	p.list("Errors", f.Errors)
+	p.list("Warnings", f.Warnings)
+}
+
 // table starts a table, which is left out if it gets no rows. Align has an l or an r for each column.
 func (p *page) table(align string, heads ...string) {
 	p.tableHead = "\n" + tableRow(heads...) + "|" + strings.NewReplacer("l", "---|", "r", "--:|").Replace(align) + "\n"

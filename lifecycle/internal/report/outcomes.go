@@ -7,16 +7,11 @@ import (
 )
 
 type outcomesOutline struct {
-	Title      string
-	Origin     string
-	Figures    []figure
-	Incomplete string
-	Errors     []string
-	Warnings   []string
-	RepoTable  table
-	Weeks      table
-	Protests   []result.Protest
-	Cost       string
+	frame
+	Figures   []figure
+	RepoTable table
+	Weeks     table
+	Protests  []result.Protest
 }
 
 const protestsHeading = "Protests: still closed, and a person has commented since"
@@ -24,8 +19,11 @@ const protestsHeading = "Protests: still closed, and a person has commented sinc
 func (o outcomes) outline() *outcomesOutline {
 	columns := []string{"Marked", "Rescued", "Closed", "Reopened", "Protests"}
 	out := &outcomesOutline{
-		Title:  titled("Outcomes", o.Targets),
-		Origin: "What came of the reaper's steps since " + dateAndTime(o.Since) + ". " + describeOrigin(o.Origin, o.At),
+		frame: frame{
+			Title: titled("Outcomes", o.Targets), Errors: describeAll(o.Errors), Warnings: o.Warnings,
+			Cost: describeCost(o.API), Origin: "What came of the reaper's steps since " + dateAndTime(o.Since) + ". " +
+				describeOrigin(o.Origin, o.At),
+		},
 		Figures: []figure{
 			{o.Marked, "marked stale or rotten", caution},
 			{o.Rescued, "of those rescued: made fresh or frozen" + inPercent(o.Rescued, o.Marked), good},
@@ -33,7 +31,7 @@ func (o outcomes) outline() *outcomesOutline {
 			{o.Reopened, "of those reopened" + inPercent(o.Reopened, o.Closed), good},
 			{o.Protested, "still closed, with a comment since" + inPercent(o.Protested, o.Closed), held},
 		},
-		Errors: describeAll(o.Errors), Warnings: o.Warnings, Protests: o.Protests, Cost: describeCost(o.API),
+		Protests:  o.Protests,
 		RepoTable: table{Heading: byRepository, Name: "Repository", Columns: columns},
 		Weeks:     table{Heading: "By week", Name: "Week of", Columns: columns},
 	}
@@ -66,31 +64,22 @@ func answer(p result.Protest) string {
 	return "waits for an answer"
 }
 
-func (o outcomes) writeText(t *terminal) error {
+func (o outcomes) writeText(t *terminal) {
 	out := o.outline()
-	t.top(out.Title, out.Origin)
+	t.top(out.frame)
 	t.put("")
 	t.figures(out.Figures)
-	t.heading(bad, out.Incomplete)
-	t.list(bad, "Errors", out.Errors)
-	t.list(caution, "Warnings", out.Warnings)
+	t.problems(out.frame)
 	t.table(out.RepoTable.top())
 	t.table(out.Weeks)
 	if len(o.Protests) > 0 {
 		t.heading(held, protestsHeading)
 	}
 	for _, p := range o.Protests {
-		t.ref(p.Ref)
-		t.say(neutral, detailIndent,
-			"closed on "+date(p.ClosedAt)+"; "+p.By+" commented on "+date(p.CommentedAt)+"; "+answer(p))
-		if link := link(p.Ref); link != "" {
-			t.say(faint, detailIndent, link)
-		}
+		t.story(p.Ref, "closed on "+date(p.ClosedAt)+"; "+p.By+" commented on "+date(p.CommentedAt)+"; "+answer(p))
 	}
 	t.footer(len(o.Protests), out.Figures, out.Cost)
-	t.annotate("error", out.Errors)
-	t.annotate("warning", out.Warnings)
-	return t.out.Flush()
+	t.annotate(out.frame)
 }
 
 func (o outcomes) markdown(yield func(block) bool) {
@@ -99,8 +88,7 @@ func (o outcomes) markdown(yield func(block) bool) {
 	p.paragraph(neutral, out.Origin+" "+out.Cost)
 	p.figures("Outcome", out.Figures)
 	p.paragraph(bad, out.Incomplete)
-	p.list("Errors", out.Errors)
-	p.list("Warnings", out.Warnings)
+	p.problems(out.frame)
 	p.numbers(out.RepoTable.top())
 	p.numbers(out.Weeks)
 	p.heading(protestsHeading)

@@ -8,22 +8,28 @@ import (
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 )
 
+// A frame is what every result says around its own content, in any format that is for people.
+type frame struct {
+	Title      string
+	Origin     string
+	Incomplete string
+	Errors     []string
+	Warnings   []string
+	Cost       string
+}
+
 // An outline is what a report says, in any format that is for people.
 type outline struct {
-	Title        string
-	Origin       string
+	frame                 // its Incomplete is among the statements
 	Backlog      string   // how many items there were, by stage
 	Figures      []figure // every item is in exactly one
 	Statements   []statement
 	ForecastLine string // the forecast in one line
-	Errors       []string
-	Warnings     []string
 	Sections     []section
 	NotDue       []figure // the items with no step, unless each of them is in a section
 	Weeks        table
 	RepoTable    table
 	Policy       string // its waits and its limit
-	Cost         string
 }
 
 // A figure is a count and what it counts.
@@ -56,19 +62,18 @@ const (
 func (r run) outline() *outline {
 	totals := r.Totals()
 	o := &outline{
-		Title:        r.title(),
-		Origin:       describeOrigin(r.Origin, r.At),
+		frame: frame{
+			Title: r.title(), Origin: describeOrigin(r.Origin, r.At), Cost: describeCost(r.API), Warnings: r.Warnings,
+			Errors: describeAll(r.errorsApartFrom(func(i *result.Item) bool { return i.Error != "" })),
+		},
 		Backlog:      r.backlog(totals),
 		Statements:   r.statements(totals),
 		ForecastLine: r.forecastLine(),
-		Errors:       describeAll(r.errorsApartFrom(func(i *result.Item) bool { return i.Error != "" })),
-		Warnings:     r.Warnings,
 		Weeks:        r.forecast().table(),
 		RepoTable:    r.repoTable(),
 		Policy:       strings.TrimSpace(describeWaits(r.Waits) + " " + r.describeLimit()),
-		Cost:         describeCost(r.API),
+		Sections:     r.stepSections(),
 	}
-	o.Sections = r.stepSections()
 	for _, s := range o.Sections {
 		o.Figures = append(o.Figures, figure{len(s.Items), s.Label, s.Tone})
 	}

@@ -25,7 +25,11 @@ type terminal struct {
 	style Style
 }
 
-func newTerminal(w io.Writer, s Style) *terminal { return &terminal{bufio.NewWriter(w), s} }
+func writeText(w io.Writer, s Style, write func(*terminal)) error {
+	t := &terminal{bufio.NewWriter(w), s}
+	write(t)
+	return t.out.Flush()
+}
 
 // put writes a line as it is. A failure sticks to the writer, and comes out when it is flushed.
 func (t *terminal) put(line string) {
@@ -48,9 +52,15 @@ func (t *terminal) say(tone tone, lead, text string) {
 	}
 }
 
-func (t *terminal) top(title, origin string) {
-	t.say(strong, "", title)
-	t.say(faint, "", origin)
+func (t *terminal) top(f frame) {
+	t.say(strong, "", f.Title)
+	t.say(faint, "", f.Origin)
+}
+
+func (t *terminal) problems(f frame) {
+	t.heading(bad, f.Incomplete)
+	t.list(bad, "Errors", f.Errors)
+	t.list(caution, "Warnings", f.Warnings)
 }
 
 // heading starts a paragraph, unless it has no text.
@@ -92,6 +102,20 @@ func (t *terminal) ref(r result.Ref) {
 		return
 	}
 	t.put(indent + t.paint(strong, name) + gap + shorten(rest, room))
+}
+
+// story names an item, says what came of it, and gives its address.
+func (t *terminal) story(r result.Ref, text string) {
+	t.ref(r)
+	t.say(neutral, detailIndent, text)
+	t.detail(faint, "", link(r))
+}
+
+// detail writes a line under an item, unless it has no text.
+func (t *terminal) detail(tone tone, lead, text string) {
+	if text != "" {
+		t.say(tone, detailIndent+lead, text)
+	}
 }
 
 // fitting returns the length in bytes of the longest start of s that fits in room columns.

@@ -13,9 +13,9 @@ const (
 	sampleSize = 10
 )
 
-func (r run) writeText(t *terminal) error {
+func (r run) writeText(t *terminal) {
 	o := r.outline()
-	t.top(o.Title, o.Origin)
+	t.top(o.frame)
 	t.heading(neutral, o.Backlog)
 	t.figures(o.Figures)
 	if len(o.Statements) > 0 || o.ForecastLine != "" {
@@ -27,8 +27,7 @@ func (r run) writeText(t *terminal) error {
 	if o.ForecastLine != "" {
 		t.say(neutral, "", o.ForecastLine)
 	}
-	t.list(bad, "Errors", o.Errors)
-	t.list(caution, "Warnings", o.Warnings)
+	t.problems(o.frame)
 	t.table(o.RepoTable.top())
 	for _, s := range o.Sections {
 		t.section(s)
@@ -43,9 +42,7 @@ func (r run) writeText(t *terminal) error {
 			o.Errors = append(o.Errors, item.Name()+": "+item.Error)
 		}
 	}
-	t.annotate("error", o.Errors)
-	t.annotate("warning", o.Warnings)
-	return t.out.Flush()
+	t.annotate(o.frame)
 }
 
 // footer repeats the totals of a long report, whose top has scrolled away.
@@ -90,15 +87,9 @@ func (t *terminal) item(item *result.Item) {
 	if both := why + "; next: " + next; why != "" && next != "" && fits(both, columns-len(detailIndent)) {
 		why, next = both, ""
 	}
-	if why != "" {
-		t.say(neutral, detailIndent, why)
-	}
-	if next != "" {
-		t.say(neutral, detailIndent+"next: ", next)
-	}
-	if item.Error != "" {
-		t.say(bad, detailIndent+"error: ", item.Error)
-	}
+	t.detail(neutral, "", why)
+	t.detail(neutral, "next: ", next)
+	t.detail(bad, "error: ", item.Error)
 	for _, remark := range remarks(item) {
 		t.say(caution, detailIndent+"note: ", remark)
 	}

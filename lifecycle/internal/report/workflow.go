@@ -111,12 +111,15 @@ func (r run) changes() []change {
 // annotationLimit is how many annotations of one level GitHub shows for a step.
 const annotationLimit = 10
 
-// annotate puts messages on the front page of a workflow run. Level is "error" or "warning".
-func (t *terminal) annotate(level string, messages []string) {
-	if !t.style.Workflow {
-		return
+// annotate puts the errors and warnings on the front page of a workflow run.
+func (t *terminal) annotate(f frame) {
+	put := func(level string, messages []string) {
+		for _, message := range messages[:min(len(messages), annotationLimit)] {
+			t.put("::" + level + "::" + strings.ReplaceAll(inert.Line(message), "%", "%25"))
+		}
 	}
-	for _, message := range messages[:min(len(messages), annotationLimit)] {
-		t.put("::" + level + "::" + strings.ReplaceAll(inert.Line(message), "%", "%25"))
+	if t.style.Workflow {
+		put("error", f.Errors)
+		put("warning", f.Warnings)
 	}
 }
