@@ -131,7 +131,8 @@ func warnOfOtherBots(root *yaml.Node, warnings *warningList) {
 		for _, node := range append([]*yaml.Node{job}, elements(field(job, "steps"))...) {
 			name := cmp.Or(actionOf(node), itemCommand.FindString(text(field(node, "run"))))
 			if name != "" && !helperAction.MatchString(name) {
-				warnings.atLine(node.Line).warn("%s is not imported; keep it in a workflow if you still need it", warnings.excerpt(name))
+				warnings.atLine(node.Line).warn("%s is not imported; keep it in a workflow if you still need it",
+					warnings.excerpt(name))
 			}
 		}
 	}
