@@ -14,12 +14,13 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/github"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/github/transport"
 )
 
 // connect reads the credentials afresh, and sends nothing yet.
 func (a *app) connect(log *slog.Logger) (*github.Client, error) {
 	o := github.Options{
-		URL:           cmp.Or(a.graphQLURL, os.Getenv("GITHUB_GRAPHQL_URL"), github.DefaultURL),
+		URL:           cmp.Or(a.graphQLURL, os.Getenv("GITHUB_GRAPHQL_URL"), transport.DefaultURL),
 		WriteInterval: a.writeInterval.value, MaxWait: a.maxWait.value,
 		UserAgent: "reaper/" + a.version, Log: log, AppID: a.appID,
 	}

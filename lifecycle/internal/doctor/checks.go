@@ -47,7 +47,7 @@ func (e *Examination) inspect(ctx context.Context) (problems []result.Problem) {
 			e.repos = append(e.repos, repo)
 		}
 		if problem := cmp.Or(err, repo.NoCommits); problem != nil {
-			problems = append(problems, result.Problem{Target: name, Message: problem.Error()})
+			problems = append(problems, result.ProblemOf(name, problem))
 		}
 		if sweep.Fatal(err) {
 			break

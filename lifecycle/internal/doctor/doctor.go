@@ -9,6 +9,7 @@ import (
 
 	"github.com/lifecycle-reaper/reaper/lifecycle"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/github"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/github/read"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 )
@@ -65,8 +66,8 @@ type Examination struct {
 
 	seen    *observer
 	plan    *sweep.Plan
-	repos   []github.Repo // those that were inspected
-	results []Result      // what the plan and the inspections found, in no order
+	repos   []read.Repo // those that were inspected
+	results []Result    // what the plan and the inspections found, in no order
 }
 
 // Examine plans a sweep, which meets whatever a run would meet before its first write. It writes nothing.
@@ -82,14 +83,9 @@ func Examine(ctx context.Context, s sweep.Sweep, client *github.Client) *Examina
 		problems = slices.Concat(problems, e.inspect(ctx))
 	}
 	if e.seen.survey.Self == "" && len(problems) == 0 {
-		problems = []result.Problem{{Message: "the policy excludes every target, so GitHub was not asked"}}
+		problems = []result.Problem{result.ProblemOf("", errAllExcluded)}
 	}
-	e.results = slices.Concat(failures(problems), surveyWarnings(e.seen.survey.Warnings))
-	for _, warning := range e.plan.Report.Warnings {
-		if strings.HasPrefix(warning, "per-repo: ") {
-			e.results = append(e.results, Result{Warning, names, warning})
-		}
-	}
+	e.results = slices.Concat(failures(ctx, problems), planWarnings(e.plan.Warnings))
 	return e
 }
 

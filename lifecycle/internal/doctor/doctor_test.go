@@ -145,6 +145,10 @@ func TestEachFaultIsNamedWithItsRemedy(t *testing.T) {
 			func(s *scene) { s.targets = append(s.targets, "acme/nothing") },
 			[]string{"FAILED targets: acme/nothing: Could not resolve…; check the name, and that the token can see it"},
 		},
+		"a repository that is not there, and is named like another fault": {
+			func(s *scene) { s.targets = []string{"acme/SAML-toolkit"} },
+			[]string{"FAILED targets: acme/SAML-toolkit: Could not resolve…; check the name, and that the token…"},
+		},
 		"only excluded targets": {
 			func(s *scene) { s.policy = "exclude: [acme/app]" },
 			[]string{"FAILED targets: the policy excludes every target…", "warning names: acme/app is excluded…"},

@@ -3,15 +3,12 @@ package doctor
 import (
 	"context"
 	"errors"
-	"strings"
 	"sync"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/github/read"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 )
-
-// budgetWarning is in the survey's warning that a listing needs more points than are left.
-const budgetWarning = "points of the API budget"
 
 // An observer is a source that notes what a plan reads through it.
 type observer struct {
@@ -53,8 +50,8 @@ func (o *observer) List(ctx context.Context, query sweep.Query, sink sweep.Sink)
 	observed.Begin = func(survey sweep.Survey) {
 		o.survey = survey
 		for _, warning := range survey.Warnings {
-			if strings.Contains(warning, budgetWarning) {
-				o.stop(errors.New(warning))
+			if errors.As(warning, new(read.OverBudget)) {
+				o.stop(warning)
 			}
 		}
 		sink.Begin(survey)

@@ -1,61 +1,82 @@
 package doctor
 
 import (
+	"cmp"
+	"context"
+	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/github/read"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/github/transport"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 )
 
 // mostLines bounds the lines of one kind, since an organisation can have the same fault many times over.
 const mostLines = 10
 
-// A cause gives the problems whose message holds its phrase to a check.
-type cause struct {
-	phrase, check string
-	remedy        string // empty if the message has its own
+var errAllExcluded = errors.New("the policy excludes every target, so GitHub was not asked")
+
+// An advice gives a problem to a check.
+type advice struct {
+	check  string
+	remedy string // empty if the problem names its own
 }
 
-// causes are tried in order. The last takes all that is left.
-var causes = []cause{
-	{"; it is left alone", layers, ""}, // first, since it may quote a repository's own file
-	{"refused the credentials", Token, ""},
-	{"--graphql-url", Token, ""},
-	{"is not installed", Token, ""},
-	{"SAML", Token, "authorise the token for the organisation"},
-	{"no answer from GitHub", Token, "check --graphql-url and the network"},
-	{"doesn't exist on type", fields, "upgrade the server, or take that key out of the policy"},
-	{"this server is too old for that", fields, "upgrade the server, or take that key out of the policy"},
-	{"may not read issues", issues, ""},
-	{"pull requests; give it", pulls, ""},
-	{"may not read commits", commits, ""},
-	{"may not read", Targets, ""},
-	{budgetWarning, points, ""},
-	{"rate limit", points, "wait for the limit to end, or sign in as a GitHub App, which gets more points"},
-	{"excludes every target", Targets, "name another"},
-	{"--timeout", Targets, "allow more time, or name fewer targets"},
-	{"Could not resolve", Targets, "check the name, and that the token can see it"},
-	{"", Targets, "check the name and try again, or leave it out of the targets"},
+var byCause = map[transport.Cause]advice{
+	transport.BadSignIn:   {Token, ""},
+	transport.NeedsSSO:    {Token, "authorise the token for the organisation"},
+	transport.Unreachable: {Token, "check --graphql-url and the network"},
+	transport.TooOld:      {fields, "upgrade the server, or take that key out of the policy"},
+	transport.RateLimited: {points, "wait for the limit to end, or sign in as a GitHub App, which gets more points"},
+	transport.NotFound:    {Targets, "check the name, and that the token can see it"},
+}
+
+var deniedChecks = map[sweep.Denied]string{
+	sweep.DeniedIssues: issues, sweep.DeniedPulls: pulls, sweep.DeniedLinkedPulls: pulls, sweep.DeniedCommits: commits,
+}
+
+// adviceFor takes the context of the examination, to tell whether its time has run out.
+func adviceFor(ctx context.Context, err error) advice {
+	var cause transport.Cause
+	var denied sweep.Denied
+	switch {
+	case errors.As(err, new(sweep.LeftAlone)):
+		return advice{layers, ""}
+	case errors.As(err, &cause):
+		return byCause[cause]
+	case errors.As(err, &denied):
+		return advice{cmp.Or(deniedChecks[denied], Targets), ""}
+	case errors.As(err, new(read.OverBudget)):
+		return advice{points, ""}
+	case errors.Is(err, errAllExcluded):
+		return advice{Targets, "name another"}
+	case errors.Is(ctx.Err(), context.DeadlineExceeded) && errors.Is(err, context.Cause(ctx)):
+		return advice{Targets, "allow more time, or name fewer targets"}
+	}
+	return advice{Targets, "check the name and try again, or leave it out of the targets"}
 }
 
 // failures gives one line to the problems that have the same message.
-func failures(problems []result.Problem) (results []Result) {
-	var messages []string
+func failures(ctx context.Context, problems []result.Problem) (results []Result) {
+	var distinct []result.Problem
 	targets := map[string][]string{}
 	for _, p := range problems {
 		if targets[p.Message] == nil {
-			messages = append(messages, p.Message)
+			distinct = append(distinct, p)
 		}
 		targets[p.Message] = append(targets[p.Message], p.Target)
 	}
-	for _, message := range messages {
-		c := causes[slices.IndexFunc(causes, func(c cause) bool { return strings.Contains(message, c.phrase) })]
-		text := strings.TrimPrefix(firstOf(targets[message])+": "+message, ": ")
-		if c.remedy != "" {
-			text = strings.TrimSuffix(text, ".") + "; " + c.remedy
+	for _, p := range distinct {
+		a, text := adviceFor(ctx, p.Err), p.Message
+		if where := firstOf(targets[p.Message]); where != "" {
+			text = where + ": " + text
 		}
-		results = append(results, Result{Failed, c.check, text})
+		if a.remedy != "" {
+			text = strings.TrimSuffix(text, ".") + "; " + a.remedy
+		}
+		results = append(results, Result{Failed, a.check, text})
 	}
 	return capped(results)
 }
@@ -86,15 +107,15 @@ func firstOf(names []string) string {
 	return fmt.Sprintf("%s and %d more", names[0], len(names)-1)
 }
 
-// surveyWarnings sorts what a sweep warns of before it lists.
-func surveyWarnings(warnings []string) (results []Result) {
+// planWarnings gives each of a plan's warnings to a check.
+func planWarnings(warnings []error) (results []Result) {
 	for _, warning := range warnings {
 		switch {
-		case strings.Contains(warning, budgetWarning): // it has stopped the plan, and is among the failures
-		case strings.HasPrefix(warning, "this machine's clock"):
-			results = append(results, Result{Warning, clock, warning})
+		case errors.As(warning, new(read.OverBudget)): // it has stopped the plan, and is among the failures
+		case errors.As(warning, new(transport.Drift)):
+			results = append(results, Result{Warning, clock, warning.Error()})
 		default:
-			results = append(results, Result{Warning, names, warning})
+			results = append(results, Result{Warning, names, warning.Error()})
 		}
 	}
 	return results

@@ -148,10 +148,7 @@ func (t *tester) readBack(ctx context.Context, trial trial) error {
 		case tries == mostTries:
 			return errors.New("GitHub's answer showed the write, but a later read does not")
 		}
-		select {
-		case <-ctx.Done():
-		case <-time.After(readLag):
-		}
+		_ = sweep.Sleep(ctx, readLag) // the next read notices a stop
 	}
 }
 

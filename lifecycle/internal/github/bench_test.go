@@ -1,18 +1,16 @@
-package github
+package github_test
 
 import (
 	"bytes"
 	"fmt"
 	"io"
 	"net/http"
-	"reflect"
 	"sync"
 	"testing"
 	"time"
 
-	"github.com/shurcooL/githubv4"
-
 	gh "github.com/lifecycle-reaper/reaper/lifecycle/internal/githubtest"
+	. "github.com/lifecycle-reaper/reaper/lifecycle/internal/githubtest/scene" //nolint:revive // the words of its stories
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 )
@@ -78,14 +76,14 @@ func BenchmarkRun(b *testing.B) { benchmarkSweep(b, true) }
 func benchmarkSweep(b *testing.B, apply bool) {
 	for _, items := range []int{1_000, 10_000, 100_000} {
 		b.Run(fmt.Sprint("items=", items), func(b *testing.B) {
-			s := newScene(b)
-			due := s.hub.Generate(gh.Organisation{Login: "sample", Repos: items / 50, Items: items, Seed: 1})
-			s.hub.SetBudget(1_000_000)
-			s.target("sample")
-			recording, sweep, now := newTape(s.hub), s.sweep(), time.Now()
-			s.options.Transport, sweep.Now = recording, func() time.Time { return now }
+			s := NewScene(b)
+			due := s.Hub.Generate(gh.Organisation{Login: "sample", Repos: items / 50, Items: items, Seed: 1})
+			s.Hub.SetBudget(1_000_000)
+			s.Target("sample")
+			recording, sweep, now := newTape(s.Hub), s.Sweep(), time.Now()
+			s.Options.Transport, sweep.Now = recording, func() time.Time { return now }
 			once := func() {
-				c := s.client()
+				c := s.Client()
 				plan, status := sweep.Plan(b.Context(), c), result.Planned
 				if apply {
 					plan.Apply(b.Context(), c)
@@ -98,8 +96,8 @@ func benchmarkSweep(b *testing.B, apply bool) {
 				recording.rewind()
 			}
 			once()
-			used := s.hub.Usage()
-			s.hub, s.app = nil, nil // or the collector would go through the server's world too
+			used := s.Hub.Usage()
+			s.Hub, s.App = nil, nil // or the collector would go through the server's world too
 			b.ReportAllocs()
 			for b.Loop() {
 				once()
@@ -116,35 +114,35 @@ func benchmarkSweep(b *testing.B, apply bool) {
 // BenchmarkRecent counts what it costs to read the items that were updated lately. Its times include the server's.
 func BenchmarkRecent(b *testing.B) {
 	for _, items := range []int{1_000, 10_000, 100_000} {
-		s := newScene(b)
-		s.hub.Generate(gh.Organisation{Login: "sample", Repos: items / 50, Items: items, Seed: 1})
-		s.hub.SetBudget(0)
-		s.target("sample")
-		for _, back := range []time.Duration{11 * time.Minute, time.Hour, week} {
+		s := NewScene(b)
+		s.Hub.Generate(gh.Organisation{Login: "sample", Repos: items / 50, Items: items, Seed: 1})
+		s.Hub.SetBudget(0)
+		s.Target("sample")
+		for _, back := range []time.Duration{11 * time.Minute, time.Hour, 7 * 24 * time.Hour} {
 			b.Run(fmt.Sprint("items=", items, "/back=", back), func(b *testing.B) {
 				since := time.Now().Add(-back)
 				query := sweep.Query{UpdatedSince: func(time.Time) time.Time { return since }, Quick: true}
 				var survey sweep.Survey
 				for b.Loop() {
-					s.hub.ResetUsage()
-					_, survey = s.list(s.client(), query)
+					s.Hub.ResetUsage()
+					_, survey = s.List(s.Client(), query)
 				}
 				b.ReportMetric(float64(survey.Items), "updated")
-				b.ReportMetric(float64(s.hub.Usage().Requests), "requests")
-				b.ReportMetric(float64(s.hub.Usage().Points), "points")
+				b.ReportMetric(float64(s.Hub.Usage().Requests), "requests")
+				b.ReportMetric(float64(s.Hub.Usage().Points), "points")
 			})
 		}
 	}
 }
 
 // reportCost counts what one sweep costs. Its times include the server's.
-func (s *scene) reportCost(b *testing.B, sweep func() outcome) {
+func reportCost(s *Scene, b *testing.B, sweep func() Outcome) {
 	b.Helper()
-	s.hub.ResetUsage()
-	statuses := sweep().complete().Report.Totals().Statuses
+	s.Hub.ResetUsage()
+	statuses := sweep().Complete().Report.Totals().Statuses
 	b.ReportMetric(float64(statuses[result.Planned]+statuses[result.Done]), "steps")
-	b.ReportMetric(float64(s.hub.Usage().Requests), "requests")
-	b.ReportMetric(float64(s.hub.Usage().Points), "points")
+	b.ReportMetric(float64(s.Hub.Usage().Requests), "requests")
+	b.ReportMetric(float64(s.Hub.Usage().Points), "points")
 }
 
 // BenchmarkRepoFiles plans 200 repositories, of which every fourth has a file.
@@ -155,16 +153,16 @@ func BenchmarkRepoFiles(b *testing.B) {
 		{"files with a fact", "repo-file: own.yaml", "exempt: [{assignees: [bo]}]"},
 	} {
 		b.Run(c.name, func(b *testing.B) {
-			s := newScene(b)
-			s.hub.Generate(gh.Organisation{Login: "sample", Repos: 200, Items: 10_000, Seed: 1})
-			s.hub.SetBudget(0)
+			s := NewScene(b)
+			s.Hub.Generate(gh.Organisation{Login: "sample", Repos: 200, Items: 10_000, Seed: 1})
+			s.Hub.SetBudget(0)
 			for n := 4; n <= 200; n += 4 {
-				s.hub.Repo(fmt.Sprint("sample/sample-", n)).File("own.yaml", c.file)
+				s.Hub.Repo(fmt.Sprint("sample/sample-", n)).File("own.yaml", c.file)
 			}
-			s.target("sample")
-			s.policy += "\n" + c.policy
+			s.Target("sample")
+			s.Policy += "\n" + c.policy
 			for b.Loop() {
-				s.reportCost(b, s.plan)
+				reportCost(s, b, s.Plan)
 			}
 		})
 	}
@@ -178,86 +176,19 @@ func BenchmarkLocks(b *testing.B) {
 		for _, command := range []string{"plan", "run"} {
 			b.Run(fmt.Sprintf("due=%d/locked=%d/spared=%d/%s", c.due, c.locked, c.spared, command), func(b *testing.B) {
 				for b.Loop() {
-					s := newScene(b)
-					s.policy = "{lock: 365d, limit: 50}"
+					s := NewScene(b)
+					s.Policy = "{lock: 365d, limit: 50}"
 					for n := range c.due + c.locked + c.spared {
-						switch issue := s.app.Issue(ana, ago(500+float64(n)/10)).Close(maya, ago(400)); {
+						switch issue := s.App.Issue(Ana, Ago(500+float64(n)/10)).Close(Maya, Ago(400)); {
 						case n < c.locked:
-							issue.Lock(reaper, ago(30))
+							issue.Lock(Reaper, Ago(30))
 						case n < c.locked+c.spared:
-							issue.Comment(ana, ago(30), "Me too.")
+							issue.Comment(Ana, Ago(30), "Me too.")
 						}
 					}
-					s.reportCost(b, map[string]func() outcome{"plan": s.plan, "run": s.run}[command])
+					reportCost(s, b, map[string]func() Outcome{"plan": s.Plan, "run": s.Run}[command])
 				}
 			})
 		}
-	}
-}
-
-// BenchmarkDecodePage reads one full page as the client does, and with the decoder that transport.go goes around.
-func BenchmarkDecodePage(b *testing.B) {
-	s := newScene(b)
-	s.hub.Generate(gh.Organisation{Login: "sample", Repos: 1, Items: 1000, Seed: 1})
-	s.target("sample")
-	var page []byte
-	s.hub.Intercept(func(r *gh.Request, serve func() gh.Reply) gh.Reply {
-		reply := serve()
-		if r.Variables["issuesAt"] != nil && r.Asks("labels") && page == nil { // the first page is a small one
-			page = reply.Body
-		}
-		return reply
-	})
-	s.plan().complete()
-	s.options.Transport = transportFunc(func(*http.Request) (*http.Response, error) {
-		return &http.Response{StatusCode: http.StatusOK, Body: io.NopCloser(bytes.NewReader(page))}, nil
-	})
-	shape := pageShape[issueShape, pullShape]()
-
-	c := s.client()
-	library := githubv4.NewEnterpriseClient(s.options.URL, &http.Client{Transport: s.options.Transport})
-	target := decodable(shape)
-	for _, decoder := range []struct {
-		name   string
-		decode func() error
-	}{
-		{"flat", func() error {
-			_, _, err := ask[byIDs[repoPage]](b.Context(), c, query{shape: shape})
-			return err
-		}},
-		{"githubv4", func() error { return library.Query(b.Context(), reflect.New(target).Interface(), nil) }},
-	} {
-		b.Run(decoder.name, func(b *testing.B) {
-			b.ReportAllocs()
-			b.SetBytes(int64(len(page)))
-			for b.Loop() {
-				if err := decoder.decode(); err != nil {
-					b.Fatal(err)
-				}
-			}
-		})
-	}
-}
-
-// decodable turns a shape, less its optional facts, into a type that githubv4 can decode into.
-func decodable(shape reflect.Type) reflect.Type {
-	switch shape.Kind() {
-	case reflect.Pointer:
-		return decodable(shape.Elem())
-	case reflect.Slice:
-		return reflect.SliceOf(decodable(shape.Elem()))
-	case reflect.Struct:
-		if shape == reflect.TypeFor[time.Time]() {
-			return shape
-		}
-		var fields []reflect.StructField
-		for _, f := range reflect.VisibleFields(shape) {
-			if !f.Anonymous && f.Tag.Get("fact") == "" {
-				fields = append(fields, reflect.StructField{Name: f.Name, Tag: f.Tag, Type: decodable(f.Type)})
-			}
-		}
-		return reflect.StructOf(fields)
-	default:
-		return reflect.TypeFor[any]()
 	}
 }

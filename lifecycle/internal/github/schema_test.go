@@ -1,6 +1,6 @@
 //go:build e2e
 
-package github
+package github_test
 
 import (
 	"fmt"
@@ -15,6 +15,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/vektah/gqlparser/v2"
 	graphql "github.com/vektah/gqlparser/v2/ast"
@@ -22,7 +23,9 @@ import (
 	"github.com/vektah/gqlparser/v2/validator"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/github/transport"
 	gh "github.com/lifecycle-reaper/reaper/lifecycle/internal/githubtest"
+	. "github.com/lifecycle-reaper/reaper/lifecycle/internal/githubtest/scene" //nolint:revive // the words of its stories
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 )
 
@@ -46,20 +49,20 @@ func TestEveryRequestFitsGitHubsSchema(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			inFakeTime(t, func(s *scene) {
-				sent := s.sendEverything(c.policy)
-				for _, r := range s.hub.Requests() {
+			InFakeTime(t, func(s *Scene) {
+				sent := sendEverything(s, c.policy)
+				for _, r := range s.Hub.Requests() {
 					if err := validate(schema, r.Query, r.Variables); err != nil {
 						s.Errorf("%v\nin %s\nwith %v", err, r.Query, r.Variables)
 					}
 				}
 				if c.policy != "" {
-					same(s, "the facts", s.sweep().Policy.Needs(), allFacts)
+					Same(s, "the facts", s.Sweep().Policy.Needs(), AllFacts)
 				}
-				same(s, "what the code can send, and did not", sent.missing(t, c.policy != ""), nil)
+				Same(s, "what the code can send, and did not", sent.missing(t, c.policy != ""), nil)
 			})
 			const byState = `query($s: [IssueState!]) { viewer { issues(states: $s) { totalCount } } }`
-			if validate(schema, byState, variables{"s": []any{"MERGED"}}) == nil {
+			if validate(schema, byState, transport.Variables{"s": []any{"MERGED"}}) == nil {
 				t.Error("a wrong variable passed, so the check is blind")
 			}
 		})
@@ -85,7 +88,7 @@ func loadSchema(source *graphql.Source) (*graphql.Schema, error) {
 	return validator.ValidateSchemaDocument(document)
 }
 
-func validate(schema *graphql.Schema, query string, vars variables) error {
+func validate(schema *graphql.Schema, query string, vars transport.Variables) error {
 	document, errs := gqlparser.LoadQueryWithRules(schema, query, nil)
 	if len(errs) > 0 {
 		return errs
@@ -111,80 +114,80 @@ func (tr *traffic) note(r *gh.Request) {
 		if !ok {
 			return
 		}
-		tr.lines[fmt.Sprintf("%s:%d", filepath.Base(file), line)] = true
+		tr.lines[fmt.Sprintf("%s:%d", filepath.Join(filepath.Base(filepath.Dir(file)), filepath.Base(file)), line)] = true
 	}
 }
 
 // sendEverything makes the client send each kind of request that it has.
-func (s *scene) sendEverything(morePolicy string) *traffic {
-	check := s.everyStep()
-	s.policy += morePolicy
-	doomed(s.app.Issue)
-	reopenAsked(s.app.Pull)
-	long := s.app.Pull(ana, ago(300))
+func sendEverything(s *Scene, morePolicy string) *traffic {
+	check := s.EveryStep()
+	s.Policy += morePolicy
+	Doomed(s.App.Issue)
+	ReopenAsked(s.App.Pull)
+	long := s.App.Pull(Ana, Ago(300))
 	for n := range 120 {
-		long.Comment(robot, ago(200), "Built.").Reply(0, robot, ago(200), "Lint.").Reply(n, robot, ago(200), "Lint.")
-		s.hub.Repo("acme/bare").AddLabels(fmt.Sprint("area/", n))
+		long.Comment(Robot, Ago(200), "Built.").Reply(0, Robot, Ago(200), "Lint.").Reply(n, Robot, Ago(200), "Lint.")
+		s.Hub.Repo("acme/bare").AddLabels(fmt.Sprint("area/", n))
 	}
 	sent := &traffic{lines: map[string]bool{}}
-	var failing string // the field for which GitHub times out
-	s.hub.Intercept(func(r *gh.Request, serve func() gh.Reply) gh.Reply {
+	var failing string    // the field for which GitHub times out
+	var lacking *gh.Reply // that of a server without rulesets
+	s.Hub.Intercept(func(r *gh.Request, serve func() gh.Reply) gh.Reply {
 		sent.note(r)
+		if lacking != nil && (r.Asks("rules") || r.Asks("rulesets")) {
+			return *lacking
+		}
 		if r.Asks(failing) {
 			return gh.BadGateway()
 		}
 		return serve()
 	})
-	for _, shape := range branchShapes {
-		c := s.client()
-		_, _, err := ask[byID[branchNode]](s.Context(), c, c.nodeQuery("acme/app", long.ID(), shape))
-		s.must(err)
-	}
-	s.hub.Repo("acme/spare")
-	doctor := s.client()
+	lacking = new(gh.Errors(gh.Error{Message: "Field 'rules' doesn't exist on type 'Ref'"}))
+	s.List(s.Client(), sweep.Query{Branches: true, ClosedWithin: 7 * 24 * time.Hour})
+	lacking = nil
+	s.Hub.Repo("acme/spare")
+	doctor := s.Client()
 	_, err := doctor.Inspect(s.Context(), "acme/spare", true)
-	s.must(err)
+	s.Must(err)
 	_, err = doctor.OpenIssue(s.Context(), "acme/spare", "A test", "")
-	s.must(err)
-	for _, name := range []string{
-		"lockLockable", "unlockLockable", "addAssigneesToAssignable", "removeAssigneesFromAssignable",
-	} {
-		p := provables[name]
-		p.write.LockReason = "too-heated"
-		item := s.whole(doctor, p.open(s.hub.Repo("spare/app")))
-		_, err = doctor.Write(s.Context(), item, []lifecycle.Write{p.write})
-		s.must(err)
-	}
-	run := s.run().complete()
+	s.Must(err)
+	assigned := s.Whole(doctor, s.IssueIn("spare/app").Assign(Maya, Ago(9), "bo"))
+	_, err = doctor.Write(s.Context(), assigned, []lifecycle.Write{
+		{Op: lifecycle.OpUnassign, Assignees: []string{"bo"}}, {Op: lifecycle.OpAssign, Assignees: []string{"bo"}},
+		{Op: lifecycle.OpLock, LockReason: "too-heated"}, {Op: lifecycle.OpUnlock},
+	})
+	s.Must(err)
+	run := s.Run().Complete()
 	check()
-	s.undo(run).fails("will not reopen it") // the pull request whose branch was deleted
+	s.Undo(run).Fails("will not reopen it") // the pull request whose branch was deleted
 
-	s.target("acme/app", "acme/bare#1")
-	facts := s.sweep().Policy.Needs() | lifecycle.FactBase
-	s.list(s.client(), sweep.Query{Facts: facts, OptionalFacts: true, Closed: true})
+	s.Target("acme/app", "acme/bare#1")
+	facts := s.Sweep().Policy.Needs() | lifecycle.FactBase
+	s.List(s.Client(), sweep.Query{Facts: facts, OptionalFacts: true, Closed: true})
 
-	s.target("acme", "acme/app")
-	s.list(s.client(), sweep.Query{UpdatedSince: daysBack(1), Quick: true})
+	s.Target("acme", "acme/app")
+	s.List(s.Client(), sweep.Query{UpdatedSince: DaysBack(1), Quick: true})
 
-	s.target("acme")
-	longClosed(s.app.Issue, 300)
-	s.listLayered(sweep.Query{RepoFile: ownFile}, lockAll)
-	s.listLayered(sweep.Query{RepoFile: ownFile, UpdatedSince: daysBack(1), Quick: true}, noNeeds)
+	s.Target("acme")
+	s.App.Issue(Ana, Ago(300)).Close(Maya, Ago(200))
+	locking := func(string, sweep.RepoFile) sweep.RepoNeeds { return sweep.RepoNeeds{Locks: []sweep.LockSearch{{}}} }
+	s.List(s.Client(), sweep.Query{RepoFile: "reaper.yaml", ForRepo: locking})
+	s.List(s.Client(), sweep.Query{RepoFile: "reaper.yaml", UpdatedSince: DaysBack(1), Quick: true})
 
-	s.hub.Repo("other/huge").TooBigToSort()
-	s.target("other", "other/huge")
-	s.plan().fails("other/huge: its listing broke off")
+	s.Hub.Repo("other/huge").TooBigToSort()
+	s.Target("other", "other/huge")
+	s.Plan().Fails("other/huge: its listing broke off")
 
-	failing = inListing
-	s.target("acme/bare")
-	s.plan().fails("its history cannot be read")
+	failing = InListing
+	s.Target("acme/bare")
+	s.Plan().Fails("its history cannot be read")
 	return sent
 }
 
-// missing goes through the package's source for each call that sends a
+// missing goes through the packages' source for each call that sends a
 // request, each GraphQL tag and each mutation's input type.
 func (tr *traffic) missing(t *testing.T, withFacts bool) (unsent []string) {
-	files, err := filepath.Glob("*.go")
+	files, err := filepath.Glob("*/*.go")
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -36,7 +36,7 @@ func Find(
 		Source: source, Progress: s.Progress,
 		Query: sweep.Query{Scope: s.Scope, UpdatedSince: since}, Policies: []*sweep.Policies{policies},
 		Begin: func(survey sweep.Survey) {
-			r.Warnings = survey.Warnings
+			r.Warnings = result.Texts(survey.Warnings)
 			setTimes()
 		},
 		Take: func(item *lifecycle.Item) bool {

@@ -75,7 +75,9 @@ func Outputs(w io.Writer, of *result.Report) error {
 		}
 	}
 	others := r.errorsApartFrom(func(*result.Item) bool { return true })
-	others = slices.DeleteFunc(others, func(p result.Problem) bool { return refusals[p] })
+	others = slices.DeleteFunc(others, func(p result.Problem) bool {
+		return refusals[result.Problem{Target: p.Target, Message: p.Message}]
+	})
 	failed := totals.Statuses[result.Failed] + len(others)
 	fmt.Fprintf(&lines, "deferred=%d\nfailed=%d\ncomplete=%t\n", totals.Statuses[result.Deferred], failed, r.Complete)
 	items, err := json.Marshal(r.changes())

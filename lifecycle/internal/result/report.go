@@ -145,6 +145,21 @@ type Write struct {
 type Problem struct {
 	Target  string `json:"target"`
 	Message string `json:"message"`
+	Err     error  `json:"-"` // to tell its kind by; nil in a problem that was read from a file
+}
+
+// ProblemOf returns the problem that an error is to a target.
+func ProblemOf(target string, err error) Problem { return Problem{target, err.Error(), err} }
+
+// Equal reports whether two problems read the same.
+func (p Problem) Equal(q Problem) bool { return p.Target == q.Target && p.Message == q.Message }
+
+// Texts words warnings for a report.
+func Texts(warnings []error) (texts []string) {
+	for _, warning := range warnings {
+		texts = append(texts, warning.Error())
+	}
+	return texts
 }
 
 // Usage is what a command cost.

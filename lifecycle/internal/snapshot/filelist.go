@@ -16,6 +16,8 @@ import (
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/target"
 )
 
+var errLacksLocks = errors.New("this snapshot lacks the items that are due a lock; take it with --closed")
+
 // List hands over the items that the query names; with no targets, all of them.
 func (f *File) List(ctx context.Context, q sweep.Query, sink sweep.Sink) error {
 	if err := f.suits(q); err != nil {
@@ -94,7 +96,7 @@ func (f *File) survey(l *memory.Listing) sweep.Survey {
 	survey := sweep.Survey{Self: f.Self}
 	for _, needs := range l.Needs {
 		if len(needs.Locks) > 0 && !needs.Skip && !f.Closed {
-			survey.Warnings = []string{"this snapshot lacks the items that are due a lock; take it with --closed"}
+			survey.Warnings = []error{errLacksLocks}
 		}
 	}
 	return survey

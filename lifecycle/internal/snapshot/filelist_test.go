@@ -102,7 +102,7 @@ func TestASnapshotKeepsTheFiles(t *testing.T) {
 	files := map[string]string{"sample/app": "stale: 1d", "sample/empty": ""}
 	source := refusing{withFiles(files, "sample/app", "sample/empty", "sample/none", "sample/secret")}
 	text, problems := takeText(t, Taking{RepoFile: ownFile}, source)
-	wantCalls(t, []string{fmt.Sprint(problems)}, "[{sample/secret .github/reaper.yaml: refused}]")
+	wantCalls(t, []string{fmt.Sprint(problems)}, "[{sample/secret .github/reaper.yaml: refused <nil>}]")
 	needs := map[string]sweep.RepoNeeds{"sample/secret": {Skip: true}, "sample/app": {Locks: []sweep.LockSearch{{}}}}
 	wantCalls(t, calls(t, opened(t, text), ownFile, needs),
 		`sample/app true "stale: 1d" <nil>`, `sample/empty true "" <nil>`, `sample/none false "" <nil>`,

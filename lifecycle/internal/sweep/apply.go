@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
@@ -57,13 +56,13 @@ func (p *Plan) Apply(ctx context.Context, tracker Tracker) {
 			p.Stopped = Classed(ErrStop, fmt.Errorf("writes keep going unanswered: %w", err))
 		case errors.Is(err, ErrForbidden):
 			forbidden[here] = err
-			r.Errors = append(r.Errors, result.Problem{Target: e.Repo, Message: err.Error()})
+			r.Errors = append(r.Errors, result.ProblemOf(e.Repo, err))
 		case e.Status == result.Failed:
 			r.Errors = append(r.Errors, result.Problem{Target: e.Name(), Message: e.Error})
 		}
 		p.sweep.Progress.Advance()
 	}
-	r.Errors = slices.Compact(r.Errors)
+	r.Errors = slices.CompactFunc(r.Errors, result.Problem.Equal)
 	r.DryRun, r.Finished, r.Forecast = false, p.sweep.Now().UTC(), nil
 	p.forecast(r.At, result.Done)
 	p.conclude(tracker)
@@ -77,7 +76,7 @@ var errChanged = errors.New("it changed since it was listed, and is left for the
 func (p *Plan) record(a *attempt, err error) {
 	e, made, kept := a.entry, a.made, "its branch is not deleted: "+a.branchKept
 	switch {
-	case strings.HasPrefix(a.branchKept, BranchUnchecked):
+	case a.branchKept != "" && a.branchUnchecked:
 		e.Status, e.Writes, e.Error = result.Failed, reported(made), kept
 	case err == nil && e.Cause == lifecycle.CauseUndo && e.Action == lifecycle.Reopen && p.sweep.Policy.Prow:
 		e.Status = result.Asked

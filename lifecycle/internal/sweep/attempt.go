@@ -21,8 +21,9 @@ type attempt struct {
 
 	todo, made []lifecycle.Write
 	// inDoubt is the item as it was before writes that got no clear answer; nil when there are none.
-	inDoubt    *lifecycle.Item
-	branchKept string // why the step ended without deleting the branch
+	inDoubt         *lifecycle.Item
+	branchKept      string // why the step ended without deleting the branch
+	branchUnchecked bool   // at the last read
 }
 
 func (a *attempt) touched() bool { return len(a.made) > 0 || a.inDoubt != nil }
@@ -30,7 +31,8 @@ func (a *attempt) touched() bool { return len(a.made) > 0 || a.inDoubt != nil }
 func (a *attempt) run(ctx context.Context) error {
 	for rereads := 0; len(a.todo) > 0; {
 		item, err := a.tracker.Reread(ctx, a.entry.step.key, len(a.todo))
-		if err != nil {
+		a.branchUnchecked = errors.As(err, new(BranchUnchecked))
+		if err != nil && !a.branchUnchecked {
 			return err
 		}
 		a.settleDoubt(&item)

@@ -18,7 +18,7 @@ func (s Sweep) Explain(ctx context.Context, source Source) (*result.Explanation,
 	var why []string
 	gathering := Gathering{
 		Source: source, Progress: Silent{}, Query: Query{Scope: s.Scope}, Policies: []*Policies{policies},
-		Begin: func(survey Survey) { why = survey.Warnings },
+		Begin: func(survey Survey) { why = result.Texts(survey.Warnings) },
 		Take: func(item *lifecycle.Item) bool {
 			found = item
 			return !item.Partial

@@ -47,7 +47,7 @@ func (g *Gathering) Run(ctx context.Context) ([]result.Problem, error) {
 		do()
 	}
 	problem := func(target string, err error) {
-		locked(func() { problems = append(problems, result.Problem{Target: target, Message: err.Error()}) })
+		locked(func() { problems = append(problems, result.ProblemOf(target, err)) })
 	}
 	fatal := g.Source.List(ctx, askFor(g.Query, g.Policies, g.EveryKind), Sink{
 		Begin: func(s Survey) {
@@ -99,7 +99,7 @@ func (g *Gathering) Run(ctx context.Context) ([]result.Problem, error) {
 		problems = append(problems, p.problems...)
 	}
 	slices.SortStableFunc(problems, func(a, b result.Problem) int { return cmp.Compare(a.Target, b.Target) })
-	return slices.Compact(problems), fatal
+	return slices.CompactFunc(problems, result.Problem.Equal), fatal
 }
 
 func (g *Gathering) miss(listed lifecycle.Item, err error) {

@@ -3,11 +3,11 @@ package sweep
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"maps"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -38,6 +38,8 @@ type Plan struct {
 	Report *result.Report
 	// Stopped is the error that cut the work short, if one did. The report names it too.
 	Stopped error
+	// Warnings are those of the report that come of the survey and of the entries of per-repo.
+	Warnings []error
 
 	sweep    Sweep
 	policies *Policies
@@ -98,9 +100,7 @@ func (s Sweep) query() Query {
 // plan needs no access to a kind of item that a policy ignores altogether: if that is refused, it does without.
 func (s Sweep) plan(ctx context.Context, source Source, t task) *Plan {
 	p := s.planOnce(ctx, source, t)
-	refused := func(e result.Problem) bool {
-		return strings.Contains(e.Message, MayNotRead) && !slices.Contains(p.policies.problems, e)
-	}
+	refused := func(e result.Problem) bool { return errors.As(e.Err, new(Denied)) }
 	if t.everyKind && slices.ContainsFunc(p.Report.Errors, refused) && p.policies.ignoreAKind() {
 		t.everyKind = false
 		return s.planOnce(ctx, source, t)
@@ -130,7 +130,7 @@ func (s Sweep) planOnce(ctx context.Context, source Source, t task) *Plan {
 		Source: source, Progress: s.Progress, Query: t.query,
 		Policies: []*Policies{p.policies}, EveryKind: t.everyKind,
 		Begin: func(survey Survey) {
-			now, r.Account, r.Warnings = s.Now(), survey.Self, survey.Warnings
+			now, r.Account, p.Warnings = s.Now(), survey.Self, survey.Warnings
 			if t.begin != nil {
 				t.begin(now)
 			}
@@ -157,9 +157,10 @@ func (s Sweep) planOnce(ctx context.Context, source Source, t task) *Plan {
 		return d.Action == lifecycle.Lock || d.Unsettled
 	}
 	r.Errors, p.Stopped = gathering.Run(ctx)
-	r.At, r.Warnings = now.UTC().Truncate(time.Second), append(r.Warnings, gathering.Warnings...)
+	r.At, r.Warnings = now.UTC().Truncate(time.Second), append(result.Texts(p.Warnings), gathering.Warnings...)
 	if t.query.UpdatedSince == nil && t.command == result.Sweep { // with few items, few names are seen
-		r.Warnings = append(r.Warnings, p.policies.unmatchedEntries(s.Scope)...)
+		unmatched := p.policies.unmatchedEntries(s.Scope)
+		p.Warnings, r.Warnings = append(p.Warnings, unmatched...), append(r.Warnings, result.Texts(unmatched)...)
 		r.Warnings = append(r.Warnings, spelling.LabelWarnings(s.Policy, slices.Collect(maps.Keys(labels)))...)
 	}
 	p.order()
@@ -196,7 +197,7 @@ func reported(writes []lifecycle.Write) []result.Write {
 func (p *Plan) conclude(source Source) {
 	r := p.Report
 	if p.Stopped != nil && !slices.ContainsFunc(r.Errors, func(e result.Problem) bool { return e.Target == "" }) {
-		r.Errors = append(r.Errors, result.Problem{Message: p.Stopped.Error()})
+		r.Errors = append(r.Errors, result.ProblemOf("", p.Stopped))
 	}
 	r.Complete, r.API = len(r.Errors) == 0, source.Usage()
 }

@@ -73,7 +73,7 @@ func (p *Policies) resolve(repo string, file RepoFile) (policy *lifecycle.Policy
 	}
 	if err != nil {
 		policy = &lifecycle.Policy{Default: p.top.Default, Ignore: []lifecycle.Selector{{}}}
-		p.problems = append(p.problems, result.Problem{Target: repo, Message: err.Error() + "; it is left alone"})
+		p.problems = append(p.problems, result.ProblemOf(repo, LeftAlone{err}))
 	}
 	if policy != &p.top {
 		policy.Self, policy.Prow, policy.Reapers = p.top.Self, p.top.Prow, p.top.Reapers // an undo changes these
@@ -100,7 +100,7 @@ func (p *Policies) ignoreAKind() bool {
 }
 
 // unmatchedEntries warns of each entry of per-repo that matches no repository, but should have or nearly does.
-func (p *Policies) unmatchedEntries(scope target.Scope) (warnings []string) {
+func (p *Policies) unmatchedEntries(scope target.Scope) (warnings []error) {
 	repos := slices.Sorted(maps.Keys(p.byRepo))
 	for _, pattern := range p.top.PerRepo {
 		// The repository may be in another shard.
@@ -110,7 +110,7 @@ func (p *Policies) unmatchedEntries(scope target.Scope) (warnings []string) {
 		}
 		covers := func(t target.Target) bool { return glob.Match(t.Repo(), pattern) }
 		if hint := spelling.RepoHint(pattern, repos); hint != "" || slices.ContainsFunc(scope.Targets, covers) {
-			warnings = append(warnings, "per-repo: "+pattern+" matches no repository that is swept"+hint)
+			warnings = append(warnings, fmt.Errorf("per-repo: %s matches no repository that is swept%s", pattern, hint))
 		}
 	}
 	return warnings

@@ -30,6 +30,7 @@ type Source interface {
 type Tracker interface {
 	Source
 	// Reread waits until that many writes may be sent, and then reads the whole item.
+	// If the error is a [BranchUnchecked], the item is whole all the same.
 	Reread(ctx context.Context, key Key, writes int) (lifecycle.Item, error)
 	// Write makes the writes in order until one fails, and returns those known to be made.
 	Write(ctx context.Context, item lifecycle.Item, writes []lifecycle.Write) ([]lifecycle.Write, error)
@@ -92,9 +93,6 @@ type RepoNeeds struct {
 	Locks []LockSearch
 }
 
-// MayNotRead is in the message of every problem that comes of a missing permission to read.
-const MayNotRead = "the token may not read "
-
 // LacksFacts is the problem of a repository whose policy needs facts that the source lacks.
 func LacksFacts(lacking lifecycle.Facts, why string) error {
 	var keys []string
@@ -128,15 +126,11 @@ type Survey struct {
 	Self     string // the account that it acts as
 	Items    int    // about how many are to come; 0 if unknown
 	Lacking  lifecycle.Facts
-	Warnings []string
+	Warnings []error
 }
 
 // BranchGone is the [lifecycle.Item.BranchKept] of a pull request whose branch no longer exists.
 const BranchGone = "it is gone already"
-
-// BranchUnchecked starts the [lifecycle.Item.BranchKept] of a pull request whose branch could not be checked.
-// The cause follows it.
-const BranchUnchecked = "it could not be checked: "
 
 // A Key finds an item again.
 type Key struct{ ID, Repo string }
@@ -181,6 +175,17 @@ func Stopped(ctx context.Context) error {
 		return nil
 	}
 	return Classed(ErrStop, context.Cause(ctx))
+}
+
+// Sleep waits that long, or until the context is over, and returns what [Stopped] does.
+func Sleep(ctx context.Context, d time.Duration) error {
+	if d > 0 {
+		select {
+		case <-ctx.Done():
+		case <-time.After(d):
+		}
+	}
+	return Stopped(ctx)
 }
 
 // Progress is told how far a long task has come. It must be safe for concurrent use.

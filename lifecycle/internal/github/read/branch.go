@@ -1,0 +1,215 @@
+package read
+
+import (
+	"context"
+	"reflect"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"github.com/shurcooL/githubv4"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/github/transport"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
+)
+
+// branchChecks is what the client knows about checking branches.
+type branchChecks struct {
+	wanted bool
+	within time.Duration
+	shape  atomic.Int32 // the first of branchShapes that the server may know
+}
+
+type refRules struct {
+	Rules *forward[struct{ Type string }] `graphql:"rules(first:100)"`
+}
+
+type repoRulesets struct {
+	Rulesets *struct{ TotalCount int } `graphql:"rulesets(includeParents:true)"`
+}
+
+// branchShapes go from the newest server to the oldest. Enterprise Server had
+// rulesets before it could say which of them apply to a branch.
+var branchShapes = []reflect.Type{
+	reflect.TypeFor[byID[branchShape[refRules, nodeID]]](),
+	reflect.TypeFor[byID[branchShape[nodeID, repoRulesets]]](),
+	reflect.TypeFor[byID[branchShape[nodeID, nodeID]]](),
+}
+
+type branchShape[OfRef, OfRepo any] struct {
+	Pull struct {
+		pullFields
+		HeadRef struct {
+			refFields
+			More OfRef `graphql:"... on Ref"`
+		}
+		Repository struct {
+			repoFields
+			More OfRepo `graphql:"... on Repository"`
+		}
+	} `graphql:"... on PullRequest"`
+}
+
+type pullFields struct {
+	IsCrossRepository bool
+	TimelineItems     *list[struct {
+		Typename string `graphql:"__typename" json:"__typename"`
+	}] `graphql:"timelineItems(last:1,itemTypes:[CLOSED_EVENT,HEAD_REF_DELETED_EVENT,HEAD_REF_RESTORED_EVENT])"`
+}
+
+type refFields struct {
+	ID, Name                            string
+	Target                              commitID
+	RefUpdateRule, BranchProtectionRule *struct{ AllowsDeletions bool }
+	AssociatedPullRequests              *list[nodeID] `graphql:"associatedPullRequests(states:OPEN,first:2)"`
+}
+
+type repoFields struct {
+	ID               string
+	DefaultBranchRef struct{ Name string }
+}
+
+type branchNode struct {
+	pullFields
+	HeadRef *struct {
+		refFields
+		refRules
+	}
+	Repository struct {
+		repoFields
+		repoRulesets
+	}
+}
+
+// checkBranch sets BranchID or BranchKept, if the listing asked about this item's
+// branch. A check that fails keeps the branch, and returns a [sweep.BranchUnchecked] unless it ends the run.
+func (r *Reader) checkBranch(ctx context.Context, item *lifecycle.Item) error {
+	merged := slices.ContainsFunc(item.Events, func(e lifecycle.Event) bool { return e.Type == lifecycle.Merged })
+	if !r.branches.wanted || item.Kind != lifecycle.PullRequest || !item.Closed || merged ||
+		r.conn.Now().Sub(item.UpdatedAt) > r.branches.within {
+		return nil
+	}
+	id, kept, err := r.deletableBranch(ctx, item)
+	switch {
+	case sweep.Fatal(err):
+		return err
+	case err != nil:
+		unchecked := sweep.BranchUnchecked{Err: err}
+		item.BranchKept = unchecked.Error()
+		return unchecked
+	case kept != "":
+		item.BranchKept = kept
+	default:
+		item.BranchID = id
+	}
+	return nil
+}
+
+// deletableBranch returns the id of a closed pull request's branch, or else why it must be kept.
+func (r *Reader) deletableBranch(ctx context.Context, item *lifecycle.Item) (id, kept string, err error) {
+	pull, partial, err := r.readBranch(ctx, item)
+	if err != nil {
+		return "", "", err
+	}
+	// Only administrators may see branchProtectionRule; refUpdateRule tells the others.
+	partial = slices.DeleteFunc(partial, func(f transport.Fault) bool { return f.IsAt("branchProtectionRule") })
+	switch {
+	case pull.IsCrossRepository:
+		return "", "it is in another repository", nil
+	case len(partial) > 0:
+		return "", "", partial.Explain()
+	case pull.HeadRef == nil:
+		return "", sweep.BranchGone, nil
+	case !pull.complete(r.branches.shape.Load() == 0):
+		return "", "", transport.ErrHole
+	}
+	if kept := pull.whyKept(item); kept != "" {
+		return "", kept, nil
+	}
+	isBase, err := r.isBase(ctx, item.Repo, pull.Repository.ID, pull.HeadRef.Name)
+	if isBase {
+		return "", "it is the base of another open pull request", nil
+	}
+	return pull.HeadRef.ID, "", err
+}
+
+func (r *Reader) readBranch(ctx context.Context, item *lifecycle.Item) (*branchNode, transport.Faults, error) {
+	for {
+		index := r.branches.shape.Load()
+		reply, err := ask[byID[branchNode]](ctx, r, r.nodeQuery(item.Repo, item.ID, branchShapes[index]))
+		lacksRules := transport.LacksField(err, "rules") || transport.LacksField(err, "rulesets")
+		if !lacksRules || int(index) == len(branchShapes)-1 {
+			return reply.Data.Node, reply.Faults, err
+		}
+		r.branches.shape.CompareAndSwap(index, index+1)
+	}
+}
+
+// complete reports whether nothing is null that tells whether the branch must be kept.
+func (n *branchNode) complete(withRules bool) bool {
+	ref := n.HeadRef
+	return ref.ID != "" && ref.Name != "" && ref.Target.OID != "" && ref.AssociatedPullRequests.whole() &&
+		n.TimelineItems.whole() && n.Repository.DefaultBranchRef.Name != "" &&
+		(!withRules || ref.Rules.follows(nil) && !slices.Contains(ref.Rules.Nodes, nil))
+}
+
+func (n *branchNode) whyKept(item *lifecycle.Item) string {
+	ref, lastEvent := n.HeadRef, n.TimelineItems.Nodes
+	switch {
+	case ref.Name == n.Repository.DefaultBranchRef.Name:
+		return "it is the default branch"
+	case ref.RefUpdateRule != nil, ref.BranchProtectionRule != nil, ref.protects():
+		return "it is protected"
+	case n.Repository.Rulesets != nil && n.Repository.Rulesets.TotalCount > 0:
+		return "a ruleset may protect it, and this server cannot tell"
+	case slices.ContainsFunc(ref.AssociatedPullRequests.Nodes, func(other *nodeID) bool { return other.ID != item.ID }):
+		return "it is the head of another open pull request"
+	case ref.Target.OID != item.Head:
+		return "it has commits that the pull request lacks"
+	case len(lastEvent) > 0 && lastEvent[0].Typename != "ClosedEvent":
+		return "it was restored after the close"
+	}
+	return ""
+}
+
+// protects takes rules beyond the first page as protection. A rule about names covers every branch, and protects none.
+func (r refRules) protects() bool {
+	protects := func(rule *struct{ Type string }) bool {
+		return rule.Type != "BRANCH_NAME_PATTERN" && rule.Type != "TAG_NAME_PATTERN"
+	}
+	return r.Rules != nil && (r.Rules.PageInfo.HasNextPage || slices.ContainsFunc(r.Rules.Nodes, protects))
+}
+
+// isBase reports whether an open pull request would merge into the branch.
+func (r *Reader) isBase(ctx context.Context, repo, repoID, branch string) (bool, error) {
+	type based struct {
+		PullRequests *list[nodeID] `graphql:"pullRequests(states:OPEN,baseRefName:$branch,first:1)"`
+	}
+	type shape struct {
+		Repository based `graphql:"... on Repository"`
+	}
+	q := r.nodeQuery(repo, repoID, reflect.TypeFor[byID[shape]]())
+	q.variables["branch"] = githubv4.String(branch)
+	reply, err := ask[byID[based]](ctx, r, q)
+	switch {
+	case err != nil:
+		return false, err
+	case len(reply.Faults) > 0, !reply.Data.Node.PullRequests.whole():
+		return false, reply.Faults.Explain()
+	}
+	return len(reply.Data.Node.PullRequests.Nodes) > 0, nil
+}
+
+// BranchIsGone reports whether a read shows that the pull request has no branch.
+func (r *Reader) BranchIsGone(ctx context.Context, item *lifecycle.Item) bool {
+	type pull struct {
+		ID      string
+		HeadRef *nodeID
+	}
+	type shape struct {
+		Pull pull `graphql:"... on PullRequest"`
+	}
+	reply, err := ask[byID[pull]](ctx, r, r.nodeQuery(item.Repo, item.ID, reflect.TypeFor[byID[shape]]()))
+	return err == nil && len(reply.Faults) == 0 && reply.Data.Node.ID == item.ID && reply.Data.Node.HeadRef == nil
+}

@@ -1,0 +1,221 @@
+package read
+
+import (
+	"cmp"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/shurcooL/githubv4"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/github/transport"
+)
+
+// eventKinds lists the timeline's items that bear on a decision. Each has a fragment in shape.go.
+var eventKinds = map[string]struct {
+	event lifecycle.EventType
+	only  lifecycle.Kind // empty for both kinds
+}{
+	"IssueComment":              {lifecycle.Commented, ""},
+	"LabeledEvent":              {lifecycle.Labeled, ""},
+	"UnlabeledEvent":            {lifecycle.Unlabeled, ""},
+	"MilestonedEvent":           {lifecycle.Milestoned, ""},
+	"DemilestonedEvent":         {lifecycle.Demilestoned, ""},
+	"AssignedEvent":             {lifecycle.Assigned, ""},
+	"UnassignedEvent":           {lifecycle.Unassigned, ""},
+	"RenamedTitleEvent":         {lifecycle.Retitled, ""},
+	"ClosedEvent":               {lifecycle.WasClosed, ""},
+	"ReopenedEvent":             {lifecycle.Reopened, ""},
+	"LockedEvent":               {lifecycle.WasLocked, ""},
+	"UnlockedEvent":             {lifecycle.Unlocked, ""},
+	"TransferredEvent":          {lifecycle.Transferred, ""},
+	"CrossReferencedEvent":      {lifecycle.FixLinked, ""},
+	"ConnectedEvent":            {lifecycle.FixLinked, lifecycle.Issue},
+	"PullRequestReview":         {lifecycle.Reviewed, lifecycle.PullRequest},
+	"PullRequestCommit":         {lifecycle.Committed, lifecycle.PullRequest},
+	"HeadRefForcePushedEvent":   {lifecycle.ForcePushed, lifecycle.PullRequest},
+	"ReadyForReviewEvent":       {lifecycle.MadeReady, lifecycle.PullRequest},
+	"ConvertToDraftEvent":       {lifecycle.MadeDraft, lifecycle.PullRequest},
+	"ReviewRequestedEvent":      {lifecycle.ReviewRequested, lifecycle.PullRequest},
+	"ReviewRequestRemovedEvent": {lifecycle.ReviewUnrequested, lifecycle.PullRequest},
+	"MergedEvent":               {lifecycle.Merged, lifecycle.PullRequest},
+	"AutoMergeEnabledEvent":     {lifecycle.AutoMergeEnabled, lifecycle.PullRequest},
+	"AutoSquashEnabledEvent":    {lifecycle.AutoMergeEnabled, lifecycle.PullRequest},
+	"AutoRebaseEnabledEvent":    {lifecycle.AutoMergeEnabled, lifecycle.PullRequest},
+}
+
+var (
+	wordStart   = regexp.MustCompile(`\B[A-Z]`)
+	issueEvents = itemTypes[githubv4.IssueTimelineItemsItemType](lifecycle.Issue)
+	pullEvents  = itemTypes[githubv4.PullRequestTimelineItemsItemType](lifecycle.PullRequest)
+)
+
+// itemTypes spells the events of one kind of item as a timeline's filter does: IssueComment is ISSUE_COMMENT.
+func itemTypes[T ~string](kind lifecycle.Kind) (types []T) {
+	for _, name := range slices.Sorted(maps.Keys(eventKinds)) {
+		if only := eventKinds[name].only; only == "" || only == kind {
+			types = append(types, T(strings.ToUpper(wordStart.ReplaceAllString(name, "_$0"))))
+		}
+	}
+	return types
+}
+
+// timelineVariables asks for the last count events before the cursor.
+func timelineVariables(count int, before *githubv4.String) variables {
+	return variables{
+		"events": githubv4.Int(count), "before": before, "issueEvents": issueEvents, "pullEvents": pullEvents,
+	}
+}
+
+// An eventNode is any item of a timeline, or a reply in a review thread.
+type eventNode struct {
+	textNode
+	Typename                                   string `json:"__typename"`
+	Actor, Assignee                            *actorNode
+	ID, State, MinimizedReason, MilestoneTitle string
+	CreatedAt, SubmittedAt, PublishedAt        time.Time
+	WillCloseTarget                            *bool
+	Label                                      *labelName
+	Commit                                     *struct{ CommittedDate time.Time }
+	Reviewed                                   commitID // empty if GitHub no longer has that commit
+}
+
+type commitID struct {
+	OID string `graphql:"oid"`
+}
+
+// lostLabel stands in for a label event that came back null because its label was deleted.
+// Its actor and time are unknown, so it counts as a person's act, at the latest time that it could have.
+const lostLabel = "lost label"
+
+func (n *eventNode) time() time.Time {
+	if n.Commit != nil {
+		return n.Commit.CommittedDate
+	}
+	return cmp.Or(n.SubmittedAt, n.PublishedAt, n.CreatedAt)
+}
+
+func (n *eventNode) pending() bool { return n.State == "PENDING" }
+
+// onlyMentions reports whether the node is a cross-reference that would not close the item.
+func (n *eventNode) onlyMentions() bool { return n.WillCloseTarget != nil && !*n.WillCloseTarget }
+
+// incomplete reports whether the node lacks something that a decision may turn on.
+func (n *eventNode) incomplete() bool {
+	if n == nil || n.Typename == "" {
+		return true
+	}
+	hasText := slices.Contains([]string{"IssueComment", "PullRequestReview", "PullRequestReviewComment"}, n.Typename)
+	_, known := eventKinds[n.Typename]
+	return (known || hasText) && !n.pending() && (n.time().IsZero() || hasText && n.Body == nil)
+}
+
+// fillDeletedLabels fills the holes that the faults put down to a deleted label, and to nothing else.
+func fillDeletedLabels(page *backward[eventNode], inTimeline transport.Faults) {
+	if page == nil || len(inTimeline) == 0 {
+		return
+	}
+	for i, node := range page.Nodes {
+		if about := inTimeline.Under("nodes").At(i); node == nil && len(about) > 0 && about.Err() == nil {
+			page.Nodes[i] = &eventNode{Typename: lostLabel}
+		}
+	}
+}
+
+func (n *eventNode) event(kind lifecycle.EventType) lifecycle.Event {
+	e := lifecycle.Event{Type: kind, At: n.time(), Actor: n.Actor.actor(""), Name: n.MilestoneTitle}
+	switch {
+	case n.Label != nil:
+		e.Name = n.Label.Name
+	case n.Assignee != nil:
+		e.Name = n.Assignee.Login
+	case n.Body != nil:
+		e.Actor, e.Text = n.Author.actor(n.AuthorAssociation), n.text()
+		e.Hidden = n.MinimizedReason != ""
+		e.Spam = strings.EqualFold(n.MinimizedReason, "spam") || strings.EqualFold(n.MinimizedReason, "abuse")
+		if !e.Text.IsZero() {
+			e.ID = n.ID
+		}
+	}
+	if n.State == "APPROVED" {
+		e.Type = lifecycle.Approved
+	}
+	e.AsksChanges = n.State == "CHANGES_REQUESTED"
+	return e
+}
+
+// history merges the timeline, review threads and edits in order of time, and
+// returns the time from which the timeline is whole; zero if all of it is.
+func (n *itemNode) history() (events []lifecycle.Event, horizon time.Time) {
+	nodes := n.TimelineItems.Nodes
+	events = make([]lifecycle.Event, 0, len(nodes))
+	// A commit's date says nothing of its place in the timeline, so only other events bound it.
+	oldest := n.UpdatedAt
+	lastPush, commitFollows := n.lastPush(), false
+	for _, node := range slices.Backward(nodes) {
+		kind, known := eventKinds[node.Typename]
+		switch {
+		case node.Typename == lostLabel:
+			events = append(events, lifecycle.Event{Type: lifecycle.Labeled, At: oldest})
+		case node.onlyMentions():
+			oldest = node.time()
+		case known && !node.pending():
+			e := node.event(kind.event)
+			overtaken := commitFollows || node.Reviewed.OID != "" && node.Reviewed.OID != n.HeadRefOid
+			e.Outdated = overtaken && (e.Type == lifecycle.Approved || !e.Text.IsZero()) && !lastPush.After(e.At)
+			events, commitFollows = append(events, e), commitFollows || kind.event == lifecycle.Committed
+			if kind.event != lifecycle.Committed {
+				oldest = node.time()
+			}
+		}
+	}
+	slices.Reverse(events)
+	if n.TimelineItems.PageInfo.HasPreviousPage {
+		horizon = oldest
+	}
+	events = append(append(events, n.replies()...), n.edits()...)
+	slices.SortStableFunc(events, func(a, b lifecycle.Event) int { return a.At.Compare(b.At) })
+	return events, horizon
+}
+
+// lastPush returns the latest date of a push. A commit that is dated after the item's last update has a wrong date.
+func (n *itemNode) lastPush() (last time.Time) {
+	for _, node := range n.TimelineItems.Nodes {
+		isPush := node.Commit != nil || node.Typename == "HeadRefForcePushedEvent"
+		if isPush && node.time().After(last) && !node.time().After(n.UpdatedAt) {
+			last = node.time()
+		}
+	}
+	return last
+}
+
+func (n *itemNode) replies() (events []lifecycle.Event) {
+	for _, thread := range orZero(n.ReviewThreads).Nodes {
+		for _, reply := range thread.Comments.Nodes {
+			if !reply.pending() {
+				events = append(events, reply.event(lifecycle.Replied))
+			}
+		}
+	}
+	return events
+}
+
+// edits includes earlier ones where they were read, since a robot's edit may hide a person's.
+func (n *itemNode) edits() (events []lifecycle.Event) {
+	if n.LastEditedAt.IsZero() {
+		return nil
+	}
+	for _, edit := range orZero(n.UserContentEdits).Nodes {
+		if edit != nil && edit.EditedAt.After(n.CreatedAt) && edit.EditedAt.Before(n.LastEditedAt) {
+			events = append(events, edit.event())
+		}
+	}
+	return append(events, editNode{n.LastEditedAt, n.Editor}.event())
+}
+
+func (n editNode) event() lifecycle.Event {
+	return lifecycle.Event{Type: lifecycle.Edited, At: n.EditedAt, Actor: n.Editor.actor("")}
+}

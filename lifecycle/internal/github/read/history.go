@@ -1,0 +1,188 @@
+package read
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"maps"
+	"reflect"
+	"slices"
+
+	"github.com/shurcooL/githubv4"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/github/transport"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
+)
+
+// Read hands over whole histories, many to a request.
+func (r *Reader) Read(ctx context.Context, keys []sweep.Key, found func(sweep.Key, lifecycle.Item, error)) error {
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(overlappingReads)
+	read := func(batch []sweep.Key) error {
+		return r.readWhole(ctx, batch, false, func(key sweep.Key, node *itemNode, err error) {
+			item := node.wholeItem()
+			if failed := r.checkBranch(ctx, &item); sweep.Fatal(failed) { // the item tells of any other
+				err = failed
+			}
+			found(key, item, err)
+		})
+	}
+	for i, keys := range byFacts(r, keys, repoOfKey) {
+		if i == 0 { // The first batch goes alone, so that the others know GitHub's speed.
+			first := min(r.historySize.current(), len(keys))
+			if err := read(keys[:first]); err != nil {
+				return err
+			}
+			keys = keys[first:]
+		}
+		for batch := range slices.Chunk(keys, r.historySize.largest) {
+			group.Go(func() error { return read(batch) })
+		}
+	}
+	return group.Wait()
+}
+
+func repoOfKey(key sweep.Key) string { return key.Repo }
+
+// ReadForWriting reads one whole item, and with it its repository's first labels unless they are known.
+func (r *Reader) ReadForWriting(ctx context.Context, key sweep.Key) (item lifecycle.Item, err error) {
+	forWriting := r.labels[key.Repo] == nil
+	fatal := r.readWhole(ctx, []sweep.Key{key}, forWriting, func(_ sweep.Key, node *itemNode, failed error) {
+		item, err = node.wholeItem(), failed
+		if err == nil && r.labels[item.Repo] == nil {
+			r.labels[item.Repo] = newLabelSet(node.Repository.ID, node.Repository.Labels)
+		}
+	})
+	if fatal != nil {
+		return item, fatal
+	}
+	if f, ok := errors.AsType[transport.Fault](err); ok && f.NotFound() && len(f.Path) == 0 {
+		err = sweep.Classed(sweep.ErrSealed, errors.New("it has been deleted or moved since it was listed"))
+	}
+	err = cmp.Or(err, r.checkBranch(ctx, &item))
+	return item, err
+}
+
+func (n *itemNode) wholeItem() lifecycle.Item {
+	if n == nil {
+		return lifecycle.Item{}
+	}
+	return n.item(n.Repository.NameWithOwner, n.Repository.IsArchived)
+}
+
+func (r *Reader) historyQuery(keys []sweep.Key, events int, forWriting bool) query {
+	var ids []ID
+	for _, key := range keys {
+		ids = append(ids, ID(key.ID))
+	}
+	vars := timelineVariables(events, nil)
+	vars["ids"], vars["forWriting"] = ids, githubv4.Boolean(forWriting)
+	repo := keys[0].Repo
+	return query{repo, reflect.TypeFor[byIDs[historyShape]](), vars, len(keys) > 1, r.factsOf(repo)}
+}
+
+type nodeTaker = func(sweep.Key, *itemNode, error)
+
+// readWhole hands over a node or an error for each key, unless the run must end.
+func (r *Reader) readWhole(ctx context.Context, keys []sweep.Key, forWriting bool, found nodeTaker) error {
+	for len(keys) > 0 {
+		batch := keys[:min(r.historySize.current(), len(keys))]
+		fetched, err := r.fetchWhole(ctx, batch, forWriting)
+		if r.historySize.record(len(batch), fetched.Took, err) {
+			continue
+		}
+		nodes, partial := fetched.Data.Nodes, fetched.Faults.Under("nodes")
+		keys = keys[len(batch):]
+		if err == nil && len(nodes) != len(batch) {
+			err = transport.ErrHole
+		}
+		lacksFields := func(n *itemNode) bool { return n.lacksFields(r.factsOf(batch[0].Repo)) }
+		blamed := partial.UnlessExplained(len(partial) > 0 && slices.ContainsFunc(nodes, lacksFields))
+		for i, key := range batch {
+			var node *itemNode
+			failed := err
+			if err == nil {
+				node, failed = r.readRest(ctx, key, nodes[i], blamed.At(i), partial.At(i))
+			}
+			if sweep.Fatal(failed) {
+				return failed
+			}
+			found(key, node, failed)
+		}
+	}
+	return nil
+}
+
+// fetchWhole asks for fewer events only when it cannot ask for fewer items.
+func (r *Reader) fetchWhole(ctx context.Context, keys []sweep.Key, forWriting bool) (transport.Answer[byIDs[itemNode]], error) {
+	if len(keys) > 1 {
+		return ask[byIDs[itemNode]](ctx, r, r.historyQuery(keys, r.eventSize.current(), forWriting))
+	}
+	return askSized[byIDs[itemNode]](ctx, r, r.eventSize, func(events int) (query, int) {
+		return r.historyQuery(keys, events, forWriting), events
+	})
+}
+
+func (n *itemNode) lacksFields(facts lifecycle.Facts) bool {
+	return !n.complete(facts) || orZero(n.Repository).NameWithOwner == "" ||
+		n.isPull() && !completePage(n.ReviewThreads, nil)
+}
+
+func (t *threadNode) incomplete() bool { return t == nil || !completePage(t.Comments, nil) }
+
+// readRest checks a node and reads whatever its first pages left out.
+func (r *Reader) readRest(ctx context.Context, key sweep.Key, node *itemNode, own, possible transport.Faults) (*itemNode, error) {
+	if node != nil {
+		fillDeletedLabels(node.TimelineItems, possible.Under("timelineItems"))
+	}
+	if own.Err() != nil || node.lacksFields(r.factsOf(key.Repo)) {
+		return nil, possible.Explain()
+	}
+	if err := readBack(ctx, r, r.nodeQuery(key.Repo, node.ID, earlierEvents), node.TimelineItems); err != nil {
+		return nil, err
+	}
+	if !node.isPull() {
+		return node, nil
+	}
+	if err := readBack(ctx, r, r.nodeQuery(key.Repo, node.ID, earlierThreads), node.ReviewThreads); err != nil {
+		return nil, err
+	}
+	for _, thread := range node.ReviewThreads.Nodes {
+		if err := readBack(ctx, r, r.nodeQuery(key.Repo, thread.ID, earlierReplies), thread.Comments); err != nil {
+			return nil, err
+		}
+	}
+	return node, nil
+}
+
+// An earlierPage has the one connection that its query asks for.
+type earlierPage[N any] struct{ TimelineItems, ReviewThreads, Comments *backward[N] }
+
+// readBack puts every earlier page of a connection in front of its last one.
+func readBack[N any, P checkable[N]](ctx context.Context, r *Reader, q query, last *backward[N]) error {
+	pages := [][]*N{last.Nodes}
+	for last.PageInfo.HasPreviousPage {
+		cursor := last.PageInfo.StartCursor
+		reply, err := askSized[byID[earlierPage[N]]](ctx, r, r.eventSize, func(size int) (query, int) {
+			maps.Copy(q.variables, timelineVariables(size, cursor))
+			return q, size
+		})
+		if err != nil {
+			return err
+		}
+		node := reply.Data.Node
+		if events, ok := any(node.TimelineItems).(*backward[eventNode]); ok {
+			fillDeletedLabels(events, reply.Faults.Under("node").Under("timelineItems"))
+		}
+		page := cmp.Or(node.TimelineItems, node.ReviewThreads, node.Comments)
+		if reply.Faults.Err() != nil || !completePage[N, P](page, cursor) {
+			return reply.Faults.Explain()
+		}
+		pages, last.PageInfo = append(pages, page.Nodes), page.PageInfo
+	}
+	slices.Reverse(pages)
+	last.Nodes = slices.Concat(pages...)
+	return nil
+}

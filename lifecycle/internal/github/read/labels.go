@@ -1,0 +1,68 @@
+package read
+
+import (
+	"context"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/shurcooL/githubv4"
+)
+
+// A LabelSet finds a repository's label ids, which mutations need, by name in
+// any letter case. It reads further pages only when a name is not on those so far.
+type LabelSet struct {
+	RepoID string
+	byName map[string]labelNode // in lower case
+	cursor *githubv4.String
+	ended  bool
+}
+
+func newLabelSet(repoID string, first *forward[labelNode]) *LabelSet {
+	set := &LabelSet{RepoID: repoID, byName: map[string]labelNode{}}
+	set.addPage(first)
+	return set
+}
+
+// addPage reports whether the page was sound.
+func (s *LabelSet) addPage(page *forward[labelNode]) bool {
+	if !page.follows(s.cursor) || slices.Contains(page.Nodes, nil) {
+		return false
+	}
+	for _, label := range page.Nodes {
+		s.Add(label.ID, label.Name)
+	}
+	s.cursor, s.ended = page.PageInfo.EndCursor, !page.PageInfo.HasNextPage
+	return true
+}
+
+// Add notes a label.
+func (s *LabelSet) Add(id, name string) { s.byName[strings.ToLower(name)] = labelNode{id, name} }
+
+// Forget makes the next lookup read the labels again.
+func (s *LabelSet) Forget() { *s = *newLabelSet(s.RepoID, nil) }
+
+// Labels returns those of a repository that has been inspected, or read for writing.
+func (r *Reader) Labels(repo string) *LabelSet { return r.labels[repo] }
+
+// FindLabel returns a label's id, or "" if the repository has no such label.
+func (r *Reader) FindLabel(ctx context.Context, repo, name string) (string, error) {
+	type shape struct {
+		Repository struct {
+			Labels forward[labelNode] `graphql:"labels(first:100,after:$after)"`
+		} `graphql:"... on Repository"`
+	}
+	set, key := r.labels[repo], strings.ToLower(name)
+	for set.byName[key].ID == "" && !set.ended {
+		q := r.nodeQuery(repo, set.RepoID, reflect.TypeFor[byID[shape]]())
+		q.variables["after"] = set.cursor
+		reply, err := ask[byID[struct{ Labels *forward[labelNode] }]](ctx, r, q)
+		if err != nil {
+			return "", err
+		}
+		if !set.addPage(reply.Data.Node.Labels) {
+			return "", reply.Faults.Explain()
+		}
+	}
+	return set.byName[key].ID, nil
+}

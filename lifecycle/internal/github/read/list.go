@@ -1,0 +1,124 @@
+package read
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/shurcooL/githubv4"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
+)
+
+// tailLength holds the five events of a rotten item and the activity before
+// them, with some room for robots' noise.
+const tailLength = 10
+
+// List hands over the items of whole repositories with the tails of their timelines.
+// Those that it picks one by one (named, closed lately, or updated lately) come with whole histories.
+func (r *Reader) List(ctx context.Context, q sweep.Query, sink sweep.Sink) error {
+	r.facts, r.repoFacts = q.Facts, map[string]lifecycle.Facts{}
+	r.branches.wanted, r.branches.within = q.Branches, q.ClosedWithin
+	s := newSurvey(r, q, sink.Problem)
+	if err := s.run(ctx); err != nil {
+		return err
+	}
+	items, picked := s.itemPager(sink), s.pickedKeys()
+	s.found.Items = len(picked) + itemsLeft(items.repos)
+	s.checkBudgets(items)
+	if drift := r.conn.CheckClock(); drift != nil {
+		s.found.Warnings = append(s.found.Warnings, drift)
+	}
+	sink.Begin(s.found)
+
+	if err := items.run(ctx); err != nil {
+		return err
+	}
+	if err := s.readPicked(ctx, picked, sink.Item); err != nil {
+		return err
+	}
+	return s.listLocks(ctx, sink)
+}
+
+func (s *survey) readPicked(ctx context.Context, keys []sweep.Key, take func(lifecycle.Item)) error {
+	return s.Read(ctx, keys, func(key sweep.Key, item lifecycle.Item, err error) {
+		switch {
+		case err != nil:
+			s.problem(fmt.Sprint(key.Repo, "#", s.picked[key]), fmt.Errorf("its history cannot be read: %w", err))
+		case s.query.UpdatedSince == nil || !item.UpdatedAt.Before(s.since()):
+			take(item)
+		}
+	})
+}
+
+// pickedKeys returns the items to read whole, by repository and number.
+func (s *survey) pickedKeys() []sweep.Key {
+	return slices.SortedFunc(maps.Keys(s.picked), func(a, b sweep.Key) int {
+		return cmp.Or(cmp.Compare(a.Repo, b.Repo), cmp.Compare(s.picked[a], s.picked[b]))
+	})
+}
+
+// states are the states of the items to list, of each kind.
+type states struct {
+	issues []githubv4.IssueState
+	pulls  []githubv4.PullRequestState
+}
+
+var (
+	openStates   = states{[]githubv4.IssueState{"OPEN"}, []githubv4.PullRequestState{"OPEN"}}
+	closedStates = states{[]githubv4.IssueState{"CLOSED"}, []githubv4.PullRequestState{"CLOSED"}}
+	allStates    = states{
+		[]githubv4.IssueState{"OPEN", "CLOSED"}, []githubv4.PullRequestState{"OPEN", "CLOSED", "MERGED"},
+	}
+)
+
+func (st states) inOrder(by githubv4.IssueOrderField, direction githubv4.OrderDirection) variables {
+	order := githubv4.IssueOrder{Field: by, Direction: direction}
+	return variables{"issueStates": st.issues, "pullStates": st.pulls, "by": order}
+}
+
+// listedStates are those of the items that are listed whatever their time of update.
+func (s *survey) listedStates() states {
+	if s.query.Closed {
+		return allStates
+	}
+	return openStates
+}
+
+// itemPager goes in order of creation, which nothing that happens meanwhile can shuffle.
+func (s *survey) itemPager(sink sweep.Sink) *pager {
+	p := &pager{Reader: s.Reader, shape: pageShape[issueShape, pullShape](), problem: sink.Problem}
+	p.variables = s.listedStates().inOrder(githubv4.IssueOrderFieldCreatedAt, githubv4.OrderDirectionAsc)
+	maps.Copy(p.variables, timelineVariables(tailLength, nil))
+	if s.query.UpdatedSince == nil {
+		for _, repo := range s.repos {
+			s.addWanted(p, repo, repo.Issues.expected(), repo.PullRequests.expected())
+		}
+	}
+	p.complete = (*itemNode).complete
+	p.handle = func(repo *repoNode, node *itemNode, complete bool) bool {
+		if complete {
+			sink.Item(node.item(repo.NameWithOwner, repo.IsArchived))
+			return true
+		}
+		item := node.outline(repo.NameWithOwner)
+		item.Partial, item.Horizon = true, sweep.Unread
+		sink.Item(item)
+		return true
+	}
+	return p
+}
+
+// addWanted adds a repository to a pager, less the kinds of item that are not wanted or are turned off.
+func (s *survey) addWanted(p *pager, repo *repoNode, issues, pulls int) {
+	if !repo.HasIssuesEnabled || !s.wantsOf(repo, lifecycle.Issue) {
+		issues = 0
+	}
+	if !s.wantsOf(repo, lifecycle.PullRequest) {
+		pulls = 0
+	}
+	p.add(repo, issues, pulls)
+}

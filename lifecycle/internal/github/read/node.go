@@ -1,0 +1,147 @@
+package read
+
+import (
+	"slices"
+	"strings"
+	"time"
+	"unique"
+
+	"github.com/shurcooL/githubv4"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle"
+)
+
+// Replies are decoded into the types of this file. Those with no more fields than a query asks for are shapes too.
+
+type nodeID struct{ ID string }
+
+type loginNode struct{ Login string }
+
+type actorNode struct {
+	Typename string `graphql:"__typename" json:"__typename"`
+	Login    string
+}
+
+func (a *actorNode) actor(association string) lifecycle.Actor {
+	if a == nil {
+		return lifecycle.Actor{}
+	}
+	login, suffixed := strings.CutSuffix(a.Login, "[bot]")
+	return lifecycle.Actor{
+		Login: login, App: suffixed || a.Typename == "Bot",
+		Member: association == "OWNER" || association == "MEMBER" || association == "COLLABORATOR",
+	}
+}
+
+type labelNode struct{ ID, Name string }
+
+type threadNode struct {
+	ID       string
+	Comments *backward[eventNode]
+}
+
+type editNode struct {
+	EditedAt time.Time
+	Editor   *actorNode
+}
+
+// A textNode is a description, a comment, a review or a reply.
+type textNode struct {
+	Author            *actorNode
+	AuthorAssociation string
+	Body              *string
+}
+
+func (n *textNode) text() lifecycle.Text { return lifecycle.ParseText(*n.Body) }
+
+// An outlineNode only names an item.
+type outlineNode struct {
+	Typename       string `graphql:"__typename" json:"__typename"`
+	ID, Title, URL string
+	Number         int
+	UpdatedAt      time.Time
+}
+
+// itemFields are what every read of an issue or a pull request has, but for its timeline.
+type itemFields struct {
+	outlineNode
+	textNode
+	commonFacts
+	CreatedAt, LastEditedAt time.Time
+	Closed, Locked          bool
+	Editor                  *actorNode
+	Labels                  *list[labelName] `graphql:"labels(first:100)"`
+}
+
+type labelName struct{ Name string }
+
+// wholeFields come only with a whole history.
+type wholeFields struct {
+	UserContentEdits *list[editNode] `graphql:"userContentEdits(first:20)"`
+	Repository       *struct {
+		ID, NameWithOwner string
+		IsArchived        bool
+		Labels            *forward[labelNode] `graphql:"labels(first:100)" if:"forWriting"`
+	}
+}
+
+// An itemNode is an issue or a pull request, to whatever depth it was asked for.
+type itemNode struct {
+	itemFields
+	issueFacts
+	pullFacts
+	wholeFields
+	ReviewThreads *backward[threadNode]
+	TimelineItems *backward[eventNode]
+
+	// These come only with a closed shape.
+	HeadRef           *struct{ ID string }
+	IsCrossRepository bool
+}
+
+func (n *itemNode) isPull() bool { return n.Typename == "PullRequest" }
+
+// complete reports whether nothing that was asked for is null.
+func (n *itemNode) complete(facts lifecycle.Facts) bool {
+	unnamed := func(label *labelName) bool { return label.Name == "" }
+	return n != nil && n.ID != "" && n.Body != nil && !n.CreatedAt.IsZero() && !n.UpdatedAt.IsZero() &&
+		(n.Typename == "Issue" || n.isPull() && n.HeadRefOid != "") && n.hasFacts(facts) &&
+		n.Labels.whole() && !slices.ContainsFunc(n.Labels.Nodes, unnamed) && completePage(n.TimelineItems, nil)
+}
+
+// A checkable is a node that can tell whether it lacks something that a decision may turn on.
+type checkable[N any] interface {
+	*N
+	incomplete() bool
+}
+
+func completePage[N any, P checkable[N]](page *backward[N], cursor *githubv4.String) bool {
+	return page.follows(cursor) && !slices.ContainsFunc(page.Nodes, func(n *N) bool { return P(n).incomplete() })
+}
+
+// outline returns what names the item, with no history.
+func (n *itemNode) outline(repo string) lifecycle.Item {
+	repo = unique.Make(repo).Value()
+	item := lifecycle.Item{ID: n.ID, Repo: repo, Number: n.Number, Kind: lifecycle.Issue, Title: n.Title, URL: n.URL}
+	if n.isPull() {
+		item.Kind = lifecycle.PullRequest
+	}
+	if n.Labels.whole() {
+		for _, label := range n.Labels.Nodes {
+			item.Labels = append(item.Labels, label.Name)
+		}
+	}
+	return item
+}
+
+// item converts a complete node.
+func (n *itemNode) item(repo string, archived bool) lifecycle.Item {
+	item := n.outline(repo)
+	item.Author, item.Description = n.Author.actor(n.AuthorAssociation), n.text()
+	item.CreatedAt, item.UpdatedAt = n.CreatedAt, n.UpdatedAt
+	item.Closed, item.Locked, item.Archived = n.Closed, n.Locked, archived
+	n.copyFacts(&item)
+	item.Events, item.Horizon = n.history()
+	item.Partial = n.Repository == nil && (!item.Horizon.IsZero() || n.isPull() || !n.LastEditedAt.IsZero())
+	return item
+}

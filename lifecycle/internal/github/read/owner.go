@@ -1,0 +1,178 @@
+package read
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+	"github.com/shurcooL/githubv4"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/github/transport"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/glob"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/target"
+)
+
+var errNoOwner = errors.New("GitHub has no user or organisation of that name")
+
+// An ownerQuery serves both as a shape and as a reply.
+type ownerQuery[O any] struct {
+	transport.Metered
+	Viewer          *loginNode
+	RepositoryOwner *O `graphql:"repositoryOwner(login:$login)"`
+}
+
+func (q ownerQuery[O]) Arrived() bool { return q.Viewer != nil && q.Viewer.Login != "" }
+
+// ownerRepos leaves out the repositories of others on which a user only collaborates.
+type ownerRepos[R any] struct {
+	actorNode
+	Repositories *forward[R] `graphql:"repositories(first:$count,after:$after,ownerAffiliations:[OWNER],orderBy:$age)"`
+}
+
+// fits goes by the name alone, since GitHub answers for an owner's former name with the present one.
+func fits(pattern target.Target, repo string) bool {
+	_, name, _ := strings.Cut(repo, "/")
+	return glob.Match(pattern.Name, name)
+}
+
+func fitsAny(patterns []target.Target, repo string) bool {
+	return slices.ContainsFunc(patterns, func(t target.Target) bool { return fits(t, repo) })
+}
+
+// listOwner adds the repositories that fit the patterns, which have one owner.
+func (s *survey) listOwner(ctx context.Context, patterns []target.Target) error {
+	owner := patterns[0].Owner
+	var names, archived []string
+	var listed *ownerRepos[repoNode]
+	whole, unarchived := true, 0
+	for cursor, more := (*githubv4.String)(nil), true; more; {
+		found, about, counted, err := s.ownerPage(ctx, owner, cursor)
+		if err != nil {
+			return err
+		}
+		listed = found
+		page := found.Repositories
+		blamed := about.UnlessExplained(slices.Contains(page.Nodes, nil))
+		for i, repo := range page.Nodes {
+			if repo == nil {
+				whole = false
+				s.problem(owner, fmt.Errorf("one of its repositories cannot be read: %w", about.At(i).Explain()))
+				continue
+			}
+			names = append(names, repo.NameWithOwner)
+			if !repo.IsArchived {
+				unarchived++
+			}
+			switch {
+			case !fitsAny(patterns, repo.NameWithOwner):
+			case !repo.IsArchived:
+				s.admit(repo, about.At(i), blamed.At(i), counted)
+			case s.query.Scope.Admits(repo.NameWithOwner, repo.ID):
+				archived = append(archived, repo.NameWithOwner)
+			}
+		}
+		cursor, more = page.PageInfo.EndCursor, page.PageInfo.HasNextPage
+	}
+	for _, t := range patterns {
+		if !slices.ContainsFunc(names, func(name string) bool { return fits(t, name) }) {
+			s.warn("%s matches no repository that these credentials can see", t)
+		}
+	}
+	if whole {
+		s.listedOwners, s.listedRepos = append(s.listedOwners, owner), append(s.listedRepos, names...)
+		s.owners[listed.Login] = listedOwner{listed.qualifier(), unarchived}
+	}
+	const named = 5
+	if len(archived) > named {
+		archived = append(archived[:named], fmt.Sprintf("and %d more", len(archived)-named))
+	}
+	if archived != nil {
+		s.warn("skipped as archived: %s", strings.Join(archived, ", "))
+	}
+	return nil
+}
+
+// ownerPage returns the next repositories. It does without their counts and files if GitHub will not give them.
+func (s *survey) ownerPage(ctx context.Context, owner string, cursor *githubv4.String) (
+	found *ownerRepos[repoNode], about transport.Faults, counted bool, err error,
+) {
+	type reposReply = ownerQuery[ownerRepos[repoNode]]
+	q := query{repo: owner, variables: s.countingVariables()}
+	q.shape = reflect.TypeFor[ownerQuery[ownerRepos[repoShape]]]()
+	q.variables["login"], q.variables["after"] = githubv4.String(owner), cursor
+	q.variables["age"] = githubv4.RepositoryOrder{Field: "CREATED_AT", Direction: "ASC"}
+	reply, err := askSized[reposReply](ctx, s.Reader, s.repoSize, func(size int) (query, int) {
+		q.variables["count"] = githubv4.Int(size)
+		return q, size
+	})
+	counted = !s.countsFailed(reply.Faults, err)
+	if !counted {
+		q.shape = reflect.TypeFor[ownerQuery[ownerRepos[repoName]]]()
+		reply, err = ask[reposReply](ctx, s.Reader, q)
+	}
+	found, about = reply.Data.RepositoryOwner, reply.Faults.Under("repositoryOwner").Under("repositories")
+	switch {
+	case err != nil:
+		return nil, nil, false, err
+	case found == nil && len(about) == 0:
+		return nil, nil, false, errNoOwner
+	case found == nil || !found.Repositories.follows(cursor):
+		return nil, nil, false, about.Explain()
+	}
+	s.found.Self = reply.Data.Viewer.Login
+	return found, about.Under("nodes"), counted, nil
+}
+
+// checkExcludes warns of each entry of exclude that is about a listed owner and spares nothing.
+func (s *survey) checkExcludes() {
+	for _, entry := range s.query.Scope.Exclude {
+		owner, _, _ := strings.Cut(entry, "/")
+		if len(s.listedRepos) == 0 ||
+			!slices.ContainsFunc(s.listedOwners, func(listed string) bool { return glob.Match(owner, listed) }) ||
+			slices.ContainsFunc(s.listedRepos, func(repo string) bool { return glob.Repo(entry, repo) }) {
+			continue
+		}
+		distance := func(repo string) int {
+			return levenshtein.ComputeDistance(strings.ToLower(entry), strings.ToLower(repo))
+		}
+		nearest := slices.MinFunc(s.listedRepos, func(a, b string) int { return distance(a) - distance(b) })
+		s.warn("exclude: %s matches no repository that these credentials can see; the nearest is %s", entry, nearest)
+	}
+}
+
+// qualifier goes before an owner's name in a search.
+func (a *actorNode) qualifier() string {
+	if a.Typename == "Organization" {
+		return "org:"
+	}
+	return "user:"
+}
+
+// searchOwner picks the updated items of the repositories that fit the patterns, without listing those.
+func (s *survey) searchOwner(ctx context.Context, patterns []target.Target) error {
+	type nameQuery = ownerQuery[actorNode]
+	name := patterns[0].Owner
+	reply, err := ask[nameQuery](ctx, s.Reader, query{
+		repo: name, shape: reflect.TypeFor[nameQuery](),
+		variables: variables{"login": githubv4.String(name)},
+	})
+	owner := reply.Data.RepositoryOwner
+	if err != nil || owner == nil || owner.Login == "" {
+		return cmp.Or(err, reply.Faults.Err(), errNoOwner)
+	}
+	s.found.Self = reply.Data.Viewer.Login
+	terms := owner.qualifier() + owner.Login + " archived:false updated:>=" + searchTime(s.since())
+	return s.search(ctx, name, terms, func(hit *searchHit) {
+		repo := hit.Repository
+		if !hit.UpdatedAt.Before(s.since()) && !repo.IsArchived && fitsAny(patterns, repo.NameWithOwner) &&
+			s.query.Scope.Admits(repo.NameWithOwner, repo.ID) {
+			s.addToScope(*repo, fileReply{}, nil)
+			s.pick(repo.NameWithOwner, hit.ID, hit.Number)
+		}
+	})
+}

@@ -1,0 +1,210 @@
+package read
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+
+	"github.com/shurcooL/githubv4"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/github/transport"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
+)
+
+// firstPageOfKind makes a first request of 50 items at most.
+const firstPageOfKind = 25
+
+type kindsShape[I, P any] struct {
+	Issues forward[I] `graphql:"issues(states:$issueStates,orderBy:$by,first:$issues,after:$issuesAt)" if:"anyIssues"`
+	Pulls  forward[P] `graphql:"pullRequests(states:$pullStates,orderBy:$by,first:$pulls,after:$pullsAt)" if:"anyPulls"`
+}
+
+// pageShape asks repositories for their issues in the shape I, and their pull requests in the shape P.
+func pageShape[I, P any]() reflect.Type {
+	return reflect.TypeFor[byIDs[struct {
+		Repository kindsShape[I, P] `graphql:"... on Repository"`
+	}]]()
+}
+
+type repoPage struct{ Issues, PullRequests *forward[itemNode] }
+
+// A pager reads the issues and pull requests of many repositories in few
+// requests. A page costs points for its size, not for what comes back, so
+// repositories share a request only with others of about their size.
+type pager struct {
+	*Reader
+	shape     reflect.Type
+	variables variables // which items, in which order, and what of each
+	repos     []*repoProgress
+
+	complete func(*itemNode, lifecycle.Facts) bool
+	handle   func(repo *repoNode, node *itemNode, complete bool) (goOn bool)
+	problem  func(target string, err error)
+
+	// Pull requests can take GitHub far longer than issues, so each kind has its own size.
+	issueSize, pullSize *pageSize
+}
+
+func (p *pager) add(repo *repoNode, issues, pulls int) {
+	if issues+pulls > 0 {
+		p.repos = append(p.repos, &repoProgress{repo, kindProgress{left: issues}, kindProgress{left: pulls}, false})
+	}
+}
+
+// run reads every repository to its end. The first request goes alone, so that the others know GitHub's speed.
+func (p *pager) run(ctx context.Context) (err error) {
+	p.issueSize, p.pullSize = newPageSize(firstPageOfKind, mostItems), newPageSize(firstPageOfKind, mostItems)
+	jobs := p.jobs()
+	if len(jobs) == 0 {
+		return nil
+	}
+	jobs[0], err = p.readPage(ctx, jobs[0])
+	if err != nil {
+		return err
+	}
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(overlappingReads)
+	for _, repos := range jobs {
+		group.Go(func() (err error) {
+			for err == nil && len(repos) > 0 {
+				repos, err = p.readPage(ctx, repos)
+			}
+			return err
+		})
+	}
+	return group.Wait()
+}
+
+// jobs splits the repositories into groups that can be read side by side, largest first.
+func (p *pager) jobs() (jobs [][]*repoProgress) {
+	slices.SortStableFunc(p.repos, func(a, b *repoProgress) int { return cmp.Compare(b.left(), a.left()) })
+	for _, repos := range byFacts(p.Reader, p.repos, (*repoProgress).name) {
+		for len(repos) > 0 {
+			n := nextShare(repos, mostItems, mostItems).repos
+			jobs, repos = append(jobs, repos[:n]), repos[n:]
+		}
+	}
+	return jobs
+}
+
+// readPage reads one page, and returns the repositories that have more.
+func (p *pager) readPage(ctx context.Context, repos []*repoProgress) ([]*repoProgress, error) {
+	asked, reply, err := p.fetch(ctx, repos)
+	if sweep.Fatal(err) {
+		return nil, err
+	}
+	pages, about := reply.Data.Nodes, reply.Faults.Under("nodes")
+	if err == nil && len(pages) != asked.repos {
+		err = transport.ErrHole
+	}
+	showsHole := len(about) > 0 && p.showsHole(pages, p.factsOf(repos[0].name()))
+	for i, r := range repos[:asked.repos] {
+		page, failed := &repoPage{}, err
+		if err == nil {
+			page = cmp.Or(pages[i], page)
+		}
+		advance := func(kind *kindProgress, items *forward[itemNode], field string) {
+			own := about.At(i).Under(field)
+			if items.follows(kind.cursor) {
+				p.advance(r.repo, kind, items, own.Under("nodes"), showsHole)
+				return
+			}
+			// One kind's error can null the other's page too, so it explains both.
+			failed = cmp.Or(failed, own.Err(), about.At(i).Explain())
+			p.problem(r.name(), fmt.Errorf("its listing broke off: %w", failed))
+			kind.left = 0
+		}
+		if asked.issues > 0 && r.issues.left > 0 {
+			advance(&r.issues, page.Issues, "issues")
+		}
+		if asked.pulls > 0 && r.pulls.left > 0 {
+			advance(&r.pulls, page.PullRequests, "pullRequests")
+		}
+	}
+	return slices.DeleteFunc(repos, func(r *repoProgress) bool { return r.left() == 0 }), nil
+}
+
+// fetch asks for as much of the repositories as one request can hold.
+func (p *pager) fetch(ctx context.Context, repos []*repoProgress) (share, transport.Answer[byIDs[repoPage]], error) {
+	for {
+		asked := nextShare(repos, p.issueSize.current(), p.pullSize.current())
+		reply, err := ask[byIDs[repoPage]](ctx, p.Reader, p.query(p.shape, repos, asked))
+		switch {
+		case !transport.TooHeavy(err):
+			issues, pulls := served(reply.Data.Nodes)
+			p.issueSize.answered(issues, reply.Took)
+			p.pullSize.answered(pulls, reply.Took)
+			return asked, reply, err
+		case asked.items() == 1:
+			// GitHub cannot serve even this one item. Read only its name, or it would hide all later ones.
+			p.issueSize.forgetFailures()
+			p.pullSize.forgetFailures()
+			names := p.query(pageShape[outlineNode, outlineNode](), repos, asked)
+			reply, err = ask[byIDs[repoPage]](ctx, p.Reader, names)
+			return asked, reply, err
+		case asked.repos == 1 && asked.issues > 0 && asked.pulls > 0:
+			repos[0].kindsApart = true
+		}
+		p.issueSize.failed(asked.repos * asked.issues)
+		p.pullSize.failed(asked.repos * asked.pulls)
+	}
+}
+
+func served(pages []*repoPage) (issues, pulls int) {
+	for _, page := range pages {
+		issues += len(orZero(orZero(page).Issues).Nodes)
+		pulls += len(orZero(orZero(page).PullRequests).Nodes)
+	}
+	return issues, pulls
+}
+
+func (p *pager) query(shape reflect.Type, repos []*repoProgress, asked share) query {
+	vars := maps.Clone(p.variables)
+	var ids []ID
+	for _, r := range repos[:asked.repos] {
+		ids = append(ids, ID(r.repo.ID))
+	}
+	first := repos[0]
+	vars["ids"], vars["issuesAt"], vars["pullsAt"] = ids, first.issues.cursor, first.pulls.cursor
+	vars["issues"], vars["anyIssues"] = githubv4.Int(max(asked.issues, 1)), githubv4.Boolean(asked.issues > 0)
+	vars["pulls"], vars["anyPulls"] = githubv4.Int(max(asked.pulls, 1)), githubv4.Boolean(asked.pulls > 0)
+	return query{first.name(), shape, vars, asked.items() > 1, p.factsOf(first.name())}
+}
+
+func (p *pager) showsHole(pages []*repoPage, facts lifecycle.Facts) bool {
+	incomplete := func(n *itemNode) bool { return n == nil || !p.complete(n, facts) }
+	return slices.ContainsFunc(pages, func(page *repoPage) bool {
+		return page == nil ||
+			slices.ContainsFunc(slices.Concat(orZero(page.Issues).Nodes, orZero(page.PullRequests).Nodes), incomplete)
+	})
+}
+
+// advance handles a page's items, and moves on past them.
+func (p *pager) advance(repo *repoNode, kind *kindProgress, page *forward[itemNode], about transport.Faults, showsHole bool) {
+	more := page.PageInfo.HasNextPage
+	for i, node := range page.Nodes {
+		if node == nil || node.ID == "" {
+			p.problem(repo.NameWithOwner, fmt.Errorf("an item cannot be read: %w", about.At(i).Explain()))
+			continue
+		}
+		fillDeletedLabels(node.TimelineItems, about.At(i).Under("timelineItems"))
+		sound := about.At(i).UnlessExplained(showsHole).Err() == nil
+		if !p.handle(repo, node, sound && p.complete(node, p.factsOf(repo.NameWithOwner))) {
+			more = false
+			break
+		}
+	}
+	kind.pages++
+	kind.cursor, kind.left = page.PageInfo.EndCursor, kind.left-len(page.Nodes)
+	switch {
+	case !more:
+		kind.left = 0
+	case kind.left <= 0:
+		kind.left = longestPage // there are more than were counted
+	}
+}

@@ -1,0 +1,191 @@
+package read
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/shurcooL/githubv4"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/github/transport"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/target"
+)
+
+type repoName struct {
+	ID, NameWithOwner            string
+	IsArchived, HasIssuesEnabled bool
+}
+
+type count struct{ TotalCount *int }
+
+func (c *count) known() bool { return orZero(c).TotalCount != nil }
+
+// expected returns the count, or a guess if it is unknown.
+func (c *count) expected() int {
+	if !c.known() {
+		return firstPageOfKind
+	}
+	return *c.TotalCount
+}
+
+type repoNode struct {
+	repoName
+	repoCounts
+	fileReply
+}
+
+type repoShape struct {
+	repoName
+	repoCounts
+	fileShape
+}
+
+// repoCounts say what a repository holds, so that pages can be cut to fit
+// and a repository with nothing to read costs nothing more.
+type repoCounts struct {
+	Issues       *count   `graphql:"issues(states:$issueStates)" if:"countIssues"`
+	PullRequests *count   `graphql:"pullRequests(states:$pullStates)" if:"countPulls"`
+	LatestIssues *updates `graphql:"latestIssues:issues(states:$issuesIn,first:10,orderBy:$by)" if:"dateIssues"`
+	LatestPulls  *updates `graphql:"latestPulls:pullRequests(states:$pullsIn,first:10,orderBy:$by)" if:"datePulls"`
+}
+
+// A survey turns targets into repositories to page through, and single items to read whole.
+type survey struct {
+	*Reader
+	query   sweep.Query
+	problem func(target string, err error)
+	since   func() time.Time // for query.UpdatedSince, once GitHub has answered
+
+	found  sweep.Survey
+	repos  []*repoNode            // to be listed whole
+	scoped map[string]*scopedRepo // by name: those, and the repositories of single items
+
+	listedOwners, listedRepos []string               // the owners whose repositories are all known, and those
+	owners                    map[string]listedOwner // the same owners, by their present names
+
+	pickedMu sync.Mutex
+	picked   map[sweep.Key]int // each item's number
+}
+
+func newSurvey(r *Reader, q sweep.Query, problem func(string, error)) *survey {
+	return &survey{
+		Reader: r, query: q, problem: problem, picked: map[sweep.Key]int{},
+		scoped: map[string]*scopedRepo{}, owners: map[string]listedOwner{},
+		since: sync.OnceValue(func() time.Time { return q.UpdatedSince(r.conn.Now()) }),
+	}
+}
+
+func (s *survey) run(ctx context.Context) error {
+	patterns := map[string][]target.Target{}
+	var named []target.Target
+	for _, t := range s.query.Scope.Targets {
+		switch owner := strings.ToLower(t.Owner); {
+		case t.IsPattern():
+			patterns[owner] = append(patterns[owner], t)
+		case s.query.Scope.Excludes(t.Repo()):
+			s.warn("%s is excluded by the policy", t)
+		default:
+			named = append(named, t)
+		}
+	}
+	readOwner := s.listOwner
+	if s.query.UpdatedSince != nil && s.query.Quick {
+		readOwner = s.searchOwner
+	}
+	for _, owner := range slices.Sorted(maps.Keys(patterns)) {
+		if err := s.reportOrStop(patterns[owner][0].Owner, readOwner(ctx, patterns[owner])); err != nil {
+			return err
+		}
+	}
+	s.checkExcludes()
+	for _, targets := range byAccount(s.Reader, named, target.Target.Repo) {
+		if err := s.lookUp(ctx, targets); err != nil {
+			return err
+		}
+	}
+	slices.SortFunc(s.repos, func(a, b *repoNode) int { return strings.Compare(a.NameWithOwner, b.NameWithOwner) })
+	s.repos = slices.CompactFunc(s.repos, func(a, b *repoNode) bool { return a.ID == b.ID })
+	if err := s.applyNeeds(ctx); err != nil {
+		return err
+	}
+	switch {
+	case s.query.UpdatedSince != nil:
+		return s.pickUpdated(ctx)
+	case s.wantsLatelyClosed():
+		return s.pickClosed(ctx)
+	}
+	return nil
+}
+
+func (s *survey) pick(repo, id string, number int) {
+	s.pickedMu.Lock()
+	defer s.pickedMu.Unlock()
+	s.picked[sweep.Key{ID: id, Repo: repo}] = number
+}
+
+// reportOrStop reports a failure that concerns one target, and returns one that ends the run.
+func (s *survey) reportOrStop(target string, err error) error {
+	if err != nil && !sweep.Fatal(err) {
+		s.problem(target, err)
+		return nil
+	}
+	return err
+}
+
+func (s *survey) warn(format string, args ...any) {
+	s.found.Warnings = append(s.found.Warnings, fmt.Errorf(format, args...))
+}
+
+// countingVariables are those of a repoShape.
+func (s *survey) countingVariables() variables {
+	counted, dated, dates := s.listedStates(), closedStates, s.wantsLatelyClosed()
+	if s.query.UpdatedSince != nil {
+		dated, dates = allStates, true
+	}
+	vars := variables{
+		"issueStates": counted.issues, "countIssues": githubv4.Boolean(s.counts(lifecycle.Issue)),
+		"pullStates": counted.pulls, "countPulls": githubv4.Boolean(s.counts(lifecycle.PullRequest)),
+		"issuesIn": dated.issues, "dateIssues": githubv4.Boolean(dates && s.query.Wants(lifecycle.Issue)),
+		"pullsIn": dated.pulls, "datePulls": githubv4.Boolean(dates && s.query.Wants(lifecycle.PullRequest)),
+		"by": githubv4.IssueOrder{Field: "UPDATED_AT", Direction: "DESC"},
+	}
+	maps.Copy(vars, s.fileVariables())
+	return vars
+}
+
+func (s *survey) counts(kind lifecycle.Kind) bool {
+	return s.query.UpdatedSince == nil && s.query.Wants(kind)
+}
+
+func (s *survey) wantsLatelyClosed() bool { return !s.query.Closed && s.query.ClosedWithin != 0 }
+
+// countsFailed reports whether to ask again without the counts. A refused count hides its whole repository,
+// whose own layer may ignore that kind of item.
+func (s *survey) countsFailed(about transport.Faults, err error) bool {
+	return transport.TooHeavy(err) || s.query.ForRepo != nil && slices.ContainsFunc(about, func(f transport.Fault) bool {
+		fields := []string{"issues", "pullRequests", "latestIssues", "latestPulls"}
+		return f.Forbids() && slices.ContainsFunc(fields, f.IsAt)
+	})
+}
+
+// admit adds a repository, unless it is out of scope or lacks counts that were asked for.
+// Of the faults that may be about it, it is blamed for those that no other hole explains.
+func (s *survey) admit(repo *repoNode, about, blamed transport.Faults, counted bool) {
+	blamed = blamed.Outside("file")
+	lacksCount := s.counts(lifecycle.Issue) && !repo.Issues.known() ||
+		s.counts(lifecycle.PullRequest) && !repo.PullRequests.known()
+	switch {
+	case !s.query.Scope.Admits(repo.NameWithOwner, repo.ID):
+	case blamed.Err() != nil || counted && lacksCount:
+		s.problem(repo.NameWithOwner, blamed.Explain())
+	default:
+		s.addToScope(repo.repoName, repo.fileReply, about)
+		s.repos, repo.File = append(s.repos, repo), nil
+	}
+}

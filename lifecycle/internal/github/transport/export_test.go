@@ -1,0 +1,9 @@
+package transport
+
+const (
+	TokenDelay   = tokenDelay
+	TokenLife    = tokenLife
+	MostRetries  = mostRetries
+	ReplyTimeout = replyTimeout
+	LargestReply = largestReply
+)

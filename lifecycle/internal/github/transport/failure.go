@@ -1,0 +1,198 @@
+package transport
+
+import (
+	"cmp"
+	"context"
+	"crypto/tls"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// A remedy is what to do about a failure. All failures are sorted in this file.
+type remedy int
+
+const (
+	giveUp     remedy = iota // on this item or repository
+	retry                    // the same request, after a pause
+	askForLess               // or retry, if there is no less
+	wait                     // for a rate limit
+	signInAnew               // or stop, if the credentials are simply wrong
+	stop                     // the setup is wrong
+)
+
+type failure struct {
+	remedy    remedy
+	message   string
+	cause     error // a [Cause] or a [sweep.Denied], if it is known
+	forbidden bool
+	oversized bool
+	after     time.Duration // how long the server says to wait; 0 if it does not
+	resets    time.Duration // when a primary limit ends, though the headers show points left
+}
+
+func (f *failure) Error() string { return f.message }
+
+func (f *failure) Unwrap() error { return f.cause }
+
+// TooHeavy reports whether a smaller request may succeed where this one failed.
+func TooHeavy(err error) bool {
+	f, ok := errors.AsType[*failure](err)
+	return ok && f.remedy == askForLess
+}
+
+func mentions(message string, phrases ...string) bool {
+	message = strings.ToLower(message)
+	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(message, phrase) })
+}
+
+var secondaryLimit = []string{"secondary rate limit", "abuse detection", "submitted too quickly"}
+
+// sendFailure sorts an error that came in place of a reply.
+func sendFailure(err error) *failure {
+	if wrapped, ok := errors.AsType[*url.Error](err); ok {
+		err = wrapped.Err
+	}
+	if f, ok := errors.AsType[*failure](err); ok {
+		return f
+	}
+	switch {
+	case errors.Is(err, errOtherHost):
+		return &failure{remedy: stop, message: errOtherHost.Error()}
+	case errors.As(err, new(*tls.CertificateVerificationError)):
+		const advice = "check --graphql-url, or name the server's CA in SSL_CERT_FILE: "
+		return &failure{remedy: stop, cause: BadSignIn, message: advice + err.Error()}
+	case errors.Is(err, errTooLarge):
+		return &failure{remedy: askForLess, message: errTooLarge.Error(), oversized: true}
+	case errors.Is(err, context.DeadlineExceeded):
+		return &failure{remedy: askForLess, message: "GitHub did not answer in time"}
+	}
+	// Once it is connected, GitHub also ends a heavy request by cutting it off.
+	f := &failure{remedy: askForLess, cause: Unreachable, message: "no answer from GitHub: " + err.Error()}
+	if op, ok := errors.AsType[*net.OpError](err); ok && op.Op != "read" && op.Op != "write" {
+		f.remedy = retry
+	}
+	return f
+}
+
+// decodeFailure sorts a reply with status 200 that cannot be decoded.
+func (x *exchange) decodeFailure(err error) *failure {
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok && syntax.Offset >= int64(len(x.body)) {
+		return &failure{remedy: askForLess, message: "the reply is cut off"}
+	}
+	return &failure{remedy: retry, message: "the reply is not the JSON that was asked for"}
+}
+
+const refusedCredentials = "GitHub refused the credentials; check the token, or the App's id and key"
+
+// statusFailure sorts a reply by its HTTP status.
+func (x *exchange) statusFailure() *failure {
+	var body struct{ Message string }
+	_ = json.Unmarshal(x.body, &body) // it may be a proxy's HTML
+	said := fmt.Sprintf("HTTP %d: %s", x.status, x.quote(cmp.Or(body.Message, http.StatusText(x.status))))
+	f := &failure{message: said, cause: causeIn(said)}
+	switch status := x.status; {
+	case status == http.StatusUnauthorized:
+		f.remedy, f.cause, f.message = signInAnew, BadSignIn, refusedCredentials+" ("+said+")"
+	case status == http.StatusTooManyRequests, mentions(string(x.body), secondaryLimit...),
+		status == http.StatusServiceUnavailable && x.waitAsked() > 0,
+		status == http.StatusForbidden && (x.waitAsked() > 0 || mentions(body.Message, "rate limit")):
+		f.remedy, f.after = wait, x.waitAsked()
+	case status == http.StatusForbidden:
+		f.forbidden = true
+	case status == http.StatusBadGateway, status == http.StatusGatewayTimeout:
+		f.remedy = askForLess
+	case status >= http.StatusInternalServerError, status == http.StatusRequestTimeout,
+		status < http.StatusMultipleChoices:
+		f.remedy = retry
+	case status < http.StatusBadRequest:
+		f.remedy, f.cause = stop, BadSignIn
+		f.message = "the server redirects, and credentials follow no redirect; check --graphql-url (" + said + ")"
+	case status == http.StatusNotFound, status == http.StatusMethodNotAllowed:
+		f.remedy, f.cause = stop, BadSignIn
+		f.message = "no GitHub API answers at that address; check --graphql-url (" + said + ")"
+	}
+	return f
+}
+
+// wholeFailure sorts a reply with status 200. It returns nil if the data can
+// be used, apart from the pieces that the faults point to.
+func (x *exchange) wholeFailure(all []Fault, hasData bool) *failure {
+	for _, f := range all {
+		sorted := &failure{message: x.quote(f.Message)}
+		switch {
+		case f.says(secondaryLimit...):
+			sorted.remedy, sorted.after = wait, x.waitAsked()
+		case strings.HasPrefix(f.Type, "RATE_LIMIT"), f.says("api rate limit"):
+			sorted.remedy, sorted.after, sorted.resets = wait, x.waitAsked(), x.untilReset()
+		case f.Type == "RESOURCE_LIMITS_EXCEEDED", f.Type == "MAX_NODE_LIMIT_EXCEEDED",
+			f.says("resource limits", "timeout on validation", "something went wrong"):
+			sorted.remedy = askForLess
+		case f.Type == "SERVICE_UNAVAILABLE", f.Type == "INTERNAL":
+			sorted.remedy = retry
+		case f.says("doesn't exist on type"):
+			sorted.remedy, sorted.cause = stop, TooOld
+			sorted.message = "this server is too old for a key that the policy uses: " + sorted.message
+		default:
+			continue
+		}
+		return sorted
+	}
+	switch {
+	case hasData:
+		return nil
+	case x.waitAsked() > 0:
+		return &failure{remedy: wait, after: x.waitAsked(), message: "the rate limit is spent"}
+	case len(all) == 0:
+		return &failure{remedy: retry, message: "GitHub's reply lacks what was asked for"}
+	case all[0].Type == "" && !all[0].refuses():
+		return &failure{remedy: retry, message: x.quote(all[0].Message), cause: all[0].cause}
+	}
+	return &failure{message: x.quote(all[0].Message), forbidden: all[0].Forbids(), cause: all[0].cause}
+}
+
+// waitAsked returns how long the headers say to wait, or 0.
+func (x *exchange) waitAsked() time.Duration {
+	if seconds, err := strconv.ParseUint(x.header.Get("Retry-After"), 10, 32); err == nil {
+		return max(time.Duration(seconds)*time.Second, time.Second)
+	}
+	if left, ok := x.pointsLeft(); ok && left == 0 {
+		return x.untilReset()
+	}
+	return 0
+}
+
+func (x *exchange) pointsLeft() (int, bool) {
+	left, err := strconv.Atoi(x.header.Get("X-Ratelimit-Remaining"))
+	return left, err == nil
+}
+
+// untilReset goes by the server's clock where it can, since this machine's may be off.
+func (x *exchange) untilReset() time.Duration {
+	reset, err := strconv.ParseInt(x.header.Get("X-Ratelimit-Reset"), 10, 64)
+	if err != nil {
+		return 0
+	}
+	now, err := http.ParseTime(x.header.Get("Date"))
+	if err != nil {
+		now = time.Now()
+	}
+	return max(time.Unix(reset, 0).Sub(now), time.Second)
+}
+
+// quote makes the server's words fit to pass on: short, and without the credential.
+func (x *exchange) quote(message string) string {
+	const longest = 300
+	message = x.secret.hiddenIn(message)
+	if runes := []rune(message); len(runes) > longest {
+		return string(runes[:longest]) + "…"
+	}
+	return message
+}

@@ -1,0 +1,110 @@
+package transport
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"slices"
+	"strconv"
+)
+
+// ErrHole is why a piece of a reply is missing if GitHub does not say.
+var ErrHole = errors.New("GitHub's reply has a hole in it")
+
+// A Fault is one entry of a reply's "errors".
+type Fault struct {
+	Type    string
+	Message string
+	Path    []json.RawMessage
+
+	cause error // as that of a failure
+}
+
+func (f Fault) Error() string { return f.Message }
+
+func (f Fault) Unwrap() error { return f.cause }
+
+func (f Fault) says(phrases ...string) bool { return mentions(f.Message, phrases...) }
+
+// Forbids reports whether a permission is lacking.
+func (f Fault) Forbids() bool {
+	return f.Type == "FORBIDDEN" || f.Type == "INSUFFICIENT_SCOPES" || f.says("not accessible by", "permission")
+}
+
+// GitHub does not document the types of these refusals, so their words tell them.
+
+// Archived reports whether a write was refused because its repository is archived.
+func (f Fault) Archived() bool { return f.says("archived") }
+
+// Seals reports whether the item takes no comment.
+func (f Fault) Seals() bool { return f.Archived() || f.says("is locked", "more than 2500 comments") }
+
+func (f Fault) refuses() bool {
+	return f.Forbids() || f.Seals() || f.says("is too long", "more than 100 labels", "could not open the pull request")
+}
+
+// NotFound reports whether what was asked for does not exist.
+func (f Fault) NotFound() bool { return f.Type == "NOT_FOUND" }
+
+// Faults are the errors that came beside usable data, with their paths cut
+// down to the piece of the reply that is being looked at.
+type Faults []Fault
+
+// Under returns the faults inside the named field, and those that have no path.
+func (all Faults) Under(field string) Faults { return all.narrow(strconv.Quote(field)) }
+
+// At is Under for an entry of a list.
+func (all Faults) At(index int) Faults { return all.narrow(strconv.Itoa(index)) }
+
+func (all Faults) narrow(step string) Faults {
+	var inside Faults
+	for _, f := range all {
+		switch {
+		case len(f.Path) == 0:
+			inside = append(inside, f)
+		case string(f.Path[0]) == step:
+			f.Path = f.Path[1:]
+			inside = append(inside, f)
+		}
+	}
+	return inside
+}
+
+// Outside drops the faults inside the named field.
+func (all Faults) Outside(field string) Faults {
+	return slices.DeleteFunc(slices.Clone(all), func(f Fault) bool {
+		return len(f.Path) > 0 && string(f.Path[0]) == strconv.Quote(field)
+	})
+}
+
+// UnlessExplained drops the faults that have no path if the reply shows a hole, since they are then about that hole.
+// With no hole to explain them, they count against every part of the reply.
+func (all Faults) UnlessExplained(showsHole bool) Faults {
+	if !showsHole {
+		return all
+	}
+	return slices.DeleteFunc(slices.Clone(all), func(f Fault) bool { return f.Path == nil })
+}
+
+// ofDeletedLabel reports whether the fault only says that an event's label no longer exists.
+func (f Fault) ofDeletedLabel() bool {
+	return (f.IsAt("label") || f.says("labeledevent.label")) && !f.Forbids()
+}
+
+// IsAt reports whether the fault's path ends in that field.
+func (f Fault) IsAt(field string) bool {
+	return len(f.Path) > 0 && string(f.Path[len(f.Path)-1]) == strconv.Quote(field)
+}
+
+// Err returns the first fault that makes the piece unusable, or nil.
+func (all Faults) Err() error {
+	for _, f := range all {
+		if !f.ofDeletedLabel() {
+			return f
+		}
+	}
+	return nil
+}
+
+// Explain returns why a piece of the reply is missing.
+func (all Faults) Explain() error { return cmp.Or(all.Err(), ErrHole) }

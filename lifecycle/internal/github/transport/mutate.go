@@ -1,0 +1,115 @@
+package transport
+
+import (
+	"context"
+	"fmt"
+	"reflect"
+	"slices"
+	"time"
+
+	"github.com/shurcooL/githubv4"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
+)
+
+// answerAfterStop lets a write that is under way be answered when the run is stopped.
+const answerAfterStop = 2 * time.Second
+
+// A Mutation is one write in GitHub's terms.
+type Mutation struct {
+	Name    string
+	Input   githubv4.Input
+	Payload reflect.Type // what to select in its answer
+}
+
+// A Sent is what came back for a request of mutations.
+type Sent struct {
+	Payloads Aliased // each under the [Alias] of its mutation's place in the request
+
+	conn    *Conn
+	partial Faults
+	failed  *failure
+}
+
+// AwaitWrites waits until that many writes may be sent. The read that they rest on comes after it.
+func (c *Conn) AwaitWrites(ctx context.Context, count int) error {
+	err := c.pace.awaitWrites(ctx, count)
+	c.waitsAtTurn = c.pace.waits.Load()
+	return err
+}
+
+// Mutate sends mutations in one request, and never again: whatever goes wrong, the item must be read first.
+// If a rate limit has been waited out since [Conn.AwaitWrites], it sends nothing and returns [sweep.ErrWaited].
+func (c *Conn) Mutate(ctx context.Context, repo string, request []Mutation) (*Sent, error) {
+	if err := c.pace.awaitWrites(ctx, len(request)); err != nil {
+		return nil, err
+	}
+	if c.pace.waits.Load() != c.waitsAtTurn {
+		return nil, sweep.ErrWaited
+	}
+
+	lingering, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	defer cancel()
+	defer context.AfterFunc(ctx, func() { time.AfterFunc(answerAfterStop, cancel) })()
+	shape, vars := mutationShape(request)
+	call := func(ctx context.Context, session *githubv4.Client) error {
+		return session.Mutate(ctx, reflect.New(shape).Interface(), request[0].Input, vars)
+	}
+	payloads, partial, failed := send[Aliased](lingering, c, repo, call)
+	c.pace.countWrites(len(request))
+	return &Sent{payloads, c, partial, failed}, nil
+}
+
+// mutationShape binds the first input to $input, as githubv4 requires.
+func mutationShape(request []Mutation) (reflect.Type, Variables) {
+	var fields []reflect.StructField
+	vars := Variables{}
+	for i, m := range request {
+		input := "input"
+		if i > 0 {
+			input += Alias(i)
+			vars[input] = m.Input
+		}
+		text := fmt.Sprintf("%s:%s(input:$%s)", Alias(i), m.Name, input)
+		fields = append(fields, Field("M"+Alias(i), text, m.Payload))
+	}
+	return reflect.StructOf(fields), vars
+}
+
+// Succeeded notes that every mutation was made, which ends any run of failures and rate limits.
+func (s *Sent) Succeeded() {
+	s.conn.limitedWrites = 0
+	s.conn.failures.Store(0)
+}
+
+// Failure returns why the mutation in that place was not made, or nil if GitHub does not say.
+// A refusal is a [Fault]. If the mutation may have been made after all, the error is a [sweep.ErrUncertain].
+func (s *Sent) Failure(ctx context.Context, place int) error {
+	c, failed, about := s.conn, s.failed, s.partial.Under(Alias(place))
+	// A fault inside the payload only hides the proof. The write itself may have been made.
+	refused := slices.IndexFunc(about, func(f Fault) bool { return len(f.Path) == 0 })
+	switch {
+	case refused >= 0 && (failed == nil || failed.remedy == giveUp):
+		return about[refused]
+	case failed == nil:
+		return nil
+	case failed.remedy == wait:
+		if err := c.pace.limited(failed, c.limitedWrites); err != nil {
+			return err
+		}
+		c.limitedWrites++
+		return sweep.Classed(sweep.ErrWaited, failed)
+	case failed.remedy == signInAnew && failed.after > 0:
+		if err := sweep.Sleep(ctx, failed.after); err != nil {
+			return err
+		}
+		return sweep.Classed(sweep.ErrWaited, failed)
+	case failed.remedy == signInAnew, failed.remedy == stop:
+		return sweep.Classed(sweep.ErrSetup, failed)
+	case failed.forbidden:
+		return Fault{Type: "FORBIDDEN", Message: failed.message}
+	case failed.remedy == giveUp:
+		return failed
+	}
+	return sweep.Classed(sweep.ErrUncertain, failed)
+}

@@ -1,0 +1,178 @@
+package transport
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"reflect"
+	"time"
+
+	"github.com/cenkalti/backoff/v5"
+	"github.com/shurcooL/githubv4"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
+)
+
+// MostWaits is how many rate limits one request waits out.
+const MostWaits = 6
+
+const (
+	replyTimeout = 30 * time.Second // GitHub itself gives up after 10
+	mostRetries  = 4
+	mostFailures = 3 // requests in a row that ran out of retries: GitHub is down
+)
+
+// Variables is the map that githubv4 takes; it names each GraphQL type after the Go one.
+type Variables = map[string]any
+
+// A Query is a read. Its shape is the struct from which githubv4 writes the text.
+type Query struct {
+	Repo      string // or an owner; it picks the account
+	Shape     reflect.Type
+	Variables Variables
+	Divisible bool // the caller can ask for less
+}
+
+// An Answer is a usable reply.
+type Answer[D Data] struct {
+	Data   D
+	Faults Faults
+	Took   time.Duration // the request that was answered, without waits and earlier tries
+}
+
+// Ask sends a query until it has data, waiting and retrying within bounds.
+// If GitHub is up but keeps failing on this query, the error is one that [TooHeavy] accepts.
+func Ask[D Data](ctx context.Context, c *Conn, q Query) (none Answer[D], _ error) {
+	pauses := backoff.ExponentialBackOff{
+		InitialInterval: 500 * time.Millisecond, RandomizationFactor: 0.2, Multiplier: 2, MaxInterval: time.Minute,
+	}
+	pauses.Reset()
+	for retries, waits := 0, 0; ; {
+		reply, failed, err := askOnce[D](ctx, c, q)
+		if err != nil {
+			return none, err
+		}
+		switch {
+		case failed == nil:
+			c.failures.Store(0)
+			return reply, nil
+		case ctx.Err() != nil:
+			return none, sweep.Stopped(ctx)
+		case failed.remedy == signInAnew && failed.after > 0:
+			_ = sweep.Sleep(ctx, failed.after) // the next turn notices a stop
+		case failed.remedy == signInAnew, failed.remedy == stop:
+			return none, sweep.Classed(sweep.ErrSetup, failed)
+		case failed.remedy == giveUp:
+			return none, failed
+		case failed.remedy == askForLess && q.Divisible:
+			c.Log.Warn("a request timed out or was too large; asking for less", "cause", failed.message)
+			return none, failed
+		case failed.oversized: // No single item is that large, so trying again would not help.
+			return none, errTooLarge
+		case failed.remedy == wait:
+			if err := c.pace.limited(failed, waits); err != nil {
+				return none, err
+			}
+			waits++
+		case retries == 0 && c.impatient.Load():
+			retries++
+		case (retries == mostRetries || c.impatient.Load()) && c.isUp(ctx, q.Repo):
+			// Pauses did not help. Many more items may be like this one, so spend none on them.
+			c.impatient.Store(true)
+			c.Log.Warn("GitHub is up, but cannot serve a request", "cause", failed.message)
+			return none, failed.givenUp(retries, askForLess)
+		case retries == mostRetries:
+			return none, c.exhausted(failed)
+		default:
+			retries++
+			c.Log.Warn("retrying a read", "cause", failed.message)
+			if err := sweep.Sleep(ctx, pauses.NextBackOff()); err != nil {
+				return none, err
+			}
+		}
+	}
+}
+
+// askOnce sends a query when its turn has come. An error ends the run.
+func askOnce[D Data](ctx context.Context, c *Conn, q Query) (reply Answer[D], failed *failure, err error) {
+	finish, err := c.pace.startRead(ctx)
+	if err != nil {
+		return reply, nil, err
+	}
+	defer finish()
+	start := time.Now()
+	call := func(ctx context.Context, session *githubv4.Client) error {
+		return session.Query(ctx, reflect.New(q.Shape).Interface(), q.Variables)
+	}
+	reply.Data, reply.Faults, failed = send[D](ctx, c, q.Repo, call)
+	reply.Took = time.Since(start)
+	namePermissions(reply.Faults, failed)
+	return reply, failed, nil
+}
+
+type viewerQuery struct {
+	Metered
+	Viewer *struct{ Login string }
+}
+
+func (q viewerQuery) Arrived() bool { return q.Viewer != nil }
+
+// isUp tells an outage from a request that GitHub cannot serve, by asking for the least that it can.
+func (c *Conn) isUp(ctx context.Context, repo string) bool {
+	_, failed, err := askOnce[viewerQuery](ctx, c, Query{Repo: repo, Shape: reflect.TypeFor[viewerQuery]()})
+	if err != nil || failed != nil {
+		return false
+	}
+	c.failures.Store(0)
+	return true
+}
+
+func (f *failure) givenUp(retries int, next remedy) *failure {
+	return &failure{remedy: next, cause: f.cause, message: fmt.Sprintf("gave up after %d tries: %v", retries+1, f)}
+}
+
+func (c *Conn) exhausted(last *failure) error {
+	err := last.givenUp(mostRetries, giveUp)
+	if c.failures.Add(1) >= mostFailures {
+		return sweep.Classed(sweep.ErrStop, fmt.Errorf("GitHub keeps failing; %w", err))
+	}
+	return err
+}
+
+type sessionCall = func(context.Context, *githubv4.Client) error
+
+// send makes one request. It may return data beside a failure.
+func send[D Data](ctx context.Context, c *Conn, repo string, call sessionCall) (D, Faults, *failure) {
+	ctx, cancel := context.WithTimeout(ctx, replyTimeout)
+	defer cancel()
+	var x exchange
+	var reply struct {
+		Data   D
+		Errors Faults
+	}
+	if err := call(x.in(ctx), c.signIn.session(c.AccountOf(repo))); err != nil {
+		return reply.Data, nil, sendFailure(err)
+	}
+	c.clock.observe(x.header)
+	if x.status != http.StatusOK {
+		return reply.Data, nil, x.statusFailure()
+	}
+	if err := json.Unmarshal(x.body, &reply); err != nil {
+		var none D
+		return none, nil, x.decodeFailure(err)
+	}
+	arrived := reply.Data.Arrived()
+	if !arrived && len(reply.Errors) == 0 && mentions(string(x.body), secondaryLimit...) {
+		return reply.Data, nil, x.statusFailure()
+	}
+	for i, f := range reply.Errors {
+		reply.Errors[i].cause = causeIn(f.Message)
+	}
+	failed := x.wholeFailure(reply.Errors, arrived)
+	c.spend(c.AccountOf(repo), &x, reply.Data, failed == nil)
+	for i := range reply.Errors {
+		reply.Errors[i].Message = x.quote(reply.Errors[i].Message)
+	}
+	return reply.Data, reply.Errors, failed
+}

@@ -1,0 +1,55 @@
+package write_test
+
+import (
+	"errors"
+	"testing"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle"
+	gh "github.com/lifecycle-reaper/reaper/lifecycle/internal/githubtest"
+	. "github.com/lifecycle-reaper/reaper/lifecycle/internal/githubtest/scene" //nolint:revive // the words of its stories
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
+)
+
+func writeTo(s *Scene, item *gh.Item, w lifecycle.Write) error {
+	c := s.Client()
+	_, err := c.Write(s.Context(), s.Whole(c, item), []lifecycle.Write{w})
+	return err
+}
+
+func TestABotIsAssignedLikeAnyoneAndADeletedAccountIsLeftOut(t *testing.T) {
+	InFakeTime(t, func(s *Scene) {
+		pull := s.App.Pull(Ana, Ago(9)).Assign(Maya, Ago(8), "bo").Assign(Maya, Ago(8), "coder[bot]").
+			Unassign(Maya, Ago(7), "")
+		s.Must(writeTo(s, pull, assigneeWrite(lifecycle.OpUnassign, "BO", "coder")))
+		Same(s, "the assignees", pull.Assignees(), nil)
+		s.Must(writeTo(s, pull, assigneeWrite(lifecycle.OpAssign, "gone", "coder", "bo")))
+		Same(s, "the assignees", pull.Assignees(), []string{"coder", "bo"})
+		err := writeTo(s, pull, assigneeWrite(lifecycle.OpAssign, "gone"))
+		if err == nil || err.Error() != "the account gone has been deleted or renamed" {
+			s.Errorf("the error is %v", err)
+		}
+	})
+}
+
+func TestALockHasItsReason(t *testing.T) {
+	for word, want := range map[string]string{"": "", "off-topic": "OFF_TOPIC", "resolved": "RESOLVED"} {
+		InFakeTime(t, func(s *Scene) {
+			issue := ClosedIssue(s.App)
+			s.Must(writeTo(s, issue, lifecycle.Write{Op: lifecycle.OpLock, LockReason: word}))
+			if locked, reason := issue.Locked(); !locked || reason != want {
+				s.Errorf("for %q, locked is %t with the reason %q", word, locked, reason)
+			}
+		})
+	}
+}
+
+func TestALockExcusesOnlyARefusedComment(t *testing.T) {
+	for _, name := range []string{AddComment, AddLabels, RemoveLabels, "unlockLockable"} {
+		InFakeTime(t, func(s *Scene) {
+			_, err := provables[name].try(s, func() { s.App.Refuse(name, "This issue is locked", 1) })
+			if err == nil || errors.Is(err, sweep.ErrSealed) != (name == AddComment) {
+				s.Errorf("%s: the error %v has the wrong class", name, err)
+			}
+		})
+	}
+}

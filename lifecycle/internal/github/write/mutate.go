@@ -1,0 +1,105 @@
+package write
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/shurcooL/githubv4"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/github/read"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/github/transport"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
+)
+
+// writeLag gives a write of unknown fate time to show, before its item is read again.
+const writeLag = 2 * time.Second
+
+// A mutation is one write in GitHub's terms.
+type mutation struct {
+	name  string
+	input githubv4.Input
+	proof proof
+	// readBack looks for the proof of a mutation whose payload holds none.
+	readBack func(context.Context, *read.Reader) bool
+
+	does       string // completes "the token may not …"
+	permission string // set if the permissions for issues and pull requests are not the ones that it needs
+	refusedAs  error  // the class of a refusal, if it has one of its own
+	isComment  bool   // the only write that a locked or full item refuses
+
+	made bool // set by mutate
+}
+
+// mutate sends mutations in one request, and marks those that GitHub shows to be made.
+func (wr *Writer) mutate(ctx context.Context, repo string, request ...*mutation) error {
+	var batch []transport.Mutation
+	for _, m := range request {
+		batch = append(batch, transport.Mutation{Name: m.name, Input: m.input, Payload: m.proof.shape})
+	}
+	sent, err := wr.conn.Mutate(ctx, repo, batch)
+	if err != nil {
+		return err
+	}
+	for i, m := range request {
+		m.made = m.proof.holds(sent.Payloads, transport.Alias(i))
+	}
+	for i, m := range request {
+		if m.made {
+			continue
+		}
+		if err := wr.settle(ctx, m, sent, i); err != nil {
+			return err
+		}
+	}
+	sent.Succeeded()
+	return nil
+}
+
+// settle works out what became of a mutation whose answer holds no proof. It returns nil if a read shows it made.
+func (wr *Writer) settle(ctx context.Context, m *mutation, sent *transport.Sent, place int) error {
+	failed := sent.Failure(ctx, place)
+	switch refused, isRefusal := errors.AsType[transport.Fault](failed); {
+	case isRefusal:
+		return m.refusal(refused)
+	case failed == nil:
+		return wr.unproven(ctx, m, fmt.Errorf("GitHub's answer to %s does not show that it was made", m.name))
+	case errors.Is(failed, sweep.ErrUncertain):
+		return wr.unproven(ctx, m, failed)
+	}
+	return failed
+}
+
+// unproven handles a mutation that GitHub has neither shown nor refused.
+func (wr *Writer) unproven(ctx context.Context, m *mutation, cause error) error {
+	m.made = m.readBack != nil && m.readBack(ctx, wr.reader)
+	if m.made {
+		return nil
+	}
+	wr.conn.Log.Warn("a write may or may not have been made; reading its item again", "cause", cause.Error())
+	if err := sweep.Sleep(ctx, writeLag); err != nil {
+		return sweep.Classed(sweep.ErrUncertain, fmt.Errorf("%w, and a write may have been made", err))
+	}
+	m.made = m.readBack != nil && m.readBack(ctx, wr.reader)
+	if m.made {
+		return nil
+	}
+	return sweep.Classed(sweep.ErrUncertain, cause)
+}
+
+// refusal sorts GitHub's answer to a write that it did not make.
+func (m *mutation) refusal(f transport.Fault) error {
+	switch {
+	case f.Archived(), m.isComment && f.Seals():
+		return sweep.Classed(sweep.ErrSealed, f)
+	case f.Forbids() && m.permission != "":
+		return fmt.Errorf("the token may not %s; give it %q (%w)", m.does, m.permission, f)
+	case f.Forbids():
+		return sweep.Classed(sweep.ErrForbidden,
+			fmt.Errorf(`the token may not %s; give it "issues: write" and "pull-requests: write" (%w)`, m.does, f))
+	case m.refusedAs != nil && !f.NotFound():
+		return sweep.Classed(m.refusedAs, f)
+	}
+	return f
+}

@@ -1,0 +1,44 @@
+package write_test
+
+import (
+	"errors"
+	"testing"
+	"time"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle"
+	gh "github.com/lifecycle-reaper/reaper/lifecycle/internal/githubtest"
+	. "github.com/lifecycle-reaper/reaper/lifecycle/internal/githubtest/scene" //nolint:revive // the words of its stories
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
+)
+
+func TestOnlyANoticeSharesARequestAndOnlyWithALabel(t *testing.T) {
+	label, notice := labelWrite(lifecycle.OpAddLabels, Stale), lifecycle.Write{Op: lifecycle.OpComment, Body: "Hello."}
+	closing := lifecycle.Write{Op: lifecycle.OpClose}
+	cases := map[string][]lifecycle.Write{
+		"a close after a label": {label, closing}, "a comment after a close": {closing, notice},
+	}
+	EachInFakeTime(t, cases, func(s *Scene, writes []lifecycle.Write) {
+		subject, c := rottenIssue(s.App), s.Client()
+		s.List(c, sweep.Query{})
+		first := []lifecycle.Write{labelWrite(lifecycle.OpAddLabels, Frozen)}
+		_, err := c.Write(s.Context(), s.Whole(c, subject), first)
+		s.Must(err)
+		_, err = c.Write(s.Context(), s.Whole(c, subject), writes)
+		s.Must(err)
+		Same(s, "the requests that write", len(s.Writes()), 3)
+	})
+}
+
+func TestNothingIsWrittenOnAReadFromBeforeAWait(t *testing.T) {
+	InFakeTime(t, func(s *Scene) {
+		subject, c := rottenIssue(s.App), s.Client()
+		s.List(c, sweep.Query{})
+		item := s.Whole(c, subject)
+		s.Hub.Intercept(gh.Once("viewer", gh.SecondaryLimit(time.Minute)))
+		s.List(c, sweep.Query{})
+		_, err := c.Write(s.Context(), item, []lifecycle.Write{{Op: lifecycle.OpClose}})
+		if !errors.Is(err, sweep.ErrWaited) || len(s.Writes()) > 0 {
+			s.Errorf("wrote %v, with the error %v", s.Writes(), err)
+		}
+	})
+}

@@ -1,0 +1,130 @@
+// Package write turns writes into GitHub's mutations, and counts one as made only where GitHub shows it.
+package write
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/shurcooL/githubv4"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/github/read"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/github/transport"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
+)
+
+// A Writer makes the writes of one run, one request at a time.
+type Writer struct {
+	conn        *transport.Conn
+	reader      *read.Reader
+	takesLabels map[repoKind]bool
+}
+
+type repoKind struct {
+	repo string
+	kind lifecycle.Kind
+}
+
+// New returns a writer that looks up ids with the reader.
+func New(conn *transport.Conn, reader *read.Reader) *Writer {
+	return &Writer{conn, reader, map[repoKind]bool{}}
+}
+
+// Reread waits for the writes' turn first, so that no wait comes between the read and them.
+func (wr *Writer) Reread(ctx context.Context, key sweep.Key, writes int) (lifecycle.Item, error) {
+	if err := wr.conn.AwaitWrites(ctx, writes); err != nil {
+		return lifecycle.Item{}, err
+	}
+	return wr.reader.ReadForWriting(ctx, key)
+}
+
+// Write makes the writes in order. The item must come from the latest Reread.
+func (wr *Writer) Write(ctx context.Context, item lifecycle.Item, writes []lifecycle.Write) ([]lifecycle.Write, error) {
+	var made []lifecycle.Write
+	here := repoKind{item.Repo, item.Kind}
+	for len(writes) > 0 {
+		// A failed mutation does not stop the next one in its request. So a notice
+		// shares a request with a label change only where labels are known to be accepted.
+		batch := writes[:1]
+		if len(writes) > 1 && writes[0].Labels != nil && writes[1].Op == lifecycle.OpComment && wr.takesLabels[here] {
+			batch = writes[:2]
+		}
+		writes = writes[len(batch):]
+		request, err := wr.mutationsFor(ctx, &item, batch)
+		if err != nil {
+			return made, err
+		}
+		err = wr.mutate(ctx, item.Repo, request...)
+		for i, w := range batch {
+			if request[i].made {
+				made = append(made, w)
+			}
+		}
+		if batch[0].Labels != nil {
+			wr.takesLabels[here] = request[0].made
+			if err != nil {
+				wr.reader.Labels(item.Repo).Forget() // one may have been deleted meanwhile
+			}
+		}
+		if err != nil {
+			return made, err
+		}
+	}
+	return made, nil
+}
+
+func (wr *Writer) mutationsFor(ctx context.Context, item *lifecycle.Item, batch []lifecycle.Write) ([]*mutation, error) {
+	var request []*mutation
+	for _, w := range batch {
+		build, known := mutations[w.Op]
+		if !known {
+			return nil, fmt.Errorf("unknown write %q", w.Op)
+		}
+		if w.Op == lifecycle.OpDeleteBranch && item.BranchID == "" {
+			return nil, errors.New("its branch was not found safe to delete")
+		}
+		ids, err := wr.labelIDs(ctx, item.Repo, w)
+		if w.Assignees != nil {
+			ids, err = wr.reader.AssigneeIDs(ctx, item, w.Assignees)
+		}
+		if err != nil {
+			return nil, err
+		}
+		request = append(request, new(build(itemWrite{w, item, ids})))
+	}
+	return request, nil
+}
+
+// OpenIssue opens an issue in a repository that has been inspected, and returns it without its history.
+// From now on, whole reads include the assignees.
+func (wr *Writer) OpenIssue(ctx context.Context, repo, title, body string) (lifecycle.Item, error) {
+	type payload struct {
+		Issue struct {
+			ID     string
+			Number int
+		}
+	}
+	wr.reader.AlsoRead(lifecycle.FactAssignees)
+	issue := lifecycle.Item{Repo: repo, Kind: lifecycle.Issue}
+	create := &mutation{
+		name: "createIssue", does: "open issues",
+		input: githubv4.CreateIssueInput{
+			RepositoryID: wr.reader.Labels(repo).RepoID,
+			Title:        githubv4.String(title), Body: new(githubv4.String(body)),
+		},
+		proof: proofBy(func(p payload) bool {
+			issue.ID, issue.Number = p.Issue.ID, p.Issue.Number
+			return issue.ID != ""
+		}),
+	}
+	// No read comes before this write, so a wait outdates nothing.
+	err := sweep.ErrWaited
+	for tries := 0; tries < transport.MostWaits && errors.Is(err, sweep.ErrWaited); tries++ {
+		if err := wr.conn.AwaitWrites(ctx, 1); err != nil {
+			return issue, err
+		}
+		err = wr.mutate(ctx, repo, create)
+	}
+	return issue, err
+}
