@@ -11,7 +11,7 @@ import (
 )
 
 // parseDay reads --at. A date gets the time of day of now, so that it is a whole number of daily runs away.
-func parseDay(text string) (func(now time.Time) time.Time, error) {
+func parseDay(text string) (moment, error) {
 	if exact, err := time.Parse(time.RFC3339, text); err == nil {
 		return func(time.Time) time.Time { return exact }, nil
 	}
@@ -26,7 +26,7 @@ func parseDay(text string) (func(now time.Time) time.Time, error) {
 type futureSource struct {
 	sweep.Source
 	clock func() time.Time // The source's own.
-	at    func(now time.Time) time.Time
+	at    moment
 }
 
 func (f futureSource) now() time.Time {

@@ -25,11 +25,10 @@ const (
 // An incomplete error came after the work began. Any other is one of usage.
 type incomplete struct{ error }
 
-// An app is what all commands share.
-type app struct {
+// A build is what the binary was made with.
+type build struct {
 	builtin         []byte
 	version, commit string
-	flags
 }
 
 // Main runs the command that args name, on the process's standard streams and
@@ -39,9 +38,9 @@ func Main(ctx context.Context, args []string, builtin []byte, version, commit st
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(50) // a sweep mostly waits for GitHub, so memory is dearer than CPU
 	}
-	a := &app{builtin: builtin}
-	a.version, a.commit = buildInfo(version, commit)
-	root := a.root()
+	b := build{builtin: builtin}
+	b.version, b.commit = buildInfo(version, commit)
+	root := rootCommand(b)
 	root.SetArgs(args)
 	err := root.ExecuteContext(ctx)
 	if err == nil {
@@ -56,7 +55,7 @@ func Main(ctx context.Context, args []string, builtin []byte, version, commit st
 	return exitUsage
 }
 
-func (a *app) root() *cobra.Command {
+func rootCommand(b build) *cobra.Command {
 	root := &cobra.Command{
 		Use:   "reaper",
 		Short: "Move idle GitHub issues and pull requests to stale, rotten and closed, with fair warning",
@@ -65,7 +64,7 @@ by a YAML policy, and never without fair warning. Start with "reaper demo".
 
 Each flag can also be set as a variable: --write-interval is REAPER_WRITE_INTERVAL.
 Exit status: 0 done; 1 something failed or was cut short; 2 bad usage, policy or credentials.`,
-		Version:           a.versionLine(),
+		Version:           b.versionLine(),
 		SilenceErrors:     true,
 		SilenceUsage:      true,
 		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error { return flagsFromEnvironment(cmd.Flags()) },
@@ -74,18 +73,18 @@ Exit status: 0 done; 1 something failed or was cut short; 2 bad usage, policy or
 		return fmt.Errorf("%w; see %q", err, cmd.CommandPath()+" --help")
 	})
 	root.SetVersionTemplate("{{.Version}}\n")
-	group := func(title string, commands ...*cobra.Command) {
+	group := func(title string, commands ...func(build) *cobra.Command) {
 		root.AddGroup(&cobra.Group{ID: title, Title: title})
-		for _, cmd := range commands {
+		for _, command := range commands {
+			cmd := command(b)
 			cmd.GroupID = title
 			root.AddCommand(cmd)
 		}
 	}
-	group("Get started:", a.demoCommand(), a.initCommand(), a.checkCommand(), a.doctorCommand())
-	group("Look, and write nothing:",
-		a.planCommand(), a.explainCommand(), a.backtestCommand(), a.outcomesCommand(), a.snapshotCommand())
-	group("Write to GitHub:", a.runCommand(), a.serveCommand(), a.undoCommand())
-	root.AddCommand(a.versionCommand())
+	group("Get started:", demoCommand, initCommand, checkCommand, doctorCommand)
+	group("Look, and write nothing:", planCommand, explainCommand, backtestCommand, outcomesCommand, snapshotCommand)
+	group("Write to GitHub:", runCommand, serveCommand, undoCommand)
+	root.AddCommand(versionCommand(b))
 	return root
 }
 

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -9,7 +10,9 @@ import (
 	"log/slog"
 	"os"
 	"strings"
+	"time"
 
+	"github.com/spf13/cobra"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
@@ -17,25 +20,50 @@ import (
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/github/transport"
 )
 
+// A connection is the flags that say how to reach GitHub.
+type connection struct {
+	version                           string
+	graphQLURL, tokenFile, appKeyFile string
+	appID                             int64
+	writeInterval, maxWait, timeout   parsed[time.Duration]
+	secret                            string // The token or key that was last read from its file.
+}
+
+func takeConnection(cmd *cobra.Command, version string) *connection {
+	c, set := &connection{version: version}, cmd.Flags()
+	set.StringVar(&c.graphQLURL, "graphql-url", "",
+		"GitHub's GraphQL `URL` (default $GITHUB_GRAPHQL_URL, else github.com's)")
+	set.StringVar(&c.tokenFile, "token-file", "",
+		"read the token from this `FILE` (default $GITHUB_TOKEN, else $GH_TOKEN)")
+	set.Int64Var(&c.appID, "app-id", 0, "sign in as the GitHub App with this `ID`")
+	set.StringVar(&c.appKeyFile, "app-key-file", "", "the App's private key `FILE`")
+	c.writeInterval.define(cmd, "write-interval", "D", "1s", parseDuration,
+		"pause between writes, if any; 0 turns off all pacing, of reads too, for a local server")
+	c.maxWait.define(cmd, "max-wait", "D", "10m", parseDuration,
+		"the longest wait for a rate limit; past it, stop and report")
+	c.timeout.define(cmd, "timeout", "D", "", parseDuration, "stop and report after this long")
+	return c
+}
+
 // connect reads the credentials afresh, and sends nothing yet.
-func (a *app) connect(log *slog.Logger) (*github.Client, error) {
+func (c *connection) connect(log *slog.Logger) (*github.Client, error) {
 	o := github.Options{
-		URL:           cmp.Or(a.graphQLURL, os.Getenv("GITHUB_GRAPHQL_URL"), transport.DefaultURL),
-		WriteInterval: a.writeInterval.value, MaxWait: a.maxWait.value,
-		UserAgent: "reaper/" + a.version, Log: log, AppID: a.appID,
+		URL:           cmp.Or(c.graphQLURL, os.Getenv("GITHUB_GRAPHQL_URL"), transport.DefaultURL),
+		WriteInterval: c.writeInterval.value, MaxWait: c.maxWait.value,
+		UserAgent: "reaper/" + c.version, Log: log, AppID: c.appID,
 	}
 	var err error
 	switch token := strings.TrimSpace(cmp.Or(os.Getenv("GITHUB_TOKEN"), os.Getenv("GH_TOKEN"))); {
-	case (a.appID != 0) != (a.appKeyFile != ""):
+	case (c.appID != 0) != (c.appKeyFile != ""):
 		err = errors.New("a GitHub App needs both --app-id and --app-key-file")
-	case a.appID != 0 && a.tokenFile != "":
+	case c.appID != 0 && c.tokenFile != "":
 		err = errors.New("give either --token-file or a GitHub App, not both")
-	case a.appID != 0:
+	case c.appID != 0:
 		var key string
-		key, err = a.readSecret("--app-key-file", a.appKeyFile)
+		key, err = c.readSecret("--app-key-file", c.appKeyFile)
 		o.AppKey = []byte(key)
-	case a.tokenFile != "":
-		o.Token, err = a.readSecret("--token-file", a.tokenFile)
+	case c.tokenFile != "":
+		o.Token, err = c.readSecret("--token-file", c.tokenFile)
 	case token == "":
 		err = errors.New("there is no token; set GITHUB_TOKEN, or give --token-file, or --app-id and --app-key-file")
 	default:
@@ -48,10 +76,10 @@ func (a *app) connect(log *slog.Logger) (*github.Client, error) {
 }
 
 // readSecret never repeats the file's name, since someone may have given the secret itself.
-func (a *app) readSecret(flag, name string) (string, error) {
+func (c *connection) readSecret(flag, name string) (string, error) {
 	const largest = 64 << 10
-	if a.secret != "" && isStream(name) {
-		return a.secret, nil // A second read would find nothing, or wait for ever.
+	if c.secret != "" && isStream(name) {
+		return c.secret, nil // A second read would find nothing, or wait for ever.
 	}
 	secret, err := reading(name, func(r io.Reader) ([]byte, error) {
 		return io.ReadAll(transform.NewReader(io.LimitReader(r, largest), unicode.BOMOverride(transform.Nop)))
@@ -62,6 +90,14 @@ func (a *app) readSecret(flag, name string) (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("cannot read the file that %s names: %w", flag, err)
 	}
-	a.secret = strings.TrimSpace(string(secret))
-	return a.secret, nil
+	c.secret = strings.TrimSpace(string(secret))
+	return c.secret, nil
+}
+
+// withTimeout applies --timeout.
+func (c *connection) withTimeout(ctx context.Context) (context.Context, context.CancelFunc) {
+	if c.timeout.value == 0 {
+		return context.WithCancel(ctx)
+	}
+	return context.WithTimeoutCause(ctx, c.timeout.value, fmt.Errorf("--timeout (%s) has passed", c.timeout.text))
 }

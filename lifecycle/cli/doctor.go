@@ -18,7 +18,7 @@ import (
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/target"
 )
 
-func (a *app) doctorCommand() *cobra.Command {
+func doctorCommand(b build) *cobra.Command {
 	var testRepo string
 	cmd := &cobra.Command{
 		Use:   "doctor [TARGET...]",
@@ -28,30 +28,29 @@ Nothing is written, except with --write-test. Exit status: 0 if a run would work
 		Example: `  reaper doctor acme/app
   reaper doctor --write-test acme/sandbox`,
 		ValidArgsFunction: cobra.NoFileCompletions,
-		RunE: func(cmd *cobra.Command, args []string) error {
-			if testRepo != "" {
-				t, err := a.targets([]string{testRepo}, &lifecycle.Policy{})
-				if err != nil || t[0].IsPattern() || t[0].Number != 0 {
-					return errors.New("--write-test takes one repository, as OWNER/REPO")
-				}
-				testRepo = t[0].Repo()
-			}
-			var out doctorOutput
-			a.examine(cmd.Context(), args, testRepo, &out)
-			return out.verdict(a.versionLine())
-		},
 	}
-	a.takeGitHub(cmd)
-	a.takeShard(cmd)
+	f := takeJob(cmd, b, withShard)
 	cmd.Flags().StringVar(&testRepo, "write-test", "",
 		"open one issue in this `OWNER/REPO`, try each kind of write on it, and close it")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if testRepo != "" {
+			t, err := f.targets([]string{testRepo}, &lifecycle.Policy{})
+			if err != nil || t[0].IsPattern() || t[0].Number != 0 {
+				return errors.New("--write-test takes one repository, as OWNER/REPO")
+			}
+			testRepo = t[0].Repo()
+		}
+		var out doctorOutput
+		examine(cmd.Context(), f, args, testRepo, &out)
+		return out.verdict(b.versionLine())
+	}
 	return cmd
 }
 
-func (a *app) examine(ctx context.Context, args []string, testRepo string, out *doctorOutput) {
+func examine(ctx context.Context, f *jobFlags, args []string, testRepo string, out *doctorOutput) {
 	progress := newProgress()
-	policy := a.examinePolicy(out)
-	client, notConnected := a.connect(progress.log)
+	policy := examinePolicy(f.policy, out)
+	client, notConnected := f.github.connect(progress.log)
 	out.failed(doctor.Token, notConnected)
 	if policy == nil {
 		return
@@ -59,16 +58,16 @@ func (a *app) examine(ctx context.Context, args []string, testRepo string, out *
 	if testRepo != "" && len(args) == 0 {
 		args = []string{testRepo}
 	}
-	targets, err := a.targets(args, policy)
+	targets, err := f.targets(args, policy)
 	out.failed(doctor.Targets, err)
 	if notConnected != nil || err != nil {
 		return
 	}
 
-	ctx, cancel := a.withTimeout(ctx)
+	ctx, cancel := f.github.withTimeout(ctx)
 	defer cancel()
 	examination := doctor.Examine(ctx, sweep.Sweep{
-		Policy: policy, Scope: target.Scope{Targets: targets, Exclude: policy.Exclude, Shard: a.shard.value},
+		Policy: policy, Scope: target.Scope{Targets: targets, Exclude: policy.Exclude, Shard: f.shard.value},
 		Now: client.Now, Progress: progress, Log: progress.log,
 	}, client)
 	progress.clear()
@@ -84,14 +83,14 @@ func (a *app) examine(ctx context.Context, args []string, testRepo string, out *
 }
 
 // examinePolicy returns nil if there is no valid policy.
-func (a *app) examinePolicy(out *doctorOutput) *lifecycle.Policy {
-	policy, name, err := a.policy(false)
+func examinePolicy(choice *policyChoice, out *doctorOutput) *lifecycle.Policy {
+	policy, name, err := choice.chosen(false)
 	if err != nil {
 		out.failed(doctor.Policy, err)
 		return nil
 	}
 	r := doctor.Result{Status: doctor.OK, Check: doctor.Policy, Text: name + " is valid"}
-	if name == builtinPolicyName && a.policyFile == "" {
+	if name == builtinPolicyName && choice.file == "" {
 		r.Status = doctor.Failed // the other checks go on, under the built-in policy
 		r.Text = `there is no policy.yaml, so a run would refuse; write one with "reaper init", ` +
 			"or say --policy builtin"

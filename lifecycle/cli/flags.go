@@ -7,32 +7,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/robfig/cron/v3"
 	"github.com/spf13/cobra"
-
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policyfile"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/report"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/target"
 )
-
-// flags holds what the command line and the variables have set.
-type flags struct {
-	policyFile, snapshotFile string
-	format                   parsed[report.Format]
-	limit                    parsed[int]
-	shard                    parsed[target.Shard]
-	at                       parsed[func(now time.Time) time.Time]
-	dryRun                   bool
-
-	schedule            parsed[cron.Schedule]
-	listen              string
-	recent, answerEvery parsed[time.Duration]
-
-	graphQLURL, tokenFile, appKeyFile string
-	appID                             int64
-	writeInterval, maxWait, timeout   parsed[time.Duration]
-	secret                            string // The token or key that was last read from its file.
-}
 
 // parsed is a flag that is read by one of the project's own parsers.
 type parsed[T any] struct {
@@ -67,58 +43,6 @@ func complete(cmd *cobra.Command, flag string, choices ...string) {
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(flag, offer))
 }
 
-func (f *flags) takePolicy(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&f.policyFile, "policy", "", "the policy `FILE`, or \"builtin\" (default policy.yaml)")
-	cobra.CheckErr(cmd.MarkFlagFilename("policy", "yaml", "yml"))
-}
-
-func (f *flags) takeFormat(cmd *cobra.Command) {
-	f.format.define(cmd, "format", "FORMAT", "text", report.ParseFormat,
-		"text, json, markdown or html", "text", "json", "markdown", "html")
-}
-
-func (f *flags) takeSweep(cmd *cobra.Command) {
-	f.takeGitHub(cmd)
-	f.takeFormat(cmd)
-	f.takeShard(cmd)
-	f.takeDryRun(cmd)
-	f.limit.define(cmd, "limit", "N", "", policyfile.ParseLimit,
-		"change at most this many items, or \"unlimited\" (default the policy's)", "unlimited")
-}
-
-func (f *flags) takeShard(cmd *cobra.Command) {
-	f.shard.define(cmd, "shard", "I/N", "", target.ParseShard, "take only this share of the repositories, I from 0")
-}
-
-func (f *flags) takeSnapshot(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&f.snapshotFile, "snapshot", "", "read this snapshot `FILE` instead of GitHub")
-}
-
-func (f *flags) takeAt(cmd *cobra.Command) {
-	f.at.define(cmd, "at", "DATE", "", parseDay,
-		"decide for this later day, YYYY-MM-DD, as if nothing happened until then")
-}
-
-func (f *flags) takeDryRun(cmd *cobra.Command) {
-	cmd.Flags().BoolVar(&f.dryRun, "dry-run", false, "only show what would be done")
-}
-
-func (f *flags) takeGitHub(cmd *cobra.Command) {
-	f.takePolicy(cmd)
-	set := cmd.Flags()
-	set.StringVar(&f.graphQLURL, "graphql-url", "",
-		"GitHub's GraphQL `URL` (default $GITHUB_GRAPHQL_URL, else github.com's)")
-	set.StringVar(&f.tokenFile, "token-file", "",
-		"read the token from this `FILE` (default $GITHUB_TOKEN, else $GH_TOKEN)")
-	set.Int64Var(&f.appID, "app-id", 0, "sign in as the GitHub App with this `ID`")
-	set.StringVar(&f.appKeyFile, "app-key-file", "", "the App's private key `FILE`")
-	f.writeInterval.define(cmd, "write-interval", "D", "1s", parseDuration,
-		"pause between writes, if any; 0 turns off all pacing, of reads too, for a local server")
-	f.maxWait.define(cmd, "max-wait", "D", "10m", parseDuration,
-		"the longest wait for a rate limit; past it, stop and report")
-	f.timeout.define(cmd, "timeout", "D", "", parseDuration, "stop and report after this long")
-}
-
 func parseDuration(text string) (time.Duration, error) {
 	d, err := time.ParseDuration(text)
 	if err != nil || d < 0 {
@@ -144,15 +68,17 @@ func parseSpan(text string) (time.Duration, error) {
 	return span, nil
 }
 
+// A moment is a time that may depend on now, since GitHub's clock is known only after its first reply.
+type moment = func(now time.Time) time.Time
+
 // parseSince reads a moment: a length of time back from now, a date at midnight UTC, or an RFC 3339 time.
-// The result takes now, since GitHub's clock is known only after its first reply.
-func parseSince(text string) (func(now time.Time) time.Time, error) {
+func parseSince(text string) (moment, error) {
 	if span, err := parseSpan(text); err == nil {
 		return func(now time.Time) time.Time { return now.Add(-span) }, nil
 	}
 	for _, layout := range []string{time.DateOnly, time.RFC3339} {
-		if moment, err := time.Parse(layout, text); err == nil {
-			return func(time.Time) time.Time { return moment }, nil
+		if exact, err := time.Parse(layout, text); err == nil {
+			return func(time.Time) time.Time { return exact }, nil
 		}
 	}
 	return nil, errors.New("write how long ago, such as 30m, 6h, 7d or 2w; a date, such as 2026-03-01; " +

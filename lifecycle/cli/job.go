@@ -3,19 +3,24 @@ package cli
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"regexp"
 	"time"
 
+	"github.com/spf13/cobra"
+
 	"github.com/lifecycle-reaper/reaper/lifecycle"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/github"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policyfile"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/snapshot"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/target"
 )
+
+const lacksClosed = "The snapshot was taken without --closed, so it lacks the closed and merged items, " +
+	"and the counts are too low."
 
 // A job is the flags resolved for one piece of work. Making one sends no request.
 type job struct {
@@ -30,42 +35,41 @@ type job struct {
 }
 
 // newJob makes a job for the given targets, or else for the default ones.
-func (a *app) newJob(args []string, writes bool) (*job, error) {
-	policy, name, err := a.policy(writes)
+func (f *jobFlags) newJob(args []string, writes bool) (*job, error) {
+	policy, name, err := f.policy.chosen(writes)
 	if err != nil {
 		return nil, err
 	}
-	targets, err := a.targets(args, policy)
+	targets, err := f.targets(args, policy)
 	if err != nil {
 		return nil, err
 	}
-	return a.jobFor(policy, name, targets)
+	return f.jobFor(policy, name, targets)
 }
 
-func (a *app) jobFor(policy *lifecycle.Policy, policyName string, targets []target.Target) (*job, error) {
-	if a.limit.given() {
-		policy.Limit = a.limit.value
+func (f *jobFlags) jobFor(policy *lifecycle.Policy, policyName string, targets []target.Target) (*job, error) {
+	if f.limit.given() {
+		policy.Limit = f.limit.value
 	}
 	progress := newProgress()
-	scope := target.Scope{Targets: targets, Exclude: policy.Exclude, Shard: a.shard.value}
+	scope := target.Scope{Targets: targets, Exclude: policy.Exclude, Shard: f.shard.value}
 	j := &job{
 		Sweep:    sweep.Sweep{Policy: policy, Scope: scope, Progress: progress, Log: progress.log},
 		origin:   result.Origin{Targets: scope.Names(), Policy: policyName},
 		progress: progress,
 	}
-	j.Recent = a.recent.value
 	var err error
-	if a.snapshotFile != "" {
-		err = j.openSnapshot(a.snapshotFile)
+	if f.snapshotFile != "" {
+		err = j.openSnapshot(f.snapshotFile)
 	} else {
-		j.tracker, err = a.connect(progress.log)
+		j.tracker, err = f.github.connect(progress.log)
 		j.source, j.Now = j.tracker, j.tracker.Now
 	}
 	if err != nil {
 		return nil, err
 	}
-	if a.at.given() {
-		future := futureSource{j.source, j.Now, a.at.value}
+	if f.at.given() {
+		future := futureSource{j.source, j.Now, f.at.value}
 		j.source, j.Now = future, future.now
 	}
 	return j, nil
@@ -73,12 +77,12 @@ func (a *app) jobFor(policy *lifecycle.Policy, policyName string, targets []targ
 
 var tokenLike = regexp.MustCompile(`^(gh[pousr]|github_pat)_\S{16}`)
 
-func (a *app) targets(args []string, policy *lifecycle.Policy) ([]target.Target, error) {
+func (f *jobFlags) targets(args []string, policy *lifecycle.Policy) ([]target.Target, error) {
 	switch repo := os.Getenv("GITHUB_REPOSITORY"); {
 	case len(args) > 0:
 	case len(policy.Repos) > 0:
 		args = policy.Repos
-	case a.snapshotFile != "": // No target means all that the snapshot holds.
+	case f.snapshotFile != "": // No target means all that the snapshot holds.
 	case repo != "":
 		args = []string{repo}
 	default:
@@ -127,18 +131,53 @@ func (j *job) close() {
 	}
 }
 
-// withTimeout applies --timeout.
-func (a *app) withTimeout(ctx context.Context) (context.Context, context.CancelFunc) {
-	if a.timeout.value == 0 {
-		return context.WithCancel(ctx)
-	}
-	return context.WithTimeoutCause(ctx, a.timeout.value, fmt.Errorf("--timeout (%s) has passed", a.timeout.text))
-}
-
 // stopped gives an error that ended a read-only command its exit status.
 func stopped(err error) error {
 	if err == nil || errors.Is(err, sweep.ErrSetup) {
 		return err
 	}
 	return incomplete{err}
+}
+
+// looking wraps a command that only reads.
+func (f *jobFlags) looking(look func(context.Context, *job) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		j, err := f.newJob(args, false)
+		if err != nil {
+			return err
+		}
+		defer j.close()
+		ctx, cancel := f.github.withTimeout(cmd.Context())
+		defer cancel()
+		return look(ctx, j)
+	}
+}
+
+type planner func(context.Context, sweep.Source) *sweep.Plan
+
+// carryOut holds the one gate between a dry run and a real one.
+func (f *jobFlags) carryOut(ctx context.Context, j *job, makePlan planner) (*result.Report, error) {
+	defer j.close()
+	ctx, cancel := f.github.withTimeout(ctx)
+	defer cancel()
+	if !f.dryRun {
+		ctx, _ = j.progress.stderr.stopOnFailure(ctx) // It ends with its parent.
+	}
+	plan := makePlan(ctx, j.source)
+	if !f.dryRun {
+		plan.Apply(ctx, j.tracker)
+	}
+	if errors.Is(plan.Stopped, sweep.ErrSetup) && !plan.Wrote() {
+		return nil, plan.Stopped
+	}
+	plan.Report.Origin = j.origin
+	return plan.Report, nil
+}
+
+func (f *jobFlags) sweep(ctx context.Context, j *job) (*result.Report, error) {
+	r, err := f.carryOut(ctx, j, j.Plan)
+	if err == nil {
+		r.Warnings = append(r.Warnings, policyfile.Warnings(j.Policy)...)
+	}
+	return r, err
 }

@@ -5,12 +5,11 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"slices"
 	"strings"
 
+	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/inert"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/report"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
@@ -25,25 +24,30 @@ func isTerminal(file *os.File) bool {
 	return term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb"
 }
 
-// show prints a result. If that fails for the report of a run that may have written, it uses what else it can.
-func (a *app) show(found result.Result) error {
+// An output prints results in the format that the flags choose.
+type output struct{ format parsed[report.Format] }
+
+func takeOutput(cmd *cobra.Command) *output {
+	o := &output{}
+	o.format.define(cmd, "format", "FORMAT", "text", report.ParseFormat,
+		"text, json, markdown or html", "text", "json", "markdown", "html")
+	return o
+}
+
+// Show prints a result. If that fails for the report of a run that may have written, it uses what else it can.
+func (o *output) Show(found result.Result) error {
 	style := report.Style{Color: isTerminal(os.Stdout) && os.Getenv("NO_COLOR") == "", Workflow: underActions()}
-	err := failedOutput(report.Render(os.Stdout, found, a.format.value, style))
-	if r, ok := found.(*result.Report); ok && err != nil && !r.DryRun && hasSteps(r) {
-		return errors.Join(err, a.rescue(r))
+	err := failedOutput(report.Render(os.Stdout, found, o.format.value, style))
+	if r, ok := found.(*result.Report); ok && err != nil && !r.DryRun && r.HasSteps() {
+		return errors.Join(err, o.rescue(r))
 	}
 	return err
 }
 
-// hasSteps reports whether the sweep found something to do, whatever came of it.
-func hasSteps(r *result.Report) bool {
-	return slices.ContainsFunc(r.Items, func(item *result.Item) bool { return item.Action != lifecycle.None })
-}
-
 // rescue writes the report to standard error and to a temporary file, and says where it is.
 // It does both, since standard error may take the report and still lead nowhere.
-func (a *app) rescue(r *result.Report) error {
-	_ = report.Render(os.Stderr, r, a.format.value, report.Style{}) // If this fails, there is no place to say so.
+func (o *output) rescue(r *result.Report) error {
+	_ = report.Render(os.Stderr, r, o.format.value, report.Style{}) // If this fails, there is no place to say so.
 	file, err := os.CreateTemp("", "reaper-report-*.json")
 	if err != nil {
 		return fmt.Errorf("the report is above; it cannot be saved: %w", err)
@@ -98,15 +102,8 @@ func appendTo(variable string, write func(*os.File) error) error {
 	return errors.Join(write(file), file.Close())
 }
 
-// verdict turns a report's errors into the exit status, and names the last of them on standard error.
-func verdict(problems []result.Problem) error {
-	if len(problems) == 0 {
-		return nil
-	}
-	last := problems[len(problems)-1]
-	message := strings.TrimPrefix(last.Target+": "+last.Message, ": ")
-	if len(problems) > 1 {
-		message += fmt.Sprintf(" (and %d more in the report)", len(problems)-1)
-	}
-	return incomplete{errors.New(inert.Line(message))}
-}
+// verdict turns a report's errors into the exit status.
+func verdict(problems []result.Problem) error { return stopped(result.Failure(problems)) }
+
+// say tells the operator something on standard error.
+func say(message string) { fmt.Fprintln(os.Stderr, "reaper: "+inert.Line(message)) }

@@ -17,9 +17,9 @@ import (
 
 // A keptPolicy is the last good policy that `serve` has read, with the targets that go with it.
 type keptPolicy struct {
-	app  *app
-	args []string
-	log  *slog.Logger
+	flags *jobFlags
+	args  []string
+	log   *slog.Logger
 
 	policy  *lifecycle.Policy
 	name    string
@@ -33,14 +33,14 @@ type keptPolicy struct {
 var errEmptyPolicy = errors.New("the file sets no key")
 
 // keepPolicy reads the policy at start-up, when a fault in it is still an error.
-func (a *app) keepPolicy(args []string, log *slog.Logger) (*keptPolicy, error) {
-	j, err := a.newJob(args, !a.dryRun)
+func keepPolicy(f *jobFlags, args []string, log *slog.Logger) (*keptPolicy, error) {
+	j, err := f.newJob(args, !f.dryRun)
 	if err != nil {
 		return nil, err
 	}
 	j.close()
-	k := &keptPolicy{app: a, args: args, log: log, policy: j.Policy, name: j.origin.Policy, targets: j.Scope.Targets}
-	if file := cmp.Or(a.policyFile, defaultPolicyFile); isStream(file) {
+	k := &keptPolicy{flags: f, args: args, log: log, policy: j.Policy, name: j.origin.Policy, targets: j.Scope.Targets}
+	if file := cmp.Or(f.policy.file, defaultPolicyFile); isStream(file) {
 		log.Info("the policy came from standard input or a pipe, so it is kept until a restart")
 	} else if file != builtinPolicyName {
 		k.file = file
@@ -81,12 +81,12 @@ func (k *keptPolicy) read() error {
 		if root, err := policyfile.ReadYAML(k.file, io.TeeReader(r, &text)); root == nil {
 			return nil, cmp.Or(err, fmt.Errorf("%s is empty: %w", k.file, errEmptyPolicy))
 		}
-		return policyfile.Parse(k.file, &text, k.app.builtin)
+		return policyfile.Parse(k.file, &text, k.flags.policy.builtin)
 	})
 	if err != nil {
 		return err
 	}
-	targets, err := k.app.targets(k.args, policy)
+	targets, err := k.flags.targets(k.args, policy)
 	if err == nil {
 		k.policy, k.name, k.targets = policy, k.file, targets
 	}

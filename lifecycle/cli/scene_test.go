@@ -17,7 +17,7 @@ import (
 type scene struct {
 	*testing.T
 	hub    *githubtest.Server
-	app    *app
+	build  build
 	server *server // Once it serves.
 }
 
@@ -41,7 +41,7 @@ func inScene(t *testing.T, name string, test func(*scene)) {
 		synctest.Test(t, func(t *testing.T) {
 			hub := sampleHub(t)
 			swap[http.RoundTripper](t, &http.DefaultTransport, hub)
-			test(&scene{T: t, hub: hub, app: &app{builtin: builtin}})
+			test(&scene{T: t, hub: hub, build: build{builtin: builtin}})
 		})
 	})
 }
@@ -61,7 +61,7 @@ func must(t *testing.T, err error) {
 }
 
 func (s *scene) run(args ...string) error {
-	root := s.app.root()
+	root := rootCommand(s.build)
 	root.SetArgs(args)
 	return root.ExecuteContext(s.Context())
 }

@@ -10,17 +10,18 @@ import (
 	"testing"
 	"time"
 
+	"github.com/spf13/cobra"
+
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/githubtest"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 )
 
 // serve starts a server with these arguments, which runs until the test ends.
 func (s *scene) serve(args ...string) {
-	cmd := s.app.serveCommand()
+	cmd := &cobra.Command{}
+	s.server = takeServer(cmd, s.build)
 	must(s.T, cmd.ParseFlags(append([]string{"--format=json", "--write-interval=0", "--schedule=@hourly"}, args...)))
-	var err error
-	s.server, err = s.app.newServer(cmd.Flags().Args())
-	must(s.T, err)
+	must(s.T, s.server.prepare(cmd.Flags().Args()))
 	done := make(chan error)
 	go func() { done <- s.server.serve(s.Context()) }()
 	s.Cleanup(func() { must(s.T, <-done) })
@@ -30,7 +31,7 @@ func (s *scene) serve(args ...string) {
 // get asks the server's handler directly, since a socket would hold up synctest's clock.
 func (s *scene) get(path string) string {
 	reply := httptest.NewRecorder()
-	s.server.metrics.handler().ServeHTTP(reply, httptest.NewRequest(http.MethodGet, path, nil))
+	s.server.metrics.Handler().ServeHTTP(reply, httptest.NewRequest(http.MethodGet, path, nil))
 	return reply.Body.String()
 }
 

@@ -22,16 +22,16 @@ func buildInfo(version, commit string) (string, string) {
 	return cmp.Or(version, "devel"), cmp.Or(commit, "unknown")
 }
 
-func (a *app) versionLine() string {
+func (b build) versionLine() string {
 	return fmt.Sprintf("reaper %s, commit %s, %s %s/%s",
-		a.version, a.commit, runtime.Version(), runtime.GOOS, runtime.GOARCH)
+		b.version, b.commit, runtime.Version(), runtime.GOOS, runtime.GOARCH)
 }
 
-func (a *app) versionCommand() *cobra.Command {
+func versionCommand(b build) *cobra.Command {
 	return &cobra.Command{
 		Use:   "version",
 		Short: "Print the version and its commit",
 		Args:  takes(0, 0),
-		RunE:  func(*cobra.Command, []string) error { return printLines(a.versionLine()) },
+		RunE:  func(*cobra.Command, []string) error { return printLines(b.versionLine()) },
 	}
 }

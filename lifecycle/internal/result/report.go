@@ -3,6 +3,7 @@
 package result
 
 import (
+	"slices"
 	"strconv"
 	"time"
 
@@ -205,4 +206,9 @@ type Week struct {
 	Close  int       `json:"close"`
 	Remind int       `json:"remind"`
 	Lock   int       `json:"lock"`
+}
+
+// HasSteps reports whether the sweep found something to do, whatever came of it.
+func (r *Report) HasSteps() bool {
+	return slices.ContainsFunc(r.Items, func(item *Item) bool { return item.Action != lifecycle.None })
 }

@@ -1,4 +1,5 @@
-package cli
+// Package metrics tells Prometheus how the sweeps of `serve` go. The names are a promise to users.
+package metrics
 
 import (
 	"io"
@@ -13,8 +14,8 @@ import (
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 )
 
-// metrics are those of `serve`. Their names are a promise to users.
-type metrics struct {
+// A Set is the metrics of one server.
+type Set struct {
 	registry                        *prometheus.Registry
 	lastSuccess, duration, deferred prometheus.Gauge
 	items, pointsLeft               *prometheus.GaugeVec
@@ -27,8 +28,9 @@ type metrics struct {
 	answerActions                            *prometheus.CounterVec
 }
 
-func newMetrics() *metrics {
-	m := &metrics{registry: prometheus.NewRegistry()}
+// New leaves out the metrics of answering sweeps, unless there will be some.
+func New(answers bool) *Set {
+	m := &Set{registry: prometheus.NewRegistry()}
 	m.lastSuccess = m.gauge("last_success_timestamp_seconds", "When the last complete sweep ended; 0 before the first.")
 	m.duration = m.gauge("last_sweep_duration_seconds", "How long the last sweep took.")
 	m.deferred = m.gauge("deferred_items", "Items that the last sweep left for the next.")
@@ -36,31 +38,31 @@ func newMetrics() *metrics {
 	m.pointsLeft = m.gauges("api_points_left", "Points left in the hour; absent where the server sets no limit.")
 	m.actions = m.actionCounters("actions_total", "Steps taken, by action.")
 	m.errors = m.counter("errors_total", "Errors in reports, skipped sweeps, and sweeps with an unusable policy file.")
-	return m
-}
-
-func (m *metrics) addAnswers() {
+	if !answers {
+		return m
+	}
 	m.answerSuccess = m.gauge("answer_last_success_timestamp_seconds", "When the last complete answering sweep ended.")
 	m.answerInterval = m.gauge("answer_interval_seconds", "The time from the last answering sweep to the next.")
 	m.answerSweeps = m.counter("answer_sweeps_total", "Answering sweeps, complete or not.")
 	m.answerErrors = m.counter("answer_errors_total", "Errors in answering sweeps.")
 	m.answerPoints = m.counter("answer_api_points_total", "Points that answering sweeps have spent.")
 	m.answerActions = m.actionCounters("answer_actions_total", "Steps taken by answering sweeps, by action.")
+	return m
 }
 
-func (m *metrics) gauges(name, help string, labels ...string) *prometheus.GaugeVec {
+func (m *Set) gauges(name, help string, labels ...string) *prometheus.GaugeVec {
 	return promauto.With(m.registry).NewGaugeVec(prometheus.GaugeOpts{Name: "reaper_" + name, Help: help}, labels)
 }
 
-func (m *metrics) gauge(name, help string) prometheus.Gauge {
+func (m *Set) gauge(name, help string) prometheus.Gauge {
 	return m.gauges(name, help).WithLabelValues()
 }
 
-func (m *metrics) counter(name, help string) prometheus.Counter {
+func (m *Set) counter(name, help string) prometheus.Counter {
 	return promauto.With(m.registry).NewCounter(prometheus.CounterOpts{Name: "reaper_" + name, Help: help})
 }
 
-func (m *metrics) actionCounters(name, help string) *prometheus.CounterVec {
+func (m *Set) actionCounters(name, help string) *prometheus.CounterVec {
 	options := prometheus.CounterOpts{Name: "reaper_" + name, Help: help}
 	counters := promauto.With(m.registry).NewCounterVec(options, []string{"action"})
 	for _, action := range result.Actions {
@@ -77,8 +79,11 @@ func countActions(counters *prometheus.CounterVec, r *result.Report) {
 	}
 }
 
-// record sets the metrics of a full sweep that has run, except for its errors.
-func (m *metrics) record(r *result.Report, took time.Duration) {
+// CountErrors counts errors of a full sweep.
+func (m *Set) CountErrors(n int) { m.errors.Add(float64(n)) }
+
+// Record sets the metrics of a full sweep that has run, except for its errors.
+func (m *Set) Record(r *result.Report, took time.Duration) {
 	totals := r.Totals()
 	m.duration.Set(took.Seconds())
 	m.deferred.Set(float64(totals.Statuses[result.Deferred]))
@@ -94,8 +99,8 @@ func (m *metrics) record(r *result.Report, took time.Duration) {
 	}
 }
 
-// recordAnswer leaves the gauges of full sweeps alone.
-func (m *metrics) recordAnswer(r *result.Report, complete bool, interval time.Duration) {
+// RecordAnswer leaves the gauges of full sweeps alone.
+func (m *Set) RecordAnswer(r *result.Report, complete bool, interval time.Duration) {
 	m.answerSweeps.Inc()
 	m.answerPoints.Add(float64(r.API.Points))
 	m.answerInterval.Set(interval.Seconds())
@@ -107,8 +112,9 @@ func (m *metrics) recordAnswer(r *result.Report, complete bool, interval time.Du
 	}
 }
 
-// handler's /healthz says only that the process is alive, since a restart would not mend a failing sweep.
-func (m *metrics) handler() http.Handler {
+// Handler serves /metrics and /healthz.
+// The latter says only that the process is alive, since a restart would not mend a failing sweep.
+func (m *Set) Handler() http.Handler {
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "ok\n") })
 	mux.Handle("GET /metrics", promhttp.HandlerFor(m.registry, promhttp.HandlerOpts{}))

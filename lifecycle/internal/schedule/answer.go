@@ -1,4 +1,4 @@
-package cli
+package schedule
 
 import (
 	"cmp"
@@ -9,7 +9,7 @@ import (
 )
 
 const (
-	firstLookBack = 7 * day
+	firstLookBack = 7 * 24 * time.Hour
 	// searchLag is how much later than a change GitHub's search may show it.
 	searchLag = 10 * time.Minute
 )
@@ -17,7 +17,6 @@ const (
 // An answerPlan says when the next answering sweep is due, and how far it looks back.
 // Only lengths of time leave it, so this machine's clock may be wrong.
 type answerPlan struct {
-	every     time.Duration // It is 0 without --answer-every.
 	next      time.Time
 	since     time.Time
 	allowance allowance
@@ -25,11 +24,11 @@ type answerPlan struct {
 }
 
 // answerUntil makes the answering sweeps that are due before the scheduled one. It fails if a report cannot be printed.
-func (s *server) answerUntil(ctx context.Context, scheduled time.Time) error {
-	for s.answers.every != 0 && time.Now().Before(scheduled) {
+func (s *Scheduler) answerUntil(ctx context.Context, scheduled time.Time) error {
+	for s.AnswerEvery != 0 && time.Now().Before(scheduled) {
 		due := s.answers.next
-		if s.client != nil && s.client.PausedUntil().After(due) {
-			due = s.client.PausedUntil() // GitHub may ban a client that keeps asking during a rate limit.
+		if paused := s.Sweeper.PausedUntil(); paused.After(due) {
+			due = paused // GitHub may ban a client that keeps asking during a rate limit.
 		}
 		if !due.Before(scheduled) || !sleepUntil(ctx, due) {
 			break
@@ -42,29 +41,29 @@ func (s *server) answerUntil(ctx context.Context, scheduled time.Time) error {
 }
 
 // answer makes an answering sweep. It fails only if the report cannot be printed.
-func (s *server) answer(ctx context.Context) error {
+func (s *Scheduler) answer(ctx context.Context) error {
 	plan, start := &s.answers, time.Now()
-	r, _ := s.run(ctx, start.Sub(plan.since)) // The report holds the error too.
+	r, _ := s.Sweeper.Sweep(ctx, start.Sub(plan.since)) // The report holds the error too.
 	if !r.Complete && ctx.Err() == nil {
-		s.log.Error("the answering sweep is incomplete", "cause", verdict(r.Errors))
+		s.Log.Error("the answering sweep is incomplete", "cause", result.Failure(r.Errors))
 	}
 	complete := r.Complete && r.Totals().Statuses[result.Deferred] == 0
 	if complete {
 		plan.since = start.Add(-searchLag)
 	}
 
-	wait := max(plan.every, plan.allowance.spend(start, r.API).Sub(start))
-	if wait > plan.every && !plan.slowed {
-		s.log.Warn("answering less often than --answer-every, to spend at most a quarter of the hour's points")
+	wait := max(s.AnswerEvery, plan.allowance.spend(start, r.API).Sub(start))
+	if wait > s.AnswerEvery && !plan.slowed {
+		s.Log.Warn("answering less often than --answer-every, to spend at most a quarter of the hour's points")
 		plan.slowed = true
 	}
 	plan.next = start.Add(wait)
-	s.metrics.recordAnswer(r, complete, wait)
+	s.Metrics.RecordAnswer(r, complete, wait)
 
-	if !hasSteps(r) {
+	if !r.HasSteps() {
 		return nil
 	}
-	return s.app.show(r)
+	return s.Sweeper.Show(r)
 }
 
 // An allowance keeps answering sweeps to a quarter of the points in any hour. It grows by a fifth of the hour's
