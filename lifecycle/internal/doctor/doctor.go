@@ -75,7 +75,12 @@ func Examine(ctx context.Context, s sweep.Sweep, client *github.Client) *Examina
 	e := &Examination{sweep: s, client: client}
 	planning, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	e.seen = newObserver(client, s.Policy, stop)
+	e.seen = &observer{
+		Source: client, stop: stop,
+		open: map[lifecycle.Kind]int{}, repos: map[string]int{}, labels: map[string]bool{},
+		accounts: accountBook{s.Policy, map[string]*account{}},
+		layers:   layerBook{top: s.Policy, byRepo: map[string]*lifecycle.Policy{}},
+	}
 	s.SkipIgnoredKinds = true // only what a run needs is checked
 	e.plan = s.Plan(planning, e.seen)
 	problems := e.plan.Report.Errors

@@ -32,12 +32,10 @@ func (b *layerBook) note(repo string, file sweep.RepoFile) {
 	}
 }
 
-func (b *layerBook) repos() []string { return slices.Sorted(maps.Keys(b.byRepo)) }
-
 func (e *Examination) checkLayers() (results []Result) {
 	book, central := &e.seen.layers, policyfile.Warnings(e.sweep.Policy)
 	layered := 0
-	for _, repo := range book.repos() {
+	for _, repo := range slices.Sorted(maps.Keys(book.byRepo)) {
 		if book.byRepo[repo] == book.top {
 			continue
 		}
@@ -59,7 +57,7 @@ func (e *Examination) checkLayers() (results []Result) {
 }
 
 // layerWarnings compares what the layers name with the repositories that they are for.
-func (e *Examination) layerWarnings() (warnings []string) {
+func (e *Examination) layerWarnings() (warnings []Result) {
 	book := &e.seen.layers
 	central := slices.Concat(spelling.SelectedLabels(book.top), spelling.WrittenLabels(book.top))
 	for _, repo := range e.repos {

@@ -12,7 +12,7 @@ import (
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/target"
 )
 
-func (e *Examination) checkNames() (results []Result) {
+func (e *Examination) checkNames() []Result {
 	if len(e.repos) == 0 {
 		return one(Skipped, names, "there is no repository to compare the policy with")
 	}
@@ -20,22 +20,16 @@ func (e *Examination) checkNames() (results []Result) {
 	for _, repo := range e.repos {
 		labels = append(labels, repo.Labels...)
 	}
-	ofLabels := labelWarnings(e.sweep.Policy, nil, labels, e.inspected())
-	for _, warning := range slices.Concat(ofLabels, e.repoWarnings()) {
-		results = append(results, Result{Warning, names, warning})
-	}
-	var ofLayers []Result
-	for _, warning := range e.layerWarnings() {
-		ofLayers = append(ofLayers, Result{Warning, names, warning})
-	}
-	if results == nil && ofLayers == nil {
+	results := slices.Concat(
+		labelWarnings(e.sweep.Policy, nil, labels, e.inspected()), e.repoWarnings(), capped(e.layerWarnings()))
+	if len(results) == 0 {
 		return one(OK, names, "none in the policy looks misspelt")
 	}
-	return append(results, capped(ofLayers)...)
+	return results
 }
 
 // labelWarnings compares the policy's labels, less those that are checked elsewhere, with the labels of a place.
-func labelWarnings(policy *lifecycle.Policy, checked, labels []string, place string) (warnings []string) {
+func labelWarnings(policy *lifecycle.Policy, checked, labels []string, place string) (warnings []Result) {
 	unmatched := func(named []string) []string {
 		isChecked := func(label string) bool { return slices.Contains(checked, label) }
 		return slices.DeleteFunc(spelling.Unmatched(named, labels), isChecked)
@@ -44,25 +38,27 @@ func labelWarnings(policy *lifecycle.Policy, checked, labels []string, place str
 	for _, label := range unmatched(spelling.SelectedLabels(policy)) {
 		// A run creates the labels that it puts on.
 		if !glob.Listed(written, label) && !strings.EqualFold(label, lifecycle.FrozenLabel) {
-			warnings = append(warnings, fmt.Sprintf("the policy's label %q matches none in %s%s",
+			warnings = append(warnings, resultf(Warning, names,
+				"the policy's label %q matches none in %s%s",
 				label, place, suggestion(label, labels)))
 		}
 	}
 	for _, label := range unmatched(written) {
 		if hint := suggestion(label, labels); hint != "" {
-			warnings = append(warnings, fmt.Sprintf("the policy's label %q would be a new one%s", label, hint))
+			warnings = append(warnings, resultf(Warning, names,
+				"the policy's label %q would be a new one%s", label, hint))
 		}
 	}
 	return warnings
 }
 
-func (e *Examination) repoWarnings() (warnings []string) {
+func (e *Examination) repoWarnings() (warnings []Result) {
 	repos, targets := e.repoNames(), e.sweep.Scope.Targets
 	for _, s := range spelling.Selectors(e.sweep.Policy) {
 		for _, pattern := range s.Repos {
 			if !slices.ContainsFunc(repos, func(repo string) bool { return glob.Repo(pattern, repo) }) {
 				warning := fmt.Sprintf("the policy's repository %q matches none with open items here", pattern)
-				warnings = append(warnings, warning+suggestion(pattern, repos))
+				warnings = append(warnings, Result{Warning, names, warning + suggestion(pattern, repos)})
 			}
 		}
 	}
@@ -73,7 +69,8 @@ func (e *Examination) repoWarnings() (warnings []string) {
 			return glob.Repo(entry, t.Repo()) || t.IsPattern() && glob.Match(owner, t.Owner)
 		})
 		if hint := suggestion(entry, repos); !accounted && hint != "" {
-			warnings = append(warnings, fmt.Sprintf("exclude: %s matches none of the targets%s", entry, hint))
+			warnings = append(warnings, resultf(Warning, names,
+				"exclude: %s matches none of the targets%s", entry, hint))
 		}
 	}
 	return warnings

@@ -26,15 +26,6 @@ type observer struct {
 	accounts accountBook
 }
 
-func newObserver(source sweep.Source, policy *lifecycle.Policy, stop context.CancelCauseFunc) *observer {
-	return &observer{
-		Source: source, stop: stop,
-		open: map[lifecycle.Kind]int{}, repos: map[string]int{}, labels: map[string]bool{},
-		accounts: accountBook{policy, map[string]*account{}},
-		layers:   layerBook{top: policy, byRepo: map[string]*lifecycle.Policy{}},
-	}
-}
-
 // List goes on where the server lacks a field, so that all such fields can be named.
 // It does not go on if that would spend the last of the hour's points.
 func (o *observer) List(ctx context.Context, query sweep.Query, sink sweep.Sink) error {

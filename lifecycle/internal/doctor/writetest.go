@@ -30,10 +30,6 @@ type tester struct {
 	issue       lifecycle.Item // as it was last read
 }
 
-func (t *tester) labelWrite(op lifecycle.Op) lifecycle.Write {
-	return lifecycle.Write{Op: op, Labels: []string{t.label}}
-}
-
 func (t *tester) has(kind lifecycle.EventType) bool {
 	return slices.ContainsFunc(t.issue.Events, func(e lifecycle.Event) bool { return e.Type == kind })
 }
@@ -61,17 +57,18 @@ func (e *Examination) WriteTest(ctx context.Context, repoName string, tell func(
 	}
 	name := fmt.Sprintf("%s#%d", t.issue.Repo, t.issue.Number)
 	tell(resultf(OK, writeTest, "opened %s as %s", name, t.self))
-	for _, trial := range trials {
-		if trial.withProw || !e.sweep.Policy.Prow {
-			tell(t.try(ctx, trial))
-		}
+	try := func(trial trial) { tell(t.try(ctx, trial)) }
+	if e.sweep.Policy.Prow { // beside Prow, a run only comments
+		t.tryComment(try)
+	} else {
+		t.tryAll(try)
 	}
 	if ctx.Err() != nil {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(context.WithoutCancel(ctx), closeTime)
 		defer cancel()
 	}
-	tell(t.try(ctx, closing))
+	tell(t.try(ctx, t.closing()))
 	for _, r := range t.judgeHistory(start) {
 		tell(r)
 	}
@@ -93,14 +90,13 @@ func (t *tester) open(ctx context.Context, repoName string) error {
 }
 
 func (t *tester) try(ctx context.Context, trial trial) Result {
-	if trial.assigns && strings.HasSuffix(t.self, "[bot]") {
+	if trial.writes[0].Assignees != nil && strings.HasSuffix(t.self, "[bot]") {
 		return resultf(Skipped, writeTest, "%s: the test assigns only itself, and an App cannot be", trial.assumption)
 	}
-	writes := trial.writes(t)
-	if writes == nil {
+	if trial.blocked {
 		return resultf(Skipped, writeTest, "%s: an earlier write is missing", trial.assumption)
 	}
-	err := t.write(ctx, writes)
+	err := t.write(ctx, trial.writes)
 	if err == nil {
 		err = t.readBack(ctx, trial)
 	} else {
@@ -141,7 +137,7 @@ func (t *tester) readBack(ctx context.Context, trial trial) error {
 	for tries := 1; ; tries++ {
 		err := t.read(ctx)
 		switch {
-		case err == nil && trial.shown(t):
+		case err == nil && trial.shown():
 			return nil
 		case sweep.Fatal(err), err != nil && tries == mostTries:
 			return err

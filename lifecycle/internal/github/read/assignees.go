@@ -39,15 +39,11 @@ type accountsQuery[N any] struct {
 
 // AssigneeIDs leaves out an account that has been deleted or renamed, and fails if none is left.
 func (r *Reader) AssigneeIDs(ctx context.Context, item *lifecycle.Item, logins []string) ([]githubv4.ID, error) {
-	type shape struct {
-		Issue accountsShape `graphql:"... on Issue"`
-		Pull  accountsShape `graphql:"... on PullRequest"`
-	}
 	type node struct {
 		assignees
 		TimelineItems list[struct{ Assignee *accountNode }]
 	}
-	q := r.nodeQuery(item.Repo, item.ID, reflect.TypeFor[accountsQuery[shape]]())
+	q := r.nodeQuery(item.Repo, item.ID, reflect.TypeFor[accountsQuery[onItem[accountsShape, accountsShape]]]())
 	reply, err := ask[accountsQuery[node]](ctx, r, q)
 	if err != nil {
 		return nil, err

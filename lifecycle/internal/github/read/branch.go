@@ -32,23 +32,21 @@ type repoRulesets struct {
 // branchShapes go from the newest server to the oldest. Enterprise Server had
 // rulesets before it could say which of them apply to a branch.
 var branchShapes = []reflect.Type{
-	reflect.TypeFor[byID[branchShape[refRules, nodeID]]](),
-	reflect.TypeFor[byID[branchShape[nodeID, repoRulesets]]](),
-	reflect.TypeFor[byID[branchShape[nodeID, nodeID]]](),
+	reflect.TypeFor[byID[onPull[branchShape[refRules, nodeID]]]](),
+	reflect.TypeFor[byID[onPull[branchShape[nodeID, repoRulesets]]]](),
+	reflect.TypeFor[byID[onPull[branchShape[nodeID, nodeID]]]](),
 }
 
 type branchShape[OfRef, OfRepo any] struct {
-	Pull struct {
-		pullFields
-		HeadRef struct {
-			refFields
-			More OfRef `graphql:"... on Ref"`
-		}
-		Repository struct {
-			repoFields
-			More OfRepo `graphql:"... on Repository"`
-		}
-	} `graphql:"... on PullRequest"`
+	pullFields
+	HeadRef struct {
+		refFields
+		More OfRef `graphql:"... on Ref"`
+	}
+	Repository struct {
+		repoFields
+		onRepo[OfRepo]
+	}
 }
 
 type pullFields struct {
@@ -134,7 +132,7 @@ func (r *Reader) deletableBranch(ctx context.Context, item *lifecycle.Item) (id,
 	return pull.HeadRef.ID, "", err
 }
 
-func (r *Reader) readBranch(ctx context.Context, item *lifecycle.Item) (*branchNode, transport.Faults, error) {
+func (r *Reader) readBranch(ctx context.Context, item *lifecycle.Item) (*branchNode, faults, error) {
 	for {
 		index := r.branches.shape.Load()
 		reply, err := ask[byID[branchNode]](ctx, r, r.nodeQuery(item.Repo, item.ID, branchShapes[index]))
@@ -186,10 +184,7 @@ func (r *Reader) isBase(ctx context.Context, repo, repoID, branch string) (bool,
 	type based struct {
 		PullRequests *list[nodeID] `graphql:"pullRequests(states:OPEN,baseRefName:$branch,first:1)"`
 	}
-	type shape struct {
-		Repository based `graphql:"... on Repository"`
-	}
-	q := r.nodeQuery(repo, repoID, reflect.TypeFor[byID[shape]]())
+	q := r.nodeQuery(repo, repoID, reflect.TypeFor[byID[onRepo[based]]]())
 	q.variables["branch"] = githubv4.String(branch)
 	reply, err := ask[byID[based]](ctx, r, q)
 	switch {
@@ -207,9 +202,6 @@ func (r *Reader) BranchIsGone(ctx context.Context, item *lifecycle.Item) bool {
 		ID      string
 		HeadRef *nodeID
 	}
-	type shape struct {
-		Pull pull `graphql:"... on PullRequest"`
-	}
-	reply, err := ask[byID[pull]](ctx, r, r.nodeQuery(item.Repo, item.ID, reflect.TypeFor[byID[shape]]()))
+	reply, err := ask[byID[pull]](ctx, r, r.nodeQuery(item.Repo, item.ID, reflect.TypeFor[byID[onPull[pull]]]()))
 	return err == nil && len(reply.Faults) == 0 && reply.Data.Node.ID == item.ID && reply.Data.Node.HeadRef == nil
 }

@@ -66,5 +66,21 @@ type byID[N any] struct {
 
 func (q byID[N]) Arrived() bool { return q.Node != nil }
 
+// onRepo selects R of a node that is a repository.
+type onRepo[R any] struct {
+	Repository R `graphql:"... on Repository"`
+}
+
+// onPull selects P of a node that is a pull request.
+type onPull[P any] struct {
+	Pull P `graphql:"... on PullRequest"`
+}
+
+// onItem selects I of a node that is an issue, and P of one that is a pull request.
+type onItem[I, P any] struct {
+	Issue I `graphql:"... on Issue"`
+	onPull[P]
+}
+
 // An ID is a node's id; githubv4 takes the GraphQL type's name from this one's.
 type ID string

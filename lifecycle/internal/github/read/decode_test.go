@@ -12,7 +12,7 @@ import (
 
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/github/read"
 	gh "github.com/lifecycle-reaper/reaper/lifecycle/internal/githubtest"
-	. "github.com/lifecycle-reaper/reaper/lifecycle/internal/githubtest/scene" //nolint:revive // the words of its stories
+	. "github.com/lifecycle-reaper/reaper/lifecycle/internal/githubtest/scene" //nolint:revive // a test vocabulary
 )
 
 // BenchmarkDecodePage reads one full page as the client does, and with the decoder that the transport goes around.

@@ -11,7 +11,6 @@ import (
 	"github.com/shurcooL/githubv4"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/github/transport"
 )
 
 // eventKinds lists the timeline's items that bear on a decision. Each has a fragment in shape.go.
@@ -114,7 +113,7 @@ func (n *eventNode) incomplete() bool {
 }
 
 // fillDeletedLabels fills the holes that the faults put down to a deleted label, and to nothing else.
-func fillDeletedLabels(page *backward[eventNode], inTimeline transport.Faults) {
+func fillDeletedLabels(page *backward[eventNode], inTimeline faults) {
 	if page == nil || len(inTimeline) == 0 {
 		return
 	}

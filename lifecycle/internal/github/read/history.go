@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"maps"
-	"reflect"
 	"slices"
 
 	"github.com/shurcooL/githubv4"
@@ -79,8 +78,7 @@ func (r *Reader) historyQuery(keys []sweep.Key, events int, forWriting bool) que
 	}
 	vars := timelineVariables(events, nil)
 	vars["ids"], vars["forWriting"] = ids, githubv4.Boolean(forWriting)
-	repo := keys[0].Repo
-	return query{repo, reflect.TypeFor[byIDs[historyShape]](), vars, len(keys) > 1, r.factsOf(repo)}
+	return query{keys[0].Repo, histories, vars, len(keys) > 1, r.factsOf(keys[0].Repo)}
 }
 
 type nodeTaker = func(sweep.Key, *itemNode, error)
@@ -116,7 +114,7 @@ func (r *Reader) readWhole(ctx context.Context, keys []sweep.Key, forWriting boo
 }
 
 // fetchWhole asks for fewer events only when it cannot ask for fewer items.
-func (r *Reader) fetchWhole(ctx context.Context, keys []sweep.Key, forWriting bool) (transport.Answer[byIDs[itemNode]], error) {
+func (r *Reader) fetchWhole(ctx context.Context, keys []sweep.Key, forWriting bool) (answer[byIDs[itemNode]], error) {
 	if len(keys) > 1 {
 		return ask[byIDs[itemNode]](ctx, r, r.historyQuery(keys, r.eventSize.current(), forWriting))
 	}
@@ -133,7 +131,7 @@ func (n *itemNode) lacksFields(facts lifecycle.Facts) bool {
 func (t *threadNode) incomplete() bool { return t == nil || !completePage(t.Comments, nil) }
 
 // readRest checks a node and reads whatever its first pages left out.
-func (r *Reader) readRest(ctx context.Context, key sweep.Key, node *itemNode, own, possible transport.Faults) (*itemNode, error) {
+func (r *Reader) readRest(ctx context.Context, key sweep.Key, node *itemNode, own, possible faults) (*itemNode, error) {
 	if node != nil {
 		fillDeletedLabels(node.TimelineItems, possible.Under("timelineItems"))
 	}

@@ -47,16 +47,14 @@ func (r *Reader) Labels(repo string) *LabelSet { return r.labels[repo] }
 
 // FindLabel returns a label's id, or "" if the repository has no such label.
 func (r *Reader) FindLabel(ctx context.Context, repo, name string) (string, error) {
-	type shape struct {
-		Repository struct {
-			Labels forward[labelNode] `graphql:"labels(first:100,after:$after)"`
-		} `graphql:"... on Repository"`
+	type labels struct {
+		Labels *forward[labelNode] `graphql:"labels(first:100,after:$after)"`
 	}
 	set, key := r.labels[repo], strings.ToLower(name)
 	for set.byName[key].ID == "" && !set.ended {
-		q := r.nodeQuery(repo, set.RepoID, reflect.TypeFor[byID[shape]]())
+		q := r.nodeQuery(repo, set.RepoID, reflect.TypeFor[byID[onRepo[labels]]]())
 		q.variables["after"] = set.cursor
-		reply, err := ask[byID[struct{ Labels *forward[labelNode] }]](ctx, r, q)
+		reply, err := ask[byID[labels]](ctx, r, q)
 		if err != nil {
 			return "", err
 		}

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"sync"
+	"time"
 
 	"github.com/shurcooL/githubv4"
 
@@ -22,11 +24,18 @@ const tailLength = 10
 func (r *Reader) List(ctx context.Context, q sweep.Query, sink sweep.Sink) error {
 	r.facts, r.repoFacts = q.Facts, map[string]lifecycle.Facts{}
 	r.branches.wanted, r.branches.within = q.Branches, q.ClosedWithin
-	s := newSurvey(r, q, sink.Problem)
+	s := &survey{
+		Reader: r, query: q, problem: sink.Problem, picked: map[sweep.Key]int{},
+		scoped: map[string]*scopedRepo{}, owners: map[string]listedOwner{},
+		since: sync.OnceValue(func() time.Time { return q.UpdatedSince(r.conn.Now()) }),
+	}
 	if err := s.run(ctx); err != nil {
 		return err
 	}
-	items, picked := s.itemPager(sink), s.pickedKeys()
+	items := s.itemPager(sink)
+	picked := slices.SortedFunc(maps.Keys(s.picked), func(a, b sweep.Key) int {
+		return cmp.Or(cmp.Compare(a.Repo, b.Repo), cmp.Compare(s.picked[a], s.picked[b]))
+	})
 	s.found.Items = len(picked) + itemsLeft(items.repos)
 	s.checkBudgets(items)
 	if drift := r.conn.CheckClock(); drift != nil {
@@ -51,13 +60,6 @@ func (s *survey) readPicked(ctx context.Context, keys []sweep.Key, take func(lif
 		case s.query.UpdatedSince == nil || !item.UpdatedAt.Before(s.since()):
 			take(item)
 		}
-	})
-}
-
-// pickedKeys returns the items to read whole, by repository and number.
-func (s *survey) pickedKeys() []sweep.Key {
-	return slices.SortedFunc(maps.Keys(s.picked), func(a, b sweep.Key) int {
-		return cmp.Or(cmp.Compare(a.Repo, b.Repo), cmp.Compare(s.picked[a], s.picked[b]))
 	})
 }
 

@@ -53,11 +53,6 @@ func (s *survey) listLocks(ctx context.Context, sink sweep.Sink) error {
 	return nil
 }
 
-type tailShape struct {
-	Issue issueShape `graphql:"... on Issue"`
-	Pull  pullShape  `graphql:"... on PullRequest"`
-}
-
 // readTails hands over the candidates that the end of their timeline settles, and returns the others.
 func (s *survey) readTails(ctx context.Context, all []sweep.Key, size *pageSize, take func(lifecycle.Item)) (
 	unsettled []sweep.Key, _ error,
@@ -68,7 +63,7 @@ func (s *survey) readTails(ctx context.Context, all []sweep.Key, size *pageSize,
 			reply, err := askSized[byIDs[itemNode]](ctx, s.Reader, size, func(size int) (query, int) {
 				batch = keys[:min(size, len(keys))]
 				q := s.historyQuery(batch, tailLength, false)
-				q.shape = reflect.TypeFor[byIDs[tailShape]]()
+				q.shape = reflect.TypeFor[byIDs[onItem[issueShape, pullShape]]]()
 				return q, len(batch)
 			})
 			if sweep.Fatal(err) {

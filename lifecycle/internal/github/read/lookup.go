@@ -60,19 +60,17 @@ type namedNode struct {
 }
 
 func (s *survey) lookUpQuery(targets []target.Target, ofRepo reflect.Type) query {
-	type idShape struct {
-		Node struct{ ID leaf } `graphql:"... on Node"`
-	}
-	fields := reflect.VisibleFields(reflect.TypeFor[struct {
-		Viewer    loginNode
-		RateLimit struct{ Cost int }
-	}]())
+	idShape := reflect.TypeFor[struct {
+		Node nodeID `graphql:"... on Node"`
+	}]()
+	fields := reflect.VisibleFields(reflect.TypeFor[struct{ Viewer loginNode }]())
+	fields = append(fields, reflect.VisibleFields(reflect.TypeFor[transport.Metered]())...)
 	vars := s.countingVariables()
 	for i, t := range targets {
 		shape := ofRepo
 		if t.Number != 0 {
-			shape = reflect.StructOf(append(uncounted(ofRepo),
-				transport.Field("Item", fmt.Sprintf("issueOrPullRequest(number:%d)", t.Number), reflect.TypeFor[idShape]())))
+			text := fmt.Sprintf("issueOrPullRequest(number:%d)", t.Number)
+			shape = reflect.StructOf(append(uncounted(ofRepo), transport.Field("Item", text, idShape)))
 		}
 		name := transport.Alias(i)
 		vars[name+"owner"], vars[name+"name"] = githubv4.String(t.Owner), githubv4.String(t.Name)
@@ -90,7 +88,7 @@ func uncounted(shape reflect.Type) []reflect.StructField {
 	})
 }
 
-func (s *survey) addNamed(t target.Target, node *namedNode, about, blamed transport.Faults, counted bool) {
+func (s *survey) addNamed(t target.Target, node *namedNode, about, blamed faults, counted bool) {
 	if !strings.EqualFold(node.NameWithOwner, t.Repo()) {
 		s.warn("%s has been renamed to %s", t.Repo(), node.NameWithOwner)
 	}

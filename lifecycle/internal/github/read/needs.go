@@ -25,7 +25,7 @@ func (s *survey) scopedRepos() []*scopedRepo {
 }
 
 // addToScope asks what the repository needs at once if it can, so that no file has to be kept.
-func (s *survey) addToScope(name repoName, file fileReply, about transport.Faults) {
+func (s *survey) addToScope(name repoName, file fileReply, about faults) {
 	if s.scoped[name.NameWithOwner] == nil {
 		s.scoped[name.NameWithOwner] = &scopedRepo{repoName: name}
 	}

@@ -99,7 +99,7 @@ func (s *survey) listOwner(ctx context.Context, patterns []target.Target) error 
 
 // ownerPage returns the next repositories. It does without their counts and files if GitHub will not give them.
 func (s *survey) ownerPage(ctx context.Context, owner string, cursor *githubv4.String) (
-	found *ownerRepos[repoNode], about transport.Faults, counted bool, err error,
+	found *ownerRepos[repoNode], about faults, counted bool, err error,
 ) {
 	type reposReply = ownerQuery[ownerRepos[repoNode]]
 	q := query{repo: owner, variables: s.countingVariables()}

@@ -25,11 +25,7 @@ type kindsShape[I, P any] struct {
 }
 
 // pageShape asks repositories for their issues in the shape I, and their pull requests in the shape P.
-func pageShape[I, P any]() reflect.Type {
-	return reflect.TypeFor[byIDs[struct {
-		Repository kindsShape[I, P] `graphql:"... on Repository"`
-	}]]()
-}
+func pageShape[I, P any]() reflect.Type { return reflect.TypeFor[byIDs[onRepo[kindsShape[I, P]]]]() }
 
 type repoPage struct{ Issues, PullRequests *forward[itemNode] }
 
@@ -130,7 +126,7 @@ func (p *pager) readPage(ctx context.Context, repos []*repoProgress) ([]*repoPro
 }
 
 // fetch asks for as much of the repositories as one request can hold.
-func (p *pager) fetch(ctx context.Context, repos []*repoProgress) (share, transport.Answer[byIDs[repoPage]], error) {
+func (p *pager) fetch(ctx context.Context, repos []*repoProgress) (share, answer[byIDs[repoPage]], error) {
 	for {
 		asked := nextShare(repos, p.issueSize.current(), p.pullSize.current())
 		reply, err := ask[byIDs[repoPage]](ctx, p.Reader, p.query(p.shape, repos, asked))
@@ -185,7 +181,7 @@ func (p *pager) showsHole(pages []*repoPage, facts lifecycle.Facts) bool {
 }
 
 // advance handles a page's items, and moves on past them.
-func (p *pager) advance(repo *repoNode, kind *kindProgress, page *forward[itemNode], about transport.Faults, showsHole bool) {
+func (p *pager) advance(repo *repoNode, kind *kindProgress, page *forward[itemNode], about faults, showsHole bool) {
 	more := page.PageInfo.HasNextPage
 	for i, node := range page.Nodes {
 		if node == nil || node.ID == "" {

@@ -98,7 +98,7 @@ func (p *pageSize) forgetFailures() {
 type builder = func(size int) (query, int)
 
 // askSized asks for less and less while GitHub finds the request too heavy.
-func askSized[D transport.Data](ctx context.Context, r *Reader, p *pageSize, build builder) (transport.Answer[D], error) {
+func askSized[D transport.Data](ctx context.Context, r *Reader, p *pageSize, build builder) (answer[D], error) {
 	for {
 		q, count := build(p.current())
 		q.divisible = count > 1

@@ -4,7 +4,9 @@ package read
 
 import (
 	"context"
+	"maps"
 	"reflect"
+	"slices"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/github/transport"
@@ -36,7 +38,11 @@ func New(conn *transport.Conn) *Reader {
 // AlsoRead adds facts to every later read.
 func (r *Reader) AlsoRead(facts lifecycle.Facts) { r.facts |= facts }
 
-type variables = transport.Variables
+type (
+	variables                = transport.Variables
+	faults                   = transport.Faults
+	answer[D transport.Data] = transport.Answer[D]
+)
 
 // A query is a read whose shape still has its `if` and `fact` tags.
 type query struct {
@@ -47,11 +53,12 @@ type query struct {
 	facts     lifecycle.Facts // to be read of its items
 }
 
-func ask[D transport.Data](ctx context.Context, r *Reader, q query) (transport.Answer[D], error) {
+func ask[D transport.Data](ctx context.Context, r *Reader, q query) (answer[D], error) {
 	selected := selectionOf(q.shape, q.facts)
-	return transport.Ask[D](ctx, r.conn, transport.Query{
-		Repo: q.repo, Shape: selected.shape, Variables: selected.usedOf(q.variables), Divisible: q.divisible,
-	})
+	used := maps.Clone(q.variables) // GitHub would refuse the others
+	maps.DeleteFunc(used, func(name string, _ any) bool { return !slices.Contains(selected.variables, "$"+name) })
+	sent := transport.Query{Repo: q.repo, Shape: selected.shape, Variables: used, Divisible: q.divisible}
+	return transport.Ask[D](ctx, r.conn, sent)
 }
 
 // nodeQuery asks about one node of a repository.

@@ -10,7 +10,6 @@ import (
 
 	"github.com/shurcooL/githubv4"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/github/transport"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 )
 
@@ -39,7 +38,7 @@ func (s *survey) fileVariables() variables {
 }
 
 // repoFile takes the faults of the repository. One that has no path may be the cause of a null.
-func (r fileReply) repoFile(about transport.Faults) sweep.RepoFile {
+func (r fileReply) repoFile(about faults) sweep.RepoFile {
 	var file *struct {
 		Typename string `json:"__typename"`
 		blobFields
@@ -69,9 +68,7 @@ func (r fileReply) repoFile(about transport.Faults) sweep.RepoFile {
 
 // readMissingFiles reads the files that no listing has brought.
 func (s *survey) readMissingFiles(ctx context.Context) error {
-	type shape struct {
-		Repository fileShape `graphql:"... on Repository"`
-	}
+	shape := reflect.TypeFor[byIDs[onRepo[fileShape]]]()
 	missing := slices.DeleteFunc(s.scopedRepos(), func(r *scopedRepo) bool { return r.needs != nil })
 	for _, repos := range byAccount(s.Reader, missing, (*scopedRepo).name) {
 		for len(repos) > 0 {
@@ -83,7 +80,7 @@ func (s *survey) readMissingFiles(ctx context.Context) error {
 				}
 				vars := s.fileVariables()
 				vars["ids"] = ids
-				return query{repo: repos[0].name(), shape: reflect.TypeFor[byIDs[shape]](), variables: vars}, len(ids)
+				return query{repo: repos[0].name(), shape: shape, variables: vars}, len(ids)
 			})
 			if sweep.Fatal(err) {
 				return err

@@ -27,10 +27,7 @@ type searchHit struct {
 
 type hitsShape struct {
 	IssueCount leaf
-	forward[struct {
-		Issue searchHit `graphql:"... on Issue"`
-		Pull  searchHit `graphql:"... on PullRequest"`
-	}]
+	forward[onItem[searchHit, searchHit]]
 }
 
 type searchShape struct {
@@ -127,7 +124,7 @@ func (s *survey) search(ctx context.Context, owner, terms string, found func(*se
 }
 
 // takeHits reports what is wrong with a page, and returns the error of [kindSearch.advance].
-func (s *survey) takeHits(owner string, k *kindSearch, page *searchPage, about transport.Faults, found func(*searchHit)) error {
+func (s *survey) takeHits(owner string, k *kindSearch, page *searchPage, about faults, found func(*searchHit)) error {
 	if !k.open {
 		return nil
 	}

@@ -2,7 +2,6 @@ package read
 
 import (
 	"encoding/json"
-	"maps"
 	"reflect"
 	"regexp"
 	"slices"
@@ -55,11 +54,4 @@ func selectionOf(shape reflect.Type, facts lifecycle.Facts) selection {
 	selected := selection{reflect.StructOf(kept), used}
 	selections.Store(selectionKey{shape, facts}, selected)
 	return selected
-}
-
-// usedOf leaves out the other variables, which GitHub would refuse.
-func (s selection) usedOf(all variables) variables {
-	used := maps.Clone(all)
-	maps.DeleteFunc(used, func(name string, _ any) bool { return !slices.Contains(s.variables, "$"+name) })
-	return used
 }

@@ -129,34 +129,27 @@ type threadShape struct {
 	Comments backward[replyShape] `graphql:"comments(last:20)"`
 }
 
-type historyShape struct {
-	Issue struct {
-		issueShape
-		wholeFields
-	} `graphql:"... on Issue"`
-	Pull struct {
-		pullShape
-		wholeFields
-		// Each thread costs a fetch, whether or not it exists, so few are asked for at first.
-		ReviewThreads backward[threadShape] `graphql:"reviewThreads(last:10)"`
-	} `graphql:"... on PullRequest"`
+type wholeIssueShape struct {
+	issueShape
+	wholeFields
+}
+
+type wholePullShape struct {
+	pullShape
+	wholeFields
+	// Each thread costs a fetch, whether or not it exists, so few are asked for at first.
+	ReviewThreads backward[threadShape] `graphql:"reviewThreads(last:10)"`
 }
 
 var (
-	earlierEvents  = reflect.TypeFor[byID[earlierEventsShape]]()
-	earlierThreads = reflect.TypeFor[byID[earlierThreadsShape]]()
+	histories      = reflect.TypeFor[byIDs[onItem[wholeIssueShape, wholePullShape]]]()
+	earlierEvents  = reflect.TypeFor[byID[onItem[issueTimelineShape, pullTimelineShape]]]()
+	earlierThreads = reflect.TypeFor[byID[onPull[earlierThreadsShape]]]()
 	earlierReplies = reflect.TypeFor[byID[earlierRepliesShape]]()
 )
 
-type earlierEventsShape struct {
-	Issue issueTimelineShape `graphql:"... on Issue"`
-	Pull  pullTimelineShape  `graphql:"... on PullRequest"`
-}
-
 type earlierThreadsShape struct {
-	Pull struct {
-		ReviewThreads backward[threadShape] `graphql:"reviewThreads(last:$events,before:$before)"`
-	} `graphql:"... on PullRequest"`
+	ReviewThreads backward[threadShape] `graphql:"reviewThreads(last:$events,before:$before)"`
 }
 
 type earlierRepliesShape struct {

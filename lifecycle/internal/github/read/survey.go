@@ -73,14 +73,6 @@ type survey struct {
 	picked   map[sweep.Key]int // each item's number
 }
 
-func newSurvey(r *Reader, q sweep.Query, problem func(string, error)) *survey {
-	return &survey{
-		Reader: r, query: q, problem: problem, picked: map[sweep.Key]int{},
-		scoped: map[string]*scopedRepo{}, owners: map[string]listedOwner{},
-		since: sync.OnceValue(func() time.Time { return q.UpdatedSince(r.conn.Now()) }),
-	}
-}
-
 func (s *survey) run(ctx context.Context) error {
 	patterns := map[string][]target.Target{}
 	var named []target.Target
@@ -99,8 +91,10 @@ func (s *survey) run(ctx context.Context) error {
 		readOwner = s.searchOwner
 	}
 	for _, owner := range slices.Sorted(maps.Keys(patterns)) {
-		if err := s.reportOrStop(patterns[owner][0].Owner, readOwner(ctx, patterns[owner])); err != nil {
+		if err := readOwner(ctx, patterns[owner]); sweep.Fatal(err) {
 			return err
+		} else if err != nil {
+			s.problem(patterns[owner][0].Owner, err)
 		}
 	}
 	s.checkExcludes()
@@ -127,15 +121,6 @@ func (s *survey) pick(repo, id string, number int) {
 	s.pickedMu.Lock()
 	defer s.pickedMu.Unlock()
 	s.picked[sweep.Key{ID: id, Repo: repo}] = number
-}
-
-// reportOrStop reports a failure that concerns one target, and returns one that ends the run.
-func (s *survey) reportOrStop(target string, err error) error {
-	if err != nil && !sweep.Fatal(err) {
-		s.problem(target, err)
-		return nil
-	}
-	return err
 }
 
 func (s *survey) warn(format string, args ...any) {
@@ -167,16 +152,15 @@ func (s *survey) wantsLatelyClosed() bool { return !s.query.Closed && s.query.Cl
 
 // countsFailed reports whether to ask again without the counts. A refused count hides its whole repository,
 // whose own layer may ignore that kind of item.
-func (s *survey) countsFailed(about transport.Faults, err error) bool {
-	return transport.TooHeavy(err) || s.query.ForRepo != nil && slices.ContainsFunc(about, func(f transport.Fault) bool {
-		fields := []string{"issues", "pullRequests", "latestIssues", "latestPulls"}
-		return f.Forbids() && slices.ContainsFunc(fields, f.IsAt)
-	})
+func (s *survey) countsFailed(about faults, err error) bool {
+	counts := []string{"issues", "pullRequests", "latestIssues", "latestPulls"}
+	refusesCount := func(f transport.Fault) bool { return f.Forbids() && slices.ContainsFunc(counts, f.IsAt) }
+	return transport.TooHeavy(err) || s.query.ForRepo != nil && slices.ContainsFunc(about, refusesCount)
 }
 
 // admit adds a repository, unless it is out of scope or lacks counts that were asked for.
 // Of the faults that may be about it, it is blamed for those that no other hole explains.
-func (s *survey) admit(repo *repoNode, about, blamed transport.Faults, counted bool) {
+func (s *survey) admit(repo *repoNode, about, blamed faults, counted bool) {
 	blamed = blamed.Outside("file")
 	lacksCount := s.counts(lifecycle.Issue) && !repo.Issues.known() ||
 		s.counts(lifecycle.PullRequest) && !repo.PullRequests.known()

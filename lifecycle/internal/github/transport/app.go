@@ -33,14 +33,6 @@ type app struct {
 	clock *clock
 }
 
-func newApp(base http.RoundTripper, clock *clock, o Options) (*app, error) {
-	key, err := jwt.ParseRSAPrivateKeyFromPEM(o.AppKey)
-	if err != nil {
-		return nil, errors.New("the App's key file does not hold an RSA private key in PEM form")
-	}
-	return &app{id: o.AppID, key: key, url: restURL(o.URL), base: base, clock: clock}, nil
-}
-
 // restURL knows Enterprise Server by its path; github.com and ghe.com serve REST from the root.
 func restURL(graphQL string) string {
 	base := strings.TrimSuffix(strings.TrimSuffix(graphQL, "/"), "/graphql")

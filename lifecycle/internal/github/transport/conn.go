@@ -38,15 +38,17 @@ type Options struct {
 type Conn struct {
 	Log *slog.Logger
 
-	host   *oneHost
-	signIn *signIn
-	pace   *pacer
+	host *oneHost
+	url  string
+	app  *app // nil with a token
+	pace *pacer
 	clock
 
 	failures  atomic.Int32 // requests in a row that ran out of retries
 	impatient atomic.Bool  // a request has kept failing while GitHub was up
 
 	mu           sync.Mutex
+	signers      map[string]http.RoundTripper // by account
 	points       int
 	hourlyPoints int            // The smallest budget of any account; 0 where the server sets none.
 	pointsLeft   map[string]int // by account, where the server sets a limit
@@ -67,10 +69,9 @@ func New(o Options) (*Conn, error) {
 	}
 	log, next := cmp.Or(o.Log, slog.New(slog.DiscardHandler)), cmp.Or(o.Transport, http.DefaultTransport)
 	c := &Conn{
-		Log: log, pointsLeft: map[string]int{},
+		Log: log, url: o.URL, signers: map[string]http.RoundTripper{}, pointsLeft: map[string]int{},
 		host: &oneHost{next: next, endpoint: endpoint, userAgent: cmp.Or(o.UserAgent, "reaper")},
 		pace: &pacer{interval: o.WriteInterval, maxWait: o.MaxWait, log: log},
 	}
-	c.signIn, err = newSignIn(c.host, &c.clock, o)
-	return c, err
+	return c, c.signIn(o)
 }

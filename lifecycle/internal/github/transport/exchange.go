@@ -1,7 +1,6 @@
 package transport
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -68,16 +67,11 @@ func (s secret) hiddenFrom(err error) error {
 // An exchange is a reply as it came. githubv4 would drop its headers and the
 // type and path of its errors, which are what tells one failure from another.
 type exchange struct {
+	signer http.RoundTripper
 	status int
 	header http.Header
 	body   []byte
 	secret secret
-}
-
-type exchangeKey struct{}
-
-func (x *exchange) in(ctx context.Context) context.Context {
-	return context.WithValue(ctx, exchangeKey{}, x)
 }
 
 func (x *exchange) fill(resp *http.Response) (err error) {
@@ -89,17 +83,14 @@ func (x *exchange) fill(resp *http.Response) (err error) {
 	return x.secret.hiddenFrom(errors.Join(err, resp.Body.Close()))
 }
 
-// A recorder keeps each reply in the request's exchange, and hands githubv4 an
-// empty one. Its decoder tries every field of a timeline against every
-// fragment; encoding/json into flat types does not have to.
-type recorder struct{ next http.RoundTripper }
-
-func (r recorder) RoundTrip(req *http.Request) (*http.Response, error) {
-	resp, err := r.next.RoundTrip(req)
-	if err != nil {
-		return nil, err
+// RoundTrip keeps the reply, and hands githubv4 an empty one. Its decoder tries every field of a
+// timeline against every fragment; encoding/json into flat types does not have to.
+func (x *exchange) RoundTrip(req *http.Request) (*http.Response, error) {
+	resp, err := x.signer.RoundTrip(req)
+	if err == nil {
+		err = x.fill(resp)
 	}
-	if err := req.Context().Value(exchangeKey{}).(*exchange).fill(resp); err != nil {
+	if err != nil {
 		return nil, err
 	}
 	return &http.Response{StatusCode: http.StatusOK, Body: io.NopCloser(strings.NewReader("{}"))}, nil

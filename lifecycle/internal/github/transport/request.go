@@ -83,7 +83,11 @@ func Ask[D Data](ctx context.Context, c *Conn, q Query) (none Answer[D], _ error
 			c.Log.Warn("GitHub is up, but cannot serve a request", "cause", failed.message)
 			return none, failed.givenUp(retries, askForLess)
 		case retries == mostRetries:
-			return none, c.exhausted(failed)
+			err := failed.givenUp(retries, giveUp)
+			if c.failures.Add(1) >= mostFailures {
+				return none, sweep.Classed(sweep.ErrStop, fmt.Errorf("GitHub keeps failing; %w", err))
+			}
+			return none, err
 		default:
 			retries++
 			c.Log.Warn("retrying a read", "cause", failed.message)
@@ -132,29 +136,21 @@ func (f *failure) givenUp(retries int, next remedy) *failure {
 	return &failure{remedy: next, cause: f.cause, message: fmt.Sprintf("gave up after %d tries: %v", retries+1, f)}
 }
 
-func (c *Conn) exhausted(last *failure) error {
-	err := last.givenUp(mostRetries, giveUp)
-	if c.failures.Add(1) >= mostFailures {
-		return sweep.Classed(sweep.ErrStop, fmt.Errorf("GitHub keeps failing; %w", err))
-	}
-	return err
-}
-
 type sessionCall = func(context.Context, *githubv4.Client) error
 
 // send makes one request. It may return data beside a failure.
 func send[D Data](ctx context.Context, c *Conn, repo string, call sessionCall) (D, Faults, *failure) {
 	ctx, cancel := context.WithTimeout(ctx, replyTimeout)
 	defer cancel()
-	var x exchange
+	x := &exchange{signer: c.signer(repo)}
 	var reply struct {
 		Data   D
 		Errors Faults
 	}
-	if err := call(x.in(ctx), c.signIn.session(c.AccountOf(repo))); err != nil {
+	if err := call(ctx, githubv4.NewEnterpriseClient(c.url, &http.Client{Transport: x})); err != nil {
 		return reply.Data, nil, sendFailure(err)
 	}
-	c.clock.observe(x.header)
+	c.observe(x.header)
 	if x.status != http.StatusOK {
 		return reply.Data, nil, x.statusFailure()
 	}
@@ -170,7 +166,7 @@ func send[D Data](ctx context.Context, c *Conn, repo string, call sessionCall) (
 		reply.Errors[i].cause = causeIn(f.Message)
 	}
 	failed := x.wholeFailure(reply.Errors, arrived)
-	c.spend(c.AccountOf(repo), &x, reply.Data, failed == nil)
+	c.spend(c.AccountOf(repo), x, reply.Data, failed == nil)
 	for i := range reply.Errors {
 		reply.Errors[i].Message = x.quote(reply.Errors[i].Message)
 	}

@@ -4,57 +4,47 @@ import (
 	"errors"
 	"net/http"
 	"strings"
-	"sync"
 	"unicode"
 
-	"github.com/shurcooL/githubv4"
+	"github.com/golang-jwt/jwt/v5"
 	"golang.org/x/oauth2"
 )
 
-// A signIn gives each owner a signed-in client: the same one with a token, and
-// that of the owner's installation with an App.
-type signIn struct {
-	url string
-	app *app // nil with a token
-
-	mu       sync.Mutex
-	sessions map[string]*githubv4.Client
-}
-
-func newSignIn(base *oneHost, clock *clock, o Options) (s *signIn, err error) {
-	s = &signIn{url: o.URL, sessions: map[string]*githubv4.Client{}}
+// signIn checks the credentials. An App signs in to each installation at its first request there.
+func (c *Conn) signIn(o Options) error {
 	if o.AppID != 0 {
-		s.app, err = newApp(base, clock, o)
-		return s, err
+		key, err := jwt.ParseRSAPrivateKeyFromPEM(o.AppKey)
+		if err != nil {
+			return errors.New("the App's key file does not hold an RSA private key in PEM form")
+		}
+		c.app = &app{id: o.AppID, key: key, url: restURL(o.URL), base: c.host, clock: &c.clock}
+		return nil
 	}
 	if o.Token == "" || strings.ContainsFunc(o.Token, func(r rune) bool { return r <= ' ' || r > unicode.MaxASCII }) {
-		return nil, errors.New("the token is empty, or holds spaces or characters that no token has")
+		return errors.New("the token is empty, or holds spaces or characters that no token has")
 	}
 	token := oauth2.StaticTokenSource(&oauth2.Token{AccessToken: o.Token})
-	s.sessions[""] = s.newSession(&oauth2.Transport{Source: token, Base: base})
-	return s, nil
-}
-
-func (s *signIn) newSession(authorized http.RoundTripper) *githubv4.Client {
-	return githubv4.NewEnterpriseClient(s.url, &http.Client{Transport: recorder{authorized}})
+	c.signers[""] = &oauth2.Transport{Source: token, Base: c.host}
+	return nil
 }
 
 // AccountOf names the credentials that reach a repository or an owner. Only repositories
 // of one account can share a request.
 func (c *Conn) AccountOf(repo string) string {
-	if c.signIn.app == nil {
+	if c.app == nil {
 		return ""
 	}
 	owner, _, _ := strings.Cut(repo, "/")
 	return strings.ToLower(owner)
 }
 
-// session returns the account's client. An installation's signs in at its first request.
-func (s *signIn) session(account string) *githubv4.Client {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.sessions[account] == nil {
-		s.sessions[account] = s.newSession(&installation{app: s.app, owner: account})
+// signer returns what adds the credentials that reach a repository to a request.
+func (c *Conn) signer(repo string) http.RoundTripper {
+	account := c.AccountOf(repo)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.signers[account] == nil {
+		c.signers[account] = &installation{app: c.app, owner: account}
 	}
-	return s.sessions[account]
+	return c.signers[account]
 }

@@ -8,7 +8,7 @@ import (
 
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/github/transport"
 	gh "github.com/lifecycle-reaper/reaper/lifecycle/internal/githubtest"
-	. "github.com/lifecycle-reaper/reaper/lifecycle/internal/githubtest/scene" //nolint:revive // the words of its stories
+	. "github.com/lifecycle-reaper/reaper/lifecycle/internal/githubtest/scene" //nolint:revive // a test vocabulary
 )
 
 func asApp(s *Scene, installedFor ...string) {
@@ -170,14 +170,16 @@ func TestWrongOptionsAreRefusedWithoutRepeatingThem(t *testing.T) {
 		options transport.Options
 		says    string
 	}{
-		"no address":           {transport.Options{Token: secret}, "must be a URL"},
-		"no scheme":            {transport.Options{URL: "git.example/" + secret, Token: secret}, "must be a URL"},
-		"another scheme":       {transport.Options{URL: "ftp://git.example", Token: secret}, "must be a URL"},
-		"a password in it":     {transport.Options{URL: "https://ana:" + secret + "@git.example"}, "no credentials"},
-		"a query in it":        {transport.Options{URL: url + "?token=" + secret, Token: secret}, "no credentials"},
-		"no token":             {transport.Options{URL: url}, "the token is empty"},
-		"a token of two lines": {transport.Options{URL: url, Token: secret + "\nX-Other: 1"}, "characters that no token has"},
-		"a key that is none":   {transport.Options{URL: url, AppID: 1, AppKey: []byte(secret)}, "RSA private key"},
+		"no address":       {transport.Options{Token: secret}, "must be a URL"},
+		"no scheme":        {transport.Options{URL: "git.example/" + secret, Token: secret}, "must be a URL"},
+		"another scheme":   {transport.Options{URL: "ftp://git.example", Token: secret}, "must be a URL"},
+		"a password in it": {transport.Options{URL: "https://ana:" + secret + "@git.example"}, "no credentials"},
+		"a query in it":    {transport.Options{URL: url + "?token=" + secret, Token: secret}, "no credentials"},
+		"no token":         {transport.Options{URL: url}, "the token is empty"},
+		"a token of two lines": {
+			transport.Options{URL: url, Token: secret + "\nX-Other: 1"}, "characters that no token has",
+		},
+		"a key that is none": {transport.Options{URL: url, AppID: 1, AppKey: []byte(secret)}, "RSA private key"},
 	} {
 		_, err := transport.New(c.options)
 		if err == nil || !strings.Contains(err.Error(), c.says) || strings.Contains(err.Error(), secret) {

@@ -1,6 +1,7 @@
 package write
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -49,7 +50,7 @@ func (wr *Writer) mutate(ctx context.Context, repo string, request ...*mutation)
 		if m.made {
 			continue
 		}
-		if err := wr.settle(ctx, m, sent, i); err != nil {
+		if err := wr.settle(ctx, m, sent.Failure(ctx, i)); err != nil {
 			return err
 		}
 	}
@@ -58,21 +59,14 @@ func (wr *Writer) mutate(ctx context.Context, repo string, request ...*mutation)
 }
 
 // settle works out what became of a mutation whose answer holds no proof. It returns nil if a read shows it made.
-func (wr *Writer) settle(ctx context.Context, m *mutation, sent *transport.Sent, place int) error {
-	failed := sent.Failure(ctx, place)
-	switch refused, isRefusal := errors.AsType[transport.Fault](failed); {
-	case isRefusal:
+func (wr *Writer) settle(ctx context.Context, m *mutation, failed error) error {
+	if refused, ok := errors.AsType[transport.Fault](failed); ok {
 		return m.refusal(refused)
-	case failed == nil:
-		return wr.unproven(ctx, m, fmt.Errorf("GitHub's answer to %s does not show that it was made", m.name))
-	case errors.Is(failed, sweep.ErrUncertain):
-		return wr.unproven(ctx, m, failed)
 	}
-	return failed
-}
-
-// unproven handles a mutation that GitHub has neither shown nor refused.
-func (wr *Writer) unproven(ctx context.Context, m *mutation, cause error) error {
+	if failed != nil && !errors.Is(failed, sweep.ErrUncertain) {
+		return failed
+	}
+	cause := cmp.Or(failed, fmt.Errorf("GitHub's answer to %s does not show that it was made", m.name))
 	m.made = m.readBack != nil && m.readBack(ctx, wr.reader)
 	if m.made {
 		return nil

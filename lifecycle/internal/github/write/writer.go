@@ -74,8 +74,9 @@ func (wr *Writer) Write(ctx context.Context, item lifecycle.Item, writes []lifec
 	return made, nil
 }
 
-func (wr *Writer) mutationsFor(ctx context.Context, item *lifecycle.Item, batch []lifecycle.Write) ([]*mutation, error) {
-	var request []*mutation
+func (wr *Writer) mutationsFor(ctx context.Context, item *lifecycle.Item, batch []lifecycle.Write) (
+	request []*mutation, _ error,
+) {
 	for _, w := range batch {
 		build, known := mutations[w.Op]
 		if !known {
