@@ -107,7 +107,7 @@ func (s *server) Sweep(ctx context.Context, recent time.Duration) (*result.Repor
 	}
 	j, err := s.flags.jobFor(s.policy.policy, s.policy.name, s.policy.targets)
 	if err != nil {
-		return &result.Report{Errors: []result.Problem{{Message: err.Error()}}}, err
+		return &result.Report{Errors: []result.Problem{result.ProblemOf("", err)}}, err
 	}
 	if s.client != nil {
 		j.tracker.CountWritesOf(s.client)
@@ -118,7 +118,7 @@ func (s *server) Sweep(ctx context.Context, recent time.Duration) (*result.Repor
 	}
 	r, err := s.flags.sweep(ctx, j)
 	if err != nil {
-		r = &result.Report{Errors: []result.Problem{{Message: err.Error()}}, API: j.tracker.Usage()}
+		r = &result.Report{Errors: []result.Problem{result.ProblemOf("", err)}, API: j.tracker.Usage()}
 	} else if s.policy.fault != "" {
 		r.Warnings = append(r.Warnings, "the last good policy is kept: "+s.policy.fault)
 	}

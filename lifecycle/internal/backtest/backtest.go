@@ -69,9 +69,6 @@ func (b Backtest) Run(ctx context.Context, source sweep.Source) (*result.Backtes
 		},
 	}
 	problems, stopped := gathering.Run(ctx)
-	if stopped != nil {
-		problems = append(problems, result.Problem{Message: stopped.Error()})
-	}
 	r.At = cmp.Or(r.At, b.Now().UTC().Truncate(time.Second))
 	r.Errors, r.Complete, r.API, r.Caveats = problems, len(problems) == 0, source.Usage(), caveats(facts)
 	r.Outcome = trials[0].result()

@@ -15,10 +15,9 @@ import (
 
 // A Story is some months of a sample repository, swept each day.
 type Story struct {
-	followed []result.Ref // the items that the story follows
-	events   []event
-	notice   string         // the first that was posted
-	Plan     *result.Report // for the day after the story
+	events []event
+	notice string         // the first that was posted
+	Plan   *result.Report // for the day after the story
 }
 
 // An event is a remark on a followed item, or a step that the reaper took on one.
@@ -51,8 +50,7 @@ func Play(ctx context.Context, policy *lifecycle.Policy, end time.Time) (*Story,
 	daily := sweep.Sweep{Policy: policy, Now: clock}
 	story := &Story{}
 	for i, f := range followedItems {
-		item := sampleItem(i+1, f.kind, f.title, now)
-		tracker.Items, story.followed = append(tracker.Items, item), append(story.followed, result.RefTo(item))
+		tracker.Items = append(tracker.Items, sampleItem(i+1, f.kind, f.title, now))
 	}
 	for today := 0; today < sampleDays; today, now = today+1, now.Add(day) {
 		if today > 0 && (today%5 == 0 || today%7 == 0) {

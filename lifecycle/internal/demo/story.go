@@ -21,8 +21,8 @@ var stepWords = map[lifecycle.Action]string{
 func (s *Story) Lines() []string {
 	const opening = "A made-up repository, %s, is swept each day for %d days. These are opened on day 0:"
 	lines := []string{fmt.Sprintf(opening, sampleRepo, sampleDays), ""}
-	for _, followed := range s.followed {
-		lines = append(lines, fmt.Sprintf("  #%d  %-5s  %s", followed.Number, followed.Kind, followed.Title))
+	for i, followed := range followedItems {
+		lines = append(lines, fmt.Sprintf("  #%d  %-5s  %s", i+1, followed.kind, followed.title))
 	}
 	for i, event := range s.events {
 		day := ""

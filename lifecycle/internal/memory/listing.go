@@ -41,11 +41,12 @@ func (l *Listing) AddRepo(repo string, file sweep.RepoFile) {
 // Includes reports whether the query asks for the item.
 func (l *Listing) Includes(item *lifecycle.Item) bool {
 	targets, needs := l.Scope.Targets, l.Needs[item.Repo]
-	covers := func(t target.Target) bool { return t.Covers(item.Repo, item.Number) }
-	if needs.Skip || l.Scope.Excludes(item.Repo) || len(targets) > 0 && !slices.ContainsFunc(targets, covers) {
+	if needs.Skip || l.Scope.Excludes(item.Repo) || !target.Cover(targets, item.Repo, item.Number) {
 		return false
 	}
-	named := slices.ContainsFunc(targets, func(t target.Target) bool { return t.Number != 0 && covers(t) })
+	named := slices.ContainsFunc(targets, func(t target.Target) bool {
+		return t.Number != 0 && t.Covers(item.Repo, item.Number)
+	})
 	switch {
 	case !named && (!l.Wants(item.Kind) || slices.Contains(needs.Ignored, item.Kind)):
 		return false

@@ -87,8 +87,10 @@ func (m *Tracker) find(id string) (*lifecycle.Item, error) {
 
 // Perform makes one of the reaper's writes on an item in memory.
 func Perform(item *lifecycle.Item, w lifecycle.Write, self lifecycle.Actor, at time.Time) {
-	apply := func(what lifecycle.EventType, name string) {
-		item.Apply(lifecycle.Event{Type: what, At: at, Actor: self, Name: name})
+	apply := func(what lifecycle.EventType, names ...string) {
+		for _, name := range names {
+			item.Apply(lifecycle.Event{Type: what, At: at, Actor: self, Name: name})
+		}
 	}
 	switch w.Op {
 	case lifecycle.OpAddLabels, lifecycle.OpRemoveLabels:
@@ -109,14 +111,10 @@ func Perform(item *lifecycle.Item, w lifecycle.Write, self lifecycle.Actor, at t
 		}
 	case lifecycle.OpReopen:
 		apply(lifecycle.Reopened, "")
-	case lifecycle.OpAssign, lifecycle.OpUnassign:
-		for _, login := range w.Assignees {
-			if w.Op == lifecycle.OpAssign {
-				apply(lifecycle.Assigned, login)
-			} else {
-				apply(lifecycle.Unassigned, login)
-			}
-		}
+	case lifecycle.OpAssign:
+		apply(lifecycle.Assigned, w.Assignees...)
+	case lifecycle.OpUnassign:
+		apply(lifecycle.Unassigned, w.Assignees...)
 	case lifecycle.OpLock:
 		apply(lifecycle.WasLocked, "")
 	case lifecycle.OpUnlock:

@@ -63,9 +63,6 @@ func Find(
 		},
 	}
 	problems, stopped := gathering.Run(ctx)
-	if stopped != nil {
-		problems = append(problems, result.Problem{Message: stopped.Error()})
-	}
 	for _, account := range slices.Sorted(maps.Keys(strangers)) {
 		r.Warnings = append(r.Warnings, "the notices of "+account+` are not counted; if that account ran the reaper, `+
 			`list it under "reapers" in the policy`)

@@ -60,7 +60,13 @@ type (
 func Render(w io.Writer, r result.Result, f Format, s Style) error {
 	switch r := r.(type) {
 	case *result.Report:
-		return run{r}.write(w, f, s)
+		if r.ClosesBy.IsZero() {
+			return write(run{r}, w, f, s)
+		}
+		if f == Markdown {
+			return digest{run{r}}.writeMarkdown(w, commentLimit)
+		}
+		return write(digest{run{r}}, w, f, s)
 	case *result.Backtest:
 		return write(backtest{r}, w, f, s)
 	case *result.Explanation:
@@ -69,16 +75,6 @@ func Render(w io.Writer, r result.Result, f Format, s Style) error {
 		return write(outcomes{r}, w, f, s)
 	}
 	return fmt.Errorf("cannot render %T", r)
-}
-
-func (r run) write(w io.Writer, f Format, s Style) error {
-	switch {
-	case r.ClosesBy.IsZero():
-		return write(r, w, f, s)
-	case f == Markdown:
-		return digest{r}.writeMarkdown(w, commentLimit)
-	}
-	return write(digest{r}, w, f, s)
 }
 
 func (e explanation) write(w io.Writer, f Format, s Style) error {

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 )
 
 const (
@@ -30,7 +31,7 @@ func (s *Scheduler) answerUntil(ctx context.Context, scheduled time.Time) error 
 		if paused := s.Sweeper.PausedUntil(); paused.After(due) {
 			due = paused // GitHub may ban a client that keeps asking during a rate limit.
 		}
-		if !due.Before(scheduled) || !sleepUntil(ctx, due) {
+		if !due.Before(scheduled) || sweep.Sleep(ctx, time.Until(due)) != nil {
 			break
 		}
 		if err := s.answer(ctx); err != nil {

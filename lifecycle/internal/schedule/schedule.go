@@ -13,6 +13,7 @@ import (
 
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/metrics"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 )
 
 // Parse reads a cron schedule, which must have a next time.
@@ -59,20 +60,11 @@ func (s *Scheduler) Run(ctx context.Context) (err error) {
 		next := s.Schedule.Next(time.Now())
 		s.Log.Info("waiting", "until", next)
 		err = s.answerUntil(ctx, next)
-		if err == nil && sleepUntil(ctx, next) {
+		if err == nil && sweep.Sleep(ctx, time.Until(next)) == nil {
 			err = s.sweep(ctx)
 		}
 	}
 	return err
-}
-
-// sleepUntil reports whether ctx is still going.
-func sleepUntil(ctx context.Context, t time.Time) bool {
-	select {
-	case <-ctx.Done():
-	case <-time.After(time.Until(t)):
-	}
-	return ctx.Err() == nil
 }
 
 // sweep makes a scheduled sweep. It fails only if the report cannot be printed.

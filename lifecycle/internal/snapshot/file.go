@@ -193,11 +193,8 @@ func decodeItem(text []byte) (lifecycle.Item, error) {
 }
 
 // Read is never needed, since a snapshot's histories are whole.
-func (*File) Read(_ context.Context, keys []sweep.Key, found func(sweep.Key, lifecycle.Item, error)) error {
-	for _, key := range keys {
-		found(key, lifecycle.Item{}, errors.ErrUnsupported)
-	}
-	return nil
+func (*File) Read(context.Context, []sweep.Key, func(sweep.Key, lifecycle.Item, error)) error {
+	return errors.ErrUnsupported
 }
 
 // Usage is nothing.

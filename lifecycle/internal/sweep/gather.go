@@ -33,8 +33,11 @@ type Gathering struct {
 	Warnings []string // those that came after Begin
 }
 
-// Run returns the failures that it went on from, and the one that ended it, if any.
+// Run returns every failure as a problem. If one ended the reading, it is the last of them, and the error too.
 func (g *Gathering) Run(ctx context.Context) ([]result.Problem, error) {
+	if g.Miss == nil {
+		g.Miss = func(lifecycle.Item, error) {}
+	}
 	var (
 		mu       sync.Mutex
 		problems []result.Problem
@@ -87,23 +90,20 @@ func (g *Gathering) Run(ctx context.Context) ([]result.Problem, error) {
 				g.Take(&item)
 			} else {
 				problem(result.RefTo(&listed).Name(), fmt.Errorf("its history cannot be read: %w", err))
-				g.miss(listed, err)
+				g.Miss(listed, err)
 			}
 			g.Progress.Advance()
 		})
 	}
 	for _, listed := range wanting {
-		g.miss(listed, fatal)
+		g.Miss(listed, fatal)
 	}
 	for _, p := range g.Policies {
 		problems = append(problems, p.problems...)
 	}
 	slices.SortStableFunc(problems, func(a, b result.Problem) int { return cmp.Compare(a.Target, b.Target) })
-	return slices.CompactFunc(problems, result.Problem.Equal), fatal
-}
-
-func (g *Gathering) miss(listed lifecycle.Item, err error) {
-	if g.Miss != nil {
-		g.Miss(listed, err)
+	if fatal != nil {
+		problem("", fatal)
 	}
+	return slices.CompactFunc(problems, result.Problem.Equal), fatal
 }

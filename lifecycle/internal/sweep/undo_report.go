@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/glob"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/target"
 )
@@ -66,8 +67,8 @@ func (u *Undoing) add(run *result.Report, item *result.Item) error {
 	made := func(ops ...lifecycle.Op) bool {
 		return slices.ContainsFunc(item.Writes, func(w result.Write) bool { return slices.Contains(ops, w.Op) })
 	}
-	thaws := item.Action == lifecycle.Revive && (item.Cause == lifecycle.CausePolicy || slices.ContainsFunc(item.Labels,
-		func(label string) bool { return strings.EqualFold(label, lifecycle.FrozenLabel) }))
+	thaws := item.Action == lifecycle.Revive &&
+		(item.Cause == lifecycle.CausePolicy || glob.Listed(item.Labels, lifecycle.FrozenLabel))
 	tried := item.Status == result.Done || item.Status == result.Failed || item.Status == result.Changed
 	if !tried || item.Action == lifecycle.None || isRescue(item.Action) && !thaws {
 		return nil
@@ -109,7 +110,8 @@ func (s Sweep) PlanUndo(ctx context.Context, source Source, u *Undoing) *Plan {
 	p := s.planUndo(ctx, source, task{
 		query: Query{Scope: s.Scope}, decide: u.decide,
 		reports: func(item *lifecycle.Item, _ *lifecycle.Decision) bool {
-			return covers(narrow, item.Repo, item.Number) || covers(narrow, u.stepsOf(item)[0].item.Repo(), item.Number)
+			return target.Cover(narrow, item.Repo, item.Number) ||
+				target.Cover(narrow, u.stepsOf(item)[0].item.Repo(), item.Number)
 		},
 	})
 	for _, t := range narrow {
@@ -118,11 +120,6 @@ func (s Sweep) PlanUndo(ctx context.Context, source Source, u *Undoing) *Plan {
 		}
 	}
 	return p
-}
-
-func covers(targets []target.Target, repo string, number int) bool {
-	return len(targets) == 0 ||
-		slices.ContainsFunc(targets, func(t target.Target) bool { return t.Covers(repo, number) })
 }
 
 func (u *Undoing) names(t target.Target) bool {
@@ -143,7 +140,7 @@ func (u *Undoing) itemsFor(narrow []target.Target) []target.Target {
 	unknown := slices.DeleteFunc(slices.Clone(narrow), u.names)
 	return slices.DeleteFunc(u.all(), func(item target.Target) bool {
 		mayBeRenamed := func(t target.Target) bool { return t.Number == 0 || t.Number == item.Number }
-		return !covers(narrow, item.Repo(), item.Number) && !slices.ContainsFunc(unknown, mayBeRenamed)
+		return !target.Cover(narrow, item.Repo(), item.Number) && !slices.ContainsFunc(unknown, mayBeRenamed)
 	})
 }
 

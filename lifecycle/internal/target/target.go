@@ -104,6 +104,11 @@ func (t Target) Covers(repo string, number int) bool {
 	return glob.Match(t.Repo(), repo) && (t.Number == 0 || t.Number == number)
 }
 
+// Cover reports whether any of the targets names the item. No target at all stands for every item.
+func Cover(targets []Target, repo string, number int) bool {
+	return len(targets) == 0 || slices.ContainsFunc(targets, func(t Target) bool { return t.Covers(repo, number) })
+}
+
 // String returns the short form that [Parse] reads.
 func (t Target) String() string {
 	switch {
