@@ -61,8 +61,7 @@ func (f *jobFlags) jobFor(policy *lifecycle.Policy, policyName string, targets [
 	var err error
 	if f.snapshotFile != "" {
 		err = j.openSnapshot(f.snapshotFile)
-	} else {
-		j.tracker, err = f.github.connect(progress.log)
+	} else if j.tracker, err = f.github.connect(progress.log); err == nil {
 		j.source, j.Now = j.tracker, j.tracker.Now
 	}
 	if err != nil {
