@@ -35,7 +35,8 @@ func sampleBacktest() *result.Backtest {
 			},
 		},
 		Compared: []result.Outcome{{
-			Policy: "gentle.yaml", Waits: []result.Waits{{Rule: "default", Stale: "365d", Rotten: "skip", Close: "60d"}},
+			Policy:  "gentle.yaml",
+			Waits:   []result.Waits{{Rule: "default", Stale: "365d", Rotten: "skip", Close: "60d"}},
 			Tallies: tally(few...), Closes: few,
 			Curve: []result.CurvePoint{
 				{StaleDays: 90, Tallies: tally(many...)},

@@ -206,7 +206,8 @@ func sampleUndo() *result.Report {
 			Notes: []string{"its deleted branch cannot be taken back"},
 		},
 		{
-			Ref: sampleRef(9, "Sample item 9"), Stage: lifecycle.Closed, Action: lifecycle.None, Status: result.NoStatus,
+			Ref: sampleRef(9, "Sample item 9"), Stage: lifecycle.Closed,
+			Action: lifecycle.None, Status: result.NoStatus,
 			Cause: lifecycle.CauseActivity, Reason: "left alone: ben acted on 2030-02-28",
 		},
 	}

@@ -53,7 +53,8 @@ func TestOutputs(t *testing.T) {
 
 func TestItemsIsAListOnOneLine(t *testing.T) {
 	odd := &result.Item{
-		Ref: result.Ref{Repo: "sample/app", Title: "$(id)", URL: "\nclose=9\r"}, Action: "stale", Status: result.Planned,
+		Ref:    result.Ref{Repo: "sample/app", Title: "$(id)", URL: "\nclose=9\r"},
+		Action: "stale", Status: result.Planned,
 	}
 	for want, items := range map[string][]*result.Item{
 		`[]`: nil,
