@@ -11,6 +11,7 @@ linters:
     - errorlint
     - exhaustive
     - gocritic
+    - gocyclo
     - lll
     - misspell
     - nolintlint
@@ -19,6 +20,8 @@ linters:
   settings:
     exhaustive:
       default-signifies-exhaustive: true
+    gocyclo:
+      min-complexity: 15
     lll:
       line-length: 120
       tab-width: 4
@@ -28,6 +31,10 @@ linters:
   exclusions:
     # Closing what was only read, and printing, have no error worth handling.
     presets: [std-error-handling]
+    rules:
+      # The bound on complexity is for the rules.
+      - linters: [gocyclo]
+        path-except: ^lifecycle/internal/(when|item|policy|history|replay|step|undo)/
 
 issues:
   max-issues-per-linter: 0

@@ -3,10 +3,20 @@ package lifecycle_test
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle"
 )
+
+func parsePolicy(tb testing.TB, text string) *lifecycle.Policy {
+	tb.Helper()
+	policy, err := lifecycle.ParsePolicy("sample", strings.NewReader(text))
+	if err != nil {
+		tb.Fatal(err)
+	}
+	return policy
+}
 
 func TestEachSelectorFitsWhatItNamesAndNothingElse(t *testing.T) {
 	plain := lifecycle.Item{

@@ -1,52 +1,79 @@
 package lifecycle
 
 import (
-	"time"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/replay"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/step"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/undo"
 )
 
-// A Cause is a fixed word for why a decision came out as it did.
-type Cause string
+// What the rules answer.
+type (
+	Decision = step.Decision // the one step that an item is due, and why
+	Action   = item.Action   // one step of the lifecycle
+	Cause    = step.Cause    // a fixed word for why a decision came out as it did
+	Write    = step.Write    // one change to an item
+	Op       = step.Op       // a kind of write
+	Course   = step.Course   // the future of an item on which nobody acts
+	Due      = step.Due      // a step, and the time at which it falls due
+	Moment   = replay.Moment // an event, and what the replay made of it
+	Role     = replay.Role   // the part that an event played in a replay
+	Taken    = undo.Taken    // which earlier steps an undo is to take back
+)
+
+// The actions.
+const (
+	None       = item.None
+	MarkStale  = item.MarkStale
+	MarkRotten = item.MarkRotten
+	Close      = item.Close
+	Revive     = item.Revive
+	Freeze     = item.Freeze
+	Reopen     = item.Reopen
+	Remind     = item.Remind
+	Lock       = item.Lock
+	Restore    = item.Restore
+)
 
 // The causes.
 const (
-	CauseIdle       Cause = "idle"       // a wait is running, or has run out
-	CauseActivity   Cause = "activity"   // someone acted
-	CauseCommand    Cause = "command"    // someone asked for it
-	CauseLabel      Cause = "label"      // a label lacks its notice, or is out of line
-	CausePolicy     Cause = "policy"     // the policy changed, or never takes the next step
-	CauseFrozen     Cause = "frozen"     // it never moves
-	CauseExempt     Cause = "exempt"     // an exempt selector fits
-	CauseIgnored    Cause = "ignored"    // an ignore selector fits
-	CauseLocked     Cause = "locked"     // nobody can comment
-	CauseArchived   Cause = "archived"   // its repository is read-only
-	CauseFull       Cause = "full"       // it takes no more comments
-	CauseClosed     Cause = "closed"     // it is closed, and stays so
-	CauseUnanswered Cause = "unanswered" // Prow has not acted on the reaper's command
-	CauseNotUndone  Cause = "not-undone" // a step cannot be attributed, or cannot be taken back
-	CauseUndo       Cause = "undo"       // a run is being taken back
+	CauseIdle       = step.CauseIdle
+	CauseActivity   = step.CauseActivity
+	CauseCommand    = step.CauseCommand
+	CauseLabel      = step.CauseLabel
+	CausePolicy     = step.CausePolicy
+	CauseFrozen     = step.CauseFrozen
+	CauseExempt     = step.CauseExempt
+	CauseIgnored    = step.CauseIgnored
+	CauseLocked     = step.CauseLocked
+	CauseArchived   = step.CauseArchived
+	CauseFull       = step.CauseFull
+	CauseClosed     = step.CauseClosed
+	CauseUnanswered = step.CauseUnanswered
+	CauseNotUndone  = step.CauseNotUndone
+	CauseUndo       = step.CauseUndo
 )
 
-// A Decision is the one step that an item is due, and why.
-type Decision struct {
-	Rule         string
-	Stage        Stage     // as the item's labels show it, before the step
-	LastActivity time.Time // when the idle clock last started
+// The kinds of write.
+const (
+	OpAddLabels    = step.OpAddLabels
+	OpRemoveLabels = step.OpRemoveLabels
+	OpComment      = step.OpComment
+	OpClose        = step.OpClose
+	OpReopen       = step.OpReopen
+	OpDeleteBranch = step.OpDeleteBranch
+	OpHideComment  = step.OpHideComment
+	OpAssign       = step.OpAssign
+	OpUnassign     = step.OpUnassign
+	OpLock         = step.OpLock
+	OpUnlock       = step.OpUnlock
+)
 
-	Action Action
-	Cause  Cause
-	Reason string
-	Notes  []string // refused commands and the like
-	Writes []Write  // in order, and only those still missing
-
-	Course Course // what comes if nobody acts, Action included
-
-	// Unsettled means that the item's history is partial and that the rest
-	// could change the answer. Read all of it and decide again.
-	Unsettled bool
-}
-
-// dueNow starts the decision for a step that is due at once.
-func dueNow(action Action, course Course, cause Cause, reason string) Decision {
-	course.dueNow = action
-	return Decision{Action: action, Cause: cause, Reason: reason, Course: course}
-}
+// The roles.
+const (
+	RoleActivity = replay.RoleActivity
+	RoleStage    = replay.RoleStage
+	RoleReaper   = replay.RoleReaper
+	RoleRobot    = replay.RoleRobot
+	RoleNone     = replay.RoleNone
+)

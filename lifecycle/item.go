@@ -1,156 +1,74 @@
 package lifecycle
 
-import (
-	"slices"
-	"strings"
-	"time"
+import "github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/glob"
+// What is read from a tracker.
+type (
+	Item      = item.Item      // an issue or a pull request as it stands, with its history
+	Details   = item.Details   // further facts of an item, which only some selectors use
+	Kind      = item.Kind      // issue or pull request
+	Actor     = item.Actor     // an account; the zero Actor is a deleted one
+	Event     = item.Event     // one entry in an item's history
+	EventType = item.EventType // what happened in an event
+	Activity  = item.Activity  // a kind of event that shows someone still cares
+	Text      = item.Text      // what a comment says to the reaper: its commands and its marker
+	Stage     = item.Stage     // where an item stands in its lifecycle
 )
 
-// Kind tells an issue from a pull request.
-type Kind string
+// ParseText reads Markdown. What stands in a quote, in code or in an HTML comment says nothing.
+func ParseText(markdown string) Text { return item.ParseText(markdown) }
 
 // The kinds of item.
 const (
-	Issue       Kind = "issue"
-	PullRequest Kind = "pr"
+	Issue       = item.Issue
+	PullRequest = item.PullRequest
 )
 
-func (k Kind) noun() string {
-	if k == PullRequest {
-		return "pull request"
-	}
-	return "issue"
-}
+// The stages.
+const (
+	Fresh  = item.Fresh
+	Stale  = item.Stale
+	Rotten = item.Rotten
+	Frozen = item.Frozen
+	Closed = item.Closed
+)
 
-// An Item is an issue or a pull request as it stands, with its history.
-type Item struct {
-	ID     string // the tracker's own name for it; the rules do not read it
-	Repo   string // owner/name
-	Number int
-	Kind   Kind
-	Title  string
-	URL    string
+// The kinds of activity.
+const (
+	Comments = item.Comments
+	Reviews  = item.Reviews
+	Pushes   = item.Pushes
+	Edits    = item.Edits
+	Triage   = item.Triage
+)
 
-	Author      Actor
-	Description Text
-	CreatedAt   time.Time
-	UpdatedAt   time.Time // never activity; only a hint that a partial read missed something
-
-	Closed   bool // merged, too
-	Locked   bool
-	Archived bool // its repository is
-	Draft    bool
-	Pinned   bool
-	LinkedPR bool // an open pull request would close it
-
-	Labels    []string
-	Assignees []string
-	Milestone string
-	Type      string
-	Upvotes   int
-	Head      string // a pull request's head commit
-	Details
-
-	// BranchID is set if this is a closed pull request whose branch the tracker
-	// finds safe to delete. If it has looked and does not, BranchKept says why.
-	BranchID, BranchKept string
-
-	// Events is the history, oldest first. Events of the same instant keep their order.
-	Events []Event
-	// Partial is set when Events may lack replies in review threads, earlier
-	// edits of the description, and anything before Horizon.
-	Partial bool
-	// Horizon is zero when the timeline was read to its start.
-	Horizon time.Time
-}
-
-// Details are further facts that only some selectors use. A snapshot stores
-// them under these names, so a new one needs no change there.
-type Details struct {
-	Base string `json:"base,omitempty"` // a pull request's base branch
-}
-
-// HasLabel reports whether the item carries the label, whatever its letter case.
-func (i *Item) HasLabel(name string) bool { return glob.Listed(i.Labels, name) }
-
-// dropFutureCommits leaves the caller's events as they are.
-func (i *Item) dropFutureCommits(now time.Time) {
-	if n := len(i.Events); n > 0 && i.Events[n-1].At.After(now) {
-		i.Events = slices.DeleteFunc(slices.Clone(i.Events), func(e Event) bool { return e.isFutureCommit(now) })
-	}
-}
-
-// shortHead returns the head commit as a marker holds it.
-func (i *Item) shortHead() string { return strings.ToLower(i.Head[:min(len(i.Head), headLength)]) }
-
-// stampSlack is how far apart the tracker's times for one change can be.
-const stampSlack = 2 * time.Second
-
-// Apply adds an event to the item's history, and changes the item as the tracker would.
-func (i *Item) Apply(e Event) {
-	at := len(i.Events)
-	for at > 0 && i.Events[at-1].At.After(e.At) { // a commit may be dated long ago
-		at--
-	}
-	i.Events, i.UpdatedAt = slices.Insert(i.Events, at, e), later(i.UpdatedAt, e.At)
-	if !i.replacesMilestone(at) {
-		i.change(e.Type, e.Name)
-	}
-}
-
-// Before returns the item as it was just before Events[n], as far as its history tells.
-func (i *Item) Before(n int) Item {
-	then := *i
-	for at := len(i.Events) - 1; at >= n; at-- {
-		then.change(i.Events[at].Type.opposite(), i.Events[at].Name)
-		if i.replacesMilestone(at) {
-			at--
-		}
-	}
-	then.Events = i.Events[:n:n]
-	return then
-}
-
-// change sets the field that an event of the given type changes.
-func (i *Item) change(what EventType, name string) {
-	switch what {
-	case Labeled, Unlabeled:
-		i.Labels = glob.Toggled(i.Labels, name, what == Labeled)
-	case Assigned, Unassigned:
-		i.Assignees = glob.Toggled(i.Assignees, name, what == Assigned)
-	case Milestoned:
-		i.Milestone = name
-	case Demilestoned:
-		i.Milestone = "" // whatever its name, since it may have been renamed
-	case MadeDraft, MadeReady:
-		i.Draft = what == MadeDraft
-	case WasLocked, Unlocked:
-		i.Locked = what == WasLocked
-	case WasClosed, Merged, Reopened:
-		i.Closed = what != Reopened
-	default:
-	}
-}
-
-// replacesMilestone reports whether Events[n] takes off a milestone that the event before it has replaced.
-func (i *Item) replacesMilestone(n int) bool {
-	if n == 0 || i.Events[n].Type != Demilestoned {
-		return false
-	}
-	e, before := &i.Events[n], &i.Events[n-1]
-	return before.Type == Milestoned && before.Name != e.Name && e.At.Sub(before.At) <= stampSlack
-}
-
-// isFull reports whether the item has so many comments that GitHub takes no more.
-func isFull(item *Item) bool {
-	const most = 2500
-	comments := 0
-	for i := 0; i < len(item.Events) && len(item.Events) >= most; i++ {
-		if item.Events[i].Type == Commented {
-			comments++
-		}
-	}
-	return comments >= most
-}
+// The types of event.
+const (
+	Commented         = item.Commented
+	Reviewed          = item.Reviewed
+	Approved          = item.Approved
+	Replied           = item.Replied
+	Committed         = item.Committed
+	ForcePushed       = item.ForcePushed
+	Retitled          = item.Retitled
+	Edited            = item.Edited
+	MadeReady         = item.MadeReady
+	MadeDraft         = item.MadeDraft
+	Labeled           = item.Labeled
+	Unlabeled         = item.Unlabeled
+	Milestoned        = item.Milestoned
+	Demilestoned      = item.Demilestoned
+	Assigned          = item.Assigned
+	Unassigned        = item.Unassigned
+	ReviewRequested   = item.ReviewRequested
+	ReviewUnrequested = item.ReviewUnrequested
+	AutoMergeEnabled  = item.AutoMergeEnabled
+	Transferred       = item.Transferred
+	FixLinked         = item.FixLinked
+	Opened            = item.Opened
+	WasClosed         = item.WasClosed
+	Reopened          = item.Reopened
+	Merged            = item.Merged
+	WasLocked         = item.WasLocked
+	Unlocked          = item.Unlocked
+)

@@ -2,11 +2,13 @@ package lifecycle
 
 import (
 	"cmp"
-	"math"
-	"strings"
+	"slices"
 	"time"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/glob"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/replay"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/step"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/undo"
 )
 
 // A Policy says which items age, how fast, and who may intervene. It must not
@@ -41,142 +43,66 @@ type Policy struct {
 	// given the name and the text of its own file, which are "" if it has none.
 	ForRepo func(repo, fileName, text string) (*Policy, error)
 	Layers  []string // the names of those that made this policy, first to last
+
+	parsed *policy.Policy // holds the keys that have no field here
 }
 
-// A Reminder is given once in a silence, outside the closing cycle. Its Step has no Label, and needs a Message.
-type Reminder struct {
-	Name  string
-	Match Selector
-	Step
-	Unassign bool
+// Decide returns the one step that the item is due at now, and why.
+func (p *Policy) Decide(it Item, now time.Time) Decision { return step.Decide(p.unwrap(), it, now) }
+
+// Explain returns the replay behind [Policy.Decide]: a moment for the item's opening, and then one for each event.
+func (p *Policy) Explain(it Item, now time.Time) []Moment { return replay.Explain(p.unwrap(), it, now) }
+
+// Undo returns the writes that take the steps back. It returns none if a person has had their say since, or
+// if that is already done. Its Cause is "" if the history shows no such step, and From says that there may be none.
+func (p *Policy) Undo(it Item, taken Taken, now time.Time) Decision {
+	return undo.Decide(p.unwrap(), it, taken, now)
 }
 
-// Unlimited is the [Policy.Limit] that defers nothing.
-const Unlimited = math.MaxInt
-
-// FrozenLabel marks an item that never moves.
-const FrozenLabel = "lifecycle/frozen"
-
-// A Rule is the whole lifecycle of the items that it matches.
-type Rule struct {
-	Name  string
-	Match Selector
-
-	Stale, Rotten, Close, Revive Step
-
-	Lock       Step   // of closed items, unless its After is 0 or Never; it has no labels
-	LockReason string // as in a [Write]
-
-	SkipRotten     bool // go from stale straight to close
-	CloseCompleted bool // close issues as completed, rather than as not planned
-	DeleteBranch   bool
-	Activity       []Activity
-	ReviveBy       Reviver
-	Freeze         bool
-}
-
-// A Step is one move in the lifecycle. Reviving has no After; reviving and
-// closing have no Label.
-type Step struct {
-	After        Wait
-	Label        string
-	Message      *Message // nil for the built-in notice, or for a silent revival
-	AddLabels    []string
-	RemoveLabels []string
-}
-
-// changes reports whether the event is one of the step's own label changes.
-func (s *Step) changes(e *Event) bool {
-	return e.Type == Labeled && glob.Listed(s.AddLabels, e.Name) ||
-		e.Type == Unlabeled && glob.Listed(s.RemoveLabels, e.Name)
-}
-
-// Reviver says whose activity revives an item. A push always does.
-type Reviver string
-
-// The choices of [Rule.ReviveBy].
-const (
-	ByAnyone  Reviver = "anyone"
-	ByAuthor  Reviver = "author"
-	ByCommand Reviver = "command"
-)
-
-// anyRule reports whether the default rule or any other passes the test.
-func (p *Policy) anyRule(test func(*Rule) bool) bool {
-	for i := range p.Rules {
-		if test(&p.Rules[i]) {
-			return true
-		}
-	}
-	return test(&p.Default)
+// Made reports whether the reaper made the write between two reads of an item.
+func (p *Policy) Made(w Write, before, after *Item) bool {
+	return step.Made(p.unwrap(), w, before, after)
 }
 
 // Marks reports whether label is the stale or rotten label of any rule.
-func (p *Policy) Marks(label string) bool {
-	return p.anyRule(func(r *Rule) bool { return r.stageOf(label).marked() })
+func (p *Policy) Marks(label string) bool { return p.unwrap().Marks(label) }
+
+// Needs returns the facts that the policy's selectors and messages use.
+func (p *Policy) Needs() Facts { return p.unwrap().Needs() }
+
+// ReopensSince returns how far back a comment can still reopen an item, and whether any can under this policy.
+func (p *Policy) ReopensSince(now time.Time) (time.Time, bool) { return p.unwrap().ReopensSince(now) }
+
+// unwrap copies, because ForRepo's type keeps this struct from being the inner one.
+func (p *Policy) unwrap() *policy.Policy {
+	q := *cmp.Or(p.parsed, &policy.Policy{})
+	q.Self, q.Bots, q.Reapers, q.Maintainers = p.Self, p.Bots, p.Reapers, p.Maintainers
+	q.Save, q.Advance, q.ReopenOnComment, q.Prow = p.Save, p.Advance, p.ReopenOnComment, p.Prow
+	q.Default, q.Rules, q.Exempt, q.Ignore = p.Default, p.Rules, p.Exempt, p.Ignore
+	q.Reminders, q.HideOldNotices = p.Reminders, p.HideOldNotices
+	return &q
 }
 
-// stageOf returns the stage that a label stands for, or "" for an ordinary label.
-func (r *Rule) stageOf(label string) Stage {
-	for _, stage := range labelledStages {
-		if strings.EqualFold(label, r.label(stage)) {
-			return stage
+func wrap(q *policy.Policy, err error) (*Policy, error) {
+	if err != nil {
+		return nil, err
+	}
+	p := &Policy{
+		Repos: q.Repos, Exclude: q.Exclude, Limit: q.Limit,
+		Bots: slices.Clone(q.Bots), Reapers: slices.Clone(q.Reapers), Maintainers: q.Maintainers,
+		Save: q.Save, Advance: q.Advance, ReopenOnComment: q.ReopenOnComment, Prow: q.Prow,
+		Default: q.Default, Rules: q.Rules, Exempt: q.Exempt, Ignore: q.Ignore,
+		Reminders: q.Reminders, HideOldNotices: q.HideOldNotices,
+		PerRepo: q.PerRepo, RepoFile: q.RepoFile, Layers: q.Layers, parsed: q,
+	}
+	if q.ForRepo != nil {
+		p.ForRepo = func(repo, fileName, text string) (*Policy, error) {
+			layered, err := wrap(q.ForRepo(repo, fileName, text))
+			if err == nil {
+				layered.Self = p.Self
+			}
+			return layered, err
 		}
 	}
-	return ""
+	return p, nil
 }
-
-func (r *Rule) label(stage Stage) string {
-	if stage == Frozen {
-		return FrozenLabel
-	}
-	return r.step(Action(stage)).Label
-}
-
-// step returns the rule's terms for an action. They are empty if it has none.
-func (r *Rule) step(action Action) *Step {
-	switch action {
-	case MarkStale:
-		return &r.Stale
-	case MarkRotten:
-		return &r.Rotten
-	case Close:
-		return &r.Close
-	case Revive:
-		return &r.Revive
-	case Lock:
-		return &r.Lock
-	default:
-		return &noTerms
-	}
-}
-
-var noTerms Step
-
-func (r *Rule) lockWait() Wait { return cmp.Or(r.Lock.After, Never) }
-
-func (r *Rule) relabelsAtClose() bool { return len(r.Close.AddLabels)+len(r.Close.RemoveLabels) > 0 }
-
-// overdue reports whether the wait before stale has run out by the given time.
-func (r *Rule) overdue(idleSince, at time.Time) bool { return Wait(at.Sub(idleSince)) >= r.Stale.After }
-
-func (p *Policy) hasSelectors() bool {
-	return len(p.Rules)+len(p.Exempt)+len(p.Ignore)+len(p.Reminders) > 0
-}
-
-// commandLife is how long /close and /reopen wait to be carried out. A
-// partial history must reach back as far, so that no new command is missed.
-const commandLife = 7 * day
-
-// ReopensSince returns how far back a comment can still reopen an item, and
-// whether any can under this policy.
-func (p *Policy) ReopensSince(now time.Time) (time.Time, bool) {
-	return now.Add(-commandLife), p.ReopenOnComment != Audience{} || p.Save != Audience{}
-}
-
-// tidyUpTime is how long whoever set a stage may go on working on the item without reviving it.
-const tidyUpTime = time.Hour
-
-// crossingTime is how far apart two events can be and still belong together: the
-// writes of one step, or a write and an act that the reaper did not see before it.
-const crossingTime = 5 * time.Minute

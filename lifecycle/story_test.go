@@ -15,10 +15,12 @@ import (
 
 	"github.com/rogpeppe/go-internal/txtar"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/memory"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policyfile"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/step"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/target"
 )
@@ -52,17 +54,17 @@ const day = 24 * time.Hour
 
 var dayZero = time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
 
-func parsePolicy(tb testing.TB, text string) *lifecycle.Policy {
+func storyPolicy(tb testing.TB, text string) *policy.Policy {
 	tb.Helper()
 	builtin, err := os.ReadFile("../policy.yaml")
 	if err != nil {
 		tb.Fatal(err)
 	}
-	policy, err := policyfile.Parse("story", strings.NewReader(text), builtin)
+	p, err := policyfile.Parse("story", strings.NewReader(text), builtin)
 	if err != nil {
 		tb.Fatal(err)
 	}
-	return policy
+	return p
 }
 
 // A story is one item, and the tracker that holds it.
@@ -71,8 +73,8 @@ type story struct {
 	t      *testing.T
 	line   string
 	now    time.Time
-	policy *lifecycle.Policy
-	item   *lifecycle.Item
+	policy *policy.Policy
+	item   *item.Item
 
 	last     *result.Report // of the latest run
 	lastRun  *result.Report // of the latest that wrote, for undo
@@ -83,23 +85,23 @@ type story struct {
 }
 
 func newStory(t *testing.T) *story {
-	s := &story{t: t, now: dayZero, policy: parsePolicy(t, "")}
+	s := &story{t: t, now: dayZero, policy: storyPolicy(t, "")}
 	s.Self, s.Now = actor("reaper[bot]"), func() time.Time { return s.now }
 	return s
 }
 
-func actor(name string) lifecycle.Actor {
+func actor(name string) item.Actor {
 	if name == "ghost" {
-		return lifecycle.Actor{}
+		return item.Actor{}
 	}
 	login, app := strings.CutSuffix(name, "[bot]")
-	return lifecycle.Actor{Login: login, App: app, Member: strings.HasPrefix(name, "maint")}
+	return item.Actor{Login: login, App: app, Member: strings.HasPrefix(name, "maint")}
 }
 
-func (s *story) Write(ctx context.Context, item lifecycle.Item, writes []lifecycle.Write) ([]lifecycle.Write, error) {
-	var made []lifecycle.Write
+func (s *story) Write(ctx context.Context, it item.Item, writes []step.Write) ([]step.Write, error) {
+	var made []step.Write
 	for _, w := range writes {
-		if w.Op == lifecycle.OpComment {
+		if w.Op == step.OpComment {
 			s.comments = append(s.comments, w.Body)
 		}
 		description := strings.Join(slices.Concat([]string{string(w.Op)}, w.Labels, w.Assignees), " ")
@@ -107,7 +109,7 @@ func (s *story) Write(ctx context.Context, item lifecycle.Item, writes []lifecyc
 			description += " completed"
 		}
 		s.writes, made = append(s.writes, description), append(made, w)
-		if _, err := s.Tracker.Write(ctx, item, []lifecycle.Write{w}); err != nil || len(s.writes) == s.diesIn {
+		if _, err := s.Tracker.Write(ctx, it, []step.Write{w}); err != nil || len(s.writes) == s.diesIn {
 			return made, sweep.ErrStop
 		}
 	}
@@ -139,7 +141,7 @@ func (s *story) play() {
 	rest = unescape(strings.TrimSpace(rest))
 	switch keyword {
 	case "policy":
-		s.policy = parsePolicy(s.t, rest)
+		s.policy = storyPolicy(s.t, rest)
 	case "token":
 		s.Self = actor(rest)
 	case "labels":
@@ -148,7 +150,7 @@ func (s *story) play() {
 	case "assignees":
 		s.expect(strings.Join(s.item.Assignees, ", ") == rest, s.item.Assignees)
 	case "hidden":
-		hidden := slices.DeleteFunc(slices.Clone(s.item.Events), func(e lifecycle.Event) bool { return !e.Hidden })
+		hidden := slices.DeleteFunc(slices.Clone(s.item.Events), func(e item.Event) bool { return !e.Hidden })
 		s.expect(strconv.Itoa(len(hidden)) == rest, len(hidden))
 	case "keep":
 		s.kept = s.lastRun
@@ -219,7 +221,7 @@ func (s *story) run(command, expectation string) {
 		s.expect(len(s.writes) == s.diesIn, s.writes)
 		return
 	}
-	got := &result.Item{Action: lifecycle.None, Cause: lifecycle.CauseClosed} // it is not listed
+	got := &result.Item{Action: item.None, Cause: step.CauseClosed} // it is not listed
 	if len(s.last.Items) > 0 {
 		got = s.last.Items[0]
 	}
@@ -230,38 +232,38 @@ func (s *story) run(command, expectation string) {
 	want := outcome.FindStringSubmatch(expectation)
 	s.expect(want != nil && string(got.Action) == want[1] && (want[2] == "" || string(got.Cause) == want[2]) &&
 		strings.Contains(got.Reason, want[3]), fmt.Sprintf("%s (%s): %s", got.Action, got.Cause, got.Reason))
-	s.expect(got.Action == lifecycle.None || got.Status == result.Done || got.Status == result.Asked, got.Status)
+	s.expect(got.Action == item.None || got.Status == result.Done || got.Status == result.Asked, got.Status)
 	written := len(s.writes)
 	once()
 	s.expect(len(s.writes) == written, "a second run wrote "+strings.Join(s.writes[written:], "; "))
 }
 
-var verbs = map[string]lifecycle.EventType{
-	"says": lifecycle.Commented, "spams": lifecycle.Commented, "reviews": lifecycle.Reviewed,
-	"approves": lifecycle.Approved, "replies": lifecycle.Replied, "pushes": lifecycle.Committed,
-	"force-pushes": lifecycle.ForcePushed, "retitles": lifecycle.Retitled, "edits": lifecycle.Edited,
-	"drafts": lifecycle.MadeDraft, "readies": lifecycle.MadeReady, "labels": lifecycle.Labeled,
-	"unlabels": lifecycle.Unlabeled, "milestones": lifecycle.Milestoned, "assigns": lifecycle.Assigned,
-	"closes": lifecycle.WasClosed, "reopens": lifecycle.Reopened, "locks": lifecycle.WasLocked,
-	"unlocks": lifecycle.Unlocked, "asks-changes": lifecycle.Reviewed, "demilestones": lifecycle.Demilestoned,
-	"unassigns": lifecycle.Unassigned, "merges": lifecycle.Merged, "auto-merges": lifecycle.AutoMergeEnabled,
-	"transfers": lifecycle.Transferred, "links-fix": lifecycle.FixLinked,
+var verbs = map[string]item.EventType{
+	"says": item.Commented, "spams": item.Commented, "reviews": item.Reviewed,
+	"approves": item.Approved, "replies": item.Replied, "pushes": item.Committed,
+	"force-pushes": item.ForcePushed, "retitles": item.Retitled, "edits": item.Edited,
+	"drafts": item.MadeDraft, "readies": item.MadeReady, "labels": item.Labeled,
+	"unlabels": item.Unlabeled, "milestones": item.Milestoned, "assigns": item.Assigned,
+	"closes": item.WasClosed, "reopens": item.Reopened, "locks": item.WasLocked,
+	"unlocks": item.Unlocked, "asks-changes": item.Reviewed, "demilestones": item.Demilestoned,
+	"unassigns": item.Unassigned, "merges": item.Merged, "auto-merges": item.AutoMergeEnabled,
+	"transfers": item.Transferred, "links-fix": item.FixLinked,
 }
 
-func (s *story) act(who lifecycle.Actor, deed string) {
+func (s *story) act(who item.Actor, deed string) {
 	verb, object, _ := strings.Cut(deed, " ")
 	object = unescape(object)
-	e := lifecycle.Event{Type: verbs[verb], At: s.now, Actor: who, Spam: verb == "spams"}
+	e := item.Event{Type: verbs[verb], At: s.now, Actor: who, Spam: verb == "spams"}
 	e.AsksChanges = verb == "asks-changes"
 	switch verb {
 	case "opens":
 		kind, description, _ := strings.Cut(object, " ")
-		s.item = &lifecycle.Item{
-			ID: "1", Repo: "acme/app", Number: 1, Kind: lifecycle.Kind(kind), Author: who, CreatedAt: s.now,
-			Description: lifecycle.ParseText(description),
+		s.item = &item.Item{
+			ID: "1", Repo: "acme/app", Number: 1, Kind: item.Kind(kind), Author: who, CreatedAt: s.now,
+			Description: item.ParseText(description),
 		}
-		s.Items = []*lifecycle.Item{s.item}
-		if s.item.Kind == lifecycle.PullRequest {
+		s.Items = []*item.Item{s.item}
+		if s.item.Kind == item.PullRequest {
 			s.item.Head = "3f2a1bc9e0d4aaaaaaaa"
 		}
 		return
@@ -272,7 +274,7 @@ func (s *story) act(who lifecycle.Actor, deed string) {
 		s.item.Labels = append(s.item.Labels, strings.TrimPrefix(object, "a label to "))
 		return
 	case "says", "spams", "reviews", "approves", "asks-changes", "replies":
-		e.Text = lifecycle.ParseText(object)
+		e.Text = item.ParseText(object)
 	case "pushes", "force-pushes":
 		if object != "the same commit" {
 			s.item.Head = fmt.Sprintf("%012d", len(s.item.Events))
@@ -282,7 +284,7 @@ func (s *story) act(who lifecycle.Actor, deed string) {
 			e.At = dayZero.Add(time.Duration(days) * day)
 		}
 		if verb == "pushes" {
-			e.Actor = lifecycle.Actor{}
+			e.Actor = item.Actor{}
 		}
 	default:
 		s.expect(e.Type != "", "an unknown verb")

@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policyfile"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/target"
 )
@@ -30,16 +30,16 @@ func checkCommand(b build) *cobra.Command {
 		if len(args) == 1 {
 			choice.file = args[0]
 		}
-		policy, name, err := choice.chosen(false)
+		p, name, err := choice.chosen(false)
 		if err == nil && repo+ownFile != "" {
-			policy, err = policyOfRepo(policy, repo, ownFile, b.builtin)
+			p, err = policyOfRepo(p, repo, ownFile, b.builtin)
 		}
 		if err != nil {
 			return err
 		}
 		heading := []string{cmp.Or(ownFile, name) + " is valid.", ""}
-		err = printLines(append(heading, policyfile.Describe(policy)...)...)
-		for _, warning := range policyfile.Warnings(policy) {
+		err = printLines(append(heading, policyfile.Describe(p)...)...)
+		for _, warning := range policyfile.Warnings(p) {
 			say("warning: " + warning)
 		}
 		return err
@@ -48,22 +48,22 @@ func checkCommand(b build) *cobra.Command {
 }
 
 // policyOfRepo applies the layers for a repository, with ownFile as its own unless that is "".
-func policyOfRepo(policy *lifecycle.Policy, repo, ownFile string, builtin []byte) (*lifecycle.Policy, error) {
+func policyOfRepo(p *policy.Policy, repo, ownFile string, builtin []byte) (*policy.Policy, error) {
 	if t, err := target.Parse(repo); repo != "" && (err != nil || t.Number != 0 || t.IsPattern()) {
 		return nil, errors.New("--repo takes one repository, as OWNER/REPO")
 	} else if repo != "" {
 		repo = t.Repo()
 	}
-	if ownFile == "" && policy.ForRepo == nil {
-		return policy, nil
+	if ownFile == "" && p.ForRepo == nil {
+		return p, nil
 	}
 	if ownFile == "" {
-		return policy.ForRepo(repo, "", "")
+		return p.ForRepo(repo, "", "")
 	}
-	if policy.RepoFile == "" {
+	if p.RepoFile == "" {
 		say("the policy names no repo-file, so " + ownFile + " is checked over the built-in policy")
 		var err error
-		if policy, err = policyfile.Parse("", strings.NewReader("repo-file: x"), builtin); err != nil {
+		if p, err = policyfile.Parse("", strings.NewReader("repo-file: x"), builtin); err != nil {
 			return nil, err
 		}
 	}
@@ -73,5 +73,5 @@ func policyOfRepo(policy *lifecycle.Policy, repo, ownFile string, builtin []byte
 	if err != nil {
 		return nil, err
 	}
-	return policy.ForRepo(repo, ownFile, string(text))
+	return p.ForRepo(repo, ownFile, string(text))
 }

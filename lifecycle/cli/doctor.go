@@ -10,9 +10,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/doctor"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/inert"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policyfile"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/target"
@@ -34,7 +34,7 @@ Nothing is written, except with --write-test. Exit status: 0 if a run would work
 		"open one issue in this `OWNER/REPO`, try each kind of write on it, and close it")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if testRepo != "" {
-			t, err := f.targets([]string{testRepo}, &lifecycle.Policy{})
+			t, err := f.targets([]string{testRepo}, &policy.Policy{})
 			if err != nil || t[0].IsPattern() || t[0].Number != 0 {
 				return errors.New("--write-test takes one repository, as OWNER/REPO")
 			}
@@ -49,16 +49,16 @@ Nothing is written, except with --write-test. Exit status: 0 if a run would work
 
 func examine(ctx context.Context, f *jobFlags, args []string, testRepo string, out *doctorOutput) {
 	progress := newProgress()
-	policy := examinePolicy(f.policy, out)
+	p := examinePolicy(f.policy, out)
 	client, notConnected := f.github.connect(progress.log)
 	out.failed(doctor.Token, notConnected)
-	if policy == nil {
+	if p == nil {
 		return
 	}
 	if testRepo != "" && len(args) == 0 {
 		args = []string{testRepo}
 	}
-	targets, err := f.targets(args, policy)
+	targets, err := f.targets(args, p)
 	out.failed(doctor.Targets, err)
 	if notConnected != nil || err != nil {
 		return
@@ -67,7 +67,7 @@ func examine(ctx context.Context, f *jobFlags, args []string, testRepo string, o
 	ctx, cancel := f.github.withTimeout(ctx)
 	defer cancel()
 	examination := doctor.Examine(ctx, sweep.Sweep{
-		Policy: policy, Scope: target.Scope{Targets: targets, Exclude: policy.Exclude, Shard: f.shard.value},
+		Policy: p, Scope: target.Scope{Targets: targets, Exclude: p.Exclude, Shard: f.shard.value},
 		Now: client.Now, Progress: progress, Log: progress.log,
 	}, client)
 	progress.clear()
@@ -83,8 +83,8 @@ func examine(ctx context.Context, f *jobFlags, args []string, testRepo string, o
 }
 
 // examinePolicy returns nil if there is no valid policy.
-func examinePolicy(choice *policyChoice, out *doctorOutput) *lifecycle.Policy {
-	policy, name, err := choice.chosen(false)
+func examinePolicy(choice *policyChoice, out *doctorOutput) *policy.Policy {
+	p, name, err := choice.chosen(false)
 	if err != nil {
 		out.failed(doctor.Policy, err)
 		return nil
@@ -96,10 +96,10 @@ func examinePolicy(choice *policyChoice, out *doctorOutput) *lifecycle.Policy {
 			"or say --policy builtin"
 	}
 	out.tell(r)
-	for _, warning := range policyfile.Warnings(policy) {
+	for _, warning := range policyfile.Warnings(p) {
 		out.tell(doctor.Result{Status: doctor.Warning, Check: doctor.Policy, Text: warning})
 	}
-	return policy
+	return p
 }
 
 // A doctorOutput prints each result as it comes, and counts the bad ones.

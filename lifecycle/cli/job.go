@@ -10,8 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/github"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policyfile"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/snapshot"
@@ -36,25 +36,25 @@ type job struct {
 
 // newJob makes a job for the given targets, or else for the default ones.
 func (f *jobFlags) newJob(args []string, writes bool) (*job, error) {
-	policy, name, err := f.policy.chosen(writes)
+	p, name, err := f.policy.chosen(writes)
 	if err != nil {
 		return nil, err
 	}
-	targets, err := f.targets(args, policy)
+	targets, err := f.targets(args, p)
 	if err != nil {
 		return nil, err
 	}
-	return f.jobFor(policy, name, targets)
+	return f.jobFor(p, name, targets)
 }
 
-func (f *jobFlags) jobFor(policy *lifecycle.Policy, policyName string, targets []target.Target) (*job, error) {
+func (f *jobFlags) jobFor(p *policy.Policy, policyName string, targets []target.Target) (*job, error) {
 	if f.limit.given() {
-		policy.Limit = f.limit.value
+		p.Limit = f.limit.value
 	}
 	progress := newProgress()
-	scope := target.Scope{Targets: targets, Exclude: policy.Exclude, Shard: f.shard.value}
+	scope := target.Scope{Targets: targets, Exclude: p.Exclude, Shard: f.shard.value}
 	j := &job{
-		Sweep:    sweep.Sweep{Policy: policy, Scope: scope, Progress: progress, Log: progress.log},
+		Sweep:    sweep.Sweep{Policy: p, Scope: scope, Progress: progress, Log: progress.log},
 		origin:   result.Origin{Targets: scope.Names(), Policy: policyName},
 		progress: progress,
 	}
@@ -76,11 +76,11 @@ func (f *jobFlags) jobFor(policy *lifecycle.Policy, policyName string, targets [
 
 var tokenLike = regexp.MustCompile(`^(gh[pousr]|github_pat)_\S{16}`)
 
-func (f *jobFlags) targets(args []string, policy *lifecycle.Policy) ([]target.Target, error) {
+func (f *jobFlags) targets(args []string, p *policy.Policy) ([]target.Target, error) {
 	switch repo := os.Getenv("GITHUB_REPOSITORY"); {
 	case len(args) > 0:
-	case len(policy.Repos) > 0:
-		args = policy.Repos
+	case len(p.Repos) > 0:
+		args = p.Repos
 	case f.snapshotFile != "": // No target means all that the snapshot holds.
 	case repo != "":
 		args = []string{repo}

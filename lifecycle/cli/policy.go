@@ -11,7 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policyfile"
 )
 
@@ -35,7 +35,7 @@ func takePolicy(cmd *cobra.Command, builtin []byte) *policyChoice {
 
 // chosen returns the policy that the flags choose, and its name. A sweep that
 // writes never falls back on the built-in one, since a missing file may mean a missing checkout.
-func (p *policyChoice) chosen(writes bool) (*lifecycle.Policy, string, error) {
+func (p *policyChoice) chosen(writes bool) (*policy.Policy, string, error) {
 	name := cmp.Or(p.file, defaultPolicyFile)
 	policy, err := p.read(name)
 	if !errors.Is(err, fs.ErrNotExist) || p.file != "" {
@@ -54,11 +54,11 @@ func (p *policyChoice) chosen(writes bool) (*lifecycle.Policy, string, error) {
 	return policy, builtinPolicyName, err
 }
 
-func (p *policyChoice) read(name string) (*lifecycle.Policy, error) {
+func (p *policyChoice) read(name string) (*policy.Policy, error) {
 	if name == builtinPolicyName {
 		return policyfile.Parse(name, bytes.NewReader(nil), p.builtin)
 	}
-	return reading(name, func(r io.Reader) (*lifecycle.Policy, error) {
+	return reading(name, func(r io.Reader) (*policy.Policy, error) {
 		text := bufio.NewReader(r)
 		if _, err := text.Peek(1); errors.Is(err, io.EOF) { // A failed `init > policy.yaml` leaves it so.
 			say(name + " is empty, so every key has its built-in value")

@@ -10,7 +10,7 @@ import (
 	"log/slog"
 	"os"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policyfile"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/target"
 )
@@ -21,7 +21,7 @@ type keptPolicy struct {
 	args  []string
 	log   *slog.Logger
 
-	policy  *lifecycle.Policy
+	policy  *policy.Policy
 	name    string
 	targets []target.Target
 
@@ -76,7 +76,7 @@ func (k *keptPolicy) reload() {
 
 // read refuses a file with no key. That would mean the built-in policy, and is what a failed copy leaves behind.
 func (k *keptPolicy) read() error {
-	policy, err := reading(k.file, func(r io.Reader) (*lifecycle.Policy, error) {
+	p, err := reading(k.file, func(r io.Reader) (*policy.Policy, error) {
 		var text bytes.Buffer
 		if root, err := policyfile.ReadYAML(k.file, io.TeeReader(r, &text)); root == nil {
 			return nil, cmp.Or(err, fmt.Errorf("%s is empty: %w", k.file, errEmptyPolicy))
@@ -86,9 +86,9 @@ func (k *keptPolicy) read() error {
 	if err != nil {
 		return err
 	}
-	targets, err := k.flags.targets(k.args, policy)
+	targets, err := k.flags.targets(k.args, p)
 	if err == nil {
-		k.policy, k.name, k.targets = policy, k.file, targets
+		k.policy, k.name, k.targets = p, k.file, targets
 	}
 	return err
 }

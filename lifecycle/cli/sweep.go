@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
 )
 
 const aboutTargets = `
@@ -83,7 +83,7 @@ func (s *sweepFlags) sweepAndTell(ctx context.Context, args []string) error {
 	}
 	j.Recent = s.recent.value
 	if s.within.given() {
-		j.ExtraFacts = lifecycle.FactAssignees
+		j.ExtraFacts = policy.FactAssignees
 	}
 	r, err := s.sweep(ctx, j)
 	if err != nil {

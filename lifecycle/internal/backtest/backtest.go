@@ -9,16 +9,19 @@ import (
 	"sync"
 	"time"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/replay"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/target"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/when"
 )
 
 // A Candidate is a policy to try, and the name of its file.
 type Candidate struct {
 	Name   string
-	Policy *lifecycle.Policy
+	Policy *policy.Policy
 }
 
 // A Backtest replays policies over the real past of all items in a scope.
@@ -39,7 +42,7 @@ func (b Backtest) Run(ctx context.Context, source sweep.Source) (*result.Backtes
 	var (
 		trials   []*trial
 		policies []*sweep.Policies
-		facts    lifecycle.Facts
+		facts    policy.Facts
 		self     string
 	)
 	for _, c := range b.Candidates {
@@ -50,20 +53,20 @@ func (b Backtest) Run(ctx context.Context, source sweep.Source) (*result.Backtes
 	gathering := sweep.Gathering{
 		Source: source, Progress: b.Progress, Query: sweep.Query{Scope: b.Scope, Closed: true}, Policies: policies,
 		Begin: func(s sweep.Survey) { self, r.At = s.Self, b.Now().UTC().Truncate(time.Second) },
-		Take: func(item *lifecycle.Item) bool {
-			if item.Partial {
+		Take: func(it *item.Item) bool {
+			if it.Partial {
 				return false
 			}
-			judge := everyActivity(policies, item.Repo, self)
-			past := newRealPast(item, judge.Explain(*item, r.At), judge.Maintainers)
+			judge := everyActivity(policies, it.Repo, self)
+			past := newRealPast(it, replay.Explain(judge, *it, r.At), judge.Maintainers)
 			for _, t := range trials {
 				t.replay(past, r.At)
 			}
 			mu.Lock()
 			defer mu.Unlock()
 			r.Items++
-			if r.Since.IsZero() || item.CreatedAt.Before(r.Since) {
-				r.Since = item.CreatedAt
+			if r.Since.IsZero() || it.CreatedAt.Before(r.Since) {
+				r.Since = it.CreatedAt
 			}
 			return true
 		},
@@ -80,10 +83,10 @@ func (b Backtest) Run(ctx context.Context, source sweep.Source) (*result.Backtes
 
 // everyActivity returns a policy that tells people's activity from the rest. It counts
 // every kind, so that a policy which overlooks comments is not also spared the regret of them.
-func everyActivity(all []*sweep.Policies, repo, self string) *lifecycle.Policy {
-	p := &lifecycle.Policy{Default: all[0].For(repo).Default, Self: self}
-	p.Default.Activity = []lifecycle.Activity{
-		lifecycle.Comments, lifecycle.Reviews, lifecycle.Pushes, lifecycle.Edits, lifecycle.Triage,
+func everyActivity(all []*sweep.Policies, repo, self string) *policy.Policy {
+	p := &policy.Policy{Default: all[0].For(repo).Default, Self: self}
+	p.Default.Activity = []item.Activity{
+		item.Comments, item.Reviews, item.Pushes, item.Edits, item.Triage,
 	}
 	for _, policies := range all {
 		c := policies.For(repo)
@@ -96,26 +99,26 @@ func everyActivity(all []*sweep.Policies, repo, self string) *lifecycle.Policy {
 // A trial collects one policy's outcome. It is safe for concurrent use.
 type trial struct {
 	policies *sweep.Policies
-	ownWait  lifecycle.Wait   // before stale, at the top of the policy
-	waits    []lifecycle.Wait // one for each point of the outcome's curve
+	ownWait  when.Wait   // before stale, at the top of the policy
+	waits    []when.Wait // one for each point of the outcome's curve
 
 	mu      sync.Mutex
-	reruns  map[*lifecycle.Policy][]*rerun // for the policy itself, and then for each of the waits
+	reruns  map[*policy.Policy][]*rerun // for the policy itself, and then for each of the waits
 	outcome result.Outcome
 }
 
 func newTrial(c Candidate) *trial {
 	own := c.Policy.Default.Stale.After
 	t := &trial{
-		policies: sweep.NewPolicies(c.Policy), ownWait: own, reruns: map[*lifecycle.Policy][]*rerun{},
+		policies: sweep.NewPolicies(c.Policy), ownWait: own, reruns: map[*policy.Policy][]*rerun{},
 		outcome: result.Outcome{Policy: c.Name, Waits: result.WaitsOf(c.Policy)},
 	}
-	if own == lifecycle.Never {
+	if own == when.Never {
 		return t
 	}
-	waits := []lifecycle.Wait{own}
+	waits := []when.Wait{own}
 	for _, days := range curveDays {
-		waits = append(waits, lifecycle.Wait(time.Duration(days)*day))
+		waits = append(waits, when.Wait(time.Duration(days)*day))
 	}
 	slices.Sort(waits)
 	t.waits = slices.Compact(waits)
@@ -127,16 +130,16 @@ func newTrial(c Candidate) *trial {
 }
 
 func (t *trial) rerunsFor(repo string) []*rerun {
-	policy := t.policies.For(repo)
+	p := t.policies.For(repo)
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.reruns[policy] == nil {
-		t.reruns[policy] = []*rerun{newRerun(*policy)}
+	if t.reruns[p] == nil {
+		t.reruns[p] = []*rerun{newRerun(*p)}
 		for _, wait := range t.waits {
-			t.reruns[policy] = append(t.reruns[policy], newRerun(withStaleAfter(*policy, t.ownWait, wait)))
+			t.reruns[p] = append(t.reruns[p], newRerun(withStaleAfter(*p, t.ownWait, wait)))
 		}
 	}
-	return t.reruns[policy]
+	return t.reruns[p]
 }
 
 func (t *trial) replay(past *realPast, now time.Time) {
@@ -179,7 +182,7 @@ func (t *trial) result() result.Outcome {
 }
 
 // withStaleAfter changes the wait at the top of the policy, also in the rules and layers that inherit it.
-func withStaleAfter(p lifecycle.Policy, top, wait lifecycle.Wait) lifecycle.Policy {
+func withStaleAfter(p policy.Policy, top, wait when.Wait) policy.Policy {
 	p.Rules = slices.Clone(p.Rules)
 	for i := range p.Rules {
 		if p.Rules[i].Stale.After == top {
@@ -192,15 +195,15 @@ func withStaleAfter(p lifecycle.Policy, top, wait lifecycle.Wait) lifecycle.Poli
 	return p
 }
 
-func caveats(facts lifecycle.Facts) []string {
+func caveats(facts policy.Facts) []string {
 	list := []string{
 		"Nobody saw these warnings. People would have answered some, so a real reaper would have closed fewer.",
 		"It assumes a run every day, with no limit on the items that a run changes.",
 		"Any activity by a person counts as coming back, even of a kind that the policy does not count. " +
 			"What the closer or a maintainer does in the 24 hours before a close is not counted.",
 	}
-	const withoutHistory = lifecycle.FactPinned | lifecycle.FactUpvotes | lifecycle.FactLinkedPR | lifecycle.FactType |
-		lifecycle.FactBase
+	const withoutHistory = policy.FactPinned | policy.FactUpvotes | policy.FactLinkedPR | policy.FactType |
+		policy.FactBase
 	if keys := strings.Join(sweep.FactKeys(facts&withoutHistory), ", "); keys != "" {
 		list = append(list, "It has no history of "+keys+", and uses today's value for the whole past.")
 	}

@@ -12,8 +12,9 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/memory"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policyfile"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
@@ -30,47 +31,47 @@ func TestMain(m *testing.M) {
 
 var (
 	dayZero    = time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
-	realReaper = lifecycle.Actor{Login: "reaper", App: true}
-	reporter   = lifecycle.Actor{Login: "sample-reporter"}
-	passerby   = lifecycle.Actor{Login: "sample-user"}
-	maintainer = lifecycle.Actor{Login: "sample-maintainer", Member: true}
-	robot      = lifecycle.Actor{Login: "sample-ci", App: true}
+	realReaper = item.Actor{Login: "reaper", App: true}
+	reporter   = item.Actor{Login: "sample-reporter"}
+	passerby   = item.Actor{Login: "sample-user"}
+	maintainer = item.Actor{Login: "sample-maintainer", Member: true}
+	robot      = item.Actor{Login: "sample-ci", App: true}
 )
 
 type fataler interface{ Fatal(...any) }
 
-func parsePolicy(t fataler, text string) *lifecycle.Policy {
+func parsePolicy(t fataler, text string) *policy.Policy {
 	builtin, err := os.ReadFile("../../../policy.yaml")
 	if err != nil {
 		t.Fatal(err)
 	}
-	policy, err := policyfile.Parse("test", strings.NewReader(text), builtin)
+	p, err := policyfile.Parse("test", strings.NewReader(text), builtin)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return policy
+	return p
 }
 
-func on(days int, who lifecycle.Actor, what lifecycle.EventType, text string) lifecycle.Event {
-	e := lifecycle.Event{Type: what, At: dayZero.AddDate(0, 0, days), Actor: who, Name: text}
-	if what == lifecycle.Commented {
-		e.Name, e.Text = "", lifecycle.ParseText(text)
+func on(days int, who item.Actor, what item.EventType, text string) item.Event {
+	e := item.Event{Type: what, At: dayZero.AddDate(0, 0, days), Actor: who, Name: text}
+	if what == item.Commented {
+		e.Name, e.Text = "", item.ParseText(text)
 	}
 	return e
 }
 
-func lived(number int, events ...lifecycle.Event) *lifecycle.Item {
-	item := &lifecycle.Item{
-		ID: fmt.Sprint(number), Repo: "sample/app", Number: number, Kind: lifecycle.PullRequest,
+func lived(number int, events ...item.Event) *item.Item {
+	it := &item.Item{
+		ID: fmt.Sprint(number), Repo: "sample/app", Number: number, Kind: item.PullRequest,
 		Author: reporter, CreatedAt: dayZero, UpdatedAt: dayZero,
 	}
 	for _, e := range events {
-		item.Apply(e)
+		it.Apply(e)
 	}
-	return item
+	return it
 }
 
-func backtest(t fataler, items []*lifecycle.Item, days int, policies ...string) *result.Backtest {
+func backtest(t fataler, items []*item.Item, days int, policies ...string) *result.Backtest {
 	b := Backtest{Now: func() time.Time { return dayZero.AddDate(0, 0, days) }, Progress: sweep.Silent{}}
 	for _, text := range policies {
 		b.Candidates = append(b.Candidates, Candidate{text, parsePolicy(t, text)})
@@ -83,20 +84,20 @@ func backtest(t fataler, items []*lifecycle.Item, days int, policies ...string) 
 }
 
 func TestBacktest(t *testing.T) {
-	r := backtest(t, []*lifecycle.Item{
-		lived(1, on(200, robot, lifecycle.Commented, "")),
-		lived(2, on(300, maintainer, lifecycle.Merged, ""), on(300, maintainer, lifecycle.WasClosed, "")),
-		lived(3, on(160, reporter, lifecycle.Commented, "")),
+	r := backtest(t, []*item.Item{
+		lived(1, on(200, robot, item.Commented, "")),
+		lived(2, on(300, maintainer, item.Merged, ""), on(300, maintainer, item.WasClosed, "")),
+		lived(3, on(160, reporter, item.Commented, "")),
 		lived(4, says(100, reporter), says(200, reporter), says(300, reporter)),
-		lived(5, on(149, maintainer, lifecycle.WasClosed, "")),
-		lived(6, on(200, maintainer, lifecycle.WasClosed, ""), on(210, reporter, lifecycle.Commented, "")),
+		lived(5, on(149, maintainer, item.WasClosed, "")),
+		lived(6, on(200, maintainer, item.WasClosed, ""), on(210, reporter, item.Commented, "")),
 		// Exempt only from day 200, and frozen only until day 100.
-		lived(7, on(200, robot, lifecycle.Labeled, "keep")),
-		lived(8, on(1, maintainer, lifecycle.Labeled, lifecycle.FrozenLabel),
-			on(100, maintainer, lifecycle.Unlabeled, lifecycle.FrozenLabel)),
+		lived(7, on(200, robot, item.Labeled, "keep")),
+		lived(8, on(1, maintainer, item.Labeled, policy.FrozenLabel),
+			on(100, maintainer, item.Unlabeled, policy.FrozenLabel)),
 		// What a quicker reaper really did is left out.
-		lived(9, on(10, realReaper, lifecycle.Labeled, "lifecycle/rotten"),
-			on(10, realReaper, lifecycle.Commented, "<!-- reaper:v1 step=rotten wait=1d -->")),
+		lived(9, on(10, realReaper, item.Labeled, "lifecycle/rotten"),
+			on(10, realReaper, item.Commented, "<!-- reaper:v1 step=rotten wait=1d -->")),
 	}, 310,
 		"exempt: [{labels: [keep]}]", "{stale: 200d, activity: [], exempt: [{pinned: true}, {base: [v1]}]}")
 
@@ -134,35 +135,35 @@ func TestJumpingFindsWhatARunEachDayWould(t *testing.T) {
 	const days = 60
 	closes := 0
 	rapid.Check(t, func(t *rapid.T) {
-		policy := "{stale: 8d, rotten: 3d, close: 84h, " + rapid.SampledFrom([]string{
+		p := "{stale: 8d, rotten: 3d, close: 84h, " + rapid.SampledFrom([]string{
 			"limit: 1", "revive: author", "activity: [review]", "exempt: [{labels: [keep]}]",
 			"exempt: [{waiting-on: maintainers}]",
 			"rules: [{match: {waiting-on: author}, stale: 1d}]",
 			"rules: [{match: {draft: true}, stale: {after: 2d, label: quiet}, rotten: skip}]",
 		}).Draw(t, "policy") + "}"
-		item := lived(1)
-		gap := func() int { return rapid.IntRange(0, 18).Draw(t, "gap") + len(item.Events)/20 }
+		it := lived(1)
+		gap := func() int { return rapid.IntRange(0, 18).Draw(t, "gap") + len(it.Events)/20 }
 		for today := rapid.IntRange(0, 20).Draw(t, "first"); today < days; today += gap() {
-			either := func(is bool, off, on lifecycle.EventType) lifecycle.EventType {
-				return map[bool]lifecycle.EventType{true: off, false: on}[is]
+			either := func(is bool, off, on item.EventType) item.EventType {
+				return map[bool]item.EventType{true: off, false: on}[is]
 			}
-			who := rapid.SampledFrom([]lifecycle.Actor{reporter, maintainer, passerby, robot}).Draw(t, "who")
-			e := rapid.SampledFrom([]lifecycle.Event{
-				on(today, who, lifecycle.Commented, "Any news?"), on(today, who, lifecycle.Reviewed, ""),
-				on(today, who, lifecycle.Commented, "/lifecycle rotten"),
-				on(today, who, either(item.HasLabel("keep"), lifecycle.Unlabeled, lifecycle.Labeled), "keep"),
-				on(today, who, either(item.Draft, lifecycle.MadeReady, lifecycle.MadeDraft), ""),
-				on(today, who, either(item.Locked, lifecycle.Unlocked, lifecycle.WasLocked), ""),
-				on(today, who, either(item.Closed, lifecycle.Reopened, lifecycle.WasClosed), ""),
+			who := rapid.SampledFrom([]item.Actor{reporter, maintainer, passerby, robot}).Draw(t, "who")
+			e := rapid.SampledFrom([]item.Event{
+				on(today, who, item.Commented, "Any news?"), on(today, who, item.Reviewed, ""),
+				on(today, who, item.Commented, "/lifecycle rotten"),
+				on(today, who, either(it.HasLabel("keep"), item.Unlabeled, item.Labeled), "keep"),
+				on(today, who, either(it.Draft, item.MadeReady, item.MadeDraft), ""),
+				on(today, who, either(it.Locked, item.Unlocked, item.WasLocked), ""),
+				on(today, who, either(it.Closed, item.Reopened, item.WasClosed), ""),
 			}).Draw(t, "event")
 			e.At = e.At.Add(5 * time.Hour)
-			item.Apply(e)
+			it.Apply(e)
 		}
 		var got time.Time
-		if r := backtest(t, []*lifecycle.Item{item}, days, policy); r.Closed > 0 {
+		if r := backtest(t, []*item.Item{it}, days, p); r.Closed > 0 {
 			got, closes = r.Closes[0].ClosedAt, closes+1
 		}
-		if want := closedByDailyRuns(parsePolicy(t, policy), item.Events, days); !got.Equal(want) {
+		if want := closedByDailyRuns(parsePolicy(t, p), it.Events, days); !got.Equal(want) {
 			t.Fatalf("the backtest closes at %v, and daily runs at %v", got, want)
 		}
 	})
@@ -171,15 +172,15 @@ func TestJumpingFindsWhatARunEachDayWould(t *testing.T) {
 	}
 }
 
-func closedByDailyRuns(policy *lifecycle.Policy, events []lifecycle.Event, days int) time.Time {
-	now, item := dayZero, lived(1)
-	tracker := &memory.Tracker{Self: realReaper, Now: func() time.Time { return now }, Items: []*lifecycle.Item{item}}
+func closedByDailyRuns(p *policy.Policy, events []item.Event, days int) time.Time {
+	now, it := dayZero, lived(1)
+	tracker := &memory.Tracker{Self: realReaper, Now: func() time.Time { return now }, Items: []*item.Item{it}}
 	for range days + 1 {
 		for ; len(events) > 0 && !events[0].At.After(now); events = events[1:] {
-			item.Apply(events[0])
+			it.Apply(events[0])
 		}
-		run := sweep.Sweep{Policy: policy, Now: tracker.Now}.Plan(context.Background(), tracker)
-		if run.Apply(context.Background(), tracker); run.Report.Totals().Actions[lifecycle.Close] > 0 {
+		run := sweep.Sweep{Policy: p, Now: tracker.Now}.Plan(context.Background(), tracker)
+		if run.Apply(context.Background(), tracker); run.Report.Totals().Actions[item.Close] > 0 {
 			return now
 		}
 		now = now.Add(day)
@@ -190,10 +191,10 @@ func closedByDailyRuns(policy *lifecycle.Policy, events []lifecycle.Event, days 
 // BenchmarkBacktest shows that the cost follows an item's events, and not its age.
 func BenchmarkBacktest(b *testing.B) {
 	for _, years := range []int{1, 10} {
-		items := make([]*lifecycle.Item, 100)
+		items := make([]*item.Item, 100)
 		for i := range items {
-			items[i] = lived(i+1, on(1, maintainer, lifecycle.Labeled, lifecycle.FrozenLabel),
-				on(years*365-200, maintainer, lifecycle.Unlabeled, lifecycle.FrozenLabel))
+			items[i] = lived(i+1, on(1, maintainer, item.Labeled, policy.FrozenLabel),
+				on(years*365-200, maintainer, item.Unlabeled, policy.FrozenLabel))
 		}
 		b.Run(fmt.Sprint(years, " years"), func(b *testing.B) {
 			for b.Loop() {

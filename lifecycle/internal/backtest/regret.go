@@ -6,8 +6,9 @@ import (
 	"time"
 	"unicode"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/glob"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/replay"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 )
 
@@ -19,31 +20,31 @@ const (
 
 // A realPast is what really happened to one item, by which a policy's close of it is judged.
 type realPast struct {
-	item     *lifecycle.Item
-	history  []lifecycle.Moment
+	item     *item.Item
+	history  []replay.Moment
 	mergedAt time.Time
-	closes   []lifecycle.Moment // those that are not the merge
-	returns  []time.Time        // when a person came back while it was open, or reopened it
+	closes   []replay.Moment // those that are not the merge
+	returns  []time.Time     // when a person came back while it was open, or reopened it
 }
 
-func newRealPast(item *lifecycle.Item, history []lifecycle.Moment, maintainers []string) *realPast {
-	p := &realPast{item: item, history: history}
+func newRealPast(it *item.Item, history []replay.Moment, maintainers []string) *realPast {
+	p := &realPast{item: it, history: history}
 	reopened := false
 	for _, m := range history {
-		if m.Event.Type == lifecycle.Merged {
+		if m.Event.Type == item.Merged {
 			p.mergedAt = m.Event.At
 		}
 	}
 	// A merge is final, so its close is one that no reopening follows.
 	for _, m := range slices.Backward(history) {
-		reopened = reopened || m.Event.Type == lifecycle.Reopened
-		if m.Event.Type == lifecycle.WasClosed && (reopened || p.mergedAt.IsZero()) {
+		reopened = reopened || m.Event.Type == item.Reopened
+		if m.Event.Type == item.WasClosed && (reopened || p.mergedAt.IsZero()) {
 			p.closes = append(p.closes, m)
 		}
 	}
 	for _, m := range history {
-		acts := m.Role == lifecycle.RoleActivity && m.Stage != lifecycle.Closed
-		reopens := m.Event.Type == lifecycle.Reopened && !m.Robot
+		acts := m.Role == replay.RoleActivity && m.Stage != item.Closed
+		reopens := m.Event.Type == item.Reopened && !m.Robot
 		if (acts || reopens) && !p.cameToClose(m.Event, maintainers) {
 			p.returns = append(p.returns, m.Event.At)
 		}
@@ -52,38 +53,34 @@ func newRealPast(item *lifecycle.Item, history []lifecycle.Moment, maintainers [
 }
 
 // cameToClose reports whether an event is part of a closing visit.
-func (p *realPast) cameToClose(e lifecycle.Event, maintainers []string) bool {
-	return slices.ContainsFunc(p.closes, func(closing lifecycle.Moment) bool {
+func (p *realPast) cameToClose(e item.Event, maintainers []string) bool {
+	return slices.ContainsFunc(p.closes, func(closing replay.Moment) bool {
 		if !shortlyBefore(e, closing.Event) {
 			return false
 		}
-		return sameAccount(e.Actor, closing.Event.Actor) || glob.Listed(maintainers, e.Actor.Login) ||
-			slices.ContainsFunc(p.history, func(m lifecycle.Moment) bool {
+		return item.SameAccount(e.Actor, closing.Event.Actor) || glob.Listed(maintainers, e.Actor.Login) ||
+			slices.ContainsFunc(p.history, func(m replay.Moment) bool {
 				asked := closing.Robot && shortlyBefore(m.Event, closing.Event) && asksToClose(m)
-				return sameAccount(e.Actor, m.Event.Actor) && (asked || showsMaintainer(m.Event, p.item))
+				return item.SameAccount(e.Actor, m.Event.Actor) && (asked || showsMaintainer(m.Event, p.item))
 			})
 	})
 }
 
-func shortlyBefore(e, closing lifecycle.Event) bool {
+func shortlyBefore(e, closing item.Event) bool {
 	return !e.At.After(closing.At) && closing.At.Sub(e.At) <= closingVisit
 }
 
-func sameAccount(a, b lifecycle.Actor) bool {
-	return a.Login != "" && a.App == b.App && strings.EqualFold(a.Login, b.Login)
-}
-
 // asksToClose finds the closer where a robot carries out /close.
-func asksToClose(m lifecycle.Moment) bool {
-	return slices.ContainsFunc(m.Commands, func(c string) bool { return strings.HasPrefix(c, "/close") })
+func asksToClose(m replay.Moment) bool {
+	return m.Commands != nil && slices.ContainsFunc(item.GistOf(m.Event.Text).Commands, item.Command.Closes)
 }
 
 // showsMaintainer also goes by what only a maintainer can do, since GitHub
 // tells membership only with a comment or a review. An author's labels may come from a template.
-func showsMaintainer(e lifecycle.Event, item *lifecycle.Item) bool {
+func showsMaintainer(e item.Event, it *item.Item) bool {
 	switch e.Type {
-	case lifecycle.Labeled, lifecycle.Unlabeled, lifecycle.Milestoned, lifecycle.Demilestoned:
-		return e.Actor.Member || !sameAccount(e.Actor, item.Author)
+	case item.Labeled, item.Unlabeled, item.Milestoned, item.Demilestoned:
+		return e.Actor.Member || !item.SameAccount(e.Actor, it.Author)
 	default:
 		return e.Actor.Member
 	}
@@ -113,14 +110,14 @@ func (p *realPast) labelsAtBotCloses() (labels []string) {
 		if !closing.Robot {
 			continue
 		}
-		item := asOpened(*p.item)
+		it := asOpened(*p.item)
 		for _, e := range p.item.Events {
-			if e.Type == lifecycle.WasClosed && e.At.Equal(closing.Event.At) {
+			if e.Type == item.WasClosed && e.At.Equal(closing.Event.At) {
 				break
 			}
-			item.Apply(e)
+			it.Apply(e)
 		}
-		labels = append(labels, item.Labels...)
+		labels = append(labels, it.Labels...)
 	}
 	return labels
 }

@@ -4,12 +4,13 @@ package demo
 import (
 	"cmp"
 	"context"
-	"strings"
 	"time"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/memory"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/step"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 )
 
@@ -33,9 +34,9 @@ type noticeKeeper struct {
 	notice string
 }
 
-func (k *noticeKeeper) Write(ctx context.Context, i lifecycle.Item, ws []lifecycle.Write) ([]lifecycle.Write, error) {
+func (k *noticeKeeper) Write(ctx context.Context, i item.Item, ws []step.Write) ([]step.Write, error) {
 	for _, w := range ws {
-		if strings.Contains(w.Body, "step=stale") {
+		if step.MarkerOf(w).Step == item.MarkStale {
 			k.notice = cmp.Or(k.notice, w.Body)
 		}
 	}
@@ -43,11 +44,11 @@ func (k *noticeKeeper) Write(ctx context.Context, i lifecycle.Item, ws []lifecyc
 }
 
 // Play runs the real sweep each day of a story that ends at the given time.
-func Play(ctx context.Context, policy *lifecycle.Policy, end time.Time) (*Story, error) {
+func Play(ctx context.Context, p *policy.Policy, end time.Time) (*Story, error) {
 	now := end.UTC().Truncate(time.Second).Add(-sampleDays * day)
 	clock := func() time.Time { return now }
-	tracker := &noticeKeeper{Tracker: memory.Tracker{Self: lifecycle.Actor{Login: "reaper", App: true}, Now: clock}}
-	daily := sweep.Sweep{Policy: policy, Now: clock}
+	tracker := &noticeKeeper{Tracker: memory.Tracker{Self: item.Actor{Login: "reaper", App: true}, Now: clock}}
+	daily := sweep.Sweep{Policy: p, Now: clock}
 	story := &Story{}
 	for i, f := range followedItems {
 		tracker.Items = append(tracker.Items, sampleItem(i+1, f.kind, f.title, now))
@@ -58,8 +59,8 @@ func Play(ctx context.Context, policy *lifecycle.Policy, end time.Time) (*Story,
 		}
 		for _, remark := range sampleRemarks {
 			if remark.Day == today {
-				tracker.Items[remark.Number-1].Apply(lifecycle.Event{
-					Type: lifecycle.Commented, At: now, Actor: remark.Actor, Text: lifecycle.ParseText(remark.Says),
+				tracker.Items[remark.Number-1].Apply(item.Event{
+					Type: item.Commented, At: now, Actor: remark.Actor, Text: item.ParseText(remark.Says),
 				})
 				story.events = append(story.events, event{Day: today, Remark: &remark})
 			}
@@ -69,9 +70,9 @@ func Play(ctx context.Context, policy *lifecycle.Policy, end time.Time) (*Story,
 		if run.Stopped != nil {
 			return nil, run.Stopped
 		}
-		for _, item := range run.Report.Items {
-			if item.Status == result.Done && item.Number <= len(followedItems) {
-				story.events = append(story.events, event{Day: today, Step: item})
+		for _, it := range run.Report.Items {
+			if it.Status == result.Done && it.Number <= len(followedItems) {
+				story.events = append(story.events, event{Day: today, Step: it})
 			}
 		}
 	}

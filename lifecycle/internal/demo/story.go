@@ -4,17 +4,17 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
 )
 
 // Policy adds to the built-in policy what that leaves off.
 const Policy = `reminders: [{name: review, match: {kind: pr}, after: 30d, message: "Any reviewer?"}]
 per-repo: {sample/app: {lock: 7d}}`
 
-var stepWords = map[lifecycle.Action]string{
-	lifecycle.MarkStale: "goes stale", lifecycle.MarkRotten: "goes rotten", lifecycle.Close: "is closed",
-	lifecycle.Revive: "is saved", lifecycle.Freeze: "is frozen", lifecycle.Reopen: "is reopened",
-	lifecycle.Remind: "gets a reminder", lifecycle.Lock: "is locked",
+var stepWords = map[item.Action]string{
+	item.MarkStale: "goes stale", item.MarkRotten: "goes rotten", item.Close: "is closed",
+	item.Revive: "is saved", item.Freeze: "is frozen", item.Reopen: "is reopened",
+	item.Remind: "gets a reminder", item.Lock: "is locked",
 }
 
 // Lines tells the story as text.
@@ -33,7 +33,7 @@ func (s *Story) Lines() []string {
 			lines = append(lines, fmt.Sprintf("%-8s #%d %s says %q", day, remark.Number, remark.Actor, remark.Says))
 		} else {
 			why, sinceClose, _ := strings.Cut(step.Reason, "; ")
-			if step.Action == lifecycle.Lock {
+			if step.Action == item.Lock {
 				why = sinceClose + " the close"
 			}
 			lines = append(lines, fmt.Sprintf("%-8s #%d %s: %s", day, step.Number, stepWords[step.Action], why))

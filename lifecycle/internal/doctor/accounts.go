@@ -4,10 +4,10 @@ import (
 	"maps"
 	"regexp"
 	"slices"
-	"strings"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/glob"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
 )
 
 var robotName = regexp.MustCompile(
@@ -15,21 +15,21 @@ var robotName = regexp.MustCompile(
 
 // An account is what one login was seen to do.
 type account struct {
-	lifecycle.Actor        // Member is set if GitHub ever called it one
-	spoke           bool   // so GitHub has said whether it is a member
-	noticed         bool   // it posted a notice with the reaper's marker
-	marked          bool   // it put on a stale or rotten label, or asked Prow to
-	triaged         string // what it did to another's item that takes a role in the repository
+	item.Actor        // Member is set if GitHub ever called it one
+	spoke      bool   // so GitHub has said whether it is a member
+	noticed    bool   // it posted a notice with the reaper's marker
+	marked     bool   // it put on a stale or rotten label, or asked Prow to
+	triaged    string // what it did to another's item that takes a role in the repository
 }
 
 // An accountBook collects the accounts in the histories that a sweep reads.
 type accountBook struct {
-	policy *lifecycle.Policy
+	policy *policy.Policy
 	byName map[string]*account
 }
 
-func (b accountBook) note(item *lifecycle.Item) {
-	for _, e := range item.Events {
+func (b accountBook) note(it *item.Item) {
+	for _, e := range it.Events {
 		if e.Actor.Login == "" {
 			continue
 		}
@@ -39,19 +39,19 @@ func (b accountBook) note(item *lifecycle.Item) {
 			b.byName[e.Actor.String()] = a
 		}
 		a.Member = a.Member || e.Actor.Member
-		own := e.Actor.Login == item.Author.Login // an issue form sets labels in its author's name
+		own := e.Actor.Login == it.Author.Login // an issue form sets labels in its author's name
 		switch e.Type {
-		case lifecycle.Commented, lifecycle.Reviewed, lifecycle.Approved, lifecycle.Replied:
-			said, _ := e.Text.MarshalText() // it cannot fail
+		case item.Commented, item.Reviewed, item.Approved, item.Replied:
+			said := item.GistOf(e.Text)
 			a.spoke = true
-			a.noticed = a.noticed || strings.Contains(string(said), markerStart)
-			a.marked = a.marked || b.policy.Prow && marksForProw.Match(said)
-		case lifecycle.Labeled:
+			a.noticed = a.noticed || said.Marker != nil
+			a.marked = a.marked || b.policy.Prow && slices.ContainsFunc(said.Commands, item.Command.Marks)
+		case item.Labeled:
 			a.marked = a.marked || !b.policy.Prow && b.policy.Marks(e.Name)
 			if !own {
 				a.triaged = "labels"
 			}
-		case lifecycle.Milestoned:
+		case item.Milestoned:
 			if !own {
 				a.triaged = "milestones"
 			}
@@ -60,16 +60,12 @@ func (b accountBook) note(item *lifecycle.Item) {
 	}
 }
 
-const markerStart = "<!-- reaper:v1 "
-
-var marksForProw = regexp.MustCompile(`(?m)^/lifecycle (stale|rotten)$`)
-
 func (a *account) in(list ...string) bool {
 	return glob.Listed(list, a.Login) || glob.Listed(list, a.Login+"[bot]")
 }
 
 // warning returns "" if the policy treats the account as what it seems to be.
-func (a *account) warning(p *lifecycle.Policy) string {
+func (a *account) warning(p *policy.Policy) string {
 	knownRobot := a.App || a.in(p.Bots...)
 	robot := knownRobot || robotName.MatchString(a.Login)
 	switch {

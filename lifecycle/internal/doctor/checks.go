@@ -7,8 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/glob"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/target"
@@ -42,7 +43,7 @@ func (e *Examination) repoNames() []string {
 func (e *Examination) inspect(ctx context.Context) (problems []result.Problem) {
 	repos := e.repoNames()
 	for _, name := range repos[:min(len(repos), mostInspected)] {
-		repo, err := e.client.Inspect(ctx, name, e.reads(lifecycle.PullRequest))
+		repo, err := e.client.Inspect(ctx, name, e.reads(item.PullRequest))
 		if err == nil {
 			e.repos = append(e.repos, repo)
 		}
@@ -56,7 +57,7 @@ func (e *Examination) inspect(ctx context.Context) (problems []result.Problem) {
 	return problems
 }
 
-func (e *Examination) reads(kind lifecycle.Kind) bool {
+func (e *Examination) reads(kind item.Kind) bool {
 	return e.seen.query.Kind == "" || e.seen.query.Kind == kind
 }
 
@@ -83,7 +84,7 @@ func (e *Examination) checkClock() []Result {
 }
 
 func (e *Examination) checkFields() (results []Result) {
-	for _, key := range lifecycle.SelectorKeys() {
+	for _, key := range policy.SelectorKeys() {
 		if e.seen.survey.Lacking&key.Needs != 0 {
 			results = append(results, resultf(Failed, fields,
 				"this server is too old for %q; take that key out of the policy, or upgrade the server", key.Name))
@@ -100,7 +101,7 @@ func (e *Examination) checkTargets() []Result {
 		strings.Join(e.sweep.Scope.Names(), ", "), plural(len(e.seen.repos), "repository"))
 }
 
-func (e *Examination) checkKind(check string, kind lifecycle.Kind, noun string) []Result {
+func (e *Examination) checkKind(check string, kind item.Kind, noun string) []Result {
 	switch count := e.seen.open[kind]; {
 	case !e.reads(kind):
 		return one(Skipped, check, "the policy ignores them all, so they are not read")
@@ -113,7 +114,7 @@ func (e *Examination) checkKind(check string, kind lifecycle.Kind, noun string) 
 
 func (e *Examination) checkCommits() []Result {
 	switch {
-	case !e.reads(lifecycle.PullRequest):
+	case !e.reads(item.PullRequest):
 		return one(Skipped, commits, "the policy ignores every pull request, so they are not read")
 	case len(e.repos) == 0:
 		return one(Skipped, commits, "there is no repository to try")
@@ -139,9 +140,9 @@ func (e *Examination) checkPoints() []Result {
 	const more = "wait for the next hour, lower the policy's limit, or sign in as a GitHub App, which gets more"
 	usage := e.plan.Report.API
 	need := usage.Points
-	for _, item := range e.plan.Report.Items {
-		if item.Status == result.Planned {
-			need += 2 * len(item.Writes) // at most a read and a request for each write
+	for _, it := range e.plan.Report.Items {
+		if it.Status == result.Planned {
+			need += 2 * len(it.Writes) // at most a read and a request for each write
 		}
 	}
 	if usage.PointsLeft == nil {

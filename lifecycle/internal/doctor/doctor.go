@@ -7,9 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/github"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/github/read"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 )
@@ -77,9 +78,9 @@ func Examine(ctx context.Context, s sweep.Sweep, client *github.Client) *Examina
 	defer stop(nil)
 	e.seen = &observer{
 		Source: client, stop: stop,
-		open: map[lifecycle.Kind]int{}, repos: map[string]int{}, labels: map[string]bool{},
+		open: map[item.Kind]int{}, repos: map[string]int{}, labels: map[string]bool{},
 		accounts: accountBook{s.Policy, map[string]*account{}},
-		layers:   layerBook{top: s.Policy, byRepo: map[string]*lifecycle.Policy{}},
+		layers:   layerBook{top: s.Policy, byRepo: map[string]*policy.Policy{}},
 	}
 	s.SkipIgnoredKinds = true // only what a run needs is checked
 	e.plan = s.Plan(planning, e.seen)
@@ -107,8 +108,8 @@ func (e *Examination) Results() (all []Result) {
 		{fields, planned, e.checkFields},
 		{Targets, planned, e.checkTargets},
 		{layers, planned, e.checkLayers},
-		{issues, planned, func() []Result { return e.checkKind(issues, lifecycle.Issue, "open issue") }},
-		{pulls, planned, func() []Result { return e.checkKind(pulls, lifecycle.PullRequest, "open pull request") }},
+		{issues, planned, func() []Result { return e.checkKind(issues, item.Issue, "open issue") }},
+		{pulls, planned, func() []Result { return e.checkKind(pulls, item.PullRequest, "open pull request") }},
 		{commits, planned, e.checkCommits},
 		{Writing, planned, e.checkWriting},
 		{points, planned, e.checkPoints},

@@ -5,7 +5,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policyfile"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/spelling"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
@@ -13,8 +13,8 @@ import (
 
 // A layerBook notes the policy of each repository in scope, if the policy has layers.
 type layerBook struct {
-	top    *lifecycle.Policy
-	byRepo map[string]*lifecycle.Policy // the top for one that is left alone, which the plan reports
+	top    *policy.Policy
+	byRepo map[string]*policy.Policy // the top for one that is left alone, which the plan reports
 	files  int
 }
 
@@ -27,8 +27,8 @@ func (b *layerBook) note(repo string, file sweep.RepoFile) {
 	if file.Exists {
 		name, b.files = b.top.RepoFile, b.files+1
 	}
-	if policy, err := b.top.ForRepo(repo, name, file.Text); err == nil && len(policy.Layers) > len(b.top.Layers) {
-		b.byRepo[repo] = policy
+	if p, err := b.top.ForRepo(repo, name, file.Text); err == nil && len(p.Layers) > len(b.top.Layers) {
+		b.byRepo[repo] = p
 	}
 }
 
@@ -61,8 +61,8 @@ func (e *Examination) layerWarnings() (warnings []Result) {
 	book := &e.seen.layers
 	central := slices.Concat(spelling.SelectedLabels(book.top), spelling.WrittenLabels(book.top))
 	for _, repo := range e.repos {
-		if policy := book.byRepo[repo.Name]; policy != nil {
-			warnings = append(warnings, labelWarnings(policy, central, repo.Labels, repo.Name)...)
+		if p := book.byRepo[repo.Name]; p != nil {
+			warnings = append(warnings, labelWarnings(p, central, repo.Labels, repo.Name)...)
 		}
 	}
 	return warnings

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/glob"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/spelling"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/target"
 )
@@ -29,15 +29,15 @@ func (e *Examination) checkNames() []Result {
 }
 
 // labelWarnings compares the policy's labels, less those that are checked elsewhere, with the labels of a place.
-func labelWarnings(policy *lifecycle.Policy, checked, labels []string, place string) (warnings []Result) {
+func labelWarnings(p *policy.Policy, checked, labels []string, place string) (warnings []Result) {
 	unmatched := func(named []string) []string {
 		isChecked := func(label string) bool { return slices.Contains(checked, label) }
 		return slices.DeleteFunc(spelling.Unmatched(named, labels), isChecked)
 	}
-	written := spelling.WrittenLabels(policy)
-	for _, label := range unmatched(spelling.SelectedLabels(policy)) {
+	written := spelling.WrittenLabels(p)
+	for _, label := range unmatched(spelling.SelectedLabels(p)) {
 		// A run creates the labels that it puts on.
-		if !glob.Listed(written, label) && !strings.EqualFold(label, lifecycle.FrozenLabel) {
+		if !glob.Listed(written, label) && !strings.EqualFold(label, policy.FrozenLabel) {
 			warnings = append(warnings, resultf(Warning, names,
 				"the policy's label %q matches none in %s%s",
 				label, place, suggestion(label, labels)))

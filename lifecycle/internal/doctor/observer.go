@@ -5,8 +5,8 @@ import (
 	"errors"
 	"sync"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/github/read"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 )
 
@@ -20,7 +20,7 @@ type observer struct {
 	layers layerBook
 
 	mu       sync.Mutex
-	open     map[lifecycle.Kind]int
+	open     map[item.Kind]int
 	repos    map[string]int // open items, by repository
 	labels   map[string]bool
 	accounts accountBook
@@ -47,32 +47,32 @@ func (o *observer) List(ctx context.Context, query sweep.Query, sink sweep.Sink)
 		}
 		sink.Begin(survey)
 	}
-	observed.Item = func(item lifecycle.Item) {
-		o.note(&item, true)
-		sink.Item(item)
+	observed.Item = func(it item.Item) {
+		o.note(&it, true)
+		sink.Item(it)
 	}
 	return o.Source.List(ctx, query, observed)
 }
 
 // Read notes each whole history.
-func (o *observer) Read(ctx context.Context, keys []sweep.Key, found func(sweep.Key, lifecycle.Item, error)) error {
-	return o.Source.Read(ctx, keys, func(key sweep.Key, item lifecycle.Item, err error) {
+func (o *observer) Read(ctx context.Context, keys []sweep.Key, found func(sweep.Key, item.Item, error)) error {
+	return o.Source.Read(ctx, keys, func(key sweep.Key, it item.Item, err error) {
 		if err == nil {
-			o.note(&item, false)
+			o.note(&it, false)
 		}
-		found(key, item, err)
+		found(key, it, err)
 	})
 }
 
-func (o *observer) note(item *lifecycle.Item, listed bool) {
+func (o *observer) note(it *item.Item, listed bool) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	if listed && !item.Closed {
-		o.open[item.Kind]++
-		o.repos[item.Repo]++
+	if listed && !it.Closed {
+		o.open[it.Kind]++
+		o.repos[it.Repo]++
 	}
-	for _, label := range item.Labels {
+	for _, label := range it.Labels {
 		o.labels[label] = true
 	}
-	o.accounts.note(item)
+	o.accounts.note(it)
 }

@@ -8,8 +8,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/github"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/step"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 )
 
@@ -27,16 +28,16 @@ const (
 type tester struct {
 	client      *github.Client
 	label, self string
-	issue       lifecycle.Item // as it was last read
+	issue       item.Item // as it was last read
 }
 
-func (t *tester) has(kind lifecycle.EventType) bool {
-	return slices.ContainsFunc(t.issue.Events, func(e lifecycle.Event) bool { return e.Type == kind })
+func (t *tester) has(kind item.EventType) bool {
+	return slices.ContainsFunc(t.issue.Events, func(e item.Event) bool { return e.Type == kind })
 }
 
-func (t *tester) comment(which string) *lifecycle.Event {
+func (t *tester) comment(which string) *item.Event {
 	for i, e := range t.issue.Events {
-		if said, _ := e.Text.MarshalText(); string(said) == testMarker(which) {
+		if m := item.GistOf(e.Text).Marker; m != nil && *m == testMarker(which) {
 			return &t.issue.Events[i]
 		}
 	}
@@ -112,13 +113,13 @@ func (t *tester) try(ctx context.Context, trial trial) Result {
 }
 
 // write sends again only what a rate limit has held up.
-func (t *tester) write(ctx context.Context, writes []lifecycle.Write) error {
+func (t *tester) write(ctx context.Context, writes []step.Write) error {
 	for tries := 1; ; tries++ {
 		made, err := t.client.Write(ctx, t.issue, writes)
 		if !errors.Is(err, sweep.ErrWaited) || tries == mostTries {
 			return err
 		}
-		writes = slices.DeleteFunc(writes, func(w lifecycle.Write) bool { return slices.ContainsFunc(made, w.Same) })
+		writes = slices.DeleteFunc(writes, func(w step.Write) bool { return slices.ContainsFunc(made, w.Same) })
 		if err := t.read(ctx); err != nil {
 			return err
 		}
@@ -162,13 +163,13 @@ func (t *tester) judgeHistory(start time.Time) []Result {
 		return resultf(Broken, writeTest, assumption+": "+found, args...)
 	}
 	// A robot may have added events of the same type.
-	ours := func(kind lifecycle.EventType) bool {
-		return !t.has(kind) || slices.ContainsFunc(t.issue.Events, func(e lifecycle.Event) bool {
+	ours := func(kind item.EventType) bool {
+		return !t.has(kind) || slices.ContainsFunc(t.issue.Events, func(e item.Event) bool {
 			return e.Type == kind && strings.EqualFold(e.Actor.String(), t.self)
 		})
 	}
 	return []Result{
-		judge(strings.EqualFold(first.Actor.String(), t.self) && ours(lifecycle.Labeled) && ours(lifecycle.WasClosed),
+		judge(strings.EqualFold(first.Actor.String(), t.self) && ours(item.Labeled) && ours(item.WasClosed),
 			"the history shows each write under the token's name", "the token is %s, and the comment is by %s",
 			t.self, first.Actor),
 		judge(first.At.After(start.Add(-slack)) && first.At.Before(t.client.Now().Add(slack)),

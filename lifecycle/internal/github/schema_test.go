@@ -22,10 +22,11 @@ import (
 	syntax "github.com/vektah/gqlparser/v2/parser"
 	"github.com/vektah/gqlparser/v2/validator"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/github/transport"
 	gh "github.com/lifecycle-reaper/reaper/lifecycle/internal/githubtest"
 	. "github.com/lifecycle-reaper/reaper/lifecycle/internal/githubtest/scene" //nolint:revive // a test vocabulary
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/step"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 )
 
@@ -152,9 +153,9 @@ func sendEverything(s *Scene, morePolicy string) *traffic {
 	_, err = doctor.OpenIssue(s.Context(), "acme/spare", "A test", "")
 	s.Must(err)
 	assigned := s.Whole(doctor, s.IssueIn("spare/app").Assign(Maya, Ago(9), "bo"))
-	_, err = doctor.Write(s.Context(), assigned, []lifecycle.Write{
-		{Op: lifecycle.OpUnassign, Assignees: []string{"bo"}}, {Op: lifecycle.OpAssign, Assignees: []string{"bo"}},
-		{Op: lifecycle.OpLock, LockReason: "too-heated"}, {Op: lifecycle.OpUnlock},
+	_, err = doctor.Write(s.Context(), assigned, []step.Write{
+		{Op: step.OpUnassign, Assignees: []string{"bo"}}, {Op: step.OpAssign, Assignees: []string{"bo"}},
+		{Op: step.OpLock, LockReason: "too-heated"}, {Op: step.OpUnlock},
 	})
 	s.Must(err)
 	run := s.Run().Complete()
@@ -162,7 +163,7 @@ func sendEverything(s *Scene, morePolicy string) *traffic {
 	s.Undo(run).Fails("will not reopen it") // the pull request whose branch was deleted
 
 	s.Target("acme/app", "acme/bare#1")
-	facts := s.Sweep().Policy.Needs() | lifecycle.FactBase
+	facts := s.Sweep().Policy.Needs() | policy.FactBase
 	s.List(s.Client(), sweep.Query{Facts: facts, OptionalFacts: true, Closed: true})
 
 	s.Target("acme", "acme/app")

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/glob"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/target"
 )
@@ -39,30 +39,30 @@ func (l *Listing) AddRepo(repo string, file sweep.RepoFile) {
 }
 
 // Includes reports whether the query asks for the item.
-func (l *Listing) Includes(item *lifecycle.Item) bool {
-	targets, needs := l.Scope.Targets, l.Needs[item.Repo]
-	if needs.Skip || l.Scope.Excludes(item.Repo) || !target.Cover(targets, item.Repo, item.Number) {
+func (l *Listing) Includes(it *item.Item) bool {
+	targets, needs := l.Scope.Targets, l.Needs[it.Repo]
+	if needs.Skip || l.Scope.Excludes(it.Repo) || !target.Cover(targets, it.Repo, it.Number) {
 		return false
 	}
 	named := slices.ContainsFunc(targets, func(t target.Target) bool {
-		return t.Number != 0 && t.Covers(item.Repo, item.Number)
+		return t.Number != 0 && t.Covers(it.Repo, it.Number)
 	})
 	switch {
-	case !named && (!l.Wants(item.Kind) || slices.Contains(needs.Ignored, item.Kind)):
+	case !named && (!l.Wants(it.Kind) || slices.Contains(needs.Ignored, it.Kind)):
 		return false
 	case l.UpdatedSince != nil:
-		return !item.UpdatedAt.Before(l.UpdatedSince(l.now))
+		return !it.UpdatedAt.Before(l.UpdatedSince(l.now))
 	}
-	return named || !item.Closed || l.Closed || l.ClosedWithin != 0 && l.now.Sub(item.UpdatedAt) <= l.ClosedWithin ||
-		slices.ContainsFunc(needs.Locks, func(search sweep.LockSearch) bool { return l.finds(search, item) })
+	return named || !it.Closed || l.Closed || l.ClosedWithin != 0 && l.now.Sub(it.UpdatedAt) <= l.ClosedWithin ||
+		slices.ContainsFunc(needs.Locks, func(search sweep.LockSearch) bool { return l.finds(search, it) })
 }
 
 // finds reports whether the search would find a closed item.
-func (l *Listing) finds(search sweep.LockSearch, item *lifecycle.Item) bool {
-	closedSince := func(e lifecycle.Event) bool {
-		return (e.Type == lifecycle.WasClosed || e.Type == lifecycle.Merged) && l.now.Sub(e.At) < search.ClosedFor
+func (l *Listing) finds(search sweep.LockSearch, it *item.Item) bool {
+	closedSince := func(e item.Event) bool {
+		return (e.Type == item.WasClosed || e.Type == item.Merged) && l.now.Sub(e.At) < search.ClosedFor
 	}
-	return !item.Locked && !item.Archived && (search.Kind == "" || search.Kind == item.Kind) &&
-		(search.Labels == nil || slices.ContainsFunc(search.Labels, item.HasLabel)) &&
-		!slices.ContainsFunc(search.Without, item.HasLabel) && !slices.ContainsFunc(item.Events, closedSince)
+	return !it.Locked && !it.Archived && (search.Kind == "" || search.Kind == it.Kind) &&
+		(search.Labels == nil || slices.ContainsFunc(search.Labels, it.HasLabel)) &&
+		!slices.ContainsFunc(search.Without, it.HasLabel) && !slices.ContainsFunc(it.Events, closedSince)
 }

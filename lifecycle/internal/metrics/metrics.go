@@ -10,7 +10,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promauto"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 )
 
@@ -92,7 +92,7 @@ func (m *Set) Record(r *result.Report, took time.Duration) {
 	}
 	countActions(m.actions, r)
 	if r.Complete {
-		for _, stage := range []lifecycle.Stage{lifecycle.Fresh, lifecycle.Stale, lifecycle.Rotten, lifecycle.Frozen} {
+		for _, stage := range []item.Stage{item.Fresh, item.Stale, item.Rotten, item.Frozen} {
 			m.items.WithLabelValues(string(stage)).Set(float64(totals.Stages[stage]))
 		}
 		m.lastSuccess.SetToCurrentTime()

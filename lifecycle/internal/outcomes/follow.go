@@ -5,8 +5,10 @@ import (
 	"slices"
 	"time"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/glob"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/replay"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 )
 
@@ -17,9 +19,9 @@ type outcome struct {
 }
 
 // follow works out what came of the steps that the reaper took on an item at or after since.
-func follow(policy *lifecycle.Policy, item *lifecycle.Item, history []lifecycle.Moment, since time.Time) (o outcome) {
+func follow(p *policy.Policy, it *item.Item, history []replay.Moment, since time.Time) (o outcome) {
 	var (
-		stage     lifecycle.Stage
+		stage     item.Stage
 		markHolds bool      // no close has come after the latest mark
 		takenBack bool      // the latest mark's notice is hidden, as an undo leaves it
 		answered  time.Time // a rescue that the labels do not show yet
@@ -29,40 +31,40 @@ func follow(policy *lifecycle.Policy, item *lifecycle.Item, history []lifecycle.
 		e := m.Event
 		switch {
 		case e.At.Before(since):
-		case m.Announces == lifecycle.MarkStale || m.Announces == lifecycle.MarkRotten:
+		case m.Announces == item.MarkStale || m.Announces == item.MarkRotten:
 			o.marked, markHolds, takenBack = cmp.Or(o.marked, e.At), true, e.Hidden
 		case m.ForInactivity:
 			o.closed, closedAt = cmp.Or(o.closed, e.At), e.At
 		case closedAt.IsZero():
-		case e.Type == lifecycle.Reopened:
+		case e.Type == item.Reopened:
 			o.reopened, o.protest, closedAt = cmp.Or(o.reopened, e.At), nil, time.Time{}
 		case isPersonsComment(m):
 			if o.protest == nil {
 				o.protest = &result.Protest{
-					Ref: result.RefTo(item), ClosedAt: closedAt, CommentedAt: e.At, By: e.Actor.String(),
+					Ref: result.RefTo(it), ClosedAt: closedAt, CommentedAt: e.At, By: e.Actor.String(),
 				}
 			}
-			o.protest.Answered = e.Actor.Member || glob.Listed(policy.Maintainers, e.Actor.Login)
+			o.protest.Answered = e.Actor.Member || glob.Listed(p.Maintainers, e.Actor.Login)
 		}
-		wasMarked := stage == lifecycle.Stale || stage == lifecycle.Rotten
-		saved := (m.Stage == lifecycle.Fresh || m.Stage == lifecycle.Frozen) && (!m.Own || !takenBack)
+		wasMarked := stage == item.Stale || stage == item.Rotten
+		saved := (m.Stage == item.Fresh || m.Stage == item.Frozen) && (!m.Own || !takenBack)
 		if markHolds && wasMarked && saved {
 			answered = e.At
 		}
 		// Someone who comes to close a marked item leaves its label on, and has not rescued it.
-		if m.Stage == lifecycle.Closed {
+		if m.Stage == item.Closed {
 			answered = time.Time{}
-		} else if e.Type == lifecycle.Unlabeled && policy.Marks(e.Name) || m.Stage == lifecycle.Frozen {
+		} else if e.Type == item.Unlabeled && p.Marks(e.Name) || m.Stage == item.Frozen {
 			o.rescued = cmp.Or(o.rescued, answered)
 		}
-		stage, markHolds = m.Stage, markHolds && m.Stage != lifecycle.Closed
+		stage, markHolds = m.Stage, markHolds && m.Stage != item.Closed
 	}
 	o.rescued = cmp.Or(o.rescued, answered)
 	return o
 }
 
-func isPersonsComment(m lifecycle.Moment) bool {
-	comments := []lifecycle.EventType{lifecycle.Commented, lifecycle.Reviewed, lifecycle.Replied}
+func isPersonsComment(m replay.Moment) bool {
+	comments := []item.EventType{item.Commented, item.Reviewed, item.Replied}
 	return slices.Contains(comments, m.Event.Type) && !m.Own && !m.Robot && !m.Event.Spam
 }
 

@@ -2,7 +2,6 @@
 package outcomes
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"maps"
@@ -10,7 +9,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/replay"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 )
@@ -39,23 +39,23 @@ func Find(
 			r.Warnings = result.Texts(survey.Warnings)
 			setTimes()
 		},
-		Take: func(item *lifecycle.Item) bool {
-			policy := policies.For(item.Repo)
-			history := policy.Explain(*item, r.At)
-			mayBeAStep := func(m lifecycle.Moment) bool {
-				return !m.Event.At.Before(r.Since) && (m.Own || m.Robot && m.Event.Type == lifecycle.WasClosed)
+		Take: func(it *item.Item) bool {
+			policy := policies.For(it.Repo)
+			history := replay.Explain(policy, *it, r.At)
+			mayBeAStep := func(m replay.Moment) bool {
+				return !m.Event.At.Before(r.Since) && (m.Own || m.Robot && m.Event.Type == item.WasClosed)
 			}
-			if item.Partial && (!item.Horizon.Before(r.Since) || slices.ContainsFunc(history, mayBeAStep)) {
+			if it.Partial && (!it.Horizon.Before(r.Since) || slices.ContainsFunc(history, mayBeAStep)) {
 				return false
 			}
-			o := follow(policy, item, history, r.Since)
+			o := follow(policy, it, history, r.Since)
 			mu.Lock()
 			defer mu.Unlock()
 			if o != (outcome{}) {
-				byRepo[item.Repo] = append(byRepo[item.Repo], o)
+				byRepo[it.Repo] = append(byRepo[it.Repo], o)
 			}
 			for _, m := range history {
-				if !m.Own && !m.Event.At.Before(r.Since) && hasMarker(m.Event.Text) {
+				if !m.Own && !m.Event.At.Before(r.Since) && item.GistOf(m.Event.Text).Marker != nil {
 					strangers[m.Event.Actor.String()] = true
 				}
 			}
@@ -70,11 +70,6 @@ func Find(
 	r.Errors, r.Complete, r.API = problems, len(problems) == 0, source.Usage()
 	sumUp(r, byRepo)
 	return r, stopped
-}
-
-func hasMarker(text lifecycle.Text) bool {
-	lines, _ := text.MarshalText() // It cannot fail.
-	return bytes.Contains(lines, []byte("<!-- reaper:"))
 }
 
 func sumUp(r *result.Outcomes, byRepo map[string][]outcome) {

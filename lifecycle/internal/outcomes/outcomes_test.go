@@ -10,7 +10,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/memory"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policyfile"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
@@ -20,54 +20,54 @@ import (
 var (
 	dayZero = time.Date(2030, 1, 7, 12, 0, 0, 0, time.UTC) // a Monday
 
-	author     = lifecycle.Actor{Login: "ana"}
-	maintainer = lifecycle.Actor{Login: "max", Member: true}
-	robot      = lifecycle.Actor{Login: "ci", App: true}
-	reaper     = lifecycle.Actor{Login: "reaper", App: true}
-	triage     = lifecycle.Actor{Login: "k8s-triage-robot"}
-	prow       = lifecycle.Actor{Login: "k8s-ci-robot"}
+	author     = item.Actor{Login: "ana"}
+	maintainer = item.Actor{Login: "max", Member: true}
+	robot      = item.Actor{Login: "ci", App: true}
+	reaper     = item.Actor{Login: "reaper", App: true}
+	triage     = item.Actor{Login: "k8s-triage-robot"}
+	prow       = item.Actor{Login: "k8s-ci-robot"}
 )
 
-func on(day int, who lifecycle.Actor, what lifecycle.EventType, name string) []lifecycle.Event {
-	return []lifecycle.Event{{Type: what, At: dayZero.AddDate(0, 0, day), Actor: who, Name: name}}
+func on(day int, who item.Actor, what item.EventType, name string) []item.Event {
+	return []item.Event{{Type: what, At: dayZero.AddDate(0, 0, day), Actor: who, Name: name}}
 }
 
-func says(day int, who lifecycle.Actor, text string) []lifecycle.Event {
-	events := on(day, who, lifecycle.Commented, "")
-	events[0].Text = lifecycle.ParseText(text)
+func says(day int, who item.Actor, text string) []item.Event {
+	events := on(day, who, item.Commented, "")
+	events[0].Text = item.ParseText(text)
 	return events
 }
 
-func marks(day int, who lifecycle.Actor, stage string) []lifecycle.Event {
-	return slices.Concat(on(day, who, lifecycle.Labeled, "lifecycle/"+stage),
+func marks(day int, who item.Actor, stage string) []item.Event {
+	return slices.Concat(on(day, who, item.Labeled, "lifecycle/"+stage),
 		says(day, who, "<!-- reaper:v1 step="+stage+" wait=30d -->"))
 }
 
 var (
 	stale  = marks(90, reaper, "stale")
-	rotten = slices.Concat(stale, marks(120, reaper, "rotten"), on(120, reaper, lifecycle.Unlabeled, "lifecycle/stale"))
+	rotten = slices.Concat(stale, marks(120, reaper, "rotten"), on(120, reaper, item.Unlabeled, "lifecycle/stale"))
 	closed = slices.Concat(rotten,
-		says(150, reaper, "<!-- reaper:v1 step=close -->"), on(150, reaper, lifecycle.WasClosed, ""))
+		says(150, reaper, "<!-- reaper:v1 step=close -->"), on(150, reaper, item.WasClosed, ""))
 	closedByProw = slices.Concat(
-		says(90, triage, "/lifecycle stale"), on(90, prow, lifecycle.Labeled, "lifecycle/stale"),
-		says(120, triage, "/lifecycle rotten"), on(120, prow, lifecycle.Unlabeled, "lifecycle/stale"),
-		on(120, prow, lifecycle.Labeled, "lifecycle/rotten"),
-		says(150, triage, "/close not-planned"), on(150, prow, lifecycle.WasClosed, ""), says(150, prow, "Closing."))
+		says(90, triage, "/lifecycle stale"), on(90, prow, item.Labeled, "lifecycle/stale"),
+		says(120, triage, "/lifecycle rotten"), on(120, prow, item.Unlabeled, "lifecycle/stale"),
+		on(120, prow, item.Labeled, "lifecycle/rotten"),
+		says(150, triage, "/close not-planned"), on(150, prow, item.WasClosed, ""), says(150, prow, "Closing."))
 )
 
-func issue(repo string, number int, events ...[]lifecycle.Event) *lifecycle.Item {
-	item := &lifecycle.Item{
-		ID: fmt.Sprint(repo, number), Repo: repo, Number: number, Kind: lifecycle.Issue,
+func issue(repo string, number int, events ...[]item.Event) *item.Item {
+	it := &item.Item{
+		ID: fmt.Sprint(repo, number), Repo: repo, Number: number, Kind: item.Issue,
 		Author: author, CreatedAt: dayZero,
 	}
 	for _, e := range slices.Concat(events...) {
-		item.Apply(e)
+		it.Apply(e)
 	}
-	return item
+	return it
 }
 
 // find looks back from day 160 to the given day.
-func find(t *testing.T, sinceDay int, items ...*lifecycle.Item) *result.Outcomes {
+func find(t *testing.T, sinceDay int, items ...*item.Item) *result.Outcomes {
 	t.Helper()
 	builtin, err := os.ReadFile("../../../policy.yaml")
 	if err != nil {
@@ -88,11 +88,11 @@ func find(t *testing.T, sinceDay int, items ...*lifecycle.Item) *result.Outcomes
 }
 
 func TestWhatCounts(t *testing.T) {
-	type history = [][]lifecycle.Event
-	reopened, closedByHand := on(152, maintainer, lifecycle.Reopened, ""), on(153, maintainer, lifecycle.WasClosed, "")
+	type history = [][]item.Event
+	reopened, closedByHand := on(152, maintainer, item.Reopened, ""), on(153, maintainer, item.WasClosed, "")
 	spam := says(151, author, "Buy now")
 	spam[0].Spam = true
-	unmarks, hidden := on(96, reaper, lifecycle.Unlabeled, "lifecycle/stale"), slices.Clone(stale)
+	unmarks, hidden := on(96, reaper, item.Unlabeled, "lifecycle/stale"), slices.Clone(stale)
 	hidden[1].Hidden = true
 	for name, c := range map[string]struct {
 		since   int
@@ -103,7 +103,7 @@ func TestWhatCounts(t *testing.T) {
 		"a comment rescues":      {0, history{stale, says(95, author, "Still so.")}, "{1 1 0 0 0}"},
 		"a freeze rescues":       {0, history{rotten, says(125, author, "/lifecycle frozen")}, "{1 1 0 0 0}"},
 		"a /close is no rescue": {0, history{stale, says(95, author, "/close"),
-			on(96, reaper, lifecycle.WasClosed, "")}, "{1 0 0 0 0}"},
+			on(96, reaper, item.WasClosed, "")}, "{1 0 0 0 0}"},
 		"a later close leaves it one": {0, history{stale, says(95, author, "Still so."), unmarks, closedByHand},
 			"{1 1 0 0 0}"},
 		"an undo is none":          {0, history{hidden, unmarks}, "{1 0 0 0 0}"},

@@ -4,11 +4,12 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/when"
 )
 
 // Describe says a policy in words, a line at a time.
-func Describe(p *lifecycle.Policy) []string {
+func Describe(p *policy.Policy) []string {
 	var d description
 	d.scope(p)
 	d.selectors("Ignored, and never written to:", p.Ignore)
@@ -47,12 +48,12 @@ func (d *description) listing(lead string, entries []string) {
 	}
 }
 
-func (d *description) scope(p *lifecycle.Policy) {
+func (d *description) scope(p *policy.Policy) {
 	d.heading("A run:")
 	d.listing("Sweeps", p.Repos)
 	d.listing("Never sweeps", p.Exclude)
 	switch p.Limit {
-	case lifecycle.Unlimited:
+	case policy.Unlimited:
 		d.point("Changes every item that is due.")
 	case 0:
 		d.point("Changes nothing: the limit is 0.")
@@ -75,16 +76,16 @@ func (d *description) scope(p *lifecycle.Policy) {
 	}
 }
 
-func (d *description) reminders(p *lifecycle.Policy) {
+func (d *description) reminders(p *policy.Policy) {
 	if len(p.Reminders) > 0 {
 		d.heading("Reminders, each given once in a silence:")
 	}
 	for _, r := range p.Reminders {
-		changes := extras(lifecycle.Step{AddLabels: r.AddLabels, RemoveLabels: r.RemoveLabels})
+		changes := extras(policy.Step{AddLabels: r.AddLabels, RemoveLabels: r.RemoveLabels})
 		if r.Unassign {
 			changes += "; unassigns everyone"
 		}
-		if r.After == lifecycle.Never {
+		if r.After == when.Never {
 			d.point("%s: never.", r.Name)
 		} else {
 			d.point("%s: for %s, after %s idle%s.", r.Name, r.Match.String(), inWords(r.After), changes)
@@ -92,7 +93,7 @@ func (d *description) reminders(p *lifecycle.Policy) {
 	}
 }
 
-func (d *description) selectors(heading string, selectors []lifecycle.Selector) {
+func (d *description) selectors(heading string, selectors []policy.Selector) {
 	if len(selectors) > 0 {
 		d.heading("%s", heading)
 	}
@@ -101,8 +102,8 @@ func (d *description) selectors(heading string, selectors []lifecycle.Selector) 
 	}
 }
 
-func (d *description) rule(r lifecycle.Rule) {
-	if r.Stale.After == lifecycle.Never {
+func (d *description) rule(r policy.Rule) {
+	if r.Stale.After == when.Never {
 		d.point("Never goes stale by itself; if labelled %q by hand, it gets a notice%s.",
 			r.Stale.Label, extras(r.Stale))
 	} else {
@@ -111,7 +112,7 @@ func (d *description) rule(r lifecycle.Rule) {
 	switch {
 	case r.SkipRotten:
 		d.closing(r)
-	case r.Rotten.After == lifecycle.Never:
+	case r.Rotten.After == when.Never:
 		d.point("Never rots, and so never closes, unless labelled %q by hand.", r.Rotten.Label)
 	default:
 		d.point("Rots %s after that notice: %s.", inWords(r.Rotten.After), marking(r.Rotten))
@@ -134,14 +135,14 @@ func (d *description) rule(r lifecycle.Rule) {
 	}
 }
 
-var revivers = map[lifecycle.Reviver]string{
-	lifecycle.ByAnyone:  "anyone's activity",
-	lifecycle.ByAuthor:  "its author's activity, or a push",
-	lifecycle.ByCommand: "a command or a push only",
+var revivers = map[policy.Reviver]string{
+	policy.ByAnyone:  "anyone's activity",
+	policy.ByAuthor:  "its author's activity, or a push",
+	policy.ByCommand: "a command or a push only",
 }
 
-func (d *description) closing(r lifecycle.Rule) {
-	if r.Close.After == lifecycle.Never {
+func (d *description) closing(r policy.Rule) {
+	if r.Close.After == when.Never {
 		d.point("Never closes.")
 		return
 	}
@@ -155,11 +156,11 @@ func (d *description) closing(r lifecycle.Rule) {
 	}
 }
 
-func marking(s lifecycle.Step) string {
+func marking(s policy.Step) string {
 	return fmt.Sprintf("label %q and a notice%s", s.Label, extras(s))
 }
 
-func extras(step lifecycle.Step) string {
+func extras(step policy.Step) string {
 	text := ""
 	if step.Message != nil {
 		text += ", with the policy's own message"
@@ -173,7 +174,7 @@ func extras(step lifecycle.Step) string {
 	return text
 }
 
-func inWords(w lifecycle.Wait) string {
+func inWords(w when.Wait) string {
 	short := w.String()
 	count, unit := short[:len(short)-1], " day"
 	if strings.HasSuffix(short, "h") {
@@ -185,7 +186,7 @@ func inWords(w lifecycle.Wait) string {
 	return count + unit
 }
 
-func (d *description) people(p *lifecycle.Policy) {
+func (d *description) people(p *policy.Policy) {
 	d.heading("People:")
 	if p.Prow {
 		d.point("Commands are Prow's business.")
@@ -193,7 +194,7 @@ func (d *description) people(p *lifecycle.Policy) {
 		d.point("May freeze, revive and reopen by command: %s.", p.Save)
 		d.point("May mark, close and unfreeze by command: %s.", p.Advance)
 	}
-	if p.ReopenOnComment != (lifecycle.Audience{}) {
+	if p.ReopenOnComment != (policy.Audience{}) {
 		d.point("May reopen with an ordinary comment: %s.", p.ReopenOnComment)
 	}
 	d.listing("Maintainers, besides those that GitHub shows:", p.Maintainers)

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/glob"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/spelling"
 )
 
@@ -32,22 +32,22 @@ func (f *file) checkLabels(root value) error {
 	return nil
 }
 
-func allRules(p *lifecycle.Policy) []lifecycle.Rule { return append(slices.Clone(p.Rules), p.Default) }
+func allRules(p *policy.Policy) []policy.Rule { return append(slices.Clone(p.Rules), p.Default) }
 
 // labelFault returns the first fault in a rule's labels: under which key, which label, and why.
-func labelFault(rule lifecycle.Rule, prow bool, tested func(string) bool) (key, label, problem string) {
+func labelFault(rule policy.Rule, prow bool, tested func(string) bool) (key, label, problem string) {
 	stale, rotten := rule.Stale.Label, rule.Rotten.Label
-	stageLabels := []string{stale, rotten, lifecycle.FrozenLabel}
+	stageLabels := []string{stale, rotten, policy.FrozenLabel}
 	for _, own := range [][2]string{{stale, staleLabel}, {rotten, rottenLabel}} {
 		switch label := own[0]; {
-		case strings.EqualFold(stale, rotten), strings.EqualFold(label, lifecycle.FrozenLabel):
+		case strings.EqualFold(stale, rotten), strings.EqualFold(label, policy.FrozenLabel):
 			return "label", label, "stands for two stages; give each its own label"
 		case prow && !strings.EqualFold(label, own[1]):
 			return "label", label, "is not a label that Prow sets; with mode: prow, leave label out"
 		}
 	}
 	for _, step := range []struct {
-		lifecycle.Step
+		policy.Step
 		kept     []string
 		midCycle bool
 	}{
@@ -78,10 +78,10 @@ func labelFault(rule lifecycle.Rule, prow bool, tested func(string) bool) (key, 
 }
 
 // testedLabels returns a test of whether any selector but a reminder's looks at a label.
-func testedLabels(p *lifecycle.Policy) func(string) bool {
+func testedLabels(p *policy.Policy) func(string) bool {
 	known := map[string]bool{}
 	var patterns []string
-	withoutReminders := &lifecycle.Policy{Exempt: p.Exempt, Ignore: p.Ignore, Rules: p.Rules}
+	withoutReminders := &policy.Policy{Exempt: p.Exempt, Ignore: p.Ignore, Rules: p.Rules}
 	for _, entry := range spelling.SelectedLabels(withoutReminders) {
 		known[strings.ToLower(entry)] = true
 		if strings.Contains(entry, "*") {

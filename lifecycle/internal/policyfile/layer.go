@@ -12,8 +12,8 @@ import (
 
 	"gopkg.in/yaml.v3"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/glob"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/target"
 )
 
@@ -66,9 +66,9 @@ func repoPath(text string) (string, error) {
 }
 
 // finishWithLayers is finish for the top of a policy. It also checks each entry of per-repo.
-func (f *file) finishWithLayers(root value) (*lifecycle.Policy, error) {
+func (f *file) finishWithLayers(root value) (*policy.Policy, error) {
 	top := f.clone()
-	policy, err := f.finish(root)
+	p, err := f.finish(root)
 	if err != nil {
 		return nil, err
 	}
@@ -77,10 +77,10 @@ func (f *file) finishWithLayers(root value) (*lifecycle.Policy, error) {
 			return nil, err
 		}
 	}
-	if policy.PerRepo != nil || policy.RepoFile != "" {
-		policy.ForRepo = top.forRepo
+	if p.PerRepo != nil || p.RepoFile != "" {
+		p.ForRepo = top.forRepo
 	}
-	return policy, nil
+	return p, nil
 }
 
 // clone returns a file that can be read further without changing this one.
@@ -91,7 +91,7 @@ func (f *file) clone() *file {
 	return &c
 }
 
-func (f *file) forRepo(repo, fileName, text string) (*lifecycle.Policy, error) {
+func (f *file) forRepo(repo, fileName, text string) (*policy.Policy, error) {
 	layers := slices.DeleteFunc(slices.Clone(f.perRepo), func(l layer) bool { return !glob.Repo(l.pattern, repo) })
 	if fileName != "" {
 		own, err := readLayer(fileName, strings.NewReader(text))
@@ -105,7 +105,7 @@ func (f *file) forRepo(repo, fileName, text string) (*lifecycle.Policy, error) {
 }
 
 // with returns the policy that the layers make of this unfinished one.
-func (f *file) with(layers ...layer) (*lifecycle.Policy, error) {
+func (f *file) with(layers ...layer) (*policy.Policy, error) {
 	f = f.clone()
 	known := f.layerKeys()
 	for key := range f.policyKeys() {
@@ -137,8 +137,8 @@ func operatorOnly(read reader) reader {
 }
 
 // Variants returns the policy and, for each entry of per-repo, the policy of the repositories that it names.
-func Variants(p *lifecycle.Policy) []*lifecycle.Policy {
-	all := []*lifecycle.Policy{p}
+func Variants(p *policy.Policy) []*policy.Policy {
+	all := []*policy.Policy{p}
 	for _, pattern := range p.PerRepo {
 		if variant, err := p.ForRepo(pattern, "", ""); err == nil { // a sweep reports the error for each repository
 			all = append(all, variant)

@@ -9,7 +9,9 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/step"
 )
 
 const layered = `
@@ -25,7 +27,7 @@ per-repo:
   acme/lib: {exempt: [{labels: [lib]}]}
 `
 
-func policyOf(t *testing.T, repo, own string) (*lifecycle.Policy, error) {
+func policyOf(t *testing.T, repo, own string) (*policy.Policy, error) {
 	t.Helper()
 	top, err := try(t, layered)
 	if err != nil {
@@ -70,7 +72,7 @@ func TestOneRepositorysLayersDoNotReachAnother(t *testing.T) {
 		t.Fatal(err)
 	}
 	again, _ := top.ForRepo("acme/lib", "", "")
-	for _, p := range []*lifecycle.Policy{lib, again} {
+	for _, p := range []*policy.Policy{lib, again} {
 		if diff := cmp.Diff(before, slices.Concat(Describe(top), Describe(p))); diff != "" {
 			t.Error(diff)
 		}
@@ -111,7 +113,7 @@ func TestNoLineOfARepositorysOwnMessageIsACommand(t *testing.T) {
 			t.Fatal(err)
 		}
 		opened := time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
-		writes := p.Decide(lifecycle.Item{Kind: lifecycle.Issue, CreatedAt: opened}, opened.AddDate(0, 0, 2)).Writes
+		writes := step.Decide(p, item.Item{Kind: item.Issue, CreatedAt: opened}, opened.AddDate(0, 0, 2)).Writes
 		if body := writes[len(writes)-1].Body; !strings.HasPrefix(body, "`/lgtm`\n`/approve`\n`/hold`\nand/or\n") {
 			t.Errorf("%s posts %q", own, body)
 		}

@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/target"
 )
 
@@ -31,9 +31,9 @@ const (
 
 // Parse reads a policy. A key that it leaves out has its value in builtin, the
 // text of the built-in policy. A fault in the file is an [*Error].
-func Parse(name string, r io.Reader, builtin []byte) (*lifecycle.Policy, error) {
-	policy := &lifecycle.Policy{Bots: builtinBots, Reapers: builtinReapers}
-	policy.Default.Name, policy.Default.Stale.Label, policy.Default.Rotten.Label = "default", staleLabel, rottenLabel
+func Parse(name string, r io.Reader, builtin []byte) (*policy.Policy, error) {
+	p := &policy.Policy{Bots: builtinBots, Reapers: builtinReapers}
+	p.Default.Name, p.Default.Stale.Label, p.Default.Rotten.Label = "default", staleLabel, rottenLabel
 	base, err := readLayer("built-in policy", bytes.NewReader(builtin))
 	if err != nil {
 		return nil, err
@@ -42,7 +42,7 @@ func Parse(name string, r io.Reader, builtin []byte) (*lifecycle.Policy, error) 
 	if err != nil {
 		return nil, err
 	}
-	f := newFile(policy)
+	f := newFile(p)
 	for _, l := range []layer{base, top} {
 		if err := f.read(l, f.policyKeys()); err != nil {
 			return nil, err
@@ -53,15 +53,15 @@ func Parse(name string, r io.Reader, builtin []byte) (*lifecycle.Policy, error) 
 
 // A file is a policy being read, one layer over another.
 type file struct {
-	policy  *lifecycle.Policy
+	policy  *policy.Policy
 	rules   []unreadRule     // read last, since they inherit from keys that may follow them
 	labels  map[string]value // where each label of a step was named, for messages
 	perRepo []layer
 	lockAt  value // where a lock was last set
 }
 
-func newFile(policy *lifecycle.Policy) *file {
-	return &file{policy: policy, labels: map[string]value{}}
+func newFile(p *policy.Policy) *file {
+	return &file{policy: p, labels: map[string]value{}}
 }
 
 // read takes in a layer. Its rules go before those of the earlier ones.
@@ -79,7 +79,7 @@ func (f *file) read(l layer, known keys) error {
 }
 
 // finish reads the rules, and checks what shows only in the whole policy. Other faults are put down to root.
-func (f *file) finish(root value) (*lifecycle.Policy, error) {
+func (f *file) finish(root value) (*policy.Policy, error) {
 	if err := f.readRules(); err != nil {
 		return nil, err
 	}
@@ -125,14 +125,14 @@ func (f *file) layerKeys() keys {
 	return known
 }
 
-func commandKeys(p *lifecycle.Policy) keys {
+func commandKeys(p *policy.Policy) keys {
 	return keys{"save": audience(&p.Save), "advance": audience(&p.Advance)}
 }
 
 // ParseLimit reads a number of items, or "unlimited".
 func ParseLimit(text string) (int, error) {
 	if strings.EqualFold(text, "unlimited") {
-		return lifecycle.Unlimited, nil
+		return policy.Unlimited, nil
 	}
 	return count(text, `, or "unlimited"`)
 }
@@ -160,12 +160,12 @@ func accounts(into *[]string) reader {
 	}
 }
 
-func audience(into *lifecycle.Audience) reader {
+func audience(into *policy.Audience) reader {
 	return func(v value) error {
 		var who []string
 		err := list(&who, oneOf("anyone", "author", "maintainers"))(v)
 		has := func(word string) bool { return slices.Contains(who, word) }
-		*into = lifecycle.Audience{Anyone: has("anyone"), Author: has("author"), Maintainers: has("maintainers")}
+		*into = policy.Audience{Anyone: has("anyone"), Author: has("author"), Maintainers: has("maintainers")}
 		return err
 	}
 }

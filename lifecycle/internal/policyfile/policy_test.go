@@ -15,12 +15,14 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 	"golang.org/x/text/encoding/unicode"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/when"
 )
 
 const (
 	projectRoot = "../../../"
-	day         = lifecycle.Wait(24 * time.Hour)
+	day         = when.Wait(24 * time.Hour)
 )
 
 func contents(tb testing.TB, path string) string {
@@ -32,31 +34,31 @@ func contents(tb testing.TB, path string) string {
 	return string(text)
 }
 
-func try(tb testing.TB, text string) (*lifecycle.Policy, error) {
+func try(tb testing.TB, text string) (*policy.Policy, error) {
 	return Parse("policy.yaml", strings.NewReader(text), []byte(contents(tb, projectRoot+"policy.yaml")))
 }
 
-func parse(t *testing.T, text string) *lifecycle.Policy {
+func parse(t *testing.T, text string) *policy.Policy {
 	t.Helper()
-	policy, err := try(t, text)
+	p, err := try(t, text)
 	if err != nil {
 		t.Fatalf("%v, in:\n%s", err, text)
 	}
-	return policy
+	return p
 }
 
-var sameMessage = cmp.Comparer(func(a, b *lifecycle.Message) bool { return a.String() == b.String() })
+var sameMessage = cmp.Comparer(func(a, b *policy.Message) bool { return a.String() == b.String() })
 
 func TestAnEmptyFileIsTheBuiltInPolicy(t *testing.T) {
-	want := &lifecycle.Policy{
+	want := &policy.Policy{
 		Limit: 100, Bots: builtinBots, Reapers: builtinReapers,
-		Save: lifecycle.Audience{Anyone: true}, Advance: lifecycle.Audience{Author: true, Maintainers: true},
-		Default: lifecycle.Rule{
-			Name: "default", Freeze: true, ReviveBy: lifecycle.ByAnyone,
-			Stale:    lifecycle.Step{After: 90 * day, Label: "lifecycle/stale"},
-			Rotten:   lifecycle.Step{After: 30 * day, Label: "lifecycle/rotten"},
-			Close:    lifecycle.Step{After: 30 * day},
-			Activity: []lifecycle.Activity{"comment", "review", "push", "edit", "triage"},
+		Save: policy.Audience{Anyone: true}, Advance: policy.Audience{Author: true, Maintainers: true},
+		Default: policy.Rule{
+			Name: "default", Freeze: true, ReviveBy: policy.ByAnyone,
+			Stale:    policy.Step{After: 90 * day, Label: "lifecycle/stale"},
+			Rotten:   policy.Step{After: 30 * day, Label: "lifecycle/rotten"},
+			Close:    policy.Step{After: 30 * day},
+			Activity: []item.Activity{"comment", "review", "push", "edit", "triage"},
 		},
 	}
 	for _, text := range []string{"", "\n# nothing\n", "---\n", "{}", "exempt:\n  # - kind: pr\nrules:\n"} {
@@ -155,10 +157,10 @@ func FuzzParse(f *testing.F) {
 	f.Add(contents(f, "testdata/policy-v1.yaml"))
 	builtin := []byte(contents(f, projectRoot+"policy.yaml"))
 	f.Fuzz(func(t *testing.T, text string) {
-		policy, err := Parse("policy.yaml", strings.NewReader(text), builtin)
+		p, err := Parse("policy.yaml", strings.NewReader(text), builtin)
 		if err == nil {
-			Describe(policy)
-			Warnings(policy)
+			Describe(p)
+			Warnings(p)
 		} else if !errors.As(err, new(*Error)) {
 			t.Errorf("%v does not name the file", err)
 		}
@@ -176,9 +178,9 @@ func preset(t *testing.T, name string) string {
 func TestPresetsWriteDirectlyAndShowTheWayToProw(t *testing.T) {
 	for _, name := range PresetNames {
 		text := preset(t, name)
-		policy := parse(t, text)
-		if warnings := Warnings(policy); policy.Prow || len(warnings) > 0 {
-			t.Errorf("%s: Prow is %v, with warnings %v", name, policy.Prow, warnings)
+		p := parse(t, text)
+		if warnings := Warnings(p); p.Prow || len(warnings) > 0 {
+			t.Errorf("%s: Prow is %v, with warnings %v", name, p.Prow, warnings)
 		}
 		if !parse(t, strings.Replace(text, "\n# mode: prow", "\nmode: prow", 1)).Prow {
 			t.Errorf("%s has no line to turn Prow on", name)
@@ -199,7 +201,7 @@ func documentedPolicies(t *testing.T) (examples []string) {
 			examples = append(examples, found[1])
 		}
 		for _, block := range bytes.Split([]byte(text), []byte("```yaml\n"))[1:] {
-			if key, _, _ := strings.Cut(string(block), ":"); newFile(&lifecycle.Policy{}).policyKeys()[key] != nil {
+			if key, _, _ := strings.Cut(string(block), ":"); newFile(&policy.Policy{}).policyKeys()[key] != nil {
 				t.Errorf("%s: the example that starts with %q lacks its first line, # policy.yaml", page, key)
 			}
 		}

@@ -6,8 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/glob"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/when"
 )
 
 const mostReminders = 100
@@ -15,7 +16,7 @@ const mostReminders = 100
 // reminderName fits in a marker as one word.
 var reminderName = regexp.MustCompile(`^[A-Za-z0-9]+([._-][A-Za-z0-9]+)*$`)
 
-func (f *file) reminderKeys(r *lifecycle.Reminder) keys {
+func (f *file) reminderKeys(r *policy.Reminder) keys {
 	known := f.stepKeys(&r.Step)
 	known["name"] = scalar(&r.Name, func(text string) (string, error) {
 		if !reminderName.MatchString(text) || len(text) > longestLabel {
@@ -25,15 +26,15 @@ func (f *file) reminderKeys(r *lifecycle.Reminder) keys {
 		return text, nil
 	})
 	known["match"] = selectorKeys(&r.Match).read
-	known["after"] = scalar(&r.After, lifecycle.ParseWait)
+	known["after"] = scalar(&r.After, when.ParseWait)
 	known["unassign"] = scalar(&r.Unassign, boolean)
 	return known
 }
 
 func (f *file) readReminder(v value) error {
-	var r lifecycle.Reminder
+	var r policy.Reminder
 	err := f.reminderKeys(&r).read(v)
-	sameName := func(other lifecycle.Reminder) bool { return strings.EqualFold(other.Name, r.Name) }
+	sameName := func(other policy.Reminder) bool { return strings.EqualFold(other.Name, r.Name) }
 	switch {
 	case err != nil:
 		return err
@@ -53,14 +54,14 @@ func (f *file) readReminder(v value) error {
 }
 
 // reminderLabelFault is labelFault for a reminder.
-func reminderLabelFault(p *lifecycle.Policy, r lifecycle.Reminder) (key, label, problem string) {
+func reminderLabelFault(p *policy.Policy, r policy.Reminder) (key, label, problem string) {
 	for _, label := range slices.Concat(r.AddLabels, r.RemoveLabels) {
 		key := "remove-labels"
 		if glob.Listed(r.AddLabels, label) {
 			key = "add-labels"
 		}
 		switch {
-		case p.Marks(label), strings.EqualFold(label, lifecycle.FrozenLabel):
+		case p.Marks(label), strings.EqualFold(label, policy.FrozenLabel):
 			return key, label, "is a lifecycle label, and a reminder stays outside the lifecycle"
 		case glob.Listed(r.AddLabels, label) && glob.Listed(r.RemoveLabels, label):
 			return key, label, "is both added and removed by one step"

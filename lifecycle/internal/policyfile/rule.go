@@ -9,7 +9,9 @@ import (
 
 	"gopkg.in/yaml.v3"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/when"
 )
 
 const (
@@ -48,7 +50,7 @@ func (f *file) readRules() error {
 	return nil
 }
 
-func (f *file) namedRuleKeys(rule *lifecycle.Rule) keys {
+func (f *file) namedRuleKeys(rule *policy.Rule) keys {
 	known := f.ruleKeys(rule)
 	known["name"] = scalar(&rule.Name, name)
 	known["match"] = selectorKeys(&rule.Match).read
@@ -56,7 +58,7 @@ func (f *file) namedRuleKeys(rule *lifecycle.Rule) keys {
 }
 
 // ruleKeys are the keys that a rule shares with the top of the file.
-func (f *file) ruleKeys(rule *lifecycle.Rule) keys {
+func (f *file) ruleKeys(rule *policy.Rule) keys {
 	return keys{
 		"stale":  shortFor("after", f.staleKeys(rule)),
 		"rotten": shortFor("after", f.rottenKeys(rule)),
@@ -65,7 +67,7 @@ func (f *file) ruleKeys(rule *lifecycle.Rule) keys {
 		"lock":   shortFor("after", f.lockKeys(rule)),
 		"freeze": scalar(&rule.Freeze, boolean),
 		"activity": list(&rule.Activity,
-			oneOf(lifecycle.Comments, lifecycle.Reviews, lifecycle.Pushes, lifecycle.Edits, lifecycle.Triage)),
+			oneOf(item.Comments, item.Reviews, item.Pushes, item.Edits, item.Triage)),
 	}
 }
 
@@ -79,7 +81,7 @@ func shortFor(key string, known keys) reader {
 	}
 }
 
-func (f *file) stepKeys(step *lifecycle.Step) keys {
+func (f *file) stepKeys(step *policy.Step) keys {
 	return keys{
 		"message":       messageInto(&step.Message),
 		"add-labels":    f.rememberLines(list(&step.AddLabels, label)),
@@ -87,41 +89,41 @@ func (f *file) stepKeys(step *lifecycle.Step) keys {
 	}
 }
 
-func (f *file) staleKeys(rule *lifecycle.Rule) keys {
+func (f *file) staleKeys(rule *policy.Rule) keys {
 	known := f.stepKeys(&rule.Stale)
-	known["after"] = scalar(&rule.Stale.After, lifecycle.ParseWait)
+	known["after"] = scalar(&rule.Stale.After, when.ParseWait)
 	known["label"] = f.rememberLines(scalar(&rule.Stale.Label, label))
 	return known
 }
 
-func (f *file) rottenKeys(rule *lifecycle.Rule) keys {
+func (f *file) rottenKeys(rule *policy.Rule) keys {
 	known := f.stepKeys(&rule.Rotten)
 	known["after"] = func(v value) error {
 		if rule.SkipRotten = strings.EqualFold(v.Value, "skip"); rule.SkipRotten {
 			return nil
 		}
-		return scalar(&rule.Rotten.After, lifecycle.ParseWait)(v)
+		return scalar(&rule.Rotten.After, when.ParseWait)(v)
 	}
 	known["label"] = f.rememberLines(scalar(&rule.Rotten.Label, label))
 	return known
 }
 
-func (f *file) closeKeys(rule *lifecycle.Rule) keys {
+func (f *file) closeKeys(rule *policy.Rule) keys {
 	known := f.stepKeys(&rule.Close)
-	known["after"] = scalar(&rule.Close.After, lifecycle.ParseWait)
+	known["after"] = scalar(&rule.Close.After, when.ParseWait)
 	known["reason"] = scalar(&rule.CloseCompleted, word(map[string]bool{"not-planned": false, "completed": true}))
 	known["delete-branch"] = operatorOnly(scalar(&rule.DeleteBranch, boolean))
 	return known
 }
 
 // shortestLock leaves a /reopen all of its time.
-const shortestLock = lifecycle.Wait(7 * 24 * time.Hour)
+const shortestLock = when.Wait(7 * 24 * time.Hour)
 
-func (f *file) lockKeys(rule *lifecycle.Rule) keys {
+func (f *file) lockKeys(rule *policy.Rule) keys {
 	return keys{
 		"after": func(v value) error {
 			f.lockAt = v
-			err := scalar(&rule.Lock.After, lifecycle.ParseWait)(v)
+			err := scalar(&rule.Lock.After, when.ParseWait)(v)
 			if err == nil && rule.Lock.After < shortestLock {
 				return v.errorf("a lock comes at least 7d after the close, so that people can still reopen")
 			}
@@ -132,11 +134,11 @@ func (f *file) lockKeys(rule *lifecycle.Rule) keys {
 	}
 }
 
-func locks(r lifecycle.Rule) bool { return r.Lock.After != 0 && r.Lock.After != lifecycle.Never }
+func locks(r policy.Rule) bool { return r.Lock.After != 0 && r.Lock.After != when.Never }
 
-func (f *file) reviveKeys(rule *lifecycle.Rule) keys {
+func (f *file) reviveKeys(rule *policy.Rule) keys {
 	known := f.stepKeys(&rule.Revive)
-	known["by"] = scalar(&rule.ReviveBy, oneOf(lifecycle.ByAnyone, lifecycle.ByAuthor, lifecycle.ByCommand))
+	known["by"] = scalar(&rule.ReviveBy, oneOf(policy.ByAnyone, policy.ByAuthor, policy.ByCommand))
 	return known
 }
 
@@ -162,20 +164,20 @@ func labelKey(key, label string) string { return key + " " + strings.ToLower(str
 var itemNumber = regexp.MustCompile(`^#(\d|\{\{)`)
 
 // messageInto takes an empty text as no message, so that a rule can undo an inherited one.
-func messageInto(into **lifecycle.Message) reader {
+func messageInto(into **policy.Message) reader {
 	return func(v value) error {
 		// Of `see #12`, YAML would silently keep only "see".
 		if v.Style == 0 && itemNumber.MatchString(v.LineComment) {
 			return v.errorf("YAML takes %s for a comment; put the message in quotes", quote(v.LineComment))
 		}
-		return scalar(into, func(text string) (*lifecycle.Message, error) {
+		return scalar(into, func(text string) (*policy.Message, error) {
 			if strings.TrimSpace(text) == "" {
 				return nil, nil
 			}
 			if v.untrusted {
-				return lifecycle.ParseRestrictedMessage(text)
+				return policy.ParseRestrictedMessage(text)
 			}
-			return lifecycle.ParseMessage(text)
+			return policy.ParseMessage(text)
 		})(v)
 	}
 }

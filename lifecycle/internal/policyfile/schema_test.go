@@ -15,7 +15,8 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 	"gopkg.in/yaml.v3"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
 )
 
 const schemaFile = projectRoot + "docs/policy.schema.json"
@@ -49,8 +50,8 @@ var update = flags.Bool("update", false, "write the selector's keys into the sch
 // The schema's keys of a selector are written from the table of selectors: go test -run Schema -update.
 func TestTheSchemaHasTheTablesSelectors(t *testing.T) {
 	var lines []string
-	for _, key := range lifecycle.SelectorKeys() {
-		var s lifecycle.Selector
+	for _, key := range policy.SelectorKeys() {
+		var s policy.Selector
 		var takes string
 		switch field := key.Field(&s).(type) {
 		case *[]string:
@@ -61,10 +62,10 @@ func TestTheSchemaHasTheTablesSelectors(t *testing.T) {
 			takes, *field = `"type": "integer", "minimum": 0`, 5
 		case *time.Time:
 			takes, *field = `"$ref": "#/$defs/date"`, time.Date(2020, 1, 1, 0, 0, 0, 0, time.UTC)
-		case *lifecycle.Kind:
-			takes, *field = `"enum": ["issue", "pr"]`, lifecycle.Issue
-		case *lifecycle.Party:
-			takes, *field = `"enum": ["author", "maintainers"]`, lifecycle.TheAuthor
+		case *item.Kind:
+			takes, *field = `"enum": ["issue", "pr"]`, item.Issue
+		case *policy.Party:
+			takes, *field = `"enum": ["author", "maintainers"]`, policy.TheAuthor
 		}
 		example := "Example: " + s.String() + "."
 		lines = append(lines, fmt.Sprintf(`        %q: {%s, "description": %q}`, key.Name, takes, example))
@@ -85,7 +86,7 @@ var parserOnlyFaults = regexp.MustCompile("is not an owner|is not a path|at leas
 
 // Each key must take the same values in both, from a range that holds every word and form of value.
 func TestTheSchemaHasTheParsersKeysAndValues(t *testing.T) {
-	f, rule := newFile(&lifecycle.Policy{}), &lifecycle.Rule{}
+	f, rule := newFile(&policy.Policy{}), &policy.Rule{}
 	values := strings.Fields(`5 0 -1 true null [] {} 90d 2w 0d 3m never skip unlimited direct prow issue pr
 		anyone author maintainers command
 		comment review push edit triage completed not-planned 2020-01-01 [author] [push] [5] [{}] word`)

@@ -4,15 +4,16 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/target"
 )
 
-var selectorTable = lifecycle.SelectorKeys()
+var selectorTable = policy.SelectorKeys()
 
-func selectors(into *[]lifecycle.Selector) reader {
+func selectors(into *[]policy.Selector) reader {
 	return each(func(v value) error {
-		var s lifecycle.Selector
+		var s policy.Selector
 		err := selectorKeys(&s).read(v)
 		*into = append(*into, s)
 		return err
@@ -24,7 +25,7 @@ var entryParsers = map[string]func(string) (string, error){
 	"repos": target.ParsePattern, "authors": login, "assignees": login,
 }
 
-func selectorKeys(s *lifecycle.Selector) keys {
+func selectorKeys(s *policy.Selector) keys {
 	known := keys{}
 	for _, key := range selectorTable {
 		switch field := key.Field(s).(type) {
@@ -39,10 +40,10 @@ func selectorKeys(s *lifecycle.Selector) keys {
 			known[key.Name] = scalar(field, func(text string) (int, error) { return count(text, "") })
 		case *time.Time:
 			known[key.Name] = scalar(field, date)
-		case *lifecycle.Kind:
-			known[key.Name] = scalar(field, oneOf(lifecycle.Issue, lifecycle.PullRequest))
-		case *lifecycle.Party:
-			known[key.Name] = scalar(field, oneOf(lifecycle.TheAuthor, lifecycle.TheMaintainers))
+		case *item.Kind:
+			known[key.Name] = scalar(field, oneOf(item.Issue, item.PullRequest))
+		case *policy.Party:
+			known[key.Name] = scalar(field, oneOf(policy.TheAuthor, policy.TheMaintainers))
 		}
 	}
 	return known

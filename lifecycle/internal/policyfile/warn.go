@@ -6,12 +6,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/glob"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/when"
 )
 
 // Warnings lists what is valid in a policy but probably not what its author meant.
-func Warnings(p *lifecycle.Policy) []string {
+func Warnings(p *policy.Policy) []string {
 	var warnings []string
 	warn := func(subject, problem string) {
 		if problem != "" {
@@ -32,7 +33,7 @@ func Warnings(p *lifecycle.Policy) []string {
 		if p.Prow && needsDirectWrites(rule) {
 			warn(subject, "has add-labels, remove-labels or delete-branch, which do nothing with mode: prow")
 		}
-		for _, step := range []lifecycle.Step{rule.Stale, rule.Rotten, rule.Close, rule.Revive} {
+		for _, step := range []policy.Step{rule.Stale, rule.Rotten, rule.Close, rule.Revive} {
 			warn(subject, deadCommand(p, rule, step.Message.String()))
 		}
 	}
@@ -51,8 +52,8 @@ func Warnings(p *lifecycle.Policy) []string {
 
 var anyCommand = regexp.MustCompile(`(?m)^/\w`)
 
-func reminderFault(p *lifecycle.Policy, r lifecycle.Reminder) string {
-	staleFirst := !slices.ContainsFunc(allRules(p), func(rule lifecycle.Rule) bool {
+func reminderFault(p *policy.Policy, r policy.Reminder) string {
+	staleFirst := !slices.ContainsFunc(allRules(p), func(rule policy.Rule) bool {
 		return rule.Stale.After > r.After
 	})
 	changes := r.Unassign || len(r.AddLabels)+len(r.RemoveLabels) > 0
@@ -61,7 +62,7 @@ func reminderFault(p *lifecycle.Policy, r lifecycle.Reminder) string {
 		return "can never match: " + why
 	case ignoresAll(p, r.Match):
 		return "is never given: all of its items are ignored"
-	case len(p.Exempt) == 0 && staleFirst && r.After != lifecycle.Never:
+	case len(p.Exempt) == 0 && staleFirst && r.After != when.Never:
 		return "is never given: its items go stale first, and none is exempt"
 	case p.Prow && changes && !anyCommand.MatchString(r.Message.String()):
 		return "changes labels or assignees, which does nothing with mode: prow; put Prow's commands in its message"
@@ -69,7 +70,7 @@ func reminderFault(p *lifecycle.Policy, r lifecycle.Reminder) string {
 	return ""
 }
 
-func unreachable(p *lifecycle.Policy, index int) string {
+func unreachable(p *policy.Policy, index int) string {
 	match := p.Rules[index].Match
 	if why := contradiction(match); why != "" {
 		return "can never match: " + why
@@ -79,7 +80,7 @@ func unreachable(p *lifecycle.Policy, index int) string {
 			return fmt.Sprintf("can never match: rule %q comes first and takes all of its items", earlier.Name)
 		}
 	}
-	takesAll := func(s lifecycle.Selector) bool { return covers(s, match) }
+	takesAll := func(s policy.Selector) bool { return covers(s, match) }
 	switch {
 	case ignoresAll(p, match):
 		return "can never match an item that ages: all of its items are ignored"
@@ -89,7 +90,7 @@ func unreachable(p *lifecycle.Policy, index int) string {
 	return ""
 }
 
-func selfExempting(p *lifecycle.Policy, rule lifecycle.Rule) string {
+func selfExempting(p *policy.Policy, rule policy.Rule) string {
 	for _, s := range p.Exempt {
 		for _, label := range []string{rule.Stale.Label, rule.Rotten.Label} {
 			if glob.Listed(s.Labels, label) && covers(s, withLabel(rule.Match, label)) {
@@ -100,26 +101,26 @@ func selfExempting(p *lifecycle.Policy, rule lifecycle.Rule) string {
 	return ""
 }
 
-func withLabel(s lifecycle.Selector, label string) lifecycle.Selector {
+func withLabel(s policy.Selector, label string) policy.Selector {
 	s.AllLabels = append(slices.Clone(s.AllLabels), label)
 	return s
 }
 
-func needsDirectWrites(r lifecycle.Rule) bool {
-	return r.DeleteBranch || slices.ContainsFunc([]lifecycle.Step{r.Stale, r.Rotten, r.Close, r.Revive},
-		func(s lifecycle.Step) bool { return len(s.AddLabels)+len(s.RemoveLabels) > 0 })
+func needsDirectWrites(r policy.Rule) bool {
+	return r.DeleteBranch || slices.ContainsFunc([]policy.Step{r.Stale, r.Rotten, r.Close, r.Revive},
+		func(s policy.Step) bool { return len(s.AddLabels)+len(s.RemoveLabels) > 0 })
 }
 
 var namedCommand = regexp.MustCompile(
 	`(?:^|[^\w/.])(/lifecycle (?:frozen|stale|rotten)|/remove-lifecycle(?: frozen)?|/reopen|/close)\b`)
 
-func deadCommand(p *lifecycle.Policy, rule lifecycle.Rule, message string) string {
+func deadCommand(p *policy.Policy, rule policy.Rule, message string) string {
 	for _, found := range namedCommand.FindAllStringSubmatch(strings.ToLower(message), -1) {
 		command, who := found[1], p.Advance
 		if slices.Contains([]string{"/lifecycle frozen", "/remove-lifecycle", "/reopen"}, command) {
 			who = p.Save
 		}
-		if !p.Prow && who == (lifecycle.Audience{}) || command == "/lifecycle frozen" && !rule.Freeze {
+		if !p.Prow && who == (policy.Audience{}) || command == "/lifecycle frozen" && !rule.Freeze {
 			return "has a message that tells people to use " + command + ", which is turned off"
 		}
 	}

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
 )
 
 // Charts are laid out in percentages rather than in a scaled drawing, so that
@@ -130,7 +130,7 @@ var idleSpans = []idleSpan{
 func (r run) idleChart() *idleChart {
 	var c idleChart
 	present := r.Totals().Stages
-	shown := slices.DeleteFunc(slices.Clone(stages), func(s lifecycle.Stage) bool { return present[s] == 0 })
+	shown := slices.DeleteFunc(slices.Clone(stages), func(s item.Stage) bool { return present[s] == 0 })
 	for _, stage := range shown {
 		c.Layers = append(c.Layers, layer{string(stage), string(stage)})
 	}
@@ -152,17 +152,17 @@ func (r run) idleChart() *idleChart {
 }
 
 // idleCounts counts the items in each span, and within it at each of the stages.
-func (r run) idleCounts(shown []lifecycle.Stage) [][]int {
+func (r run) idleCounts(shown []item.Stage) [][]int {
 	counts := make([][]int, len(idleSpans))
 	for i := range counts {
 		counts[i] = make([]int, len(shown))
 	}
-	for _, item := range r.Items {
+	for _, it := range r.Items {
 		span := len(idleSpans) - 1
-		if days, known := r.idleDays(item); known {
+		if days, known := r.idleDays(it); known {
 			span = slices.IndexFunc(idleSpans, func(s idleSpan) bool { return days < s.under })
 		}
-		if stage := slices.Index(shown, item.Stage); stage >= 0 {
+		if stage := slices.Index(shown, it.Stage); stage >= 0 {
 			counts[span][stage]++
 		}
 	}

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
 )
 
 func (e explanation) writeText(t *terminal) {
@@ -15,7 +15,7 @@ func (e explanation) writeText(t *terminal) {
 	if e.Matches != "" {
 		rule += ", for " + e.Matches
 	}
-	if e.Action != lifecycle.None {
+	if e.Action != item.None {
 		due = "to be " + participle(e.Action)
 	}
 	t.say(strong, "", e.Name()+"  "+noun(e.Ref)+"  "+e.Title)

@@ -4,8 +4,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/when"
 )
 
 func TestTheForecastShowsRemindersAndLocksOnlyIfThereAreAny(t *testing.T) {
@@ -38,12 +39,12 @@ func TestThePageExplainsItsNumbers(t *testing.T) {
 }
 
 func TestWaitsOfLeavesOutRulesThatChangeNone(t *testing.T) {
-	const month = lifecycle.Wait(30 * day)
-	var rule lifecycle.Rule
-	rule.Stale.After, rule.Rotten.After, rule.Close.After = 3*month, month, lifecycle.Never
+	const month = when.Wait(30 * day)
+	var rule policy.Rule
+	rule.Stale.After, rule.Rotten.After, rule.Close.After = 3*month, month, when.Never
 	quick := rule
 	quick.Name, quick.SkipRotten = "quick", true
-	got := result.WaitsOf(&lifecycle.Policy{Default: rule, Rules: []lifecycle.Rule{rule, quick}})
+	got := result.WaitsOf(&policy.Policy{Default: rule, Rules: []policy.Rule{rule, quick}})
 	if len(got) != 2 || got[0] != (result.Waits{Rule: "default", Stale: "90d", Rotten: "30d", Close: "never"}) ||
 		got[1] != (result.Waits{Rule: "quick", Stale: "90d", Rotten: "skip", Close: "never"}) {
 		t.Errorf("got %v", got)

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 )
 
@@ -122,7 +122,7 @@ func (r run) backlog(totals result.Totals) string {
 	if r.DryRun {
 		when = "at present"
 	}
-	if totals.Stages[lifecycle.Fresh] == len(r.Items) || parts == nil {
+	if totals.Stages[item.Fresh] == len(r.Items) || parts == nil {
 		return items + ", none marked " + when + "."
 	}
 	return items + ". " + capital(when) + ": " + series(parts) + "."
@@ -175,9 +175,9 @@ func (r run) deferral(totals result.Totals) string {
 // errorsApartFrom returns the errors, without those about an item for which covered is true.
 func (r run) errorsApartFrom(covered func(*result.Item) bool) []result.Problem {
 	names := map[string]bool{}
-	for _, item := range r.Items {
-		if covered(item) {
-			names[strings.ToLower(item.Name())] = true
+	for _, it := range r.Items {
+		if covered(it) {
+			names[strings.ToLower(it.Name())] = true
 		}
 	}
 	isCovered := func(p result.Problem) bool { return names[strings.ToLower(p.Target)] }

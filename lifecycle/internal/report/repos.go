@@ -5,7 +5,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 )
 
@@ -27,23 +27,23 @@ func (r run) repoTable() table {
 	closesSoon := func(i *result.Item) bool { return !r.ClosingTime(i).IsZero() && r.ClosingTime(i).Sub(r.At) <= soon }
 	columns := []repoColumn{
 		{"Failed", func(i *result.Item) bool { return i.Status == result.Failed }},
-		{"Due", func(i *result.Item) bool { return i.Action != lifecycle.None }},
+		{"Due", func(i *result.Item) bool { return i.Action != item.None }},
 		{"Closing", closesSoon},
-		{"Stale", func(i *result.Item) bool { return i.Stage == lifecycle.Stale }},
-		{"Rotten", func(i *result.Item) bool { return i.Stage == lifecycle.Rotten }},
+		{"Stale", func(i *result.Item) bool { return i.Stage == item.Stale }},
+		{"Rotten", func(i *result.Item) bool { return i.Stage == item.Rotten }},
 		{"Items", func(*result.Item) bool { return true }},
 	}
 	if !slices.ContainsFunc(r.Items, columns[0].counts) {
 		columns = columns[1:]
 	}
 	counts := map[string][]int{}
-	for _, item := range r.Items {
-		if counts[item.Repo] == nil {
-			counts[item.Repo] = make([]int, len(columns))
+	for _, it := range r.Items {
+		if counts[it.Repo] == nil {
+			counts[it.Repo] = make([]int, len(columns))
 		}
 		for i, column := range columns {
-			if column.counts(item) {
-				counts[item.Repo][i]++
+			if column.counts(it) {
+				counts[it.Repo][i]++
 			}
 		}
 	}

@@ -3,8 +3,10 @@ package report
 import (
 	"slices"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/replay"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/step"
 )
 
 func sampleBacktest() *result.Backtest {
@@ -78,36 +80,36 @@ func sampleOutcomes() *result.Outcomes {
 
 func sampleExplanation() *result.Explanation {
 	const activity, robot = "activity; restarts the idle clock", "a robot is not a sign of life"
-	entry := func(at int, actor string, event lifecycle.EventType, role lifecycle.Role, why string) result.Entry {
-		counted := role != lifecycle.RoleRobot
+	entry := func(at int, actor string, event item.EventType, role replay.Role, why string) result.Entry {
+		counted := role != replay.RoleRobot
 		return result.Entry{
-			At: inDays(at), Actor: actor, Event: event, Counted: counted, Role: role, Why: why, Stage: lifecycle.Fresh,
+			At: inDays(at), Actor: actor, Event: event, Counted: counted, Role: role, Why: why, Stage: item.Fresh,
 		}
 	}
-	refused := entry(-96, "ci[bot]", lifecycle.Commented, lifecycle.RoleRobot, robot)
+	refused := entry(-96, "ci[bot]", item.Commented, replay.RoleRobot, robot)
 	refused.Commands = []string{"/close: refused, only the author and maintainers may use it"}
-	marked := entry(-10, "reaper[bot]", lifecycle.Labeled, lifecycle.RoleStage, "sets the stage")
-	marked.Name, marked.Stage = "lifecycle/stale", lifecycle.Stale
+	marked := entry(-10, "reaper[bot]", item.Labeled, replay.RoleStage, "sets the stage")
+	marked.Name, marked.Stage = "lifecycle/stale", item.Stale
 	return &result.Explanation{
 		Version: result.Version, At: sampleNow,
 		Origin: result.Origin{Targets: []string{"acme/app#4"}, Policy: "policy.yaml"},
-		Ref:    sampleRef(4, "Add a dark theme"), Rule: "pulls", Matches: "pull requests", Stage: lifecycle.Stale,
-		LastActivity: inDays(-100), Action: lifecycle.None, Cause: lifecycle.CauseIdle,
+		Ref:    sampleRef(4, "Add a dark theme"), Rule: "pulls", Matches: "pull requests", Stage: item.Stale,
+		LastActivity: inDays(-100), Action: item.None, Cause: step.CauseIdle,
 		Reason: "idle 100 days, since a commit; stale notice on 2030-02-19",
 		Notes:  []string{"/close from ci[bot] on 2029-11-25: refused, only the author and maintainers may use it"},
 		Timeline: []result.Entry{
-			entry(-120, "ana", lifecycle.Opened, lifecycle.RoleStage, "starts the idle clock"),
-			entry(-110, "ben", lifecycle.Reviewed, lifecycle.RoleActivity, activity),
-			entry(-100, "", lifecycle.Committed, lifecycle.RoleActivity, activity),
-			entry(-100, "", lifecycle.Committed, lifecycle.RoleActivity, activity),
-			entry(-99, "ci[bot]", lifecycle.Commented, lifecycle.RoleRobot, robot),
-			entry(-98, "size[bot]", lifecycle.Labeled, lifecycle.RoleRobot, robot),
-			entry(-97, "ci[bot]", lifecycle.Commented, lifecycle.RoleRobot, robot),
+			entry(-120, "ana", item.Opened, replay.RoleStage, "starts the idle clock"),
+			entry(-110, "ben", item.Reviewed, replay.RoleActivity, activity),
+			entry(-100, "", item.Committed, replay.RoleActivity, activity),
+			entry(-100, "", item.Committed, replay.RoleActivity, activity),
+			entry(-99, "ci[bot]", item.Commented, replay.RoleRobot, robot),
+			entry(-98, "size[bot]", item.Labeled, replay.RoleRobot, robot),
+			entry(-97, "ci[bot]", item.Commented, replay.RoleRobot, robot),
 			refused,
 			marked,
 		},
-		Steps: []lifecycle.Due{
-			{Action: lifecycle.MarkRotten, At: inDays(20)}, {Action: lifecycle.Close, At: inDays(50)},
+		Steps: []step.Due{
+			{Action: item.MarkRotten, At: inDays(20)}, {Action: item.Close, At: inDays(50)},
 		},
 	}
 }

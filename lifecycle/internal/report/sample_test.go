@@ -4,8 +4,9 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/step"
 )
 
 var sampleNow = time.Date(2030, time.March, 1, 3, 0, 0, 0, time.UTC)
@@ -13,37 +14,37 @@ var sampleNow = time.Date(2030, time.March, 1, 3, 0, 0, 0, time.UTC)
 func inDays(n int) time.Time { return sampleNow.AddDate(0, 0, n) }
 
 func sampleRef(number int, title string) result.Ref {
-	ref := result.Ref{Repo: "acme/app", Number: number, Kind: lifecycle.Issue, Title: title}
+	ref := result.Ref{Repo: "acme/app", Number: number, Kind: item.Issue, Title: title}
 	ref.URL = fmt.Sprintf("https://github.example/acme/app/issues/%d", number)
 	if number%2 == 0 {
-		ref.Kind, ref.URL = lifecycle.PullRequest, fmt.Sprintf("https://github.example/acme/app/pull/%d", number)
+		ref.Kind, ref.URL = item.PullRequest, fmt.Sprintf("https://github.example/acme/app/pull/%d", number)
 	}
 	return ref
 }
 
 // idleItem is fresh, and due to be marked stale if it has been idle for 90 days.
 func idleItem(number, idle int) *result.Item {
-	item := &result.Item{
-		Ref: sampleRef(number, fmt.Sprintf("Sample item %d", number)), Rule: "default", Stage: lifecycle.Fresh,
-		LastActivity: inDays(-idle), Action: lifecycle.None, Status: result.NoStatus, Cause: lifecycle.CauseIdle,
+	it := &result.Item{
+		Ref: sampleRef(number, fmt.Sprintf("Sample item %d", number)), Rule: "default", Stage: item.Fresh,
+		LastActivity: inDays(-idle), Action: item.None, Status: result.NoStatus, Cause: step.CauseIdle,
 		Reason: fmt.Sprintf("idle %d days, since a comment by ana", idle),
-		Next:   lifecycle.Due{Action: lifecycle.MarkStale, At: inDays(90 - idle)}, ClosesAt: inDays(150 - idle),
+		Next:   step.Due{Action: item.MarkStale, At: inDays(90 - idle)}, ClosesAt: inDays(150 - idle),
 	}
 	if idle >= 90 {
-		item.Action, item.Status = lifecycle.MarkStale, result.Planned
-		item.Next, item.ClosesAt = lifecycle.Due{Action: lifecycle.MarkRotten, At: inDays(30)}, inDays(60)
-		item.Writes = []result.Write{
-			{Op: lifecycle.OpAddLabels, Labels: []string{"lifecycle/stale"}}, {Op: lifecycle.OpComment},
+		it.Action, it.Status = item.MarkStale, result.Planned
+		it.Next, it.ClosesAt = step.Due{Action: item.MarkRotten, At: inDays(30)}, inDays(60)
+		it.Writes = []result.Write{
+			{Op: step.OpAddLabels, Labels: []string{"lifecycle/stale"}}, {Op: step.OpComment},
 		}
 	}
-	return item
+	return it
 }
 
 func deferredItem(number, idle int) *result.Item {
-	item := idleItem(number, idle)
-	item.Status, item.Writes = result.Deferred, nil
-	item.Next, item.ClosesAt = lifecycle.Due{Action: lifecycle.MarkStale, At: inDays(1)}, inDays(61)
-	return item
+	it := idleItem(number, idle)
+	it.Status, it.Writes = result.Deferred, nil
+	it.Next, it.ClosesAt = step.Due{Action: item.MarkStale, At: inDays(1)}, inDays(61)
+	return it
 }
 
 func emptyPlan() *result.Report {
@@ -59,26 +60,26 @@ func shortPlan() *result.Report {
 	r := emptyPlan()
 	r.Items = []*result.Item{
 		{
-			Ref: sampleRef(7, "Crash when the settings file is empty"), Rule: "default", Stage: lifecycle.Stale,
-			LastActivity: inDays(-1), Action: lifecycle.Revive, Status: result.Planned, Cause: lifecycle.CauseActivity,
+			Ref: sampleRef(7, "Crash when the settings file is empty"), Rule: "default", Stage: item.Stale,
+			LastActivity: inDays(-1), Action: item.Revive, Status: result.Planned, Cause: step.CauseActivity,
 			Reason: "a comment by ben on 2030-02-28",
-			Next:   lifecycle.Due{Action: lifecycle.MarkStale, At: inDays(89)}, ClosesAt: inDays(149),
+			Next:   step.Due{Action: item.MarkStale, At: inDays(89)}, ClosesAt: inDays(149),
 		},
 		{
 			Ref: sampleRef(2, "Rework the cache so that it survives a restart, "+
 				"shares its entries between workers and never grows"),
-			Rule: "needs-info", Stage: lifecycle.Rotten, LastActivity: inDays(-1150),
-			Action: lifecycle.Close, Status: result.Planned, Cause: lifecycle.CauseIdle,
+			Rule: "needs-info", Stage: item.Rotten, LastActivity: inDays(-1150),
+			Action: item.Close, Status: result.Planned, Cause: step.CauseIdle,
 			Reason: "idle 1150 days, since triage/needs-information was added by a-maintainer; " +
 				"rotten notice on 2030-01-30",
-			Writes: []result.Write{{Op: lifecycle.OpComment}, {Op: lifecycle.OpClose}, {Op: lifecycle.OpDeleteBranch}},
+			Writes: []result.Write{{Op: step.OpComment}, {Op: step.OpClose}, {Op: step.OpDeleteBranch}},
 		},
 		idleItem(3, 115),
 		idleItem(10, 40),
 		{
-			Ref: sampleRef(5, "Roadmap"), Rule: "default", Stage: lifecycle.Frozen,
-			Action: lifecycle.None, Status: result.NoStatus,
-			Cause: lifecycle.CauseFrozen, Reason: "frozen, so it never moves",
+			Ref: sampleRef(5, "Roadmap"), Rule: "default", Stage: item.Frozen,
+			Action: item.None, Status: result.NoStatus,
+			Cause: step.CauseFrozen, Reason: "frozen, so it never moves",
 			Notes: []string{"/close from cy on 2030-02-20: refused, only the author and maintainers may use it"},
 		},
 	}
@@ -111,9 +112,9 @@ func orgPlan() *result.Report {
 	}
 	for repo := 1; repo <= 12; repo++ {
 		for i := range repo {
-			item := idleItem(100*repo+i, 8*i+repo)
-			item.Repo, item.Author = fmt.Sprint("acme/repo-", repo), "ana"
-			r.Items = append(r.Items, item)
+			it := idleItem(100*repo+i, 8*i+repo)
+			it.Repo, it.Author = fmt.Sprint("acme/repo-", repo), "ana"
+			r.Items = append(r.Items, it)
 		}
 	}
 	r.Forecast = forecastOf(r)
@@ -142,18 +143,18 @@ func forecastOf(r *result.Report) []result.Week {
 	for i := range weeks {
 		weeks[i].Start = inDays(7 * i)
 	}
-	for _, item := range r.Items {
-		steps := []lifecycle.Due{item.Next, {Action: lifecycle.Close, At: item.ClosesAt}}
-		if item.Status == result.Planned {
-			steps = append(steps, lifecycle.Due{Action: item.Action, At: r.At})
+	for _, it := range r.Items {
+		steps := []step.Due{it.Next, {Action: item.Close, At: it.ClosesAt}}
+		if it.Status == result.Planned {
+			steps = append(steps, step.Due{Action: it.Action, At: r.At})
 		}
 		for _, step := range steps {
 			if step.At.IsZero() {
 				continue
 			}
 			w := &weeks[step.At.Sub(r.At)/(7*day)]
-			counts := map[lifecycle.Action]*int{
-				lifecycle.MarkStale: &w.Stale, lifecycle.MarkRotten: &w.Rotten, lifecycle.Close: &w.Close,
+			counts := map[item.Action]*int{
+				item.MarkStale: &w.Stale, item.MarkRotten: &w.Rotten, item.Close: &w.Close,
 			}
 			if n := counts[step.Action]; n != nil {
 				*n++
@@ -166,8 +167,8 @@ func forecastOf(r *result.Report) []result.Week {
 func sampleRun() *result.Report {
 	r := shortPlan()
 	r.DryRun, r.Forecast, r.Finished = false, nil, sampleNow.Add(time.Minute)
-	for _, item := range r.Items[:3] {
-		item.Status = result.Done
+	for _, it := range r.Items[:3] {
+		it.Status = result.Done
 	}
 	return r
 }
@@ -180,7 +181,7 @@ func cutShortRun() *result.Report {
 	changed.Status = result.Changed
 	changed.Notes = []string{"it changed since it was listed, and is left for the next run"}
 	unread := &result.Item{
-		Ref: sampleRef(14, "Sample item 14"), Stage: lifecycle.Fresh, Action: lifecycle.None, Status: result.Failed,
+		Ref: sampleRef(14, "Sample item 14"), Stage: item.Fresh, Action: item.None, Status: result.Failed,
 		Cause: result.CauseUnread, Reason: "its history could not be read", Error: "the reply was partial",
 	}
 	r.Items = append(r.Items, failed, changed, deferredItem(13, 100), unread)
@@ -197,18 +198,18 @@ func sampleUndo() *result.Report {
 	r.Command, r.DryRun = result.Undo, false
 	r.Items = []*result.Item{
 		{
-			Ref: sampleRef(3, "Sample item 3"), Stage: lifecycle.Stale, Action: lifecycle.Revive, Status: result.Done,
-			Cause: lifecycle.CauseUndo, Reason: "takes back the stale step of 2030-02-28",
+			Ref: sampleRef(3, "Sample item 3"), Stage: item.Stale, Action: item.Revive, Status: result.Done,
+			Cause: step.CauseUndo, Reason: "takes back the stale step of 2030-02-28",
 		},
 		{
-			Ref: sampleRef(2, "Sample item 2"), Stage: lifecycle.Closed, Action: lifecycle.Reopen, Status: result.Done,
-			Cause: lifecycle.CauseUndo, Reason: "takes back the close step of 2030-02-28",
+			Ref: sampleRef(2, "Sample item 2"), Stage: item.Closed, Action: item.Reopen, Status: result.Done,
+			Cause: step.CauseUndo, Reason: "takes back the close step of 2030-02-28",
 			Notes: []string{"its deleted branch cannot be taken back"},
 		},
 		{
-			Ref: sampleRef(9, "Sample item 9"), Stage: lifecycle.Closed,
-			Action: lifecycle.None, Status: result.NoStatus,
-			Cause: lifecycle.CauseActivity, Reason: "left alone: ben acted on 2030-02-28",
+			Ref: sampleRef(9, "Sample item 9"), Stage: item.Closed,
+			Action: item.None, Status: result.NoStatus,
+			Cause: step.CauseActivity, Reason: "left alone: ben acted on 2030-02-28",
 		},
 	}
 	r.Warnings = []string{"mail that GitHub has sent cannot be taken back"}

@@ -5,8 +5,9 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/step"
 )
 
 const (
@@ -30,7 +31,7 @@ func (s section) heading() string {
 // A stepResult is an action and what came of it.
 type stepResult struct {
 	status result.Status
-	action lifecycle.Action
+	action item.Action
 }
 
 // statusOrder puts first what needs attention.
@@ -44,7 +45,7 @@ func hasStep(i *result.Item) bool { return slices.Contains(statusOrder, i.Status
 func (f stepResult) section() section {
 	done, meaning := participle(f.action), actionWords[f.action].meaning
 	switch {
-	case f.status == result.Failed && f.action == lifecycle.None:
+	case f.status == result.Failed && f.action == item.None:
 		return section{Label: "failed: could not be read", Tone: bad}
 	case f.status == result.Failed:
 		return section{Label: "failed: not " + done, Tone: bad}
@@ -63,9 +64,9 @@ func (f stepResult) section() section {
 // stepSections groups the items that are due a step by its result.
 func (r run) stepSections() []section {
 	items := map[stepResult][]*result.Item{}
-	for _, item := range r.Items {
-		if step := (stepResult{item.Status, item.Action}); hasStep(item) {
-			items[step] = append(items[step], item)
+	for _, it := range r.Items {
+		if step := (stepResult{it.Status, it.Action}); hasStep(it) {
+			items[step] = append(items[step], it)
 		}
 	}
 	results := slices.SortedFunc(maps.Keys(items), func(a, b stepResult) int {
@@ -111,11 +112,11 @@ func (r run) notDueSections(notDue []*result.Item) (sections []section, whole bo
 		return []section{{Label: "nothing due", Tone: strong, Items: notDue}}, true
 	}
 	var noted, waiting []*result.Item
-	for _, item := range notDue {
-		if item.Error != "" || len(item.Notes) > 0 {
-			noted = append(noted, item)
-		} else if !item.Next.At.IsZero() {
-			waiting = append(waiting, item)
+	for _, it := range notDue {
+		if it.Error != "" || len(it.Notes) > 0 {
+			noted = append(noted, it)
+		} else if !it.Next.At.IsZero() {
+			waiting = append(waiting, it)
 		}
 	}
 	if noted != nil {
@@ -131,12 +132,12 @@ func (r run) notDueSections(notDue []*result.Item) (sections []section, whole bo
 // sumUp counts items by stage and cause.
 func sumUp(items []*result.Item) []figure {
 	type standing struct {
-		stage lifecycle.Stage
-		cause lifecycle.Cause
+		stage item.Stage
+		cause step.Cause
 	}
 	counts := map[standing]int{}
-	for _, item := range items {
-		counts[standing{item.Stage, item.Cause}]++
+	for _, it := range items {
+		counts[standing{it.Stage, it.Cause}]++
 	}
 	standings := slices.SortedFunc(maps.Keys(counts), func(a, b standing) int {
 		return cmp.Or(byPlace(stages, a.stage, b.stage), counts[b]-counts[a], cmp.Compare(a.cause, b.cause))

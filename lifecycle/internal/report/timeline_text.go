@@ -6,19 +6,20 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/replay"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 )
 
 // eventWords follow the actor. An event that is not here goes by its own name.
-var eventWords = map[lifecycle.EventType]string{
-	lifecycle.Opened: "opened it", lifecycle.WasClosed: "closed it", lifecycle.Reopened: "reopened it",
-	lifecycle.Merged: "merged it", lifecycle.WasLocked: "locked it", lifecycle.Unlocked: "unlocked it",
-	lifecycle.Replied: "replied in a review thread", lifecycle.Retitled: "changed the title",
-	lifecycle.Edited: "edited the description", lifecycle.MadeReady: "made it ready for review",
-	lifecycle.MadeDraft: "made it a draft", lifecycle.Labeled: "added label", lifecycle.Unlabeled: "removed label",
-	lifecycle.Milestoned: "set milestone", lifecycle.Demilestoned: "removed milestone",
-	lifecycle.ReviewRequested: "requested a review", lifecycle.ReviewUnrequested: "withdrew a review request",
+var eventWords = map[item.EventType]string{
+	item.Opened: "opened it", item.WasClosed: "closed it", item.Reopened: "reopened it",
+	item.Merged: "merged it", item.WasLocked: "locked it", item.Unlocked: "unlocked it",
+	item.Replied: "replied in a review thread", item.Retitled: "changed the title",
+	item.Edited: "edited the description", item.MadeReady: "made it ready for review",
+	item.MadeDraft: "made it a draft", item.Labeled: "added label", item.Unlabeled: "removed label",
+	item.Milestoned: "set milestone", item.Demilestoned: "removed milestone",
+	item.ReviewRequested: "requested a review", item.ReviewUnrequested: "withdrew a review request",
 }
 
 // An entryGroup is entries that share a line.
@@ -30,7 +31,7 @@ func (t *terminal) timeline(entries []result.Entry) {
 		n := foldable(entries)
 		groups, entries = append(groups, entries[:n]), entries[n:]
 	}
-	stage, recent := lifecycle.Fresh, firstRecent(groups)
+	stage, recent := item.Fresh, firstRecent(groups)
 	for i := 0; i < len(groups); {
 		end := i
 		for end < recent && groups[end].routine(stage) {
@@ -51,7 +52,7 @@ func (t *terminal) timeline(entries []result.Entry) {
 func firstRecent(groups []entryGroup) int {
 	if len(groups) > shortReport {
 		for i, r := range slices.Backward(groups) {
-			if r[0].Role == lifecycle.RoleActivity {
+			if r[0].Role == replay.RoleActivity {
 				return min(i, len(groups)-sampleSize)
 			}
 		}
@@ -60,9 +61,9 @@ func firstRecent(groups []entryGroup) int {
 }
 
 // routine reports whether a group is mere activity or from robots, which leaves the item at its stage.
-func (r entryGroup) routine(stage lifecycle.Stage) bool {
+func (r entryGroup) routine(stage item.Stage) bool {
 	e := r[0]
-	return e.Stage == stage && (fromRobot(e) || e.Role == lifecycle.RoleActivity && len(e.Commands) == 0)
+	return e.Stage == stage && (fromRobot(e) || e.Role == replay.RoleActivity && len(e.Commands) == 0)
 }
 
 func (t *terminal) sumUp(r entryGroup) {
@@ -78,7 +79,7 @@ func (t *terminal) sumUp(r entryGroup) {
 	t.say(faint, r.lead("summed up"), text+" (--format json lists each)")
 }
 
-func fromRobot(e result.Entry) bool { return e.Role == lifecycle.RoleRobot && len(e.Commands) == 0 }
+func fromRobot(e result.Entry) bool { return e.Role == replay.RoleRobot && len(e.Commands) == 0 }
 
 // foldable returns how many entries make the first line: several events from robots,
 // or one thing that was done again and again on one day.
@@ -95,7 +96,7 @@ func foldable(entries []result.Entry) int {
 }
 
 func whoDidWhat(e result.Entry) string {
-	if e.Event == lifecycle.Committed {
+	if e.Event == item.Committed {
 		return "a commit"
 	}
 	did := cmp.Or(eventWords[e.Event], string(e.Event))
@@ -103,7 +104,7 @@ func whoDidWhat(e result.Entry) string {
 }
 
 // entryGroup writes the line of a group, before which the item was at the given stage.
-func (t *terminal) entryGroup(r entryGroup, before lifecycle.Stage) {
+func (t *terminal) entryGroup(r entryGroup, before item.Stage) {
 	first, last := r[0], r[len(r)-1]
 	what := whoDidWhat(first)
 	switch {

@@ -3,8 +3,8 @@ package report
 import (
 	"strings"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/when"
 )
 
 func describeRule(w result.Waits) string {
@@ -16,7 +16,7 @@ func describeRule(w result.Waits) string {
 	} {
 		switch step.wait {
 		case result.Skipped:
-		case lifecycle.Never.String():
+		case when.Never.String():
 			return strings.Join(append(steps, "never "+step.stage), ", ")
 		default:
 			steps = append(steps, step.stage+" "+step.when)

@@ -8,9 +8,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/inert"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/step"
 )
 
 // The words that the formats share. None of them is escaped: each format does that as it writes.
@@ -23,22 +24,22 @@ const stagesExplained = "Fresh items are unmarked. Stale ones are marked as idle
 
 const someUnread = "Incomplete: some items could not be read, and the figures leave them out."
 
-var stages = []lifecycle.Stage{lifecycle.Fresh, lifecycle.Stale, lifecycle.Rotten, lifecycle.Frozen, lifecycle.Closed}
+var stages = []item.Stage{item.Fresh, item.Stale, item.Rotten, item.Frozen, item.Closed}
 
 // causeWords says why items of a cause have no step due.
-var causeWords = map[lifecycle.Cause]string{
-	lifecycle.CauseIdle:       "not due yet",
-	lifecycle.CausePolicy:     "the policy takes no further step",
-	lifecycle.CauseFrozen:     "never ages",
-	lifecycle.CauseExempt:     "exempt under the policy",
-	lifecycle.CauseIgnored:    "ignored under the policy",
-	lifecycle.CauseLocked:     "locked",
-	lifecycle.CauseArchived:   "in an archived repository",
-	lifecycle.CauseFull:       "full of comments",
-	lifecycle.CauseClosed:     "not asked to reopen",
-	lifecycle.CauseUnanswered: "waiting for Prow",
-	lifecycle.CauseNotUndone:  "cannot be taken back",
-	result.CauseUnread:        "could not be read",
+var causeWords = map[step.Cause]string{
+	step.CauseIdle:       "not due yet",
+	step.CausePolicy:     "the policy takes no further step",
+	step.CauseFrozen:     "never ages",
+	step.CauseExempt:     "exempt under the policy",
+	step.CauseIgnored:    "ignored under the policy",
+	step.CauseLocked:     "locked",
+	step.CauseArchived:   "in an archived repository",
+	step.CauseFull:       "full of comments",
+	step.CauseClosed:     "not asked to reopen",
+	step.CauseUnanswered: "waiting for Prow",
+	step.CauseNotUndone:  "cannot be taken back",
+	result.CauseUnread:   "could not be read",
 }
 
 // date is empty for the zero time.
@@ -115,7 +116,7 @@ func describeOrigin(o result.Origin, at time.Time) string {
 }
 
 func noun(r result.Ref) string {
-	if r.Kind == lifecycle.PullRequest {
+	if r.Kind == item.PullRequest {
 		return "PR"
 	}
 	return string(r.Kind)
@@ -154,7 +155,7 @@ func nextSteps(i *result.Item) string {
 		return ""
 	}
 	text := string(i.Next.Action) + " on " + date(i.Next.At)
-	if i.Next.Action != lifecycle.Close && !i.ClosesAt.IsZero() {
+	if i.Next.Action != item.Close && !i.ClosesAt.IsZero() {
 		text += ", close on " + date(i.ClosesAt)
 	}
 	return text
@@ -167,7 +168,7 @@ func remarks(i *result.Item) []string {
 		if i.Status == result.Failed || i.Status == result.Changed {
 			names := series(slices.Concat(w.Labels, w.Assignees))
 			made = append(made, strings.TrimSpace(w.Op.Past()+" "+names))
-		} else if w.Op == lifecycle.OpDeleteBranch {
+		} else if w.Op == step.OpDeleteBranch {
 			remarks = append(remarks, "its branch goes too, where that is safe")
 		}
 	}

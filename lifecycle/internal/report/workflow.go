@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/inert"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 )
 
@@ -69,9 +69,9 @@ func Outputs(w io.Writer, of *result.Report) error {
 	}
 	// A repository's refusal is counted already, in the items that it failed.
 	refusals := map[result.Problem]bool{}
-	for _, item := range r.Items {
-		if item.Status == result.Failed {
-			refusals[result.Problem{Target: item.Repo, Message: item.Error}] = true
+	for _, it := range r.Items {
+		if it.Status == result.Failed {
+			refusals[result.Problem{Target: it.Repo, Message: it.Error}] = true
 		}
 	}
 	others := r.errorsApartFrom(func(*result.Item) bool { return true })
@@ -92,19 +92,19 @@ func Outputs(w io.Writer, of *result.Report) error {
 // A change is an entry of the output "items". It has no title or other text that a stranger can choose,
 // since a later step may paste it into a script.
 type change struct {
-	Repo   string           `json:"repo"`
-	Number int              `json:"number"`
-	Kind   lifecycle.Kind   `json:"kind"`
-	Action lifecycle.Action `json:"action"`
-	URL    string           `json:"url"`
+	Repo   string      `json:"repo"`
+	Number int         `json:"number"`
+	Kind   item.Kind   `json:"kind"`
+	Action item.Action `json:"action"`
+	URL    string      `json:"url"`
 }
 
 // changes lists the steps that were taken or, in a dry run, would be.
 func (r run) changes() []change {
 	changes := []change{}
-	for _, item := range r.Items {
-		if item.Status == result.Done || item.Status == result.Planned {
-			changes = append(changes, change{item.Repo, item.Number, item.Kind, item.Action, item.URL})
+	for _, it := range r.Items {
+		if it.Status == result.Done || it.Status == result.Planned {
+			changes = append(changes, change{it.Repo, it.Number, it.Kind, it.Action, it.URL})
 		}
 	}
 	return changes

@@ -3,7 +3,7 @@ package result
 import (
 	"time"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
 )
 
 // A Backtest is what a policy would have done over the real past.
@@ -54,7 +54,7 @@ type Tallies struct {
 // Add counts one close.
 func (t *Tallies) Add(c Closing) {
 	kind := &t.Issues
-	if c.Kind == lifecycle.PullRequest {
+	if c.Kind == item.PullRequest {
 		kind = &t.PullRequests
 	}
 	for _, tally := range []*Tally{&t.Tally, kind} {

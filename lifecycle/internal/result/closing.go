@@ -5,18 +5,18 @@ import (
 	"slices"
 	"time"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
 )
 
 // ClosingTime is zero for an item that is closed by now, or never will be.
-func (r *Report) ClosingTime(item *Item) time.Time {
+func (r *Report) ClosingTime(it *Item) time.Time {
 	switch {
-	case item.Action == lifecycle.Close && item.Status == Planned:
+	case it.Action == item.Close && it.Status == Planned:
 		return r.At
-	case item.Action == lifecycle.Close && item.Status == Done:
+	case it.Action == item.Close && it.Status == Done:
 		return time.Time{}
 	}
-	return item.ClosesAt
+	return it.ClosesAt
 }
 
 // ClosingItems returns the items that are on their way to being closed, soonest first.
@@ -32,7 +32,7 @@ func (r *Report) KeepClosingWithin(d time.Duration) {
 	r.ClosesBy, r.Forecast = r.At.Add(d), nil
 	r.Items = slices.DeleteFunc(r.ClosingItems(), func(i *Item) bool { return r.ClosingTime(i).After(r.ClosesBy) })
 	slices.SortStableFunc(r.Items, func(a, b *Item) int { return cmp.Compare(a.Repo, b.Repo) })
-	for _, item := range r.Items {
-		item.ClosesAt, item.Assignees = r.ClosingTime(item), append([]string{}, item.Assignees...)
+	for _, it := range r.Items {
+		it.ClosesAt, it.Assignees = r.ClosingTime(it), append([]string{}, it.Assignees...)
 	}
 }

@@ -7,7 +7,8 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/step"
 )
 
 // Version is that of the JSON formats.
@@ -76,16 +77,16 @@ type Origin struct {
 
 // A Ref names an item for people.
 type Ref struct {
-	Repo   string         `json:"repo"`
-	Number int            `json:"number"`
-	Kind   lifecycle.Kind `json:"kind"`
-	Title  string         `json:"title"`
-	URL    string         `json:"url"`
+	Repo   string    `json:"repo"`
+	Number int       `json:"number"`
+	Kind   item.Kind `json:"kind"`
+	Title  string    `json:"title"`
+	URL    string    `json:"url"`
 }
 
 // RefTo returns the reference to an item.
-func RefTo(item *lifecycle.Item) Ref {
-	return Ref{Repo: item.Repo, Number: item.Number, Kind: item.Kind, Title: item.Title, URL: item.URL}
+func RefTo(it *item.Item) Ref {
+	return Ref{Repo: it.Repo, Number: it.Number, Kind: it.Kind, Title: it.Title, URL: it.URL}
 }
 
 // Name returns "owner/repo#12".
@@ -99,19 +100,19 @@ type Item struct {
 	// Assignees is nil, and left out of JSON, unless they were read.
 	Assignees []string `json:"assignees,omitzero"`
 
-	Rule  string          `json:"rule"`
-	Stage lifecycle.Stage `json:"stage"` // before the run
+	Rule  string     `json:"rule"`
+	Stage item.Stage `json:"stage"` // before the run
 	// LastActivity is absent for an item that could not be read.
-	LastActivity time.Time        `json:"last_activity,omitzero"`
-	Action       lifecycle.Action `json:"action"`
-	Status       Status           `json:"status"`
-	Cause        lifecycle.Cause  `json:"cause"`
-	Reason       string           `json:"reason"`
+	LastActivity time.Time   `json:"last_activity,omitzero"`
+	Action       item.Action `json:"action"`
+	Status       Status      `json:"status"`
+	Cause        step.Cause  `json:"cause"`
+	Reason       string      `json:"reason"`
 
 	// Next is the first step after this run, and ClosesAt the day of closing,
 	// if nobody acts and there is a run each day. Both allow for the limit.
-	Next     lifecycle.Due `json:"next,omitzero"`
-	ClosesAt time.Time     `json:"closes_at,omitzero"`
+	Next     step.Due  `json:"next,omitzero"`
+	ClosesAt time.Time `json:"closes_at,omitzero"`
 
 	Writes []Write  `json:"writes,omitempty"` // of a step that broke off, those that were made
 	Notes  []string `json:"notes,omitempty"`  // refused commands and the like
@@ -119,7 +120,7 @@ type Item struct {
 }
 
 // CauseUnread is the cause of an item on which nothing was decided, since it could not be read whole.
-const CauseUnread lifecycle.Cause = "unread"
+const CauseUnread step.Cause = "unread"
 
 // Status is what came of an item's action.
 type Status string
@@ -137,9 +138,9 @@ const (
 
 // A Write is one change that a step makes.
 type Write struct {
-	Op        lifecycle.Op `json:"op"`
-	Labels    []string     `json:"labels,omitempty"`
-	Assignees []string     `json:"assignees,omitempty"`
+	Op        step.Op  `json:"op"`
+	Labels    []string `json:"labels,omitempty"`
+	Assignees []string `json:"assignees,omitempty"`
 }
 
 // A Problem is something that failed. Its target is empty when the whole run stopped.
@@ -174,28 +175,28 @@ type Usage struct {
 
 // Totals counts a report's items.
 type Totals struct {
-	Stages   map[lifecycle.Stage]int
-	Actions  map[lifecycle.Action]int // done or, in a dry run, planned
+	Stages   map[item.Stage]int
+	Actions  map[item.Action]int // done or, in a dry run, planned
 	Statuses map[Status]int
 }
 
 // Totals counts the items by stage, action and status.
 func (r *Report) Totals() Totals {
-	t := Totals{map[lifecycle.Stage]int{}, map[lifecycle.Action]int{}, map[Status]int{}}
-	for _, item := range r.Items {
-		t.Stages[item.Stage]++
-		t.Statuses[item.Status]++
-		if item.Status == Planned || item.Status == Done {
-			t.Actions[item.Action]++
+	t := Totals{map[item.Stage]int{}, map[item.Action]int{}, map[Status]int{}}
+	for _, it := range r.Items {
+		t.Stages[it.Stage]++
+		t.Statuses[it.Status]++
+		if it.Status == Planned || it.Status == Done {
+			t.Actions[it.Action]++
 		}
 	}
 	return t
 }
 
 // Actions lists the actions in the order in which a run takes them.
-var Actions = []lifecycle.Action{
-	lifecycle.Revive, lifecycle.Freeze, lifecycle.Reopen, lifecycle.Close, lifecycle.MarkRotten, lifecycle.MarkStale,
-	lifecycle.Remind, lifecycle.Lock,
+var Actions = []item.Action{
+	item.Revive, item.Freeze, item.Reopen, item.Close, item.MarkRotten, item.MarkStale,
+	item.Remind, item.Lock,
 }
 
 // A Week counts the steps that fall in it if nobody acts.
@@ -210,5 +211,5 @@ type Week struct {
 
 // HasSteps reports whether the sweep found something to do, whatever came of it.
 func (r *Report) HasSteps() bool {
-	return slices.ContainsFunc(r.Items, func(item *Item) bool { return item.Action != lifecycle.None })
+	return slices.ContainsFunc(r.Items, func(it *Item) bool { return it.Action != item.None })
 }

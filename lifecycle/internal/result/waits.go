@@ -1,6 +1,6 @@
 package result
 
-import "github.com/lifecycle-reaper/reaper/lifecycle"
+import "github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
 
 // Waits are those of one rule, as a policy writes them: "90d", "never" or, for Rotten, "skip".
 type Waits struct {
@@ -14,8 +14,8 @@ type Waits struct {
 const Skipped = "skip"
 
 // WaitsOf returns a policy's default waits, and then those of each rule that has others.
-func WaitsOf(p *lifecycle.Policy) []Waits {
-	of := func(name string, r lifecycle.Rule) Waits {
+func WaitsOf(p *policy.Policy) []Waits {
+	of := func(name string, r policy.Rule) Waits {
 		w := Waits{name, r.Stale.After.String(), r.Rotten.After.String(), r.Close.After.String()}
 		if r.SkipRotten {
 			w.Rotten = Skipped

@@ -15,7 +15,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 )
@@ -126,7 +126,7 @@ func (f *File) refusal(err error) error {
 }
 
 // readRest hands over items from several goroutines, since decoding them is most of the work.
-func (f *File) readRest(ctx context.Context, found func(lifecycle.Item)) (problems []result.Problem, err error) {
+func (f *File) readRest(ctx context.Context, found func(item.Item)) (problems []result.Problem, err error) {
 	decoding, intact := errgroup.WithContext(ctx)
 	decoding.SetLimit(runtime.GOMAXPROCS(0))
 	for err == nil && intact.Err() == nil && f.decoder.More() {
@@ -134,11 +134,11 @@ func (f *File) readRest(ctx context.Context, found func(lifecycle.Item)) (proble
 		batch, err = f.readBatch()
 		decoding.Go(func() error {
 			for _, text := range batch {
-				item, err := decodeItem(text)
+				it, err := decodeItem(text)
 				if err != nil {
 					return err
 				}
-				found(item)
+				found(it)
 			}
 			return nil
 		})
@@ -177,23 +177,23 @@ func (f *File) readBatch() (batch []json.RawMessage, err error) {
 	return batch, nil
 }
 
-func decodeItem(text []byte) (lifecycle.Item, error) {
+func decodeItem(text []byte) (item.Item, error) {
 	var stored storedItem
 	if err := json.Unmarshal(text, &stored); err != nil {
-		return lifecycle.Item{}, err
+		return item.Item{}, err
 	}
-	item := stored.item()
-	item.ID = result.RefTo(&item).Name()
-	if item.Repo == "" || item.Number < 1 || item.CreatedAt.IsZero() ||
-		item.Kind != lifecycle.Issue && item.Kind != lifecycle.PullRequest ||
-		!slices.IsSortedFunc(item.Events, func(a, b lifecycle.Event) int { return a.At.Compare(b.At) }) {
-		return item, fmt.Errorf("the item %.80q is not whole", item.ID)
+	it := stored.item()
+	it.ID = result.RefTo(&it).Name()
+	if it.Repo == "" || it.Number < 1 || it.CreatedAt.IsZero() ||
+		it.Kind != item.Issue && it.Kind != item.PullRequest ||
+		!slices.IsSortedFunc(it.Events, func(a, b item.Event) int { return a.At.Compare(b.At) }) {
+		return it, fmt.Errorf("the item %.80q is not whole", it.ID)
 	}
-	return item, nil
+	return it, nil
 }
 
 // Read is never needed, since a snapshot's histories are whole.
-func (*File) Read(context.Context, []sweep.Key, func(sweep.Key, lifecycle.Item, error)) error {
+func (*File) Read(context.Context, []sweep.Key, func(sweep.Key, item.Item, error)) error {
 	return errors.ErrUnsupported
 }
 

@@ -13,8 +13,9 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"golang.org/x/text/encoding/unicode"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/memory"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policyfile"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
@@ -31,12 +32,12 @@ func contents(t fataler, path string) string {
 	return string(text)
 }
 
-func parsePolicy(t fataler, text string) *lifecycle.Policy {
-	policy, err := policyfile.Parse("test", strings.NewReader(text), []byte(contents(t, "../../../policy.yaml")))
+func parsePolicy(t fataler, text string) *policy.Policy {
+	p, err := policyfile.Parse("test", strings.NewReader(text), []byte(contents(t, "../../../policy.yaml")))
 	if err != nil {
 		t.Fatal(err)
 	}
-	return policy
+	return p
 }
 
 func plan(t *testing.T, snapshot, policy string, targets ...target.Target) (*result.Report, error) {
@@ -56,7 +57,7 @@ type olderServer struct{ *memory.Tracker }
 func (s olderServer) List(ctx context.Context, q sweep.Query, sink sweep.Sink) error {
 	begin := sink.Begin
 	sink.Begin = func(survey sweep.Survey) {
-		survey.Lacking = lifecycle.FactType
+		survey.Lacking = policy.FactType
 		begin(survey)
 	}
 	return s.Tracker.List(ctx, q, sink)
@@ -68,10 +69,10 @@ func TestAReleasedSnapshotOpensWhole(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	held := &memory.Tracker{Self: lifecycle.Actor{Login: "reaper", App: true}, Now: time.Now}
+	held := &memory.Tracker{Self: item.Actor{Login: "reaper", App: true}, Now: time.Now}
 	sink := sweep.Sink{
 		Begin: func(sweep.Survey) {},
-		Item:  func(item lifecycle.Item) { held.Items = append(held.Items, &item) },
+		Item:  func(it item.Item) { held.Items = append(held.Items, &it) },
 	}
 	if err := file.List(t.Context(), sweep.Query{Closed: true}, sink); err != nil {
 		t.Fatal(err)
@@ -103,7 +104,7 @@ func TestASnapshotPlansTheSameHoweverItIsSaved(t *testing.T) {
 		strings.Replace(clean, `"closed"`, `"new":[1],"closed"`, 1),
 	} {
 		r, err := plan(t, text, "")
-		if err != nil || len(r.Items) != 1 || r.Items[0].Action != lifecycle.MarkRotten || !r.Complete {
+		if err != nil || len(r.Items) != 1 || r.Items[0].Action != item.MarkRotten || !r.Complete {
 			t.Errorf("got %+v, %v", r, err)
 		}
 	}

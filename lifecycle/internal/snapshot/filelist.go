@@ -8,9 +8,10 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/glob"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/memory"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/target"
@@ -40,16 +41,16 @@ func (f *File) List(ctx context.Context, q sweep.Query, sink sweep.Sink) error {
 	}
 	var mu sync.Mutex
 	absent := slices.Clone(q.Scope.Targets)
-	problems, err := read(ctx, func(item lifecycle.Item) {
+	problems, err := read(ctx, func(it item.Item) {
 		mu.Lock()
-		absent = slices.DeleteFunc(absent, func(t target.Target) bool { return t.Covers(item.Repo, item.Number) })
+		absent = slices.DeleteFunc(absent, func(t target.Target) bool { return t.Covers(it.Repo, it.Number) })
 		mu.Unlock()
-		switch _, known := l.Needs[item.Repo]; {
-		case !l.Includes(&item):
+		switch _, known := l.Needs[it.Repo]; {
+		case !l.Includes(&it):
 		case !known && q.ForRepo != nil:
-			sink.Problem(item.Repo, errors.New("the snapshot's list of repositories lacks it; take it again"))
+			sink.Problem(it.Repo, errors.New("the snapshot's list of repositories lacks it; take it again"))
 		default:
-			sink.Item(item)
+			sink.Item(it)
 		}
 	})
 	if err != nil {
@@ -79,9 +80,9 @@ func (f *File) suits(q sweep.Query) error {
 }
 
 // lacking returns those of the facts that the snapshot does not hold, and why.
-func (f *File) lacking(facts lifecycle.Facts) (lacking lifecycle.Facts, why string) {
+func (f *File) lacking(facts policy.Facts) (lacking policy.Facts, why string) {
 	why = "this snapshot does not hold that; take it again"
-	for _, key := range lifecycle.SelectorKeys() {
+	for _, key := range policy.SelectorKeys() {
 		if facts&key.Needs != 0 && !f.holds(key.Name) {
 			lacking |= key.Needs
 			if slices.Contains(f.Lacks, key.Name) {
@@ -102,24 +103,24 @@ func (f *File) survey(l *memory.Listing) sweep.Survey {
 	return survey
 }
 
-type itemReader = func(context.Context, func(lifecycle.Item)) ([]result.Problem, error)
+type itemReader = func(context.Context, func(item.Item)) ([]result.Problem, error)
 
 // readAhead learns the repositories of a snapshot that is too old to list them. It has to keep all its items.
 func (f *File) readAhead(ctx context.Context) itemReader {
 	var mu sync.Mutex
-	byRepo := map[string][]lifecycle.Item{}
-	problems, err := f.readRest(ctx, func(item lifecycle.Item) {
+	byRepo := map[string][]item.Item{}
+	problems, err := f.readRest(ctx, func(it item.Item) {
 		mu.Lock()
 		defer mu.Unlock()
-		if byRepo[item.Repo] == nil {
-			f.repos = append(f.repos, storedRepo{Name: item.Repo})
+		if byRepo[it.Repo] == nil {
+			f.repos = append(f.repos, storedRepo{Name: it.Repo})
 		}
-		byRepo[item.Repo] = append(byRepo[item.Repo], item)
+		byRepo[it.Repo] = append(byRepo[it.Repo], it)
 	})
-	return func(_ context.Context, found func(lifecycle.Item)) ([]result.Problem, error) {
+	return func(_ context.Context, found func(item.Item)) ([]result.Problem, error) {
 		for _, repo := range f.repos {
-			for _, item := range byRepo[repo.Name] {
-				found(item)
+			for _, it := range byRepo[repo.Name] {
+				found(it)
 			}
 		}
 		return problems, err

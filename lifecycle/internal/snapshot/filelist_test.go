@@ -12,8 +12,9 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/memory"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 )
@@ -26,8 +27,8 @@ var takenAt = time.Date(2030, 6, 1, 0, 0, 0, 0, time.UTC)
 func withFiles(files map[string]string, repos ...string) *memory.Tracker {
 	m := &memory.Tracker{Now: func() time.Time { return takenAt }, Files: files}
 	for _, repo := range repos {
-		item := &lifecycle.Item{ID: repo, Repo: repo, Number: 1, Kind: lifecycle.Issue, CreatedAt: takenAt}
-		m.Items = append(m.Items, item)
+		it := &item.Item{ID: repo, Repo: repo, Number: 1, Kind: item.Issue, CreatedAt: takenAt}
+		m.Items = append(m.Items, it)
 	}
 	return m
 }
@@ -82,7 +83,7 @@ func calls(t *testing.T, source sweep.Source, path string, needs map[string]swee
 			note("begin %q", s.Warnings)
 			begun = len(lines)
 		},
-		Item:    func(item lifecycle.Item) { note("%s#%d", item.Repo, item.Number) },
+		Item:    func(it item.Item) { note("%s#%d", it.Repo, it.Number) },
 		Problem: func(target string, err error) { note("%s: %v", target, err) },
 	}); err != nil {
 		note("%v", err)
@@ -128,23 +129,23 @@ func TestFilesTogetherMayBeLargerThanAnEntry(t *testing.T) {
 func TestAReleasedSnapshotNamesItsRepositoriesBeforeItsItems(t *testing.T) {
 	released := contents(t, "testdata/snapshot-v1.json")
 	wantCalls(t, calls(t, opened(t, released), "", nil), `sample/app false "" <nil>`, "begin []", "sample/app#2")
-	needs := map[string]sweep.RepoNeeds{"sample/app": {Facts: lifecycle.FactBase}}
+	needs := map[string]sweep.RepoNeeds{"sample/app": {Facts: policy.FactBase}}
 	wantCalls(t, calls(t, opened(t, released), "", needs)[2:],
 		"sample/app: its policy uses base, and this snapshot does not hold that; take it again")
 }
 
 func TestMemoryFindsWhatASearchForLocksWould(t *testing.T) {
 	m := withFiles(nil)
-	for n, item := range []lifecycle.Item{
+	for n, it := range []item.Item{
 		{Labels: []string{"bug"}}, {Labels: []string{"bug"}, Locked: true}, {}, {Labels: []string{"bug", "keep"}},
-		{Labels: []string{"bug"}, Events: []lifecycle.Event{{Type: lifecycle.WasClosed, At: takenAt}}},
+		{Labels: []string{"bug"}, Events: []item.Event{{Type: item.WasClosed, At: takenAt}}},
 	} {
-		item.Repo, item.Number, item.Kind, item.Closed = "sample/app", n+1, lifecycle.Issue, true
-		m.Items = append(m.Items, &item)
+		it.Repo, it.Number, it.Kind, it.Closed = "sample/app", n+1, item.Issue, true
+		m.Items = append(m.Items, &it)
 	}
 	needs := map[string]sweep.RepoNeeds{"sample/app": {Locks: []sweep.LockSearch{
-		{Kind: lifecycle.Issue, ClosedFor: time.Hour, Labels: []string{"Bug"}, Without: []string{"keep"}},
-		{Kind: lifecycle.PullRequest},
+		{Kind: item.Issue, ClosedFor: time.Hour, Labels: []string{"Bug"}, Without: []string{"keep"}},
+		{Kind: item.PullRequest},
 	}}}
 	wantCalls(t, calls(t, m, "", needs)[2:], "sample/app#1")
 }

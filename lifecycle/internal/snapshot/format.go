@@ -6,7 +6,7 @@ import (
 	"time"
 	"unique"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 )
 
@@ -76,46 +76,46 @@ type storedActor struct {
 }
 
 type storedItem struct {
-	Repo   string         `json:"repo"`
-	Number int            `json:"number"`
-	Kind   lifecycle.Kind `json:"kind"`
-	Title  string         `json:"title"`
-	URL    string         `json:"url"`
+	Repo   string    `json:"repo"`
+	Number int       `json:"number"`
+	Kind   item.Kind `json:"kind"`
+	Title  string    `json:"title"`
+	URL    string    `json:"url"`
 	storedActor
-	Says      lifecycle.Text `json:"says,omitzero"`
-	CreatedAt time.Time      `json:"created_at"`
-	UpdatedAt time.Time      `json:"updated_at"`
-	Closed    bool           `json:"closed,omitempty"`
-	Locked    bool           `json:"locked,omitempty"`
-	Archived  bool           `json:"archived,omitempty"`
-	Draft     bool           `json:"draft,omitempty"`
-	Pinned    bool           `json:"pinned,omitempty"`
-	LinkedPR  bool           `json:"linked_pr,omitempty"`
-	Labels    []string       `json:"labels,omitempty"`
-	Assignees []string       `json:"assignees,omitempty"`
-	Milestone string         `json:"milestone,omitempty"`
-	Type      string         `json:"type,omitempty"`
-	Upvotes   int            `json:"upvotes,omitempty"`
-	Head      string         `json:"head,omitempty"`
-	lifecycle.Details
+	Says      item.Text `json:"says,omitzero"`
+	CreatedAt time.Time `json:"created_at"`
+	UpdatedAt time.Time `json:"updated_at"`
+	Closed    bool      `json:"closed,omitempty"`
+	Locked    bool      `json:"locked,omitempty"`
+	Archived  bool      `json:"archived,omitempty"`
+	Draft     bool      `json:"draft,omitempty"`
+	Pinned    bool      `json:"pinned,omitempty"`
+	LinkedPR  bool      `json:"linked_pr,omitempty"`
+	Labels    []string  `json:"labels,omitempty"`
+	Assignees []string  `json:"assignees,omitempty"`
+	Milestone string    `json:"milestone,omitempty"`
+	Type      string    `json:"type,omitempty"`
+	Upvotes   int       `json:"upvotes,omitempty"`
+	Head      string    `json:"head,omitempty"`
+	item.Details
 	Events []storedEvent `json:"events,omitempty"`
 }
 
 // Events are most of a snapshot, so their form is short: the time is in Unix seconds.
 type storedEvent struct {
-	Type lifecycle.EventType `json:"is"`
-	At   int64               `json:"at"`
+	Type item.EventType `json:"is"`
+	At   int64          `json:"at"`
 	storedActor
-	Name   string         `json:"name,omitempty"`
-	Says   lifecycle.Text `json:"says,omitzero"`
-	Hidden bool           `json:"hidden,omitempty"`
-	Spam   bool           `json:"spam,omitempty"`
+	Name   string    `json:"name,omitempty"`
+	Says   item.Text `json:"says,omitzero"`
+	Hidden bool      `json:"hidden,omitempty"`
+	Spam   bool      `json:"spam,omitempty"`
 
 	AsksChanges bool `json:"asks_changes,omitempty"`
 	Outdated    bool `json:"outdated,omitempty"`
 }
 
-func store(i *lifecycle.Item) storedItem {
+func store(i *item.Item) storedItem {
 	s := storedItem{
 		Repo: i.Repo, Number: i.Number, Kind: i.Kind, Title: i.Title, URL: i.URL,
 		storedActor: storedActor(i.Author), Says: i.Description, CreatedAt: i.CreatedAt, UpdatedAt: i.UpdatedAt,
@@ -131,18 +131,18 @@ func store(i *lifecycle.Item) storedItem {
 	return s
 }
 
-func (s *storedItem) item() lifecycle.Item {
-	i := lifecycle.Item{
+func (s *storedItem) item() item.Item {
+	i := item.Item{
 		Repo: unique.Make(s.Repo).Value(), Number: s.Number, Kind: s.Kind, Title: s.Title, URL: s.URL,
-		Author: lifecycle.Actor(s.storedActor), Description: s.Says, CreatedAt: s.CreatedAt, UpdatedAt: s.UpdatedAt,
+		Author: item.Actor(s.storedActor), Description: s.Says, CreatedAt: s.CreatedAt, UpdatedAt: s.UpdatedAt,
 		Closed: s.Closed, Locked: s.Locked, Archived: s.Archived, Draft: s.Draft, Pinned: s.Pinned,
 		LinkedPR: s.LinkedPR, Labels: s.Labels, Assignees: s.Assignees, Milestone: s.Milestone,
 		Type: s.Type, Upvotes: s.Upvotes, Head: s.Head, Details: s.Details,
-		Events: make([]lifecycle.Event, len(s.Events)),
+		Events: make([]item.Event, len(s.Events)),
 	}
 	for n, e := range s.Events {
-		i.Events[n] = lifecycle.Event{
-			Type: e.Type, At: time.Unix(e.At, 0).UTC(), Actor: lifecycle.Actor(e.storedActor),
+		i.Events[n] = item.Event{
+			Type: e.Type, At: time.Unix(e.At, 0).UTC(), Actor: item.Actor(e.storedActor),
 			Name: e.Name, Text: e.Says, Hidden: e.Hidden, Spam: e.Spam,
 			AsksChanges: e.AsksChanges, Outdated: e.Outdated,
 		}

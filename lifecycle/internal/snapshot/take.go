@@ -10,8 +10,9 @@ import (
 	"sync"
 	"time"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/inert"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/target"
@@ -34,14 +35,14 @@ func (t Taking) Write(ctx context.Context, w io.Writer, source sweep.Source) ([]
 	defer cancel(nil)
 	out := &stream{w: bufio.NewWriter(w), fail: cancel}
 	// It holds the closed items that a /reopen could bring back under any policy.
-	anyPolicy := lifecycle.Policy{Save: lifecycle.Audience{Anyone: true}}
+	anyPolicy := policy.Policy{Save: policy.Audience{Anyone: true}}
 	now := t.Now()
 	since, _ := anyPolicy.ReopensSince(now)
 	var repos []storedRepo
 	gathering := sweep.Gathering{
 		Source: source, Progress: t.Progress,
 		Query: sweep.Query{
-			Scope: t.Scope, Facts: ^lifecycle.Facts(0), OptionalFacts: true,
+			Scope: t.Scope, Facts: ^policy.Facts(0), OptionalFacts: true,
 			Closed: t.Closed, ClosedWithin: now.Sub(since), RepoFile: t.RepoFile,
 			ForRepo: func(repo string, file sweep.RepoFile) sweep.RepoNeeds {
 				repos = append(repos, storeRepo(repo, file))
@@ -61,11 +62,11 @@ func (t Taking) Write(ctx context.Context, w io.Writer, source sweep.Source) ([]
 			out.write([]byte("\n],\"items\":["))
 			out.entries = 0
 		},
-		Take: func(item *lifecycle.Item) bool {
-			if !item.Partial {
-				out.entry(out.encode(store(item)))
+		Take: func(it *item.Item) bool {
+			if !it.Partial {
+				out.entry(out.encode(store(it)))
 			}
-			return !item.Partial
+			return !it.Partial
 		},
 	}
 	problems, err := gathering.Run(ctx)

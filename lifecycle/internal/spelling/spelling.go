@@ -9,12 +9,12 @@ import (
 
 	"github.com/agnivade/levenshtein"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/glob"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
 )
 
 // LabelWarnings names each label of the policy that matches none of those seen, but is near one of them.
-func LabelWarnings(p *lifecycle.Policy, seen []string) []string {
+func LabelWarnings(p *policy.Policy, seen []string) []string {
 	named := slices.Concat(SelectedLabels(p), WrittenLabels(p))
 	// A label that the policy names as well is no correction of another.
 	others := slices.DeleteFunc(slices.Clone(seen), func(label string) bool { return glob.Listed(named, label) })
@@ -29,7 +29,7 @@ func LabelWarnings(p *lifecycle.Policy, seen []string) []string {
 }
 
 // Selectors returns all of a policy's selectors.
-func Selectors(p *lifecycle.Policy) []lifecycle.Selector {
+func Selectors(p *policy.Policy) []policy.Selector {
 	all := slices.Concat(p.Exempt, p.Ignore)
 	for _, rule := range p.Rules {
 		all = append(all, rule.Match)
@@ -41,7 +41,7 @@ func Selectors(p *lifecycle.Policy) []lifecycle.Selector {
 }
 
 // SelectedLabels returns the labels by which a policy selects items.
-func SelectedLabels(p *lifecycle.Policy) (labels []string) {
+func SelectedLabels(p *policy.Policy) (labels []string) {
 	for _, s := range Selectors(p) {
 		labels = slices.Concat(labels, s.Labels, s.AllLabels, s.WithoutLabels)
 	}
@@ -49,12 +49,12 @@ func SelectedLabels(p *lifecycle.Policy) (labels []string) {
 }
 
 // WrittenLabels returns the labels that a policy puts on or takes off.
-func WrittenLabels(p *lifecycle.Policy) (labels []string) {
+func WrittenLabels(p *policy.Policy) (labels []string) {
 	for _, reminder := range p.Reminders {
 		labels = slices.Concat(labels, reminder.AddLabels, reminder.RemoveLabels)
 	}
-	for _, rule := range append([]lifecycle.Rule{p.Default}, p.Rules...) {
-		for _, step := range []lifecycle.Step{rule.Stale, rule.Rotten, rule.Close, rule.Revive} {
+	for _, rule := range append([]policy.Rule{p.Default}, p.Rules...) {
+		for _, step := range []policy.Step{rule.Stale, rule.Rotten, rule.Close, rule.Revive} {
 			labels = slices.Concat(labels, step.AddLabels, step.RemoveLabels)
 			if step.Label != "" {
 				labels = append(labels, step.Label)

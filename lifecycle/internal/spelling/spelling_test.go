@@ -5,7 +5,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
 )
 
 func TestOnlyANameThatIsNearIsSuggested(t *testing.T) {
@@ -26,16 +26,16 @@ func TestOnlyANameThatIsNearIsSuggested(t *testing.T) {
 }
 
 func TestALabelIsWarnedOfIfItMatchesNoneButIsNearOne(t *testing.T) {
-	policy := &lifecycle.Policy{
-		Default: lifecycle.Rule{Stale: lifecycle.Step{Label: "lifecycle/stale"}},
-		Exempt: []lifecycle.Selector{
+	p := &policy.Policy{
+		Default: policy.Rule{Stale: policy.Step{Label: "lifecycle/stale"}},
+		Exempt: []policy.Selector{
 			{Labels: []string{"help-wanted", "SECURITY", "area/*"}},
 			{AllLabels: []string{"pinned", "epic", "epics"}},
 		},
-		Ignore: []lifecycle.Selector{{Labels: []string{"help-wanted"}}},
-		Rules: []lifecycle.Rule{{
-			Match: lifecycle.Selector{WithoutLabels: []string{"triaged"}},
-			Close: lifecycle.Step{AddLabels: []string{"wont-fix"}},
+		Ignore: []policy.Selector{{Labels: []string{"help-wanted"}}},
+		Rules: []policy.Rule{{
+			Match: policy.Selector{WithoutLabels: []string{"triaged"}},
+			Close: policy.Step{AddLabels: []string{"wont-fix"}},
 		}},
 	}
 	seen := []string{"help wanted", "security", "area/net", "epic", "triage", "wontfix", "bug"}
@@ -44,7 +44,7 @@ func TestALabelIsWarnedOfIfItMatchesNoneButIsNearOne(t *testing.T) {
 		`the policy's label "triaged" matches none that was seen; did you mean "triage"?`,
 		`the policy's label "wont-fix" matches none that was seen; did you mean "wontfix"?`,
 	}
-	if diff := cmp.Diff(want, LabelWarnings(policy, seen)); diff != "" {
+	if diff := cmp.Diff(want, LabelWarnings(p, seen)); diff != "" {
 		t.Error(diff)
 	}
 }

@@ -6,8 +6,9 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/step"
 )
 
 // mostInDoubt is how many steps in a row may fail for want of an answer before the run ends.
@@ -17,7 +18,7 @@ const mostInDoubt = 3
 func (p *Plan) Apply(ctx context.Context, tracker Tracker) {
 	type repoKind struct {
 		repo string
-		kind lifecycle.Kind
+		kind item.Kind
 	}
 	r := p.Report
 	forbidden := map[repoKind]error{}
@@ -78,7 +79,7 @@ func (p *Plan) record(a *attempt, err error) {
 	switch {
 	case a.branchKept != "" && a.branchUnchecked:
 		e.Status, e.Writes, e.Error = result.Failed, reported(made), kept
-	case err == nil && e.Cause == lifecycle.CauseUndo && e.Action == lifecycle.Reopen && p.sweep.Policy.Prow:
+	case err == nil && e.Cause == step.CauseUndo && e.Action == item.Reopen && p.sweep.Policy.Prow:
 		e.Status = result.Asked
 	case a.branchKept != "":
 		e.Status, e.Writes = result.Done, reported(made)
@@ -87,7 +88,7 @@ func (p *Plan) record(a *attempt, err error) {
 		e.Status = result.Done
 	case errors.Is(err, errChanged), errors.Is(err, ErrSealed):
 		e.Status, e.Writes, e.Notes = result.Changed, reported(made), append(e.Notes, err.Error())
-		e.course = lifecycle.Course{} // no longer known
+		e.course = step.Course{} // no longer known
 	case Fatal(err) && !a.touched():
 		e.Status = result.Deferred
 	default:

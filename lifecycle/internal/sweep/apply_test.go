@@ -9,15 +9,16 @@ import (
 	"testing"
 	"time"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/memory"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/step"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 )
 
 // A balky tracker answers writes of each kind with the next of its errors, and makes them once those run out.
 type balky struct {
 	memory.Tracker
-	answers map[lifecycle.Op][]error
+	answers map[step.Op][]error
 }
 
 var (
@@ -25,19 +26,19 @@ var (
 	errPushedMeanwhile = fmt.Errorf("pushed: %w", sweep.ErrWaited)
 )
 
-func (b *balky) Write(ctx context.Context, item lifecycle.Item, writes []lifecycle.Write) ([]lifecycle.Write, error) {
+func (b *balky) Write(ctx context.Context, it item.Item, writes []step.Write) ([]step.Write, error) {
 	for i, w := range writes {
 		if answers := b.answers[w.Op]; len(answers) > 0 {
 			b.answers[w.Op] = answers[1:]
 			if errors.Is(answers[0], errMadeUnanswered) {
-				_, _ = b.Tracker.Write(ctx, item, writes[i:i+1])
+				_, _ = b.Tracker.Write(ctx, it, writes[i:i+1])
 			}
 			if errors.Is(answers[0], errPushedMeanwhile) {
-				b.Items[0].Apply(lifecycle.Event{Type: lifecycle.Committed, At: b.Now()})
+				b.Items[0].Apply(item.Event{Type: item.Committed, At: b.Now()})
 			}
 			return writes[:i], answers[0]
 		}
-		if _, err := b.Tracker.Write(ctx, item, writes[i:i+1]); err != nil {
+		if _, err := b.Tracker.Write(ctx, it, writes[i:i+1]); err != nil {
 			return writes[:i], err
 		}
 	}
@@ -45,8 +46,8 @@ func (b *balky) Write(ctx context.Context, item lifecycle.Item, writes []lifecyc
 }
 
 func TestWhatComesOfAFailedWrite(t *testing.T) {
-	type answers = map[lifecycle.Op][]error
-	const label, branch = lifecycle.OpAddLabels, lifecycle.OpDeleteBranch
+	type answers = map[step.Op][]error
+	const label, branch = step.OpAddLabels, step.OpDeleteBranch
 	for name, c := range map[string]struct {
 		quietRuns int // before the one that balks
 		answers   answers
@@ -72,23 +73,23 @@ func TestWhatComesOfAFailedWrite(t *testing.T) {
 			1, answers{branch: {errMadeUnanswered}}, "wrote; done comment close delete-branch",
 		},
 		"an unanswered close that was made": {
-			1, answers{lifecycle.OpClose: {errMadeUnanswered}}, "wrote; done comment close delete-branch",
+			1, answers{step.OpClose: {errMadeUnanswered}}, "wrote; done comment close delete-branch",
 		},
 		"a close that never shows": {
-			1, answers{lifecycle.OpClose: slices.Repeat([]error{sweep.ErrUncertain}, 8)}, "wrote; failed comment;",
+			1, answers{step.OpClose: slices.Repeat([]error{sweep.ErrUncertain}, 8)}, "wrote; failed comment;",
 		},
 		"a push during the wait before the deletion": {
 			1, answers{branch: {errPushedMeanwhile}}, "wrote; done comment close;",
 		},
 		"a rate limit before the apology": {2, answers{
-			lifecycle.OpReopen: {sweep.ErrCannotReopen, sweep.ErrCannotReopen}, lifecycle.OpComment: {sweep.ErrWaited},
+			step.OpReopen: {sweep.ErrCannotReopen, sweep.ErrCannotReopen}, step.OpComment: {sweep.ErrWaited},
 		}, "wrote; failed comment;"},
 	} {
 		now := time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
 		tracker := &balky{Tracker: memory.Tracker{Self: reaper, Now: func() time.Time { return now }}}
 		for number := 1; number <= 2; number++ {
-			tracker.Items = append(tracker.Items, &lifecycle.Item{
-				ID: fmt.Sprint(number), Number: number, Kind: lifecycle.PullRequest, Head: "abc", CreatedAt: now,
+			tracker.Items = append(tracker.Items, &item.Item{
+				ID: fmt.Sprint(number), Number: number, Kind: item.PullRequest, Head: "abc", CreatedAt: now,
 			})
 		}
 		policy := parsePolicy(t, "{limit: 1, rotten: skip, close: {delete-branch: true}}")
@@ -99,7 +100,7 @@ func TestWhatComesOfAFailedWrite(t *testing.T) {
 				tracker.answers = c.answers
 			}
 			if first := tracker.Items[0]; first.Closed {
-				first.Apply(lifecycle.Event{Type: lifecycle.Commented, At: now, Text: lifecycle.ParseText("/reopen")})
+				first.Apply(item.Event{Type: item.Commented, At: now, Text: item.ParseText("/reopen")})
 			}
 			run = sweep.Sweep{Policy: policy, Now: tracker.Now}.Plan(t.Context(), tracker)
 			run.Apply(t.Context(), tracker)
@@ -108,9 +109,9 @@ func TestWhatComesOfAFailedWrite(t *testing.T) {
 		if run.Wrote() {
 			got = append(got, "wrote")
 		}
-		for _, item := range run.Report.Items {
-			outcome := string(item.Status)
-			for _, w := range item.Writes {
+		for _, it := range run.Report.Items {
+			outcome := string(it.Status)
+			for _, w := range it.Writes {
 				outcome += " " + string(w.Op)
 			}
 			got = append(got, outcome)

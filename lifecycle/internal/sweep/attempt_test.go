@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 )
 
@@ -16,7 +16,7 @@ import (
 func dueWorld(t *testing.T, runs int) (*world, *subject) {
 	w := newWorld(t)
 	w.policy = parsePolicy(t, "{rotten: skip, close: {delete-branch: true}, lock: {after: 7d, message: Locked.}}")
-	s := w.open("acme/app", lifecycle.PullRequest)
+	s := w.open("acme/app", item.PullRequest)
 	for range runs {
 		w.pass(100 * day)
 		w.run()
@@ -63,27 +63,27 @@ func TestAStepStopsAtItsNextFreshReadOnceSomeoneHasActed(t *testing.T) {
 // misread is a world whose fresh reads go wrong from the second on.
 type misread struct {
 	*world
-	spoil func(*lifecycle.Item) error
+	spoil func(*item.Item) error
 }
 
-func (m misread) Reread(ctx context.Context, key sweep.Key, writes int) (lifecycle.Item, error) {
-	item, err := m.world.Reread(ctx, key, writes)
+func (m misread) Reread(ctx context.Context, key sweep.Key, writes int) (item.Item, error) {
+	it, err := m.world.Reread(ctx, key, writes)
 	if len(m.written) > 0 {
-		err = m.spoil(&item)
+		err = m.spoil(&it)
 	}
-	return item, err
+	return it, err
 }
 
 func TestAStepGoesNoFurtherThanItsFreshReadsShow(t *testing.T) {
 	for name, c := range map[string]struct {
-		spoil func(*lifecycle.Item) error
+		spoil func(*item.Item) error
 		want  string
 	}{
-		"the read fails": {func(*lifecycle.Item) error { return errors.New("no answer") }, "comment"},
-		"the read does not show the close": {func(item *lifecycle.Item) error {
-			item.Closed = false
-			item.Events = slices.DeleteFunc(item.Events, func(e lifecycle.Event) bool {
-				return e.Type == lifecycle.WasClosed
+		"the read fails": {func(*item.Item) error { return errors.New("no answer") }, "comment"},
+		"the read does not show the close": {func(it *item.Item) error {
+			it.Closed = false
+			it.Events = slices.DeleteFunc(it.Events, func(e item.Event) bool {
+				return e.Type == item.WasClosed
 			})
 			return nil
 		}, "comment close"},
@@ -101,10 +101,10 @@ func TestAStepIsLeftOnceItCallsForAnotherReminder(t *testing.T) {
 	w := newWorld(t)
 	w.policy = parsePolicy(t, "reminders: [{name: a, match: {labels: [a]}, after: 5d, message: A.}, "+
 		"{name: b, after: 5d, message: B.}]")
-	s := w.open("acme/app", lifecycle.Issue)
+	s := w.open("acme/app", item.Issue)
 	w.pass(5 * day)
 	plan := w.plan()
-	w.do(s, deed{robot, lifecycle.Labeled, "a", "triage"})
+	w.do(s, deed{robot, item.Labeled, "a", "triage"})
 	w.apply(plan)
 	if len(s.posted) > 0 {
 		t.Errorf("the plan had the reminder b, and the run posted %q", s.posted)
@@ -119,8 +119,8 @@ func TestARecentSweepAnswersAndLeavesIdlenessAlone(t *testing.T) {
 		"a robot's comment":   {says(robot, "Build passed."), ""},
 		"a comment":           {says(author, "Here."), "remove-labels"},
 		"a /close":            {says(author, "/close"), "close"},
-		"a label":             {deed{maintainer, lifecycle.Labeled, "lifecycle/rotten", ""}, "remove-labels comment"},
-		"the account's label": {deed{reaper, lifecycle.Labeled, "lifecycle/rotten", ""}, "remove-labels comment"},
+		"a label":             {deed{maintainer, item.Labeled, "lifecycle/rotten", ""}, "remove-labels comment"},
+		"the account's label": {deed{reaper, item.Labeled, "lifecycle/rotten", ""}, "remove-labels comment"},
 	} {
 		w, s := dueWorld(t, 1)
 		w.do(s, c.deed)

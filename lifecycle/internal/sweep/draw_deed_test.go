@@ -3,23 +3,24 @@ package sweep_test
 import (
 	"pgregory.net/rapid"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
 )
 
 var (
-	author     = lifecycle.Actor{Login: "ana"}
-	stranger   = lifecycle.Actor{Login: "bo"}
-	newcomer   = lifecycle.Actor{Login: "cy"} // does nothing in a random history
-	maintainer = lifecycle.Actor{Login: "maint", Member: true}
-	robot      = lifecycle.Actor{Login: "ci", App: true}
-	prow       = lifecycle.Actor{Login: "k8s-ci-robot", Member: true}
-	reaper     = lifecycle.Actor{Login: "reaper", App: true}
+	author     = item.Actor{Login: "ana"}
+	stranger   = item.Actor{Login: "bo"}
+	newcomer   = item.Actor{Login: "cy"} // does nothing in a random history
+	maintainer = item.Actor{Login: "maint", Member: true}
+	robot      = item.Actor{Login: "ci", App: true}
+	prow       = item.Actor{Login: "k8s-ci-robot", Member: true}
+	reaper     = item.Actor{Login: "reaper", App: true}
 )
 
 // A deed is something that someone other than the reaper does.
 type deed struct {
-	who  lifecycle.Actor
-	what lifecycle.EventType
+	who  item.Actor
+	what item.EventType
 	text string // what is said, or the label
 	kind string // of activity, if a person does it
 }
@@ -27,8 +28,8 @@ type deed struct {
 // oldCommit is the text of a push that shows only in the head, which only a notice remembers.
 const oldCommit = "made long ago"
 
-func says(who lifecycle.Actor, text string) deed {
-	return deed{who, lifecycle.Commented, text, "comment"}
+func says(who item.Actor, text string) deed {
+	return deed{who, item.Commented, text, "comment"}
 }
 
 func (d deed) byPerson() bool { return d.kind == "push" || d.who != robot && d.who != prow }
@@ -39,10 +40,10 @@ var commands = []string{
 }
 
 func drawDeed(t *rapid.T, s *subject) deed {
-	who := pick(t, "who", author, stranger, maintainer, robot, lifecycle.Actor{})
-	relabel := func(who lifecycle.Actor, kind string, labels ...string) deed {
+	who := pick(t, "who", author, stranger, maintainer, robot, item.Actor{})
+	relabel := func(who item.Actor, kind string, labels ...string) deed {
 		label := pick(t, "label", labels...)
-		return deed{who, either(s.HasLabel(label), lifecycle.Unlabeled, lifecycle.Labeled), label, kind}
+		return deed{who, either(s.HasLabel(label), item.Unlabeled, item.Labeled), label, kind}
 	}
 	switch pick(t, "deed", "comment", "build", "command", "command", "label", "robot", "stage", "rare", "code") {
 	case "build":
@@ -54,24 +55,24 @@ func drawDeed(t *rapid.T, s *subject) deed {
 	case "robot":
 		return relabel(robot, "triage", "keep", "area/ui")
 	case "stage":
-		return relabel(who, "", "lifecycle/stale", "lifecycle/rotten", lifecycle.FrozenLabel)
+		return relabel(who, "", "lifecycle/stale", "lifecycle/rotten", policy.FrozenLabel)
 	case "rare":
 		return pick(t, "rare",
-			deed{who, lifecycle.Edited, "", "edit"},
-			deed{who, lifecycle.FixLinked, "", "triage"},
-			deed{who, either(s.Milestone != "", lifecycle.Demilestoned, lifecycle.Milestoned), "v2", "triage"},
-			deed{who, either(len(s.Assignees) > 0, lifecycle.Unassigned, lifecycle.Assigned), "bo", "triage"},
-			deed{maintainer, either(s.Locked, lifecycle.Unlocked, lifecycle.WasLocked), "", ""},
-			deed{who, either(s.Closed, lifecycle.Reopened, lifecycle.WasClosed), "", ""})
+			deed{who, item.Edited, "", "edit"},
+			deed{who, item.FixLinked, "", "triage"},
+			deed{who, either(s.Milestone != "", item.Demilestoned, item.Milestoned), "v2", "triage"},
+			deed{who, either(len(s.Assignees) > 0, item.Unassigned, item.Assigned), "bo", "triage"},
+			deed{maintainer, either(s.Locked, item.Unlocked, item.WasLocked), "", ""},
+			deed{who, either(s.Closed, item.Reopened, item.WasClosed), "", ""})
 	case "code":
-		if s.Kind == lifecycle.PullRequest {
+		if s.Kind == item.PullRequest {
 			return pick(t, "on a pull request",
-				deed{who, lifecycle.Replied, "Done.", "review"},
-				deed{who, lifecycle.Approved, "", "review"},
-				deed{what: lifecycle.Committed, kind: "push"},
-				deed{what: lifecycle.Committed, text: oldCommit, kind: "push"},
-				deed{who, lifecycle.ForcePushed, "", "push"},
-				deed{author, either(s.Draft, lifecycle.MadeReady, lifecycle.MadeDraft), "", "edit"})
+				deed{who, item.Replied, "Done.", "review"},
+				deed{who, item.Approved, "", "review"},
+				deed{what: item.Committed, kind: "push"},
+				deed{what: item.Committed, text: oldCommit, kind: "push"},
+				deed{who, item.ForcePushed, "", "push"},
+				deed{author, either(s.Draft, item.MadeReady, item.MadeDraft), "", "edit"})
 		}
 	}
 	return says(who, "Any news?")

@@ -8,7 +8,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
 )
 
 // Each part of a random policy comes with a meaning of its own, so that no property takes the rules' word for it.
@@ -32,12 +32,12 @@ var (
 		kept, kept, inArea, inArea, assigned,
 		{"{labels: [reaped]}", func(s *subject) bool { return s.HasLabel(closeLabel) }},
 		{"{kind: pr, draft: true}", func(s *subject) bool { return s.Draft }},
-		{"{kind: pr}", func(s *subject) bool { return s.Kind == lifecycle.PullRequest }},
+		{"{kind: pr}", func(s *subject) bool { return s.Kind == item.PullRequest }},
 		{`{milestones: ["*"]}`, func(s *subject) bool { return s.Milestone != "" }},
 		{"{upvotes: 5, pinned: false}", func(s *subject) bool { return s.Upvotes >= 5 }},
 		{"{waiting-on: author}", func(s *subject) bool { return s.Draft || s.askedOfAuthor }},
 		{"{waiting-on: maintainers, kind: issue}", func(s *subject) bool {
-			return s.Kind == lifecycle.Issue && !s.askedOfAuthor
+			return s.Kind == item.Issue && !s.askedOfAuthor
 		}},
 	}
 )

@@ -7,21 +7,24 @@ import (
 	"strings"
 	"time"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/replay"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/step"
 )
 
 // Explain reads the one item that the scope names, and shows how it is decided.
 func (s Sweep) Explain(ctx context.Context, source Source) (*result.Explanation, error) {
 	policies := NewPolicies(s.Policy)
-	var found *lifecycle.Item
+	var found *item.Item
 	var why []string
 	gathering := Gathering{
 		Source: source, Progress: Silent{}, Query: Query{Scope: s.Scope}, Policies: []*Policies{policies},
 		Begin: func(survey Survey) { why = result.Texts(survey.Warnings) },
-		Take: func(item *lifecycle.Item) bool {
-			found = item
-			return !item.Partial
+		Take: func(it *item.Item) bool {
+			found = it
+			return !it.Partial
 		},
 	}
 	problems, err := gathering.Run(ctx)
@@ -36,26 +39,26 @@ func (s Sweep) Explain(ctx context.Context, source Source) (*result.Explanation,
 	return explain(policies.For(found.Repo), *found, s.Now()), nil
 }
 
-func explain(policy *lifecycle.Policy, item lifecycle.Item, now time.Time) *result.Explanation {
-	d := policy.Decide(item, now)
+func explain(p *policy.Policy, it item.Item, now time.Time) *result.Explanation {
+	d := step.Decide(p, it, now)
 	now = now.UTC().Truncate(time.Second)
 	e := &result.Explanation{
-		Version: result.Version, At: now, Ref: result.RefTo(&item), Rule: d.Rule, Stage: d.Stage,
+		Version: result.Version, At: now, Ref: result.RefTo(&it), Rule: d.Rule, Stage: d.Stage,
 		LastActivity: d.LastActivity, Action: d.Action, Cause: d.Cause, Reason: d.Reason, Notes: d.Notes,
-		Layers: policy.Layers,
-		Steps:  append([]lifecycle.Due{}, d.Course.Steps(now)...),
+		Layers: p.Layers,
+		Steps:  append([]step.Due{}, d.Course.Steps(now)...),
 	}
-	for _, rule := range policy.Rules {
+	for _, rule := range p.Rules {
 		if rule.Name == d.Rule {
 			e.Matches = rule.Match.String()
 		}
 	}
-	for _, m := range policy.Explain(item, now) {
+	for _, m := range replay.Explain(p, it, now) {
 		entry := result.Entry{
 			At: m.Event.At, Event: m.Event.Type, Name: m.Event.Name, Counted: m.Counted,
 			Role: m.Role, Why: m.Why, Commands: m.Commands, Stage: m.Stage,
 		}
-		if m.Event.Type != lifecycle.Committed {
+		if m.Event.Type != item.Committed {
 			entry.Actor = m.Event.Actor.String()
 		}
 		e.Timeline = append(e.Timeline, entry)

@@ -4,8 +4,10 @@ import (
 	"container/heap"
 	"time"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/step"
 )
 
 const (
@@ -23,10 +25,10 @@ func (p *Plan) forecast(start time.Time, taken result.Status) []result.Week {
 	}
 	futures := make([]future, len(p.entries))
 	for i, e := range p.entries {
-		e.Next, e.ClosesAt = lifecycle.Due{}, time.Time{}
+		e.Next, e.ClosesAt = step.Due{}, time.Time{}
 		futures[i] = future{entry: e, course: e.course}
 		if e.Status == taken {
-			f.takeStep(&futures[i], lifecycle.Due{Action: e.Action, At: start}, 0)
+			f.takeStep(&futures[i], step.Due{Action: e.Action, At: start}, 0)
 		} else {
 			f.schedule(&futures[i], 0)
 		}
@@ -34,25 +36,25 @@ func (p *Plan) forecast(start time.Time, taken result.Status) []result.Week {
 	limit := p.sweep.Policy.Limit
 	if limit == 0 {
 		// Nothing ever happens. Items still say when they fall due.
-		limit, f.weeks = lifecycle.Unlimited, nil
+		limit, f.weeks = policy.Unlimited, nil
 	}
 	var ready queue
 	for run := 1; len(f.due) > 0 || len(ready) > 0; run++ {
-		for _, item := range f.due[run] {
-			heap.Push(&ready, item)
+		for _, it := range f.due[run] {
+			heap.Push(&ready, it)
 		}
 		delete(f.due, run)
 		ready.overtakeReminders(f.timeOf(run))
 		for slots := limit; slots > 0 && len(ready) > 0; slots-- {
-			item := heap.Pop(&ready).(*future)
-			step := item.next
+			it := heap.Pop(&ready).(*future)
+			step := it.next
 			if at := f.timeOf(run); at.Sub(step.At) >= day {
 				step.At = at // it had to wait for a slot
 			}
-			if item.Next.Action == "" {
-				item.Next = step
+			if it.Next.At.IsZero() {
+				it.Next = step
 			}
-			f.takeStep(item, step, run)
+			f.takeStep(it, step, run)
 		}
 	}
 	return f.weeks
@@ -66,42 +68,42 @@ type forecast struct {
 
 type future struct {
 	*entry
-	course lifecycle.Course
-	next   lifecycle.Due
+	course step.Course
+	next   step.Due
 }
 
 func (f *forecast) timeOf(run int) time.Time { return f.start.AddDate(0, 0, run) }
 
 // schedule files an item under the first run after the given one at which it is due.
-func (f *forecast) schedule(item *future, run int) {
-	if next, comes := item.course.Next(f.timeOf(run)); comes {
-		item.next = next
-		first := run + max(1, int((item.next.At.Sub(f.timeOf(run))+day-1)/day))
-		f.due[first] = append(f.due[first], item)
+func (f *forecast) schedule(it *future, run int) {
+	if next, comes := it.course.Next(f.timeOf(run)); comes {
+		it.next = next
+		first := run + max(1, int((it.next.At.Sub(f.timeOf(run))+day-1)/day))
+		f.due[first] = append(f.due[first], it)
 	}
 }
 
-func (f *forecast) takeStep(item *future, step lifecycle.Due, run int) {
+func (f *forecast) takeStep(it *future, step step.Due, run int) {
 	week := &result.Week{}
 	if run/7 < len(f.weeks) {
 		week = &f.weeks[run/7]
 	}
 	switch step.Action {
-	case lifecycle.MarkStale:
+	case item.MarkStale:
 		week.Stale++
-	case lifecycle.MarkRotten:
+	case item.MarkRotten:
 		week.Rotten++
-	case lifecycle.Close:
+	case item.Close:
 		week.Close++
-		item.ClosesAt = step.At
-	case lifecycle.Remind:
+		it.ClosesAt = step.At
+	case item.Remind:
 		week.Remind++
-	case lifecycle.Lock:
+	case item.Lock:
 		week.Lock++
 	default:
 	}
-	item.course = item.course.After(f.timeOf(run))
-	f.schedule(item, run)
+	it.course = it.course.After(f.timeOf(run))
+	f.schedule(it, run)
 }
 
 // A queue is a heap of the items that are due, most urgent first.
@@ -110,12 +112,12 @@ type queue []*future
 // overtakeReminders lets a step of the lifecycle go first, if it has fallen due while a reminder waited for a run.
 func (q *queue) overtakeReminders(now time.Time) {
 	overtaken := false
-	for _, item := range *q {
-		if item.next.Action != lifecycle.Remind {
+	for _, it := range *q {
+		if it.next.Action != item.Remind {
 			continue
 		}
-		if next, _ := item.course.Next(now); next.Action != lifecycle.Remind {
-			item.next, overtaken = next, true
+		if next, _ := it.course.Next(now); next.Action != item.Remind {
+			it.next, overtaken = next, true
 		}
 	}
 	if overtaken {
@@ -128,7 +130,7 @@ func (f *future) turn() turn { return turn{f.next.Action, f.course.IdleSince(), 
 func (q queue) Len() int           { return len(q) }
 func (q queue) Less(i, j int) bool { return q[i].turn().compare(q[j].turn()) < 0 }
 func (q queue) Swap(i, j int)      { q[i], q[j] = q[j], q[i] }
-func (q *queue) Push(item any)     { *q = append(*q, item.(*future)) }
+func (q *queue) Push(it any)       { *q = append(*q, it.(*future)) }
 
 func (q *queue) Pop() any {
 	last := (*q)[len(*q)-1]

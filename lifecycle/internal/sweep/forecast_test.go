@@ -7,8 +7,9 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/step"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/target"
 )
 
@@ -17,7 +18,7 @@ func TestTheForecastIsWhatDailyRunsThenDo(t *testing.T) {
 		w.live(t, func() { w.run() })
 		// New items and new activity, for a queue under the limit.
 		for range pick(t, "newcomers", 0, 0, 2) {
-			w.open("acme/app", pick(t, "kind", lifecycle.Issue, lifecycle.PullRequest))
+			w.open("acme/app", pick(t, "kind", item.Issue, item.PullRequest))
 		}
 		for _, s := range w.subjects {
 			if oneIn(t, 2, "gets a comment") {
@@ -36,43 +37,43 @@ func TestTheForecastIsWhatDailyRunsThenDo(t *testing.T) {
 			t.Fatalf("-runs +forecast:\n%s", diff)
 		}
 		byThatRun := func(due, run time.Time) bool { return !due.After(run) && run.Sub(due) < day }
-		for _, item := range plan.Items {
-			reached[string(item.Next.Action)]++
-			did, closedAt := next[item.Number], closed[item.Number]
-			if item.Next.Action != did.Action || !byThatRun(item.Next.At, did.At) ||
-				!byThatRun(item.ClosesAt, closedAt) {
+		for _, it := range plan.Items {
+			reached[string(it.Next.Action)]++
+			did, closedAt := next[it.Number], closed[it.Number]
+			if it.Next.Action != did.Action || !byThatRun(it.Next.At, did.At) ||
+				!byThatRun(it.ClosesAt, closedAt) {
 				t.Fatalf("#%d: foretold %v and a close at %v; then came %v and a close at %v",
-					item.Number, item.Next, item.ClosesAt, did, closedAt)
+					it.Number, it.Next, it.ClosesAt, did, closedAt)
 			}
 		}
 	})
 }
 
 // runDaily returns the steps by week, each item's first step after today's, and when each was closed.
-func (w *world) runDaily() (weeks []result.Week, next map[int]lifecycle.Due, closed map[int]time.Time) {
+func (w *world) runDaily() (weeks []result.Week, next map[int]step.Due, closed map[int]time.Time) {
 	start := w.now
-	weeks, next, closed = make([]result.Week, 26), map[int]lifecycle.Due{}, map[int]time.Time{}
+	weeks, next, closed = make([]result.Week, 26), map[int]step.Due{}, map[int]time.Time{}
 	for i := range weeks {
 		weeks[i].Start = start.AddDate(0, 0, 7*i)
 	}
 	w.runUntilQuiet(day, func() {
-		for _, item := range w.run().Items {
-			if item.Status != result.Done {
+		for _, it := range w.run().Items {
+			if it.Status != result.Done {
 				continue
 			}
 			week := &weeks[w.now.Sub(start)/(7*day)]
-			counters := map[lifecycle.Action]*int{
-				lifecycle.MarkStale: &week.Stale, lifecycle.MarkRotten: &week.Rotten, lifecycle.Close: &week.Close,
-				lifecycle.Remind: &week.Remind, lifecycle.Lock: &week.Lock,
+			counters := map[item.Action]*int{
+				item.MarkStale: &week.Stale, item.MarkRotten: &week.Rotten, item.Close: &week.Close,
+				item.Remind: &week.Remind, item.Lock: &week.Lock,
 			}
-			if counter := counters[item.Action]; counter != nil {
+			if counter := counters[it.Action]; counter != nil {
 				*counter++
 			}
-			if item.Action == lifecycle.Close {
-				closed[item.Number] = w.now
+			if it.Action == item.Close {
+				closed[it.Number] = w.now
 			}
-			if _, known := next[item.Number]; w.now.After(start) && !known {
-				next[item.Number] = lifecycle.Due{Action: item.Action, At: w.now}
+			if _, known := next[it.Number]; w.now.After(start) && !known {
+				next[it.Number] = step.Due{Action: it.Action, At: w.now}
 			}
 		}
 	})

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 )
 
@@ -26,9 +26,9 @@ type Gathering struct {
 	Begin func(Survey)
 	// Take is offered each item once, and again with its whole history if it
 	// returns false for a partial one. Calls may overlap.
-	Take func(*lifecycle.Item) (enough bool)
+	Take func(*item.Item) (enough bool)
 	// Miss, if set, gets each item that was listed but could not be read whole, without its history.
-	Miss func(lifecycle.Item, error)
+	Miss func(item.Item, error)
 
 	Warnings []string // those that came after Begin
 }
@@ -36,13 +36,13 @@ type Gathering struct {
 // Run returns every failure as a problem. If one ended the reading, it is the last of them, and the error too.
 func (g *Gathering) Run(ctx context.Context) ([]result.Problem, error) {
 	if g.Miss == nil {
-		g.Miss = func(lifecycle.Item, error) {}
+		g.Miss = func(item.Item, error) {}
 	}
 	var (
 		mu       sync.Mutex
 		problems []result.Problem
 		seen     = map[string]bool{}
-		wanting  = map[Key]lifecycle.Item{} // without their histories
+		wanting  = map[Key]item.Item{} // without their histories
 	)
 	locked := func(do func()) {
 		mu.Lock()
@@ -60,15 +60,15 @@ func (g *Gathering) Run(ctx context.Context) ([]result.Problem, error) {
 			g.Begin(s)
 			g.Progress.Start("listing", s.Items)
 		},
-		Item: func(item lifecycle.Item) {
+		Item: func(it item.Item) {
 			var again bool
-			locked(func() { again, seen[item.ID] = seen[item.ID], true })
+			locked(func() { again, seen[it.ID] = seen[it.ID], true })
 			if again {
 				return
 			}
-			if item.Horizon.Equal(Unread) || !g.Take(&item) {
-				item.Events = nil
-				locked(func() { wanting[KeyOf(&item)] = item })
+			if isOutline(&it) || !g.Take(&it) {
+				it.Events = nil
+				locked(func() { wanting[KeyOf(&it)] = it })
 			}
 			g.Progress.Advance()
 		},
@@ -80,14 +80,14 @@ func (g *Gathering) Run(ctx context.Context) ([]result.Problem, error) {
 		keys := slices.SortedFunc(maps.Keys(wanting), func(a, b Key) int {
 			return cmp.Or(cmp.Compare(a.Repo, b.Repo), wanting[a].Number-wanting[b].Number)
 		})
-		fatal = g.Source.Read(ctx, keys, func(key Key, item lifecycle.Item, err error) {
-			var listed lifecycle.Item
+		fatal = g.Source.Read(ctx, keys, func(key Key, it item.Item, err error) {
+			var listed item.Item
 			locked(func() {
 				listed = wanting[key]
 				delete(wanting, key)
 			})
 			if err == nil {
-				g.Take(&item)
+				g.Take(&it)
 			} else {
 				problem(result.RefTo(&listed).Name(), fmt.Errorf("its history cannot be read: %w", err))
 				g.Miss(listed, err)

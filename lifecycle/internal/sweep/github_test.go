@@ -13,10 +13,11 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/github"
 	gh "github.com/lifecycle-reaper/reaper/lifecycle/internal/githubtest"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/step"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/target"
 )
@@ -80,7 +81,7 @@ func (h farHub) refuse(repo *gh.Repo, shapes []string, reached tally) {
 	})
 }
 
-func (h farHub) run(t *rapid.T, policy *lifecycle.Policy) *result.Report {
+func (h farHub) run(t *rapid.T, p *policy.Policy) *result.Report {
 	client, err := github.New(github.Options{
 		URL: "https://api.github.example/graphql", Transport: h, Token: gh.Token, MaxWait: time.Hour,
 	})
@@ -88,27 +89,27 @@ func (h farHub) run(t *rapid.T, policy *lifecycle.Policy) *result.Report {
 		t.Fatal(err)
 	}
 	scope := target.Scope{Targets: []target.Target{{Owner: "acme", Name: "app"}}}
-	plan := sweep.Sweep{Policy: policy, Scope: scope, Now: client.Now}.Plan(context.Background(), client)
+	plan := sweep.Sweep{Policy: p, Scope: scope, Now: client.Now}.Plan(context.Background(), client)
 	plan.Apply(context.Background(), client)
 	return plan.Report
 }
 
 // An outcome counts what each kind of write has left on a pull request.
-type outcome map[lifecycle.Op]int
+type outcome map[step.Op]int
 
 func outcomeOf(repo *gh.Repo, pull *gh.Item) outcome {
 	locked, _ := pull.Locked()
 	return outcome{
-		lifecycle.OpAddLabels: len(pull.Labels()), lifecycle.OpComment: len(pull.Notices()),
-		lifecycle.OpClose: either(pull.State() == gh.Closed, 1, 0), lifecycle.OpLock: either(locked, 1, 0),
-		lifecycle.OpDeleteBranch: either(repo.HasBranch("topic-1"), 0, 1),
+		step.OpAddLabels: len(pull.Labels()), step.OpComment: len(pull.Notices()),
+		step.OpClose: either(pull.State() == gh.Closed, 1, 0), step.OpLock: either(locked, 1, 0),
+		step.OpDeleteBranch: either(repo.HasBranch("topic-1"), 0, 1),
 	}
 }
 
 func TestP1AndP8HoldThroughTheClientWithAWrongClockAndRefusedWrites(t *testing.T) {
 	t.Parallel()
 	reached := tally{}
-	policy := parsePolicy(t, "{stale: 10d, rotten: skip, close: {after: 5d, delete-branch: true}, lock: 7d}")
+	p := parsePolicy(t, "{stale: 10d, rotten: skip, close: {after: 5d, delete-branch: true}, lock: 7d}")
 	rapid.Check(t, func(t *rapid.T) {
 		rapid.SyncTest(t, func(t *rapid.T) {
 			hub := farHub{gh.New(t), pick(t, "ahead", 0, 40*day, -40*day, 3*day, -3*time.Hour)}
@@ -124,9 +125,9 @@ func TestP1AndP8HoldThroughTheClientWithAWrongClockAndRefusedWrites(t *testing.T
 				shapes := some(t, "refusal", slices.Concat(refusals, []string{"", "", ""}), 0, 1, 2, 3)
 				hub.refuse(repo, shapes, reached)
 				before, due := outcomeOf(repo, pull), pull.Notices() == nil && time.Since(lastSign) >= 10*day
-				r := hub.run(t, policy)
+				r := hub.run(t, p)
 				after := outcomeOf(repo, pull)
-				if due && shapes == nil && after[lifecycle.OpComment] == 0 {
+				if due && shapes == nil && after[step.OpComment] == 0 {
 					t.Fatalf("it is not marked, though it is due by GitHub's clock: %+v", r.Errors)
 				}
 				checkReport(t, r, before, after, reached)
@@ -156,22 +157,22 @@ func checkReport(t *rapid.T, r *result.Report, before, after outcome, reached ta
 func (h farHub) checkNotices(t *rapid.T, pull *gh.Item, now outcome, lastSign time.Time) {
 	var last gh.Comment
 	for _, notice := range pull.Notices() {
-		step, _ := announced(notice.Body)
+		st, _ := announced(notice.Body)
 		lastStep, _ := announced(last.Body)
 		_, date := promised(notice.Body)
 		silence := notice.At.Sub(lastSign)
 		wrongMark := silence >= 0 && silence < 10*day ||
 			date != notice.At.Add(h.ahead+5*day).Format(time.DateOnly)
 		wrongClose := lastStep != "stale" || notice.At.Sub(last.At) < 5*day
-		if step == "stale" && wrongMark || step == "close" && wrongClose {
+		if st == "stale" && wrongMark || st == "close" && wrongClose {
 			t.Fatalf("after a sign of life at %v, and %+v, came %+v", lastSign, last, notice)
 		}
 		last = notice
 	}
-	step, _ := announced(last.Body)
-	closed := now[lifecycle.OpClose] == 1
-	if closed && (step != "close" || lastSign.After(last.At)) || !closed && now[lifecycle.OpDeleteBranch] == 1 ||
-		now[lifecycle.OpLock] == 1 && (!closed || time.Since(last.At) < 7*day) {
+	st, _ := announced(last.Body)
+	closed := now[step.OpClose] == 1
+	if closed && (st != "close" || lastSign.After(last.At)) || !closed && now[step.OpDeleteBranch] == 1 ||
+		now[step.OpLock] == 1 && (!closed || time.Since(last.At) < 7*day) {
 		t.Fatalf("it has come to %v after %+v", now, last)
 	}
 }

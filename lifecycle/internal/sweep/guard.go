@@ -3,48 +3,50 @@ package sweep
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/when"
 )
 
 var errGuard = errors.New("the guard refuses this close, which is a bug in the reaper; please report it")
 
-var (
-	noticeMarker  = regexp.MustCompile(`(?m)^<!-- reaper:v1 step=(?:stale|rotten) .*`)
-	noticeCommand = regexp.MustCompile(`(?m)^/lifecycle (?:stale|rotten)$`)
-	promisedWait  = regexp.MustCompile(` (?:wait|close)=(\S+)`)
-)
-
-// guard is the last check before a close for inactivity. On purpose, it shares
-// no logic with the rules: a fault in them must not be able to close an item unwarned.
-func guard(policy *lifecycle.Policy, item *lifecycle.Item, now time.Time) error {
-	for _, e := range slices.Backward(item.Events) {
-		if e.Type == lifecycle.Reopened {
+// guard is the last check before a close for inactivity. On purpose, it shares only the parser
+// of comments with the rules: a fault in them must not be able to close an item unwarned.
+func guard(p *policy.Policy, it *item.Item, now time.Time) error {
+	for _, e := range slices.Backward(it.Events) {
+		if e.Type == item.Reopened {
 			break
 		}
-		said, _ := e.Text.MarshalText()
-		marker := noticeMarker.Find(said)
-		listed := isOneOf(e.Actor, policy.Reapers...)
-		ours := marker != nil && (listed || isOneOf(e.Actor, policy.Self))
-		robot := e.Actor.App || isOneOf(e.Actor, policy.Bots...)
-		if e.Type != lifecycle.Commented || e.Spam || !ours && (!listed || !robot || !noticeCommand.Match(said)) {
+		promised, isNotice := noticeIn(p, &e)
+		if !isNotice {
 			continue
 		}
-		for _, promised := range promisedWait.FindAllSubmatch(marker, -1) {
-			if wait, _ := lifecycle.ParseWait(string(promised[1])); now.Sub(e.At) < time.Duration(wait) {
-				return fmt.Errorf("%w: its notice of %s promised %s", errGuard, e.At.UTC().Format(time.DateOnly), wait)
-			}
+		if now.Sub(e.At) < time.Duration(promised) {
+			return fmt.Errorf("%w: its notice of %s promised %s", errGuard, when.Date(e.At), promised)
 		}
 		return nil
 	}
 	return fmt.Errorf("%w: it has had no notice since it was last opened", errGuard)
 }
 
-func isOneOf(actor lifecycle.Actor, names ...string) bool {
+// noticeIn reports whether the event is a stale or rotten notice, and the wait that it promised.
+func noticeIn(p *policy.Policy, e *item.Event) (promised when.Wait, isNotice bool) {
+	said, listed := item.GistOf(e.Text), isOneOf(e.Actor, p.Reapers...)
+	switch {
+	case e.Type != item.Commented || e.Spam:
+		return 0, false
+	case said.Marker != nil && item.IsMark(said.Marker.Step):
+		return said.Marker.Promise.Longest(), listed || isOneOf(e.Actor, p.Self)
+	}
+	robot := e.Actor.App || isOneOf(e.Actor, p.Bots...)
+	return 0, listed && robot && slices.ContainsFunc(said.Commands, item.Command.Marks)
+}
+
+func isOneOf(actor item.Actor, names ...string) bool {
 	return slices.ContainsFunc(names, func(name string) bool {
 		return strings.EqualFold(name, actor.Login) || strings.EqualFold(name, actor.String())
 	})

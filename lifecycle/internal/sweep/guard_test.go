@@ -7,22 +7,24 @@ import (
 	"testing"
 	"time"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/step"
 )
 
 var (
 	guardStart  = time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
-	guardPolicy = &lifecycle.Policy{
+	guardPolicy = &policy.Policy{
 		Self: "reaper[bot]", Reapers: []string{"old-bot", "maint"}, Bots: []string{"old-bot"}, Limit: 1,
 	}
 )
 
-func said(days int, who, text string) lifecycle.Event {
+func said(days int, who, text string) item.Event {
 	login, app := strings.CutSuffix(who, "[bot]")
-	return lifecycle.Event{
-		Type: lifecycle.Commented, At: guardStart.AddDate(0, 0, days),
-		Actor: lifecycle.Actor{Login: login, App: app}, Text: lifecycle.ParseText(text),
+	return item.Event{
+		Type: item.Commented, At: guardStart.AddDate(0, 0, days),
+		Actor: item.Actor{Login: login, App: app}, Text: item.ParseText(text),
 	}
 }
 
@@ -36,8 +38,8 @@ func TestWhatTheGuardLetsThroughOnDay60(t *testing.T) {
 	spam := said(0, self, stale)
 	spam.Spam = true
 	review := said(0, self, stale)
-	review.Type = lifecycle.Reviewed
-	type history = []lifecycle.Event
+	review.Type = item.Reviewed
+	type history = []item.Event
 	for name, c := range map[string]struct {
 		events history
 		passes bool
@@ -48,7 +50,7 @@ func TestWhatTheGuardLetsThroughOnDay60(t *testing.T) {
 		"and it does count":              {history{said(0, self, rotten), said(1, self, stale)}, false},
 		"a promise of never":             {history{said(0, self, never)}, false},
 		"no notice":                      {history{said(0, self, "<!-- reaper:v1 step=close -->")}, false},
-		"a reopening since":              {history{said(0, self, stale), {Type: lifecycle.Reopened}}, false},
+		"a reopening since":              {history{said(0, self, stale), {Type: item.Reopened}}, false},
 		"a user of the app's name":       {history{said(0, "reaper", stale)}, false},
 		"hidden as spam":                 {history{spam}, false},
 		"an earlier robot's command":     {history{said(59, "old-bot", "/lifecycle rotten")}, true},
@@ -58,7 +60,7 @@ func TestWhatTheGuardLetsThroughOnDay60(t *testing.T) {
 		"an earlier token's notice":      {history{said(0, "maint", stale)}, true},
 		"an earlier robot's other words": {history{said(0, "old-bot", "/retest")}, false},
 	} {
-		err := guard(guardPolicy, &lifecycle.Item{Events: c.events}, guardStart.AddDate(0, 0, 60))
+		err := guard(guardPolicy, &item.Item{Events: c.events}, guardStart.AddDate(0, 0, 60))
 		if errors.Is(err, errGuard) == c.passes {
 			t.Errorf("%s: got %v", name, err)
 		}
@@ -70,26 +72,26 @@ type unwarned struct{ Tracker }
 
 func (unwarned) List(_ context.Context, _ Query, sink Sink) error {
 	sink.Begin(Survey{Self: guardPolicy.Self})
-	sink.Item(lifecycle.Item{ID: "1"})
+	sink.Item(item.Item{ID: "1"})
 	return nil
 }
 
-func (unwarned) Reread(context.Context, Key, int) (lifecycle.Item, error) {
-	return lifecycle.Item{ID: "1"}, nil
+func (unwarned) Reread(context.Context, Key, int) (item.Item, error) {
+	return item.Item{ID: "1"}, nil
 }
 
 func (unwarned) Usage() result.Usage { return result.Usage{} }
 
 func TestTheGuardFailsACloseThatFaultyRulesAskFor(t *testing.T) {
-	faulty := func(*lifecycle.Policy, lifecycle.Item, time.Time) lifecycle.Decision {
-		writes := []lifecycle.Write{{Op: lifecycle.OpComment}, {Op: lifecycle.OpClose}}
-		return lifecycle.Decision{Action: lifecycle.Close, Cause: lifecycle.CauseIdle, Writes: writes}
+	faulty := func(*policy.Policy, item.Item, time.Time) step.Decision {
+		writes := []step.Write{{Op: step.OpComment}, {Op: step.OpClose}}
+		return step.Decision{Action: item.Close, Cause: step.CauseIdle, Writes: writes}
 	}
 	s := Sweep{Policy: guardPolicy, Now: func() time.Time { return guardStart }}
 	plan := s.plan(t.Context(), unwarned{}, task{decide: faulty, reports: s.isReported})
 	plan.Apply(t.Context(), unwarned{})
-	item := plan.Report.Items[0]
-	if item.Status != result.Failed || !strings.Contains(item.Error, "guard") || plan.Report.Complete {
-		t.Errorf("got %+v", item)
+	it := plan.Report.Items[0]
+	if it.Status != result.Failed || !strings.Contains(it.Error, "guard") || plan.Report.Complete {
+		t.Errorf("got %+v", it)
 	}
 }

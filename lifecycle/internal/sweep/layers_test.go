@@ -5,7 +5,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
 )
 
 // neighboursFiles are what the team next door may write. The last four are wrong.
@@ -25,9 +25,9 @@ func TestNoRepositorysFileChangesWhatHappensInAnother(t *testing.T) {
 	check(t, []string{"a right file", "a wrong file"}, func(t *rapid.T, w *world, reached tally) {
 		w.layer = pick(t, "layer", "per-repo", "repo-file")
 		w.adopt(w.terms)
-		w.open("acme/lib", lifecycle.Issue)
+		w.open("acme/lib", item.Issue)
 		if last := len(w.Items) - 1; oneIn(t, 2, "it is listed first") {
-			w.open("acme/lib", lifecycle.PullRequest)
+			w.open("acme/lib", item.PullRequest)
 			w.Items[0], w.Items[last] = w.Items[last], w.Items[0]
 		}
 		w.live(t, func() {

@@ -10,7 +10,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policyfile"
 )
 
@@ -55,13 +55,13 @@ func check(t *testing.T, subjects []string, property func(t *rapid.T, w *world, 
 	reached.require(t, subjects...)
 }
 
-func parsePolicy(t rapid.TB, text string) *lifecycle.Policy {
+func parsePolicy(t rapid.TB, text string) *policy.Policy {
 	t.Helper()
-	policy, err := policyfile.Parse("test", strings.NewReader(text), builtin)
+	p, err := policyfile.Parse("test", strings.NewReader(text), builtin)
 	if err != nil {
 		t.Fatalf("%v\n%s", err, text)
 	}
-	return policy
+	return p
 }
 
 var anyIndex = rapid.Uint32()

@@ -5,35 +5,36 @@ import (
 	"slices"
 	"time"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 )
 
 // urgency puts rescues first, since their wait costs a person; then what was promised soonest.
-func urgency(action lifecycle.Action) int {
+func urgency(action item.Action) int {
 	switch action {
-	case lifecycle.Revive, lifecycle.Freeze, lifecycle.Reopen, lifecycle.Restore:
+	case item.Revive, item.Freeze, item.Reopen, item.Restore:
 		return 0
-	case lifecycle.Close:
+	case item.Close:
 		return 1
-	case lifecycle.MarkRotten:
+	case item.MarkRotten:
 		return 2
-	case lifecycle.MarkStale:
+	case item.MarkStale:
 		return 3
-	case lifecycle.Remind:
+	case item.Remind:
 		return 4
-	case lifecycle.Lock:
+	case item.Lock:
 		return 5
 	default:
 		return 6
 	}
 }
 
-func isRescue(action lifecycle.Action) bool { return urgency(action) == 0 }
+func isRescue(action item.Action) bool { return urgency(action) == 0 }
 
 // A turn is a step's place in the queue for the limit.
 type turn struct {
-	action lifecycle.Action
+	action item.Action
 	idle   time.Time
 	ref    *result.Ref
 }
@@ -45,7 +46,7 @@ func (a turn) compare(b turn) int {
 
 func (e *entry) turn() turn {
 	if e.step == nil {
-		return turn{action: lifecycle.None, ref: &e.Ref}
+		return turn{action: item.None, ref: &e.Ref}
 	}
 	return turn{e.Action, e.course.IdleSince(), &e.Ref}
 }
@@ -54,7 +55,7 @@ func (e *entry) turn() turn {
 func (p *Plan) order() {
 	slices.SortFunc(p.entries, func(a, b *entry) int { return a.turn().compare(b.turn()) })
 	limit := p.sweep.Policy.Limit
-	if limit != lifecycle.Unlimited {
+	if limit != policy.Unlimited {
 		p.Report.Limit = &limit
 	}
 	p.Report.Items = make([]*result.Item, len(p.entries))

@@ -11,22 +11,24 @@ import (
 	"sync"
 	"time"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policyfile"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/spelling"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/step"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/target"
 )
 
 // A Sweep is one policy over one scope.
 type Sweep struct {
-	Policy *lifecycle.Policy
+	Policy *policy.Policy
 	Scope  target.Scope
 	// Now is the source's clock. It is right only once the source has answered.
 	Now func() time.Time
 	// Recent, unless it is 0, keeps the sweep to items updated in that time, and to the steps that people caused.
 	Recent     time.Duration
-	ExtraFacts lifecycle.Facts // to be read for the report, besides those that the policy needs
+	ExtraFacts policy.Facts // to be read for the report, besides those that the policy needs
 	// SkipIgnoredKinds leaves out a kind of item that the policy ignores altogether, even if the token may read it.
 	SkipIgnoredKinds bool
 	Progress         Progress     // nil is silent
@@ -54,24 +56,24 @@ type task struct {
 	query     Query
 	everyKind bool
 	begin     func(now time.Time) // nil if the task need not know when the source has answered
-	decide    func(*lifecycle.Policy, lifecycle.Item, time.Time) lifecycle.Decision
-	reports   func(*lifecycle.Item, *lifecycle.Decision) bool
+	decide    func(*policy.Policy, item.Item, time.Time) step.Decision
+	reports   func(*item.Item, *step.Decision) bool
 }
 
 type entry struct {
 	result.Item
-	course lifecycle.Course
-	step   *step // nil when there is nothing to do
+	course step.Course
+	step   *dueStep // nil when there is nothing to do
 }
 
-type step struct {
+type dueStep struct {
 	key    Key
-	writes []lifecycle.Write
+	writes []step.Write
 }
 
 // Plan decides on every item, and writes nothing: a Source cannot.
 func (s Sweep) Plan(ctx context.Context, source Source) *Plan {
-	t := task{command: result.Sweep, query: s.query(), decide: (*lifecycle.Policy).Decide, reports: s.isReported}
+	t := task{command: result.Sweep, query: s.query(), decide: step.Decide, reports: s.isReported}
 	t.everyKind = s.Recent == 0 && !s.SkipIgnoredKinds // a full report says why for every item
 	if s.Recent != 0 {
 		t.decide, t.query.Quick = decideAnswer, true
@@ -88,9 +90,9 @@ func (s Sweep) Plan(ctx context.Context, source Source) *Plan {
 // query asks for what the policy or any of its layers may use.
 func (s Sweep) query() Query {
 	q := Query{Scope: s.Scope, Facts: s.ExtraFacts}
-	for _, policy := range policyfile.Variants(s.Policy) {
-		q.Branches = q.Branches || policyfile.DeletesBranches(policy)
-		if since, reopens := policy.ReopensSince(time.Time{}); reopens || q.Branches || policy.RepoFile != "" {
+	for _, p := range policyfile.Variants(s.Policy) {
+		q.Branches = q.Branches || policyfile.DeletesBranches(p)
+		if since, reopens := p.ReopensSince(time.Time{}); reopens || q.Branches || p.RepoFile != "" {
 			q.ClosedWithin = time.Time{}.Sub(since)
 		}
 	}
@@ -135,26 +137,26 @@ func (s Sweep) planOnce(ctx context.Context, source Source, t task) *Plan {
 				t.begin(now)
 			}
 		},
-		Take: func(item *lifecycle.Item) bool {
-			d := t.decide(p.policies.For(item.Repo), *item, now)
-			if !d.Unsettled && t.reports(item, &d) {
-				add(newEntry(item, &d))
+		Take: func(it *item.Item) bool {
+			d := t.decide(p.policies.For(it.Repo), *it, now)
+			if !d.Unsettled && t.reports(it, &d) {
+				add(newEntry(it, &d))
 			}
 			return !d.Unsettled
 		},
-		Miss: func(item lifecycle.Item, err error) {
-			shown := p.policies.For(item.Repo).Decide(item, now)
+		Miss: func(it item.Item, err error) {
+			shown := step.Decide(p.policies.For(it.Repo), it, now)
 			add(&entry{Item: result.Item{
-				Ref: result.RefTo(&item), Rule: shown.Rule, Stage: shown.Stage, Action: lifecycle.None,
+				Ref: result.RefTo(&it), Rule: shown.Rule, Stage: shown.Stage, Action: item.None,
 				Status: result.Failed, Cause: result.CauseUnread,
 				Reason: "nothing is decided without its whole history", Error: fmt.Sprint(err),
 			}})
 		},
 	}
 	gathering.Query.MostLocks = s.Policy.Limit
-	gathering.Query.LockDue = func(item *lifecycle.Item) bool {
-		d := t.decide(p.policies.For(item.Repo), *item, now)
-		return d.Action == lifecycle.Lock || d.Unsettled
+	gathering.Query.LockDue = func(it *item.Item) bool {
+		d := t.decide(p.policies.For(it.Repo), *it, now)
+		return d.Action == item.Lock || d.Unsettled
 	}
 	r.Errors, p.Stopped = gathering.Run(ctx)
 	r.At, r.Warnings = now.UTC().Truncate(time.Second), append(result.Texts(p.Warnings), gathering.Warnings...)
@@ -169,24 +171,24 @@ func (s Sweep) planOnce(ctx context.Context, source Source, t task) *Plan {
 }
 
 // isReported leaves out closed items, unless there is something to say or they were asked for by number.
-func (s Sweep) isReported(item *lifecycle.Item, d *lifecycle.Decision) bool {
-	return !item.Closed || d.Action != lifecycle.None || len(d.Notes) > 0 || d.Cause == lifecycle.CauseUnanswered ||
-		slices.ContainsFunc(s.Scope.Targets, func(t target.Target) bool { return t.Number == item.Number })
+func (s Sweep) isReported(it *item.Item, d *step.Decision) bool {
+	return !it.Closed || d.Action != item.None || len(d.Notes) > 0 || d.Cause == step.CauseUnanswered ||
+		slices.ContainsFunc(s.Scope.Targets, func(t target.Target) bool { return t.Number == it.Number })
 }
 
-func newEntry(item *lifecycle.Item, d *lifecycle.Decision) *entry {
+func newEntry(it *item.Item, d *step.Decision) *entry {
 	e := &entry{course: d.Course, Item: result.Item{
-		Ref: result.RefTo(item), Rule: d.Rule, Stage: d.Stage, LastActivity: d.LastActivity,
-		Author: item.Author.String(), Labels: item.Labels, Assignees: item.Assignees,
+		Ref: result.RefTo(it), Rule: d.Rule, Stage: d.Stage, LastActivity: d.LastActivity,
+		Author: it.Author.String(), Labels: it.Labels, Assignees: it.Assignees,
 		Action: d.Action, Status: result.NoStatus, Cause: d.Cause, Reason: d.Reason, Notes: d.Notes,
 	}}
-	if d.Action != lifecycle.None {
-		e.step, e.Writes = &step{KeyOf(item), d.Writes}, reported(d.Writes)
+	if d.Action != item.None {
+		e.step, e.Writes = &dueStep{KeyOf(it), d.Writes}, reported(d.Writes)
 	}
 	return e
 }
 
-func reported(writes []lifecycle.Write) []result.Write {
+func reported(writes []step.Write) []result.Write {
 	var listed []result.Write
 	for _, w := range writes {
 		listed = append(listed, result.Write{Op: w.Op, Labels: w.Labels, Assignees: w.Assignees})

@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 )
@@ -16,7 +16,7 @@ import (
 // A carelessSource lists its items whatever their repository's policy asks, and can read none whole.
 type carelessSource struct {
 	file  *sweep.RepoFile // nil if it never comes to the file
-	items []lifecycle.Item
+	items []item.Item
 }
 
 func (s carelessSource) List(_ context.Context, q sweep.Query, sink sweep.Sink) error {
@@ -24,15 +24,15 @@ func (s carelessSource) List(_ context.Context, q sweep.Query, sink sweep.Sink) 
 		q.ForRepo("acme/app", *s.file)
 	}
 	sink.Begin(sweep.Survey{Self: "reaper"})
-	for _, item := range s.items {
-		sink.Item(item)
+	for _, it := range s.items {
+		sink.Item(it)
 	}
 	return nil
 }
 
-func (carelessSource) Read(_ context.Context, keys []sweep.Key, found func(sweep.Key, lifecycle.Item, error)) error {
+func (carelessSource) Read(_ context.Context, keys []sweep.Key, found func(sweep.Key, item.Item, error)) error {
 	for _, key := range keys {
-		found(key, lifecycle.Item{}, errors.New("it is not served"))
+		found(key, item.Item{}, errors.New("it is not served"))
 	}
 	return nil
 }
@@ -41,12 +41,12 @@ func (carelessSource) Usage() result.Usage { return result.Usage{} }
 
 func TestWhatIsPlannedForItemsThatAreIdleFor100Days(t *testing.T) {
 	now := time.Date(2030, 6, 1, 0, 0, 0, 0, time.UTC)
-	one := lifecycle.Item{ID: "1", Repo: "acme/app", Number: 1, Kind: lifecycle.Issue, CreatedAt: now.Add(-100 * day)}
+	one := item.Item{ID: "1", Repo: "acme/app", Number: 1, Kind: item.Issue, CreatedAt: now.Add(-100 * day)}
 	two, unread := one, one
 	two.ID, two.Number = "2", 2
-	unread.Partial, unread.Horizon = true, sweep.Unread
+	unread.Partial, unread.CreatedAt = true, time.Time{}
 	file := func(text string) *sweep.RepoFile { return &sweep.RepoFile{Exists: true, Text: text} }
-	only, absent := []lifecycle.Item{one}, &sweep.RepoFile{}
+	only, absent := []item.Item{one}, &sweep.RepoFile{}
 	for name, c := range map[string]struct {
 		source carelessSource
 		want   string
@@ -57,7 +57,7 @@ func TestWhatIsPlannedForItemsThatAreIdleFor100Days(t *testing.T) {
 		"an unreadable file":       {carelessSource{&sweep.RepoFile{Err: os.ErrClosed}, only}, "[none none], 1 errors"},
 		"a file that was not read": {carelessSource{nil, only}, "[none none], 1 errors"},
 		"an item listed twice":     {carelessSource{absent, append(only, one)}, "[stale planned], 0 errors"},
-		"an item with no history":  {carelessSource{absent, []lifecycle.Item{unread}}, "[none failed], 1 errors"},
+		"an item with no history":  {carelessSource{absent, []item.Item{unread}}, "[none failed], 1 errors"},
 		"more than the limit": {
 			carelessSource{absent, append(only, two)}, "[stale planned stale deferred], 0 errors",
 		},
@@ -65,8 +65,8 @@ func TestWhatIsPlannedForItemsThatAreIdleFor100Days(t *testing.T) {
 		policy := parsePolicy(t, "{repo-file: own.yaml, limit: 1}")
 		r := sweep.Sweep{Policy: policy, Now: func() time.Time { return now }}.Plan(t.Context(), c.source).Report
 		var steps []string
-		for _, item := range r.Items {
-			steps = append(steps, string(item.Action), string(item.Status))
+		for _, it := range r.Items {
+			steps = append(steps, string(it.Action), string(it.Status))
 		}
 		if got := fmt.Sprintf("%v, %d errors", steps, len(r.Errors)); got != c.want {
 			t.Errorf("%s: got %s, want %s", name, got, c.want)

@@ -8,8 +8,9 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/glob"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policyfile"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/spelling"
@@ -19,20 +20,20 @@ import (
 // Policies gives each repository its policy. Every command gets an item's policy from here.
 // It is safe for concurrent use.
 type Policies struct {
-	top lifecycle.Policy
+	top policy.Policy
 
 	mu       sync.Mutex
-	byRepo   map[string]*lifecycle.Policy
+	byRepo   map[string]*policy.Policy
 	problems []result.Problem
 }
 
 // NewPolicies returns the policies that come of one and its layers. A [Gathering] completes them.
-func NewPolicies(top *lifecycle.Policy) *Policies {
-	return &Policies{top: *top, byRepo: map[string]*lifecycle.Policy{}}
+func NewPolicies(top *policy.Policy) *Policies {
+	return &Policies{top: *top, byRepo: map[string]*policy.Policy{}}
 }
 
 // For returns a repository's policy. If that is wrong or cannot be read, it returns one that ignores every item.
-func (p *Policies) For(repo string) *lifecycle.Policy {
+func (p *Policies) For(repo string) *policy.Policy {
 	if p.top.ForRepo == nil {
 		return &p.top
 	}
@@ -58,28 +59,28 @@ func (p *Policies) add(repo string, file RepoFile) RepoNeeds {
 	}
 }
 
-func (p *Policies) resolve(repo string, file RepoFile) (policy *lifecycle.Policy, valid bool) {
+func (p *Policies) resolve(repo string, file RepoFile) (pol *policy.Policy, valid bool) {
 	name := p.top.RepoFile
 	var err error
 	switch {
 	case name != "" && file.Err != nil:
 		err = fmt.Errorf("%s cannot be read: %w", name, file.Err)
 	case name != "" && file.Exists:
-		policy, err = p.top.ForRepo(repo, name, file.Text)
+		pol, err = p.top.ForRepo(repo, name, file.Text)
 	case slices.ContainsFunc(p.top.PerRepo, func(pattern string) bool { return glob.Repo(pattern, repo) }):
-		policy, err = p.top.ForRepo(repo, "", "")
+		pol, err = p.top.ForRepo(repo, "", "")
 	default:
-		policy = &p.top
+		pol = &p.top
 	}
 	if err != nil {
-		policy = &lifecycle.Policy{Default: p.top.Default, Ignore: []lifecycle.Selector{{}}}
+		pol = &policy.Policy{Default: p.top.Default, Ignore: []policy.Selector{{}}}
 		p.problems = append(p.problems, result.ProblemOf(repo, LeftAlone{err}))
 	}
-	if policy != &p.top {
-		policy.Self, policy.Prow, policy.Reapers = p.top.Self, p.top.Prow, p.top.Reapers // an undo changes these
+	if pol != &p.top {
+		pol.Self, pol.Prow, pol.Reapers = p.top.Self, p.top.Prow, p.top.Reapers // an undo changes these
 	}
-	p.byRepo[repo] = policy
-	return policy, err == nil
+	p.byRepo[repo] = pol
+	return pol, err == nil
 }
 
 // actAs names the account that the source acts as.
@@ -94,7 +95,7 @@ func (p *Policies) actAs(self string) {
 
 // ignoreAKind reports whether any repository's policy ignores all issues, or all pull requests.
 func (p *Policies) ignoreAKind() bool {
-	return slices.ContainsFunc(append(slices.Collect(maps.Values(p.byRepo)), &p.top), func(p *lifecycle.Policy) bool {
+	return slices.ContainsFunc(append(slices.Collect(maps.Values(p.byRepo)), &p.top), func(p *policy.Policy) bool {
 		return len(policyfile.IgnoredKinds(p)) > 0
 	})
 }
@@ -119,7 +120,7 @@ func (p *Policies) unmatchedEntries(scope target.Scope) (warnings []error) {
 // askFor adds to a query what the policies need of every repository, and of each by itself.
 // Unless everyKind is set, it leaves out a kind of item that all of them ignore.
 func askFor(q Query, all []*Policies, everyKind bool) Query {
-	kinds := []lifecycle.Kind{lifecycle.Issue, lifecycle.PullRequest}
+	kinds := []item.Kind{item.Issue, item.PullRequest}
 	if everyKind || all == nil {
 		kinds = nil
 	}
@@ -146,6 +147,6 @@ func askFor(q Query, all []*Policies, everyKind bool) Query {
 	return q
 }
 
-func inBoth(a, b []lifecycle.Kind) []lifecycle.Kind {
-	return slices.DeleteFunc(slices.Clone(a), func(kind lifecycle.Kind) bool { return !slices.Contains(b, kind) })
+func inBoth(a, b []item.Kind) []item.Kind {
+	return slices.DeleteFunc(slices.Clone(a), func(kind item.Kind) bool { return !slices.Contains(b, kind) })
 }

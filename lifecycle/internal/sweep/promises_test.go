@@ -7,24 +7,24 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/step"
 )
 
-func closesForInactivity(s *subject, write lifecycle.Write) bool {
-	return stepOf(write) == "close" || write.Op == lifecycle.OpClose && !s.askedToClose
+func closesForInactivity(s *subject, write step.Write) bool {
+	return stepOf(write) == "close" || write.Op == step.OpClose && !s.askedToClose
 }
 
-func putsMarkOn(write lifecycle.Write) bool {
-	return write.Op == lifecycle.OpAddLabels && slices.ContainsFunc(write.Labels, isMark)
+func putsMarkOn(write step.Write) bool {
+	return write.Op == step.OpAddLabels && slices.ContainsFunc(write.Labels, isMark)
 }
 
-func marks(write lifecycle.Write) bool {
+func marks(write step.Write) bool {
 	return stepOf(write) == "stale" || stepOf(write) == "rotten" || putsMarkOn(write)
 }
 
 // checkWaits fails a close that comes before its time, and a first mark that does.
-func (w *world) checkWaits(s *subject, write lifecycle.Write, reached tally) {
+func (w *world) checkWaits(s *subject, write step.Write, reached tally) {
 	idle := w.now.Sub(w.idleSince(s))
 	if marks(write) && !s.movedByHand && !slices.ContainsFunc(s.Labels, isMark) && s.noticed.Before(s.lastSign) {
 		reached["mark"]++
@@ -51,18 +51,18 @@ func (w *world) checkWaits(s *subject, write lifecycle.Write, reached tally) {
 func TestP1NoCloseWithoutANoticeAndItsWholeWaitInSilence(t *testing.T) {
 	subjects := []string{"mark", "close", "a promise that outlasts the policy"}
 	check(t, subjects, func(t *rapid.T, w *world, reached tally) {
-		w.witness = func(s *subject, write lifecycle.Write) { w.checkWaits(s, write, reached) }
+		w.witness = func(s *subject, write step.Write) { w.checkWaits(s, write, reached) }
 		w.live(t, func() { w.run() })
 	})
 }
 
 func TestP2FrozenExemptAndIgnoredItemsAreSpared(t *testing.T) {
 	check(t, []string{"frozen", "exempt", "ignored"}, func(t *rapid.T, w *world, reached tally) {
-		w.witness = func(s *subject, write lifecycle.Write) {
+		w.witness = func(s *subject, write step.Write) {
 			advances := marks(write) || closesForInactivity(s, write)
-			disturbs := advances || stepOf(write) == "remind" || write.Op == lifecycle.OpLock
+			disturbs := advances || stepOf(write) == "remind" || write.Op == step.OpLock
 			// A reminder is finished even if its own labels have made the item one to ignore.
-			finishes := write.Op != lifecycle.OpComment && len(s.posted) > 0 && isReminder(s.posted[len(s.posted)-1])
+			finishes := write.Op != step.OpComment && len(s.posted) > 0 && isReminder(s.posted[len(s.posted)-1])
 			if w.ignores(s) && !finishes || advances && w.exempts(s) || disturbs && s.frozen {
 				t.Fatalf("#%d is not spared %+v", s.Number, write)
 			}
@@ -85,27 +85,27 @@ func isReminder(body string) bool {
 
 func TestP3ARunMovesAnItemOneStepAtMost(t *testing.T) {
 	check(t, []string{"stale", "rotten", "close", "remind", "lock"}, func(t *rapid.T, w *world, reached tally) {
-		w.witness = func(s *subject, write lifecycle.Write) {
-			step := stepOf(write)
-			if step == "" {
+		w.witness = func(s *subject, write step.Write) {
+			st := stepOf(write)
+			if st == "" {
 				return
 			}
-			reached[step]++
-			had := func(step string) bool {
+			reached[st]++
+			had := func(st string) bool {
 				return slices.ContainsFunc(s.posted, func(body string) bool {
 					earlier, _ := announced(body)
-					return earlier == step
+					return earlier == st
 				})
 			}
 			second := slices.ContainsFunc(w.written, func(earlier written) bool {
 				return earlier.number == s.Number &&
-					(earlier.Op == lifecycle.OpComment || earlier.Op == lifecycle.OpClose)
+					(earlier.Op == step.OpComment || earlier.Op == step.OpClose)
 			})
 			skips := w.shortest(s, func(r rule) wait { return r.rotten }) == 0
-			if second || step == "rotten" && !had("stale") && !s.movedByHand ||
-				step == "close" && !had("rotten") && !skips {
+			if second || st == "rotten" && !had("stale") && !s.movedByHand ||
+				st == "close" && !had("rotten") && !skips {
 				t.Fatalf("#%d gets the step %s after %v in this run, and these comments: %q",
-					s.Number, step, w.written, s.posted)
+					s.Number, st, w.written, s.posted)
 			}
 		}
 		w.live(t, func() { w.run() })
@@ -180,7 +180,7 @@ func TestP6APlanListsExactlyWhatARunDoes(t *testing.T) {
 // listed returns an item's writes in a report.
 func listed(item *result.Item) (writes []string) {
 	for _, w := range item.Writes {
-		write := lifecycle.Write{Op: w.Op, Labels: w.Labels, Assignees: w.Assignees}
+		write := step.Write{Op: w.Op, Labels: w.Labels, Assignees: w.Assignees}
 		writes = append(writes, written{item.Number, write}.String())
 	}
 	return writes

@@ -7,24 +7,24 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/step"
 )
 
 func TestRecentSweepsNeverHastenACloseOrDoubleAComment(t *testing.T) {
 	check(t, []string{"close", "an answer", "an answer in words"}, func(t *rapid.T, w *world, reached tally) {
 		answering := false
-		w.witness = func(s *subject, write lifecycle.Write) {
+		w.witness = func(s *subject, write step.Write) {
 			w.checkWaits(s, write, reached)
-			step, name := announced(write.Body)
-			if stepOf(write) != "" && w.subjects[s.Number-1].lastSaid == step+name {
+			st, name := announced(write.Body)
+			if stepOf(write) != "" && w.subjects[s.Number-1].lastSaid == st+name {
 				t.Fatalf("#%d gets this again: %s", s.Number, write.Body)
 			}
 			if !answering {
 				return
 			}
-			reached[either(step == "", "an answer", "an answer in words")]++
-			if closesForInactivity(s, write) || step == "remind" || step == "lock" || write.Op == lifecycle.OpLock {
+			reached[either(st == "", "an answer", "an answer in words")]++
+			if closesForInactivity(s, write) || st == "remind" || st == "lock" || write.Op == step.OpLock {
 				t.Fatalf("a recent sweep gives #%d %+v, for idleness", s.Number, write)
 			}
 		}

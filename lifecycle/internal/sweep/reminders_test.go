@@ -7,7 +7,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/step"
 )
 
 // checkReminder fails a reminder that is not due.
@@ -33,7 +33,7 @@ func TestAReminderNeverBringsACloseForward(t *testing.T) {
 	check(t, []string{same, moved}, func(t *rapid.T, w *world, reached tally) {
 		w.reminders = slices.DeleteFunc(slices.Clone(reminders), func(reminder) bool { return oneIn(t, 3, "dropped") })
 		w.adopt(w.terms)
-		w.witness = func(s *subject, write lifecycle.Write) { w.checkWaits(s, write, tally{}) }
+		w.witness = func(s *subject, write step.Write) { w.checkWaits(s, write, tally{}) }
 		if oneIn(t, 3, "a past") {
 			w.live(t, func() { w.run() })
 		}

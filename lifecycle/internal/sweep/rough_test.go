@@ -7,8 +7,10 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/step"
 )
 
 // These properties are about runs during which people act and writes fail.
@@ -16,29 +18,29 @@ import (
 func TestP7NoWriteIsMadeThatTheItemNoLongerCallsFor(t *testing.T) {
 	subjects := []string{"close", "delete-branch", "a branch is kept", "lock", "remind", "changed"}
 	check(t, subjects, func(t *rapid.T, w *world, reached tally) {
-		w.witness = func(s *subject, write lifecycle.Write) {
+		w.witness = func(s *subject, write step.Write) {
 			w.checkWaits(s, write, reached)
-			switch step, name := announced(write.Body); {
-			case write.Op == lifecycle.OpDeleteBranch:
+			switch st, name := announced(write.Body); {
+			case write.Op == step.OpDeleteBranch:
 				reached["delete-branch"]++
 				if !w.deletes || !s.Closed || !s.closeNoticed || s.actedSince {
 					t.Fatalf("#%d loses its branch", s.Number)
 				}
-			case write.Op == lifecycle.OpLock, step == "lock":
+			case write.Op == step.OpLock, st == "lock":
 				reached["lock"]++
 				quiet := min(w.now.Sub(s.closedAt), w.now.Sub(s.lastSign), w.now.Sub(s.unlocked))
 				if !s.Closed || s.frozen || quiet < w.shortest(s, func(r rule) wait { return r.lock }) {
 					t.Fatalf("#%d is locked after %v", s.Number, quiet)
 				}
-			case step == "remind":
+			case st == "remind":
 				reached["remind"]++
 				w.checkReminder(s, name)
 			}
 		}
 		w.live(t, func() {
-			for _, item := range w.roughly(t, w.run).Items {
-				reached[string(item.Status)]++
-				if s := w.subjects[item.Number-1]; item.Action == lifecycle.Close && w.deletes && s.Head != "" {
+			for _, it := range w.roughly(t, w.run).Items {
+				reached[string(it.Status)]++
+				if s := w.subjects[it.Number-1]; it.Action == item.Close && w.deletes && s.Head != "" {
 					reached["a branch is kept"] += either(s.actedSince, 1, 0)
 				}
 			}
@@ -50,19 +52,19 @@ func TestP8AReportHoldsOnlyWritesThatWereMadeAndNoneIsSkipped(t *testing.T) {
 	check(t, []string{"done", "failed"}, func(t *rapid.T, w *world, reached tally) {
 		w.live(t, func() {
 			plan, planned := w.plan(), map[int][]string{}
-			for _, item := range plan.Report.Items {
-				planned[item.Number] = listed(item)
+			for _, it := range plan.Report.Items {
+				planned[it.Number] = listed(it)
 			}
 			r := w.roughly(t, func() *result.Report { return w.apply(plan) })
-			for _, item := range r.Items {
-				reached[string(item.Status)]++
-				made := w.made(func(write written) bool { return write.number == item.Number })
-				claimed := either(item.Status == result.Deferred, nil, listed(item))
+			for _, it := range r.Items {
+				reached[string(it.Status)]++
+				made := w.made(func(write written) bool { return write.number == it.Number })
+				claimed := either(it.Status == result.Deferred, nil, listed(it))
 				// An unanswered write goes unreported only if no read follows, or someone has changed the item by then.
-				hides := len(claimed) < len(made) && plan.Stopped == nil && item.Status != result.Changed
-				if !startsWith(planned[item.Number], made) || !startsWith(made, claimed) || hides {
+				hides := len(claimed) < len(made) && plan.Stopped == nil && it.Status != result.Changed
+				if !startsWith(planned[it.Number], made) || !startsWith(made, claimed) || hides {
 					t.Fatalf("planned %v, made %v, and reported %v as %s",
-						planned[item.Number], made, claimed, item.Status)
+						planned[it.Number], made, claimed, it.Status)
 				}
 			}
 		})
@@ -134,7 +136,7 @@ func (w *world) cross(at int, d deed, early bool) string {
 	w.prowAnswers(true)
 	stands := crossed.copy()
 	stands.Labels = slices.DeleteFunc(slices.Clone(stands.Labels), func(label string) bool {
-		return !isMark(label) && label != lifecycle.FrozenLabel
+		return !isMark(label) && label != policy.FrozenLabel
 	})
 	return stands.looks()
 }

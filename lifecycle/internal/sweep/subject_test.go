@@ -7,12 +7,14 @@ import (
 	"strings"
 	"time"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/step"
 )
 
 // A subject is an item, and what a bystander has noted about it without the rules' help.
 type subject struct {
-	lifecycle.Item
+	item.Item
 	posted  []string // the reaper's comments
 	changes []change
 
@@ -60,10 +62,10 @@ func (c terms) idleSince(s *subject) time.Time {
 
 func (w *world) do(s *subject, d deed) {
 	w.t.Logf("%s #%d %s %s %q", w.now.Format(time.DateTime), s.Number, d.who, d.what, d.text)
-	before, e := s.copy(), lifecycle.Event{Type: d.what, At: w.now, Actor: d.who, Name: d.text}
+	before, e := s.copy(), item.Event{Type: d.what, At: w.now, Actor: d.who, Name: d.text}
 	speaks := d.kind == "comment" || d.kind == "review"
 	if speaks {
-		e.Name, e.Text = "", lifecycle.ParseText(d.text)
+		e.Name, e.Text = "", item.ParseText(d.text)
 		w.tellProw(s, d.who, d.text)
 	}
 	if d.kind == "push" {
@@ -79,13 +81,13 @@ func (w *world) do(s *subject, d deed) {
 		s.lastOldPush = w.now
 	case counts:
 		s.lastSign = w.now
-	case d.what == lifecycle.Unlocked:
+	case d.what == item.Unlocked:
 		s.unlocked = w.now
 	}
 	s.actedSince, s.lastSaid, s.lastDeed = s.actedSince || d.byPerson(), "", w.now
 	bare := strings.HasPrefix(d.text, "/")
 	if d.kind == "push" && d.text != oldCommit || speaks && (d.who == author || d.who == maintainer && !bare) {
-		s.askedOfAuthor = d.kind != "push" && d.who == maintainer && d.what != lifecycle.Approved
+		s.askedOfAuthor = d.kind != "push" && d.who == maintainer && d.what != item.Approved
 	}
 	maySave := w.save == "anyone" || w.save == "author" && d.who == author ||
 		w.save == "maintainers" && d.who == maintainer
@@ -93,11 +95,11 @@ func (w *world) do(s *subject, d deed) {
 	case d.text == "/close":
 		s.askedToClose = true
 	case d.text == "/lifecycle frozen" && !w.prow && maySave,
-		d.text == lifecycle.FrozenLabel && d.what == lifecycle.Labeled:
+		d.text == policy.FrozenLabel && d.what == item.Labeled:
 		s.frozen = w.freeze
-	case d.text == "/remove-lifecycle frozen", d.text == lifecycle.FrozenLabel:
+	case d.text == "/remove-lifecycle frozen", d.text == policy.FrozenLabel:
 		s.frozen = false
-	case strings.HasPrefix(d.text, "/lifecycle "), isMark(d.text) && d.what == lifecycle.Labeled && d.who != prow:
+	case strings.HasPrefix(d.text, "/lifecycle "), isMark(d.text) && d.what == item.Labeled && d.who != prow:
 		s.movedByHand = true
 	}
 	w.noteFields(before, s)
@@ -134,9 +136,9 @@ func announced(body string) (step, name string) {
 }
 
 // stepOf returns the step that a write announces, or "".
-func stepOf(write lifecycle.Write) string {
-	step, _ := announced(write.Body)
-	return either(write.Op == lifecycle.OpComment, step, "")
+func stepOf(write step.Write) string {
+	st, _ := announced(write.Body)
+	return either(write.Op == step.OpComment, st, "")
 }
 
 // promised returns the time to closing in a notice's marker, and the closing day in its words.
@@ -148,11 +150,11 @@ func promised(notice string) (time.Duration, string) {
 	return wait(closes[1]).length(), date[1]
 }
 
-func (w *world) noteWrite(before, s *subject, write lifecycle.Write) {
+func (w *world) noteWrite(before, s *subject, write step.Write) {
 	w.written = append(w.written, written{s.Number, write})
 	w.noteFields(before, s)
 	s.lastSaid = ""
-	if write.Op != lifecycle.OpComment {
+	if write.Op != step.OpComment {
 		return
 	}
 	step, name := announced(write.Body)
@@ -172,11 +174,11 @@ func (w *world) noteWrite(before, s *subject, write lifecycle.Write) {
 // A prowCommand is one that Prow has yet to answer.
 type prowCommand struct {
 	number int
-	who    lifecycle.Actor
+	who    item.Actor
 	line   string
 }
 
-func (w *world) tellProw(s *subject, who lifecycle.Actor, text string) {
+func (w *world) tellProw(s *subject, who item.Actor, text string) {
 	for line := range strings.SplitSeq(text, "\n") {
 		if w.prow && strings.HasPrefix(line, "/") {
 			w.forProw = append(w.forProw, prowCommand{s.Number, who, line})
@@ -194,12 +196,12 @@ func (w *world) prowAnswers(does bool) {
 func (w *world) obeyAsProw(s *subject, c prowCommand) {
 	label := func(stage string, on bool) {
 		if name := "lifecycle/" + stage; s.HasLabel(name) != on {
-			w.do(s, deed{prow, either(on, lifecycle.Labeled, lifecycle.Unlabeled), name, ""})
+			w.do(s, deed{prow, either(on, item.Labeled, item.Unlabeled), name, ""})
 		}
 	}
 	trusted := c.who == author || c.who == maintainer || c.who == reaper
 	switch command, stage, _ := strings.Cut(c.line, " "); {
-	case command == "/lifecycle" && (stage != "frozen" || s.Kind == lifecycle.Issue):
+	case command == "/lifecycle" && (stage != "frozen" || s.Kind == item.Issue):
 		for _, other := range []string{"stale", "rotten", "frozen"} {
 			if other != stage {
 				label(other, false)
@@ -209,8 +211,8 @@ func (w *world) obeyAsProw(s *subject, c prowCommand) {
 	case command == "/remove-lifecycle" && stage != "":
 		label(stage, false)
 	case command == "/close" && trusted && !s.Closed:
-		w.do(s, deed{who: prow, what: lifecycle.WasClosed})
+		w.do(s, deed{who: prow, what: item.WasClosed})
 	case command == "/reopen" && trusted && s.Closed:
-		w.do(s, deed{who: prow, what: lifecycle.Reopened})
+		w.do(s, deed{who: prow, what: item.Reopened})
 	}
 }

@@ -9,9 +9,11 @@ import (
 	"strings"
 	"time"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policyfile"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/step"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/target"
 )
 
@@ -22,7 +24,7 @@ type Source interface {
 	// List hands over each item that the query names. A history may be partial.
 	List(ctx context.Context, query Query, sink Sink) error
 	// Read hands over the whole history of each item, or why there is none.
-	Read(ctx context.Context, keys []Key, found func(Key, lifecycle.Item, error)) error
+	Read(ctx context.Context, keys []Key, found func(Key, item.Item, error)) error
 	Usage() result.Usage
 }
 
@@ -31,21 +33,21 @@ type Tracker interface {
 	Source
 	// Reread waits until that many writes may be sent, and then reads the whole item.
 	// If the error is a [BranchUnchecked], the item is whole all the same.
-	Reread(ctx context.Context, key Key, writes int) (lifecycle.Item, error)
+	Reread(ctx context.Context, key Key, writes int) (item.Item, error)
 	// Write makes the writes in order until one fails, and returns those known to be made.
-	Write(ctx context.Context, item lifecycle.Item, writes []lifecycle.Write) ([]lifecycle.Write, error)
+	Write(ctx context.Context, it item.Item, writes []step.Write) ([]step.Write, error)
 }
 
 // A Query says which items to list, and what to read of each.
 type Query struct {
 	Scope target.Scope
-	Facts lifecycle.Facts
+	Facts policy.Facts
 	// OptionalFacts lets the source leave out facts that it lacks, rather than fail.
 	OptionalFacts bool
 
 	// Kind, unless it is empty, is the only kind of item that is wanted. An item
 	// that a target names by its number is listed whatever its kind.
-	Kind lifecycle.Kind
+	Kind item.Kind
 
 	// Closed asks for every closed item too.
 	Closed bool
@@ -71,7 +73,7 @@ type Query struct {
 
 	// LockDue, unless it is nil, reports whether an item that a [LockSearch] found is due a lock, or may be
 	// for all that a partial history shows. It is called after Begin. Calls may overlap.
-	LockDue func(*lifecycle.Item) bool
+	LockDue func(*item.Item) bool
 	// MostLocks lets the source stop searching once about that many are due. It then warns.
 	MostLocks int
 }
@@ -87,16 +89,16 @@ type RepoFile struct {
 type RepoNeeds struct {
 	Skip bool // list none of its items
 	// Ignored are kinds of item to leave out, unless a target names the item by its number.
-	Ignored []lifecycle.Kind
-	Facts   lifecycle.Facts // if the source lacks one of these, only this repository fails
+	Ignored []item.Kind
+	Facts   policy.Facts // if the source lacks one of these, only this repository fails
 	// Locks asks for closed items that are not locked. An index may find them, since a miss only delays the lock.
 	Locks []LockSearch
 }
 
 // LacksFacts is the problem of a repository whose policy needs facts that the source lacks.
-func LacksFacts(lacking lifecycle.Facts, why string) error {
+func LacksFacts(lacking policy.Facts, why string) error {
 	var keys []string
-	for _, key := range lifecycle.SelectorKeys() {
+	for _, key := range policy.SelectorKeys() {
 		if lacking&key.Needs != 0 {
 			keys = append(keys, key.Name)
 		}
@@ -108,24 +110,24 @@ func LacksFacts(lacking lifecycle.Facts, why string) error {
 type LockSearch = policyfile.LockTerm
 
 // Wants reports whether items of that kind are to be listed.
-func (q Query) Wants(kind lifecycle.Kind) bool { return q.Kind == "" || q.Kind == kind }
+func (q Query) Wants(kind item.Kind) bool { return q.Kind == "" || q.Kind == kind }
 
 // A Sink receives a listing. Begin comes first, and once.
 type Sink struct {
 	Begin   func(Survey)
-	Item    func(lifecycle.Item)
+	Item    func(item.Item)
 	Problem func(target string, err error)
 	Warn    func(warning string) // for what is not known at Begin; only a query with LockDue needs it
 }
 
-// Unread is the Horizon of an item of which a listing brought only the name.
-var Unread = time.Date(9999, 1, 1, 0, 0, 0, 0, time.UTC)
+// isOutline reports whether a listing brought only the item's name. Such an item is partial, and has no dates.
+func isOutline(it *item.Item) bool { return it.Partial && it.CreatedAt.IsZero() }
 
 // A Survey is what a source knows before it lists.
 type Survey struct {
 	Self     string // the account that it acts as
 	Items    int    // about how many are to come; 0 if unknown
-	Lacking  lifecycle.Facts
+	Lacking  policy.Facts
 	Warnings []error
 }
 
@@ -136,7 +138,7 @@ const BranchGone = "it is gone already"
 type Key struct{ ID, Repo string }
 
 // KeyOf returns an item's key.
-func KeyOf(item *lifecycle.Item) Key { return Key{item.ID, item.Repo} }
+func KeyOf(it *item.Item) Key { return Key{it.ID, it.Repo} }
 
 // What a Tracker's errors may be, by [errors.Is]. Any other error fails one item.
 var (

@@ -5,13 +5,16 @@ import (
 	"slices"
 	"time"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/step"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/undo"
 )
 
 // PlanUndoSince plans to take back every step of a time, which it works out from the source's clock.
 func (s Sweep) PlanUndoSince(ctx context.Context, source Source, since, until func(now time.Time) time.Time) *Plan {
-	var taken lifecycle.Taken
+	var taken undo.Taken
 	return s.planUndo(ctx, source, task{
 		query: Query{Scope: s.Scope, UpdatedSince: since},
 		// The policy may have been changed to ignore the very items that are to be saved.
@@ -19,18 +22,18 @@ func (s Sweep) PlanUndoSince(ctx context.Context, source Source, since, until fu
 		begin: func(now time.Time) {
 			taken.From, taken.By = since(now).Truncate(time.Second), until(now)
 		},
-		decide: func(policy *lifecycle.Policy, item lifecycle.Item, now time.Time) lifecycle.Decision {
-			return policy.Undo(item, taken, now)
+		decide: func(p *policy.Policy, it item.Item, now time.Time) step.Decision {
+			return undo.Decide(p, it, taken, now)
 		},
-		reports: func(_ *lifecycle.Item, d *lifecycle.Decision) bool { return d.Cause != "" },
+		reports: func(_ *item.Item, d *step.Decision) bool { return d.Cause != "" },
 	})
 }
 
 // planUndo lifts the limit, since each run had its own. It fails the steps that cannot be taken back.
 func (s Sweep) planUndo(ctx context.Context, source Source, t task) *Plan {
-	policy := *s.Policy
-	policy.Limit = lifecycle.Unlimited
-	s.Policy, t.command, t.query.Facts = &policy, result.Undo, lifecycle.FactAssignees
+	pol := *s.Policy
+	pol.Limit = policy.Unlimited
+	s.Policy, t.command, t.query.Facts = &pol, result.Undo, policy.FactAssignees
 	p := s.plan(ctx, source, t)
 	r := p.Report
 	for _, t := range s.Scope.Targets {
@@ -40,7 +43,7 @@ func (s Sweep) planUndo(ctx context.Context, source Source, t task) *Plan {
 		}
 	}
 	for _, e := range p.entries {
-		if e.Cause == lifecycle.CauseNotUndone {
+		if e.Cause == step.CauseNotUndone {
 			e.Status, e.Error = result.Failed, e.Reason
 			r.Errors = append(r.Errors, result.Problem{Target: e.Name(), Message: e.Reason})
 		}

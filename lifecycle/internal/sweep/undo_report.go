@@ -10,10 +10,13 @@ import (
 	"strings"
 	"time"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/glob"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/step"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/target"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/undo"
 )
 
 const (
@@ -31,7 +34,7 @@ type Undoing struct {
 }
 
 type reportedStep struct {
-	lifecycle.Taken
+	undo.Taken
 	item  target.Target
 	began time.Time // the run that took it
 }
@@ -50,8 +53,8 @@ func NewUndoing(runs ...*result.Report) (*Undoing, error) {
 			continue
 		}
 		found, u.mode, u.accounts = true, cmp.Or(run.Mode, u.mode), append(u.accounts, run.Account)
-		for _, item := range run.Items {
-			if err := u.add(run, item); err != nil {
+		for _, it := range run.Items {
+			if err := u.add(run, it); err != nil {
 				return nil, err
 			}
 		}
@@ -63,17 +66,17 @@ func NewUndoing(runs ...*result.Report) (*Undoing, error) {
 	return u, nil
 }
 
-func (u *Undoing) add(run *result.Report, item *result.Item) error {
-	made := func(ops ...lifecycle.Op) bool {
-		return slices.ContainsFunc(item.Writes, func(w result.Write) bool { return slices.Contains(ops, w.Op) })
+func (u *Undoing) add(run *result.Report, it *result.Item) error {
+	made := func(ops ...step.Op) bool {
+		return slices.ContainsFunc(it.Writes, func(w result.Write) bool { return slices.Contains(ops, w.Op) })
 	}
-	thaws := item.Action == lifecycle.Revive &&
-		(item.Cause == lifecycle.CausePolicy || glob.Listed(item.Labels, lifecycle.FrozenLabel))
-	tried := item.Status == result.Done || item.Status == result.Failed || item.Status == result.Changed
-	if !tried || item.Action == lifecycle.None || isRescue(item.Action) && !thaws {
+	thaws := it.Action == item.Revive &&
+		(it.Cause == step.CausePolicy || glob.Listed(it.Labels, policy.FrozenLabel))
+	tried := it.Status == result.Done || it.Status == result.Failed || it.Status == result.Changed
+	if !tried || it.Action == item.None || isRescue(it.Action) && !thaws {
 		return nil
 	}
-	t, err := target.Parse(item.Name())
+	t, err := target.Parse(it.Name())
 	if err != nil {
 		return fmt.Errorf("the report names an item wrongly: %w", err)
 	}
@@ -81,19 +84,19 @@ func (u *Undoing) add(run *result.Report, item *result.Item) error {
 	if run.Account == "" {
 		slack = clockSlack
 	}
-	taken := lifecycle.Taken{Action: item.Action, By: cmp.Or(run.Finished, run.At.Add(longestRun)).Add(slack)}
+	taken := undo.Taken{Action: it.Action, By: cmp.Or(run.Finished, run.At.Add(longestRun)).Add(slack)}
 	switch {
-	case item.Status == result.Done && item.Writes == nil: // a report need not list them
-		taken.Noticed = item.Action != lifecycle.Close || item.Cause != lifecycle.CauseCommand
-	case item.Status == result.Done && !thaws && made(lifecycle.OpComment, lifecycle.OpClose, lifecycle.OpLock):
-		taken.Noticed = made(lifecycle.OpComment)
+	case it.Status == result.Done && it.Writes == nil: // a report need not list them
+		taken.Noticed = it.Action != item.Close || it.Cause != step.CauseCommand
+	case it.Status == result.Done && !thaws && made(step.OpComment, step.OpClose, step.OpLock):
+		taken.Noticed = made(step.OpComment)
 	default:
 		// A write of unknown fate may have been made, so the history of that time must tell.
 		taken.From = run.At.Add(-slack)
 	}
 	for _, earlier := range u.steps[t.Number] {
 		if strings.EqualFold(earlier.item.Repo(), t.Repo()) {
-			earlier.Taken = lifecycle.Taken{From: earlier.began, By: taken.By} // all that these runs did to it
+			earlier.Taken = undo.Taken{From: earlier.began, By: taken.By} // all that these runs did to it
 			return nil
 		}
 	}
@@ -109,9 +112,9 @@ func (s Sweep) PlanUndo(ctx context.Context, source Source, u *Undoing) *Plan {
 	s.Policy, s.Scope.Targets = &policy, u.itemsFor(narrow)
 	p := s.planUndo(ctx, source, task{
 		query: Query{Scope: s.Scope}, decide: u.decide,
-		reports: func(item *lifecycle.Item, _ *lifecycle.Decision) bool {
-			return target.Cover(narrow, item.Repo, item.Number) ||
-				target.Cover(narrow, u.stepsOf(item)[0].item.Repo(), item.Number)
+		reports: func(it *item.Item, _ *step.Decision) bool {
+			return target.Cover(narrow, it.Repo, it.Number) ||
+				target.Cover(narrow, u.stepsOf(it)[0].item.Repo(), it.Number)
 		},
 	})
 	for _, t := range narrow {
@@ -123,7 +126,7 @@ func (s Sweep) PlanUndo(ctx context.Context, source Source, u *Undoing) *Plan {
 }
 
 func (u *Undoing) names(t target.Target) bool {
-	return slices.ContainsFunc(u.all(), func(item target.Target) bool { return t.Covers(item.Repo(), item.Number) })
+	return slices.ContainsFunc(u.all(), func(it target.Target) bool { return t.Covers(it.Repo(), it.Number) })
 }
 
 func (u *Undoing) all() (items []target.Target) {
@@ -138,32 +141,32 @@ func (u *Undoing) all() (items []target.Target) {
 // itemsFor returns the items to read. A target that the reports do not name may be a repository's new name.
 func (u *Undoing) itemsFor(narrow []target.Target) []target.Target {
 	unknown := slices.DeleteFunc(slices.Clone(narrow), u.names)
-	return slices.DeleteFunc(u.all(), func(item target.Target) bool {
-		mayBeRenamed := func(t target.Target) bool { return t.Number == 0 || t.Number == item.Number }
-		return !target.Cover(narrow, item.Repo(), item.Number) && !slices.ContainsFunc(unknown, mayBeRenamed)
+	return slices.DeleteFunc(u.all(), func(it target.Target) bool {
+		mayBeRenamed := func(t target.Target) bool { return t.Number == 0 || t.Number == it.Number }
+		return !target.Cover(narrow, it.Repo(), it.Number) && !slices.ContainsFunc(unknown, mayBeRenamed)
 	})
 }
 
 // stepsOf returns the item's step or, if its repository has a new name, each step on an item of its number.
-func (u *Undoing) stepsOf(item *lifecycle.Item) []*reportedStep {
-	steps := u.steps[item.Number]
+func (u *Undoing) stepsOf(it *item.Item) []*reportedStep {
+	steps := u.steps[it.Number]
 	for i, step := range steps {
-		if strings.EqualFold(step.item.Repo(), item.Repo) {
+		if strings.EqualFold(step.item.Repo(), it.Repo) {
 			return steps[i : i+1]
 		}
 	}
 	return steps
 }
 
-func (u *Undoing) decide(policy *lifecycle.Policy, item lifecycle.Item, now time.Time) (d lifecycle.Decision) {
-	for _, step := range u.stepsOf(&item) {
-		d = policy.Undo(item, step.Taken, now)
-		if d.Cause != "" && d.Cause != lifecycle.CauseNotUndone {
+func (u *Undoing) decide(p *policy.Policy, it item.Item, now time.Time) (d step.Decision) {
+	for _, st := range u.stepsOf(&it) {
+		d = undo.Decide(p, it, st.Taken, now)
+		if d.Cause != "" && d.Cause != step.CauseNotUndone {
 			break
 		}
 	}
 	if d.Cause == "" {
-		d.Cause, d.Reason = lifecycle.CauseUndo, "the step left nothing to take back"
+		d.Cause, d.Reason = step.CauseUndo, "the step left nothing to take back"
 	}
 	return d
 }

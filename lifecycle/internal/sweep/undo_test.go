@@ -8,7 +8,8 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 )
 
@@ -37,9 +38,9 @@ func TestUndoTakesBackARunThatWasKilledAnywhere(t *testing.T) {
 			killed.undoSince(before.now)
 			killed.prowAnswers(true)
 			for i, s := range killed.subjects {
-				var action lifecycle.Action
-				for _, item := range r.Items {
-					action = either(item.Number == s.Number, item.Action, action)
+				var action item.Action
+				for _, it := range r.Items {
+					action = either(it.Number == s.Number, it.Action, action)
 				}
 				reached[string(action)]++
 				if why := w.whyNotUndone(action, before.subjects[i], after.subjects[i], s); why != "" {
@@ -57,15 +58,15 @@ func TestUndoTakesBackARunThatWasKilledAnywhere(t *testing.T) {
 }
 
 // whyNotUndone compares an item before a run, after it, and after the undo.
-func (w *world) whyNotUndone(action lifecycle.Action, before, after, undone *subject) string {
-	inCycle := action == lifecycle.MarkStale || action == lifecycle.MarkRotten || action == lifecycle.Close
-	thawed := !w.freeze && before.HasLabel(lifecycle.FrozenLabel) && !after.HasLabel(lifecycle.FrozenLabel)
+func (w *world) whyNotUndone(action item.Action, before, after, undone *subject) string {
+	inCycle := action == item.MarkStale || action == item.MarkRotten || action == item.Close
+	thawed := !w.freeze && before.HasLabel(policy.FrozenLabel) && !after.HasLabel(policy.FrozenLabel)
 	switch {
-	case len(after.Events) == len(before.Events), action == lifecycle.Remind, action == lifecycle.Lock:
+	case len(after.Events) == len(before.Events), action == item.Remind, action == item.Lock:
 		return either(undone.looks() == before.looks(), "", "it is not as it was")
 	case thawed && !inCycle:
-		prowRefuses := w.prow && undone.Kind == lifecycle.PullRequest
-		return either(undone.HasLabel(lifecycle.FrozenLabel) || prowRefuses, "", "it is still thawed")
+		prowRefuses := w.prow && undone.Kind == item.PullRequest
+		return either(undone.HasLabel(policy.FrozenLabel) || prowRefuses, "", "it is still thawed")
 	case !inCycle:
 		return either(undone.looks() == after.looks(), "", "a rescue is taken back")
 	case undone.Closed != before.Closed || undone.Locked != before.Locked:
@@ -84,7 +85,7 @@ func (w *world) whyNotUndone(action lifecycle.Action, before, after, undone *sub
 			right = true // it was on before this cycle, or came with it
 		case isMark(label), label == "quiet", label == closeLabel:
 			right = was || !is // an earlier step of the cycle may have put it on
-		case label == lifecycle.FrozenLabel && w.prow && undone.Kind == lifecycle.PullRequest:
+		case label == policy.FrozenLabel && w.prow && undone.Kind == item.PullRequest:
 			right = was || !is // Prow refuses to freeze a pull request again
 		case label == "bug":
 			right = is || !was // or taken it off
@@ -101,10 +102,10 @@ func (w *world) whyNotUndone(action lifecycle.Action, before, after, undone *sub
 // inSilence reports whether the reaper put the label "quiet" on, and has only moved the item on since.
 func inSilence(s *subject) bool {
 	for _, e := range slices.Backward(s.Events) {
-		if e.Actor != reaper || e.Type == lifecycle.Labeled && isMark(e.Name) && e.Name != "lifecycle/rotten" {
+		if e.Actor != reaper || e.Type == item.Labeled && isMark(e.Name) && e.Name != "lifecycle/rotten" {
 			return false
 		}
-		if e.Type == lifecycle.Labeled && e.Name == "quiet" {
+		if e.Type == item.Labeled && e.Name == "quiet" {
 			return true
 		}
 	}

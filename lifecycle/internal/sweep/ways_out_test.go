@@ -10,7 +10,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policyfile"
 )
 
@@ -31,15 +31,15 @@ func waysOutOf(t rapid.TB, notice string) (ways []deed) {
 		}
 		switch {
 		case quoted != nil && has("can remove"):
-			ways = append(ways, deed{who, lifecycle.Unlabeled, quoted[1], ""})
+			ways = append(ways, deed{who, item.Unlabeled, quoted[1], ""})
 		case quoted != nil:
 			ways = append(ways, says(who, quoted[1]))
 		case has("a comment"):
 			ways = append(ways, says(who, "This still matters to me."))
 		case has("push"):
-			ways = append(ways, deed{what: lifecycle.Committed, kind: "push"})
+			ways = append(ways, deed{what: item.Committed, kind: "push"})
 		case has("can reopen"):
-			ways = append(ways, deed{who: who, what: lifecycle.Reopened})
+			ways = append(ways, deed{who: who, what: item.Reopened})
 		case strings.HasPrefix(sentence, "- "):
 			t.Fatalf("nobody can tell what to do from %q", sentence)
 		}
@@ -69,7 +69,7 @@ func (w *world) tryWaysOut(pause time.Duration, reached tally) {
 func (w *world) whyNoWayOut(number int, way deed, pause time.Duration) string {
 	w.t.Logf("a way out is tried")
 	s := w.subjects[number-1]
-	w.Items = []*lifecycle.Item{&s.Item}
+	w.Items = []*item.Item{&s.Item}
 	runAfter := func(d time.Duration) {
 		w.prowAnswers(true)
 		w.pass(d)
@@ -124,7 +124,7 @@ func TestP9EveryWayOutWorksUnderEachPreset(t *testing.T) {
 				}
 				w, reached := newWorld(t), tally{}
 				w.prow, w.policy = mode == "prow", parsePolicy(t, string(text)+"\nmode: "+mode)
-				for _, kind := range []lifecycle.Kind{lifecycle.Issue, lifecycle.PullRequest} {
+				for _, kind := range []item.Kind{item.Issue, item.PullRequest} {
 					w.do(w.open("acme/app", kind), says(maintainer, "Can you say more?"))
 				}
 				for range 3 {

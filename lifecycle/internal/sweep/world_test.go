@@ -13,9 +13,11 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/memory"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/step"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/target"
 )
@@ -25,7 +27,7 @@ type world struct {
 	memory.Tracker
 	terms
 	t        rapid.TB
-	policy   *lifecycle.Policy
+	policy   *policy.Policy
 	earlier  []terms // to roll back to
 	scope    target.Scope
 	now      time.Time
@@ -34,7 +36,7 @@ type world struct {
 	forProw  []prowCommand
 
 	// witness sees each write that is made, and the subject as the reaper had to know it.
-	witness func(*subject, lifecycle.Write)
+	witness func(*subject, step.Write)
 	// meddle, if set, is called before each request about an item. What it returns becomes of a write.
 	meddle  func(s *subject, writing bool) fault
 	written []written // by the latest run
@@ -42,7 +44,7 @@ type world struct {
 
 type written struct {
 	number int
-	lifecycle.Write
+	step.Write
 }
 
 func (w written) String() string { return fmt.Sprint(w.number, w.Op, w.Labels, w.Assignees) }
@@ -78,13 +80,13 @@ func drawWorld(t *rapid.T) *world {
 	w.tail = pick(t, "tail", 1, 3, 10)
 	w.adopt(drawTerms(t))
 	for range pick(t, "items", 1, 2, 3) {
-		s := w.open("acme/app", pick(t, "kind", lifecycle.Issue, lifecycle.PullRequest))
+		s := w.open("acme/app", pick(t, "kind", item.Issue, item.PullRequest))
 		s.Upvotes = pick(t, "upvotes", 0, 0, 7)
 		if oneIn(t, 3, "triaged") {
 			w.do(s, pick(t, "triage",
-				deed{maintainer, lifecycle.Labeled, "keep", "triage"},
-				deed{maintainer, lifecycle.Labeled, "bug", "triage"},
-				deed{maintainer, lifecycle.Assigned, "bo", "triage"}))
+				deed{maintainer, item.Labeled, "keep", "triage"},
+				deed{maintainer, item.Labeled, "bug", "triage"},
+				deed{maintainer, item.Assigned, "bo", "triage"}))
 		}
 	}
 	return w
@@ -102,12 +104,12 @@ func (w *world) adopt(c terms) {
 	}
 }
 
-type forRepo = func(repo, fileName, text string) (*lifecycle.Policy, error)
+type forRepo = func(repo, fileName, text string) (*policy.Policy, error)
 
 // remembered spares each run the parsing of layers that have not changed, which would take most of the time.
 func remembered(parse forRepo) forRepo {
-	known := map[[2]string]*lifecycle.Policy{}
-	return func(repo, fileName, text string) (_ *lifecycle.Policy, err error) {
+	known := map[[2]string]*policy.Policy{}
+	return func(repo, fileName, text string) (_ *policy.Policy, err error) {
 		key := [2]string{repo, text}
 		if known[key] == nil {
 			known[key], err = parse(repo, fileName, text)
@@ -116,11 +118,11 @@ func remembered(parse forRepo) forRepo {
 	}
 }
 
-func (w *world) open(repo string, kind lifecycle.Kind) *subject {
+func (w *world) open(repo string, kind item.Kind) *subject {
 	number := len(w.Items) + 1
-	s := &subject{lastSign: w.now, Item: lifecycle.Item{
+	s := &subject{lastSign: w.now, Item: item.Item{
 		ID: strconv.Itoa(number), Repo: repo, Number: number, Kind: kind, Author: author,
-		CreatedAt: w.now, UpdatedAt: w.now, Head: either(kind == lifecycle.PullRequest, "aaaaaaaaaaaa", ""),
+		CreatedAt: w.now, UpdatedAt: w.now, Head: either(kind == item.PullRequest, "aaaaaaaaaaaa", ""),
 	}}
 	w.Items, w.subjects = append(w.Items, &s.Item), append(w.subjects, s)
 	return s
@@ -192,20 +194,20 @@ func (w *world) breakWrite(at int, f fault) {
 
 func (w *world) List(ctx context.Context, q sweep.Query, sink sweep.Sink) error {
 	deliver := sink.Item
-	sink.Item = func(item lifecycle.Item) {
-		item.Events = slices.DeleteFunc(item.Events, func(e lifecycle.Event) bool {
-			return e.Type == lifecycle.Replied
+	sink.Item = func(it item.Item) {
+		it.Events = slices.DeleteFunc(it.Events, func(e item.Event) bool {
+			return e.Type == item.Replied
 		})
-		if cut := len(item.Events) - w.tail; cut > 0 {
-			item.Events, item.Horizon = item.Events[cut:], item.Events[cut].At
+		if cut := len(it.Events) - w.tail; cut > 0 {
+			it.Events, it.Horizon = it.Events[cut:], it.Events[cut].At
 		}
-		item.Partial = !item.Horizon.IsZero() || item.Kind == lifecycle.PullRequest
-		deliver(item)
+		it.Partial = !it.Horizon.IsZero() || it.Kind == item.PullRequest
+		deliver(it)
 	}
 	return w.Tracker.List(ctx, q, sink)
 }
 
-func (w *world) Reread(ctx context.Context, key sweep.Key, writes int) (lifecycle.Item, error) {
+func (w *world) Reread(ctx context.Context, key sweep.Key, writes int) (item.Item, error) {
 	number, _ := strconv.Atoi(key.ID)
 	s := w.subjects[number-1]
 	if w.meddle != nil {
@@ -215,8 +217,8 @@ func (w *world) Reread(ctx context.Context, key sweep.Key, writes int) (lifecycl
 	return w.Tracker.Reread(ctx, key, writes)
 }
 
-func (w *world) Write(ctx context.Context, item lifecycle.Item, writes []lifecycle.Write) ([]lifecycle.Write, error) {
-	s := w.subjects[item.Number-1]
+func (w *world) Write(ctx context.Context, it item.Item, writes []step.Write) ([]step.Write, error) {
+	s := w.subjects[it.Number-1]
 	for i, write := range writes {
 		var f fault
 		if w.meddle != nil {
@@ -234,15 +236,15 @@ func (w *world) Write(ctx context.Context, item lifecycle.Item, writes []lifecyc
 	return writes, nil
 }
 
-func (w *world) perform(ctx context.Context, s *subject, write lifecycle.Write) {
+func (w *world) perform(ctx context.Context, s *subject, write step.Write) {
 	w.t.Logf("%s reaper: %v %s", w.now.Format(time.DateTime), written{s.Number, write}, lastLine(write.Body))
 	if w.witness != nil {
 		// These three get a read of their own, so they must know all that came before the last write.
-		final := write.Op == lifecycle.OpClose || write.Op == lifecycle.OpDeleteBranch || write.Op == lifecycle.OpLock
+		final := write.Op == step.OpClose || write.Op == step.OpDeleteBranch || write.Op == step.OpLock
 		w.witness(either(final, s.settled, s.read), write)
 	}
 	before := s.copy()
-	if _, err := w.Tracker.Write(ctx, s.Item, []lifecycle.Write{write}); err != nil {
+	if _, err := w.Tracker.Write(ctx, s.Item, []step.Write{write}); err != nil {
 		w.t.Fatal(err)
 	}
 	w.noteWrite(before, s, write)
@@ -259,9 +261,9 @@ func (w *world) run() *result.Report { return w.apply(w.plan()) }
 func (w *world) apply(p *sweep.Plan) *result.Report {
 	w.written = nil
 	p.Apply(context.Background(), w)
-	for _, item := range p.Report.Items {
-		if strings.Contains(item.Error, "guard") {
-			w.t.Fatalf("#%d: %s", item.Number, item.Error)
+	for _, it := range p.Report.Items {
+		if strings.Contains(it.Error, "guard") {
+			w.t.Fatalf("#%d: %s", it.Number, it.Error)
 		}
 	}
 	return p.Report
@@ -281,7 +283,7 @@ func fingerprint(body string) string {
 // state is all that people can see of the items of acme/app.
 func (w *world) state() (state string) {
 	for _, s := range w.subjects {
-		hidden := slices.DeleteFunc(slices.Clone(s.Events), func(e lifecycle.Event) bool { return !e.Hidden })
+		hidden := slices.DeleteFunc(slices.Clone(s.Events), func(e item.Event) bool { return !e.Hidden })
 		if s.Repo == "acme/app" {
 			state += fmt.Sprintln(s.looks(), s.BranchKept, len(hidden), list(s.posted, fingerprint))
 		}

@@ -9,7 +9,7 @@ import (
 
 	"github.com/shurcooL/githubv4"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
 )
 
 type accountNode struct{ ID, Login string }
@@ -38,12 +38,12 @@ type accountsQuery[N any] struct {
 }
 
 // AssigneeIDs leaves out an account that has been deleted or renamed, and fails if none is left.
-func (r *Reader) AssigneeIDs(ctx context.Context, item *lifecycle.Item, logins []string) ([]githubv4.ID, error) {
+func (r *Reader) AssigneeIDs(ctx context.Context, it *item.Item, logins []string) ([]githubv4.ID, error) {
 	type node struct {
 		assignees
 		TimelineItems list[struct{ Assignee *accountNode }]
 	}
-	q := r.nodeQuery(item.Repo, item.ID, reflect.TypeFor[accountsQuery[onItem[accountsShape, accountsShape]]]())
+	q := r.nodeQuery(it.Repo, it.ID, reflect.TypeFor[accountsQuery[onItem[accountsShape, accountsShape]]]())
 	reply, err := ask[accountsQuery[node]](ctx, r, q)
 	if err != nil {
 		return nil, err

@@ -9,8 +9,8 @@ import (
 
 	"github.com/shurcooL/githubv4"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/github/transport"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 )
 
@@ -82,31 +82,31 @@ type branchNode struct {
 
 // checkBranch sets BranchID or BranchKept, if the listing asked about this item's
 // branch. A check that fails keeps the branch, and returns a [sweep.BranchUnchecked] unless it ends the run.
-func (r *Reader) checkBranch(ctx context.Context, item *lifecycle.Item) error {
-	merged := slices.ContainsFunc(item.Events, func(e lifecycle.Event) bool { return e.Type == lifecycle.Merged })
-	if !r.branches.wanted || item.Kind != lifecycle.PullRequest || !item.Closed || merged ||
-		r.conn.Now().Sub(item.UpdatedAt) > r.branches.within {
+func (r *Reader) checkBranch(ctx context.Context, it *item.Item) error {
+	merged := slices.ContainsFunc(it.Events, func(e item.Event) bool { return e.Type == item.Merged })
+	if !r.branches.wanted || it.Kind != item.PullRequest || !it.Closed || merged ||
+		r.conn.Now().Sub(it.UpdatedAt) > r.branches.within {
 		return nil
 	}
-	id, kept, err := r.deletableBranch(ctx, item)
+	id, kept, err := r.deletableBranch(ctx, it)
 	switch {
 	case sweep.Fatal(err):
 		return err
 	case err != nil:
 		unchecked := sweep.BranchUnchecked{Err: err}
-		item.BranchKept = unchecked.Error()
+		it.BranchKept = unchecked.Error()
 		return unchecked
 	case kept != "":
-		item.BranchKept = kept
+		it.BranchKept = kept
 	default:
-		item.BranchID = id
+		it.BranchID = id
 	}
 	return nil
 }
 
 // deletableBranch returns the id of a closed pull request's branch, or else why it must be kept.
-func (r *Reader) deletableBranch(ctx context.Context, item *lifecycle.Item) (id, kept string, err error) {
-	pull, partial, err := r.readBranch(ctx, item)
+func (r *Reader) deletableBranch(ctx context.Context, it *item.Item) (id, kept string, err error) {
+	pull, partial, err := r.readBranch(ctx, it)
 	if err != nil {
 		return "", "", err
 	}
@@ -122,20 +122,20 @@ func (r *Reader) deletableBranch(ctx context.Context, item *lifecycle.Item) (id,
 	case !pull.complete(r.branches.shape.Load() == 0):
 		return "", "", transport.ErrHole
 	}
-	if kept := pull.whyKept(item); kept != "" {
+	if kept := pull.whyKept(it); kept != "" {
 		return "", kept, nil
 	}
-	isBase, err := r.isBase(ctx, item.Repo, pull.Repository.ID, pull.HeadRef.Name)
+	isBase, err := r.isBase(ctx, it.Repo, pull.Repository.ID, pull.HeadRef.Name)
 	if isBase {
 		return "", "it is the base of another open pull request", nil
 	}
 	return pull.HeadRef.ID, "", err
 }
 
-func (r *Reader) readBranch(ctx context.Context, item *lifecycle.Item) (*branchNode, faults, error) {
+func (r *Reader) readBranch(ctx context.Context, it *item.Item) (*branchNode, faults, error) {
 	for {
 		index := r.branches.shape.Load()
-		reply, err := ask[byID[branchNode]](ctx, r, r.nodeQuery(item.Repo, item.ID, branchShapes[index]))
+		reply, err := ask[byID[branchNode]](ctx, r, r.nodeQuery(it.Repo, it.ID, branchShapes[index]))
 		lacksRules := transport.LacksField(err, "rules") || transport.LacksField(err, "rulesets")
 		if !lacksRules || int(index) == len(branchShapes)-1 {
 			return reply.Data.Node, reply.Faults, err
@@ -152,7 +152,7 @@ func (n *branchNode) complete(withRules bool) bool {
 		(!withRules || ref.Rules.follows(nil) && !slices.Contains(ref.Rules.Nodes, nil))
 }
 
-func (n *branchNode) whyKept(item *lifecycle.Item) string {
+func (n *branchNode) whyKept(it *item.Item) string {
 	ref, lastEvent := n.HeadRef, n.TimelineItems.Nodes
 	switch {
 	case ref.Name == n.Repository.DefaultBranchRef.Name:
@@ -161,9 +161,9 @@ func (n *branchNode) whyKept(item *lifecycle.Item) string {
 		return "it is protected"
 	case n.Repository.Rulesets != nil && n.Repository.Rulesets.TotalCount > 0:
 		return "a ruleset may protect it, and this server cannot tell"
-	case slices.ContainsFunc(ref.AssociatedPullRequests.Nodes, func(other *nodeID) bool { return other.ID != item.ID }):
+	case slices.ContainsFunc(ref.AssociatedPullRequests.Nodes, func(other *nodeID) bool { return other.ID != it.ID }):
 		return "it is the head of another open pull request"
-	case ref.Target.OID != item.Head:
+	case ref.Target.OID != it.Head:
 		return "it has commits that the pull request lacks"
 	case len(lastEvent) > 0 && lastEvent[0].Typename != "ClosedEvent":
 		return "it was restored after the close"
@@ -197,11 +197,11 @@ func (r *Reader) isBase(ctx context.Context, repo, repoID, branch string) (bool,
 }
 
 // BranchIsGone reports whether a read shows that the pull request has no branch.
-func (r *Reader) BranchIsGone(ctx context.Context, item *lifecycle.Item) bool {
+func (r *Reader) BranchIsGone(ctx context.Context, it *item.Item) bool {
 	type pull struct {
 		ID      string
 		HeadRef *nodeID
 	}
-	reply, err := ask[byID[pull]](ctx, r, r.nodeQuery(item.Repo, item.ID, reflect.TypeFor[byID[onPull[pull]]]()))
-	return err == nil && len(reply.Faults) == 0 && reply.Data.Node.ID == item.ID && reply.Data.Node.HeadRef == nil
+	reply, err := ask[byID[pull]](ctx, r, r.nodeQuery(it.Repo, it.ID, reflect.TypeFor[byID[onPull[pull]]]()))
+	return err == nil && len(reply.Faults) == 0 && reply.Data.Node.ID == it.ID && reply.Data.Node.HeadRef == nil
 }

@@ -8,11 +8,12 @@ import (
 	"testing"
 	"time"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/github/transport"
 	gh "github.com/lifecycle-reaper/reaper/lifecycle/internal/githubtest"
 	. "github.com/lifecycle-reaper/reaper/lifecycle/internal/githubtest/scene" //nolint:revive // a test vocabulary
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/step"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 )
 
@@ -103,16 +104,16 @@ func branchOf(s *Scene, pull *gh.Item, query sweep.Query) (deletable bool, kept 
 	s.Helper()
 	c := s.Client()
 	s.List(c, query)
-	item, unchecked := c.Reread(s.Context(), sweep.Key{ID: pull.ID(), Repo: "acme/app"}, 1)
-	if unchecked != nil && (!errors.As(unchecked, new(sweep.BranchUnchecked)) || unchecked.Error() != item.BranchKept) {
-		s.Errorf("Reread keeps it as %q, with the error %v", item.BranchKept, unchecked)
+	it, unchecked := c.Reread(s.Context(), sweep.Key{ID: pull.ID(), Repo: "acme/app"}, 1)
+	if unchecked != nil && (!errors.As(unchecked, new(sweep.BranchUnchecked)) || unchecked.Error() != it.BranchKept) {
+		s.Errorf("Reread keeps it as %q, with the error %v", it.BranchKept, unchecked)
 	}
-	s.Must(c.Read(s.Context(), []sweep.Key{sweep.KeyOf(&item)}, func(_ sweep.Key, read lifecycle.Item, err error) {
-		if err != nil || read.BranchID != item.BranchID || read.BranchKept != item.BranchKept {
+	s.Must(c.Read(s.Context(), []sweep.Key{sweep.KeyOf(&it)}, func(_ sweep.Key, read item.Item, err error) {
+		if err != nil || read.BranchID != it.BranchID || read.BranchKept != it.BranchKept {
 			s.Errorf("Read says %q and %q, with the error %v", read.BranchID, read.BranchKept, err)
 		}
 	}))
-	return item.BranchID != "", item.BranchKept
+	return it.BranchID != "", it.BranchKept
 }
 
 func TestAWholeReadSaysWhetherABranchMayBeDeleted(t *testing.T) {
@@ -200,7 +201,7 @@ func TestOnlyABranchThatWasAskedAboutIsChecked(t *testing.T) {
 func TestABranchThatWasNotFoundSafeIsNotDeleted(t *testing.T) {
 	s := NewScene(t)
 	c := s.Client()
-	made, err := c.Write(t.Context(), s.Whole(c, ClosedPull(s.App)), []lifecycle.Write{{Op: lifecycle.OpDeleteBranch}})
+	made, err := c.Write(t.Context(), s.Whole(c, ClosedPull(s.App)), []step.Write{{Op: step.OpDeleteBranch}})
 	if len(made) > 0 || err == nil || len(s.Writes()) > 0 {
 		t.Errorf("made %v by %q, with the error %v", made, s.Writes(), err)
 	}

@@ -10,50 +10,50 @@ import (
 
 	"github.com/shurcooL/githubv4"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
 )
 
 // eventKinds lists the timeline's items that bear on a decision. Each has a fragment in shape.go.
 var eventKinds = map[string]struct {
-	event lifecycle.EventType
-	only  lifecycle.Kind // empty for both kinds
+	event item.EventType
+	only  item.Kind // empty for both kinds
 }{
-	"IssueComment":              {lifecycle.Commented, ""},
-	"LabeledEvent":              {lifecycle.Labeled, ""},
-	"UnlabeledEvent":            {lifecycle.Unlabeled, ""},
-	"MilestonedEvent":           {lifecycle.Milestoned, ""},
-	"DemilestonedEvent":         {lifecycle.Demilestoned, ""},
-	"AssignedEvent":             {lifecycle.Assigned, ""},
-	"UnassignedEvent":           {lifecycle.Unassigned, ""},
-	"RenamedTitleEvent":         {lifecycle.Retitled, ""},
-	"ClosedEvent":               {lifecycle.WasClosed, ""},
-	"ReopenedEvent":             {lifecycle.Reopened, ""},
-	"LockedEvent":               {lifecycle.WasLocked, ""},
-	"UnlockedEvent":             {lifecycle.Unlocked, ""},
-	"TransferredEvent":          {lifecycle.Transferred, ""},
-	"CrossReferencedEvent":      {lifecycle.FixLinked, ""},
-	"ConnectedEvent":            {lifecycle.FixLinked, lifecycle.Issue},
-	"PullRequestReview":         {lifecycle.Reviewed, lifecycle.PullRequest},
-	"PullRequestCommit":         {lifecycle.Committed, lifecycle.PullRequest},
-	"HeadRefForcePushedEvent":   {lifecycle.ForcePushed, lifecycle.PullRequest},
-	"ReadyForReviewEvent":       {lifecycle.MadeReady, lifecycle.PullRequest},
-	"ConvertToDraftEvent":       {lifecycle.MadeDraft, lifecycle.PullRequest},
-	"ReviewRequestedEvent":      {lifecycle.ReviewRequested, lifecycle.PullRequest},
-	"ReviewRequestRemovedEvent": {lifecycle.ReviewUnrequested, lifecycle.PullRequest},
-	"MergedEvent":               {lifecycle.Merged, lifecycle.PullRequest},
-	"AutoMergeEnabledEvent":     {lifecycle.AutoMergeEnabled, lifecycle.PullRequest},
-	"AutoSquashEnabledEvent":    {lifecycle.AutoMergeEnabled, lifecycle.PullRequest},
-	"AutoRebaseEnabledEvent":    {lifecycle.AutoMergeEnabled, lifecycle.PullRequest},
+	"IssueComment":              {item.Commented, ""},
+	"LabeledEvent":              {item.Labeled, ""},
+	"UnlabeledEvent":            {item.Unlabeled, ""},
+	"MilestonedEvent":           {item.Milestoned, ""},
+	"DemilestonedEvent":         {item.Demilestoned, ""},
+	"AssignedEvent":             {item.Assigned, ""},
+	"UnassignedEvent":           {item.Unassigned, ""},
+	"RenamedTitleEvent":         {item.Retitled, ""},
+	"ClosedEvent":               {item.WasClosed, ""},
+	"ReopenedEvent":             {item.Reopened, ""},
+	"LockedEvent":               {item.WasLocked, ""},
+	"UnlockedEvent":             {item.Unlocked, ""},
+	"TransferredEvent":          {item.Transferred, ""},
+	"CrossReferencedEvent":      {item.FixLinked, ""},
+	"ConnectedEvent":            {item.FixLinked, item.Issue},
+	"PullRequestReview":         {item.Reviewed, item.PullRequest},
+	"PullRequestCommit":         {item.Committed, item.PullRequest},
+	"HeadRefForcePushedEvent":   {item.ForcePushed, item.PullRequest},
+	"ReadyForReviewEvent":       {item.MadeReady, item.PullRequest},
+	"ConvertToDraftEvent":       {item.MadeDraft, item.PullRequest},
+	"ReviewRequestedEvent":      {item.ReviewRequested, item.PullRequest},
+	"ReviewRequestRemovedEvent": {item.ReviewUnrequested, item.PullRequest},
+	"MergedEvent":               {item.Merged, item.PullRequest},
+	"AutoMergeEnabledEvent":     {item.AutoMergeEnabled, item.PullRequest},
+	"AutoSquashEnabledEvent":    {item.AutoMergeEnabled, item.PullRequest},
+	"AutoRebaseEnabledEvent":    {item.AutoMergeEnabled, item.PullRequest},
 }
 
 var (
 	wordStart   = regexp.MustCompile(`\B[A-Z]`)
-	issueEvents = itemTypes[githubv4.IssueTimelineItemsItemType](lifecycle.Issue)
-	pullEvents  = itemTypes[githubv4.PullRequestTimelineItemsItemType](lifecycle.PullRequest)
+	issueEvents = itemTypes[githubv4.IssueTimelineItemsItemType](item.Issue)
+	pullEvents  = itemTypes[githubv4.PullRequestTimelineItemsItemType](item.PullRequest)
 )
 
 // itemTypes spells the events of one kind of item as a timeline's filter does: IssueComment is ISSUE_COMMENT.
-func itemTypes[T ~string](kind lifecycle.Kind) (types []T) {
+func itemTypes[T ~string](kind item.Kind) (types []T) {
 	for _, name := range slices.Sorted(maps.Keys(eventKinds)) {
 		if only := eventKinds[name].only; only == "" || only == kind {
 			types = append(types, T(strings.ToUpper(wordStart.ReplaceAllString(name, "_$0"))))
@@ -124,8 +124,8 @@ func fillDeletedLabels(page *backward[eventNode], inTimeline faults) {
 	}
 }
 
-func (n *eventNode) event(kind lifecycle.EventType) lifecycle.Event {
-	e := lifecycle.Event{Type: kind, At: n.time(), Actor: n.Actor.actor(""), Name: n.MilestoneTitle}
+func (n *eventNode) event(kind item.EventType) item.Event {
+	e := item.Event{Type: kind, At: n.time(), Actor: n.Actor.actor(""), Name: n.MilestoneTitle}
 	switch {
 	case n.Label != nil:
 		e.Name = n.Label.Name
@@ -140,7 +140,7 @@ func (n *eventNode) event(kind lifecycle.EventType) lifecycle.Event {
 		}
 	}
 	if n.State == "APPROVED" {
-		e.Type = lifecycle.Approved
+		e.Type = item.Approved
 	}
 	e.AsksChanges = n.State == "CHANGES_REQUESTED"
 	return e
@@ -148,9 +148,9 @@ func (n *eventNode) event(kind lifecycle.EventType) lifecycle.Event {
 
 // history merges the timeline, review threads and edits in order of time, and
 // returns the time from which the timeline is whole; zero if all of it is.
-func (n *itemNode) history() (events []lifecycle.Event, horizon time.Time) {
+func (n *itemNode) history() (events []item.Event, horizon time.Time) {
 	nodes := n.TimelineItems.Nodes
-	events = make([]lifecycle.Event, 0, len(nodes))
+	events = make([]item.Event, 0, len(nodes))
 	// A commit's date says nothing of its place in the timeline, so only other events bound it.
 	oldest := n.UpdatedAt
 	lastPush, commitFollows := n.lastPush(), false
@@ -158,15 +158,15 @@ func (n *itemNode) history() (events []lifecycle.Event, horizon time.Time) {
 		kind, known := eventKinds[node.Typename]
 		switch {
 		case node.Typename == lostLabel:
-			events = append(events, lifecycle.Event{Type: lifecycle.Labeled, At: oldest})
+			events = append(events, item.Event{Type: item.Labeled, At: oldest})
 		case node.onlyMentions():
 			oldest = node.time()
 		case known && !node.pending():
 			e := node.event(kind.event)
 			overtaken := commitFollows || node.Reviewed.OID != "" && node.Reviewed.OID != n.HeadRefOid
-			e.Outdated = overtaken && (e.Type == lifecycle.Approved || !e.Text.IsZero()) && !lastPush.After(e.At)
-			events, commitFollows = append(events, e), commitFollows || kind.event == lifecycle.Committed
-			if kind.event != lifecycle.Committed {
+			e.Outdated = overtaken && (e.Type == item.Approved || !e.Text.IsZero()) && !lastPush.After(e.At)
+			events, commitFollows = append(events, e), commitFollows || kind.event == item.Committed
+			if kind.event != item.Committed {
 				oldest = node.time()
 			}
 		}
@@ -176,7 +176,7 @@ func (n *itemNode) history() (events []lifecycle.Event, horizon time.Time) {
 		horizon = oldest
 	}
 	events = append(append(events, n.replies()...), n.edits()...)
-	slices.SortStableFunc(events, func(a, b lifecycle.Event) int { return a.At.Compare(b.At) })
+	slices.SortStableFunc(events, func(a, b item.Event) int { return a.At.Compare(b.At) })
 	return events, horizon
 }
 
@@ -191,11 +191,11 @@ func (n *itemNode) lastPush() (last time.Time) {
 	return last
 }
 
-func (n *itemNode) replies() (events []lifecycle.Event) {
+func (n *itemNode) replies() (events []item.Event) {
 	for _, thread := range orZero(n.ReviewThreads).Nodes {
 		for _, reply := range thread.Comments.Nodes {
 			if !reply.pending() {
-				events = append(events, reply.event(lifecycle.Replied))
+				events = append(events, reply.event(item.Replied))
 			}
 		}
 	}
@@ -203,7 +203,7 @@ func (n *itemNode) replies() (events []lifecycle.Event) {
 }
 
 // edits includes earlier ones where they were read, since a robot's edit may hide a person's.
-func (n *itemNode) edits() (events []lifecycle.Event) {
+func (n *itemNode) edits() (events []item.Event) {
 	if n.LastEditedAt.IsZero() {
 		return nil
 	}
@@ -215,6 +215,6 @@ func (n *itemNode) edits() (events []lifecycle.Event) {
 	return append(events, editNode{n.LastEditedAt, n.Editor}.event())
 }
 
-func (n editNode) event() lifecycle.Event {
-	return lifecycle.Event{Type: lifecycle.Edited, At: n.EditedAt, Actor: n.Editor.actor("")}
+func (n editNode) event() item.Event {
+	return item.Event{Type: item.Edited, At: n.EditedAt, Actor: n.Editor.actor("")}
 }

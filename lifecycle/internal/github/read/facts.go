@@ -1,24 +1,27 @@
 package read
 
-import "github.com/lifecycle-reaper/reaper/lifecycle"
+import (
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
+)
 
 // This file holds all that the client knows of the facts that only some policies need. A new one takes
 // a field with a `fact` tag, a row in optionalFacts, and its lines in hasFacts and copyFacts.
 
 // optionalFacts gives each `fact` tag its fact.
 var optionalFacts = map[string]struct {
-	fact    lifecycle.Facts
+	fact    policy.Facts
 	field   string // a server whose schema lacks this field lacks the fact
 	fetches int    // what it adds to the price of an item
 }{
-	"assignees": {lifecycle.FactAssignees, "assignees", 1},
-	"milestone": {lifecycle.FactMilestone, "milestone", 0},
-	"type":      {lifecycle.FactType, "issueType", 0},
-	"pinned":    {lifecycle.FactPinned, "isPinned", 0},
-	"linked-pr": {lifecycle.FactLinkedPR, "closedByPullRequestsReferences", 1},
-	"upvotes":   {lifecycle.FactUpvotes, "reactions", 1},
-	"base":      {lifecycle.FactBase, "baseRefName", 0},
-	"reviews":   {lifecycle.FactReviews, "oid", 0},
+	"assignees": {policy.FactAssignees, "assignees", 1},
+	"milestone": {policy.FactMilestone, "milestone", 0},
+	"type":      {policy.FactType, "issueType", 0},
+	"pinned":    {policy.FactPinned, "isPinned", 0},
+	"linked-pr": {policy.FactLinkedPR, "closedByPullRequestsReferences", 1},
+	"upvotes":   {policy.FactUpvotes, "reactions", 1},
+	"base":      {policy.FactBase, "baseRefName", 0},
+	"reviews":   {policy.FactReviews, "oid", 0},
 }
 
 type commonFacts struct {
@@ -42,21 +45,21 @@ type pullFacts struct {
 }
 
 // hasFacts reports whether each wanted fact that cannot be null has come.
-func (n *itemNode) hasFacts(wanted lifecycle.Facts) bool {
-	return (wanted&lifecycle.FactAssignees == 0 || n.Assignees.whole()) &&
-		(wanted&lifecycle.FactUpvotes == 0 || n.Reactions != nil) &&
-		(wanted&lifecycle.FactBase == 0 || !n.isPull() || n.BaseRefName != "") &&
-		(wanted&lifecycle.FactLinkedPR == 0 || n.isPull() || n.LinkedPRs.whole())
+func (n *itemNode) hasFacts(wanted policy.Facts) bool {
+	return (wanted&policy.FactAssignees == 0 || n.Assignees.whole()) &&
+		(wanted&policy.FactUpvotes == 0 || n.Reactions != nil) &&
+		(wanted&policy.FactBase == 0 || !n.isPull() || n.BaseRefName != "") &&
+		(wanted&policy.FactLinkedPR == 0 || n.isPull() || n.LinkedPRs.whole())
 }
 
-func (n *itemNode) copyFacts(item *lifecycle.Item) {
-	item.Draft, item.Head, item.Pinned = n.IsDraft, n.HeadRefOid, n.IsPinned
-	item.Milestone, item.Type = orZero(n.Milestone).Title, orZero(n.IssueType).Name
-	item.Upvotes, item.Base = orZero(n.Reactions).TotalCount, n.BaseRefName
+func (n *itemNode) copyFacts(it *item.Item) {
+	it.Draft, it.Head, it.Pinned = n.IsDraft, n.HeadRefOid, n.IsPinned
+	it.Milestone, it.Type = orZero(n.Milestone).Title, orZero(n.IssueType).Name
+	it.Upvotes, it.Base = orZero(n.Reactions).TotalCount, n.BaseRefName
 	for _, pr := range orZero(n.LinkedPRs).Nodes {
-		item.LinkedPR = item.LinkedPR || pr.State == "OPEN"
+		it.LinkedPR = it.LinkedPR || pr.State == "OPEN"
 	}
 	for _, assignee := range orZero(n.Assignees).Nodes {
-		item.Assignees = append(item.Assignees, assignee.Login)
+		it.Assignees = append(it.Assignees, assignee.Login)
 	}
 }

@@ -4,9 +4,9 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
 	gh "github.com/lifecycle-reaper/reaper/lifecycle/internal/githubtest"
 	. "github.com/lifecycle-reaper/reaper/lifecycle/internal/githubtest/scene" //nolint:revive // a test vocabulary
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 )
 
@@ -79,7 +79,7 @@ func TestASilentNullAnywhereClosesNothingThatWasSaved(t *testing.T) {
 		for _, spot := range spots(s) {
 			s.Spoil(func(r gh.Reply) gh.Reply { return r.Null(exactly(spot)) })
 			r := sweep.Plan(s.Context(), s.Client()).Report
-			if closes := r.Totals().Actions[lifecycle.Close]; closes > 0 || r.Complete && len(r.Items) == 0 {
+			if closes := r.Totals().Actions[item.Close]; closes > 0 || r.Complete && len(r.Items) == 0 {
 				s.Errorf("a null at %s: %d closes among %d items", spot, closes, len(r.Items))
 			}
 		}

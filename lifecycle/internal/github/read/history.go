@@ -10,22 +10,23 @@ import (
 	"github.com/shurcooL/githubv4"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/github/transport"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 )
 
 // Read hands over whole histories, many to a request.
-func (r *Reader) Read(ctx context.Context, keys []sweep.Key, found func(sweep.Key, lifecycle.Item, error)) error {
+func (r *Reader) Read(ctx context.Context, keys []sweep.Key, found func(sweep.Key, item.Item, error)) error {
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(overlappingReads)
 	read := func(batch []sweep.Key) error {
 		return r.readWhole(ctx, batch, false, func(key sweep.Key, node *itemNode, err error) {
-			item := node.wholeItem()
-			if failed := r.checkBranch(ctx, &item); sweep.Fatal(failed) { // the item tells of any other
+			it := node.wholeItem()
+			if failed := r.checkBranch(ctx, &it); sweep.Fatal(failed) { // the item tells of any other
 				err = failed
 			}
-			found(key, item, err)
+			found(key, it, err)
 		})
 	}
 	for i, keys := range byFacts(r, keys, repoOfKey) {
@@ -46,27 +47,27 @@ func (r *Reader) Read(ctx context.Context, keys []sweep.Key, found func(sweep.Ke
 func repoOfKey(key sweep.Key) string { return key.Repo }
 
 // ReadForWriting reads one whole item, and with it its repository's first labels unless they are known.
-func (r *Reader) ReadForWriting(ctx context.Context, key sweep.Key) (item lifecycle.Item, err error) {
+func (r *Reader) ReadForWriting(ctx context.Context, key sweep.Key) (it item.Item, err error) {
 	forWriting := r.labels[key.Repo] == nil
 	fatal := r.readWhole(ctx, []sweep.Key{key}, forWriting, func(_ sweep.Key, node *itemNode, failed error) {
-		item, err = node.wholeItem(), failed
-		if err == nil && r.labels[item.Repo] == nil {
-			r.labels[item.Repo] = newLabelSet(node.Repository.ID, node.Repository.Labels)
+		it, err = node.wholeItem(), failed
+		if err == nil && r.labels[it.Repo] == nil {
+			r.labels[it.Repo] = newLabelSet(node.Repository.ID, node.Repository.Labels)
 		}
 	})
 	if fatal != nil {
-		return item, fatal
+		return it, fatal
 	}
 	if f, ok := errors.AsType[transport.Fault](err); ok && f.NotFound() && len(f.Path) == 0 {
 		err = sweep.Classed(sweep.ErrSealed, errors.New("it has been deleted or moved since it was listed"))
 	}
-	err = cmp.Or(err, r.checkBranch(ctx, &item))
-	return item, err
+	err = cmp.Or(err, r.checkBranch(ctx, &it))
+	return it, err
 }
 
-func (n *itemNode) wholeItem() lifecycle.Item {
+func (n *itemNode) wholeItem() item.Item {
 	if n == nil {
-		return lifecycle.Item{}
+		return item.Item{}
 	}
 	return n.item(n.Repository.NameWithOwner, n.Repository.IsArchived)
 }
@@ -123,7 +124,7 @@ func (r *Reader) fetchWhole(ctx context.Context, keys []sweep.Key, forWriting bo
 	})
 }
 
-func (n *itemNode) lacksFields(facts lifecycle.Facts) bool {
+func (n *itemNode) lacksFields(facts policy.Facts) bool {
 	return !n.complete(facts) || orZero(n.Repository).NameWithOwner == "" ||
 		n.isPull() && !completePage(n.ReviewThreads, nil)
 }

@@ -7,16 +7,18 @@ import (
 	"testing"
 	"time"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/github/read"
 	gh "github.com/lifecycle-reaper/reaper/lifecycle/internal/githubtest"
 	. "github.com/lifecycle-reaper/reaper/lifecycle/internal/githubtest/scene" //nolint:revive // a test vocabulary
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/step"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 )
 
 // told returns a history as lines that a test can compare.
-func told(item lifecycle.Item) (lines []string) {
-	for _, e := range item.Events {
+func told(it item.Item) (lines []string) {
+	for _, e := range it.Events {
 		line := fmt.Sprintf("%.0f %s %s %s", time.Since(e.At).Hours()/24, e.Actor, e.Type, e.Name)
 		marks := map[string]bool{"(member)": e.Actor.Member, "(hidden)": e.Hidden && !e.Spam, "(spam)": e.Spam}
 		for word, holds := range marks {
@@ -75,10 +77,10 @@ func TestActsThatMoveNoUpdateTimeStopAClose(t *testing.T) {
 			return issue
 		},
 	}, func(s *Scene, saved func(*gh.Repo) *gh.Item) {
-		item := saved(s.App)
+		it := saved(s.App)
 		mentioned, linking := Doomed(s.App.Issue).Mention(Maya, Ago(1)), Doomed(s.App.Pull).Connect(Maya, Ago(1))
 		s.Run().Complete()
-		s.Is(item, gh.Open, 2)
+		s.Is(it, gh.Open, 2)
 		s.Is(mentioned, gh.Closed, 3, Rotten)
 		s.Is(linking, gh.Closed, 3, Rotten)
 	})
@@ -92,7 +94,7 @@ func TestAnItemsOwnFieldsAreRead(t *testing.T) {
 		Same(s, "the names", []string{got.ID, got.Repo, string(got.Kind), got.Title, got.URL, got.Head},
 			[]string{pull.ID(), "acme/app", "pr", "A “quoted” title", "https://github.example/acme/app/pull/1",
 				pull.Head()})
-		Same(s, "the author", got.Author, lifecycle.Actor{Login: "maya", Member: true})
+		Same(s, "the author", got.Author, item.Actor{Login: "maya", Member: true})
 		Same(s, "the times", []time.Time{got.CreatedAt, got.UpdatedAt}, []time.Time{Ago(40), Ago(10)})
 		Same(s, "draft, locked, closed, partial", []bool{got.Draft, got.Locked, got.Closed, got.Partial},
 			[]bool{true, true, false, false})
@@ -123,7 +125,7 @@ func TestALongTimelineIsReadToItsStart(t *testing.T) {
 		issue.Comment(Robot, Ago(float64(400-n)), "Built.")
 	}
 	whole := s.Whole(s.Client(), issue)
-	inOrder := slices.IsSortedFunc(whole.Events, func(a, b lifecycle.Event) int { return a.At.Compare(b.At) })
+	inOrder := slices.IsSortedFunc(whole.Events, func(a, b item.Event) int { return a.At.Compare(b.At) })
 	if len(whole.Events) != 251 || !inOrder || whole.Partial || !whole.Horizon.IsZero() {
 		t.Errorf("%d events, in order %t, partial %t, horizon %s", len(whole.Events), inOrder, whole.Partial,
 			whole.Horizon)
@@ -139,7 +141,7 @@ func TestEveryReplyOfEveryThreadIsRead(t *testing.T) {
 		pull.Reply(0, Robot, Ago(10), "Lint.").Reply(1+n, Robot, Ago(10), "Lint.")
 	}
 	replies := slices.DeleteFunc(s.Whole(s.Client(), pull).Events,
-		func(e lifecycle.Event) bool { return e.Type != lifecycle.Replied })
+		func(e item.Event) bool { return e.Type != item.Replied })
 	Same(t, "the replies", len(replies), 261)
 	s.Run().Complete()
 	s.Is(pull, gh.Open, 2)
@@ -160,7 +162,7 @@ func TestAnItemWithTheMostCommentsIsSkipped(t *testing.T) {
 	for range 2500 {
 		issue.Comment(Ana, Ago(200), "+1")
 	}
-	Same(t, "the cause", s.Run().Complete().Of(issue).Cause, lifecycle.CauseFull)
+	Same(t, "the cause", s.Run().Complete().Of(issue).Cause, step.CauseFull)
 	Same(t, "the writes", s.Writes(), nil)
 }
 
@@ -179,7 +181,7 @@ func TestAnApprovalIsOutdatedWhereNoDateShowsTheLaterPush(t *testing.T) {
 		pull := s.App.Pull(Ana, Ago(20)).Into("release").Push(Ago(19)).Review(Maya, Ago(12), gh.ChangesRequested, "").
 			Comment(Maya, Ago(11), "/lgtm").Review(Maya, Ago(10), gh.Approved, "")
 		c.then(pull)
-		items, _ := s.List(s.Client(), sweep.Query{Facts: lifecycle.FactReviews | lifecycle.FactBase})
+		items, _ := s.List(s.Client(), sweep.Query{Facts: policy.FactReviews | policy.FactBase})
 		var outdated, asks []bool
 		for _, e := range items[1].Events {
 			if e.Actor.Login == "maya" {

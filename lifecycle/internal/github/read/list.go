@@ -11,7 +11,8 @@ import (
 
 	"github.com/shurcooL/githubv4"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 )
 
@@ -22,7 +23,7 @@ const tailLength = 10
 // List hands over the items of whole repositories with the tails of their timelines.
 // Those that it picks one by one (named, closed lately, or updated lately) come with whole histories.
 func (r *Reader) List(ctx context.Context, q sweep.Query, sink sweep.Sink) error {
-	r.facts, r.repoFacts = q.Facts, map[string]lifecycle.Facts{}
+	r.facts, r.repoFacts = q.Facts, map[string]policy.Facts{}
 	r.branches.wanted, r.branches.within = q.Branches, q.ClosedWithin
 	s := &survey{
 		Reader: r, query: q, problem: sink.Problem, picked: map[sweep.Key]int{},
@@ -52,13 +53,13 @@ func (r *Reader) List(ctx context.Context, q sweep.Query, sink sweep.Sink) error
 	return s.listLocks(ctx, sink)
 }
 
-func (s *survey) readPicked(ctx context.Context, keys []sweep.Key, take func(lifecycle.Item)) error {
-	return s.Read(ctx, keys, func(key sweep.Key, item lifecycle.Item, err error) {
+func (s *survey) readPicked(ctx context.Context, keys []sweep.Key, take func(item.Item)) error {
+	return s.Read(ctx, keys, func(key sweep.Key, it item.Item, err error) {
 		switch {
 		case err != nil:
 			s.problem(fmt.Sprint(key.Repo, "#", s.picked[key]), fmt.Errorf("its history cannot be read: %w", err))
-		case s.query.UpdatedSince == nil || !item.UpdatedAt.Before(s.since()):
-			take(item)
+		case s.query.UpdatedSince == nil || !it.UpdatedAt.Before(s.since()):
+			take(it)
 		}
 	})
 }
@@ -106,9 +107,9 @@ func (s *survey) itemPager(sink sweep.Sink) *pager {
 			sink.Item(node.item(repo.NameWithOwner, repo.IsArchived))
 			return true
 		}
-		item := node.outline(repo.NameWithOwner)
-		item.Partial, item.Horizon = true, sweep.Unread
-		sink.Item(item)
+		it := node.outline(repo.NameWithOwner)
+		it.Partial = true
+		sink.Item(it)
 		return true
 	}
 	return p
@@ -116,10 +117,10 @@ func (s *survey) itemPager(sink sweep.Sink) *pager {
 
 // addWanted adds a repository to a pager, less the kinds of item that are not wanted or are turned off.
 func (s *survey) addWanted(p *pager, repo *repoNode, issues, pulls int) {
-	if !repo.HasIssuesEnabled || !s.wantsOf(repo, lifecycle.Issue) {
+	if !repo.HasIssuesEnabled || !s.wantsOf(repo, item.Issue) {
 		issues = 0
 	}
-	if !s.wantsOf(repo, lifecycle.PullRequest) {
+	if !s.wantsOf(repo, item.PullRequest) {
 		pulls = 0
 	}
 	p.add(repo, issues, pulls)

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
 	gh "github.com/lifecycle-reaper/reaper/lifecycle/internal/githubtest"
 	. "github.com/lifecycle-reaper/reaper/lifecycle/internal/githubtest/scene" //nolint:revive // a test vocabulary
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 )
 
@@ -19,8 +19,8 @@ func TestOnlyWhatIsAboutToChangeIsReadWhole(t *testing.T) {
 	s.App.Issue(Ana, Ago(100)).Close(Maya, Ago(50))
 
 	plan := s.Plan().Complete().Lists(quiet, due, answered)
-	Same(t, "the action on the idle one", plan.Of(due).Action, lifecycle.MarkStale)
-	Same(t, "the action on the one answered in a thread", plan.Of(answered).Action, lifecycle.None)
+	Same(t, "the action on the idle one", plan.Of(due).Action, item.MarkStale)
+	Same(t, "the action on the one answered in a thread", plan.Of(answered).Action, item.None)
 	histories := s.Asking(InHistory)
 	if len(histories) != 1 {
 		t.Fatalf("%d requests for histories, want 1", len(histories))
@@ -99,8 +99,8 @@ func TestAReopenIsFoundAmongRecentlyClosedItems(t *testing.T) {
 	}
 
 	plan := s.Plan().Complete().Lists(asked, inReview)
-	Same(t, "the actions", []lifecycle.Action{plan.Of(asked).Action, plan.Of(inReview).Action},
-		[]lifecycle.Action{lifecycle.Reopen, lifecycle.Reopen})
+	Same(t, "the actions", []item.Action{plan.Of(asked).Action, plan.Of(inReview).Action},
+		[]item.Action{item.Reopen, item.Reopen})
 	Same(t, "the requests: a survey, two pages and the histories", s.Hub.Usage().Requests, 4)
 	Same(t, "the histories", fmt.Sprint(s.Asking(InHistory)[0].Variables["ids"]),
 		fmt.Sprint([]string{asked.ID(), inReview.ID()}))
@@ -139,8 +139,8 @@ func TestAGeneratedOrganisationIsSweptOnce(t *testing.T) {
 	run := s.Run().Complete().Report
 	done := run.Totals().Actions
 	Same(t, "the steps", gh.Due{
-		Stale: done[lifecycle.MarkStale], Rotten: done[lifecycle.MarkRotten], Close: done[lifecycle.Close],
-		Revive: done[lifecycle.Revive], Freeze: done[lifecycle.Freeze],
+		Stale: done[item.MarkStale], Rotten: done[item.MarkRotten], Close: done[item.Close],
+		Revive: done[item.Revive], Freeze: done[item.Freeze],
 	}, due)
 	Same(t, "the items", len(run.Items), 1500)
 	Same(t, "the cost", []int{run.API.Requests, run.API.Points}, []int{s.Hub.Usage().Requests, s.Hub.Usage().Points})

@@ -6,7 +6,7 @@ import (
 	"reflect"
 	"sync/atomic"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 )
 
@@ -21,11 +21,11 @@ func (s *survey) listLocks(ctx context.Context, sink sweep.Sink) error {
 		survey: s, searches: s.lockSearches(), size: newPageSize(2*longestPage, mostHits), seen: map[string]bool{},
 	}
 	var due atomic.Int64
-	take := func(item lifecycle.Item) {
-		if s.query.LockDue != nil && s.query.LockDue(&item) {
+	take := func(it item.Item) {
+		if s.query.LockDue != nil && s.query.LockDue(&it) {
 			due.Add(1)
 		}
-		sink.Item(item)
+		sink.Item(it)
 	}
 	tailSize := newPageSize(2*firstPageOfKind, longestPage)
 	batch := min(max(s.query.MostLocks, firstPageOfKind), longestPage)
@@ -54,7 +54,7 @@ func (s *survey) listLocks(ctx context.Context, sink sweep.Sink) error {
 }
 
 // readTails hands over the candidates that the end of their timeline settles, and returns the others.
-func (s *survey) readTails(ctx context.Context, all []sweep.Key, size *pageSize, take func(lifecycle.Item)) (
+func (s *survey) readTails(ctx context.Context, all []sweep.Key, size *pageSize, take func(item.Item)) (
 	unsettled []sweep.Key, _ error,
 ) {
 	for _, keys := range byFacts(s.Reader, all, repoOfKey) {
@@ -76,12 +76,12 @@ func (s *survey) readTails(ctx context.Context, all []sweep.Key, size *pageSize,
 					unsettled = append(unsettled, key)
 					continue
 				}
-				switch item := nodes[i].item(key.Repo, false); {
-				case !item.Closed, item.Locked: // the index is stale
-				case item.Partial && s.query.LockDue != nil && s.query.LockDue(&item):
+				switch it := nodes[i].item(key.Repo, false); {
+				case !it.Closed, it.Locked: // the index is stale
+				case it.Partial && s.query.LockDue != nil && s.query.LockDue(&it):
 					unsettled = append(unsettled, key)
 				default:
-					take(item)
+					take(it)
 				}
 			}
 		}

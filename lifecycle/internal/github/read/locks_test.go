@@ -7,10 +7,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/github/read"
 	gh "github.com/lifecycle-reaper/reaper/lifecycle/internal/githubtest"
 	. "github.com/lifecycle-reaper/reaper/lifecycle/internal/githubtest/scene" //nolint:revive // a test vocabulary
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/target"
 )
@@ -22,8 +22,8 @@ func locking(searches ...sweep.LockSearch) func(string) sweep.RepoNeeds {
 }
 
 var lockAll = locking(
-	sweep.LockSearch{Kind: lifecycle.Issue, ClosedFor: lockWait},
-	sweep.LockSearch{Kind: lifecycle.PullRequest, ClosedFor: lockWait},
+	sweep.LockSearch{Kind: item.Issue, ClosedFor: lockWait},
+	sweep.LockSearch{Kind: item.PullRequest, ClosedFor: lockWait},
 )
 
 // longClosed opens an item that many days ago, and closes it 200 days ago.
@@ -53,7 +53,7 @@ func TestAListingAddsTheItemsThatMayBeDueALock(t *testing.T) {
 		longClosed(s.App.Issue, 300).Reopen(Maya, Ago(1)).IndexAsLockable()
 		Same(s, "the items", listLayered(s, sweep.Query{}, lockAll).items,
 			[]string{"acme/app#1", "acme/app#2", "acme/app#5"})
-		Same(s, "the pull requests", listLayered(s, sweep.Query{Kind: lifecycle.PullRequest}, lockAll).items,
+		Same(s, "the pull requests", listLayered(s, sweep.Query{Kind: item.PullRequest}, lockAll).items,
 			[]string{"acme/app#2"})
 
 		s.Hub.ResetUsage()
@@ -129,7 +129,7 @@ func TestALabelNeverChangesWhatASearchMeans(t *testing.T) {
 			longClosed(s.App.Issue, 300).Label(Maya, Ago(200), label)
 		}
 		got := listLayered(s, sweep.Query{},
-			locking(sweep.LockSearch{Kind: lifecycle.Issue, ClosedFor: lockWait, Labels: c.with, Without: c.without}))
+			locking(sweep.LockSearch{Kind: item.Issue, ClosedFor: lockWait, Labels: c.with, Without: c.without}))
 		Same(s, "the items", strings.ReplaceAll(strings.Join(got.items, " "), "acme/app#", ""), c.want)
 	})
 }
@@ -139,7 +139,7 @@ func TestManyLockRulesMakeFewSearches(t *testing.T) {
 		longClosed(s.App.Issue, 300)
 		var searches []sweep.LockSearch
 		for n := range 1000 {
-			searches = append(searches, sweep.LockSearch{Kind: lifecycle.Issue, ClosedFor: time.Duration(n) * week})
+			searches = append(searches, sweep.LockSearch{Kind: item.Issue, ClosedFor: time.Duration(n) * week})
 		}
 		Same(s, "the items", listLayered(s, sweep.Query{}, locking(searches...)).items, []string{"acme/app#1"})
 		Same(s, "the requests that search", len(s.Asking("search")), 1)
@@ -157,7 +157,7 @@ func TestTheSearchGoesPastSparedItemsAndStopsAtEnoughDueOnes(t *testing.T) {
 			longClosed(web.Pull, float64(4999-2*n))
 		}
 		s.Target("acme/app", "acme/web")
-		isDue := func(item *lifecycle.Item) bool { return !item.HasLabel("spared") }
+		isDue := func(it *item.Item) bool { return !it.HasLabel("spared") }
 		got := listLayered(s, sweep.Query{LockDue: isDue, MostLocks: 30}, lockAll)
 		due := len(got.items) - 1100
 		if due < 30 || due > 130 || len(got.warnings) != 1 || got.problems != nil {

@@ -13,8 +13,8 @@ import (
 
 	"github.com/shurcooL/githubv4"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/github/transport"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 )
 
@@ -66,7 +66,7 @@ func (s *survey) lockSearches() (searches []*lockSearch) {
 
 // lockTerms puts a repository's searches into GitHub's words. What it cannot say safely, it leaves to the rules.
 func (s *survey) lockTerms(locks []sweep.LockSearch, now time.Time) (all []string) {
-	kinds := map[lifecycle.Kind]string{lifecycle.Issue: "issue", lifecycle.PullRequest: "pull-request"}
+	kinds := map[item.Kind]string{item.Issue: "issue", item.PullRequest: "pull-request"}
 	for _, lock := range locks {
 		for kind, word := range kinds {
 			if !s.query.Wants(kind) || cmp.Or(lock.Kind, kind) != kind {

@@ -6,8 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/github/transport"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 )
 
@@ -46,7 +47,7 @@ func (s *survey) askNeeds(repo *scopedRepo, file sweep.RepoFile) {
 }
 
 // wantsOf reports whether a repository's items of that kind are to be listed.
-func (s *survey) wantsOf(repo *repoNode, kind lifecycle.Kind) bool {
+func (s *survey) wantsOf(repo *repoNode, kind item.Kind) bool {
 	return s.query.Wants(kind) && !slices.Contains(orZero(s.scoped[repo.NameWithOwner].needs).Ignored, kind)
 }
 
@@ -56,7 +57,7 @@ func (s *survey) applyNeeds(ctx context.Context) error {
 		return err
 	}
 	repos := s.scopedRepos()
-	var optional lifecycle.Facts
+	var optional policy.Facts
 	for _, repo := range repos {
 		if !repo.needs.Skip {
 			optional |= repo.needs.Facts &^ s.query.Facts
@@ -85,8 +86,8 @@ func (s *survey) applyNeeds(ctx context.Context) error {
 }
 
 // lackingFacts returns the optional facts that the server's schema lacks. Any node will do to try the query on.
-func (s *survey) lackingFacts(ctx context.Context, repos []*scopedRepo, optional lifecycle.Facts) (
-	lacking lifecycle.Facts, _ error,
+func (s *survey) lackingFacts(ctx context.Context, repos []*scopedRepo, optional policy.Facts) (
+	lacking policy.Facts, _ error,
 ) {
 	for len(repos) > 0 && optional&^lacking != 0 {
 		q := s.historyQuery([]sweep.Key{{ID: repos[0].ID, Repo: repos[0].name()}}, 1, false)
@@ -109,12 +110,12 @@ func (s *survey) lackingFacts(ctx context.Context, repos []*scopedRepo, optional
 }
 
 // factsOf returns what to read of a repository's items.
-func (r *Reader) factsOf(repo string) lifecycle.Facts { return r.facts | r.repoFacts[repo] }
+func (r *Reader) factsOf(repo string) policy.Facts { return r.facts | r.repoFacts[repo] }
 
 // byFacts is byAccount for reads of items. A fact that one repository asks for must not make another's read fail.
 func byFacts[T any](r *Reader, things []T, repo func(T) string) (groups [][]T) {
 	for _, ofAccount := range byAccount(r, things, repo) {
-		groups = append(groups, groupBy(ofAccount, func(thing T) lifecycle.Facts { return r.factsOf(repo(thing)) })...)
+		groups = append(groups, groupBy(ofAccount, func(thing T) policy.Facts { return r.factsOf(repo(thing)) })...)
 	}
 	return groups
 }

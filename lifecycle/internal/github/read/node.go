@@ -8,7 +8,8 @@ import (
 
 	"github.com/shurcooL/githubv4"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
 )
 
 // Replies are decoded into the types of this file. Those with no more fields than a query asks for are shapes too.
@@ -22,12 +23,12 @@ type actorNode struct {
 	Login    string
 }
 
-func (a *actorNode) actor(association string) lifecycle.Actor {
+func (a *actorNode) actor(association string) item.Actor {
 	if a == nil {
-		return lifecycle.Actor{}
+		return item.Actor{}
 	}
 	login, suffixed := strings.CutSuffix(a.Login, "[bot]")
-	return lifecycle.Actor{
+	return item.Actor{
 		Login: login, App: suffixed || a.Typename == "Bot",
 		Member: association == "OWNER" || association == "MEMBER" || association == "COLLABORATOR",
 	}
@@ -52,7 +53,7 @@ type textNode struct {
 	Body              *string
 }
 
-func (n *textNode) text() lifecycle.Text { return lifecycle.ParseText(*n.Body) }
+func (n *textNode) text() item.Text { return item.ParseText(*n.Body) }
 
 // An outlineNode only names an item.
 type outlineNode struct {
@@ -102,7 +103,7 @@ type itemNode struct {
 func (n *itemNode) isPull() bool { return n.Typename == "PullRequest" }
 
 // complete reports whether nothing that was asked for is null.
-func (n *itemNode) complete(facts lifecycle.Facts) bool {
+func (n *itemNode) complete(facts policy.Facts) bool {
 	unnamed := func(label *labelName) bool { return label.Name == "" }
 	return n != nil && n.ID != "" && n.Body != nil && !n.CreatedAt.IsZero() && !n.UpdatedAt.IsZero() &&
 		(n.Typename == "Issue" || n.isPull() && n.HeadRefOid != "") && n.hasFacts(facts) &&
@@ -120,28 +121,28 @@ func completePage[N any, P checkable[N]](page *backward[N], cursor *githubv4.Str
 }
 
 // outline returns what names the item, with no history.
-func (n *itemNode) outline(repo string) lifecycle.Item {
+func (n *itemNode) outline(repo string) item.Item {
 	repo = unique.Make(repo).Value()
-	item := lifecycle.Item{ID: n.ID, Repo: repo, Number: n.Number, Kind: lifecycle.Issue, Title: n.Title, URL: n.URL}
+	it := item.Item{ID: n.ID, Repo: repo, Number: n.Number, Kind: item.Issue, Title: n.Title, URL: n.URL}
 	if n.isPull() {
-		item.Kind = lifecycle.PullRequest
+		it.Kind = item.PullRequest
 	}
 	if n.Labels.whole() {
 		for _, label := range n.Labels.Nodes {
-			item.Labels = append(item.Labels, label.Name)
+			it.Labels = append(it.Labels, label.Name)
 		}
 	}
-	return item
+	return it
 }
 
 // item converts a complete node.
-func (n *itemNode) item(repo string, archived bool) lifecycle.Item {
-	item := n.outline(repo)
-	item.Author, item.Description = n.Author.actor(n.AuthorAssociation), n.text()
-	item.CreatedAt, item.UpdatedAt = n.CreatedAt, n.UpdatedAt
-	item.Closed, item.Locked, item.Archived = n.Closed, n.Locked, archived
-	n.copyFacts(&item)
-	item.Events, item.Horizon = n.history()
-	item.Partial = n.Repository == nil && (!item.Horizon.IsZero() || n.isPull() || !n.LastEditedAt.IsZero())
-	return item
+func (n *itemNode) item(repo string, archived bool) item.Item {
+	it := n.outline(repo)
+	it.Author, it.Description = n.Author.actor(n.AuthorAssociation), n.text()
+	it.CreatedAt, it.UpdatedAt = n.CreatedAt, n.UpdatedAt
+	it.Closed, it.Locked, it.Archived = n.Closed, n.Locked, archived
+	n.copyFacts(&it)
+	it.Events, it.Horizon = n.history()
+	it.Partial = n.Repository == nil && (!it.Horizon.IsZero() || n.isPull() || !n.LastEditedAt.IsZero())
+	return it
 }

@@ -11,8 +11,8 @@ import (
 	"github.com/shurcooL/githubv4"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/github/transport"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 )
 
@@ -38,7 +38,7 @@ type pager struct {
 	variables variables // which items, in which order, and what of each
 	repos     []*repoProgress
 
-	complete func(*itemNode, lifecycle.Facts) bool
+	complete func(*itemNode, policy.Facts) bool
 	handle   func(repo *repoNode, node *itemNode, complete bool) (goOn bool)
 	problem  func(target string, err error)
 
@@ -172,7 +172,7 @@ func (p *pager) query(shape reflect.Type, repos []*repoProgress, asked share) qu
 	return query{first.name(), shape, vars, asked.items() > 1, p.factsOf(first.name())}
 }
 
-func (p *pager) showsHole(pages []*repoPage, facts lifecycle.Facts) bool {
+func (p *pager) showsHole(pages []*repoPage, facts policy.Facts) bool {
 	incomplete := func(n *itemNode) bool { return n == nil || !p.complete(n, facts) }
 	return slices.ContainsFunc(pages, func(page *repoPage) bool {
 		return page == nil ||

@@ -8,8 +8,8 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/github/transport"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
 )
 
 // overlappingReads is how many requests may be under way at once.
@@ -18,8 +18,8 @@ const overlappingReads = 4
 // A Reader serves one run. List and Read may be concurrent.
 type Reader struct {
 	conn      *transport.Conn
-	facts     lifecycle.Facts            // set by List
-	repoFacts map[string]lifecycle.Facts // those that only some repositories need
+	facts     policy.Facts            // set by List
+	repoFacts map[string]policy.Facts // those that only some repositories need
 	branches  branchChecks
 	labels    map[string]*LabelSet // by repository
 
@@ -36,7 +36,7 @@ func New(conn *transport.Conn) *Reader {
 }
 
 // AlsoRead adds facts to every later read.
-func (r *Reader) AlsoRead(facts lifecycle.Facts) { r.facts |= facts }
+func (r *Reader) AlsoRead(facts policy.Facts) { r.facts |= facts }
 
 type (
 	variables                = transport.Variables
@@ -49,8 +49,8 @@ type query struct {
 	repo      string // or an owner
 	shape     reflect.Type
 	variables variables
-	divisible bool            // the caller can ask for less
-	facts     lifecycle.Facts // to be read of its items
+	divisible bool         // the caller can ask for less
+	facts     policy.Facts // to be read of its items
 }
 
 func ask[D transport.Data](ctx context.Context, r *Reader, q query) (answer[D], error) {

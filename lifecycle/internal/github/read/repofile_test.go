@@ -8,10 +8,11 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/github/transport"
 	gh "github.com/lifecycle-reaper/reaper/lifecycle/internal/githubtest"
 	. "github.com/lifecycle-reaper/reaper/lifecycle/internal/githubtest/scene" //nolint:revive // a test vocabulary
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 )
@@ -52,7 +53,7 @@ func listLayered(s *Scene, q sweep.Query, needs func(repo string) sweep.RepoNeed
 	}
 	s.Must(s.Client().List(s.Context(), q, sweep.Sink{
 		Begin:   func(sweep.Survey) { begun = true },
-		Item:    func(item lifecycle.Item) { add(&got.items, result.RefTo(&item).Name()) },
+		Item:    func(it item.Item) { add(&got.items, result.RefTo(&it).Name()) },
 		Problem: func(target string, err error) { add(&got.problems, target+": "+err.Error()) },
 		Warn:    func(warning string) { add(&got.warnings, warning) },
 	}))
@@ -169,7 +170,7 @@ func TestAFactOfOneRepositoryIsAskedOfNoOther(t *testing.T) {
 	for _, name := range []string{"acme/app", "acme/typed", "acme/web"} {
 		s.IssueIn(name).Assign(Maya, Ago(1), "bo")
 	}
-	facts := map[string]lifecycle.Facts{"acme/app": lifecycle.FactAssignees, "acme/typed": lifecycle.FactType}
+	facts := map[string]policy.Facts{"acme/app": policy.FactAssignees, "acme/typed": policy.FactType}
 	needs := func(repo string) sweep.RepoNeeds { return sweep.RepoNeeds{Facts: facts[repo]} }
 	for _, targets := range [][]string{{"acme"}, {"acme/app#1", "acme/typed#1", "acme/web#1"}} {
 		s.Target(targets...)

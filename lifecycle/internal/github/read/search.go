@@ -10,8 +10,8 @@ import (
 
 	"github.com/shurcooL/githubv4"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/github/transport"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
 )
 
 // mostResults is where GitHub ends any search.
@@ -100,8 +100,8 @@ func (k *kindSearch) advance(page *searchPage) error {
 // search hands over the wanted kinds of item that GitHub's index finds for the terms, some more than once.
 // The terms must hold exactly one "org:", "user:" or "repo:", since GitHub may take two as either AND or OR.
 func (s *survey) search(ctx context.Context, owner, terms string, found func(*searchHit)) error {
-	issues := &kindSearch{terms: terms + " is:issue", open: s.query.Wants(lifecycle.Issue)}
-	pulls := &kindSearch{terms: terms + " is:pull-request", open: s.query.Wants(lifecycle.PullRequest)}
+	issues := &kindSearch{terms: terms + " is:issue", open: s.query.Wants(item.Issue)}
+	pulls := &kindSearch{terms: terms + " is:pull-request", open: s.query.Wants(item.PullRequest)}
 	pageSize := newPageSize(firstPageOfKind, longestPage)
 	for issues.open || pulls.open {
 		reply, err := askSized[searchReply](ctx, s.Reader, pageSize, func(size int) (query, int) {

@@ -7,13 +7,13 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/github/transport"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
 )
 
 type selectionKey struct {
 	shape reflect.Type
-	facts lifecycle.Facts
+	facts policy.Facts
 }
 
 var selections sync.Map
@@ -28,7 +28,7 @@ var variableName = regexp.MustCompile(`\$\w+`)
 
 // selectionOf applies a shape's tags. A field with `if:"name"` is read only if that variable is true. A field with
 // `fact:"name"` is left out unless that fact is wanted: an older server refuses a field that it lacks, read or not.
-func selectionOf(shape reflect.Type, facts lifecycle.Facts) selection {
+func selectionOf(shape reflect.Type, facts policy.Facts) selection {
 	if shape.Kind() == reflect.Pointer || shape.Kind() == reflect.Slice {
 		return selectionOf(shape.Elem(), facts)
 	}

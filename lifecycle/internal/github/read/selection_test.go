@@ -5,10 +5,10 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/github/read"
 	gh "github.com/lifecycle-reaper/reaper/lifecycle/internal/githubtest"
 	. "github.com/lifecycle-reaper/reaper/lifecycle/internal/githubtest/scene" //nolint:revive // a test vocabulary
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 )
 
@@ -99,7 +99,7 @@ func TestOptionalFactsLeaveOutWhatTheServerLacks(t *testing.T) {
 		s.IssueIn("acme/app").Pin().SetType("Bug").Assign(Maya, Ago(1), "bo")
 		s.Target(name)
 		items, survey := s.List(s.Client(), sweep.Query{Facts: AllFacts, OptionalFacts: true})
-		Same(t, "what is lacking", survey.Lacking, lifecycle.FactType|lifecycle.FactLinkedPR)
+		Same(t, "what is lacking", survey.Lacking, policy.FactType|policy.FactLinkedPR)
 		if got := items[1]; !got.Pinned || got.Type != "" || !slices.Equal(got.Assignees, []string{"bo"}) {
 			t.Errorf("%s: pinned %t, type %q, assignees %q", name, got.Pinned, got.Type, got.Assignees)
 		}

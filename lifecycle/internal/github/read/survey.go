@@ -11,8 +11,8 @@ import (
 
 	"github.com/shurcooL/githubv4"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/github/transport"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/target"
 )
@@ -134,17 +134,17 @@ func (s *survey) countingVariables() variables {
 		dated, dates = allStates, true
 	}
 	vars := variables{
-		"issueStates": counted.issues, "countIssues": githubv4.Boolean(s.counts(lifecycle.Issue)),
-		"pullStates": counted.pulls, "countPulls": githubv4.Boolean(s.counts(lifecycle.PullRequest)),
-		"issuesIn": dated.issues, "dateIssues": githubv4.Boolean(dates && s.query.Wants(lifecycle.Issue)),
-		"pullsIn": dated.pulls, "datePulls": githubv4.Boolean(dates && s.query.Wants(lifecycle.PullRequest)),
+		"issueStates": counted.issues, "countIssues": githubv4.Boolean(s.counts(item.Issue)),
+		"pullStates": counted.pulls, "countPulls": githubv4.Boolean(s.counts(item.PullRequest)),
+		"issuesIn": dated.issues, "dateIssues": githubv4.Boolean(dates && s.query.Wants(item.Issue)),
+		"pullsIn": dated.pulls, "datePulls": githubv4.Boolean(dates && s.query.Wants(item.PullRequest)),
 		"by": githubv4.IssueOrder{Field: "UPDATED_AT", Direction: "DESC"},
 	}
 	maps.Copy(vars, s.fileVariables())
 	return vars
 }
 
-func (s *survey) counts(kind lifecycle.Kind) bool {
+func (s *survey) counts(kind item.Kind) bool {
 	return s.query.UpdatedSince == nil && s.query.Wants(kind)
 }
 
@@ -162,8 +162,8 @@ func (s *survey) countsFailed(about faults, err error) bool {
 // Of the faults that may be about it, it is blamed for those that no other hole explains.
 func (s *survey) admit(repo *repoNode, about, blamed faults, counted bool) {
 	blamed = blamed.Outside("file")
-	lacksCount := s.counts(lifecycle.Issue) && !repo.Issues.known() ||
-		s.counts(lifecycle.PullRequest) && !repo.PullRequests.known()
+	lacksCount := s.counts(item.Issue) && !repo.Issues.known() ||
+		s.counts(item.PullRequest) && !repo.PullRequests.known()
 	switch {
 	case !s.query.Scope.Admits(repo.NameWithOwner, repo.ID):
 	case blamed.Err() != nil || counted && lacksCount:

@@ -6,9 +6,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
 	gh "github.com/lifecycle-reaper/reaper/lifecycle/internal/githubtest"
 	. "github.com/lifecycle-reaper/reaper/lifecycle/internal/githubtest/scene" //nolint:revive // a test vocabulary
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/step"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/target"
 )
@@ -37,7 +38,7 @@ func TestAnExcludeThatSparesNothingIsNamed(t *testing.T) {
 }
 
 func TestOneKindOfItemNeedsNoAccessToTheOther(t *testing.T) {
-	others := map[lifecycle.Kind]string{lifecycle.Issue: "pull-requests", lifecycle.PullRequest: "issues"}
+	others := map[item.Kind]string{item.Issue: "pull-requests", item.PullRequest: "issues"}
 	for kind, withheld := range others {
 		for name, query := range map[string]sweep.Query{
 			"open":    {Kind: kind, ClosedWithin: time.Hour},
@@ -49,12 +50,12 @@ func TestOneKindOfItemNeedsNoAccessToTheOther(t *testing.T) {
 				s.App.Withhold(withheld).Issue(Ana, Ago(0))
 				s.App.Pull(Ana, Ago(0))
 				s.Target(target)
-				var kinds []lifecycle.Kind
+				var kinds []item.Kind
 				items, _ := s.List(s.Client(), query)
-				for _, item := range items {
-					kinds = append(kinds, item.Kind)
+				for _, it := range items {
+					kinds = append(kinds, it.Kind)
 				}
-				Same(t, "the "+name+" items of "+target, kinds, []lifecycle.Kind{kind})
+				Same(t, "the "+name+" items of "+target, kinds, []item.Kind{kind})
 			}
 		}
 	}
@@ -62,19 +63,19 @@ func TestOneKindOfItemNeedsNoAccessToTheOther(t *testing.T) {
 
 func TestALayerThatIgnoresOneKindNeedsNoAccessToIt(t *testing.T) {
 	noIssues := func(string, sweep.RepoFile) sweep.RepoNeeds {
-		return sweep.RepoNeeds{Ignored: []lifecycle.Kind{lifecycle.Issue}}
+		return sweep.RepoNeeds{Ignored: []item.Kind{item.Issue}}
 	}
 	for _, target := range []string{"acme", "acme/app"} {
 		s := OverHTTP(t)
 		s.App.Withhold("issues").Issue(Ana, Ago(0))
 		s.App.Pull(Ana, Ago(0))
 		s.Target(target)
-		var kinds []lifecycle.Kind
+		var kinds []item.Kind
 		items, _ := s.List(s.Client(), sweep.Query{ClosedWithin: time.Hour, ForRepo: noIssues})
-		for _, item := range items {
-			kinds = append(kinds, item.Kind)
+		for _, it := range items {
+			kinds = append(kinds, it.Kind)
 		}
-		Same(t, "the items of "+target, kinds, []lifecycle.Kind{lifecycle.PullRequest})
+		Same(t, "the items of "+target, kinds, []item.Kind{item.PullRequest})
 	}
 }
 
@@ -177,7 +178,7 @@ func TestAnArchivedRepositoryThatIsNamedIsListedAndLeftAlone(t *testing.T) {
 	s := OverHTTP(t)
 	issue := s.IssueIn("acme/app")
 	s.App.Archive()
-	Same(t, "the cause", s.Run().Complete().Of(issue).Cause, lifecycle.CauseArchived)
+	Same(t, "the cause", s.Run().Complete().Of(issue).Cause, step.CauseArchived)
 	Same(t, "the writes", s.Writes(), nil)
 }
 
@@ -190,8 +191,8 @@ func TestEachRepositoryIsInOneShardWhateverItsName(t *testing.T) {
 	s.Target("acme")
 	share := func(index uint64) (titles []string) {
 		s.Scope.Shard = target.Shard{Index: index, Count: shards}
-		for _, item := range s.Plan().Complete().Report.Items {
-			titles = append(titles, item.Title)
+		for _, it := range s.Plan().Complete().Report.Items {
+			titles = append(titles, it.Title)
 		}
 		slices.Sort(titles)
 		return titles

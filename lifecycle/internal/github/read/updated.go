@@ -2,12 +2,15 @@ package read
 
 import (
 	"context"
-	"strings"
+	"slices"
 	"time"
 
 	"github.com/shurcooL/githubv4"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/history"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/when"
 )
 
 // updates holds the times of a repository's latest updates to one kind of item, newest first.
@@ -39,7 +42,7 @@ func (s *survey) latestPager(in states, since time.Time, wanted func(*itemNode) 
 	return &pager{
 		Reader: s.Reader, shape: pageShape[outlineNode, outlineNode](), problem: s.problem,
 		variables: in.inOrder(githubv4.IssueOrderFieldUpdatedAt, githubv4.OrderDirectionDesc),
-		complete:  func(node *itemNode, _ lifecycle.Facts) bool { return !node.UpdatedAt.IsZero() },
+		complete:  func(node *itemNode, _ policy.Facts) bool { return !node.UpdatedAt.IsZero() },
 		handle: func(repo *repoNode, node *itemNode, complete bool) bool {
 			if !node.UpdatedAt.IsZero() && node.UpdatedAt.Before(since) {
 				return false
@@ -86,7 +89,7 @@ func (s *survey) pickClosed(ctx context.Context) error {
 	})
 	p.shape = pageShape[closedIssueShape, closedPullShape]()
 	p.variables["branches"] = githubv4.Boolean(s.query.Branches)
-	p.complete = func(node *itemNode, _ lifecycle.Facts) bool { return completePage(node.TimelineItems, nil) }
+	p.complete = func(node *itemNode, _ policy.Facts) bool { return completePage(node.TimelineItems, nil) }
 	for _, repo := range s.repos {
 		if !repo.IsArchived {
 			s.addWanted(p, repo, repo.LatestIssues.expected(since), repo.LatestPulls.expected(since))
@@ -98,7 +101,6 @@ func (s *survey) pickClosed(ctx context.Context) error {
 // mayAskToReopen goes by a closed item's last comments, reviews and closes. It takes a closing
 // notice, and someone's words after the close or in the 5 minutes before it.
 func (n *itemNode) mayAskToReopen(since time.Time) bool {
-	const crossing = 5 * time.Minute
 	var closedAt time.Time
 	for _, node := range n.TimelineItems.Nodes {
 		if node.Typename == "ClosedEvent" && node.time().After(closedAt) {
@@ -110,14 +112,13 @@ func (n *itemNode) mayAskToReopen(since time.Time) bool {
 		if node.Body == nil {
 			continue
 		}
-		says, _ := node.text().MarshalText() // it cannot fail
-		at := node.time()
+		said, at := item.GistOf(node.text()), node.time()
 		// Prow's robots leave no marker: their closing notice is a /close.
-		isNotice := !at.After(closedAt) && (strings.Contains(string(says), "step=close") ||
-			strings.Contains(string(says), "/close"))
-		isAnswer := !isNotice || strings.Contains(string(says), "/reopen")
+		isNotice := !at.After(closedAt) &&
+			(said.Marker != nil && said.Marker.Step == item.Close || slices.ContainsFunc(said.Commands, item.Command.Closes))
+		isAnswer := !isNotice || said.LooseReopen || slices.Contains(said.Commands, item.CmdReopen)
 		noticed = noticed || isNotice
-		answered = answered || isAnswer && !at.Before(closedAt.Add(-crossing)) && !at.Before(since.Add(-crossing))
+		answered = answered || isAnswer && when.Later(closedAt, since).Sub(at) <= history.CrossingTime
 	}
 	return noticed && answered
 }

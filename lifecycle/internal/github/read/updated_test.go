@@ -7,10 +7,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/github/read"
 	gh "github.com/lifecycle-reaper/reaper/lifecycle/internal/githubtest"
 	. "github.com/lifecycle-reaper/reaper/lifecycle/internal/githubtest/scene" //nolint:revive // a test vocabulary
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/target"
 )
@@ -120,8 +120,8 @@ func quickly(s *Scene) (names, problems []string) {
 		Query: sweep.Query{Scope: s.Scope, UpdatedSince: DaysBack(1), Quick: true},
 	}
 	taken := make(chan string, 2*read.MostResults)
-	gathering.Take = func(item *lifecycle.Item) bool {
-		taken <- fmt.Sprint(item.Repo, "#", item.Number)
+	gathering.Take = func(it *item.Item) bool {
+		taken <- fmt.Sprint(it.Repo, "#", it.Number)
 		return true
 	}
 	reported, err := gathering.Run(s.Context())

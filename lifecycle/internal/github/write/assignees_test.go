@@ -4,15 +4,15 @@ import (
 	"errors"
 	"testing"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
 	gh "github.com/lifecycle-reaper/reaper/lifecycle/internal/githubtest"
 	. "github.com/lifecycle-reaper/reaper/lifecycle/internal/githubtest/scene" //nolint:revive // a test vocabulary
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/step"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 )
 
-func writeTo(s *Scene, item *gh.Item, w lifecycle.Write) error {
+func writeTo(s *Scene, item *gh.Item, w step.Write) error {
 	c := s.Client()
-	_, err := c.Write(s.Context(), s.Whole(c, item), []lifecycle.Write{w})
+	_, err := c.Write(s.Context(), s.Whole(c, item), []step.Write{w})
 	return err
 }
 
@@ -20,11 +20,11 @@ func TestABotIsAssignedLikeAnyoneAndADeletedAccountIsLeftOut(t *testing.T) {
 	InFakeTime(t, func(s *Scene) {
 		pull := s.App.Pull(Ana, Ago(9)).Assign(Maya, Ago(8), "bo").Assign(Maya, Ago(8), "coder[bot]").
 			Unassign(Maya, Ago(7), "")
-		s.Must(writeTo(s, pull, assigneeWrite(lifecycle.OpUnassign, "BO", "coder")))
+		s.Must(writeTo(s, pull, assigneeWrite(step.OpUnassign, "BO", "coder")))
 		Same(s, "the assignees", pull.Assignees(), nil)
-		s.Must(writeTo(s, pull, assigneeWrite(lifecycle.OpAssign, "gone", "coder", "bo")))
+		s.Must(writeTo(s, pull, assigneeWrite(step.OpAssign, "gone", "coder", "bo")))
 		Same(s, "the assignees", pull.Assignees(), []string{"coder", "bo"})
-		err := writeTo(s, pull, assigneeWrite(lifecycle.OpAssign, "gone"))
+		err := writeTo(s, pull, assigneeWrite(step.OpAssign, "gone"))
 		if err == nil || err.Error() != "the account gone has been deleted or renamed" {
 			s.Errorf("the error is %v", err)
 		}
@@ -35,7 +35,7 @@ func TestALockHasItsReason(t *testing.T) {
 	for word, want := range map[string]string{"": "", "off-topic": "OFF_TOPIC", "resolved": "RESOLVED"} {
 		InFakeTime(t, func(s *Scene) {
 			issue := ClosedIssue(s.App)
-			s.Must(writeTo(s, issue, lifecycle.Write{Op: lifecycle.OpLock, LockReason: word}))
+			s.Must(writeTo(s, issue, step.Write{Op: step.OpLock, LockReason: word}))
 			if locked, reason := issue.Locked(); !locked || reason != want {
 				s.Errorf("for %q, locked is %t with the reason %q", word, locked, reason)
 			}

@@ -1,17 +1,20 @@
 package write
 
-import "github.com/lifecycle-reaper/reaper/lifecycle"
+import (
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/step"
+)
 
 const (
 	WriteLag = writeLag
 )
 
 // MutationNames returns the write that each mutation is for.
-func MutationNames() map[string]lifecycle.Op {
-	names := map[string]lifecycle.Op{}
+func MutationNames() map[string]step.Op {
+	names := map[string]step.Op{}
 	for op, build := range mutations {
-		for _, kind := range []lifecycle.Kind{lifecycle.Issue, lifecycle.PullRequest} {
-			names[build(itemWrite{item: &lifecycle.Item{Kind: kind}}).name] = op
+		for _, kind := range []item.Kind{item.Issue, item.PullRequest} {
+			names[build(itemWrite{item: &item.Item{Kind: kind}}).name] = op
 		}
 	}
 	return names

@@ -8,8 +8,8 @@ import (
 
 	"github.com/shurcooL/githubv4"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/github/transport"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/step"
 )
 
 const (
@@ -17,11 +17,11 @@ const (
 	labelDescription = "Set by the reaper, which looks after idle issues and pull requests"
 )
 
-func (wr *Writer) labelIDs(ctx context.Context, repo string, w lifecycle.Write) ([]githubv4.ID, error) {
+func (wr *Writer) labelIDs(ctx context.Context, repo string, w step.Write) ([]githubv4.ID, error) {
 	var ids []githubv4.ID
 	for _, name := range w.Labels {
 		id, err := wr.reader.FindLabel(ctx, repo, name)
-		if id == "" && err == nil && w.Op == lifecycle.OpAddLabels {
+		if id == "" && err == nil && w.Op == step.OpAddLabels {
 			id, err = wr.createLabel(ctx, repo, name)
 		}
 		// Someone may have created it since the labels were read. GitHub's words

@@ -6,36 +6,37 @@ import (
 
 	"github.com/shurcooL/githubv4"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/github/read"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/step"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 )
 
 // An itemWrite is a write with everything that its mutation needs.
 type itemWrite struct {
-	lifecycle.Write
-	item *lifecycle.Item
+	step.Write
+	item *item.Item
 	ids  []githubv4.ID // of its labels or assignees
 }
 
 // mutations has one entry for each kind of write. GitHub can refuse a write
 // and give no error, so each entry says what in the answer proves it made.
-var mutations = map[lifecycle.Op]func(w itemWrite) mutation{
-	lifecycle.OpAddLabels: func(w itemWrite) mutation {
+var mutations = map[step.Op]func(w itemWrite) mutation{
+	step.OpAddLabels: func(w itemWrite) mutation {
 		return mutation{
 			name: "addLabelsToLabelable", does: "change labels",
 			input: githubv4.AddLabelsToLabelableInput{LabelableID: w.item.ID, LabelIDs: w.ids},
 			proof: labelsAre(w.Labels, true),
 		}
 	},
-	lifecycle.OpRemoveLabels: func(w itemWrite) mutation {
+	step.OpRemoveLabels: func(w itemWrite) mutation {
 		return mutation{
 			name: "removeLabelsFromLabelable", does: "change labels",
 			input: githubv4.RemoveLabelsFromLabelableInput{LabelableID: w.item.ID, LabelIDs: w.ids},
 			proof: labelsAre(w.Labels, false),
 		}
 	},
-	lifecycle.OpComment: func(w itemWrite) mutation {
+	step.OpComment: func(w itemWrite) mutation {
 		type payload struct{ CommentEdge struct{ Node nodeID } }
 		return mutation{
 			name: "addComment", does: "comment", isComment: true,
@@ -43,7 +44,7 @@ var mutations = map[lifecycle.Op]func(w itemWrite) mutation{
 			proof: proofBy(func(p payload) bool { return p.CommentEdge.Node.ID != "" }),
 		}
 	},
-	lifecycle.OpHideComment: func(w itemWrite) mutation {
+	step.OpHideComment: func(w itemWrite) mutation {
 		type payload struct{ MinimizedComment struct{ IsMinimized bool } }
 		return mutation{
 			name: "minimizeComment", does: "hide comments",
@@ -53,8 +54,8 @@ var mutations = map[lifecycle.Op]func(w itemWrite) mutation{
 			proof: proofBy(func(p payload) bool { return p.MinimizedComment.IsMinimized }),
 		}
 	},
-	lifecycle.OpClose: func(w itemWrite) mutation {
-		if w.item.Kind == lifecycle.PullRequest {
+	step.OpClose: func(w itemWrite) mutation {
+		if w.item.Kind == item.PullRequest {
 			return mutation{
 				name: "closePullRequest", does: "close pull requests",
 				input: githubv4.ClosePullRequestInput{PullRequestID: w.item.ID},
@@ -71,8 +72,8 @@ var mutations = map[lifecycle.Op]func(w itemWrite) mutation{
 			proof: issueIs("CLOSED"),
 		}
 	},
-	lifecycle.OpReopen: func(w itemWrite) mutation {
-		if w.item.Kind == lifecycle.PullRequest {
+	step.OpReopen: func(w itemWrite) mutation {
+		if w.item.Kind == item.PullRequest {
 			return mutation{
 				name: "reopenPullRequest", does: "reopen pull requests", refusedAs: sweep.ErrCannotReopen,
 				input: githubv4.ReopenPullRequestInput{PullRequestID: w.item.ID},
@@ -85,21 +86,21 @@ var mutations = map[lifecycle.Op]func(w itemWrite) mutation{
 			proof: issueIs("OPEN"),
 		}
 	},
-	lifecycle.OpAssign: func(w itemWrite) mutation {
+	step.OpAssign: func(w itemWrite) mutation {
 		return mutation{
 			name: "addAssigneesToAssignable", does: "change assignees",
 			input: githubv4.AddAssigneesToAssignableInput{AssignableID: w.item.ID, AssigneeIDs: w.ids},
 			proof: assigneesAre(w.ids, true),
 		}
 	},
-	lifecycle.OpUnassign: func(w itemWrite) mutation {
+	step.OpUnassign: func(w itemWrite) mutation {
 		return mutation{
 			name: "removeAssigneesFromAssignable", does: "change assignees",
 			input: githubv4.RemoveAssigneesFromAssignableInput{AssignableID: w.item.ID, AssigneeIDs: w.ids},
 			proof: assigneesAre(w.ids, false),
 		}
 	},
-	lifecycle.OpLock: func(w itemWrite) mutation {
+	step.OpLock: func(w itemWrite) mutation {
 		input := githubv4.LockLockableInput{LockableID: w.item.ID}
 		if w.LockReason != "" {
 			input.LockReason = new(githubv4.LockReason(strings.ToUpper(strings.ReplaceAll(w.LockReason, "-", "_"))))
@@ -109,14 +110,14 @@ var mutations = map[lifecycle.Op]func(w itemWrite) mutation{
 			proof: proofBy(func(p struct{ LockedRecord lockState }) bool { return p.LockedRecord.is(true) }),
 		}
 	},
-	lifecycle.OpUnlock: func(w itemWrite) mutation {
+	step.OpUnlock: func(w itemWrite) mutation {
 		return mutation{
 			name: "unlockLockable", does: "unlock conversations",
 			input: githubv4.UnlockLockableInput{LockableID: w.item.ID},
 			proof: proofBy(func(p struct{ UnlockedRecord lockState }) bool { return p.UnlockedRecord.is(false) }),
 		}
 	},
-	lifecycle.OpDeleteBranch: func(w itemWrite) mutation {
+	step.OpDeleteBranch: func(w itemWrite) mutation {
 		return mutation{
 			name: "deleteRef", does: "delete branches", permission: "contents: write",
 			input: githubv4.DeleteRefInput{RefID: w.item.BranchID},

@@ -6,18 +6,18 @@ import (
 	"testing"
 	"time"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/github/write"
 	gh "github.com/lifecycle-reaper/reaper/lifecycle/internal/githubtest"
 	. "github.com/lifecycle-reaper/reaper/lifecycle/internal/githubtest/scene" //nolint:revive // a test vocabulary
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/step"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 )
 
 // A provable is a write that takes one mutation, and what the payload says once it is made and while it is not.
 type provable struct {
 	open         func(*gh.Repo) *gh.Item
-	write        lifecycle.Write
+	write        step.Write
 	made, unmade string
 }
 
@@ -31,36 +31,36 @@ func assignedIssue(r *gh.Repo) *gh.Item {
 	return r.Issue(Ana, Ago(9)).Assign(Maya, Ago(8), "bo").Unassign(Maya, Ago(7), "bo").Assign(Maya, Ago(6), "cy")
 }
 
-func assigneeWrite(op lifecycle.Op, logins ...string) lifecycle.Write {
-	return lifecycle.Write{Op: op, Assignees: logins}
+func assigneeWrite(op step.Op, logins ...string) step.Write {
+	return step.Write{Op: op, Assignees: logins}
 }
 
-func labelWrite(op lifecycle.Op, names ...string) lifecycle.Write {
-	return lifecycle.Write{Op: op, Labels: names}
+func labelWrite(op step.Op, names ...string) step.Write {
+	return step.Write{Op: op, Labels: names}
 }
 
 var provables = map[string]provable{
-	AddLabels: {rottenIssue, labelWrite(lifecycle.OpAddLabels, Stale, Frozen), Frozen, "other"},
+	AddLabels: {rottenIssue, labelWrite(step.OpAddLabels, Stale, Frozen), Frozen, "other"},
 	RemoveLabels: {
-		rottenIssue, labelWrite(lifecycle.OpRemoveLabels, Rotten), "[]", `[{"name":"Lifecycle/Rotten"}]`,
+		rottenIssue, labelWrite(step.OpRemoveLabels, Rotten), "[]", `[{"name":"Lifecycle/Rotten"}]`,
 	},
-	createLabel:         {rottenIssue, labelWrite(lifecycle.OpAddLabels, "new"), `"id"`, `"other"`},
-	AddComment:          {rottenIssue, lifecycle.Write{Op: lifecycle.OpComment, Body: "Hello."}, `"node"`, `"other"`},
-	"minimizeComment":   {rottenIssue, lifecycle.Write{Op: lifecycle.OpHideComment}, "true", "false"},
-	"closeIssue":        {rottenIssue, lifecycle.Write{Op: lifecycle.OpClose}, "CLOSED", "OPEN"},
-	"closePullRequest":  {rottenPull, lifecycle.Write{Op: lifecycle.OpClose}, "CLOSED", "MERGED"},
-	"reopenIssue":       {ClosedIssue, lifecycle.Write{Op: lifecycle.OpReopen}, "OPEN", "CLOSED"},
-	"reopenPullRequest": {ClosedPull, lifecycle.Write{Op: lifecycle.OpReopen}, "OPEN", "CLOSED"},
-	"lockLockable":      {ClosedIssue, lifecycle.Write{Op: lifecycle.OpLock}, `"locked":true`, `"locked":false`},
-	"unlockLockable":    {lockedPull, lifecycle.Write{Op: lifecycle.OpUnlock}, `"locked":false`, `"locked":null`},
+	createLabel:         {rottenIssue, labelWrite(step.OpAddLabels, "new"), `"id"`, `"other"`},
+	AddComment:          {rottenIssue, step.Write{Op: step.OpComment, Body: "Hello."}, `"node"`, `"other"`},
+	"minimizeComment":   {rottenIssue, step.Write{Op: step.OpHideComment}, "true", "false"},
+	"closeIssue":        {rottenIssue, step.Write{Op: step.OpClose}, "CLOSED", "OPEN"},
+	"closePullRequest":  {rottenPull, step.Write{Op: step.OpClose}, "CLOSED", "MERGED"},
+	"reopenIssue":       {ClosedIssue, step.Write{Op: step.OpReopen}, "OPEN", "CLOSED"},
+	"reopenPullRequest": {ClosedPull, step.Write{Op: step.OpReopen}, "OPEN", "CLOSED"},
+	"lockLockable":      {ClosedIssue, step.Write{Op: step.OpLock}, `"locked":true`, `"locked":false`},
+	"unlockLockable":    {lockedPull, step.Write{Op: step.OpUnlock}, `"locked":false`, `"locked":null`},
 	"addAssigneesToAssignable": {
-		assignedIssue, assigneeWrite(lifecycle.OpAssign, "bo"), `[{"id":"U_cy"`, `[{"id":null`,
+		assignedIssue, assigneeWrite(step.OpAssign, "bo"), `[{"id":"U_cy"`, `[{"id":null`,
 	},
 	"removeAssigneesFromAssignable": {
-		assignedIssue, assigneeWrite(lifecycle.OpUnassign, "cy"), "[]", `[{"id":"U_cy"}]`,
+		assignedIssue, assigneeWrite(step.OpUnassign, "cy"), "[]", `[{"id":"U_cy"}]`,
 	},
 	"deleteRef": {
-		ClosedPull, lifecycle.Write{Op: lifecycle.OpDeleteBranch}, `"headRef":null`, `"headRef":{"id":"1"}`,
+		ClosedPull, step.Write{Op: step.OpDeleteBranch}, `"headRef":null`, `"headRef":{"id":"1"}`,
 	},
 }
 
@@ -75,11 +75,11 @@ func (p provable) try(s *Scene, arrange func()) (int, error) {
 		}
 	}
 	arrange()
-	next := lifecycle.Write{Op: lifecycle.OpComment, Body: "Next."}
-	if p.write.Op == lifecycle.OpLock {
-		next = labelWrite(lifecycle.OpAddLabels, Frozen) // a locked item takes no comment
+	next := step.Write{Op: step.OpComment, Body: "Next."}
+	if p.write.Op == step.OpLock {
+		next = labelWrite(step.OpAddLabels, Frozen) // a locked item takes no comment
 	}
-	made, err := c.Write(s.Context(), item, []lifecycle.Write{p.write, next})
+	made, err := c.Write(s.Context(), item, []step.Write{p.write, next})
 	return len(made), err
 }
 

@@ -5,22 +5,22 @@ import (
 	"testing"
 	"time"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
 	gh "github.com/lifecycle-reaper/reaper/lifecycle/internal/githubtest"
 	. "github.com/lifecycle-reaper/reaper/lifecycle/internal/githubtest/scene" //nolint:revive // a test vocabulary
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/step"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 )
 
 func TestOnlyANoticeSharesARequestAndOnlyWithALabel(t *testing.T) {
-	label, notice := labelWrite(lifecycle.OpAddLabels, Stale), lifecycle.Write{Op: lifecycle.OpComment, Body: "Hello."}
-	closing := lifecycle.Write{Op: lifecycle.OpClose}
-	cases := map[string][]lifecycle.Write{
+	label, notice := labelWrite(step.OpAddLabels, Stale), step.Write{Op: step.OpComment, Body: "Hello."}
+	closing := step.Write{Op: step.OpClose}
+	cases := map[string][]step.Write{
 		"a close after a label": {label, closing}, "a comment after a close": {closing, notice},
 	}
-	EachInFakeTime(t, cases, func(s *Scene, writes []lifecycle.Write) {
+	EachInFakeTime(t, cases, func(s *Scene, writes []step.Write) {
 		subject, c := rottenIssue(s.App), s.Client()
 		s.List(c, sweep.Query{})
-		first := []lifecycle.Write{labelWrite(lifecycle.OpAddLabels, Frozen)}
+		first := []step.Write{labelWrite(step.OpAddLabels, Frozen)}
 		_, err := c.Write(s.Context(), s.Whole(c, subject), first)
 		s.Must(err)
 		_, err = c.Write(s.Context(), s.Whole(c, subject), writes)
@@ -36,7 +36,7 @@ func TestNothingIsWrittenOnAReadFromBeforeAWait(t *testing.T) {
 		item := s.Whole(c, subject)
 		s.Hub.Intercept(gh.Once("viewer", gh.SecondaryLimit(time.Minute)))
 		s.List(c, sweep.Query{})
-		_, err := c.Write(s.Context(), item, []lifecycle.Write{{Op: lifecycle.OpClose}})
+		_, err := c.Write(s.Context(), item, []step.Write{{Op: step.OpClose}})
 		if !errors.Is(err, sweep.ErrWaited) || len(s.Writes()) > 0 {
 			s.Errorf("wrote %v, with the error %v", s.Writes(), err)
 		}

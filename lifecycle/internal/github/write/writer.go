@@ -8,9 +8,11 @@ import (
 
 	"github.com/shurcooL/githubv4"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/github/read"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/github/transport"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/step"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 )
 
@@ -23,7 +25,7 @@ type Writer struct {
 
 type repoKind struct {
 	repo string
-	kind lifecycle.Kind
+	kind item.Kind
 }
 
 // New returns a writer that looks up ids with the reader.
@@ -32,30 +34,30 @@ func New(conn *transport.Conn, reader *read.Reader) *Writer {
 }
 
 // Reread waits for the writes' turn first, so that no wait comes between the read and them.
-func (wr *Writer) Reread(ctx context.Context, key sweep.Key, writes int) (lifecycle.Item, error) {
+func (wr *Writer) Reread(ctx context.Context, key sweep.Key, writes int) (item.Item, error) {
 	if err := wr.conn.AwaitWrites(ctx, writes); err != nil {
-		return lifecycle.Item{}, err
+		return item.Item{}, err
 	}
 	return wr.reader.ReadForWriting(ctx, key)
 }
 
 // Write makes the writes in order. The item must come from the latest Reread.
-func (wr *Writer) Write(ctx context.Context, item lifecycle.Item, writes []lifecycle.Write) ([]lifecycle.Write, error) {
-	var made []lifecycle.Write
-	here := repoKind{item.Repo, item.Kind}
+func (wr *Writer) Write(ctx context.Context, it item.Item, writes []step.Write) ([]step.Write, error) {
+	var made []step.Write
+	here := repoKind{it.Repo, it.Kind}
 	for len(writes) > 0 {
 		// A failed mutation does not stop the next one in its request. So a notice
 		// shares a request with a label change only where labels are known to be accepted.
 		batch := writes[:1]
-		if len(writes) > 1 && writes[0].Labels != nil && writes[1].Op == lifecycle.OpComment && wr.takesLabels[here] {
+		if len(writes) > 1 && writes[0].Labels != nil && writes[1].Op == step.OpComment && wr.takesLabels[here] {
 			batch = writes[:2]
 		}
 		writes = writes[len(batch):]
-		request, err := wr.mutationsFor(ctx, &item, batch)
+		request, err := wr.mutationsFor(ctx, &it, batch)
 		if err != nil {
 			return made, err
 		}
-		err = wr.mutate(ctx, item.Repo, request...)
+		err = wr.mutate(ctx, it.Repo, request...)
 		for i, w := range batch {
 			if request[i].made {
 				made = append(made, w)
@@ -64,7 +66,7 @@ func (wr *Writer) Write(ctx context.Context, item lifecycle.Item, writes []lifec
 		if batch[0].Labels != nil {
 			wr.takesLabels[here] = request[0].made
 			if err != nil {
-				wr.reader.Labels(item.Repo).Forget() // one may have been deleted meanwhile
+				wr.reader.Labels(it.Repo).Forget() // one may have been deleted meanwhile
 			}
 		}
 		if err != nil {
@@ -74,7 +76,7 @@ func (wr *Writer) Write(ctx context.Context, item lifecycle.Item, writes []lifec
 	return made, nil
 }
 
-func (wr *Writer) mutationsFor(ctx context.Context, item *lifecycle.Item, batch []lifecycle.Write) (
+func (wr *Writer) mutationsFor(ctx context.Context, it *item.Item, batch []step.Write) (
 	request []*mutation, _ error,
 ) {
 	for _, w := range batch {
@@ -82,32 +84,32 @@ func (wr *Writer) mutationsFor(ctx context.Context, item *lifecycle.Item, batch 
 		if !known {
 			return nil, fmt.Errorf("unknown write %q", w.Op)
 		}
-		if w.Op == lifecycle.OpDeleteBranch && item.BranchID == "" {
+		if w.Op == step.OpDeleteBranch && it.BranchID == "" {
 			return nil, errors.New("its branch was not found safe to delete")
 		}
-		ids, err := wr.labelIDs(ctx, item.Repo, w)
+		ids, err := wr.labelIDs(ctx, it.Repo, w)
 		if w.Assignees != nil {
-			ids, err = wr.reader.AssigneeIDs(ctx, item, w.Assignees)
+			ids, err = wr.reader.AssigneeIDs(ctx, it, w.Assignees)
 		}
 		if err != nil {
 			return nil, err
 		}
-		request = append(request, new(build(itemWrite{w, item, ids})))
+		request = append(request, new(build(itemWrite{w, it, ids})))
 	}
 	return request, nil
 }
 
 // OpenIssue opens an issue in a repository that has been inspected, and returns it without its history.
 // From now on, whole reads include the assignees.
-func (wr *Writer) OpenIssue(ctx context.Context, repo, title, body string) (lifecycle.Item, error) {
+func (wr *Writer) OpenIssue(ctx context.Context, repo, title, body string) (item.Item, error) {
 	type payload struct {
 		Issue struct {
 			ID     string
 			Number int
 		}
 	}
-	wr.reader.AlsoRead(lifecycle.FactAssignees)
-	issue := lifecycle.Item{Repo: repo, Kind: lifecycle.Issue}
+	wr.reader.AlsoRead(policy.FactAssignees)
+	issue := item.Item{Repo: repo, Kind: item.Issue}
 	create := &mutation{
 		name: "createIssue", does: "open issues",
 		input: githubv4.CreateIssueInput{

@@ -19,9 +19,10 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/github"
 	gh "github.com/lifecycle-reaper/reaper/lifecycle/internal/githubtest"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policyfile"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/target"
@@ -33,9 +34,9 @@ const (
 	Rotten = "lifecycle/rotten"
 	Frozen = "lifecycle/frozen"
 
-	AllFacts = lifecycle.FactAssignees | lifecycle.FactMilestone | lifecycle.FactType |
-		lifecycle.FactPinned | lifecycle.FactLinkedPR | lifecycle.FactUpvotes |
-		lifecycle.FactBase | lifecycle.FactReviews
+	AllFacts = policy.FactAssignees | policy.FactMilestone | policy.FactType |
+		policy.FactPinned | policy.FactLinkedPR | policy.FactUpvotes |
+		policy.FactBase | policy.FactReviews
 
 	// These fields tell the kinds of read apart.
 	InSurvey  = "viewer"
@@ -142,9 +143,9 @@ func (s *Scene) Sweep() sweep.Sweep {
 	s.Must(err)
 	builtin, err := os.ReadFile(filepath.Join(here[:strings.LastIndex(here, "lifecycle")], "policy.yaml"))
 	s.Must(err)
-	policy, err := policyfile.Parse("policy.yaml", strings.NewReader(s.Policy), builtin)
+	p, err := policyfile.Parse("policy.yaml", strings.NewReader(s.Policy), builtin)
 	s.Must(err)
-	return sweep.Sweep{Policy: policy, Scope: s.Scope, Now: time.Now}
+	return sweep.Sweep{Policy: p, Scope: s.Scope, Now: time.Now}
 }
 
 // Same fails the test unless the values are equal.
@@ -156,11 +157,11 @@ func Same[V any](t testing.TB, what string, got, want V) {
 }
 
 // Is checks an item's state, how many notices it has, and its labels.
-func (s *Scene) Is(item *gh.Item, state gh.State, notices int, labels ...string) {
+func (s *Scene) Is(it *gh.Item, state gh.State, notices int, labels ...string) {
 	s.Helper()
-	if item.State() != state || len(item.Notices()) != notices || !slices.Equal(item.Labels(), labels) {
+	if it.State() != state || len(it.Notices()) != notices || !slices.Equal(it.Labels(), labels) {
 		s.Errorf("%s is %s with %d notices and %q; want %s with %d and %q",
-			item, item.State(), len(item.Notices()), item.Labels(), state, notices, labels)
+			it, it.State(), len(it.Notices()), it.Labels(), state, notices, labels)
 	}
 }
 
@@ -232,20 +233,20 @@ func (s *Scene) Spoil(change func(gh.Reply) gh.Reply) {
 }
 
 // List returns the items of a listing by number, and its survey. The listing must have no problems.
-func (s *Scene) List(c *github.Client, query sweep.Query) (map[int]lifecycle.Item, sweep.Survey) {
+func (s *Scene) List(c *github.Client, query sweep.Query) (map[int]item.Item, sweep.Survey) {
 	s.Helper()
 	var (
 		mu     sync.Mutex
 		survey sweep.Survey
 	)
-	items := map[int]lifecycle.Item{}
+	items := map[int]item.Item{}
 	query.Scope = s.Scope
 	s.Must(c.List(s.Context(), query, sweep.Sink{
 		Begin: func(found sweep.Survey) { survey = found },
-		Item: func(item lifecycle.Item) {
+		Item: func(it item.Item) {
 			mu.Lock()
 			defer mu.Unlock()
-			items[item.Number] = item
+			items[it.Number] = it
 		},
 		Problem: func(target string, err error) { s.Errorf("%s: %v", target, err) },
 	}))
@@ -260,9 +261,9 @@ func (s *Scene) ListedNumbers(query sweep.Query) []int {
 }
 
 // Whole returns an item of acme/app with its whole history.
-func (s *Scene) Whole(c *github.Client, item *gh.Item) lifecycle.Item {
+func (s *Scene) Whole(c *github.Client, it *gh.Item) item.Item {
 	s.Helper()
-	read, err := c.Reread(s.Context(), sweep.Key{ID: item.ID(), Repo: "acme/app"}, 1)
+	read, err := c.Reread(s.Context(), sweep.Key{ID: it.ID(), Repo: "acme/app"}, 1)
 	s.Must(err)
 	return read
 }

@@ -7,7 +7,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
 )
 
 const (
@@ -18,10 +19,10 @@ const (
 )
 
 // oldRules returns what the step does to each kind of item.
-func (s *step) oldRules() []oldRule {
+func (s *staleStep) oldRules() []oldRule {
 	var oldRules []oldRule
 	for _, kind := range kinds {
-		r := inputReader{step: s, kind: kind}
+		r := inputReader{staleStep: s, kind: kind}
 		if o, ok := r.oldRule(); ok {
 			oldRules = append(oldRules, o)
 		}
@@ -40,7 +41,7 @@ func (s *step) oldRules() []oldRule {
 }
 
 func (r *inputReader) oldRule() (oldRule, bool) {
-	o := oldRule{rule: rule{name: r.name, at: r.at, scope: lifecycle.Selector{Kind: r.kind}}}
+	o := oldRule{rule: rule{name: r.name, at: r.at, scope: policy.Selector{Kind: r.kind}}}
 	o.at.kind = r.kind
 	o.stale, o.close = r.wait(aboutStale, daysToStale), r.wait(aboutClose, daysToClose)
 	label, removal := r.input("stale-%-label", aboutStale), r.input("remove-%-stale-when-updated", aboutRevive)
@@ -71,7 +72,7 @@ func (r *inputReader) oldRule() (oldRule, bool) {
 func (r *inputReader) canActOnKind(o *oldRule) bool {
 	const firstToMarkSilently = 4
 	permission := "issues"
-	if r.kind == lifecycle.PullRequest {
+	if r.kind == item.PullRequest {
 		permission = "pull-requests"
 	}
 	switch types := r.inputs["only-issue-types"]; {
@@ -81,7 +82,7 @@ func (r *inputReader) canActOnKind(o *oldRule) bool {
 	case r.ownToken && !r.mayWrite(permission):
 		o.at.warn("this step leaves %s alone: its token lacks \"%s: write\"; "+
 			"if that is a mistake, grant it and import again", plural(r.kind), permission)
-	case r.kind == lifecycle.PullRequest && !types.blank():
+	case r.kind == item.PullRequest && !types.blank():
 		o.at.on(types.at.line).warn(
 			"this step leaves pull requests alone: with only-issue-types, some releases of the action skip them")
 	default:
@@ -100,7 +101,7 @@ func (r *inputReader) readScope(o *oldRule) {
 		o.scope.Assignees = []string{anyName}
 	}
 	o.scope.WithoutLabels = union(r.exemptions("exempt-%-labels"), r.exemptions("exempt-%-label"))
-	if r.kind == lifecycle.PullRequest && r.narrows("exempt-draft-pr") {
+	if r.kind == item.PullRequest && r.narrows("exempt-draft-pr") {
 		o.scope.Draft = new(false)
 	}
 	allOrListed := func(what string) []string {

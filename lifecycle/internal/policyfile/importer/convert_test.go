@@ -13,8 +13,10 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 	"pgregory.net/rapid"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policyfile"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/step"
 )
 
 var update = flag.Bool("update", false, "rewrite what the cases in testdata expect")
@@ -32,9 +34,9 @@ func readFile(t rapid.TB, path string) []byte {
 }
 
 // check holds an import to what every one promises, and returns its policy.
-func check(t rapid.TB, text []byte, warnings []string) *lifecycle.Policy {
+func check(t rapid.TB, text []byte, warnings []string) *policy.Policy {
 	t.Helper()
-	policy, err := policyfile.Parse("policy.yaml", bytes.NewReader(text), readFile(t, "policy.yaml"))
+	p, err := policyfile.Parse("policy.yaml", bytes.NewReader(text), readFile(t, "policy.yaml"))
 	if err != nil {
 		t.Fatalf("the policy does not parse: %v\n%s", err, text)
 	}
@@ -44,10 +46,10 @@ func check(t rapid.TB, text []byte, warnings []string) *lifecycle.Policy {
 			t.Fatalf("the warning %q is not one comment in\n%s", warning, text)
 		}
 	}
-	return policy
+	return p
 }
 
-func mustConvert(t rapid.TB, name, source string) (policy *lifecycle.Policy, text string, warnings []string) {
+func mustConvert(t rapid.TB, name, source string) (p *policy.Policy, text string, warnings []string) {
 	t.Helper()
 	data, warnings, err := Convert(name, strings.NewReader(source))
 	if err != nil {
@@ -136,9 +138,9 @@ func TestManyStepsStayBounded(t *testing.T) {
 		inputs = append(inputs, fmt.Sprintf("days-before-stale: %[1]d, only-labels: l%[1]d, "+
 			"exempt-milestones: 'm%[1]d,m%[2]d', exempt-issue-types: 't%[1]d,t%[2]d'", i+1, i+2))
 	}
-	policy, _, warnings := mustConvert(t, "stale.yml", workflowOf(inputs[:mostSteps]...))
-	if len(policy.Rules) != mostSteps || !strings.Contains(strings.Join(warnings, "\n"), "what one spares, all do") {
-		t.Errorf("got %d rules and %q, want one rule for each step, and shared exemptions", len(policy.Rules), warnings)
+	p, _, warnings := mustConvert(t, "stale.yml", workflowOf(inputs[:mostSteps]...))
+	if len(p.Rules) != mostSteps || !strings.Contains(strings.Join(warnings, "\n"), "what one spares, all do") {
+		t.Errorf("got %d rules and %q, want one rule for each step, and shared exemptions", len(p.Rules), warnings)
 	}
 
 	hundred := "[" + strings.Repeat("x, ", 100) + "]"
@@ -159,9 +161,9 @@ func TestManyStepsStayBounded(t *testing.T) {
 
 func TestVariablesThatRepeatEachOtherAreCutShort(t *testing.T) {
 	thousand := func(name string) string { return "'" + strings.Repeat("${{ env."+name+" }}", 1000) + "'" }
-	policy, _, warnings := mustConvert(t, "stale.yml",
+	p, _, warnings := mustConvert(t, "stale.yml",
 		"env: {A: words}\n"+workflowOf("stale-pr-message: "+thousand("B"))+"    env: {B: "+thousand("A")+"}")
-	if policy.Default.Stale.Message != nil || policy.Rules != nil ||
+	if p.Default.Stale.Message != nil || p.Rules != nil ||
 		!strings.Contains(strings.Join(warnings, "\n"), "too long") {
 		t.Errorf("the message was kept; warnings: %q", warnings)
 	}
@@ -196,12 +198,12 @@ func TestMessagesArePostedAsWritten(t *testing.T) {
 		"---", "é", "\u2028", "\x01", strings.Repeat("long ", 20)}
 	rapid.Check(t, func(t *rapid.T) {
 		message := "A" + strings.Join(rapid.SliceOf(rapid.SampledFrom(pieces)).Draw(t, "pieces"), "") + "Z"
-		policy, text, _ := mustConvert(t, "stale.yml",
+		p, text, _ := mustConvert(t, "stale.yml",
 			workflowOf(fmt.Sprintf("stale-issue-message: %[1]q, stale-pr-message: %[1]q, "+
 				"only-pr-labels: a, any-of-issue-labels: 'a,b'", message)))
 		for _, kind := range kinds {
-			item := lifecycle.Item{Kind: kind, Labels: []string{"a"}, CreatedAt: opened}
-			writes := policy.Decide(item, onDay(60)).Writes
+			it := item.Item{Kind: kind, Labels: []string{"a"}, CreatedAt: opened}
+			writes := step.Decide(p, it, onDay(60)).Writes
 			if len(writes) != 2 || !strings.HasPrefix(writes[1].Body, message+"\n\n<!--") {
 				t.Fatalf("posted %+v, want %q, by\n%s", writes, message, text)
 			}

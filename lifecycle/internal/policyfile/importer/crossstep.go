@@ -3,7 +3,7 @@ package importer
 import (
 	"slices"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
 )
 
 // Steps work on each other through the labels that they set and remove, while
@@ -47,7 +47,7 @@ func spareAnswered(oldRules []*oldRule) []*oldRule {
 		o.reviveAdds, o.reviveRemoves = answered, nil
 		switch {
 		case !closing:
-			o.reviveBy = lifecycle.ByCommand
+			o.reviveBy = policy.ByCommand
 		case answered == nil:
 			o.warn(aboutRevive, "this step left %q on after a comment; here activity takes it off", o.label)
 		default:

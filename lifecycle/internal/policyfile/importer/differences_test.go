@@ -5,7 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/step"
 )
 
 // jobOf returns a job with a condition, and one step with a flow mapping of inputs.
@@ -37,8 +38,8 @@ func TestStepsForDifferentRepositoriesStayApart(t *testing.T) {
 	} {
 		policy, text, warnings := mustConvert(t, "stale.yml", "jobs:\n"+jobs)
 		for i, repo := range repos {
-			item := lifecycle.Item{Repo: repo, Kind: lifecycle.Issue, CreatedAt: opened, Labels: []string{"bug"}}
-			if got := underPolicy(policy, item, notAtAll).marked; got != want[i] {
+			it := item.Item{Repo: repo, Kind: item.Issue, CreatedAt: opened, Labels: []string{"bug"}}
+			if got := underPolicy(policy, it, notAtAll).marked; got != want[i] {
 				t.Errorf("%s is marked on day %d, want %d, by\n%s\n%s", repo, got, want[i], jobs, text)
 			}
 		}
@@ -51,12 +52,12 @@ func TestStepsForDifferentRepositoriesStayApart(t *testing.T) {
 func TestLabellingAnAnsweredItemAgainStartsANewWait(t *testing.T) {
 	for _, inputs := range []string{"days-before-stale: -1", "days-before-stale: 10"} {
 		policy, text, _ := mustConvert(t, "stale.yml", workflowOf(inputs+", remove-stale-when-updated: false"))
-		item := lifecycle.Item{Kind: lifecycle.Issue, CreatedAt: opened, Labels: []string{"Stale"}}
-		if got := underPolicy(policy, item, 3).closed; got != notAtAll {
+		it := item.Item{Kind: item.Issue, CreatedAt: opened, Labels: []string{"Stale"}}
+		if got := underPolicy(policy, it, 3).closed; got != notAtAll {
 			t.Errorf("the answered item is closed on day %d by\n%s", got, text)
 		}
-		labelled := lifecycle.Event{At: onDay(40), Type: lifecycle.Labeled, Name: "Stale"}
-		if got := underPolicy(policy, item, 3, labelled).closed; got != 47 {
+		labelled := item.Event{At: onDay(40), Type: item.Labeled, Name: "Stale"}
+		if got := underPolicy(policy, it, 3, labelled).closed; got != 47 {
 			t.Errorf("labelled again on day 40, it is closed on day %d, want 47, by\n%s", got, text)
 		}
 	}
@@ -118,20 +119,20 @@ func TestNoBreakSpacesAreNamed(t *testing.T) {
 func TestCloseLabelComesOffWhenAPersonReopens(t *testing.T) {
 	policy, text, _ := mustConvert(t, "stale.yml", workflowOf("close-issue-label: expired"))
 	policy.Self = "reaper[bot]"
-	reaper := lifecycle.Actor{Login: "reaper", App: true}
-	item := lifecycle.Item{Kind: lifecycle.Issue, CreatedAt: opened, Labels: []string{"Stale", "expired"}}
-	item.Events = []lifecycle.Event{
-		{At: onDay(60), Actor: reaper, Type: lifecycle.Labeled, Name: "Stale"},
-		{At: onDay(67), Actor: reaper, Type: lifecycle.Labeled, Name: "expired"},
-		{At: onDay(67), Actor: reaper, Type: lifecycle.WasClosed},
-		{At: onDay(70), Actor: lifecycle.Actor{Login: "ana"}, Type: lifecycle.Reopened},
+	reaper := item.Actor{Login: "reaper", App: true}
+	it := item.Item{Kind: item.Issue, CreatedAt: opened, Labels: []string{"Stale", "expired"}}
+	it.Events = []item.Event{
+		{At: onDay(60), Actor: reaper, Type: item.Labeled, Name: "Stale"},
+		{At: onDay(67), Actor: reaper, Type: item.Labeled, Name: "expired"},
+		{At: onDay(67), Actor: reaper, Type: item.WasClosed},
+		{At: onDay(70), Actor: item.Actor{Login: "ana"}, Type: item.Reopened},
 	}
-	for _, write := range policy.Decide(item, onDay(71)).Writes {
-		if write.Op == lifecycle.OpRemoveLabels {
-			item.Labels = without(item.Labels, write.Labels)
+	for _, write := range step.Decide(policy, it, onDay(71)).Writes {
+		if write.Op == step.OpRemoveLabels {
+			it.Labels = without(it.Labels, write.Labels)
 		}
 	}
-	if item.Labels != nil {
-		t.Errorf("%q stays on by\n%s", item.Labels, text)
+	if it.Labels != nil {
+		t.Errorf("%q stays on by\n%s", it.Labels, text)
 	}
 }

@@ -7,7 +7,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/when"
 )
 
 // actionInputs lists every input of actions/stale 10.
@@ -64,8 +65,8 @@ func (in input) blank() bool { return in.value == value{} }
 
 // An inputReader reads a step's inputs as they apply to one kind of item.
 type inputReader struct {
-	*step
-	kind lifecycle.Kind
+	*staleStep
+	kind item.Kind
 	// unsure is set once the items that the step spares cannot be known.
 	unsure bool
 }
@@ -95,7 +96,7 @@ func number(text string) (float64, bool) {
 }
 
 // wait reads the days before a step. Those before closing lose their fraction, as in the action.
-func (r *inputReader) wait(t topic, builtin float64) lifecycle.Wait {
+func (r *inputReader) wait(t topic, builtin float64) when.Wait {
 	in := r.input("days-before-%-"+string(t), t)
 	if _, ok := number(in.text); !ok && in.text != "" {
 		in.at.warn("%s is not a number, so it is ignored, as it was by the action", in.name)

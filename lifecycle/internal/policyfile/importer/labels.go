@@ -6,8 +6,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/glob"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
 )
 
 // This file keeps out of the policy the names that it would refuse or misread.
@@ -26,7 +26,7 @@ var mistyped = regexp.MustCompile(`^[“”‘’„]|\x{a0}`)
 // writable reports whether a policy may have the reaper add or remove a label.
 func writable(label string) bool {
 	return utf8.RuneCountInString(label) <= longestLabel && !mistyped.MatchString(label) &&
-		!strings.EqualFold(label, lifecycle.FrozenLabel)
+		!strings.EqualFold(label, policy.FrozenLabel)
 }
 
 // cleanSelectors deals with names that a selector cannot hold as they are. It
@@ -84,7 +84,7 @@ func (o *oldRule) cleanLabelChanges() {
 // keepTestedLabels stops marking from removing a label that selects items,
 // which a policy may not do: the item would change rules in mid-cycle.
 func (l *layout) keepTestedLabels() {
-	selectors := slices.Concat(l.ignore, l.exempt, mapped(l.rules, func(r rule) lifecycle.Selector { return r.scope }))
+	selectors := slices.Concat(l.ignore, l.exempt, mapped(l.rules, func(r rule) policy.Selector { return r.scope }))
 	tested := union(mapped(selectors, testedLabels)...)
 	for i, r := range l.rules {
 		for _, label := range filter(r.staleRemoves, func(label string) bool { return holds(tested, label) }) {

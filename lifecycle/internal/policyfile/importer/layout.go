@@ -4,12 +4,13 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
 )
 
 // A layout is the parts of the policy that say which item gets what.
 type layout struct {
-	ignore, exempt []lifecycle.Selector
+	ignore, exempt []policy.Selector
 	rules          []rule // the last matches every item, and is printed at the top of the policy
 }
 
@@ -21,8 +22,8 @@ func layOut(from *original) layout {
 	share := len(filter(groups, func(g repoGroup) bool { return g.oldRules != nil })) == 1
 	var l layout
 	for _, group := range groups {
-		issues := layOutKind(group, lifecycle.Issue, share, whole)
-		part := merge(issues, layOutKind(group, lifecycle.PullRequest, share, whole))
+		issues := layOutKind(group, item.Issue, share, whole)
+		part := merge(issues, layOutKind(group, item.PullRequest, share, whole))
 		l.ignore, l.exempt = append(l.ignore, part.ignore...), append(l.exempt, part.exempt...)
 		for _, r := range part.rules {
 			r.scope.Repos = group.repos
@@ -46,7 +47,7 @@ func layOut(from *original) layout {
 }
 
 // layOutKind returns a layout without rules if the kind of item is to be ignored as a whole.
-func layOutKind(group repoGroup, kind lifecycle.Kind, share bool, whole location) (l layout) {
+func layOutKind(group repoGroup, kind item.Kind, share bool, whole location) (l layout) {
 	all := filter(group.oldRules, func(o oldRule) bool { return o.scope.Kind == kind })
 	var oldRules []*oldRule
 	for _, o := range all {
@@ -117,12 +118,12 @@ func (o *oldRule) covers(q *oldRule) bool {
 func merge(issues, pulls layout) layout {
 	switch {
 	case issues.rules == nil && pulls.rules == nil:
-		return layout{rules: []rule{spared(lifecycle.Selector{})}}
+		return layout{rules: []rule{spared(policy.Selector{})}}
 	case issues.rules == nil:
-		pulls.ignore = slices.Insert(pulls.ignore, 0, lifecycle.Selector{Kind: lifecycle.Issue})
+		pulls.ignore = slices.Insert(pulls.ignore, 0, policy.Selector{Kind: item.Issue})
 		return pulls
 	case pulls.rules == nil:
-		issues.ignore = slices.Insert(issues.ignore, 0, lifecycle.Selector{Kind: lifecycle.PullRequest})
+		issues.ignore = slices.Insert(issues.ignore, 0, policy.Selector{Kind: item.PullRequest})
 		return issues
 	}
 	same := func(a, b rule) bool {
@@ -131,36 +132,36 @@ func merge(issues, pulls layout) layout {
 	rules, last := splitLast(issues.rules)
 	pullRules, lastPull := splitLast(pulls.rules)
 	if !slices.EqualFunc(rules, pullRules, same) {
-		rules = slices.Concat(onlyFor(lifecycle.Issue, rules...), onlyFor(lifecycle.PullRequest, pullRules...))
+		rules = slices.Concat(onlyFor(item.Issue, rules...), onlyFor(item.PullRequest, pullRules...))
 	}
 	switch {
 	case same(last, lastPull):
 		rules = append(rules, last)
 	case lastPull.isSpared(): // the top of the policy is for what no step covers, where there is any
-		rules = append(rules, onlyFor(lifecycle.Issue, last)[0], lastPull)
+		rules = append(rules, onlyFor(item.Issue, last)[0], lastPull)
 	default:
-		rules = slices.Concat(rules, onlyFor(lifecycle.PullRequest, lastPull), onlyFor(lifecycle.Issue, last))
+		rules = slices.Concat(rules, onlyFor(item.PullRequest, lastPull), onlyFor(item.Issue, last))
 	}
 	return layout{mergeSelectors(issues.ignore, pulls.ignore), mergeSelectors(issues.exempt, pulls.exempt), rules}
 }
 
-func onlyFor(kind lifecycle.Kind, rules ...rule) []rule {
+func onlyFor(kind item.Kind, rules ...rule) []rule {
 	for i := range rules {
 		rules[i].scope.Kind = kind
 	}
 	return rules
 }
 
-func mergeSelectors(issues, pulls []lifecycle.Selector) []lifecycle.Selector {
+func mergeSelectors(issues, pulls []policy.Selector) []policy.Selector {
 	for i, s := range issues {
-		if j := slices.IndexFunc(pulls, func(t lifecycle.Selector) bool { return reflect.DeepEqual(s, t) }); j >= 0 {
+		if j := slices.IndexFunc(pulls, func(t policy.Selector) bool { return reflect.DeepEqual(s, t) }); j >= 0 {
 			pulls = slices.Delete(pulls, j, j+1)
 		} else {
-			issues[i].Kind = lifecycle.Issue
+			issues[i].Kind = item.Issue
 		}
 	}
 	for i := range pulls {
-		pulls[i].Kind = lifecycle.PullRequest
+		pulls[i].Kind = item.PullRequest
 	}
 	return append(issues, pulls...)
 }

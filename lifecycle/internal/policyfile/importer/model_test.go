@@ -8,7 +8,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/step"
 )
 
 // This file runs one item through actions/stale and through a policy, daily.
@@ -39,25 +41,25 @@ type modelStep struct {
 	start int // the day after which an item must have been opened; zero for any
 }
 
-func (s *modelStep) covers(item *lifecycle.Item, labels map[string]int) bool {
+func (s *modelStep) covers(it *item.Item, labels map[string]int) bool {
 	has := func(label string) bool { _, ok := labels[label]; return ok }
 	return !slices.ContainsFunc(s.only, func(label string) bool { return !has(label) }) &&
 		(len(s.anyOf) == 0 || slices.ContainsFunc(s.anyOf, has)) &&
 		!slices.ContainsFunc(s.exempt, has) &&
-		(item.Milestone == "" || !s.allMilestones && !slices.Contains(s.milestones, item.Milestone)) &&
-		!slices.ContainsFunc(item.Assignees, func(login string) bool {
+		(it.Milestone == "" || !s.allMilestones && !slices.Contains(s.milestones, it.Milestone)) &&
+		!slices.ContainsFunc(it.Assignees, func(login string) bool {
 			return s.allAssignees || slices.Contains(s.assignees, login)
 		}) &&
-		(!s.onlyAssigned || len(item.Assignees) > 0) &&
-		!slices.Contains(s.types, item.Type) && (!s.exemptDraft || !item.Draft) && s.start <= 0
+		(!s.onlyAssigned || len(it.Assignees) > 0) &&
+		!slices.Contains(s.types, it.Type) && (!s.exemptDraft || !it.Draft) && s.start <= 0
 }
 
 // underAction follows the action's own order of checks. As in the reaper, one
 // step's writes are no activity for another, unless that selects by the label.
-func underAction(steps []modelStep, item lifecycle.Item, commentOn int) fate {
+func underAction(steps []modelStep, it item.Item, commentOn int) fate {
 	f := fate{notAtAll, notAtAll}
 	labelledOn := map[string]int{}
-	for _, label := range item.Labels {
+	for _, label := range it.Labels {
 		labelledOn[label] = 0
 	}
 	active := 0
@@ -66,7 +68,7 @@ func underAction(steps []modelStep, item lifecycle.Item, commentOn int) fate {
 			active = today
 		}
 		for _, s := range steps {
-			if !s.covers(&item, labelledOn) {
+			if !s.covers(&it, labelledOn) {
 				continue
 			}
 			idleSince := active
@@ -98,42 +100,42 @@ func underAction(steps []modelStep, item lifecycle.Item, commentOn int) fate {
 }
 
 // underPolicy also lets a person set labels, each on the day of its event.
-func underPolicy(policy *lifecycle.Policy, item lifecycle.Item, commentOn int, labelled ...lifecycle.Event) fate {
+func underPolicy(p *policy.Policy, it item.Item, commentOn int, labelled ...item.Event) fate {
 	f := fate{notAtAll, notAtAll}
-	policy.Self = "reaper[bot]"
-	item.Labels = slices.Clone(item.Labels)
+	p.Self = "reaper[bot]"
+	it.Labels = slices.Clone(it.Labels)
 	for today := range lastDay + 1 {
-		record := func(e lifecycle.Event) {
-			e.At, e.Actor = onDay(today), cmp.Or(e.Actor, lifecycle.Actor{Login: "reaper", App: true})
-			item.Events = append(item.Events, e)
+		record := func(e item.Event) {
+			e.At, e.Actor = onDay(today), cmp.Or(e.Actor, item.Actor{Login: "reaper", App: true})
+			it.Events = append(it.Events, e)
 		}
 		if today == commentOn {
-			record(lifecycle.Event{Type: lifecycle.Commented, Actor: lifecycle.Actor{Login: "ana"}})
+			record(item.Event{Type: item.Commented, Actor: item.Actor{Login: "ana"}})
 		}
-		for _, e := range filter(labelled, func(e lifecycle.Event) bool { return e.At.Equal(onDay(today)) }) {
-			e.Actor.Login, item.Labels = "bo", append(item.Labels, e.Name)
+		for _, e := range filter(labelled, func(e item.Event) bool { return e.At.Equal(onDay(today)) }) {
+			e.Actor.Login, it.Labels = "bo", append(it.Labels, e.Name)
 			record(e)
 		}
-		decision := policy.Decide(item, onDay(today))
+		decision := step.Decide(p, it, onDay(today))
 		for _, write := range decision.Writes {
 			switch write.Op {
-			case lifecycle.OpClose:
+			case step.OpClose:
 				f.closed = today
 				return f
-			case lifecycle.OpComment:
-				record(lifecycle.Event{Type: lifecycle.Commented, Text: lifecycle.ParseText(write.Body)})
-			case lifecycle.OpAddLabels:
-				if decision.Action == lifecycle.MarkStale {
+			case step.OpComment:
+				record(item.Event{Type: item.Commented, Text: item.ParseText(write.Body)})
+			case step.OpAddLabels:
+				if decision.Action == item.MarkStale {
 					f.marked = min(f.marked, today)
 				}
 				for _, label := range write.Labels {
-					item.Labels = append(item.Labels, label)
-					record(lifecycle.Event{Type: lifecycle.Labeled, Name: label})
+					it.Labels = append(it.Labels, label)
+					record(item.Event{Type: item.Labeled, Name: label})
 				}
 			default:
-				item.Labels = without(item.Labels, write.Labels)
+				it.Labels = without(it.Labels, write.Labels)
 				for _, label := range write.Labels {
-					record(lifecycle.Event{Type: lifecycle.Unlabeled, Name: label})
+					record(item.Event{Type: item.Unlabeled, Name: label})
 				}
 			}
 		}

@@ -3,7 +3,8 @@ package importer
 import (
 	"gopkg.in/yaml.v3"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
 )
 
 var noResponseKeys = []string{
@@ -12,13 +13,13 @@ var noResponseKeys = []string{
 
 func readNoResponse(from *original, root *yaml.Node) error {
 	s := readProbot(from, root)
-	o := rule{at: s.at, scope: lifecycle.Selector{Kind: lifecycle.Issue}, settings: settings{
+	o := rule{at: s.at, scope: policy.Selector{Kind: item.Issue}, settings: settings{
 		stale:        never,
 		close:        s.wait("daysUntilClose", aboutClose, 14),
 		label:        s.label("responseRequiredLabel", "more-information-needed"),
 		closeMessage: s.message("closeComment", aboutClose),
 		completed:    true,
-		reviveBy:     lifecycle.ByAuthor,
+		reviveBy:     policy.ByAuthor,
 	}}
 	if s.unsure {
 		o.close = never

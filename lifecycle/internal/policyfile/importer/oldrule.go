@@ -6,19 +6,21 @@ import (
 	"strings"
 	"time"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/glob"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/when"
 )
 
 const (
-	never  = lifecycle.Never
-	oneDay = lifecycle.Wait(24 * time.Hour)
+	never  = when.Never
+	oneDay = when.Wait(24 * time.Hour)
 )
 
-var kinds = []lifecycle.Kind{lifecycle.Issue, lifecycle.PullRequest}
+var kinds = []item.Kind{item.Issue, item.PullRequest}
 
-func plural(kind lifecycle.Kind) string {
-	if kind == lifecycle.PullRequest {
+func plural(kind item.Kind) string {
+	if kind == item.PullRequest {
 		return "pull requests"
 	}
 	return "issues"
@@ -31,12 +33,12 @@ type oldRule struct {
 
 	keepsLabel bool // activity leaves the label on, and a comment prevents closing
 	// delay is the part of the stale wait that passes before another step sets a label of the scope.
-	delay lifecycle.Wait
+	delay when.Wait
 }
 
 // settings say what a rule does to the items that it matches.
 type settings struct {
-	stale, close lifecycle.Wait
+	stale, close when.Wait
 	label        string
 
 	staleMessage, closeMessage, reviveMessage string
@@ -44,7 +46,7 @@ type settings struct {
 	staleRemoves, closeAdds, reviveAdds, reviveRemoves []string
 
 	completed, deleteBranch bool
-	reviveBy                lifecycle.Reviver // empty for anyone
+	reviveBy                policy.Reviver // empty for anyone
 }
 
 // untouched is for an item that no step covers. It has the built-in label, so
@@ -56,7 +58,7 @@ func (t *settings) closes() bool { return t.close != never }
 
 // markedAt is the idle time at which an item has the label. Where the old rule does
 // not mark, the clock starts when a person sets it.
-func (t *settings) markedAt() lifecycle.Wait {
+func (t *settings) markedAt() when.Wait {
 	if !t.marks() {
 		return 0
 	}
@@ -64,14 +66,14 @@ func (t *settings) markedAt() lifecycle.Wait {
 }
 
 // deadline is the idle time at which an item is closed.
-func (t *settings) deadline() lifecycle.Wait { return sum(t.markedAt(), t.close) }
+func (t *settings) deadline() when.Wait { return sum(t.markedAt(), t.close) }
 
 func (o *oldRule) sharesLabel(q *oldRule) bool { return strings.EqualFold(o.label, q.label) }
 
 // longestWait is the most that a policy takes; a longer wait is as good as never.
 const longestWait = 36500 * oneDay
 
-func sum(a, b lifecycle.Wait) lifecycle.Wait {
+func sum(a, b when.Wait) when.Wait {
 	if a == never || b == never || a+b > longestWait {
 		return never
 	}
@@ -79,13 +81,13 @@ func sum(a, b lifecycle.Wait) lifecycle.Wait {
 }
 
 // waitOf rounds days up to whole hours. A negative number means never.
-func waitOf(days float64) lifecycle.Wait {
+func waitOf(days float64) when.Wait {
 	if days < 0 || days > float64(longestWait/oneDay) {
 		return never
 	}
 	const slack = 1e-9 // keeps an inexact float from costing an hour
 	hours := max(math.Ceil(days*24-slack), math.Ceil(min(days, 1)))
-	return lifecycle.Wait(time.Duration(hours) * time.Hour)
+	return when.Wait(time.Duration(hours) * time.Hour)
 }
 
 // normalize leaves an old rule in the one form that the later stages expect, and
@@ -148,7 +150,7 @@ func (o *oldRule) preventsOwnClose() bool {
 }
 
 // actsOn returns the items on which the old rule acts: without marking, only those with its label.
-func (o *oldRule) actsOn() lifecycle.Selector {
+func (o *oldRule) actsOn() policy.Selector {
 	s := o.scope
 	if !o.marks() {
 		s.AllLabels = union(s.AllLabels, []string{o.label})

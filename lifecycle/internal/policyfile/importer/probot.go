@@ -8,7 +8,7 @@ import (
 
 	"gopkg.in/yaml.v3"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/when"
 )
 
 // A probotReader reads the file of a Probot app, for one kind of item.
@@ -41,7 +41,7 @@ func (s *probotReader) unreadable(key, want string) {
 	s.unsure = true
 }
 
-func (s *probotReader) wait(key string, t topic, builtin float64) lifecycle.Wait {
+func (s *probotReader) wait(key string, t topic, builtin float64) when.Wait {
 	node := s.get(key)
 	if node == nil {
 		return waitOf(builtin)

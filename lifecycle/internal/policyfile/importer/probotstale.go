@@ -7,7 +7,8 @@ import (
 
 	"gopkg.in/yaml.v3"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
 )
 
 var (
@@ -17,7 +18,7 @@ var (
 		"exemptAssignees", "staleLabel", "markComment", "unmarkComment", "closeComment", "limitPerRun",
 	}
 	probotStaleKeys = slices.Concat(probotKindKeys, []string{"only", "issues", "pulls", "perform", "_extends"})
-	probotSections  = map[lifecycle.Kind]string{lifecycle.Issue: "issues", lifecycle.PullRequest: "pulls"}
+	probotSections  = map[item.Kind]string{item.Issue: "issues", item.PullRequest: "pulls"}
 )
 
 func readProbotStale(from *original, root *yaml.Node) error {
@@ -59,7 +60,7 @@ func sharedLimit(limits []*yaml.Node, warnings *warningList) int {
 	return total
 }
 
-func (s *probotReader) probotStaleRule(kind lifecycle.Kind) oldRule {
+func (s *probotReader) probotStaleRule(kind item.Kind) oldRule {
 	o := oldRule{rule: rule{at: s.at, settings: settings{completed: true}}}
 	o.stale = s.wait("daysUntilStale", aboutStale, daysToStale)
 	o.close = s.wait("daysUntilClose", aboutClose, daysToClose)
@@ -81,7 +82,7 @@ func (s *probotReader) probotStaleRule(kind lifecycle.Kind) oldRule {
 	// The app closed an item with the stale label even if that was listed as exempt.
 	exempt := withoutName(s.names("exemptLabels", "pinned", "security"), o.label)
 	warnOfWildcards(s.locate("exemptLabels", aboutItems), exempt)
-	o.scope = lifecycle.Selector{Kind: kind, AllLabels: s.names("onlyLabels"), WithoutLabels: exempt}
+	o.scope = policy.Selector{Kind: kind, AllLabels: s.names("onlyLabels"), WithoutLabels: exempt}
 	if s.flag("exemptMilestones") {
 		o.spares[milestones] = []string{anyName}
 	}

@@ -6,7 +6,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
 )
 
 var (
@@ -45,20 +45,20 @@ func drawStep(t *rapid.T, tangled bool) modelStep {
 	return s
 }
 
-func drawItem(t *rapid.T) lifecycle.Item {
-	item := lifecycle.Item{
+func drawItem(t *rapid.T) item.Item {
+	it := item.Item{
 		Kind: rapid.SampledFrom(kinds).Draw(t, "kind"), CreatedAt: opened,
 		Labels: union(someOf(t, 1, plainLabels...),
 			someOf(t, 2, plainLabels...))[rapid.IntRange(0, 1).Draw(t, "fewer"):],
 		Assignees: someOf(t, 3, "ana", "bo", "cy"),
 		Milestone: rapid.SampledFrom([]string{"", "", "v1", "v2", "v3"}).Draw(t, "milestone"),
 	}
-	if item.Kind == lifecycle.Issue {
-		item.Type = rapid.SampledFrom([]string{"", "Bug", "Epic"}).Draw(t, "type")
+	if it.Kind == item.Issue {
+		it.Type = rapid.SampledFrom([]string{"", "Bug", "Epic"}).Draw(t, "type")
 	} else {
-		item.Draft = oneIn(t, 3)
+		it.Draft = oneIn(t, 3)
 	}
-	return item
+	return it
 }
 
 // answersAlike is false where a label stays on, and the reaper may set it later
@@ -72,7 +72,7 @@ func TestImportNeverClosesSoonerAndIsExactUnlessItWarns(t *testing.T) {
 	seed(t)
 	rapid.Check(t, func(t *rapid.T) {
 		tangled := rapid.Bool().Draw(t, "tangled")
-		steps := map[lifecycle.Kind][]modelStep{}
+		steps := map[item.Kind][]modelStep{}
 		var inputs []string
 		for range rapid.IntRange(1, 4).Draw(t, "steps") {
 			issues := drawStep(t, tangled)
@@ -82,31 +82,31 @@ func TestImportNeverClosesSoonerAndIsExactUnlessItWarns(t *testing.T) {
 				pulls.onlyAssigned, pulls.removeWhenStale = issues.onlyAssigned, issues.removeWhenStale
 				pulls.start = issues.start
 			}
-			steps[lifecycle.Issue] = append(steps[lifecycle.Issue], issues)
-			steps[lifecycle.PullRequest] = append(steps[lifecycle.PullRequest], pulls)
+			steps[item.Issue] = append(steps[item.Issue], issues)
+			steps[item.PullRequest] = append(steps[item.PullRequest], pulls)
 			inputs = append(inputs, inputsFor(issues, pulls))
 		}
 		source := workflowOf(inputs...)
 		policy, text, warnings := mustConvert(t, "stale.yml", source)
 
 		for range 10 {
-			item, commentOn := drawItem(t), notAtAll
+			it, commentOn := drawItem(t), notAtAll
 			// A stale label set by hand, or a comment, may take any step's course; only the winner's is exact.
 			undisturbed := !oneIn(t, 3)
 			switch {
 			case undisturbed:
-			case oneIn(t, 2) && answersAlike(steps[item.Kind]):
+			case oneIn(t, 2) && answersAlike(steps[it.Kind]):
 				commentOn = rapid.IntRange(1, 60).Draw(t, "comment")
 			default:
-				item.Labels = union(item.Labels, someOf(t, 1, staleLabels...))
+				it.Labels = union(it.Labels, someOf(t, 1, staleLabels...))
 			}
-			want, got := underAction(steps[item.Kind], item, commentOn), underPolicy(policy, item, commentOn)
+			want, got := underAction(steps[it.Kind], it, commentOn), underPolicy(policy, it, commentOn)
 			// Every import warns of the narrower meaning of activity.
 			exact := len(warnings) == 1 && (undisturbed || len(inputs) == 1)
 			if got.closed < want.closed || exact && got != want {
 				t.Fatalf("%s labelled %q, assigned to %q, milestone %q, type %q, draft %t, comment on day %d:\n"+
 					"the action: %+v\nthe policy: %+v\n%s\n%s",
-					item.Kind, item.Labels, item.Assignees, item.Milestone, item.Type, item.Draft, commentOn,
+					it.Kind, it.Labels, it.Assignees, it.Milestone, it.Type, it.Draft, commentOn,
 					want, got, source, text)
 			}
 		}

@@ -8,7 +8,7 @@ import (
 
 	"gopkg.in/yaml.v3"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
 )
 
 // This file spells values as YAML, in the way that a person would.
@@ -34,7 +34,7 @@ func quoteList(names []string) string {
 	return "[" + strings.Join(mapped(names, quote), ", ") + "]"
 }
 
-func quoteSelector(s lifecycle.Selector) string {
+func quoteSelector(s policy.Selector) string {
 	if len(s.AllLabels) == 1 && s.Labels == nil {
 		s.Labels, s.AllLabels = s.AllLabels, nil
 	}

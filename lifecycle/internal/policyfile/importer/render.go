@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
 )
 
 // A printer writes a policy, with each warning above the key that it is about.
@@ -69,7 +69,7 @@ func (w *printer) policyKeys(from *original, l layout) {
 	}
 }
 
-func (w *printer) selectors(key, comment string, selectors []lifecycle.Selector) {
+func (w *printer) selectors(key, comment string, selectors []policy.Selector) {
 	if len(selectors) > 0 {
 		fmt.Fprintf(w, "\n# %s\n%s:\n", comment, key)
 	}
@@ -95,7 +95,7 @@ func (t *settings) entries() map[topic][]entry {
 			list("add-labels", t.closeAdds), {"message", quoteMessage(t.closeMessage)},
 		},
 		aboutRevive: {
-			{"by", string(cmp.Or(t.reviveBy, lifecycle.ByAnyone))}, list("add-labels", t.reviveAdds),
+			{"by", string(cmp.Or(t.reviveBy, policy.ByAnyone))}, list("add-labels", t.reviveAdds),
 			list("remove-labels", t.reviveRemoves), {"message", quoteMessage(t.reviveMessage)},
 		},
 	}
@@ -133,7 +133,7 @@ func (w *printer) nameFor(r *rule) string {
 	subject := r.name
 	if labels := slices.Concat(r.scope.AllLabels, r.scope.Labels); labels != nil && !r.isSpared() {
 		subject = labels[0]
-	} else if !r.isSpared() && quoteSelector(r.scope) == quoteSelector(lifecycle.Selector{Kind: r.scope.Kind}) {
+	} else if !r.isSpared() && quoteSelector(r.scope) == quoteSelector(policy.Selector{Kind: r.scope.Kind}) {
 		subject = ""
 	}
 	if r.scope.Kind != "" {

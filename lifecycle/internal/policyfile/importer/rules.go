@@ -3,7 +3,7 @@ package importer
 import (
 	"slices"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
 )
 
 // mostRules bounds the rules for one kind of item. Steps that spare different
@@ -13,7 +13,7 @@ const mostRules = 200
 // A rule gives its settings to the items in its scope.
 type rule struct {
 	name  string
-	scope lifecycle.Selector
+	scope policy.Selector
 	at    location
 	// closer is the step that does the closing, where another does the marking.
 	closer int
@@ -21,7 +21,7 @@ type rule struct {
 }
 
 // spared returns the rule for items that no step covers.
-func spared(scope lifecycle.Selector) rule {
+func spared(scope policy.Selector) rule {
 	return rule{name: "spared", scope: scope, settings: untouched}
 }
 
@@ -38,14 +38,14 @@ type ruleList struct {
 // rulesFor returns rules of which the last matches everything, and false if they would be too many.
 func rulesFor(ordered []*oldRule) ([]rule, bool) {
 	var list ruleList
-	list.addRulesFor(lifecycle.Selector{}, attributeLists{}, ordered)
+	list.addRulesFor(policy.Selector{}, attributeLists{}, ordered)
 	return list.rules, list.attempts <= mostRules
 }
 
 // addRulesFor adds rules for every item within a selector, given that earlier rules
 // have taken the items with an attribute in taken. No selector says "not in this
 // milestone", so what an old rule spares is handed to the later old rules before its own rule.
-func (l *ruleList) addRulesFor(within lifecycle.Selector, taken attributeLists, oldRules []*oldRule) {
+func (l *ruleList) addRulesFor(within policy.Selector, taken attributeLists, oldRules []*oldRule) {
 	for i, o := range oldRules {
 		if l.attempts > mostRules {
 			return
@@ -87,7 +87,7 @@ func (l *ruleList) addRulesFor(within lifecycle.Selector, taken attributeLists, 
 }
 
 // takenEarlier reports whether an earlier rule has every item that s rules out by a label.
-func (l *ruleList) takenEarlier(s lifecycle.Selector, label string) bool {
+func (l *ruleList) takenEarlier(s policy.Selector, label string) bool {
 	s.AllLabels, s.WithoutLabels = union(s.AllLabels, []string{label}), nil
 	return slices.ContainsFunc(l.rules, func(earlier rule) bool {
 		return needsAny(&earlier.scope, []string{label}) && contains(earlier.scope, s)
@@ -102,7 +102,7 @@ func (l *ruleList) add(r rule) {
 	}
 }
 
-func (o *oldRule) sparesAll(s lifecycle.Selector) bool {
+func (o *oldRule) sparesAll(s policy.Selector) bool {
 	for f := range attributeCount {
 		if names := *f.in(&s); names != nil && holdsAll(o.spares[f], names) {
 			return true

@@ -3,7 +3,7 @@ package importer
 import (
 	"slices"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
 )
 
 // This file compares and combines the selectors of one kind of item. A scope's
@@ -23,29 +23,29 @@ const (
 // attributeLists holds a list of names for each attribute.
 type attributeLists [attributeCount][]string
 
-func (f attribute) in(s *lifecycle.Selector) *[]string {
+func (f attribute) in(s *policy.Selector) *[]string {
 	return [...]*[]string{milestones: &s.Milestones, assignees: &s.Assignees, issueTypes: &s.Types}[f]
 }
 
-func (f attribute) selector(names []string) (s lifecycle.Selector) {
+func (f attribute) selector(names []string) (s policy.Selector) {
 	*f.in(&s) = names
 	return s
 }
 
 // possible reports whether any item could have the labels that s asks for.
-func possible(s lifecycle.Selector) bool {
+func possible(s policy.Selector) bool {
 	return !holdsAny(s.WithoutLabels, s.AllLabels) && (s.Labels == nil || !holdsAll(s.WithoutLabels, s.Labels))
 }
 
 // overlap reports whether some item could fit both.
-func overlap(a, b lifecycle.Selector) bool {
+func overlap(a, b policy.Selector) bool {
 	ruledOut := slices.Concat(a.WithoutLabels, b.WithoutLabels)
 	a.WithoutLabels, b.WithoutLabels = ruledOut, ruledOut
 	return possible(a) && possible(b) && (a.Types == nil || b.Types == nil || intersection(a.Types, b.Types) != nil)
 }
 
 // contains reports whether every item that fits inner is sure to fit outer.
-func contains(outer, inner lifecycle.Selector) bool {
+func contains(outer, inner policy.Selector) bool {
 	within := func(outer, inner []string) bool { return outer == nil || inner != nil && holdsAll(outer, inner) }
 	for f := range attributeCount {
 		if !within(*f.in(&outer), *f.in(&inner)) {
@@ -60,7 +60,7 @@ func contains(outer, inner lifecycle.Selector) bool {
 
 // both returns the selector for items that fit two overlapping ones. It fails
 // where that takes two any-of lists of labels, or of assignees.
-func both(a, b lifecycle.Selector) (lifecycle.Selector, bool) {
+func both(a, b policy.Selector) (policy.Selector, bool) {
 	a.AllLabels, a.WithoutLabels = union(a.AllLabels, b.AllLabels), union(a.WithoutLabels, b.WithoutLabels)
 	if b.Draft != nil {
 		a.Draft = b.Draft
@@ -92,10 +92,10 @@ func narrower(a, b []string) ([]string, bool) {
 }
 
 // needsAny reports whether an item may fit s only because of one of the labels.
-func needsAny(s *lifecycle.Selector, labels []string) bool {
+func needsAny(s *policy.Selector, labels []string) bool {
 	return holdsAny(s.AllLabels, labels) || holdsAny(s.Labels, labels)
 }
 
-func testedLabels(s lifecycle.Selector) []string {
+func testedLabels(s policy.Selector) []string {
 	return slices.Concat(s.AllLabels, s.Labels, s.WithoutLabels)
 }

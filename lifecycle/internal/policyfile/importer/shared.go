@@ -5,28 +5,28 @@ import (
 	"slices"
 	"time"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
 )
 
 // moveShared moves the conditions that all old rules have to ignore and exempt, so that the policy states each once.
 func (l *layout) moveShared(oldRules []*oldRule) {
 	required := extractList(oldRules, intersection, func(o *oldRule) *[]string { return &o.scope.AllLabels })
 	for _, label := range required {
-		l.ignore = append(l.ignore, lifecycle.Selector{WithoutLabels: []string{label}})
+		l.ignore = append(l.ignore, policy.Selector{WithoutLabels: []string{label}})
 	}
 	if labels, ok := extractValue(oldRules, func(o *oldRule) *[]string { return &o.scope.Labels }); ok {
-		l.ignore = append(l.ignore, lifecycle.Selector{WithoutLabels: labels})
+		l.ignore = append(l.ignore, policy.Selector{WithoutLabels: labels})
 	}
 	if start, ok := extractValue(oldRules, func(o *oldRule) *time.Time { return &o.scope.CreatedAfter }); ok {
-		l.ignore = append(l.ignore, lifecycle.Selector{CreatedBefore: start})
+		l.ignore = append(l.ignore, policy.Selector{CreatedBefore: start})
 	}
 	labels := extractList(oldRules, intersection, func(o *oldRule) *[]string { return &o.scope.WithoutLabels })
 	if labels != nil {
-		l.exempt = append(l.exempt, lifecycle.Selector{Labels: labels})
+		l.exempt = append(l.exempt, policy.Selector{Labels: labels})
 	}
 	l.exemptAttributes(oldRules, intersection)
 	if _, ok := extractValue(oldRules, func(o *oldRule) **bool { return &o.scope.Draft }); ok {
-		l.exempt = append(l.exempt, lifecycle.Selector{Draft: new(true)})
+		l.exempt = append(l.exempt, policy.Selector{Draft: new(true)})
 	}
 }
 

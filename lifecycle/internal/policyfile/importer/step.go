@@ -11,8 +11,8 @@ import (
 	"gopkg.in/yaml.v3"
 )
 
-// A step is one run of the action in one repository, with what surrounds it in the workflow.
-type step struct {
+// A staleStep is one run of the action in one repository, with what surrounds it in the workflow.
+type staleStep struct {
 	name                string
 	workflow, job, node *yaml.Node
 	context             *context
@@ -34,7 +34,7 @@ type obstacle struct {
 
 var jobToken = regexp.MustCompile(`(?i)^\$\{\{\s*(?:github\.token|secrets\.github_token)\s*\}\}$`)
 
-func (s *step) readToken() {
+func (s *staleStep) readToken() {
 	s.ownToken = true
 	for key, node := range fields(field(s.node, "with")) {
 		if strings.EqualFold(key.Value, "repo-token") {
@@ -44,7 +44,7 @@ func (s *step) readToken() {
 	}
 }
 
-func (s *step) readInputs() {
+func (s *staleStep) readInputs() {
 	if s.at.revealsSecret(s.name) {
 		s.name = ""
 	}
@@ -68,7 +68,7 @@ func (s *step) readInputs() {
 }
 
 // warnIfUnresolved reports whether the input's value is unknown, and if so warns of the consequence.
-func (s *step) warnIfUnresolved(in input, consequence string) bool {
+func (s *staleStep) warnIfUnresolved(in input, consequence string) bool {
 	if in.unresolved != "" {
 		in.at.warn("%s holds %s, which cannot be imported, so "+consequence, in.name, in.at.excerpt(in.unresolved))
 		s.warned[in.name] = true
@@ -77,7 +77,7 @@ func (s *step) warnIfUnresolved(in input, consequence string) bool {
 }
 
 // flag reads true or false. Anything else counts as the cautious value.
-func (s *step) flag(in input, builtin, cautious bool) bool {
+func (s *staleStep) flag(in input, builtin, cautious bool) bool {
 	switch word := strconv.FormatBool(cautious); {
 	case in.blank():
 		return builtin
@@ -101,7 +101,7 @@ func conditionText(node *yaml.Node) string {
 // debugOnly is the obstacle of a step that got through every other check.
 var debugOnly = obstacle{math.MaxInt, 0, "it is %s, and limit: 0 would stop the others too", "debug-only"}
 
-func (s *step) findObstacle() obstacle {
+func (s *staleStep) findObstacle() obstacle {
 	conditions := s.conditions()
 	// Every condition is worked out, since each may test for a repository.
 	outcomes := mapped(conditions, func(node *yaml.Node) truth { return s.context.test(conditionText(node)) })
@@ -143,7 +143,7 @@ var (
 )
 
 // version returns the action's major version: that of its tag, or of the comment beside a pinned hash.
-func (s *step) version() int {
+func (s *staleStep) version() int {
 	uses := field(s.node, "uses")
 	found := versionTag.FindStringSubmatch(uses.Value)
 	if found == nil {
@@ -157,7 +157,7 @@ func (s *step) version() int {
 }
 
 // mayWrite reports whether the job's own token can have a permission.
-func (s *step) mayWrite(permission string) bool {
+func (s *staleStep) mayWrite(permission string) bool {
 	granted := cmp.Or(field(s.job, "permissions"), field(s.workflow, "permissions"))
 	return isNull(granted) || text(granted) == "write-all" || text(field(granted, permission)) == "write"
 }
@@ -166,7 +166,7 @@ var runsAfterSkip = regexp.MustCompile(`(?i)\b(?:always|cancelled|failure)\(`)
 
 // conditions returns each `if:` that must hold for the step to run, its own last.
 // A job is skipped with any job that it needs.
-func (s *step) conditions() []*yaml.Node {
+func (s *staleStep) conditions() []*yaml.Node {
 	conditions, jobs := []*yaml.Node{field(s.node, "if")}, []*yaml.Node{s.job}
 	for i := 0; i < len(jobs); i++ {
 		condition, needs := field(jobs[i], "if"), field(jobs[i], "needs")

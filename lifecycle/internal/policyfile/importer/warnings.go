@@ -9,7 +9,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/spelling"
 )
 
@@ -26,9 +26,9 @@ const (
 // A location is where a warning belongs, in the original and in the policy.
 type location struct {
 	*warningList
-	line  int            // of the original; zero for the whole file
-	step  int            // counted from one; zero for the whole policy
-	kind  lifecycle.Kind // empty for both
+	line  int       // of the original; zero for the whole file
+	step  int       // counted from one; zero for the whole policy
+	kind  item.Kind // empty for both
 	topic topic
 }
 

@@ -31,7 +31,7 @@ func readWorkflow(from *original, root *yaml.Node) error {
 	}
 	run.hasCaller = field(triggers, "workflow_call") != nil && run.crons == nil
 
-	var steps []*step
+	var steps []*staleStep
 	for i := 0; i < len(run.tested); i++ { // reading adds to the list
 		if len(run.tested) > mostRepos {
 			return fmt.Errorf("it tests for %d repositories or more, which is too many to import", mostRepos)
@@ -49,9 +49,9 @@ func readWorkflow(from *original, root *yaml.Node) error {
 	}
 	warnOfOtherBots(root, from.warnings)
 
-	live := filter(steps, func(s *step) bool { return s.obstacle == obstacle{} })
+	live := filter(steps, func(s *staleStep) bool { return s.obstacle == obstacle{} })
 	if live == nil {
-		live = filter(steps, func(s *step) bool { return s.obstacle == debugOnly })
+		live = filter(steps, func(s *staleStep) bool { return s.obstacle == debugOnly })
 		from.dryRun = live != nil
 	}
 	done := map[int]bool{}
@@ -59,7 +59,7 @@ func readWorkflow(from *original, root *yaml.Node) error {
 		from.oldRules[s.repo], done[s.at.step] = append(from.oldRules[s.repo], s.oldRules()...), true
 	}
 	// A step that runs in no repository is explained by the one in which it got furthest.
-	slices.SortStableFunc(steps, func(a, b *step) int { return cmp.Compare(b.obstacle.passed, a.obstacle.passed) })
+	slices.SortStableFunc(steps, func(a, b *staleStep) int { return cmp.Compare(b.obstacle.passed, a.obstacle.passed) })
 	for _, s := range steps {
 		if why := s.obstacle; !done[s.at.step] {
 			s.at.on(why.line).warn("this step is left out: "+why.format, s.at.excerpt(why.detail))
@@ -69,8 +69,8 @@ func readWorkflow(from *original, root *yaml.Node) error {
 	return nil
 }
 
-func findSteps(root *yaml.Node, run *scheduledRun, warnings *warningList) ([]*step, error) {
-	var found []*step
+func findSteps(root *yaml.Node, run *scheduledRun, warnings *warningList) ([]*staleStep, error) {
+	var found []*staleStep
 	top := &context{run: run}
 	if len(run.crons) == 1 {
 		top.cron = run.crons[0]
@@ -101,7 +101,7 @@ func findSteps(root *yaml.Node, run *scheduledRun, warnings *warningList) ([]*st
 				case with != nil && len(with.Content) > 2*mostInputs:
 					return nil, fmt.Errorf("the step at line %d has more than %d inputs", node.Line, mostInputs)
 				}
-				s := &step{
+				s := &staleStep{
 					name:     cmp.Or(text(field(node, "name")), text(field(node, "id")), id.Value),
 					workflow: root, job: job, node: node, context: inJob.with(field(node, "env")), repo: run.repo,
 					at: location{warningList: warnings, line: node.Line, step: len(found) + 1},

@@ -1,0 +1,106 @@
+// Package history classifies each of an item's events once: who acted, whether it counts, and what crossed it.
+package history
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
+)
+
+// A History is an item as a policy sees it at one time. Nothing changes it.
+type History struct {
+	Policy *policy.Policy
+	Item   *item.Item // without commits that are dated in the future
+	Now    time.Time
+
+	Subject *policy.Subject // the item as it stands
+	policy.Selection
+
+	Opening *Act
+	Acts    []*Act // one for each of the item's events
+}
+
+// Read classifies the item's events, under the rule that fits it now.
+func Read(p *policy.Policy, it item.Item, now time.Time) *History {
+	if n := len(it.Events); n > 0 && it.Events[n-1].At.After(now) {
+		it.Events = slices.DeleteFunc(slices.Clone(it.Events), func(e item.Event) bool { return IsFutureCommit(&e, now) })
+	}
+	subject := policy.NewSubject(it)
+	h := &History{Policy: p, Item: &subject.Item, Now: now, Subject: &subject, Acts: make([]*Act, len(it.Events))}
+	acts := make([]Act, len(it.Events)+1)
+	acts[0] = classify(p, &item.Event{Type: item.Opened, At: it.CreatedAt, Actor: it.Author, Text: it.Description}, -1)
+	h.Opening = &acts[0]
+	for i := range it.Events {
+		acts[i+1] = classify(p, &it.Events[i], i)
+		h.Acts[i] = &acts[i+1]
+		if p.HasSelectors() {
+			h.Observe(&subject, h.Acts[i])
+		}
+	}
+	h.applyRule()
+	return h
+}
+
+// IsFutureCommit reports whether the event is a commit with a date that cannot be true yet.
+func IsFutureCommit(e *item.Event, now time.Time) bool {
+	return e.Type == item.Committed && e.At.After(now)
+}
+
+// WithLabels returns the history under the rule that would fit if selectors saw these labels.
+func (h *History) WithLabels(labels []string) *History {
+	other, subject := *h, *h.Subject
+	subject.Labels, other.Subject, other.Acts = labels, &subject, make([]*Act, len(h.Acts))
+	for i, a := range h.Acts {
+		other.Acts[i] = new(*a)
+	}
+	other.applyRule()
+	return &other
+}
+
+// applyRule works out all that depends on the item's rule.
+func (h *History) applyRule() {
+	h.Selection = h.Policy.Select(h.Subject)
+	for i, a := range h.Acts {
+		if a.ChangesLabel() {
+			a.Stage = h.Rule.StageOf(a.Name)
+		}
+		a.Weight, a.missed = weigh(a, h.Rule), countCrossed(h.Acts[:i], a)
+	}
+}
+
+// After returns the acts that follow this one.
+func (h *History) After(a *Act) []*Act { return h.Acts[a.Index+1:] }
+
+// InLastWeek reports whether there is such an act, and it is under 7 days old. That is how long a command stands.
+func (h *History) InLastWeek(a *Act) bool { return a != nil && h.Now.Sub(a.At) < policy.CommandLife }
+
+// HasLabelOf reports whether the item carries the stage's label now.
+func (h *History) HasLabelOf(stage item.Stage) bool { return h.Item.HasLabel(h.Rule.Label(stage)) }
+
+// ChangesOfClose returns the label changes that came with the latest closing notice and that still stand.
+func (h *History) ChangesOfClose() (changes []*Act) {
+	closing, noticed := false, item.Stale
+	// The close itself may take off a stray label of the other stage.
+	endsNoticedStage := func(a *Act) bool {
+		return a.Type == item.Unlabeled && h.Policy.AnyRule(func(r policy.Terms) bool { return r.StageOf(a.Name) == noticed })
+	}
+	for _, a := range h.Acts {
+		switch {
+		case a.Step() == item.Close, a.Type == item.WasClosed:
+			closing = a.Type != item.WasClosed
+		case item.IsMark(a.Step()):
+			closing, changes, noticed = false, nil, item.Stage(a.Step())
+		case a.Type == item.Reopened && !a.OwnAccount, closing && endsNoticedStage(a):
+			closing, changes = false, nil
+		case a.ChangesLabel():
+			changes = slices.DeleteFunc(changes, func(c *Act) bool { return strings.EqualFold(c.Name, a.Name) })
+			if closing && a.Own && !a.Mark && !strings.EqualFold(a.Name, policy.FrozenLabel) {
+				changes = append(changes, a)
+			}
+		}
+	}
+	return changes
+}

@@ -1,0 +1,42 @@
+package replay
+
+import (
+	"time"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/history"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
+)
+
+// A Closure is what is known about closing and reopening.
+type Closure struct {
+	Closed           bool
+	By               *history.Act // the close or the merge
+	AskedBy          *history.Act // the /close that it carried out, or nil
+	IdleSince        *history.Act // where the clock stood then
+	Notice           *history.Act // the closing notice, or nil
+	LockMessageAt    time.Time
+	ForInactivity    bool
+	ReopenedByReaper bool // and not marked since
+}
+
+func (c *Closure) addNotice(a *history.Act) { c.Notice = a }
+
+// forgetNotice is for a close that was given up, or that a person has asked for.
+func (c *Closure) forgetNotice() { c.Notice = nil }
+
+func (c *Closure) close(a, askedBy, idleSince *history.Act) {
+	if c.Closed && c.By.Type == item.Merged {
+		return // a merge is followed by its close
+	}
+	if a.Type != item.WasClosed || !a.OwnAccount && !a.Bot {
+		c.Notice = nil
+	}
+	*c = Closure{Closed: true, ForInactivity: c.Notice != nil, Notice: c.Notice}
+	c.By, c.AskedBy, c.IdleSince = a, askedBy, idleSince
+}
+
+func (c *Closure) reopen(a *history.Act) { *c = Closure{ReopenedByReaper: a.OwnAccount} }
+
+func (c *Closure) addLockMessage(a *history.Act) { c.LockMessageAt = a.At }
+
+func (c *Closure) forgetReopening() { c.ReopenedByReaper = false }

@@ -1,0 +1,32 @@
+package replay
+
+import (
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/history"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
+)
+
+// A past is the item as it was at the point that a replay has reached.
+// It stays at the opening under a policy that has no selectors.
+type past struct {
+	policy.Subject
+	lastChange *history.Act
+}
+
+// apply moves on by one act. If that changes a field, it returns the selections before and after.
+func (p *past) apply(h *history.History, a *history.Act) (before, after policy.Selection, changed bool) {
+	if item.Opposite(a.Type) == "" || item.ReplacesMilestone(h.Item, a.Index) {
+		h.Observe(&p.Subject, a)
+		return before, after, false
+	}
+	if a.Type == item.Demilestoned && a.Name != "" {
+		p.Milestone = a.Name // it may have been renamed since it was set
+	}
+	before = h.Policy.Select(&p.Subject)
+	item.Change(&p.Item, a.Type, a.Name)
+	h.Observe(&p.Subject, a)
+	if !a.IsOwnMark() {
+		p.lastChange = a
+	}
+	return before, h.Policy.Select(&p.Subject), true
+}

@@ -1,0 +1,79 @@
+package step
+
+import (
+	"slices"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/history"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/replay"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/when"
+)
+
+func closeStep(s *replay.State, course Course) Decision {
+	d := Decision{Action: item.Close, Cause: CauseIdle, Reason: idleness(s), Course: course}
+	var message string
+	message, d.Notes = ownWords(s, s.Rule.Close.Message, Course{}.withDue(item.Close))
+	m := item.Marker{Step: item.Close}
+	if deletesBranch(s) {
+		m.Head = item.ShortHead(s.Item)
+	}
+	var warning string
+	if course.lockWait != when.Never {
+		m.Promise.Wait, warning = course.lockWait, lockWarning(s, course.lockWait)
+	}
+	notice := Comment(m, message, warning)
+	if message == "" {
+		notice = Comment(m, closeWording(s), warning, footer(s))
+	}
+	d.Writes = slices.Concat([]Write{notice},
+		relabel(s, s.Stage(), &s.Rule.Close), []Write{{Op: OpClose, Completed: s.Rule.CloseCompleted}})
+	if deletesBranch(s) && (!s.CloseNoticeStands() || mayDeleteBranch(s)) {
+		d.Writes = append(d.Writes, Write{Op: OpDeleteBranch})
+	}
+	return d
+}
+
+func closeOnCommand(s *replay.State, course Course) Decision {
+	if s.Stage() != item.Frozen {
+		course.lockWait = s.Rule.LockWait() // this close changes no label
+	}
+	d := dueNow(item.Close, course, CauseCommand, s.Requests().Close.Saying(item.CmdClose))
+	d.Writes = []Write{{Op: OpClose, Completed: s.Requests().AsCompleted}}
+	return d
+}
+
+// afterClose finishes the deletion of a branch, and then waits to lock the item.
+// A branch that has lasted until the lock is due stays.
+func afterClose(s *replay.State) Decision {
+	lock := lockStep(s)
+	if lock.Action == item.Lock || !s.Closure().ForInactivity || s.Item.BranchID == "" || !mayDeleteBranch(s) {
+		return lock
+	}
+	d := dueNow(item.Close, lock.Course, CauseIdle, "closed for inactivity, but its branch is still there")
+	d.Writes, d.Course.keepsWait = []Write{{Op: OpDeleteBranch}}, true
+	return d
+}
+
+// mayDeleteBranch reports whether the closing notice named the branch's head, and nobody has acted since.
+func mayDeleteBranch(s *replay.State) bool {
+	notice := s.Closure().Notice
+	return deletesBranch(s) && notice != nil && s.Item.Head != "" &&
+		notice.Marker.Head == item.ShortHead(s.Item) && !slices.ContainsFunc(s.After(notice), (*history.Act).ShowsPerson)
+}
+
+// whyClosed says who closed the item, and why.
+func whyClosed(s *replay.State) string {
+	switch c := s.Closure(); {
+	case c.By == nil:
+		return "it is closed"
+	case c.By.Type == item.Merged:
+		return "merged by " + c.By.Actor.String() + " on " + when.Date(c.By.At)
+	case c.ForInactivity:
+		return "closed for inactivity on " + when.Date(c.By.At) + ": idle " + when.Spell(c.By.At.Sub(c.IdleSince.At)) +
+			" by then, since " + c.IdleSince.Describe()
+	case c.AskedBy != nil:
+		return "closed on " + when.Date(c.By.At) + ", after " + c.AskedBy.Saying(item.CmdClose)
+	default:
+		return "closed by " + c.By.Actor.String() + " on " + when.Date(c.By.At)
+	}
+}

@@ -1,0 +1,60 @@
+package step
+
+import (
+	"slices"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/history"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/replay"
+)
+
+// A step is finished under the rule that began it, although selectors may test the labels that it changes.
+
+// labelsBeforeOwnStep returns the item's labels without the own changes of a reminder, a revival or a close.
+func labelsBeforeOwnStep(h *history.History) (labels []string, changed bool) {
+	if !h.Policy.HasSelectors() {
+		return nil, false
+	}
+	start := startOfLast(h.Acts, func(a *history.Act) bool { return a.ChangesLabel() && a.Own && !a.Mark })
+	if start > 0 && start < len(h.Acts) && h.Acts[start-1].Step() == item.Remind {
+		return h.Item.Before(start).Labels, true
+	}
+	ofClose := h.ChangesOfClose()
+	start = startOfLast(h.Acts, func(a *history.Act) bool {
+		return a.Type == item.Labeled && a.Own && !slices.Contains(ofClose, a)
+	})
+	if start < len(h.Acts) {
+		before := *h.Subject
+		before.Labels = h.Item.Before(start).Labels
+		revive := &h.Policy.Select(&before).Rule.Revive
+		if startOfLast(h.Acts, func(a *history.Act) bool { return a.IsChangeOf(revive) }) <= start {
+			return before.Labels, true
+		}
+	}
+	before := *h.Item
+	for _, a := range ofClose {
+		item.Change(&before, item.Opposite(a.Type), a.Name)
+	}
+	return before.Labels, len(ofClose) > 0
+}
+
+// startOfLast returns the index from which all acts pass the test.
+func startOfLast(acts []*history.Act, test func(*history.Act) bool) int {
+	start := len(acts)
+	for start > 0 && test(acts[start-1]) {
+		start--
+	}
+	return start
+}
+
+// finishesStep reports whether the decision goes on with a step that broke off, or takes a close back.
+func finishesStep(s *replay.State, d *Decision) bool {
+	switch last := s.Acts[len(s.Acts)-1]; d.Action {
+	case item.Close, item.Remind:
+		return d.Cause == CauseIdle && d.Writes[0].Op != OpComment
+	case item.Revive, item.Freeze:
+		return s.Closure().ReopenedByReaper || d.Action == item.Revive && last.Type == item.Labeled && last.Own
+	default:
+		return d.Action == item.Reopen
+	}
+}
