@@ -46,6 +46,9 @@ const (
 	FactReviews // which reviews request changes, and which approvals are outdated
 )
 
+// FactsWithoutHistory are known only as they are now, since no event shows when they changed.
+const FactsWithoutHistory = FactType | FactPinned | FactLinkedPR | FactUpvotes | FactBase
+
 // A SelectorKey is one key of a [Selector].
 type SelectorKey struct {
 	Name  string // as a policy file spells it

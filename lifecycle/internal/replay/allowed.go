@@ -77,8 +77,7 @@ func robotEditedDescription(h *history.History) bool {
 // markMayBeVoid reports whether the stage rests on an old command that no run has carried out. A fact that has no
 // history may have kept the item exempt then, and a command that had no effect must not wake up.
 func markMayBeVoid(s *State, at time.Time) bool {
-	const withoutHistory = policy.FactType | policy.FactPinned | policy.FactLinkedPR | policy.FactUpvotes | policy.FactBase
 	c := &s.cycle
 	return c.isMarked() && !c.isMarkLabelOn() && c.EnteredBy.Type != item.Labeled &&
-		at.Sub(c.EnteredBy.At) >= policy.CommandLife && s.Policy.Needs()&withoutHistory != 0
+		at.Sub(c.EnteredBy.At) >= policy.CommandLife && s.Policy.Needs()&policy.FactsWithoutHistory != 0
 }
