@@ -7,18 +7,27 @@ import (
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/undo"
 )
 
-// What the rules answer.
 type (
-	Decision = step.Decision // the one step that an item is due, and why
-	Action   = item.Action   // one step of the lifecycle
-	Cause    = step.Cause    // a fixed word for why a decision came out as it did
-	Write    = step.Write    // one change to an item
-	Op       = step.Op       // a kind of write
-	Course   = step.Course   // the future of an item on which nobody acts
-	Due      = step.Due      // a step, and the time at which it falls due
-	Moment   = replay.Moment // an event, and what the replay made of it
-	Role     = replay.Role   // the part that an event played in a replay
-	Taken    = undo.Taken    // which earlier steps an undo is to take back
+	// Decision is the one step that an item is due, and why.
+	Decision = step.Decision
+	// Action is one step of the lifecycle.
+	Action = item.Action
+	// Cause is a fixed word for why a decision came out as it did.
+	Cause = step.Cause
+	// Write is one change to an item.
+	Write = step.Write
+	// Op is a kind of write.
+	Op = step.Op
+	// Course is the future of an item on which nobody acts.
+	Course = step.Course
+	// Due is a step, and the time at which it falls due.
+	Due = step.Due
+	// Moment is an event, and what the replay made of it.
+	Moment = replay.Moment
+	// Role is the part that an event played in a replay.
+	Role = replay.Role
+	// Taken says which earlier steps an undo is to take back.
+	Taken = undo.Taken
 )
 
 // The actions.

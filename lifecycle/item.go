@@ -2,17 +2,25 @@ package lifecycle
 
 import "github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
 
-// What is read from a tracker.
 type (
-	Item      = item.Item      // an issue or a pull request as it stands, with its history
-	Details   = item.Details   // further facts of an item, which only some selectors use
-	Kind      = item.Kind      // issue or pull request
-	Actor     = item.Actor     // an account; the zero Actor is a deleted one
-	Event     = item.Event     // one entry in an item's history
-	EventType = item.EventType // what happened in an event
-	Activity  = item.Activity  // a kind of event that shows someone still cares
-	Text      = item.Text      // what a comment says to the reaper: its commands and its marker
-	Stage     = item.Stage     // where an item stands in its lifecycle
+	// Item is an issue or a pull request as it stands, with its history.
+	Item = item.Item
+	// Details are further facts of an item, which only some selectors use.
+	Details = item.Details
+	// Kind tells an issue from a pull request.
+	Kind = item.Kind
+	// Actor is an account; the zero Actor is a deleted one.
+	Actor = item.Actor
+	// Event is one entry in an item's history.
+	Event = item.Event
+	// EventType says what happened in an event.
+	EventType = item.EventType
+	// Activity is a kind of event that shows someone still cares.
+	Activity = item.Activity
+	// Text is what a comment says to the reaper: its commands and its marker.
+	Text = item.Text
+	// Stage is where an item stands in its lifecycle.
+	Stage = item.Stage
 )
 
 // ParseText reads Markdown. What stands in a quote, in code or in an HTML comment says nothing.

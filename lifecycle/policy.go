@@ -2,10 +2,13 @@ package lifecycle
 
 import (
 	"cmp"
+	_ "embed"
+	"io"
 	"slices"
 	"time"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policyfile"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/replay"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/step"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/undo"
@@ -105,4 +108,15 @@ func wrap(q *policy.Policy, err error) (*Policy, error) {
 		}
 	}
 	return p, nil
+}
+
+// builtin is a copy of the policy.yaml at the top of the module, which a package cannot embed.
+//
+//go:embed builtin.yaml
+var builtin []byte
+
+// ParsePolicy reads a policy file. A key that it leaves out has its default. Errors start with name and the line.
+// Set the policy's Self to the account that makes the writes, so that its notices count.
+func ParsePolicy(name string, yaml io.Reader) (*Policy, error) {
+	return wrap(policyfile.Parse(name, yaml, builtin))
 }

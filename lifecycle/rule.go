@@ -5,19 +5,29 @@ import (
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/when"
 )
 
-// The parts of a policy.
 type (
-	Rule        = policy.Rule        // the whole lifecycle of the items that it matches
-	Step        = policy.Step        // one move in the lifecycle
-	Reminder    = policy.Reminder    // a comment outside the closing cycle
-	Message     = policy.Message     // a policy's own wording for a comment, as a Go template
-	Wait        = when.Wait          // the time that must pass before a step: whole hours, or Never
-	Audience    = policy.Audience    // the people who may do something
-	Reviver     = policy.Reviver     // whose activity revives an item
-	Selector    = policy.Selector    // fits an item when all of the keys that it sets do
-	SelectorKey = policy.SelectorKey // one key of a selector
-	Party       = policy.Party       // one side of the conversation on an item
-	Facts       = policy.Facts       // a set of things that cost extra to read about an item
+	// Rule is the whole lifecycle of the items that it matches.
+	Rule = policy.Rule
+	// Step is one move in the lifecycle.
+	Step = policy.Step
+	// Reminder is a comment outside the closing cycle.
+	Reminder = policy.Reminder
+	// Message is a policy's own wording for a comment, as a Go template.
+	Message = policy.Message
+	// Wait is the time that must pass before a step: whole hours, or Never.
+	Wait = when.Wait
+	// Audience is the people who may do something.
+	Audience = policy.Audience
+	// Reviver says whose activity revives an item.
+	Reviver = policy.Reviver
+	// Selector fits an item when all of the keys that it sets do.
+	Selector = policy.Selector
+	// SelectorKey is one key of a selector.
+	SelectorKey = policy.SelectorKey
+	// Party is one side of the conversation on an item.
+	Party = policy.Party
+	// Facts is a set of things that cost extra to read about an item.
+	Facts = policy.Facts
 )
 
 // ParseWait reads "90d", "2w", "36h", "90 days", "90" (days) or "never".

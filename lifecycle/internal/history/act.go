@@ -7,6 +7,7 @@ import (
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/glob"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/when"
 )
 
 // An Act is an event as the policy sees it.
@@ -17,12 +18,13 @@ type Act struct {
 	Bot        bool // the account is a robot's
 	OwnAccount bool // the account is the reaper's, which a person or a workflow may share
 	Own        bool // it is the reaper's own comment or change of a label
+	Speaks     bool // its text says something to the reaper
 	Mark       bool // it changes the stale or rotten label of some rule
 
 	Weight Weight
 	missed int32        // how many acts crossed it, if it is a write
 	Stage  item.Stage   // what its label stands for under the item's rule
-	Marker *item.Marker // what it announces; never nil
+	Marker *item.Marker // what one of the reaper's comments announces, or nil
 }
 
 // A Weight says whether an act counts as activity.
@@ -36,24 +38,46 @@ const (
 	Activity
 )
 
-var noMarker = item.Marker{Step: item.None}
+// An account is what the policy says of an actor.
+type account struct {
+	item.Actor
+	bot, listed, own bool // listed is under reapers
+}
+
+// accounts remembers the last few, since a thread has few people and a policy lists many robots.
+type accounts struct {
+	policy *policy.Policy
+	recent [4]account
+	next   int
+}
+
+func (c *accounts) of(actor *item.Actor) *account {
+	for i := range c.recent {
+		if c.recent[i].Actor == *actor {
+			return &c.recent[i]
+		}
+	}
+	c.next = (c.next + 1) % len(c.recent)
+	listed := c.policy.IsListedReaper(*actor)
+	c.recent[c.next] = account{*actor, c.policy.IsBot(*actor), listed, listed || c.policy.IsSelf(*actor)}
+	return &c.recent[c.next]
+}
 
 // classify works out all that does not depend on the item's rule.
-func classify(p *policy.Policy, e *item.Event, index int) Act {
-	listed := p.IsListedReaper(e.Actor)
-	a := Act{Event: e, Index: index, Bot: p.IsBot(e.Actor), OwnAccount: listed || p.IsSelf(e.Actor), Marker: &noMarker}
+func (a *Act) classify(known *accounts, e *item.Event, index int) {
+	who := known.of(&e.Actor)
+	a.Event, a.Index, a.Bot, a.OwnAccount, a.Speaks = e, index, who.bot, who.own, !e.Text.IsZero()
 	switch {
 	case a.ChangesLabel():
-		a.Own, a.Mark = a.OwnAccount, p.Marks(e.Name)
-	case a.OwnAccount && !e.Text.IsZero():
+		a.Own, a.Mark = a.OwnAccount, known.policy.Marks(e.Name)
+	case a.OwnAccount && a.Speaks:
 		// The reaper may use a person's account, whose other comments remain that person's.
 		said := a.Gist()
 		a.Own = a.Bot || said.Marker != nil
 		if a.Own && e.Type == item.Commented && !e.Spam {
-			a.Marker = markerOf(said, listed)
+			a.Marker = markerOf(said, who.listed)
 		}
 	}
-	return a
 }
 
 // markerOf returns what one of the reaper's comments announces. A listed robot
@@ -70,7 +94,7 @@ func markerOf(said item.Gist, listed bool) *item.Marker {
 	case slices.Contains(said.Commands, item.CmdStale):
 		return &item.Marker{Step: item.MarkStale}
 	}
-	return &noMarker
+	return nil
 }
 
 // weigh says whether the act counts. A push does from anyone, since GitHub does not say who pushed.
@@ -90,7 +114,12 @@ func weigh(a *Act, rule policy.Terms) Weight {
 func (a *Act) ByPerson() bool { return !a.Bot && !a.Own }
 
 // Step returns the step that the act announces, which is [item.None] unless it is one of the reaper's comments.
-func (a *Act) Step() item.Action { return a.Marker.Step }
+func (a *Act) Step() item.Action {
+	if a.Marker == nil {
+		return item.None
+	}
+	return a.Marker.Step
+}
 
 // Gist returns what the act's text says.
 func (a *Act) Gist() item.Gist { return item.GistOf(a.Text) }
@@ -140,3 +169,41 @@ func First(acts []*Act, test func(*Act) bool) *Act {
 
 // Is returns a test for acts of one type.
 func Is(what item.EventType) func(*Act) bool { return func(a *Act) bool { return a.Type == what } }
+
+// eventWords name each event that can start the idle clock. They follow "since".
+var eventWords = map[item.EventType]string{
+	item.Opened: "it was opened", item.Reopened: "it was reopened",
+	item.Commented: "a comment", item.Reviewed: "a review", item.Approved: "an approval",
+	item.Replied:   "a reply in a review thread",
+	item.Committed: "a commit", item.ForcePushed: "a force-push",
+	item.Retitled: "a new title", item.Edited: "an edit of the description",
+	item.MadeReady: "it was made ready for review", item.MadeDraft: "it was made a draft",
+	item.Labeled: "a label was added", item.Unlabeled: "a label was removed",
+	item.Milestoned: "a milestone was set", item.Demilestoned: "a milestone was removed",
+	item.Assigned: "it was assigned", item.Unassigned: "it was unassigned",
+	item.ReviewRequested: "a review was requested", item.ReviewUnrequested: "a review request was withdrawn",
+	item.AutoMergeEnabled: "auto-merge was enabled", item.Transferred: "it was transferred",
+	item.FixLinked: "a fix was linked",
+}
+
+// Describe says what happened and who did it: "a comment by ana".
+func (a *Act) Describe() string {
+	what := eventWords[a.Type]
+	switch {
+	case a.Type == item.Committed:
+		return what
+	case a.Type == item.Labeled && a.Name != "":
+		what = `the label "` + a.Name + `" was added`
+	case a.Type == item.Unlabeled && a.Name != "":
+		what = `the label "` + a.Name + `" was removed`
+	}
+	return what + " by " + a.Actor.String()
+}
+
+// Dated says what happened, who did it and when.
+func (a *Act) Dated() string { return a.Describe() + " on " + when.Date(a.At) }
+
+// Saying quotes a command of the act's: "/close from ana on 2030-01-31".
+func (a *Act) Saying(c item.Command) string {
+	return string(c) + " from " + a.Actor.String() + " on " + when.Date(a.At)
+}

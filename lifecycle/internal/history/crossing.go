@@ -25,7 +25,8 @@ func (h *History) Crossed(write *Act) []*Act {
 // countCrossed counts the acts of the 5 minutes before a change of stage,
 // back to any earlier step of the reaper's, which saw all that came before it.
 func countCrossed(earlier []*Act, write *Act) (n int32) {
-	if write.Type != item.WasClosed && write.Type != item.Reopened && (write.Stage == item.NoStage || write.ByPerson()) {
+	setsLabel := write.Stage != item.NoStage && !write.ByPerson()
+	if !setsLabel && write.Type != item.WasClosed && write.Type != item.Reopened {
 		return 0
 	}
 	for _, a := range slices.Backward(earlier) {

@@ -4,6 +4,7 @@ package history
 import (
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
@@ -21,23 +22,36 @@ type History struct {
 
 	Opening *Act
 	Acts    []*Act // one for each of the item's events
+
+	// What the pointers above lead to.
+	subject policy.Subject
+	opening item.Event
+	acts    []Act
 }
+
+// spare holds histories to fill again. A backtest reads the same item many times, and would spend its time allocating.
+var spare = sync.Pool{New: func() any { return new(History) }}
+
+// Release lets a later Read use the history's memory. Neither it nor its acts may be used afterwards.
+func (h *History) Release() { spare.Put(h) }
 
 // Read classifies the item's events, under the rule that fits it now.
 func Read(p *policy.Policy, it item.Item, now time.Time) *History {
+	isFuture := func(e item.Event) bool { return IsFutureCommit(&e, now) }
 	if n := len(it.Events); n > 0 && it.Events[n-1].At.After(now) {
-		it.Events = slices.DeleteFunc(slices.Clone(it.Events), func(e item.Event) bool { return IsFutureCommit(&e, now) })
+		it.Events = slices.DeleteFunc(slices.Clone(it.Events), isFuture)
 	}
-	subject := policy.NewSubject(it)
-	h := &History{Policy: p, Item: &subject.Item, Now: now, Subject: &subject, Acts: make([]*Act, len(it.Events))}
-	acts := make([]Act, len(it.Events)+1)
-	acts[0] = classify(p, &item.Event{Type: item.Opened, At: it.CreatedAt, Actor: it.Author, Text: it.Description}, -1)
-	h.Opening = &acts[0]
+	h, known := spare.Get().(*History), &accounts{policy: p}
+	h.subject = policy.NewSubject(it)
+	h.opening = item.Event{Type: item.Opened, At: it.CreatedAt, Actor: it.Author, Text: it.Description}
+	h.acts = append(h.acts[:0], make([]Act, len(it.Events)+1)...)
+	h.Policy, h.Item, h.Now, h.Subject, h.Opening, h.Acts = p, &h.subject.Item, now, &h.subject, &h.acts[0], h.Acts[:0]
+	h.Opening.classify(known, &h.opening, -1)
 	for i := range it.Events {
-		acts[i+1] = classify(p, &it.Events[i], i)
-		h.Acts[i] = &acts[i+1]
+		h.Acts = append(h.Acts, &h.acts[i+1])
+		h.Acts[i].classify(known, &it.Events[i], i)
 		if p.HasSelectors() {
-			h.Observe(&subject, h.Acts[i])
+			h.Observe(h.Subject, h.Acts[i])
 		}
 	}
 	h.applyRule()
@@ -85,7 +99,8 @@ func (h *History) ChangesOfClose() (changes []*Act) {
 	closing, noticed := false, item.Stale
 	// The close itself may take off a stray label of the other stage.
 	endsNoticedStage := func(a *Act) bool {
-		return a.Type == item.Unlabeled && h.Policy.AnyRule(func(r policy.Terms) bool { return r.StageOf(a.Name) == noticed })
+		return a.Type == item.Unlabeled &&
+			h.Policy.AnyRule(func(r policy.Terms) bool { return r.StageOf(a.Name) == noticed })
 	}
 	for _, a := range h.Acts {
 		switch {

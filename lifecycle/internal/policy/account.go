@@ -57,7 +57,8 @@ func (p *Policy) AudienceOf(c item.Command) Audience {
 func isAmong(a item.Actor, names ...string) bool {
 	n := len(a.Login)
 	return n > 0 && slices.ContainsFunc(names, func(name string) bool {
-		fits := len(name) == n || a.App && len(name) == n+len(item.AppSuffix) && strings.EqualFold(name[n:], item.AppSuffix)
+		fits := len(name) == n ||
+			a.App && len(name) == n+len(item.AppSuffix) && strings.EqualFold(name[n:], item.AppSuffix)
 		return fits && strings.EqualFold(name[:n], a.Login)
 	})
 }

@@ -61,7 +61,7 @@ func (r Terms) Overdue(idleSince, at time.Time) bool {
 	return when.Wait(at.Sub(idleSince)) >= r.Stale.After
 }
 
-// After returns the step that follows a stage, and the wait for it: the policy's or the promised one, whichever is longer.
+// After returns the step that follows a stage, and its wait: the rule's or the promised one, whichever is longer.
 func (r Terms) After(stage item.Stage, promised item.Promise) (item.Action, when.Wait) {
 	switch {
 	case stage == item.Fresh:

@@ -12,7 +12,7 @@ import (
 const tidyUpTime = time.Hour
 
 // applyActivity takes in an act that may be activity.
-func (s *State) applyActivity(a *history.Act) effect {
+func (s *State) applyActivity(a *history.Act) *effect {
 	switch {
 	case a.Weight == history.NeverActivity:
 		return neverCounts

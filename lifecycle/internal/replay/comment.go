@@ -8,12 +8,14 @@ import (
 )
 
 // applyComment takes in a comment, a review or the description.
-func (s *State) applyComment(a *history.Act) effect {
+func (s *State) applyComment(a *history.Act) *effect {
 	switch {
 	case a.Spam:
 		return hiddenAsSpam
 	case a.Own && a.Type != item.Opened:
 		return s.applyOwnComment(a)
+	case !a.Speaks:
+		return s.applyWords(a)
 	case a.Bot && !a.OwnAccount && a.Gist().Marker != nil:
 		s.note("a notice from " + a.Actor.String() + " does not count; " +
 			"if that was an earlier token, list it under reapers")
@@ -22,30 +24,30 @@ func (s *State) applyComment(a *history.Act) effect {
 	if slices.ContainsFunc(allowed, item.Command.Marks) {
 		s.cycle.markSetBy(a) // so that the comment does not revive what it marks
 	}
-	result := restartsClock
-	if a.Type != item.Opened {
-		result = s.applyActivity(a)
-	}
-	if reopensOnComment(s, a) {
-		s.requests.addComment(a)
-	}
+	result := s.applyWords(a)
 	for _, c := range allowed {
-		result.commands = append(result.commands, string(c)+": "+s.applyCommand(c, a))
+		s.commands = append(s.commands, string(c)+": "+s.applyCommand(c, a))
 	}
 	for _, refused := range refusals {
-		result.commands = append(result.commands, string(refused.command)+": "+refused.why)
+		s.commands = append(s.commands, string(refused.command)+": "+refused.why)
 		s.note(a.Saying(refused.command) + ": " + refused.why)
 	}
 	return result
 }
 
-// reopensOnComment reports whether reopen-on-comment makes this comment a /reopen.
-func reopensOnComment(s *State, a *history.Act) bool {
-	return s.closure.ForInactivity && a.Type == item.Commented && !a.Bot &&
-		s.Policy.Admits(s.Policy.ReopenOnComment, a.Actor, s.Item)
+// applyWords takes in a comment apart from its commands.
+func (s *State) applyWords(a *history.Act) *effect {
+	if a.Type == item.Opened {
+		return restartsClock
+	}
+	if s.closure.ForInactivity && a.Type == item.Commented && !a.Bot &&
+		s.Policy.Admits(s.Policy.ReopenOnComment, a.Actor, s.Item) {
+		s.requests.addComment(a)
+	}
+	return s.applyActivity(a)
 }
 
-func (s *State) applyOwnComment(a *history.Act) effect {
+func (s *State) applyOwnComment(a *history.Act) *effect {
 	if s.Policy.Prow {
 		s.prow.observe(a, s.closure.ForInactivity)
 	}

@@ -27,11 +27,11 @@ type Moment struct {
 func Explain(p *policy.Policy, it item.Item, now time.Time) []Moment {
 	moments := make([]Moment, 0, len(it.Events)+1)
 	stage := item.Fresh
-	fold(history.Read(p, it, now), func(s *State, a *history.Act, result effect) {
+	fold(history.Read(p, it, now), func(s *State, a *history.Act, result *effect) {
 		m := Moment{
-			Event: *a.Event, Role: result.role, Why: result.why, Commands: result.commands, Stage: s.Stage(),
+			Event: *a.Event, Role: result.role, Why: result.why, Commands: s.commands, Stage: s.Stage(),
 			Own: a.Own, Robot: a.Bot, ForInactivity: a.Type == item.WasClosed && s.closure.ForInactivity,
-			Counted: result.role == RoleActivity || result.role == RoleStage || result.startsWait || s.Stage() != stage,
+			Counted: result.role == RoleActivity || result.role == RoleStage || result == startsWait || s.Stage() != stage,
 		}
 		if step := a.Step(); step != item.Reply && step != item.None {
 			m.Announces = step
@@ -49,3 +49,43 @@ func Explain(p *policy.Policy, it item.Item, now time.Time) []Moment {
 	})
 	return moments
 }
+
+// A Role is the part that an event played in a replay.
+type Role string
+
+// The roles.
+const (
+	RoleActivity Role = "activity" // it restarted the idle clock
+	RoleStage    Role = "stage"    // it set the stage or restarted a wait, without being activity
+	RoleReaper   Role = "reaper"   // the reaper's own comment, or a label of its own
+	RoleRobot    Role = "robot"    // it would have counted from a person
+	RoleNone     Role = "none"
+)
+
+// An effect is what a replay made of one event.
+type effect struct {
+	role Role
+	why  string
+}
+
+var (
+	countsAsActivity    = &effect{RoleActivity, "activity; restarts the idle clock"}
+	restartsWait        = &effect{RoleActivity, "activity that does not revive; restarts the wait"}
+	revivesItem         = &effect{RoleActivity, "activity; revives it"}
+	restartsClock       = &effect{RoleStage, "starts the idle clock"}
+	changesRule         = &effect{RoleStage, "changes its rule or ends an exemption; restarts the clock"}
+	setsStage           = &effect{RoleStage, "sets the stage"}
+	unlockRestartsWait  = &effect{RoleStage, "restarts the wait, since nobody could answer"}
+	closedForInactivity = &effect{RoleStage, "closed for inactivity"}
+	startsWait          = &effect{RoleReaper, "a notice; the wait starts here"}
+	closingNotice       = &effect{RoleReaper, "the closing notice"}
+	ownWork             = &effect{RoleReaper, "the reaper's own work"}
+	crossedReply        = &effect{RoleReaper, "crossed with a reply, which wins"}
+	byRobot             = &effect{RoleRobot, "a robot is not a sign of life"}
+	neverCounts         = &effect{RoleNone, "never activity"}
+	kindNotCounted      = &effect{RoleNone, "the policy does not count this kind"}
+	hiddenAsSpam        = &effect{RoleNone, "hidden as spam or abuse"}
+	freezingIsOff       = &effect{RoleNone, "the policy turns freezing off"}
+	staysFrozen         = &effect{RoleNone, "it is frozen"}
+	otherStagesLabel    = &effect{RoleNone, "not the label of its stage"}
+)

@@ -6,7 +6,7 @@ import (
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
 )
 
-func (s *State) applyLabel(a *history.Act) effect {
+func (s *State) applyLabel(a *history.Act) *effect {
 	if a.ByPerson() {
 		s.requests.personActed(a)
 	}
@@ -34,7 +34,7 @@ func endsEarlierCycle(s *State, a *history.Act) bool {
 		(s.cycle.noticeAwaitingLabel != nil || a.Mark)
 }
 
-func (s *State) applyLabelOn(stage item.Stage, a, person *history.Act) effect {
+func (s *State) applyLabelOn(stage item.Stage, a, person *history.Act) *effect {
 	s.cycle.setLabel(stage, true)
 	switch {
 	case stage == item.Frozen && !s.Rule.Freeze:
@@ -46,7 +46,7 @@ func (s *State) applyLabelOn(stage item.Stage, a, person *history.Act) effect {
 	return setsStage
 }
 
-func (s *State) applyOwnLabelOn(a *history.Act) effect {
+func (s *State) applyOwnLabelOn(a *history.Act) *effect {
 	if markMayBeVoid(s, a.At) {
 		s.cycle.makeFresh() // the label is for idleness, and not for that command
 	}
@@ -76,7 +76,7 @@ func mayHaveMissedActs(s *State, label *history.Act) bool {
 
 // applyLabelOff takes in the removal of a stage's label. That either belongs to a step which
 // is under way, or ends the item's stage. Only the second makes the item fresh and restarts its clock.
-func (s *State) applyLabelOff(a *history.Act) effect {
+func (s *State) applyLabelOff(a *history.Act) *effect {
 	wasFresh := s.cycle.Stage == item.Fresh
 	s.cycle.setLabel(a.Stage, false)
 	if s.losesFreeze(a) {

@@ -14,10 +14,10 @@ func Run(h *history.History) *State { return fold(h, nil) }
 
 // Watch is [Run], and also shows the state after the opening and after each later act.
 func Watch(h *history.History, see func(*State, *history.Act)) *State {
-	return fold(h, func(s *State, a *history.Act, _ effect) { see(s, a) })
+	return fold(h, func(s *State, a *history.Act, _ *effect) { see(s, a) })
 }
 
-func fold(h *history.History, see func(*State, *history.Act, effect)) *State {
+func fold(h *history.History, see func(*State, *history.Act, *effect)) *State {
 	s := &State{
 		History: h, cycle: Cycle{Stage: item.Fresh}, clock: Clock{Start: h.Opening, previousStart: h.Opening.At},
 		past: past{Subject: policy.NewSubject(h.Item.Before(0))},
@@ -44,12 +44,13 @@ func fold(h *history.History, see func(*State, *history.Act, effect)) *State {
 }
 
 // apply hands an act to the parts of the state that it concerns.
-func (s *State) apply(a *history.Act) effect {
+func (s *State) apply(a *history.Act) *effect {
 	restarts := a != s.Opening && s.Policy.HasSelectors() && s.applyToSelection(a)
+	s.commands = nil
 	if a.Own {
 		s.reminders.addOwnWrite(a)
 	}
-	var result effect
+	var result *effect
 	switch a.Type {
 	case item.Opened, item.Commented, item.Reviewed, item.Approved, item.Replied:
 		result = s.applyComment(a)
@@ -88,7 +89,7 @@ func (s *State) applyToSelection(a *history.Act) bool {
 	return !ownStep && before.Restarts(after)
 }
 
-func (s *State) applyCloseOrReopen(a *history.Act) effect {
+func (s *State) applyCloseOrReopen(a *history.Act) *effect {
 	asked := s.requests.Close
 	if !a.OwnAccount || asked != nil && a.At.Sub(asked.At) >= policy.CommandLife {
 		asked = nil
@@ -116,7 +117,7 @@ func (s *State) applyCloseOrReopen(a *history.Act) effect {
 
 // repeatCrossedActs makes what people did just before a write count as if it came just after.
 func (s *State) repeatCrossedActs(write *history.Act) {
-	notes := s.notes
+	notes, commands := s.notes, s.commands
 	for _, a := range s.Crossed(write) {
 		switch {
 		case !a.ByPerson():
@@ -127,11 +128,12 @@ func (s *State) repeatCrossedActs(write *history.Act) {
 			if item.IsMark(a.Stage) && s.cycle.isMarked() {
 				s.revive(a, false)
 			}
-		case a.Stage == item.Frozen && s.Rule.Freeze, item.IsMark(a.Stage) && !s.Policy.Select(&s.past.Subject).Spared():
+		case a.Stage == item.Frozen && s.Rule.Freeze,
+			item.IsMark(a.Stage) && !s.Policy.Select(&s.past.Subject).Spared():
 			s.enterStage(a.Stage, a, a)
 		}
 	}
-	s.notes = notes
+	s.notes, s.commands = notes, commands
 }
 
 func (s *State) restartClock(a *history.Act) {

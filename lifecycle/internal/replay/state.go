@@ -21,6 +21,7 @@ type State struct {
 	past      past
 	reminders Reminders
 	notes     []string
+	commands  []string // those of the act being applied, each with what came of it
 }
 
 // Stage returns the stage that the history puts the item in, whatever its labels show.

@@ -57,8 +57,8 @@ func afterClose(s *replay.State) Decision {
 // mayDeleteBranch reports whether the closing notice named the branch's head, and nobody has acted since.
 func mayDeleteBranch(s *replay.State) bool {
 	notice := s.Closure().Notice
-	return deletesBranch(s) && notice != nil && s.Item.Head != "" &&
-		notice.Marker.Head == item.ShortHead(s.Item) && !slices.ContainsFunc(s.After(notice), (*history.Act).ShowsPerson)
+	return deletesBranch(s) && notice != nil && s.Item.Head != "" && notice.Marker.Head == item.ShortHead(s.Item) &&
+		!slices.ContainsFunc(s.After(notice), (*history.Act).ShowsPerson)
 }
 
 // whyClosed says who closed the item, and why.

@@ -97,7 +97,8 @@ func (c Course) After(at time.Time) Course {
 		if restarts {
 			c.since, c.idle = at, at
 		}
-		c.stage, c.promise, c.closeBy, c.reminding = item.Fresh, item.Promise{}, time.Time{}, c.reminding.afterWrite(at, restarts)
+		c.stage, c.promise, c.closeBy = item.Fresh, item.Promise{}, time.Time{}
+		c.reminding = c.reminding.afterWrite(at, restarts)
 		return c
 	}
 	return c.announce(item.Stage(next.Action), at)
@@ -108,7 +109,7 @@ func (c Course) afterReminder(at time.Time) Course {
 	if c.reminder == nil {
 		c.reminder, _ = c.reminding.next(c.since, at)
 	}
-	left, before, after := c.reminding.afterReminder(c.reminder, at)
+	left, before, after := c.reminding.after(c.reminder, at)
 	c.reminder, c.reminding, c.rule, c.spared = nil, left, after.Rule, after.Exempt != nil
 	c.lockWait = lockWaitAfterClose(left.policy, &left.subject, after.Rule)
 	if after.Ignored != nil {
@@ -146,7 +147,7 @@ func (c Course) Steps(now time.Time) []Due {
 
 // stepsInCycle is Steps without reminders and locks.
 func (c Course) stepsInCycle(now time.Time) []Due {
-	return slices.DeleteFunc(c.Steps(now), func(step Due) bool { return step.Action == item.Remind || step.Action == item.Lock })
+	return slices.DeleteFunc(c.Steps(now), func(d Due) bool { return d.Action == item.Remind || d.Action == item.Lock })
 }
 
 // IdleSince returns when the item's idle clock last started.

@@ -13,6 +13,7 @@ import (
 // Decide returns the one step that the item is due at now, and why.
 func Decide(p *policy.Policy, it item.Item, now time.Time) Decision {
 	h := history.Read(p, it, now)
+	defer h.Release()
 	if labels, changed := labelsBeforeOwnStep(h); changed {
 		s := replay.Run(h.WithLabels(labels))
 		if d := decide(s); finishesStep(s, &d) || d.Unsettled {
@@ -78,4 +79,58 @@ func whyNeverWritten(s *replay.State) (d Decision, never bool) {
 		return NoStep(CauseFull, "it has 2,500 comments, and GitHub takes no more"), true
 	}
 	return d, false
+}
+
+// A Cause is a fixed word for why a decision came out as it did.
+type Cause string
+
+// The causes.
+const (
+	CauseIdle       Cause = "idle"       // a wait is running, or has run out
+	CauseActivity   Cause = "activity"   // someone acted
+	CauseCommand    Cause = "command"    // someone asked for it
+	CauseLabel      Cause = "label"      // a label lacks its notice, or is out of line
+	CausePolicy     Cause = "policy"     // the policy changed, or never takes the next step
+	CauseFrozen     Cause = "frozen"     // it never moves
+	CauseExempt     Cause = "exempt"     // an exempt selector fits
+	CauseIgnored    Cause = "ignored"    // an ignore selector fits
+	CauseLocked     Cause = "locked"     // nobody can comment
+	CauseArchived   Cause = "archived"   // its repository is read-only
+	CauseFull       Cause = "full"       // it takes no more comments
+	CauseClosed     Cause = "closed"     // it is closed, and stays so
+	CauseUnanswered Cause = "unanswered" // Prow has not acted on the reaper's command
+	CauseNotUndone  Cause = "not-undone" // a step cannot be attributed, or cannot be taken back
+	CauseUndo       Cause = "undo"       // a run is being taken back
+)
+
+// A Decision is the one step that an item is due, and why.
+type Decision struct {
+	Rule         string
+	Stage        item.Stage // as the item's labels show it, before the step
+	LastActivity time.Time  // when the idle clock last started
+
+	Action item.Action
+	Cause  Cause
+	Reason string
+	Notes  []string // refused commands and the like
+	Writes []Write  // in order, and only those still missing
+
+	Course Course // what comes if nobody acts, Action included
+
+	// Unsettled means that the item's history is partial and that the rest
+	// could change the answer. Read all of it and decide again.
+	Unsettled bool
+}
+
+// dueNow starts the decision for a step that is due at once.
+func dueNow(action item.Action, course Course, cause Cause, reason string) Decision {
+	return Decision{Action: action, Cause: cause, Reason: reason, Course: course.withDue(action)}
+}
+
+// NoStep is the decision for an item to which nothing will happen by itself.
+func NoStep(cause Cause, reason string) Decision { return waiting(Course{}, cause, reason) }
+
+// waiting is the decision for an item whose next step, if it has one, is not due yet.
+func waiting(course Course, cause Cause, reason string) Decision {
+	return Decision{Action: item.None, Cause: cause, Reason: reason, Course: course}
 }

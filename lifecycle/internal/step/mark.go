@@ -19,8 +19,8 @@ func markStep(s *replay.State, course Course, stage item.Stage, cause Cause, rea
 	m := item.Marker{Step: d.Action, Promise: after.promise, Head: item.ShortHead(s.Item)}
 	d.Writes = append(relabel(s, stage, terms), Comment(m, cmp.Or(message, stageWording(s, after, cause))))
 	if n := s.Cycle().NoticeBeforeLabel(s.Rule, stage, s.Now); n != nil {
-		c := &d.Course // its wait is running already
-		c.stage, c.since, c.promise, c.keepsWait = stage, when.Later(n.At, s.Clock().WaitStart()), n.Marker.Promise, true
+		d.Course.stage, d.Course.keepsWait = stage, true // its wait is running already
+		d.Course.since, d.Course.promise = when.Later(n.At, s.Clock().WaitStart()), n.Marker.Promise
 	}
 	return d
 }
@@ -33,7 +33,8 @@ func whyMarked(s *replay.State) (Cause, string) {
 	case a.Type == item.Opened && a.Gist().Commands == nil:
 		return CauseLabel, fmt.Sprintf("labelled %s, but has had no notice", s.Stage())
 	case a.Type == item.Labeled:
-		return CauseLabel, fmt.Sprintf("labelled %s by %s on %s, and has had no notice", s.Stage(), a.Actor, when.Date(a.At))
+		return CauseLabel, fmt.Sprintf("labelled %s by %s on %s, and has had no notice",
+			s.Stage(), a.Actor, when.Date(a.At))
 	default:
 		return CauseCommand, a.Saying(item.CommandToSet(s.Stage()))
 	}

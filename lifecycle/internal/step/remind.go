@@ -2,11 +2,14 @@ package step
 
 import (
 	"slices"
+	"time"
 
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/glob"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/history"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/replay"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/when"
 )
 
 // remindingOf returns nil if no reminder can come. None comes to an item that another rule has marked.
@@ -27,7 +30,7 @@ func orRemind(s *replay.State, d Decision) Decision {
 		return d
 	}
 	if last, rest := restOfReminder(s); rest != nil {
-		if _, before, after := course.reminding.afterReminder(last, s.Now); d.Action != item.None && before == after {
+		if _, before, after := course.reminding.after(last, s.Now); d.Action != item.None && before == after {
 			d.Writes = append(rest, d.Writes...) // the mark stays due, and must not wait for a second run
 			return d
 		}
@@ -84,4 +87,55 @@ func changesMadeBy(p *policy.Policy, r *policy.Reminder) policy.Reminder {
 		return policy.Reminder{}
 	}
 	return *r
+}
+
+// reminderGap keeps a reminder apart from the reaper's last write, so that a second run has nothing to add.
+const reminderGap = time.Hour
+
+// A reminding is what it takes to foresee an item's reminders. It holds no history.
+type reminding struct {
+	policy    *policy.Policy
+	subject   policy.Subject
+	given     []string // in this silence
+	notBefore time.Time
+}
+
+// next returns the reminder that comes first for an item idle since the given time, and when; or nil.
+func (r *reminding) next(idle, now time.Time) (first *policy.Reminder, at time.Time) {
+	for i := 0; r != nil && i < len(r.policy.Reminders); i++ {
+		reminder := &r.policy.Reminders[i]
+		if reminder.After == when.Never || glob.Listed(r.given, reminder.Name) || !r.subject.Fits(&reminder.Match) {
+			continue
+		}
+		due := when.Later(when.End(idle, reminder.After), when.Later(now, r.notBefore))
+		if first == nil || due.Before(at) {
+			first, at = reminder, due
+		}
+	}
+	return first, at
+}
+
+// afterWrite returns what is left after a write at the given time. A restart of the clock ends the silence.
+func (r *reminding) afterWrite(at time.Time, restarts bool) *reminding {
+	if r == nil {
+		return nil
+	}
+	after := *r
+	after.notBefore = at.Add(reminderGap)
+	if restarts {
+		after.given = nil
+	}
+	return &after
+}
+
+// after returns what is left after the reminder, and the selections before and after its changes.
+func (r *reminding) after(given *policy.Reminder, at time.Time) (left *reminding, before, after policy.Selection) {
+	left = r.afterWrite(at, false)
+	left.given = append(slices.Clip(r.given), given.Name)
+	changes := changesMadeBy(r.policy, given)
+	left.subject = *r.subject.After(&changes.Step)
+	if changes.Unassign {
+		left.subject.Assignees = nil
+	}
+	return left, r.policy.Select(&r.subject), r.policy.Select(&left.subject)
 }

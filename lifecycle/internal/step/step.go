@@ -56,7 +56,8 @@ func startWaitAtNotice(s *replay.State, course Course) Decision {
 	}
 	switch {
 	case c.AwaitsLabel(item.Rotten):
-		return markStep(s, course, item.Rotten, CauseIdle, idleness(s)+"; the rotten notice has come, but not its label")
+		reason := idleness(s) + "; the rotten notice has come, but not its label"
+		return markStep(s, course, item.Rotten, CauseIdle, reason)
 	case s.Rule.Outdates(c.Stage, course.promise):
 		return markStep(s, course, c.Stage, CausePolicy, `its notice said "never", and the policy has changed since`)
 	}

@@ -68,8 +68,8 @@ func waysOut(s *replay.State, stage item.Stage) string {
 		}
 	}
 	if slices.Contains(s.Rule.Activity, item.Comments) {
-		by := s.Rule.ReviveBy
-		offer(policy.Audience{Anyone: by == policy.ByAnyone, Author: by == policy.ByAuthor}, "leave a comment; a few words are enough")
+		who := policy.Audience{Anyone: s.Rule.ReviveBy == policy.ByAnyone, Author: s.Rule.ReviveBy == policy.ByAuthor}
+		offer(who, "leave a comment; a few words are enough")
 	}
 	if s.Item.Kind == item.PullRequest && slices.Contains(s.Rule.Activity, item.Pushes) {
 		offer(policy.Audience{Anyone: true}, "push to its branch")
@@ -148,7 +148,8 @@ func ownWords(s *replay.State, message *policy.Message, after Course) (text stri
 	f := policy.MessageFields{
 		Kind: policy.KindInWords(s.Item.Kind), Repo: s.Item.Repo, Number: s.Item.Number,
 		Author: cmp.Or(s.Item.Author.Login, "ghost"), Assignees: s.Item.Assignees,
-		IdleDays: int(s.Now.Sub(s.Clock().Start.At) / when.Day), NextDate: when.Never.String(), CloseDate: when.Never.String(),
+		IdleDays: int(s.Now.Sub(s.Clock().Start.At) / when.Day),
+		NextDate: when.Never.String(), CloseDate: when.Never.String(),
 	}
 	for _, step := range slices.Backward(after.stepsInCycle(s.Now)) {
 		f.NextDate = when.Date(step.At)

@@ -48,13 +48,14 @@ type writeKind struct {
 	leaves item.EventType // the event that it leaves in the history, if any
 	// done reports whether the item is as the write would leave it.
 	// name is one of its labels or assignees, or its comment's id.
+	// A comment never is; see isPosted.
 	done func(it *item.Item, name string) bool
 }
 
 var writeKinds = map[Op]writeKind{
 	OpAddLabels:    {"added", item.Labeled, (*item.Item).HasLabel},
 	OpRemoveLabels: {"removed", item.Unlabeled, func(i *item.Item, name string) bool { return !i.HasLabel(name) }},
-	OpComment:      {"commented", item.Commented, func(*item.Item, string) bool { return false }}, // see isPosted
+	OpComment:      {"commented", item.Commented, func(*item.Item, string) bool { return false }},
 	OpClose:        {"closed it", item.WasClosed, func(i *item.Item, _ string) bool { return i.Closed }},
 	OpReopen:       {"reopened it", item.Reopened, func(i *item.Item, _ string) bool { return !i.Closed }},
 	OpDeleteBranch: {"deleted its branch", "", func(i *item.Item, _ string) bool {
@@ -154,9 +155,10 @@ func isPosted(s *replay.State, step item.Action) bool {
 // Made reports whether the reaper made the write between two reads of an item.
 // That settles a write to which the tracker gave no clear answer.
 func Made(p *policy.Policy, w Write, before, after *item.Item) bool {
+	step := MarkerOf(w).Step
 	traces := func(it *item.Item) (n int) {
 		for _, a := range history.Read(p, *it, it.UpdatedAt).Acts {
-			if a.Type == writeKinds[w.Op].leaves && a.OwnAccount && (w.Op != OpComment || a.Step() == MarkerOf(w).Step) {
+			if a.Type == writeKinds[w.Op].leaves && a.OwnAccount && (w.Op != OpComment || a.Step() == step) {
 				n++
 			}
 		}

@@ -14,7 +14,8 @@ import (
 func whyLeftAlone(s *replay.State, traces []trace, at int) (why step.Decision, left bool) {
 	t := traces[at]
 	inCycle := item.LeadsToClose(t.action)
-	stillMarks := inCycle && (t.action != item.Close || !slices.ContainsFunc(s.Acts[t.Index:], history.Is(item.WasClosed)))
+	closed := t.action == item.Close && slices.ContainsFunc(s.Acts[t.Index:], history.Is(item.WasClosed))
+	stillMarks := inCycle && !closed
 	act := history.First(s.After(t.Act), func(a *history.Act) bool {
 		return isVerdict(s, a) && !slices.ContainsFunc(traces, func(t trace) bool { return t.Act == a })
 	})
@@ -48,6 +49,7 @@ func isVerdict(s *replay.State, a *history.Act) bool {
 		return a.Stage != item.NoStage
 	}
 	return slices.ContainsFunc(a.Gist().Commands, func(c item.Command) bool {
-		return (c == item.CmdFreeze || c.Marks() || c.Closes()) && s.Policy.Admits(s.Policy.AudienceOf(c), a.Actor, s.Item)
+		return (c == item.CmdFreeze || c.Marks() || c.Closes()) &&
+			s.Policy.Admits(s.Policy.AudienceOf(c), a.Actor, s.Item)
 	})
 }

@@ -21,7 +21,8 @@ func (u *undoing) askProw(s *replay.State, d step.Decision) step.Decision {
 	}
 	asked := func(a *history.Act) bool { return a.Step() == item.Revive && s.Policy.IsSelf(a.Actor) }
 	switch {
-	case commands == "" && last.action == item.Remind && len(since) > 0 && item.Opposite(since[0].Type) != "" && since[0].Bot:
+	case commands == "" && last.action == item.Remind && len(since) > 0 &&
+		item.Opposite(since[0].Type) != "" && since[0].Bot:
 		return notUndone("Prow carried out the commands of the reminder; take those back by hand")
 	case commands == "":
 	case slices.ContainsFunc(since, asked):
@@ -37,6 +38,6 @@ func (u *undoing) askProw(s *replay.State, d step.Decision) step.Decision {
 
 // prowThawedFor reports whether Prow took the frozen label off to obey a mark's notice.
 func prowThawedFor(s *replay.State, t trace) bool {
-	return item.IsMark(t.action) &&
-		slices.ContainsFunc(s.After(t.Act), func(a *history.Act) bool { return isUnfreezing(a) && history.Near(a, t.Act) })
+	thaws := func(a *history.Act) bool { return isUnfreezing(a) && history.Near(a, t.Act) }
+	return item.IsMark(t.action) && slices.ContainsFunc(s.After(t.Act), thaws)
 }

@@ -123,7 +123,8 @@ func startOfCycle(h *history.History, traces []trace, last int) int {
 		earlier := traces[first-1]
 		between := h.Acts[earlier.Index:traces[first].Index]
 		startsAnew := traces[first].action == item.MarkStale && slices.ContainsFunc(between, func(a *history.Act) bool {
-			return a.Type == item.Unlabeled && (a.Mark || earlier.action != item.MarkStale || earlier.Type == item.Commented)
+			return a.Type == item.Unlabeled &&
+				(a.Mark || earlier.action != item.MarkStale || earlier.Type == item.Commented)
 		})
 		if startsAnew || slices.ContainsFunc(between, history.Is(item.Reopened)) {
 			break
