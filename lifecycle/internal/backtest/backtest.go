@@ -34,7 +34,7 @@ type Backtest struct {
 }
 
 // curveDays are the other waits before stale that each policy is tried with.
-var curveDays = []int{14, 30, 60, 90, 180, 365, 730}
+var curveDays = []when.Wait{14, 30, 60, 90, 180, 365, 730}
 
 // Run returns the report, and the error that cut it short, if one did.
 func (b Backtest) Run(ctx context.Context, source sweep.Source) (*result.Backtest, error) {
@@ -85,9 +85,7 @@ func (b Backtest) Run(ctx context.Context, source sweep.Source) (*result.Backtes
 // every kind, so that a policy which overlooks comments is not also spared the regret of them.
 func everyActivity(all []*sweep.Policies, repo, self string) *policy.Policy {
 	p := &policy.Policy{Default: all[0].For(repo).Default, Self: self}
-	p.Default.Activity = []item.Activity{
-		item.Comments, item.Reviews, item.Pushes, item.Edits, item.Triage,
-	}
+	p.Default.Activity = []item.Activity{item.Comments, item.Reviews, item.Pushes, item.Edits, item.Triage}
 	for _, policies := range all {
 		c := policies.For(repo)
 		p.Bots, p.Reapers = append(p.Bots, c.Bots...), append(p.Reapers, c.Reapers...)
@@ -116,14 +114,12 @@ func newTrial(c Candidate) *trial {
 	if own == when.Never {
 		return t
 	}
-	waits := []when.Wait{own}
 	for _, days := range curveDays {
-		waits = append(waits, when.Wait(time.Duration(days)*day))
+		t.waits = append(t.waits, days*when.Wait(when.Day))
 	}
-	slices.Sort(waits)
-	t.waits = slices.Compact(waits)
+	t.waits = slices.Compact(slices.Sorted(slices.Values(append(t.waits, own))))
 	for _, wait := range t.waits {
-		point := result.CurvePoint{StaleDays: float64(wait) / float64(day), Current: wait == own}
+		point := result.CurvePoint{StaleDays: float64(wait) / float64(when.Day), Current: wait == own}
 		t.outcome.Curve = append(t.outcome.Curve, point)
 	}
 	return t
@@ -144,15 +140,11 @@ func (t *trial) rerunsFor(repo string) []*rerun {
 
 func (t *trial) replay(past *realPast, now time.Time) {
 	opened, reruns := asOpened(*past.item), t.rerunsFor(past.item.Repo)
-	closing := func(r *rerun) *result.Closing {
+	closings := make([]*result.Closing, len(reruns))
+	for i, r := range reruns {
 		if at, closes := r.closes(opened, past.history, now); closes {
-			return new(past.judge(at, now))
+			closings[i] = new(past.judge(at, now))
 		}
-		return nil
-	}
-	own, others := closing(reruns[0]), make([]*result.Closing, len(t.waits))
-	for i, r := range reruns[1:] {
-		others[i] = closing(r)
 	}
 	botLabels := past.labelsAtBotCloses()
 
@@ -161,11 +153,11 @@ func (t *trial) replay(past *realPast, now time.Time) {
 	if slices.ContainsFunc(botLabels, reruns[0].policy.Marks) || slices.ContainsFunc(botLabels, namedStale) {
 		t.outcome.ClosedByBots++
 	}
-	if own != nil {
+	if own := closings[0]; own != nil {
 		t.outcome.Add(*own)
 		t.outcome.Closes = append(t.outcome.Closes, *own)
 	}
-	for i, c := range others {
+	for i, c := range closings[1:] {
 		if c != nil {
 			t.outcome.Curve[i].Add(*c)
 		}
@@ -202,9 +194,7 @@ func caveats(facts policy.Facts) []string {
 		"Any activity by a person counts as coming back, even of a kind that the policy does not count. " +
 			"What the closer or a maintainer does in the 24 hours before a close is not counted.",
 	}
-	const withoutHistory = policy.FactPinned | policy.FactUpvotes | policy.FactLinkedPR | policy.FactType |
-		policy.FactBase
-	if keys := strings.Join(sweep.FactKeys(facts&withoutHistory), ", "); keys != "" {
+	if keys := strings.Join(sweep.FactKeys(facts&policy.FactsWithoutHistory), ", "); keys != "" {
 		list = append(list, "It has no history of "+keys+", and uses today's value for the whole past.")
 	}
 	return list

@@ -18,6 +18,7 @@ import (
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policyfile"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/when"
 )
 
 func TestMain(m *testing.M) {
@@ -103,7 +104,8 @@ func TestBacktest(t *testing.T) {
 
 	var got []string
 	for _, c := range r.Closes {
-		got = append(got, fmt.Sprintf("#%d day %d regretted=%v", c.Number, c.ClosedAt.Sub(dayZero)/day, c.Regretted))
+		day := c.ClosedAt.Sub(dayZero) / when.Day
+		got = append(got, fmt.Sprintf("#%d day %d regretted=%v", c.Number, day, c.Regretted))
 	}
 	want := []string{
 		"#2 day 150 regretted=true", "#3 day 150 regretted=true", "#1 day 150 regretted=false",
@@ -183,7 +185,7 @@ func closedByDailyRuns(p *policy.Policy, events []item.Event, days int) time.Tim
 		if run.Apply(context.Background(), tracker); run.Report.Totals().Actions[item.Close] > 0 {
 			return now
 		}
-		now = now.Add(day)
+		now = now.Add(when.Day)
 	}
 	return time.Time{}
 }

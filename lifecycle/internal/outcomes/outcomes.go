@@ -9,10 +9,13 @@ import (
 	"sync"
 	"time"
 
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/glob"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/replay"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/when"
 )
 
 // Find reads the items of the sweep's scope that have changed since some time, which
@@ -27,11 +30,8 @@ func Find(
 		r.Since = since(r.At).UTC()
 	}
 	setTimes() // for a source that never answers
-	var (
-		mu        sync.Mutex
-		byRepo    = map[string][]outcome{}
-		strangers = map[string]bool{}
-	)
+	var mu sync.Mutex
+	byRepo, strangers := map[string][]outcome{}, map[string]bool{}
 	gathering := sweep.Gathering{
 		Source: source, Progress: s.Progress,
 		Query: sweep.Query{Scope: s.Scope, UpdatedSince: since}, Policies: []*sweep.Policies{policies},
@@ -73,19 +73,26 @@ func Find(
 }
 
 func sumUp(r *result.Outcomes, byRepo map[string][]outcome) {
-	weeks := map[time.Time]*result.OutcomeCounts{}
-	weekOf := func(t time.Time) *result.OutcomeCounts {
-		monday := t.UTC().Truncate(7 * 24 * time.Hour) // Go counts time from a Monday.
-		weeks[monday] = cmp.Or(weeks[monday], &result.OutcomeCounts{})
-		return weeks[monday]
-	}
+	type counts = result.OutcomeCounts
+	weeks := map[time.Time]*counts{}
 	for repo, outcomes := range byRepo {
 		row := result.RepoOutcomes{Repo: repo}
+		add := func(at time.Time, count func(*counts)) {
+			if !at.IsZero() {
+				monday := at.UTC().Truncate(7 * when.Day) // Go counts time from a Monday.
+				weeks[monday] = cmp.Or(weeks[monday], &counts{})
+				count(&r.OutcomeCounts)
+				count(&row.OutcomeCounts)
+				count(weeks[monday])
+			}
+		}
 		for _, o := range outcomes {
-			o.count(func(time.Time) *result.OutcomeCounts { return &r.OutcomeCounts })
-			o.count(func(time.Time) *result.OutcomeCounts { return &row.OutcomeCounts })
-			o.count(weekOf)
+			add(o.marked, func(c *counts) { c.Marked++ })
+			add(o.rescued, func(c *counts) { c.Rescued++ })
+			add(o.closed, func(c *counts) { c.Closed++ })
+			add(o.reopened, func(c *counts) { c.Reopened++ })
 			if o.protest != nil {
+				add(o.protest.CommentedAt, func(c *counts) { c.Protested++ })
 				r.Protests = append(r.Protests, *o.protest)
 			}
 		}
@@ -100,4 +107,56 @@ func sumUp(r *result.Outcomes, byRepo map[string][]outcome) {
 	slices.SortFunc(r.Protests, func(a, b result.Protest) int {
 		return cmp.Or(a.CommentedAt.Compare(b.CommentedAt), cmp.Compare(a.Repo, b.Repo), a.Number-b.Number)
 	})
+}
+
+// An outcome says when each thing first happened to one item. A time is zero if it did not.
+type outcome struct {
+	marked, rescued, closed, reopened time.Time
+	protest                           *result.Protest
+}
+
+var comments = []item.EventType{item.Commented, item.Reviewed, item.Replied}
+
+// follow works out what came of the steps that the reaper took on an item at or after since.
+func follow(p *policy.Policy, it *item.Item, history []replay.Moment, since time.Time) (o outcome) {
+	var (
+		stage     item.Stage
+		markHolds bool      // no close has come after the latest mark
+		takenBack bool      // the latest mark's notice is hidden, as an undo leaves it
+		answered  time.Time // a rescue that the labels do not show yet
+		closedAt  time.Time // zero unless it is closed for inactivity
+	)
+	for _, m := range history {
+		e := m.Event
+		switch {
+		case e.At.Before(since):
+		case item.IsMark(m.Announces):
+			o.marked, markHolds, takenBack = cmp.Or(o.marked, e.At), true, e.Hidden
+		case m.ForInactivity:
+			o.closed, closedAt = cmp.Or(o.closed, e.At), e.At
+		case closedAt.IsZero():
+		case e.Type == item.Reopened:
+			o.reopened, o.protest, closedAt = cmp.Or(o.reopened, e.At), nil, time.Time{}
+		case slices.Contains(comments, e.Type) && !m.Own && !m.Robot && !e.Spam:
+			if o.protest == nil {
+				o.protest = &result.Protest{
+					Ref: result.RefTo(it), ClosedAt: closedAt, CommentedAt: e.At, By: e.Actor.String(),
+				}
+			}
+			o.protest.Answered = e.Actor.Member || glob.Listed(p.Maintainers, e.Actor.Login)
+		}
+		saved := (m.Stage == item.Fresh || m.Stage == item.Frozen) && (!m.Own || !takenBack)
+		if markHolds && item.IsMark(stage) && saved {
+			answered = e.At
+		}
+		// Someone who comes to close a marked item leaves its label on, and has not rescued it.
+		if m.Stage == item.Closed {
+			answered = time.Time{}
+		} else if e.Type == item.Unlabeled && p.Marks(e.Name) || m.Stage == item.Frozen {
+			o.rescued = cmp.Or(o.rescued, answered)
+		}
+		stage, markHolds = m.Stage, markHolds && m.Stage != item.Closed
+	}
+	o.rescued = cmp.Or(o.rescued, answered)
+	return o
 }

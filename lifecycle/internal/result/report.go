@@ -3,11 +3,17 @@
 package result
 
 import (
+	"cmp"
+	"errors"
+	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/inert"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/step"
 )
 
@@ -156,6 +162,19 @@ func ProblemOf(target string, err error) Problem { return Problem{target, err.Er
 // Equal reports whether two problems read the same.
 func (p Problem) Equal(q Problem) bool { return p.Target == q.Target && p.Message == q.Message }
 
+// Failure names the last of a result's errors, and counts the others. It is nil if there are none.
+func Failure(problems []Problem) error {
+	if len(problems) == 0 {
+		return nil
+	}
+	last := problems[len(problems)-1]
+	message := strings.TrimPrefix(last.Target+": "+last.Message, ": ")
+	if len(problems) > 1 {
+		message += fmt.Sprintf(" (and %d more in the report)", len(problems)-1)
+	}
+	return errors.New(inert.Line(message))
+}
+
 // Texts words warnings for a report.
 func Texts(warnings []error) (texts []string) {
 	for _, warning := range warnings {
@@ -195,8 +214,7 @@ func (r *Report) Totals() Totals {
 
 // Actions lists the actions in the order in which a run takes them.
 var Actions = []item.Action{
-	item.Revive, item.Freeze, item.Reopen, item.Close, item.MarkRotten, item.MarkStale,
-	item.Remind, item.Lock,
+	item.Revive, item.Freeze, item.Reopen, item.Close, item.MarkRotten, item.MarkStale, item.Remind, item.Lock,
 }
 
 // A Week counts the steps that fall in it if nobody acts.
@@ -212,4 +230,62 @@ type Week struct {
 // HasSteps reports whether the sweep found something to do, whatever came of it.
 func (r *Report) HasSteps() bool {
 	return slices.ContainsFunc(r.Items, func(it *Item) bool { return it.Action != item.None })
+}
+
+// Waits are those of one rule, as a policy writes them: "90d", "never" or, for Rotten, "skip".
+type Waits struct {
+	Rule   string `json:"rule"`
+	Stale  string `json:"stale"`
+	Rotten string `json:"rotten"`
+	Close  string `json:"close"`
+}
+
+// Skipped is the wait of a stage that a rule leaves out.
+const Skipped = "skip"
+
+// WaitsOf returns a policy's default waits, and then those of each rule that has others.
+func WaitsOf(p *policy.Policy) []Waits {
+	of := func(name string, r policy.Rule) Waits {
+		w := Waits{name, r.Stale.After.String(), r.Rotten.After.String(), r.Close.After.String()}
+		if r.SkipRotten {
+			w.Rotten = Skipped
+		}
+		return w
+	}
+	all := []Waits{of("default", p.Default)}
+	for _, rule := range p.Rules {
+		if w := of(rule.Name, rule); w != of(rule.Name, p.Default) {
+			all = append(all, w)
+		}
+	}
+	return all
+}
+
+// ClosingTime is zero for an item that is closed by now, or never will be.
+func (r *Report) ClosingTime(it *Item) time.Time {
+	switch {
+	case it.Action == item.Close && it.Status == Planned:
+		return r.At
+	case it.Action == item.Close && it.Status == Done:
+		return time.Time{}
+	}
+	return it.ClosesAt
+}
+
+// ClosingItems returns the items that are on their way to being closed, soonest first.
+func (r *Report) ClosingItems() []*Item {
+	items := slices.DeleteFunc(slices.Clone(r.Items), func(i *Item) bool { return r.ClosingTime(i).IsZero() })
+	slices.SortStableFunc(items, func(a, b *Item) int { return r.ClosingTime(a).Compare(r.ClosingTime(b)) })
+	return items
+}
+
+// KeepClosingWithin makes a plan into a digest. That lists only the items that
+// will close in the given time if nobody acts, by repository and then soonest first.
+func (r *Report) KeepClosingWithin(d time.Duration) {
+	r.ClosesBy, r.Forecast = r.At.Add(d), nil
+	r.Items = slices.DeleteFunc(r.ClosingItems(), func(i *Item) bool { return r.ClosingTime(i).After(r.ClosesBy) })
+	slices.SortStableFunc(r.Items, func(a, b *Item) int { return cmp.Compare(a.Repo, b.Repo) })
+	for _, it := range r.Items {
+		it.ClosesAt, it.Assignees = r.ClosingTime(it), append([]string{}, it.Assignees...)
+	}
 }

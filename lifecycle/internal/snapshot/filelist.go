@@ -32,7 +32,13 @@ func (f *File) List(ctx context.Context, q sweep.Query, sink sweep.Sink) error {
 	for _, repo := range f.repos {
 		l.AddRepo(repo.Name, repo.file())
 	}
-	sink.Begin(f.survey(l))
+	survey := sweep.Survey{Self: f.Self}
+	for _, needs := range l.Needs {
+		if len(needs.Locks) > 0 && !needs.Skip && !f.Closed {
+			survey.Warnings = []error{errLacksLocks}
+		}
+	}
+	sink.Begin(survey)
 	for repo, needs := range l.Needs {
 		if lacking, why := f.lacking(needs.Facts); lacking != 0 && !needs.Skip {
 			l.Needs[repo] = sweep.RepoNeeds{Skip: true}
@@ -60,7 +66,9 @@ func (f *File) List(ctx context.Context, q sweep.Query, sink sweep.Sink) error {
 		sink.Problem(p.Target, errors.New("missing from the snapshot: "+p.Message))
 	}
 	for _, t := range absent {
-		if t.Number != 0 || !f.tookAll(t) {
+		// A target that was taken whole is merely empty.
+		tookAll := slices.ContainsFunc(f.Targets, func(taken string) bool { return glob.Repo(taken, t.Repo()) })
+		if t.Number != 0 || !tookAll {
 			sink.Problem(t.String(), errors.New("the snapshot does not hold it"))
 		}
 	}
@@ -83,7 +91,9 @@ func (f *File) suits(q sweep.Query) error {
 func (f *File) lacking(facts policy.Facts) (lacking policy.Facts, why string) {
 	why = "this snapshot does not hold that; take it again"
 	for _, key := range policy.SelectorKeys() {
-		if facts&key.Needs != 0 && !f.holds(key.Name) {
+		held := slices.Contains(f.Facts, key.Name) ||
+			f.Facts == nil && slices.Contains(firstFacts, key.Name) && !slices.Contains(f.Lacks, key.Name)
+		if facts&key.Needs != 0 && !held {
 			lacking |= key.Needs
 			if slices.Contains(f.Lacks, key.Name) {
 				why = "the server that this snapshot came from does not have that"
@@ -93,41 +103,20 @@ func (f *File) lacking(facts policy.Facts) (lacking policy.Facts, why string) {
 	return lacking, why
 }
 
-func (f *File) survey(l *memory.Listing) sweep.Survey {
-	survey := sweep.Survey{Self: f.Self}
-	for _, needs := range l.Needs {
-		if len(needs.Locks) > 0 && !needs.Skip && !f.Closed {
-			survey.Warnings = []error{errLacksLocks}
-		}
-	}
-	return survey
-}
-
-type itemReader = func(context.Context, func(item.Item)) ([]result.Problem, error)
-
 // readAhead learns the repositories of a snapshot that is too old to list them. It has to keep all its items.
-func (f *File) readAhead(ctx context.Context) itemReader {
+func (f *File) readAhead(ctx context.Context) func(context.Context, func(item.Item)) ([]result.Problem, error) {
 	var mu sync.Mutex
-	byRepo := map[string][]item.Item{}
+	var items []item.Item
 	problems, err := f.readRest(ctx, func(it item.Item) {
 		mu.Lock()
 		defer mu.Unlock()
-		if byRepo[it.Repo] == nil {
-			f.repos = append(f.repos, storedRepo{Name: it.Repo})
-		}
-		byRepo[it.Repo] = append(byRepo[it.Repo], it)
+		items = append(items, it)
+		f.repos = append(f.repos, storedRepo{Name: it.Repo}) // the listing passes over repeats
 	})
 	return func(_ context.Context, found func(item.Item)) ([]result.Problem, error) {
-		for _, repo := range f.repos {
-			for _, it := range byRepo[repo.Name] {
-				found(it)
-			}
+		for _, it := range items {
+			found(it)
 		}
 		return problems, err
 	}
-}
-
-// tookAll tells a target that was empty from one that was not read.
-func (f *File) tookAll(t target.Target) bool {
-	return slices.ContainsFunc(f.Targets, func(taken string) bool { return glob.Repo(taken, t.Repo()) })
 }

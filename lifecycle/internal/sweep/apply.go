@@ -1,6 +1,7 @@
 package sweep
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -16,19 +17,15 @@ const mostInDoubt = 3
 
 // Apply takes the plan's steps in order, and turns its report into that of a run.
 func (p *Plan) Apply(ctx context.Context, tracker Tracker) {
-	type repoKind struct {
-		repo string
-		kind item.Kind
-	}
 	r := p.Report
-	forbidden := map[repoKind]error{}
+	forbidden := map[result.Ref]error{} // by repository and kind
 	slots, inDoubt := p.sweep.Policy.Limit, 0
 	p.sweep.Progress.Start("writing", r.Totals().Statuses[result.Planned])
 	for _, e := range p.entries {
-		if e.step == nil {
+		if !e.hasStep() {
 			break
 		}
-		here := repoKind{e.Repo, e.Kind}
+		here := result.Ref{Repo: e.Repo, Kind: e.Kind}
 		switch {
 		case p.Stopped != nil || slots == 0:
 			e.Status = result.Deferred
@@ -37,7 +34,7 @@ func (p *Plan) Apply(ctx context.Context, tracker Tracker) {
 			e.Status, e.Writes, e.Error = result.Failed, nil, "not tried: "+forbidden[here].Error()
 			continue
 		}
-		a := attempt{plan: p, tracker: tracker, entry: e, todo: e.step.writes}
+		a := attempt{plan: p, tracker: tracker, entry: e, todo: e.writes}
 		err := a.run(ctx)
 		p.record(&a, err)
 		p.wrote = p.wrote || a.touched()
@@ -95,4 +92,120 @@ func (p *Plan) record(a *attempt, err error) {
 		e.Status, e.Writes, e.Error = result.Failed, reported(made), err.Error()
 	}
 	p.sweep.Log.Info("step", "item", e.Name(), "action", e.Action, "status", e.Status)
+}
+
+// mostRereads bounds how often one step starts again after a wait or a write of unknown fate.
+const mostRereads = 8
+
+// An attempt writes one step.
+type attempt struct {
+	plan    *Plan
+	tracker Tracker
+	entry   *entry
+
+	todo, made []step.Write
+	// inDoubt is the item as it was before writes that got no clear answer; nil when there are none.
+	inDoubt         *item.Item
+	branchKept      string // why the step ended without deleting the branch
+	branchUnchecked bool   // at the last read
+}
+
+func (a *attempt) touched() bool { return len(a.made) > 0 || a.inDoubt != nil }
+
+func (a *attempt) run(ctx context.Context) error {
+	for rereads := 0; len(a.todo) > 0; {
+		it, err := a.tracker.Reread(ctx, a.entry.key, len(a.todo))
+		a.branchUnchecked = errors.As(err, new(BranchUnchecked))
+		if err != nil && !a.branchUnchecked {
+			return err
+		}
+		a.settleDoubt(&it)
+		if err := a.reconsider(&it); err != nil || len(a.todo) == 0 {
+			return err
+		}
+		writes := a.todo
+		if i := slices.IndexFunc(writes[1:], needsOwnRead); i >= 0 {
+			writes = writes[:1+i]
+		}
+		made, err := a.tracker.Write(ctx, it, writes)
+		a.made, a.todo = append(a.made, made...), without(a.todo, made)
+		if errors.Is(err, ErrCannotReopen) {
+			err = a.explainRefusal(ctx, it, err)
+		}
+		if errors.Is(err, ErrUncertain) {
+			a.inDoubt = &it
+		}
+		if err == nil {
+			continue
+		}
+		if Fatal(err) || !errors.Is(err, ErrWaited) && a.inDoubt == nil {
+			return err
+		}
+		rereads++
+		if rereads == mostRereads {
+			return fmt.Errorf("gave up after %d tries: %w", rereads, err)
+		}
+	}
+	return nil
+}
+
+// needsOwnRead reports whether an act since the step's earlier writes must still stop this one.
+func needsOwnRead(w step.Write) bool {
+	return w.Op == step.OpClose || w.Op == step.OpDeleteBranch || w.Op == step.OpLock
+}
+
+// settleDoubt counts as made those unanswered writes that the new read shows.
+func (a *attempt) settleDoubt(it *item.Item) {
+	if a.inDoubt == nil {
+		return
+	}
+	for _, w := range a.todo {
+		// A branch that is merely kept is not there to delete either.
+		unproven := w.Op == step.OpDeleteBranch && (a.inDoubt.BranchID == "" || it.BranchKept != BranchGone)
+		if !unproven && step.Made(a.plan.policies.For(it.Repo), w, a.inDoubt, it) {
+			a.made = append(a.made, w)
+		}
+	}
+	a.todo, a.inDoubt = without(a.todo, a.made), nil
+}
+
+// reconsider decides afresh. The step goes on only if that asks for the writes that are left.
+func (a *attempt) reconsider(it *item.Item) error {
+	if len(a.todo) == 0 {
+		return nil
+	}
+	policy, now := a.plan.policies.For(it.Repo), a.plan.sweep.Now()
+	fresh := a.plan.task.decide(policy, *it, now)
+	// A read may lag behind our own writes, so it cannot ask for one of them again.
+	wanted := without(fresh.Writes, a.made)
+	same := len(without(wanted, a.todo))+len(without(a.todo, wanted)) == 0
+	switch {
+	case a.todo[0].Op == step.OpDeleteBranch && (!same || !it.Closed):
+		a.branchKept, wanted = cmp.Or(it.BranchKept, "the pull request has changed since its closing notice"), nil
+	case !same:
+		return errChanged
+	case fresh.Action == item.Close && fresh.Cause != step.CauseCommand:
+		if err := guard(policy, it, now); err != nil {
+			return err
+		}
+	}
+	a.todo = wanted
+	return nil
+}
+
+// explainRefusal posts the reply that goes with a refused reopening, if there is one.
+func (a *attempt) explainRefusal(ctx context.Context, it item.Item, refused error) error {
+	if body := a.todo[0].Body; body != "" {
+		made, err := a.tracker.Write(ctx, it, []step.Write{{Op: step.OpComment, Body: body}})
+		a.made = append(a.made, made...)
+		if Fatal(err) || errors.Is(err, ErrWaited) {
+			return err
+		}
+	}
+	return fmt.Errorf("GitHub will not reopen it; its branch may be gone: %w", refused)
+}
+
+func without(writes, drop []step.Write) []step.Write {
+	dropped := func(w step.Write) bool { return slices.ContainsFunc(drop, w.Same) }
+	return slices.DeleteFunc(slices.Clone(writes), dropped)
 }

@@ -8,12 +8,14 @@ import (
 	"log/slog"
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policyfile"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/replay"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/spelling"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/step"
@@ -63,17 +65,22 @@ type task struct {
 type entry struct {
 	result.Item
 	course step.Course
-	step   *dueStep // nil when there is nothing to do
-}
-
-type dueStep struct {
 	key    Key
 	writes []step.Write
 }
 
+func (e *entry) hasStep() bool { return e.Action != item.None }
+
 // Plan decides on every item, and writes nothing: a Source cannot.
 func (s Sweep) Plan(ctx context.Context, source Source) *Plan {
-	t := task{command: result.Sweep, query: s.query(), decide: step.Decide, reports: s.isReported}
+	q := Query{Scope: s.Scope, Facts: s.ExtraFacts}
+	for _, p := range policyfile.Variants(s.Policy) { // it asks for what the policy or any of its layers may use
+		q.Branches = q.Branches || policyfile.DeletesBranches(p)
+		if since, reopens := p.ReopensSince(time.Time{}); reopens || q.Branches || p.RepoFile != "" {
+			q.ClosedWithin = time.Time{}.Sub(since)
+		}
+	}
+	t := task{command: result.Sweep, query: q, decide: step.Decide, reports: s.isReported}
 	t.everyKind = s.Recent == 0 && !s.SkipIgnoredKinds // a full report says why for every item
 	if s.Recent != 0 {
 		t.decide, t.query.Quick = decideAnswer, true
@@ -85,18 +92,6 @@ func (s Sweep) Plan(ctx context.Context, source Source) *Plan {
 		p.Report.Recent, p.Report.Forecast = s.Recent, nil // weeks would mislead, with most items left out
 	}
 	return p
-}
-
-// query asks for what the policy or any of its layers may use.
-func (s Sweep) query() Query {
-	q := Query{Scope: s.Scope, Facts: s.ExtraFacts}
-	for _, p := range policyfile.Variants(s.Policy) {
-		q.Branches = q.Branches || policyfile.DeletesBranches(p)
-		if since, reopens := p.ReopensSince(time.Time{}); reopens || q.Branches || p.RepoFile != "" {
-			q.ClosedWithin = time.Time{}.Sub(since)
-		}
-	}
-	return q
 }
 
 // plan needs no access to a kind of item that a policy ignores altogether: if that is refused, it does without.
@@ -177,19 +172,18 @@ func (s Sweep) isReported(it *item.Item, d *step.Decision) bool {
 }
 
 func newEntry(it *item.Item, d *step.Decision) *entry {
-	e := &entry{course: d.Course, Item: result.Item{
+	e := &entry{course: d.Course, key: KeyOf(it), Item: result.Item{
 		Ref: result.RefTo(it), Rule: d.Rule, Stage: d.Stage, LastActivity: d.LastActivity,
 		Author: it.Author.String(), Labels: it.Labels, Assignees: it.Assignees,
 		Action: d.Action, Status: result.NoStatus, Cause: d.Cause, Reason: d.Reason, Notes: d.Notes,
 	}}
-	if d.Action != item.None {
-		e.step, e.Writes = &dueStep{KeyOf(it), d.Writes}, reported(d.Writes)
+	if e.hasStep() {
+		e.writes, e.Writes = d.Writes, reported(d.Writes)
 	}
 	return e
 }
 
-func reported(writes []step.Write) []result.Write {
-	var listed []result.Write
+func reported(writes []step.Write) (listed []result.Write) {
 	for _, w := range writes {
 		listed = append(listed, result.Write{Op: w.Op, Labels: w.Labels, Assignees: w.Assignees})
 	}
@@ -202,4 +196,64 @@ func (p *Plan) conclude(source Source) {
 		r.Errors = append(r.Errors, result.ProblemOf("", p.Stopped))
 	}
 	r.Complete, r.API = len(r.Errors) == 0, source.Usage()
+}
+
+// decideAnswer decides as a full sweep does, but drops a step that nobody asked for or caused.
+func decideAnswer(p *policy.Policy, it item.Item, now time.Time) step.Decision {
+	d := step.Decide(p, it, now)
+	caused := d.Cause == step.CauseCommand || d.Cause == step.CauseLabel
+	// Another workflow may share the reaper's account, so its label looks like the reaper's own.
+	labelLacksNotice := string(d.Action) == string(d.Stage) && d.Cause == step.CauseIdle
+	if d.Action != item.None && !isRescue(d.Action) && !caused && !labelLacksNotice {
+		d.Action, d.Writes, d.Reason = item.None, nil, d.Reason+"; its step waits for a full sweep"
+	}
+	return d
+}
+
+// Explain reads the one item that the scope names, and shows how it is decided.
+func (s Sweep) Explain(ctx context.Context, source Source) (*result.Explanation, error) {
+	policies := NewPolicies(s.Policy)
+	var found *item.Item
+	var why []string
+	gathering := Gathering{
+		Source: source, Progress: Silent{}, Query: Query{Scope: s.Scope}, Policies: []*Policies{policies},
+		Begin: func(survey Survey) { why = result.Texts(survey.Warnings) },
+		Take: func(it *item.Item) bool {
+			found = it
+			return !it.Partial
+		},
+	}
+	problems, err := gathering.Run(ctx)
+	switch {
+	case err != nil:
+		return nil, err
+	case len(problems) > 0:
+		return nil, fmt.Errorf("%s: %s", problems[0].Target, problems[0].Message)
+	case found == nil:
+		return nil, errors.New(strings.Join(append([]string{"nothing to explain"}, why...), ": "))
+	}
+	p, it, now := policies.For(found.Repo), *found, s.Now()
+	d := step.Decide(p, it, now)
+	now = now.UTC().Truncate(time.Second)
+	e := &result.Explanation{
+		Version: result.Version, At: now, Ref: result.RefTo(&it), Rule: d.Rule, Stage: d.Stage,
+		LastActivity: d.LastActivity, Action: d.Action, Cause: d.Cause, Reason: d.Reason, Notes: d.Notes,
+		Layers: p.Layers, Steps: append([]step.Due{}, d.Course.Steps(now)...),
+	}
+	for _, rule := range p.Rules {
+		if rule.Name == d.Rule {
+			e.Matches = rule.Match.String()
+		}
+	}
+	for _, m := range replay.Explain(p, it, now) {
+		entry := result.Entry{
+			At: m.Event.At, Event: m.Event.Type, Name: m.Event.Name, Counted: m.Counted,
+			Role: m.Role, Why: m.Why, Commands: m.Commands, Stage: m.Stage,
+		}
+		if m.Event.Type != item.Committed {
+			entry.Actor = m.Event.Actor.String()
+		}
+		e.Timeline = append(e.Timeline, entry)
+	}
+	return e, nil
 }

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -97,13 +98,19 @@ type RepoNeeds struct {
 
 // LacksFacts is the problem of a repository whose policy needs facts that the source lacks.
 func LacksFacts(lacking policy.Facts, why string) error {
-	var keys []string
+	return fmt.Errorf("its policy uses %s, and %s", strings.Join(keysOf(lacking), " and "), why)
+}
+
+// FactKeys names facts by the selector keys that need them, in alphabetical order.
+func FactKeys(facts policy.Facts) []string { return slices.Sorted(slices.Values(keysOf(facts))) }
+
+func keysOf(facts policy.Facts) (names []string) {
 	for _, key := range policy.SelectorKeys() {
-		if lacking&key.Needs != 0 {
-			keys = append(keys, key.Name)
+		if facts&key.Needs != 0 {
+			names = append(names, key.Name)
 		}
 	}
-	return fmt.Errorf("its policy uses %s, and %s", strings.Join(keys, " and "), why)
+	return names
 }
 
 // A LockSearch describes items that may be due a lock.
@@ -119,9 +126,6 @@ type Sink struct {
 	Problem func(target string, err error)
 	Warn    func(warning string) // for what is not known at Begin; only a query with LockDue needs it
 }
-
-// isOutline reports whether a listing brought only the item's name. Such an item is partial, and has no dates.
-func isOutline(it *item.Item) bool { return it.Partial && it.CreatedAt.IsZero() }
 
 // A Survey is what a source knows before it lists.
 type Survey struct {
@@ -158,15 +162,8 @@ var (
 	ErrCannotReopen = errors.New("it cannot be reopened")
 )
 
-// Classed returns err with its own words, for which errors.Is also finds class.
-func Classed(class, err error) error { return classed{err, class} }
-
-type classed struct {
-	error
-	class error
-}
-
-func (c classed) Unwrap() []error { return []error{c.error, c.class} }
+// Classed returns err with its own words, for which errors.Is also finds class. "%.0w" prints nothing.
+func Classed(class, err error) error { return fmt.Errorf("%w%.0w", err, class) }
 
 // Fatal reports whether err ends the run.
 func Fatal(err error) bool { return errors.Is(err, ErrStop) || errors.Is(err, ErrSetup) }
@@ -181,11 +178,9 @@ func Stopped(ctx context.Context) error {
 
 // Sleep waits that long, or until the context is over, and returns what [Stopped] does.
 func Sleep(ctx context.Context, d time.Duration) error {
-	if d > 0 {
-		select {
-		case <-ctx.Done():
-		case <-time.After(d):
-		}
+	select {
+	case <-ctx.Done():
+	case <-time.After(d):
 	}
 	return Stopped(ctx)
 }
@@ -204,3 +199,31 @@ func (Silent) Start(string, int) {}
 
 // Advance does nothing.
 func (Silent) Advance() {}
+
+// A Denied is a read that the token may not make. It names the permission to give.
+type Denied string
+
+// What a token may be denied.
+const (
+	DeniedIssues Denied = `issues; give it "issues: read", or have the policy ignore every issue`
+	DeniedPulls  Denied = `pull requests; give it "pull-requests: read", ` +
+		`or have the policy ignore every pull request`
+	DeniedLinkedPulls Denied = `linked pull requests; give it "pull-requests: read"`
+	DeniedCommits     Denied = `commits and branches; give it "contents: read"`
+	DeniedFiles       Denied = `the repository's files; give it "contents: read"`
+	DeniedSomething   Denied = `this; it needs "issues: read", "pull-requests: read" and "contents: read"`
+)
+
+func (d Denied) Error() string { return "the token may not read " + string(d) }
+
+// A LeftAlone is the problem of a repository whose own policy is wrong or cannot be read.
+// It hides its cause from errors.As, since that concerns only the policy's file.
+type LeftAlone struct{ cause error }
+
+func (l LeftAlone) Error() string { return l.cause.Error() + "; it is left alone" }
+
+// A BranchUnchecked is why a branch is kept that could not be checked.
+// Reread returns it beside an item that is otherwise whole.
+type BranchUnchecked struct{ Err error }
+
+func (b BranchUnchecked) Error() string { return "it could not be checked: " + b.Err.Error() }

@@ -1,14 +1,20 @@
 package sweep
 
 import (
+	"cmp"
 	"context"
+	"errors"
+	"fmt"
 	"slices"
+	"strings"
 	"time"
 
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/glob"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/step"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/target"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/undo"
 )
 
@@ -48,10 +54,155 @@ func (s Sweep) planUndo(ctx context.Context, source Source, t task) *Plan {
 			r.Errors = append(r.Errors, result.Problem{Target: e.Name(), Message: e.Reason})
 		}
 	}
-	if slices.ContainsFunc(p.entries, func(e *entry) bool { return e.step != nil }) {
+	if slices.ContainsFunc(p.entries, (*entry).hasStep) {
 		r.Warnings = append(r.Warnings, "mail that GitHub has already sent cannot be taken back",
 			"mend the policy before the next run; an item that was marked or closed has a whole new wait")
 	}
 	p.conclude(source)
 	return p
+}
+
+const (
+	// clockSlack allows for reports that the first release timed by the machine's clock. They name no account.
+	clockSlack = 5 * time.Minute
+	// longestRun stands in for the end of a run whose report does not give it.
+	longestRun = 6 * time.Hour
+)
+
+// An Undoing is the steps of earlier runs that are to be taken back, as their reports give them.
+type Undoing struct {
+	steps    map[int][]*reportedStep // by the item's number, which survives the renaming of its repository
+	items    []target.Target         // those of the steps, in order of number
+	accounts []string
+	mode     result.Mode
+}
+
+type reportedStep struct {
+	undo.Taken
+	repo  string
+	began time.Time // the run that took it
+}
+
+// NewUndoing picks out what the runs did that can be taken back. It refuses reports of which none is a real run's.
+func NewUndoing(runs ...*result.Report) (*Undoing, error) {
+	u := &Undoing{steps: map[int][]*reportedStep{}}
+	refusal := errors.New("this is the report of an undo; the next run marks again whatever is due")
+	for _, run := range runs {
+		if run.DryRun {
+			refusal = errors.New("this is the report of a dry run, which changed nothing; " +
+				"undo takes the JSON report of `reaper run`")
+		}
+		if run.DryRun || run.Command == result.Undo {
+			continue
+		}
+		u.mode, u.accounts = cmp.Or(run.Mode, u.mode), append(u.accounts, run.Account)
+		for _, it := range run.Items {
+			if err := u.add(run, it); err != nil {
+				return nil, err
+			}
+		}
+	}
+	if u.accounts == nil {
+		return nil, refusal
+	}
+	u.accounts = slices.DeleteFunc(slices.Compact(u.accounts), func(account string) bool { return account == "" })
+	slices.SortStableFunc(u.items, func(a, b target.Target) int { return a.Number - b.Number })
+	return u, nil
+}
+
+func (u *Undoing) add(run *result.Report, it *result.Item) error {
+	made := func(ops ...step.Op) bool {
+		return slices.ContainsFunc(it.Writes, func(w result.Write) bool { return slices.Contains(ops, w.Op) })
+	}
+	thaws := it.Action == item.Revive &&
+		(it.Cause == step.CausePolicy || glob.Listed(it.Labels, policy.FrozenLabel))
+	tried := it.Status == result.Done || it.Status == result.Failed || it.Status == result.Changed
+	if !tried || it.Action == item.None || isRescue(it.Action) && !thaws {
+		return nil
+	}
+	t, err := target.Parse(it.Name())
+	if err != nil {
+		return fmt.Errorf("the report names an item wrongly: %w", err)
+	}
+	slack := time.Second // times on GitHub are whole seconds
+	if run.Account == "" {
+		slack = clockSlack
+	}
+	taken := undo.Taken{Action: it.Action, By: cmp.Or(run.Finished, run.At.Add(longestRun)).Add(slack)}
+	switch {
+	case it.Status == result.Done && it.Writes == nil: // a report need not list them
+		taken.Noticed = it.Action != item.Close || it.Cause != step.CauseCommand
+	case it.Status == result.Done && !thaws && made(step.OpComment, step.OpClose, step.OpLock):
+		taken.Noticed = made(step.OpComment)
+	default:
+		// A write of unknown fate may have been made, so the history of that time must tell.
+		taken.From = run.At.Add(-slack)
+	}
+	for _, earlier := range u.steps[t.Number] {
+		if strings.EqualFold(earlier.repo, t.Repo()) {
+			earlier.Taken = undo.Taken{From: earlier.began, By: taken.By} // all that these runs did to it
+			return nil
+		}
+	}
+	u.steps[t.Number] = append(u.steps[t.Number], &reportedStep{taken, t.Repo(), run.At.Add(-slack)})
+	u.items = append(u.items, t)
+	return nil
+}
+
+// PlanUndo plans to take the steps back. The sweep's targets, if it has any, narrow them.
+func (s Sweep) PlanUndo(ctx context.Context, source Source, u *Undoing) *Plan {
+	policy, narrow := *s.Policy, s.Scope.Targets
+	policy.Reapers = slices.Concat(policy.Reapers, u.accounts)
+	policy.Prow = u.mode == result.Prow || u.mode == "" && policy.Prow
+	s.Policy, s.Scope.Targets = &policy, u.itemsFor(narrow)
+	p := s.planUndo(ctx, source, task{
+		query: Query{Scope: s.Scope}, decide: u.decide,
+		reports: func(it *item.Item, _ *step.Decision) bool {
+			return target.Cover(narrow, it.Repo, it.Number) ||
+				target.Cover(narrow, u.stepsOf(it)[0].repo, it.Number)
+		},
+	})
+	for _, t := range narrow {
+		if !slices.ContainsFunc(p.entries, func(e *entry) bool { return t.Covers(e.Repo, e.Number) }) && !u.names(t) {
+			p.Report.Warnings = append(p.Report.Warnings, "the report has no step to take back in "+t.String())
+		}
+	}
+	return p
+}
+
+func (u *Undoing) names(t target.Target) bool {
+	return slices.ContainsFunc(u.items, func(it target.Target) bool { return t.Covers(it.Repo(), it.Number) })
+}
+
+// itemsFor returns the items to read. A target that the reports do not name may be a repository's new name.
+func (u *Undoing) itemsFor(narrow []target.Target) []target.Target {
+	unknown := slices.DeleteFunc(slices.Clone(narrow), u.names)
+	return slices.DeleteFunc(slices.Clone(u.items), func(it target.Target) bool {
+		mayBeRenamed := func(t target.Target) bool { return t.Number == 0 || t.Number == it.Number }
+		return !target.Cover(narrow, it.Repo(), it.Number) && !slices.ContainsFunc(unknown, mayBeRenamed)
+	})
+}
+
+// stepsOf returns the item's step or, if its repository has a new name, each step on an item of its number.
+func (u *Undoing) stepsOf(it *item.Item) []*reportedStep {
+	steps := u.steps[it.Number]
+	for i, step := range steps {
+		if strings.EqualFold(step.repo, it.Repo) {
+			return steps[i : i+1]
+		}
+	}
+	return steps
+}
+
+func (u *Undoing) decide(p *policy.Policy, it item.Item, now time.Time) (d step.Decision) {
+	for _, st := range u.stepsOf(&it) {
+		d = undo.Decide(p, it, st.Taken, now)
+		if d.Cause != "" && d.Cause != step.CauseNotUndone {
+			break
+		}
+	}
+	if d.Cause == "" {
+		d.Cause, d.Reason = step.CauseUndo, "the step left nothing to take back"
+	}
+	return d
 }

@@ -2,6 +2,7 @@
 package target
 
 import (
+	"cmp"
 	"fmt"
 	"hash/crc64"
 	"net/url"
@@ -60,12 +61,9 @@ func parse(text string) (Target, error) {
 	if parts == nil || strings.Contains(parts[1], ".") || parts[3] != "" && strings.Contains(short, "*") {
 		return Target{}, fmt.Errorf("%q is not an owner, owner/repo, owner/repo#12 or the web address of one", text)
 	}
-	t := Target{Owner: parts[1], Name: parts[2]}
+	t := Target{Owner: parts[1], Name: cmp.Or(parts[2], "*")}
 	if name, isClone := strings.CutSuffix(t.Name, ".git"); isClone && name != "" && !strings.HasSuffix(name, ".git") {
 		t.Name = name // as in a clone's address; no repository's name ends so
-	}
-	if t.Name == "" {
-		t.Name = "*"
 	}
 	t.Number, _ = strconv.Atoi(parts[3]) // none is 0
 	return t, nil
@@ -74,21 +72,16 @@ func parse(text string) (Target, error) {
 // fromWeb returns "" for a page that is not an owner's, a repository's or an item's.
 func fromWeb(path string) string {
 	parts := strings.SplitN(strings.Trim(path, "/"), "/", 3)
-	if parts[0] == "orgs" && len(parts) > 1 {
-		if len(parts) == 3 && parts[2] != "repositories" {
-			return ""
-		}
+	switch {
+	case parts[0] == "orgs" && (len(parts) == 2 || len(parts) == 3 && parts[2] == "repositories"):
 		return parts[1]
-	}
-	if len(parts) < 3 {
+	case len(parts) < 3:
 		return strings.Join(parts, "/")
-	}
-	repo := parts[0] + "/" + parts[1]
-	if item := itemPath.FindStringSubmatch(parts[2]); item != nil {
-		return repo + "#" + item[1]
-	}
-	if parts[2] == "issues" || parts[2] == "pulls" {
-		return repo
+	case parts[0] == "orgs":
+	case parts[2] == "issues" || parts[2] == "pulls":
+		return parts[0] + "/" + parts[1]
+	case itemPath.MatchString(parts[2]):
+		return parts[0] + "/" + parts[1] + itemPath.ReplaceAllString(parts[2], "#$1")
 	}
 	return ""
 }
@@ -149,12 +142,10 @@ func ParseShard(text string) (Shard, error) {
 	return Shard{i, n}, nil
 }
 
-var shardTable = crc64.MakeTable(crc64.ECMA)
-
 // has hashes the id, which survives a rename. The hash must never change:
 // shards of different releases may run side by side.
 func (s Shard) has(id string) bool {
-	return s.Count == 0 || crc64.Checksum([]byte(id), shardTable)%s.Count == s.Index
+	return s.Count == 0 || crc64.Checksum([]byte(id), crc64.MakeTable(crc64.ECMA))%s.Count == s.Index
 }
 
 // Names returns the short form of each target.
