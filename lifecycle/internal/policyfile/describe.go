@@ -3,6 +3,7 @@ package policyfile
 import (
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/when"
@@ -24,8 +25,35 @@ func Describe(p *policy.Policy) []string {
 		d.heading("The lifecycle:")
 	}
 	d.rule(p.Default)
-	d.reminders(p)
-	d.people(p)
+
+	if len(p.Reminders) > 0 {
+		d.heading("Reminders, each given once in a silence:")
+	}
+	for _, r := range p.Reminders {
+		changes := extras(policy.Step{AddLabels: r.AddLabels, RemoveLabels: r.RemoveLabels})
+		if r.Unassign {
+			changes += "; unassigns everyone"
+		}
+		if r.After == when.Never {
+			d.point("%s: never.", r.Name)
+		} else {
+			d.point("%s: for %s, after %s idle%s.", r.Name, r.Match.String(), inWords(r.After), changes)
+		}
+	}
+
+	d.heading("People:")
+	if p.Prow {
+		d.point("Commands are Prow's business.")
+	} else {
+		d.point("May freeze, revive and reopen by command: %s.", p.Save)
+		d.point("May mark, close and unfreeze by command: %s.", p.Advance)
+	}
+	if p.ReopenOnComment != (policy.Audience{}) {
+		d.point("May reopen with an ordinary comment: %s.", p.ReopenOnComment)
+	}
+	d.listing("Maintainers, besides those that GitHub shows:", p.Maintainers)
+	d.listing("Robots, besides apps and the built-in ones:", p.Bots[len(builtinBots):])
+	d.listing("Notices also count from:", p.Reapers)
 	return d
 }
 
@@ -73,23 +101,6 @@ func (d *description) scope(p *policy.Policy) {
 	d.listing(`Applies further keys, which "reaper check --repo OWNER/REPO" shows, to`, p.PerRepo)
 	if p.RepoFile != "" {
 		d.point("Applies each repository's own %s.", p.RepoFile)
-	}
-}
-
-func (d *description) reminders(p *policy.Policy) {
-	if len(p.Reminders) > 0 {
-		d.heading("Reminders, each given once in a silence:")
-	}
-	for _, r := range p.Reminders {
-		changes := extras(policy.Step{AddLabels: r.AddLabels, RemoveLabels: r.RemoveLabels})
-		if r.Unassign {
-			changes += "; unassigns everyone"
-		}
-		if r.After == when.Never {
-			d.point("%s: never.", r.Name)
-		} else {
-			d.point("%s: for %s, after %s idle%s.", r.Name, r.Match.String(), inWords(r.After), changes)
-		}
 	}
 }
 
@@ -160,8 +171,7 @@ func marking(s policy.Step) string {
 	return fmt.Sprintf("label %q and a notice%s", s.Label, extras(s))
 }
 
-func extras(step policy.Step) string {
-	text := ""
+func extras(step policy.Step) (text string) {
 	if step.Message != nil {
 		text += ", with the policy's own message"
 	}
@@ -175,29 +185,8 @@ func extras(step policy.Step) string {
 }
 
 func inWords(w when.Wait) string {
-	short := w.String()
-	count, unit := short[:len(short)-1], " day"
-	if strings.HasSuffix(short, "h") {
-		unit = " hour"
+	if d := time.Duration(w); d > when.Day && d%when.Day != 0 {
+		return fmt.Sprintf("%d hours", d/time.Hour)
 	}
-	if count != "1" {
-		unit += "s"
-	}
-	return count + unit
-}
-
-func (d *description) people(p *policy.Policy) {
-	d.heading("People:")
-	if p.Prow {
-		d.point("Commands are Prow's business.")
-	} else {
-		d.point("May freeze, revive and reopen by command: %s.", p.Save)
-		d.point("May mark, close and unfreeze by command: %s.", p.Advance)
-	}
-	if p.ReopenOnComment != (policy.Audience{}) {
-		d.point("May reopen with an ordinary comment: %s.", p.ReopenOnComment)
-	}
-	d.listing("Maintainers, besides those that GitHub shows:", p.Maintainers)
-	d.listing("Robots, besides apps and the built-in ones:", p.Bots[len(builtinBots):])
-	d.listing("Notices also count from:", p.Reapers)
+	return when.Spell(time.Duration(w))
 }

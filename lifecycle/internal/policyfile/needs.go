@@ -2,10 +2,12 @@ package policyfile
 
 import (
 	"cmp"
+	"reflect"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/glob"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
 )
@@ -18,12 +20,12 @@ func IgnoredKinds(p *policy.Policy) []item.Kind {
 }
 
 func ignoresAll(p *policy.Policy, items policy.Selector) bool {
-	return slices.ContainsFunc(p.Ignore, func(s policy.Selector) bool { return covers(s, items) })
+	return slices.ContainsFunc(p.Ignore, func(s policy.Selector) bool { return Covers(s, items) })
 }
 
 // DeletesBranches reports whether any close under the policy deletes a branch.
 func DeletesBranches(p *policy.Policy) bool {
-	return !p.Prow && slices.ContainsFunc(allRules(p), func(r policy.Rule) bool { return r.DeleteBranch })
+	return !p.Prow && p.AnyRule(func(r policy.Terms) bool { return r.DeleteBranch })
 }
 
 // A LockTerm says which closed items a policy may lock, and after how long.
@@ -41,11 +43,8 @@ func LockTerms(p *policy.Policy) (terms []LockTerm) {
 			if !locks(rule) || cmp.Or(rule.Match.Kind, kind) != kind || ignoresAll(p, policy.Selector{Kind: kind}) {
 				continue
 			}
-			term := LockTerm{Kind: kind, ClosedFor: time.Duration(rule.Lock.After), Without: ignoredLabels(p, kind)}
-			term.Labels = neededLabels(rule.Match)
-			if !slices.ContainsFunc(allRules(p), func(r policy.Rule) bool {
-				return !r.Freeze && cmp.Or(r.Match.Kind, kind) == kind
-			}) {
+			term := LockTerm{kind, time.Duration(rule.Lock.After), neededLabels(rule.Match), ignoredLabels(p, kind)}
+			if !p.AnyRule(func(r policy.Terms) bool { return !r.Freeze && cmp.Or(r.Match.Kind, kind) == kind }) {
 				term.Without = append(term.Without, policy.FrozenLabel)
 			}
 			covered := slices.ContainsFunc(terms, func(t LockTerm) bool {
@@ -64,10 +63,8 @@ func neededLabels(s policy.Selector) []string {
 	if s.Labels != nil && !slices.ContainsFunc(s.Labels, isPattern) {
 		return s.Labels
 	}
-	for _, label := range s.AllLabels {
-		if !isPattern(label) {
-			return []string{label}
-		}
+	if i := slices.IndexFunc(s.AllLabels, func(label string) bool { return !isPattern(label) }); i >= 0 {
+		return []string{s.AllLabels[i]}
 	}
 	return nil
 }
@@ -77,9 +74,52 @@ func isPattern(entry string) bool { return strings.Contains(entry, "*") }
 // ignoredLabels returns labels that are enough to have an item of that kind ignored.
 func ignoredLabels(p *policy.Policy, kind item.Kind) (labels []string) {
 	for _, s := range p.Ignore {
-		if covers(s, policy.Selector{Kind: kind, Labels: s.Labels}) {
+		if Covers(s, policy.Selector{Kind: kind, Labels: s.Labels}) {
 			labels = append(labels, slices.DeleteFunc(slices.Clone(s.Labels), isPattern)...)
 		}
 	}
 	return labels
+}
+
+// Variants returns the policy and, for each entry of per-repo, the policy of the repositories that it names.
+func Variants(p *policy.Policy) []*policy.Policy {
+	all := []*policy.Policy{p}
+	for _, pattern := range p.PerRepo {
+		if variant, err := p.ForRepo(pattern, "", ""); err == nil { // a sweep reports the error for each repository
+			all = append(all, variant)
+		}
+	}
+	return all
+}
+
+// Covers reports whether every item that fits narrow also fits wide.
+func Covers(wide, narrow policy.Selector) bool {
+	hasOneOf := func(patterns ...string) bool {
+		return within(narrow.Labels, patterns) ||
+			slices.ContainsFunc(narrow.AllLabels, func(entry string) bool { return within([]string{entry}, patterns) })
+	}
+	if before := wide.CreatedBefore; wide.Labels != nil && !hasOneOf(wide.Labels...) ||
+		slices.ContainsFunc(wide.AllLabels, func(entry string) bool { return !hasOneOf(entry) }) ||
+		len(wide.WithoutLabels) > 0 && !within(wide.WithoutLabels, narrow.WithoutLabels) ||
+		wide.Upvotes > narrow.Upvotes || narrow.CreatedAfter.Before(wide.CreatedAfter) ||
+		!before.IsZero() && (narrow.CreatedBefore.IsZero() || narrow.CreatedBefore.After(before)) {
+		return false
+	}
+	// Every other key must be the same in both, or a list of fewer entries.
+	wide.Labels, wide.AllLabels, wide.WithoutLabels, wide.Upvotes = nil, nil, nil, 0
+	wide.CreatedBefore, wide.CreatedAfter = time.Time{}, time.Time{}
+	return !slices.ContainsFunc(selectorTable, func(key policy.SelectorKey) bool {
+		w, n := key.Field(&wide), key.Field(&narrow)
+		if list, isList := w.(*[]string); isList {
+			return *list != nil && !within(*n.(*[]string), *list)
+		}
+		return !reflect.ValueOf(w).Elem().IsZero() && !reflect.DeepEqual(w, n)
+	})
+}
+
+// within reports whether there are entries and each fits one of the patterns.
+func within(entries, patterns []string) bool {
+	return len(entries) > 0 && !slices.ContainsFunc(entries, func(entry string) bool {
+		return !slices.ContainsFunc(patterns, func(pattern string) bool { return glob.Match(pattern, entry) })
+	})
 }

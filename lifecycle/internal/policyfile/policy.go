@@ -3,12 +3,20 @@ package policyfile
 
 import (
 	"bytes"
+	"cmp"
+	"embed"
 	"fmt"
 	"io"
+	"io/fs"
+	"maps"
+	"path"
 	"slices"
-	"strconv"
 	"strings"
+	"unicode"
 
+	"gopkg.in/yaml.v3"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/glob"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/target"
 )
@@ -25,30 +33,39 @@ var (
 
 // The labels that Prow sets, which are the default ones too.
 const (
-	staleLabel  = "lifecycle/stale"
-	rottenLabel = "lifecycle/rotten"
+	StaleLabel  = "lifecycle/stale"
+	RottenLabel = "lifecycle/rotten"
 )
 
 // Parse reads a policy. A key that it leaves out has its value in builtin, the
 // text of the built-in policy. A fault in the file is an [*Error].
 func Parse(name string, r io.Reader, builtin []byte) (*policy.Policy, error) {
 	p := &policy.Policy{Bots: builtinBots, Reapers: builtinReapers}
-	p.Default.Name, p.Default.Stale.Label, p.Default.Rotten.Label = "default", staleLabel, rottenLabel
-	base, err := readLayer("built-in policy", bytes.NewReader(builtin))
-	if err != nil {
+	p.Default.Name, p.Default.Stale.Label, p.Default.Rotten.Label = "default", StaleLabel, RottenLabel
+	base, baseErr := readLayer("built-in policy", bytes.NewReader(builtin))
+	top, topErr := readLayer(name, r)
+	if err := cmp.Or(baseErr, topErr); err != nil {
 		return nil, err
 	}
-	top, err := readLayer(name, r)
-	if err != nil {
-		return nil, err
-	}
-	f := newFile(p)
+	f := &file{policy: p, labels: map[string]value{}}
 	for _, l := range []layer{base, top} {
 		if err := f.read(l, f.policyKeys()); err != nil {
 			return nil, err
 		}
 	}
-	return f.finishWithLayers(top.root)
+	unfinished := f.clone()
+	if _, err := f.finish(top.root); err != nil {
+		return nil, err
+	}
+	for _, entry := range f.perRepo { // a fault in one shows now, and not in a sweep
+		if _, err := unfinished.with(entry); err != nil {
+			return nil, err
+		}
+	}
+	if p.PerRepo != nil || p.RepoFile != "" {
+		p.ForRepo = unfinished.forRepo
+	}
+	return p, nil
 }
 
 // A file is a policy being read, one layer over another.
@@ -60,13 +77,9 @@ type file struct {
 	lockAt  value // where a lock was last set
 }
 
-func newFile(p *policy.Policy) *file {
-	return &file{policy: p, labels: map[string]value{}}
-}
-
 // read takes in a layer. Its rules go before those of the earlier ones.
 func (f *file) read(l layer, known keys) error {
-	if l.root.Node == nil {
+	if isNull(l.root.Node) {
 		return nil
 	}
 	earlier := len(f.rules)
@@ -78,94 +91,153 @@ func (f *file) read(l layer, known keys) error {
 	return err
 }
 
-// finish reads the rules, and checks what shows only in the whole policy. Other faults are put down to root.
-func (f *file) finish(root value) (*policy.Policy, error) {
-	if err := f.readRules(); err != nil {
-		return nil, err
-	}
-	if f.policy.Prow && slices.ContainsFunc(allRules(f.policy), locks) {
-		return nil, f.lockAt.errorf("Prow has no command to lock, so this does not go with mode: prow")
-	}
-	return f.policy, f.checkLabels(root)
-}
-
 // policyKeys are those of the top of the file.
 func (f *file) policyKeys() keys {
 	p := f.policy
-	known := f.layerKeys()
-	known["repos"] = optional(list(&p.Repos, func(text string) (string, error) {
-		t, err := target.Parse(text)
-		return t.String(), err
-	}))
-	known["exclude"] = optional(list(&p.Exclude, target.ParsePattern))
-	known["limit"] = scalar(&p.Limit, ParseLimit)
-	known["reapers"] = optional(accounts(&p.Reapers))
-	known["mode"] = scalar(&p.Prow, word(map[string]bool{"direct": false, "prow": true}))
-	known["per-repo"] = optional(f.readPerRepo)
-	known["repo-file"] = optional(scalar(&p.RepoFile, repoPath))
-	return known
+	return f.layerKeys().and(keys{
+		"repos": optional(list(&p.Repos, func(text string) (string, error) {
+			t, err := target.Parse(text)
+			return t.String(), err
+		})),
+		"exclude":   optional(list(&p.Exclude, target.ParsePattern)),
+		"limit":     scalar(&p.Limit, ParseLimit),
+		"reapers":   optional(accounts(&p.Reapers)),
+		"mode":      scalar(&p.Prow, word(map[string]bool{"direct": false, "prow": true})),
+		"per-repo":  optional(f.readPerRepo),
+		"repo-file": optional(scalar(&p.RepoFile, repoPath)),
+	})
 }
 
 // layerKeys are those that any layer may set.
 func (f *file) layerKeys() keys {
 	p := f.policy
-	known := f.ruleKeys(&p.Default)
-	known["bots"] = optional(accounts(&p.Bots))
-	known["maintainers"] = operatorOnly(optional(accounts(&p.Maintainers)))
-	known["commands"] = optional(commandKeys(p).read)
-	known["reopen-on-comment"] = optional(audience(&p.ReopenOnComment))
-	known["hide-old-notices"] = scalar(&p.HideOldNotices, boolean)
-	known["exempt"] = optional(selectors(&p.Exempt))
-	known["ignore"] = optional(selectors(&p.Ignore))
-	known["reminders"] = optional(each(f.readReminder))
-	known["rules"] = optional(each(func(v value) error {
-		f.rules = append(f.rules, unreadRule{value: v, number: len(f.rules) + 1})
-		return nil
-	}))
-	return known
+	return f.ruleKeys(&p.Default).and(keys{
+		"bots":              optional(accounts(&p.Bots)),
+		"maintainers":       operatorOnly(optional(accounts(&p.Maintainers))),
+		"commands":          optional(keys{"save": audience(&p.Save), "advance": audience(&p.Advance)}.read),
+		"reopen-on-comment": optional(audience(&p.ReopenOnComment)),
+		"hide-old-notices":  scalar(&p.HideOldNotices, boolean),
+		"exempt":            optional(selectors(&p.Exempt)),
+		"ignore":            optional(selectors(&p.Ignore)),
+		"reminders":         optional(each(f.readReminder)),
+		"rules": optional(each(func(v value) error {
+			f.rules = append(f.rules, unreadRule{value: v, number: len(f.rules) + 1})
+			return nil
+		})),
+	})
 }
 
-func commandKeys(p *policy.Policy) keys {
-	return keys{"save": audience(&p.Save), "advance": audience(&p.Advance)}
-}
+//go:embed presets
+var presets embed.FS
 
-// ParseLimit reads a number of items, or "unlimited".
-func ParseLimit(text string) (int, error) {
-	if strings.EqualFold(text, "unlimited") {
-		return policy.Unlimited, nil
+// PresetNames lists the presets. The first is the built-in policy.
+var PresetNames = []string{"default", "kubernetes", "openshift", "considerate", "patient"}
+
+// Preset returns the text of a ready-made policy.
+func Preset(name string, builtin []byte) ([]byte, error) {
+	name = strings.ToLower(name)
+	if name == PresetNames[0] {
+		return builtin, nil
 	}
-	return count(text, `, or "unlimited"`)
-}
-
-func count(text, alternative string) (int, error) {
-	n, err := strconv.Atoi(text)
-	if err != nil || n < 0 {
-		return 0, fmt.Errorf("%s is not a count; write a whole number from 0%s", quote(text), alternative)
+	text, err := presets.ReadFile("presets/" + name + ".yaml")
+	if err != nil {
+		return nil, fmt.Errorf("unknown preset %q; %s", name, suggest(name, PresetNames))
 	}
-	return n, nil
+	return text, nil
 }
 
-// accounts adds to a list of logins.
-func accounts(into *[]string) reader {
+// A layer is the top of a file, an entry of per-repo, or a repository's own file.
+type layer struct {
+	name    string
+	pattern string // of the repositories that an entry is for
+	root    value  // null if the layer is empty
+}
+
+func readLayer(name string, r io.Reader) (layer, error) {
+	root, err := ReadYAML(name, r)
+	return layer{name: name, root: value{Node: root, file: name}}, err
+}
+
+func (f *file) readPerRepo(v value) error {
+	switch {
+	case v.Kind != yaml.MappingNode:
+		return v.errorf("expected repositories with their keys, such as acme/app: {stale: 180d}, but found %s",
+			v.describe())
+	case len(v.Content) > 2*mostPerRepo:
+		return v.errorf("a policy holds at most %d entries; use patterns, or repo-file", mostPerRepo)
+	}
+	for keyNode, node := range Fields(v.Node) {
+		var pattern string
+		key, entry := v.child(keyNode, v.key), v.child(node, v.key)
+		if err := scalar(&pattern, target.ParsePattern)(key); err != nil {
+			return err
+		}
+		if glob.Listed(f.policy.PerRepo, pattern) {
+			return key.errorf("%q is set twice; keep one", pattern)
+		}
+		f.policy.PerRepo = append(f.policy.PerRepo, pattern)
+		f.perRepo = append(f.perRepo, layer{"per-repo " + pattern, pattern, entry})
+	}
+	return nil
+}
+
+func repoPath(text string) (string, error) {
+	clean := path.Clean(strings.TrimSpace(strings.ReplaceAll(text, `\`, "/")))
+	if clean == "." || !fs.ValidPath(clean) || strings.ContainsFunc(clean, unicode.IsControl) {
+		return "", fmt.Errorf("%s is not a path in a repository, such as .github/reaper.yaml", quote(text))
+	}
+	return clean, nil
+}
+
+// clone returns a file that can be read further without changing this one.
+func (f *file) clone() *file {
+	c, p := *f, *f.policy
+	p.Exempt, p.Ignore, p.Reminders = slices.Clip(p.Exempt), slices.Clip(p.Ignore), slices.Clip(p.Reminders)
+	c.policy, c.labels, c.rules = &p, maps.Clone(f.labels), slices.Clip(f.rules)
+	return &c
+}
+
+func (f *file) forRepo(repo, fileName, text string) (*policy.Policy, error) {
+	layers := slices.DeleteFunc(slices.Clone(f.perRepo), func(l layer) bool { return !glob.Repo(l.pattern, repo) })
+	if fileName != "" {
+		own, err := readLayer(fileName, strings.NewReader(text))
+		if err != nil {
+			return nil, err
+		}
+		own.root.untrusted = true
+		layers = append(layers, own)
+	}
+	return f.with(layers...)
+}
+
+// with returns the policy that the layers make of this unfinished one.
+func (f *file) with(layers ...layer) (*policy.Policy, error) {
+	f = f.clone()
+	known := f.layerKeys()
+	for key := range f.policyKeys() {
+		if known[key] == nil {
+			known[key] = func(v value) error { return v.errorf("only the top of the central policy can set this") }
+		}
+	}
+	var last value
+	for _, l := range layers {
+		if err := f.read(l, known); err != nil {
+			return nil, err
+		}
+		f.policy.Layers = append(f.policy.Layers, l.name)
+		if !isNull(l.root.Node) {
+			last = l.root
+		}
+	}
+	return f.finish(last)
+}
+
+// operatorOnly keeps a key out of a repository's own file, whose authors may not be trusted with the token.
+func operatorOnly(read reader) reader {
 	return func(v value) error {
-		var more []string
-		err := list(&more, func(text string) (string, error) {
-			if strings.Contains(text, "*") {
-				return "", fmt.Errorf("%s is a pattern; name each account exactly", quote(text))
-			}
-			return login(text)
-		})(v)
-		*into = slices.Concat(*into, more)
-		return err
-	}
-}
-
-func audience(into *policy.Audience) reader {
-	return func(v value) error {
-		var who []string
-		err := list(&who, oneOf("anyone", "author", "maintainers"))(v)
-		has := func(word string) bool { return slices.Contains(who, word) }
-		*into = policy.Audience{Anyone: has("anyone"), Author: has("author"), Maintainers: has("maintainers")}
-		return err
+		if v.untrusted {
+			return v.errorf("a repository's own file cannot set this; ask for it under per-repo in the central policy")
+		}
+		return read(v)
 	}
 }

@@ -195,13 +195,14 @@ var examplePolicy = regexp.MustCompile("(?ms)^```yaml\n(# policy.yaml\n.*?)^```"
 
 func documentedPolicies(t *testing.T) (examples []string) {
 	pages, _ := filepath.Glob(projectRoot + "docs/*.md")
+	topKeys := (&file{policy: &policy.Policy{}}).policyKeys()
 	for _, page := range append(pages, projectRoot+"README.md") {
 		text := contents(t, page)
 		for _, found := range examplePolicy.FindAllStringSubmatch(text, -1) {
 			examples = append(examples, found[1])
 		}
 		for _, block := range bytes.Split([]byte(text), []byte("```yaml\n"))[1:] {
-			if key, _, _ := strings.Cut(string(block), ":"); newFile(&policy.Policy{}).policyKeys()[key] != nil {
+			if key, _, _ := strings.Cut(string(block), ":"); topKeys[key] != nil {
 				t.Errorf("%s: the example that starts with %q lacks its first line, # policy.yaml", page, key)
 			}
 		}

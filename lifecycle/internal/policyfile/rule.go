@@ -3,6 +3,7 @@ package policyfile
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -11,13 +12,17 @@ import (
 
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/target"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/when"
 )
 
+// The limits of a policy.
 const (
-	mostRules    = 1000
-	longestLabel = 50  // GitHub's limit
-	mostLabels   = 100 // GitHub's limit for one item
+	mostRules     = 1000
+	mostReminders = 100
+	mostPerRepo   = 1000
+	LongestLabel  = 50  // GitHub's limit
+	MostLabels    = 100 // GitHub's limit for one item
 )
 
 // An unreadRule waits until all that it inherits has been read.
@@ -27,47 +32,74 @@ type unreadRule struct {
 	number int // among all rules, in the order in which their layers apply
 }
 
-func (f *file) readRules() error {
+// finish reads the rules, and checks what shows only in the whole policy. Other faults are put down to root.
+func (f *file) finish(root value) (*policy.Policy, error) {
 	if len(f.rules) > mostRules {
-		return f.rules[mostRules].errorf("a policy holds at most %d rules", mostRules)
+		return nil, f.rules[mostRules].errorf("a policy holds at most %d rules", mostRules)
 	}
 	layers := map[string]string{f.policy.Default.Name: ""} // the layer that has taken each name
 	for _, v := range f.rules {
 		rule := f.policy.Default
 		rule.Name = fmt.Sprintf("rule-%d", v.number)
-		if err := f.namedRuleKeys(&rule).read(v.value); err != nil {
-			return err
+		own := keys{"name": scalar(&rule.Name, name), "match": selectorKeys(&rule.Match).read}
+		if err := f.ruleKeys(&rule).and(own).read(v.value); err != nil {
+			return nil, err
 		}
 		if layer, taken := layers[rule.Name]; taken && layer != "" && layer != v.layer {
 			rule.Name += " (" + v.layer + ")"
 		}
 		if _, taken := layers[rule.Name]; taken {
-			return v.errorf("the name %q is taken; reports could not tell the rules apart", rule.Name)
+			return nil, v.errorf("the name %q is taken; reports could not tell the rules apart", rule.Name)
 		}
 		layers[rule.Name] = v.layer
 		f.policy.Rules = append(f.policy.Rules, rule)
 	}
-	return nil
-}
-
-func (f *file) namedRuleKeys(rule *policy.Rule) keys {
-	known := f.ruleKeys(rule)
-	known["name"] = scalar(&rule.Name, name)
-	known["match"] = selectorKeys(&rule.Match).read
-	return known
+	if f.policy.Prow && slices.ContainsFunc(allRules(f.policy), locks) {
+		return nil, f.lockAt.errorf("Prow has no command to lock, so this does not go with mode: prow")
+	}
+	return f.policy, f.checkLabels(root)
 }
 
 // ruleKeys are the keys that a rule shares with the top of the file.
 func (f *file) ruleKeys(rule *policy.Rule) keys {
+	closeReason := word(map[string]bool{"not-planned": false, "completed": true})
+	wait := func(step *policy.Step) reader { return scalar(&step.After, when.ParseWait) }
 	return keys{
-		"stale":  shortFor("after", f.staleKeys(rule)),
-		"rotten": shortFor("after", f.rottenKeys(rule)),
-		"close":  shortFor("after", f.closeKeys(rule)),
-		"revive": shortFor("by", f.reviveKeys(rule)),
-		"lock":   shortFor("after", f.lockKeys(rule)),
-		"freeze": scalar(&rule.Freeze, boolean),
-		"activity": list(&rule.Activity,
-			oneOf(item.Comments, item.Reviews, item.Pushes, item.Edits, item.Triage)),
+		"stale": shortFor("after", f.stepKeys(&rule.Stale).and(keys{
+			"after": wait(&rule.Stale),
+			"label": f.rememberLines(scalar(&rule.Stale.Label, label)),
+		})),
+		"rotten": shortFor("after", f.stepKeys(&rule.Rotten).and(keys{
+			"after": func(v value) error {
+				if rule.SkipRotten = strings.EqualFold(v.Value, "skip"); rule.SkipRotten {
+					return nil
+				}
+				return wait(&rule.Rotten)(v)
+			},
+			"label": f.rememberLines(scalar(&rule.Rotten.Label, label)),
+		})),
+		"close": shortFor("after", f.stepKeys(&rule.Close).and(keys{
+			"after":         wait(&rule.Close),
+			"reason":        scalar(&rule.CloseCompleted, closeReason),
+			"delete-branch": operatorOnly(scalar(&rule.DeleteBranch, boolean)),
+		})),
+		"revive": shortFor("by", f.stepKeys(&rule.Revive).and(keys{
+			"by": scalar(&rule.ReviveBy, oneOf(policy.ByAnyone, policy.ByAuthor, policy.ByCommand)),
+		})),
+		"lock": shortFor("after", keys{
+			"after": func(v value) error {
+				f.lockAt = v
+				err := wait(&rule.Lock)(v)
+				if err == nil && rule.Lock.After < when.Wait(policy.CommandLife) { // a /reopen gets all of its time
+					return v.errorf("a lock comes at least 7d after the close, so that people can still reopen")
+				}
+				return err
+			},
+			"reason":  scalar(&rule.LockReason, oneOf("resolved", "off-topic", "too-heated", "spam")),
+			"message": messageInto(&rule.Lock.Message),
+		}),
+		"freeze":   scalar(&rule.Freeze, boolean),
+		"activity": list(&rule.Activity, oneOf(item.Comments, item.Reviews, item.Pushes, item.Edits, item.Triage)),
 	}
 }
 
@@ -89,64 +121,13 @@ func (f *file) stepKeys(step *policy.Step) keys {
 	}
 }
 
-func (f *file) staleKeys(rule *policy.Rule) keys {
-	known := f.stepKeys(&rule.Stale)
-	known["after"] = scalar(&rule.Stale.After, when.ParseWait)
-	known["label"] = f.rememberLines(scalar(&rule.Stale.Label, label))
-	return known
-}
-
-func (f *file) rottenKeys(rule *policy.Rule) keys {
-	known := f.stepKeys(&rule.Rotten)
-	known["after"] = func(v value) error {
-		if rule.SkipRotten = strings.EqualFold(v.Value, "skip"); rule.SkipRotten {
-			return nil
-		}
-		return scalar(&rule.Rotten.After, when.ParseWait)(v)
-	}
-	known["label"] = f.rememberLines(scalar(&rule.Rotten.Label, label))
-	return known
-}
-
-func (f *file) closeKeys(rule *policy.Rule) keys {
-	known := f.stepKeys(&rule.Close)
-	known["after"] = scalar(&rule.Close.After, when.ParseWait)
-	known["reason"] = scalar(&rule.CloseCompleted, word(map[string]bool{"not-planned": false, "completed": true}))
-	known["delete-branch"] = operatorOnly(scalar(&rule.DeleteBranch, boolean))
-	return known
-}
-
-// shortestLock leaves a /reopen all of its time.
-const shortestLock = when.Wait(7 * 24 * time.Hour)
-
-func (f *file) lockKeys(rule *policy.Rule) keys {
-	return keys{
-		"after": func(v value) error {
-			f.lockAt = v
-			err := scalar(&rule.Lock.After, when.ParseWait)(v)
-			if err == nil && rule.Lock.After < shortestLock {
-				return v.errorf("a lock comes at least 7d after the close, so that people can still reopen")
-			}
-			return err
-		},
-		"reason":  scalar(&rule.LockReason, oneOf("resolved", "off-topic", "too-heated", "spam")),
-		"message": messageInto(&rule.Lock.Message),
-	}
-}
-
 func locks(r policy.Rule) bool { return r.Lock.After != 0 && r.Lock.After != when.Never }
-
-func (f *file) reviveKeys(rule *policy.Rule) keys {
-	known := f.stepKeys(&rule.Revive)
-	known["by"] = scalar(&rule.ReviveBy, oneOf(policy.ByAnyone, policy.ByAuthor, policy.ByCommand))
-	return known
-}
 
 // rememberLines remembers where labels are named, for faults that show only in the whole policy.
 func (f *file) rememberLines(read reader) reader {
 	return func(v value) error {
-		if len(v.Content) > mostLabels {
-			return v.errorf("an item holds at most %d labels", mostLabels)
+		if len(v.Content) > MostLabels {
+			return v.errorf("an item holds at most %d labels", MostLabels)
 		}
 		for _, node := range append([]*yaml.Node{v.Node}, v.Content...) {
 			if v.untrusted && strings.ContainsAny(strings.TrimSpace(node.Value), "\r\n") {
@@ -171,10 +152,10 @@ func messageInto(into **policy.Message) reader {
 			return v.errorf("YAML takes %s for a comment; put the message in quotes", quote(v.LineComment))
 		}
 		return scalar(into, func(text string) (*policy.Message, error) {
-			if strings.TrimSpace(text) == "" {
+			switch {
+			case strings.TrimSpace(text) == "":
 				return nil, nil
-			}
-			if v.untrusted {
+			case v.untrusted:
 				return policy.ParseRestrictedMessage(text)
 			}
 			return policy.ParseMessage(text)
@@ -183,8 +164,96 @@ func messageInto(into **policy.Message) reader {
 }
 
 func label(text string) (string, error) {
-	if utf8.RuneCountInString(text) > longestLabel {
-		return "", fmt.Errorf("%s is over %d characters, more than GitHub allows in a label", quote(text), longestLabel)
+	if utf8.RuneCountInString(text) > LongestLabel {
+		return "", fmt.Errorf("%s is over %d characters, more than GitHub allows in a label", quote(text), LongestLabel)
 	}
 	return name(text)
+}
+
+// reminderName fits in a marker as one word.
+var reminderName = regexp.MustCompile(`^[A-Za-z0-9]+([._-][A-Za-z0-9]+)*$`)
+
+func (f *file) readReminder(v value) error {
+	var r policy.Reminder
+	err := f.stepKeys(&r.Step).and(keys{
+		"name": scalar(&r.Name, func(text string) (string, error) {
+			if !reminderName.MatchString(text) || len(text) > LongestLabel {
+				return "", fmt.Errorf("%s is not a reminder's name; "+
+					"use up to %d letters and digits, joined by . - or _", quote(text), LongestLabel)
+			}
+			return text, nil
+		}),
+		"match":    selectorKeys(&r.Match).read,
+		"after":    scalar(&r.After, when.ParseWait),
+		"unassign": scalar(&r.Unassign, boolean),
+	}).read(v)
+	sameName := func(other policy.Reminder) bool { return strings.EqualFold(other.Name, r.Name) }
+	switch {
+	case err != nil:
+		return err
+	case r.Name == "":
+		return v.errorf("a reminder needs a name, by which the reaper knows that it has been given")
+	case r.After == 0:
+		return v.errorf("the reminder %s needs after, such as after: 30d", r.Name)
+	case r.Message == nil:
+		return v.errorf("the reminder %s needs a message", r.Name)
+	case slices.ContainsFunc(f.policy.Reminders, sameName):
+		return v.errorf("the name %q is taken by another reminder", r.Name)
+	case len(f.policy.Reminders) == mostReminders:
+		return v.errorf("a policy holds at most %d reminders", mostReminders)
+	}
+	f.policy.Reminders = append(f.policy.Reminders, r)
+	return nil
+}
+
+var selectorTable = policy.SelectorKeys()
+
+func selectors(into *[]policy.Selector) reader {
+	return each(func(v value) error {
+		var s policy.Selector
+		err := selectorKeys(&s).read(v)
+		*into = append(*into, s)
+		return err
+	})
+}
+
+func selectorKeys(s *policy.Selector) keys {
+	known := keys{}
+	for _, key := range selectorTable {
+		switch field := key.Field(s).(type) {
+		case *[]string:
+			parse := name
+			switch key.Name {
+			case "repos":
+				parse = target.ParsePattern
+			case "authors", "assignees":
+				parse = login
+			}
+			known[key.Name] = list(field, parse)
+		case **bool:
+			known[key.Name] = func(v value) error {
+				*field = new(bool)
+				return scalar(*field, boolean)(v)
+			}
+		case *int:
+			known[key.Name] = scalar(field, func(text string) (int, error) { return count(text, "") })
+		case *time.Time:
+			known[key.Name] = scalar(field, date)
+		case *item.Kind:
+			known[key.Name] = scalar(field, oneOf(item.Issue, item.PullRequest))
+		case *policy.Party:
+			known[key.Name] = scalar(field, oneOf(policy.TheAuthor, policy.TheMaintainers))
+		}
+	}
+	return known
+}
+
+// date reads a day, which starts at midnight UTC, or an exact time.
+func date(text string) (time.Time, error) {
+	for _, layout := range []string{time.DateOnly, time.RFC3339} {
+		if t, err := time.Parse(layout, text); err == nil {
+			return t, nil
+		}
+	}
+	return time.Time{}, fmt.Errorf("%s is not a date; write it as YYYY-MM-DD", quote(text))
 }

@@ -2,7 +2,7 @@ package policyfile
 
 import (
 	"encoding/json"
-	flags "flag"
+	"flag"
 	"fmt"
 	"maps"
 	"os"
@@ -45,7 +45,7 @@ func validate(t *testing.T, s *jsonschema.Schema, text string) error {
 	return s.Validate(value)
 }
 
-var update = flags.Bool("update", false, "write the selector's keys into the schema")
+var update = flag.Bool("update", false, "write the selector's keys into the schema")
 
 // The schema's keys of a selector are written from the table of selectors: go test -run Schema -update.
 func TestTheSchemaHasTheTablesSelectors(t *testing.T) {
@@ -86,34 +86,35 @@ var parserOnlyFaults = regexp.MustCompile("is not an owner|is not a path|at leas
 
 // Each key must take the same values in both, from a range that holds every word and form of value.
 func TestTheSchemaHasTheParsersKeysAndValues(t *testing.T) {
-	f, rule := newFile(&policy.Policy{}), &policy.Rule{}
 	values := strings.Fields(`5 0 -1 true null [] {} 90d 2w 0d 3m never skip unlimited direct prow issue pr
 		anyone author maintainers command
 		comment review push edit triage completed not-planned 2020-01-01 [author] [push] [5] [{}] word`)
-	for pointer, level := range map[string]struct {
-		keys    keys
-		context string
-	}{
-		"":                              {f.policyKeys(), "%"},
-		"#/properties/commands/anyOf/0": {commandKeys(f.policy), "commands: %"},
-		"#/$defs/layer":                 {f.layerKeys(), "per-repo: {acme/app: %}"},
-		"#/$defs/lock/anyOf/1":          {f.lockKeys(rule), "lock: %"},
-		"#/$defs/rule":                  {f.namedRuleKeys(rule), "rules: [%]"},
-		"#/$defs/selector":              {selectorKeys(&rule.Match), "exempt: [%]"},
-		"#/$defs/stale/anyOf/1":         {f.staleKeys(rule), "stale: %"},
-		"#/$defs/rotten/anyOf/1":        {f.rottenKeys(rule), "rotten: %"},
-		"#/$defs/close/anyOf/1":         {f.closeKeys(rule), "close: %"},
-		"#/$defs/revive/anyOf/1":        {f.reviveKeys(rule), "revive: %"},
+	for pointer, context := range map[string]string{
+		"":                              "%",
+		"#/properties/commands/anyOf/0": "commands: %",
+		"#/$defs/layer":                 "per-repo: {acme/app: %}",
+		"#/$defs/lock/anyOf/1":          "lock: %",
+		"#/$defs/rule":                  "rules: [%]",
+		"#/$defs/selector":              "exempt: [%]",
+		"#/$defs/stale/anyOf/1":         "stale: %",
+		"#/$defs/rotten/anyOf/1":        "rotten: %",
+		"#/$defs/close/anyOf/1":         "close: %",
+		"#/$defs/revive/anyOf/1":        "revive: %",
 	} {
 		s := schema(t, pointer)
-		names := slices.Sorted(maps.Keys(level.keys))
+		_, refusal := try(t, strings.Replace(context, "%", "{zzzzzzzz: 1}", 1)) // it lists every key of the level
+		_, listed, _ := strings.Cut(fmt.Sprint(refusal), "expected one of ")
+		names := strings.Split(listed, ", ")
+		if pointer == "#/$defs/layer" { // a layer also knows the keys of the top, only to refuse them
+			names = slices.Sorted(maps.Keys((&file{policy: &policy.Policy{}}).layerKeys()))
+		}
 		if got := slices.Sorted(maps.Keys(s.Properties)); !slices.Equal(got, names) {
 			t.Errorf("%s has %v, and the parser %v", pointer, got, names)
 		}
 		for _, name := range names {
 			for _, value := range values {
 				mapping := "{" + name + ": " + value + "}"
-				_, parsed := try(t, strings.Replace(level.context, "%", mapping, 1))
+				_, parsed := try(t, strings.Replace(context, "%", mapping, 1))
 				// Where text is wanted, the parser takes any scalar as text. An editor may as well ask for quotes.
 				asText := parsed == nil && validate(t, s, "{"+name+`: "`+value+`"}`) == nil
 				parserOnly := parsed != nil && parserOnlyFaults.MatchString(parsed.Error())

@@ -5,11 +5,13 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/agnivade/levenshtein"
 	"gopkg.in/yaml.v3"
 
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/spelling"
 )
 
@@ -25,6 +27,11 @@ type reader func(value) error
 
 // keys is what a mapping may hold.
 type keys map[string]reader
+
+func (known keys) and(more keys) keys {
+	maps.Copy(known, more)
+	return known
+}
 
 func (v value) errorf(format string, args ...any) error {
 	problem := fmt.Sprintf(format, args...)
@@ -52,9 +59,8 @@ func (known keys) read(v value) error {
 		return v.errorf("expected the keys %s, but found %s", strings.Join(names, ", "), found)
 	}
 	seen := map[string]int{}
-	for i := 0; i < len(v.Content); i += 2 {
-		key := v.child(v.Content[i], "")
-		name := strings.ToLower(key.Value)
+	for keyNode, node := range Fields(v.Node) {
+		key, name := v.child(keyNode, ""), strings.ToLower(keyNode.Value)
 		switch {
 		case known[name] == nil && otherToolsKey.MatchString(name):
 			return key.errorf("unknown key %s; to convert a workflow or another bot's file, use %q",
@@ -65,7 +71,7 @@ func (known keys) read(v value) error {
 			return key.errorf("%q is set twice, here and on line %d; keep one", name, seen[name])
 		}
 		seen[name] = key.Line
-		if err := known[name](v.child(v.Content[i+1], name)); err != nil {
+		if err := known[name](v.child(node, name)); err != nil {
 			return err
 		}
 	}
@@ -104,17 +110,15 @@ func suggest(word string, choices []string) string {
 	return "expected one of " + strings.Join(choices, ", ")
 }
 
-// scalar reads one value through parse.
 func scalar[T any](into *T, parse func(string) (T, error)) reader {
 	return func(v value) error {
-		if v.Kind == yaml.MappingNode {
+		switch {
+		case v.Kind == yaml.MappingNode:
 			return v.errorf(`expected one value, but found keys and values; ` +
 				`put text that holds ": " or starts with { in quotes`)
-		}
-		if v.Kind != yaml.ScalarNode || isNull(v.Node) {
+		case v.Kind != yaml.ScalarNode || isNull(v.Node):
 			return v.errorf("expected one value, but found %s", v.describe())
-		}
-		if v.Tag[1] != '!' {
+		case v.Tag[1] != '!':
 			return v.errorf("put a value that starts with ! in quotes")
 		}
 		parsed, err := parse(v.Value)
@@ -129,7 +133,6 @@ func scalar[T any](into *T, parse func(string) (T, error)) reader {
 // each reads a list. One entry may stand alone, without brackets.
 func each(entry reader) reader {
 	return func(v value) error {
-		entries := v.Content
 		switch {
 		case isNull(v.Node):
 			return v.errorf("has no value; write [] for an empty list, or remove the key")
@@ -137,9 +140,9 @@ func each(entry reader) reader {
 			return v.errorf("is %s one entry or several? Put a list in [brackets], or one entry in quotes",
 				quote(v.Value))
 		case v.Kind != yaml.SequenceNode:
-			entries = []*yaml.Node{v.Node}
+			return entry(v)
 		}
-		for _, node := range entries {
+		for _, node := range v.Content {
 			if err := entry(v.child(node, v.key)); err != nil {
 				return err
 			}
@@ -217,4 +220,45 @@ func login(text string) (string, error) {
 		return "", fmt.Errorf("%s is not a login; name each account by itself", quote(text))
 	}
 	return text, err
+}
+
+// ParseLimit reads a number of items, or "unlimited".
+func ParseLimit(text string) (int, error) {
+	if strings.EqualFold(text, "unlimited") {
+		return policy.Unlimited, nil
+	}
+	return count(text, `, or "unlimited"`)
+}
+
+func count(text, alternative string) (int, error) {
+	n, err := strconv.Atoi(text)
+	if err != nil || n < 0 {
+		return 0, fmt.Errorf("%s is not a count; write a whole number from 0%s", quote(text), alternative)
+	}
+	return n, nil
+}
+
+// accounts adds to a list of logins.
+func accounts(into *[]string) reader {
+	return func(v value) error {
+		var more []string
+		err := list(&more, func(text string) (string, error) {
+			if strings.Contains(text, "*") {
+				return "", fmt.Errorf("%s is a pattern; name each account exactly", quote(text))
+			}
+			return login(text)
+		})(v)
+		*into = slices.Concat(*into, more)
+		return err
+	}
+}
+
+func audience(into *policy.Audience) reader {
+	return func(v value) error {
+		var who []string
+		err := list(&who, oneOf("anyone", "author", "maintainers"))(v)
+		has := func(word string) bool { return slices.Contains(who, word) }
+		*into = policy.Audience{Anyone: has("anyone"), Author: has("author"), Maintainers: has("maintainers")}
+		return err
+	}
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"iter"
 	"regexp"
 	"slices"
 	"strconv"
@@ -57,10 +58,9 @@ func ReadYAML(name string, r io.Reader) (*yaml.Node, error) {
 	for documents := yaml.NewDecoder(bytes.NewReader(text)); ; {
 		var document yaml.Node
 		switch err := documents.Decode(&document); {
+		case errors.Is(err, io.EOF) && root == nil:
+			return nil, nil
 		case errors.Is(err, io.EOF):
-			if root == nil {
-				return nil, nil
-			}
 			return (&expansion{name: name}).expand(root, 0)
 		case err != nil:
 			return nil, syntaxError(name, string(text), err)
@@ -73,7 +73,9 @@ func ReadYAML(name string, r io.Reader) (*yaml.Node, error) {
 	}
 }
 
-func isNull(node *yaml.Node) bool { return node.Kind == yaml.ScalarNode && node.Tag == "!!null" }
+func isNull(node *yaml.Node) bool {
+	return node == nil || node.Kind == yaml.ScalarNode && node.Tag == "!!null"
+}
 
 type expansion struct {
 	name string
@@ -101,49 +103,41 @@ func (x *expansion) expand(node *yaml.Node, depth int) (*yaml.Node, error) {
 			return nil, err
 		}
 	}
-	if node.Kind == yaml.MappingNode {
-		// YAML takes an indent of no-break spaces for part of a key, which silently moves the key out of its mapping.
-		for i := 0; i < len(node.Content); i += 2 {
-			if key := node.Content[i]; key.Style == 0 && strings.ContainsRune(key.Value, '\u00a0') {
-				return nil, &Error{x.name, key.Line, noBreakSpace}
-			}
+	// YAML takes an indent of no-break spaces for part of a key, which silently moves the key out of its mapping.
+	for key := range Fields(node) {
+		if key.Style == 0 && strings.ContainsRune(key.Value, '\u00a0') {
+			return nil, &Error{x.name, key.Line, noBreakSpace}
 		}
-		expanded.Content = merged(expanded.Content)
+	}
+	if node.Kind == yaml.MappingNode {
+		expanded.Content = merged(&expanded)
 	}
 	return &expanded, nil
 }
 
 // merged replaces each "<<" by the pairs that it brings and that are not set already.
-func merged(pairs []*yaml.Node) []*yaml.Node {
+func merged(mapping *yaml.Node) []*yaml.Node {
 	var own, sources []*yaml.Node
 	set := map[string]bool{}
-	for i := 0; i < len(pairs); i += 2 {
-		switch key, value := pairs[i], pairs[i+1]; {
+	notMapping := func(node *yaml.Node) bool { return node.Kind != yaml.MappingNode }
+	for key, value := range Fields(mapping) {
+		switch {
 		case key.Tag == "!!merge" && value.Kind == yaml.MappingNode:
 			sources = append(sources, value)
-		case key.Tag == "!!merge" && value.Kind == yaml.SequenceNode && allMappings(value.Content):
+		case key.Tag == "!!merge" && value.Kind == yaml.SequenceNode && !slices.ContainsFunc(value.Content, notMapping):
 			sources = append(sources, value.Content...)
 		default:
 			own, set[key.Value] = append(own, key, value), true
 		}
 	}
 	for _, source := range sources {
-		for i := 0; i < len(source.Content); i += 2 {
-			if key := source.Content[i]; !set[key.Value] {
-				own, set[key.Value] = append(own, key, source.Content[i+1]), true
+		for key, value := range Fields(source) {
+			if !set[key.Value] {
+				own, set[key.Value] = append(own, key, value), true
 			}
 		}
 	}
 	return own
-}
-
-func allMappings(nodes []*yaml.Node) bool {
-	for _, node := range nodes {
-		if node.Kind != yaml.MappingNode {
-			return false
-		}
-	}
-	return true
 }
 
 const noBreakSpace = "this line has a no-break space where a plain one belongs"
@@ -194,4 +188,18 @@ func syntaxError(name, text string, err error) error {
 		return &Error{name, i + 1, noBreakSpace + " (" + fault.Problem + ")"}
 	}
 	return fault
+}
+
+// Fields yields the keys and values of a mapping, and nothing for any other node.
+func Fields(node *yaml.Node) iter.Seq2[*yaml.Node, *yaml.Node] {
+	return func(yield func(key, value *yaml.Node) bool) {
+		if node == nil || node.Kind != yaml.MappingNode {
+			return
+		}
+		for i := 0; i+1 < len(node.Content); i += 2 {
+			if !yield(node.Content[i], node.Content[i+1]) {
+				return
+			}
+		}
+	}
 }

@@ -14,11 +14,10 @@ import (
 )
 
 // LabelWarnings names each label of the policy that matches none of those seen, but is near one of them.
-func LabelWarnings(p *policy.Policy, seen []string) []string {
+func LabelWarnings(p *policy.Policy, seen []string) (warnings []string) {
 	named := slices.Concat(SelectedLabels(p), WrittenLabels(p))
 	// A label that the policy names as well is no correction of another.
 	others := slices.DeleteFunc(slices.Clone(seen), func(label string) bool { return glob.Listed(named, label) })
-	var warnings []string
 	for _, label := range Unmatched(named, seen) {
 		if near := Nearest(label, others); near != "" {
 			warnings = append(warnings,
@@ -55,13 +54,10 @@ func WrittenLabels(p *policy.Policy) (labels []string) {
 	}
 	for _, rule := range append([]policy.Rule{p.Default}, p.Rules...) {
 		for _, step := range []policy.Step{rule.Stale, rule.Rotten, rule.Close, rule.Revive} {
-			labels = slices.Concat(labels, step.AddLabels, step.RemoveLabels)
-			if step.Label != "" {
-				labels = append(labels, step.Label)
-			}
+			labels = slices.Concat(labels, step.AddLabels, step.RemoveLabels, []string{step.Label})
 		}
 	}
-	return labels
+	return slices.DeleteFunc(labels, func(label string) bool { return label == "" }) // a close or a revival has none
 }
 
 // Unmatched returns the patterns that fit none of the names, sorted and each once.
@@ -103,16 +99,13 @@ func Nearest(misspelt string, known []string) string {
 // Names of one series, such as size/S and size/M or v1.20 and v1.21, are not near.
 func slips(a, b string) (count int, near bool) {
 	wordsA, wordsB := words(a), words(b)
-	if len(wordsA) == 0 || len(wordsB) == 0 {
-		return 0, false
-	}
 	for len(wordsA) > 1 && len(wordsB) > 1 && wordsA[0] == wordsB[0] {
 		wordsA, wordsB = wordsA[1:], wordsB[1:]
 	}
 	a, b = strings.Join(wordsA, ""), strings.Join(wordsB, "")
 	runesA, runesB := []rune(a), []rune(b)
 	allowed := min(2, max(len(runesA), len(runesB))/4)
-	if digits(a) != digits(b) || len(runesA) > len(runesB)+2 || len(runesB) > len(runesA)+2 {
+	if a == "" || b == "" || digits(a) != digits(b) || len(runesA) > len(runesB)+2 || len(runesB) > len(runesA)+2 {
 		return 0, false
 	}
 	count = levenshtein.ComputeDistance(a, b)

@@ -3,12 +3,17 @@ package importer
 import (
 	"cmp"
 	"maps"
+	"math"
 	"net/mail"
+	"regexp"
 	"slices"
+	"strconv"
+	"strings"
 	"time"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/when"
 )
 
 const (
@@ -16,11 +21,12 @@ const (
 	actionLabel              = "Stale"
 	// builtinLimit is the most items that a run changes under a policy that sets no limit.
 	builtinLimit = 100
+
+	writeOut = "write the value out and import again"
+	leftOut  = "the step is left out where that applies; " + writeOut
 )
 
-// oldRules returns what the step does to each kind of item.
-func (s *staleStep) oldRules() []oldRule {
-	var oldRules []oldRule
+func (s *staleStep) oldRules() (oldRules []oldRule) {
 	for _, kind := range kinds {
 		r := inputReader{staleStep: s, kind: kind}
 		if o, ok := r.oldRule(); ok {
@@ -68,18 +74,16 @@ func (r *inputReader) oldRule() (oldRule, bool) {
 	return o, !r.unsure
 }
 
-// canActOnKind reports whether the action could act on the kind at all.
 func (r *inputReader) canActOnKind(o *oldRule) bool {
 	const firstToMarkSilently = 4
-	permission := "issues"
-	if r.kind == item.PullRequest {
-		permission = "pull-requests"
-	}
+	permission := strings.ReplaceAll(plural(r.kind), " ", "-")
+	granted := cmp.Or(field(r.job, "permissions"), field(r.workflow, "permissions"))
+	mayWrite := isNull(granted) || text(granted) == "write-all" || text(field(granted, permission)) == "write"
 	switch types := r.inputs["only-issue-types"]; {
 	case r.version() < firstToMarkSilently && o.marks() && r.input("stale-%-message", aboutStale).blank():
 		o.at.warn("this step leaves %s alone: version %d of the action skips them without stale-%s-message",
 			plural(r.kind), r.version(), r.kind)
-	case r.ownToken && !r.mayWrite(permission):
+	case r.ownToken && !mayWrite:
 		o.at.warn("this step leaves %s alone: its token lacks \"%s: write\"; "+
 			"if that is a mistake, grant it and import again", plural(r.kind), permission)
 	case r.kind == item.PullRequest && !types.blank():
@@ -132,7 +136,16 @@ func (r *inputReader) readWrites(o *oldRule) {
 // startDate returns the time from which the step took new items, or zero.
 func (r *inputReader) startDate() time.Time {
 	in := r.inputs["start-date"]
-	start := parseDate(in.text)
+	start, _ := mail.ParseDate(in.text) // RFC 2822, or else zero
+	// The forms of ISO 8601. Without a zone the time is UTC, as on GitHub's runners.
+	for _, format := range []string{
+		time.RFC3339, time.DateOnly, time.DateTime,
+		"2006-01-02T15:04:05", "2006-01-02T15:04Z07:00", "2006-01-02T15:04", "2006-01-02T15:04:05Z0700",
+	} {
+		if t, err := time.Parse(format, in.text); err == nil {
+			start = t
+		}
+	}
 	if !in.blank() && (start.Year() < 1970 || start.Year() > 9000) {
 		if !r.warnIfUnresolved(in, leftOut) {
 			in.at.warn("start-date is not a date such as 2024-01-31, so the step is left out")
@@ -142,16 +155,105 @@ func (r *inputReader) startDate() time.Time {
 	return start.UTC()
 }
 
-// parseDate reads ISO 8601 and RFC 2822, or returns zero. Without a zone the time is UTC, as on GitHub's runners.
-func parseDate(text string) time.Time {
-	for _, format := range []string{
-		time.RFC3339, time.DateOnly, time.DateTime,
-		"2006-01-02T15:04:05", "2006-01-02T15:04Z07:00", "2006-01-02T15:04", "2006-01-02T15:04:05Z0700",
-	} {
-		if t, err := time.Parse(format, text); err == nil {
-			return t
-		}
+// An inputReader reads a step's inputs as they apply to one kind of item.
+type inputReader struct {
+	*staleStep
+	kind item.Kind
+	// unsure is set once the items that the step spares cannot be known.
+	unsure bool
+}
+
+// input returns the input for this kind of item; "%" in the pattern stands for the kind.
+// If that input is blank, it returns the one for both kinds, where the step has one.
+// A warning on it is about t, and stands with the rules for its kind if it has one.
+func (r *inputReader) input(pattern string, t topic) input {
+	in := r.inputs[strings.Replace(pattern, "%", string(r.kind), 1)]
+	if shared := r.inputs[strings.Replace(pattern, "-%", "", 1)]; in.blank() && shared.given() {
+		in = shared
 	}
-	t, _ := mail.ParseDate(text)
-	return t
+	if strings.Contains(in.name, "-"+string(r.kind)) {
+		in.at.kind = r.kind
+	}
+	in.at.topic = t
+	return in
+}
+
+// leadingNumber is as much of a text as JavaScript's parseFloat reads.
+var leadingNumber = regexp.MustCompile(`^[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?`)
+
+func number(text string) (float64, bool) {
+	digits := leadingNumber.FindString(text)
+	n, _ := strconv.ParseFloat(digits, 64) // out of range is infinite, which means never
+	return n, digits != ""
+}
+
+// wait reads the days before a step. Those before closing lose their fraction, as in the action.
+func (r *inputReader) wait(t topic, builtin float64) when.Wait {
+	in := r.input("days-before-%-"+string(t), t)
+	if _, ok := number(in.text); !ok && in.text != "" {
+		in.at.warn("%s is not a number, so it is ignored, as it was by the action", in.name)
+		in = r.input("days-before-"+string(t), t)
+	}
+	if r.warnIfUnresolved(in, "the wait is never; "+writeOut) {
+		return never
+	}
+	days, ok := number(in.text)
+	switch {
+	case !ok:
+		days = builtin
+	case t == aboutClose && days > 0:
+		days = math.Trunc(days)
+	}
+	return waitOf(days)
+}
+
+// narrows reads a flag by which the step takes fewer items.
+func (r *inputReader) narrows(pattern string) bool {
+	return r.flag(r.input(pattern, aboutItems), false, true)
+}
+
+// list reads names that are separated by commas. Any list may be what spares an
+// item, even that of labels to add, so the step is unsafe without it.
+func (r *inputReader) list(in input) []string {
+	names := union(nonBlank(strings.FieldsFunc(in.text, func(c rune) bool { return c == ',' || c == '\n' })))
+	if len(names) > longestList {
+		in.at.warn("%s has over %d entries, so %s", in.name, longestList, leftOut)
+	}
+	r.unsure = r.warnIfUnresolved(in, leftOut) || len(names) > longestList || r.unsure
+	return names
+}
+
+// unseparated finds two names with a line break and no comma between them.
+var unseparated = regexp.MustCompile(`[^,\s][^\S\n]*\n\s*[^,\s]`)
+
+// exemptions reads a list of what the step spares.
+func (r *inputReader) exemptions(pattern string) []string {
+	in := r.input(pattern, aboutItems)
+	names := r.list(in)
+	if unseparated.MatchString(in.text) {
+		in.at.warn("%s lacks commas between its lines; "+
+			"each line is spared here, though the action saw one long name", in.name)
+	}
+	warnOfWildcards(in.at, names)
+	return names
+}
+
+var emptyEntry = regexp.MustCompile(`(?:^|,)\s*(?:,|$)`)
+
+// filter reads a list of what an item must have: all of it, or any.
+func (r *inputReader) filter(pattern string, all bool) []string {
+	in := r.input(pattern, aboutItems)
+	names := r.list(in)
+	if in.text != "" && (names == nil || unseparated.MatchString(in.text) || all && emptyEntry.MatchString(in.text)) {
+		in.at.warn("%s has a stray or missing comma, so the action looked for a name that nothing has; "+
+			"the step is left out where that applies", in.name)
+		r.unsure = true
+	}
+	return names
+}
+
+func (r *inputReader) message(pattern string, t topic) string {
+	in := r.input(pattern, t)
+	r.warnIfUnresolved(in, "the built-in notice is used")
+	return in.text
 }

@@ -1,11 +1,14 @@
 package importer
 
 import (
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
 
 	"gopkg.in/yaml.v3"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policyfile"
 )
 
 // longestValue is about what a comment holds. It also keeps variables that
@@ -31,7 +34,7 @@ type value struct {
 // with returns the context one level further in. A variable sees the outer levels, not its neighbours.
 func (c *context) with(env *yaml.Node) *context {
 	variables := map[string]value{}
-	for key, node := range fields(env) {
+	for key, node := range policyfile.Fields(env) {
 		variables[strings.ToLower(key.Value)] = c.resolve(node)
 	}
 	inner := *c
@@ -41,7 +44,6 @@ func (c *context) with(env *yaml.Node) *context {
 
 var expression = regexp.MustCompile(`\$\{\{((?:'[^']*'|[^'])*?)\}\}`)
 
-// resolve fills in the expressions of a scalar.
 func (c *context) resolve(node *yaml.Node) value {
 	if !isScalar(node) {
 		return value{unresolved: "a list or mapping in place of text"}
@@ -108,4 +110,92 @@ func (c *context) lookUp(path string) operand {
 		}
 	}
 	return operand{unknown: true, truth: maybe, name: path}
+}
+
+// A matrixRun holds the values of one run of a job, by their names in lower case.
+type matrixRun map[string]*yaml.Node
+
+// matrixRuns returns the runs of a job, and false if they are too many. A job
+// whose matrix is missing or computed has one run, in which no value is known.
+func matrixRuns(matrix *yaml.Node) ([]matrixRun, bool) {
+	const mostRuns = 256 // GitHub's own limit
+	runs, axes := []matrixRun{{}}, map[string]bool{}
+	for key, values := range policyfile.Fields(matrix) {
+		if values.Kind != yaml.SequenceNode {
+			return []matrixRun{{}}, true
+		}
+		if key.Value == "include" || key.Value == "exclude" {
+			continue
+		}
+		if len(runs)*len(values.Content) > mostRuns || len(axes) > mostRuns {
+			return nil, false
+		}
+		name := strings.ToLower(key.Value)
+		var product []matrixRun
+		for _, run := range runs {
+			for _, value := range values.Content {
+				run[name] = value
+				product = append(product, maps.Clone(run))
+			}
+		}
+		runs, axes[name] = product, true
+	}
+	for _, entry := range elements(field(matrix, "exclude")) {
+		runs = slices.DeleteFunc(runs, func(run matrixRun) bool { return run.agrees(entry, axes) })
+	}
+	includes := elements(field(matrix, "include"))
+	if len(includes) > mostRuns {
+		return nil, false
+	}
+	if len(axes) == 0 && len(includes) > 0 {
+		runs = nil
+	}
+	combinations := len(runs)
+	for _, entry := range includes {
+		extended := filter(runs[:combinations], func(run matrixRun) bool { return run.agrees(entry, axes) })
+		for _, run := range extended {
+			run.add(entry)
+		}
+		if extended == nil {
+			runs = append(runs, matrixRun{}.add(entry))
+		}
+	}
+	return runs, true
+}
+
+// agrees reports whether an entry of include or exclude has the run's value for each axis that it names.
+func (run matrixRun) agrees(entry *yaml.Node, axes map[string]bool) bool {
+	for key, value := range policyfile.Fields(entry) {
+		if name := strings.ToLower(key.Value); axes[name] && !fitsValue(value, run[name]) {
+			return false
+		}
+	}
+	return true
+}
+
+// fitsValue lets a mapping name only some of a value's keys.
+func fitsValue(pattern, value *yaml.Node) bool {
+	for key, part := range policyfile.Fields(pattern) {
+		if !fitsValue(part, field(value, key.Value)) {
+			return false
+		}
+	}
+	return text(pattern) == text(value)
+}
+
+func (run matrixRun) add(entry *yaml.Node) matrixRun {
+	for key, value := range policyfile.Fields(entry) {
+		run[strings.ToLower(key.Value)] = value
+	}
+	return run
+}
+
+// lookUp returns the value at a path in lower case, such as "policy.days", or nil.
+func (run matrixRun) lookUp(path string) *yaml.Node {
+	names := strings.Split(path, ".")
+	node := run[names[0]]
+	for _, name := range names[1:] {
+		node = matrixRun{}.add(node)[name]
+	}
+	return node
 }

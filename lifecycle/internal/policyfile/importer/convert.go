@@ -19,7 +19,6 @@ import (
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policyfile"
 )
 
-// longestPolicy is the most bytes that an import prints.
 const longestPolicy = 256 << 10
 
 // A tool is a bot whose configuration can be imported.
@@ -34,8 +33,6 @@ type tool struct {
 	unlabelsExempt bool   // an exempt item lost its stale label
 	policyKeys     string // YAML that every import of the tool needs
 }
-
-var staleAction = tool{name: actionsStale, read: readWorkflow, countsRobots: true}
 
 // apps are in the order in which a file's name is tried.
 var apps = []tool{
@@ -64,12 +61,19 @@ func Convert(name string, r io.Reader) ([]byte, []string, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	warnings := &warningList{file: filepath.Base(name), seen: map[string]bool{}}
-	from := &original{warnings: warnings, oldRules: map[string][]oldRule{}}
-	if err := from.read(name, root); err != nil {
+	tool, err := toolOf(name, root)
+	if err != nil {
 		return nil, nil, fmt.Errorf("%s: %w", name, err)
 	}
-	if from.tool.countsRobots {
+	if field(root, "_extends") != nil && len(root.Content) == 2 {
+		return nil, nil, fmt.Errorf("%s: it only extends the file of another repository; import that one", name)
+	}
+	warnings := &warningList{file: filepath.Base(name), seen: map[string]bool{}}
+	from := &original{tool: tool, warnings: warnings, oldRules: map[string][]oldRule{}}
+	if err := tool.read(from, root); err != nil {
+		return nil, nil, fmt.Errorf("%s: %w", name, err)
+	}
+	if tool.countsRobots {
 		warnings.atLine(0).warn("only what people do, and pushes, count as activity here; " +
 			"an item that only robots kept alive goes stale sooner than it did")
 	}
@@ -83,20 +87,10 @@ func Convert(name string, r io.Reader) ([]byte, []string, error) {
 	return policy, warnings.lines(), nil
 }
 
-func (from *original) read(name string, root *yaml.Node) (err error) {
-	if from.tool, err = toolOf(name, root); err != nil {
-		return err
-	}
-	if field(root, "_extends") != nil && len(root.Content) == 2 {
-		return errors.New("it only extends the file of another repository; import that one")
-	}
-	return from.tool.read(from, root)
-}
-
 // toolOf tells whose file this is: by the keys that only one app has, or else by the file's name.
 func toolOf(name string, root *yaml.Node) (tool, error) {
 	if field(root, "jobs") != nil {
-		return staleAction, nil
+		return tool{name: actionsStale, read: readWorkflow, countsRobots: true}, nil
 	}
 	has := func(key string) bool { return field(root, key) != nil }
 	hasOwn := func(key string) bool {
@@ -121,3 +115,34 @@ func toolOf(name string, root *yaml.Node) (tool, error) {
 	return tool{}, errors.New(
 		"this is not a workflow that uses actions/stale, nor the file of probot/stale or probot/no-response")
 }
+
+func field(node *yaml.Node, name string) *yaml.Node {
+	for key, value := range policyfile.Fields(node) {
+		if key.Value == name {
+			return value
+		}
+	}
+	return nil
+}
+
+func elements(node *yaml.Node) []*yaml.Node {
+	if node == nil || node.Kind != yaml.SequenceNode {
+		return nil
+	}
+	return node.Content
+}
+
+func isScalar(node *yaml.Node) bool { return node != nil && node.Kind == yaml.ScalarNode }
+
+// text returns a scalar as a workflow hands it to an action, and "" for any other node.
+func text(node *yaml.Node) string {
+	switch {
+	case !isScalar(node) || isNull(node):
+		return ""
+	case node.ShortTag() == "!!bool":
+		return strings.ToLower(node.Value)
+	}
+	return node.Value
+}
+
+func isNull(node *yaml.Node) bool { return node == nil || node.ShortTag() == "!!null" }

@@ -1,13 +1,15 @@
 package importer
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/when"
 )
 
 // Steps work on each other through the labels that they set and remove, while
-// an item has only one rule. This file writes those effects into each old rule.
+// an item has only one rule. This file writes those effects into the old rules and their order.
 // Every function takes the old rules of one kind, in the order of the file.
 
 const (
@@ -21,7 +23,7 @@ const (
 // item with a later comment, until someone set the label again. Here the stale label
 // comes off, and answeredLabel keeps the item from being marked again.
 func spareAnswered(oldRules []*oldRule) []*oldRule {
-	closing := slices.ContainsFunc(oldRules, func(o *oldRule) bool { return o.closes() })
+	closing := slices.ContainsFunc(oldRules, (*oldRule).closes)
 	keeping := filter(oldRules, func(o *oldRule) bool { return o.keepsLabel && closing })
 	keptLabels := mapped(keeping, func(o *oldRule) string { return o.label })
 	var answered []string
@@ -40,10 +42,7 @@ func spareAnswered(oldRules []*oldRule) []*oldRule {
 		o.scope.WithoutLabels = union(o.scope.WithoutLabels, answered)
 	}
 	oldRules = append(oldRules, filter(relabelled, func(o *oldRule) bool { return possible(o.actsOn()) })...)
-	for _, o := range oldRules {
-		if !o.keepsLabel {
-			continue
-		}
+	for _, o := range filter(oldRules, func(o *oldRule) bool { return o.keepsLabel }) {
 		o.reviveAdds, o.reviveRemoves = answered, nil
 		switch {
 		case !closing:
@@ -114,7 +113,7 @@ func addLabelWaits(oldRules []*oldRule) {
 		if o.delay > 0 {
 			o.warn(aboutStale, "this step waits for a label that another sets after %s, "+
 				"so that time is added to its own %s", o.delay, o.stale)
-			o.stale = min(sum(o.stale, o.delay), longestWait)
+			o.stale = when.Sum(o.stale, o.delay)
 		}
 	}
 	for _, o := range oldRules {
@@ -123,8 +122,7 @@ func addLabelWaits(oldRules []*oldRule) {
 }
 
 // joinMarkersAndClosers returns an old rule for each step that only closes, joined with each that sets its label.
-func joinMarkersAndClosers(oldRules []*oldRule) []*oldRule {
-	var pairs []*oldRule
+func joinMarkersAndClosers(oldRules []*oldRule) (pairs []*oldRule) {
 	for _, marker := range oldRules {
 		for _, closer := range oldRules {
 			waitsForLabel := !closer.marks() || holds(closer.scope.Labels, closer.label)
@@ -132,11 +130,18 @@ func joinMarkersAndClosers(oldRules []*oldRule) []*oldRule {
 				closer.close >= marker.close || !overlap(marker.scope, closer.scope) {
 				continue
 			}
-			pair, ok := join(marker, closer)
-			if !ok || closer.marks() || len(pairs) == mostPairs {
+			scope, ok := both(marker.scope, closer.scope)
+			if !ok || needsAny(&closer.scope, marker.staleRemoves) || closer.marks() || len(pairs) == mostPairs {
 				marker.warn(aboutClose, "the step at line %d closed some %s that this one marks; "+
 					"here they keep this step's wait", closer.at.line, plural(marker.scope.Kind))
 				continue
+			}
+			pair := *marker
+			pair.scope, pair.closer = scope, closer.at.step
+			pair.close, pair.closeMessage = closer.close, closer.closeMessage
+			pair.closeAdds, pair.completed, pair.deleteBranch = closer.closeAdds, closer.completed, closer.deleteBranch
+			for f := range attributeCount {
+				pair.spares[f] = union(marker.spares[f], closer.spares[f])
 			}
 			pairs = append(pairs, &pair)
 		}
@@ -144,13 +149,88 @@ func joinMarkersAndClosers(oldRules []*oldRule) []*oldRule {
 	return pairs
 }
 
-func join(marker, closer *oldRule) (pair oldRule, ok bool) {
-	pair = *marker
-	pair.closer, pair.close, pair.closeMessage = closer.at.step, closer.close, closer.closeMessage
-	pair.closeAdds, pair.completed, pair.deleteBranch = closer.closeAdds, closer.completed, closer.deleteBranch
-	for f := range attributeCount {
-		pair.spares[f] = union(marker.spares[f], closer.spares[f])
+// inOrder returns the old rules of one kind in the order of their rules: the
+// earliest deadline first, but each after any that must take an item from it.
+func inOrder(oldRules []*oldRule) (ordered []*oldRule) {
+	slices.SortStableFunc(oldRules, func(a, b *oldRule) int {
+		// A step that waits for another's label goes first, or the other would keep its items.
+		return cmp.Or(cmp.Compare(a.deadline(), b.deadline()),
+			cmp.Compare(b.delay, a.delay), cmp.Compare(a.stale, b.stale))
+	})
+	waitsFor := map[*oldRule][]*oldRule{}
+	for _, o := range oldRules {
+		for _, q := range oldRules {
+			bringsIntoQ := func(m *oldRule) bool {
+				return m.at.step != q.at.step && holdsAny(q.scope.WithoutLabels, m.staleRemoves)
+			}
+			switch {
+			case o == q:
+			case q.takesItemsFrom(o) && (q.delay > 0 || slices.ContainsFunc(oldRules, bringsIntoQ)):
+				o.stopClosing(q) // q may match only after another's marking, so no order protects its items
+			// If q sets the label that o only waits for, and o were first, marking would change an item's rule.
+			case q.takesItemsFrom(o), q.marks() && !o.marks() && q.sharesLabel(o) && overlap(q.scope, o.scope):
+				waitsFor[o] = append(waitsFor[o], q)
+			}
+		}
 	}
-	pair.scope, ok = both(marker.scope, closer.scope)
-	return pair, ok && !needsAny(&closer.scope, marker.staleRemoves)
+	unplaced := func(o *oldRule) bool { return !slices.Contains(ordered, o) }
+	for len(oldRules) > 0 {
+		next := slices.IndexFunc(oldRules, func(o *oldRule) bool { return !slices.ContainsFunc(waitsFor[o], unplaced) })
+		if next < 0 { // they wait for each other
+			next = 0
+			oldRules[0].stopClosing(filter(waitsFor[oldRules[0]], unplaced)[0])
+		}
+		ordered = append(ordered, oldRules[next])
+		oldRules = slices.Delete(oldRules, next, next+1)
+	}
+	return ordered
+}
+
+// takesItemsFrom reports whether marking by o can take an item out of q's scope before q is done with it.
+func (o *oldRule) takesItemsFrom(q *oldRule) bool {
+	done := q.deadline()
+	if !q.closes() {
+		done = q.markedAt()
+	}
+	earliest := o.stale - o.delay // a label that o waits for may be on already
+	if holds(o.scope.AllLabels, q.label) {
+		earliest = sum(earliest, q.markedAt())
+	}
+	qIsFirst := cmp.Or(cmp.Compare(q.stale, earliest), cmp.Compare(q.at.step, o.at.step)) < 0
+	return o.at.step != q.at.step && o.excludesFrom(q) && earliest <= done && (!qIsFirst || !q.excludesFrom(o)) &&
+		overlap(o.scope, q.actsOn())
+}
+
+func (o *oldRule) excludesFrom(q *oldRule) bool {
+	return o.marks() && (holds(q.scope.WithoutLabels, o.label) || needsAny(&q.scope, o.staleRemoves))
+}
+
+func (o *oldRule) stopClosing(because *oldRule) {
+	if o.closes() {
+		o.warn(aboutClose, "the labels of the step at line %d spared some of this step's %s, "+
+			"which a policy cannot tell apart; it closes none, instead of after %s",
+			because.at.line, plural(o.scope.Kind), o.close)
+		o.close = never
+	}
+}
+
+// warnOfOverlaps says where a step that loses an item to another would still have acted on it sooner.
+func warnOfOverlaps(ordered []*oldRule) {
+	for i, winner := range ordered {
+		for _, loser := range ordered[i+1:] {
+			also := ""
+			switch same := winner.sharesLabel(loser); {
+			case loser.at.step == winner.at.step, winner.delay > 0, !winner.marks(), !loser.marks():
+			case loser.stale < winner.stale, !same && loser.stale < winner.deadline():
+				also = "marked"
+			case same && loser.close < winner.close:
+				also = "closed"
+			}
+			if also != "" && overlap(winner.scope, loser.scope) {
+				winner.warn(aboutItems, "the step at line %d also %s some of this step's items; "+
+					"here only this step's waits and label apply to them", loser.at.line, also)
+				break // one is enough to send the reader to the right place
+			}
+		}
+	}
 }

@@ -115,8 +115,7 @@ func (c *context) operandOf(node actionlint.ExprNode) operand {
 		return fromTruth(c.compare(n.Kind, c.operandOf(n.Left), c.operandOf(n.Right)))
 	case *actionlint.LogicalOpNode:
 		left, right := c.operandOf(n.Left), c.operandOf(n.Right)
-		decisive := truthOf(n.Kind == actionlint.LogicalOpNodeKindOr)
-		switch {
+		switch decisive := truthOf(n.Kind == actionlint.LogicalOpNodeKindOr); {
 		case left.truth == decisive:
 			return left
 		case left.truth != maybe:
@@ -194,8 +193,7 @@ var (
 )
 
 func (c *context) call(name string, args []operand) operand {
-	outcome, isStatusCheck := statusChecks[name]
-	switch {
+	switch outcome, isStatusCheck := statusChecks[name]; {
 	case isStatusCheck:
 		return fromTruth(outcome)
 	case name == "contains" && len(args) == 2 && args[0].list != nil:
@@ -214,19 +212,15 @@ func (c *context) call(name string, args []operand) operand {
 			return fromNode(document.Content[0])
 		}
 	case name == "format":
-		return format(args[0].text, args[1:])
+		pattern := args[0].text
+		pairs, length := []string{"{{", "{", "}}", "}"}, len(pattern)
+		for i, arg := range args[1:] {
+			slot := "{" + strconv.Itoa(i) + "}"
+			pairs, length = append(pairs, slot, arg.text), length+strings.Count(pattern, slot)*len(arg.text)
+		}
+		if length <= longestValue {
+			return fromText(strings.NewReplacer(pairs...).Replace(pattern))
+		}
 	}
 	return unknown
-}
-
-func format(pattern string, args []operand) operand {
-	pairs, length := []string{"{{", "{", "}}", "}"}, len(pattern)
-	for i, arg := range args {
-		slot := "{" + strconv.Itoa(i) + "}"
-		pairs, length = append(pairs, slot, arg.text), length+strings.Count(pattern, slot)*len(arg.text)
-	}
-	if length > longestValue {
-		return unknown
-	}
-	return fromText(strings.NewReplacer(pairs...).Replace(pattern))
 }

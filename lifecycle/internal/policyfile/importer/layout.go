@@ -3,9 +3,11 @@ package importer
 import (
 	"reflect"
 	"slices"
+	"time"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policyfile"
 )
 
 // A layout is the parts of the policy that say which item gets what.
@@ -22,8 +24,7 @@ func layOut(from *original) layout {
 	share := len(filter(groups, func(g repoGroup) bool { return g.oldRules != nil })) == 1
 	var l layout
 	for _, group := range groups {
-		issues := layOutKind(group, item.Issue, share, whole)
-		part := merge(issues, layOutKind(group, item.PullRequest, share, whole))
+		part := merge(layOutKind(group, item.Issue, share, whole), layOutKind(group, item.PullRequest, share, whole))
 		l.ignore, l.exempt = append(l.ignore, part.ignore...), append(l.exempt, part.exempt...)
 		for _, r := range part.rules {
 			r.scope.Repos = group.repos
@@ -39,7 +40,15 @@ func layOut(from *original) layout {
 	if !from.tool.unlabelsExempt {
 		l.ignore, l.exempt = append(l.ignore, l.exempt...), nil
 	}
-	l.keepTestedLabels()
+	// Marking may not remove a label that selects items: the item would change rules in mid-cycle.
+	selectors := slices.Concat(l.ignore, l.exempt, mapped(l.rules, func(r rule) policy.Selector { return r.scope }))
+	tested := union(mapped(selectors, testedLabels)...)
+	for i, r := range l.rules {
+		for _, label := range filter(r.staleRemoves, func(label string) bool { return holds(tested, label) }) {
+			r.warn(aboutStale, "marking does not remove %q, because the policy selects items by it", label)
+		}
+		l.rules[i].staleRemoves = without(r.staleRemoves, tested)
+	}
 	if slices.ContainsFunc(l.rules, func(r rule) bool { return !r.isSpared() && r.staleMessage == "" }) {
 		whole.warn("a step without a stale message posts the built-in notice here, which people are notified of")
 	}
@@ -85,10 +94,11 @@ func layOutKind(group repoGroup, kind item.Kind, share bool, whole location) (l 
 }
 
 // dropUnreachable leaves out each old rule from which an earlier one takes every item.
-func dropUnreachable(ordered []*oldRule) []*oldRule {
-	var kept []*oldRule
+func dropUnreachable(ordered []*oldRule) (kept []*oldRule) {
 	for _, o := range ordered {
-		i := slices.IndexFunc(kept, func(q *oldRule) bool { return q.covers(o) })
+		i := slices.IndexFunc(kept, func(q *oldRule) bool {
+			return slices.EqualFunc(o.spares[:], q.spares[:], holdsAll) && policyfile.Covers(q.actsOn(), o.actsOn())
+		})
 		if i < 0 {
 			kept = append(kept, o)
 			continue
@@ -103,15 +113,6 @@ func dropUnreachable(ordered []*oldRule) []*oldRule {
 		}
 	}
 	return kept
-}
-
-func (o *oldRule) covers(q *oldRule) bool {
-	for f := range attributeCount {
-		if !holdsAll(q.spares[f], o.spares[f]) {
-			return false
-		}
-	}
-	return contains(o.actsOn(), q.actsOn())
 }
 
 // merge says once what the two kinds of item share.
@@ -164,4 +165,61 @@ func mergeSelectors(issues, pulls []policy.Selector) []policy.Selector {
 		pulls[i].Kind = item.PullRequest
 	}
 	return append(issues, pulls...)
+}
+
+// moveShared moves the conditions that all old rules have to ignore and exempt, so that the policy states each once.
+func (l *layout) moveShared(oldRules []*oldRule) {
+	required := extractList(oldRules, intersection, func(o *oldRule) *[]string { return &o.scope.AllLabels })
+	for _, label := range required {
+		l.ignore = append(l.ignore, policy.Selector{WithoutLabels: []string{label}})
+	}
+	if labels, ok := extractValue(oldRules, func(o *oldRule) *[]string { return &o.scope.Labels }); ok {
+		l.ignore = append(l.ignore, policy.Selector{WithoutLabels: labels})
+	}
+	if start, ok := extractValue(oldRules, func(o *oldRule) *time.Time { return &o.scope.CreatedAfter }); ok {
+		l.ignore = append(l.ignore, policy.Selector{CreatedBefore: start})
+	}
+	labels := extractList(oldRules, intersection, func(o *oldRule) *[]string { return &o.scope.WithoutLabels })
+	if labels != nil {
+		l.exempt = append(l.exempt, policy.Selector{Labels: labels})
+	}
+	l.exemptAttributes(oldRules, intersection)
+	if _, ok := extractValue(oldRules, func(o *oldRule) **bool { return &o.scope.Draft }); ok {
+		l.exempt = append(l.exempt, policy.Selector{Draft: new(true)})
+	}
+}
+
+// exemptAttributes exempts the milestones, assignees and types that combine makes of those that the old rules spare.
+func (l *layout) exemptAttributes(oldRules []*oldRule, combine func(a, b []string) []string) {
+	for f := range attributeCount {
+		if names := extractList(oldRules, combine, func(o *oldRule) *[]string { return &o.spares[f] }); names != nil {
+			l.exempt = append(l.exempt, f.selector(names))
+		}
+	}
+}
+
+// extractList combines one list of every old rule, and takes the result out of each.
+func extractList(oldRules []*oldRule, combine func(a, b []string) []string, list func(*oldRule) *[]string) []string {
+	combined := *list(oldRules[0])
+	for _, o := range oldRules {
+		combined = combine(combined, *list(o))
+	}
+	for _, o := range oldRules {
+		*list(o) = without(*list(o), combined)
+	}
+	return combined
+}
+
+// extractValue clears a condition in every old rule, if all of them have it alike, and reports whether they did.
+func extractValue[T any](oldRules []*oldRule, condition func(*oldRule) *T) (T, bool) {
+	var none T
+	shared := *condition(oldRules[0])
+	differs := func(o *oldRule) bool { return !reflect.DeepEqual(*condition(o), shared) }
+	if reflect.DeepEqual(shared, none) || slices.ContainsFunc(oldRules, differs) {
+		return none, false
+	}
+	for _, o := range oldRules {
+		*condition(o) = none
+	}
+	return shared, true
 }

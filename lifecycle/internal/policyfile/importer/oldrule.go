@@ -2,29 +2,27 @@ package importer
 
 import (
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/glob"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policyfile"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/when"
 )
 
 const (
 	never  = when.Never
-	oneDay = when.Wait(24 * time.Hour)
+	oneDay = when.Wait(when.Day)
 )
 
 var kinds = []item.Kind{item.Issue, item.PullRequest}
 
-func plural(kind item.Kind) string {
-	if kind == item.PullRequest {
-		return "pull requests"
-	}
-	return "issues"
-}
+func plural(kind item.Kind) string { return item.Noun(kind) + "s" }
 
 // An oldRule is what one step of the original does to one kind of item.
 type oldRule struct {
@@ -51,7 +49,7 @@ type settings struct {
 
 // untouched is for an item that no step covers. It has the built-in label, so
 // that such an item gets no notice if it has the original's label.
-var untouched = settings{stale: never, close: never, label: builtinLabel}
+var untouched = settings{stale: never, close: never, label: policyfile.StaleLabel}
 
 func (t *settings) marks() bool  { return t.stale != never }
 func (t *settings) closes() bool { return t.close != never }
@@ -93,15 +91,14 @@ func waitOf(days float64) when.Wait {
 // normalize leaves an old rule in the one form that the later stages expect, and
 // reports whether it still does anything.
 func (o *oldRule) normalize() bool {
-	if !o.marks() && !o.closes() {
+	switch {
+	case !o.marks() && !o.closes():
 		return false
-	}
-	if !writable(o.label) {
+	case !writable(o.label):
 		o.at.warn("%q cannot be a stale label here, so %s are left alone; choose another and import again",
 			o.at.excerpt(o.label), plural(o.scope.Kind))
 		return false
-	}
-	if !o.cleanSelectors() {
+	case !o.cleanSelectors():
 		return false
 	}
 	s, own := &o.scope, []string{o.label}
@@ -120,7 +117,9 @@ func (o *oldRule) normalize() bool {
 			s.Labels = nil
 		}
 	}
-	if o.closes() && o.preventsOwnClose() {
+	// A marked item may leave the scope, or lose its label: the action takes the closing label off every open item.
+	drops := glob.Listed(slices.Concat(s.WithoutLabels, o.staleRemoves, o.closeAdds), o.label)
+	if o.closes() && (drops || needsAny(s, o.staleRemoves)) {
 		o.warn(aboutClose, "this step's own label changes kept it from closing %s "+
 			"that it marked, so it closes none here", plural(s.Kind))
 		o.close = never
@@ -142,13 +141,6 @@ func (o *oldRule) normalize() bool {
 	return (o.marks() || o.closes()) && possible(o.actsOn())
 }
 
-// preventsOwnClose reports whether a marked item leaves the old rule's scope, or loses
-// its label: the action takes the closing label off every open item.
-func (o *oldRule) preventsOwnClose() bool {
-	return glob.Listed(slices.Concat(o.scope.WithoutLabels, o.staleRemoves, o.closeAdds), o.label) ||
-		needsAny(&o.scope, o.staleRemoves)
-}
-
 // actsOn returns the items on which the old rule acts: without marking, only those with its label.
 func (o *oldRule) actsOn() policy.Selector {
 	s := o.scope
@@ -156,4 +148,67 @@ func (o *oldRule) actsOn() policy.Selector {
 		s.AllLabels = union(s.AllLabels, []string{o.label})
 	}
 	return s
+}
+
+// The rest keeps out of the policy the names that it would refuse or misread.
+
+// mistyped finds the characters that a policy refuses as typing mistakes.
+var mistyped = regexp.MustCompile(`^[“”‘’„]|\x{a0}`)
+
+// writable reports whether a policy may have the reaper add or remove a label.
+func writable(label string) bool {
+	return utf8.RuneCountInString(label) <= policyfile.LongestLabel && !mistyped.MatchString(label) &&
+		!strings.EqualFold(label, policy.FrozenLabel)
+}
+
+// cleanSelectors deals with names that a selector cannot hold as they are. It
+// reports whether the old rule can still select anything.
+func (o *oldRule) cleanSelectors() bool {
+	s := &o.scope
+	o.spares[assignees] = filter(o.spares[assignees], func(login string) bool {
+		return !strings.ContainsAny(login, " /") && login != "@" // no account has such a name
+	})
+	widen := func(name string) string { return mistyped.ReplaceAllString(name, anyName) } // which can only spare more
+	s.WithoutLabels = mapped(s.WithoutLabels, widen)
+	for f := range attributeCount {
+		o.spares[f] = mapped(o.spares[f], widen)
+	}
+	inexact := func(name string) bool { return hasWildcard(name) || mistyped.MatchString(name) }
+	exact := func(name string) bool { return !inexact(name) }
+	for _, name := range filter(slices.Concat(s.AllLabels, s.Labels, s.Types), inexact) {
+		o.warn(aboutItems, "a selector cannot name %q exactly, so nothing is selected by it", o.at.excerpt(name))
+	}
+	hadLabels, hadTypes := s.Labels != nil, s.Types != nil
+	s.Labels, s.Types = filter(s.Labels, exact), filter(s.Types, exact)
+	return hadLabels == (s.Labels != nil) && hadTypes == (s.Types != nil) && !slices.ContainsFunc(s.AllLabels, inexact)
+}
+
+// warnOfWildcards is for a list of exemptions, in which the original took "*" literally.
+func warnOfWildcards(at location, exemptions []string) {
+	for _, name := range filter(exemptions, hasWildcard) {
+		at.warn(`the "*" in %q is a wildcard here, so it may spare more than it did`, at.excerpt(name))
+	}
+}
+
+// cleanLabelChanges drops the changes that a policy may not make. Where one of
+// them would have spared an item, the old rule stops closing.
+func (o *oldRule) cleanLabelChanges() {
+	clean := func(labels []string, t topic) (kept []string) {
+		for _, label := range withoutName(labels, o.label) { // the lifecycle itself sets and removes that one
+			switch shown := o.at.excerpt(label); {
+			case writable(label) && len(kept) < policyfile.MostLabels:
+				kept = append(kept, label)
+			case t == aboutRevive && holds(testedLabels(o.scope), label):
+				o.warn(aboutClose,
+					"reviving cannot change %q here, which may have spared an item, so the step closes nothing", shown)
+				o.close = never
+			default:
+				o.warn(t, "a step cannot change %q here, so that is left out", shown)
+			}
+		}
+		return kept
+	}
+	o.reviveRemoves = withoutName(o.reviveRemoves, o.reviveAdds...) // the action adds after it removes
+	o.staleRemoves, o.closeAdds = clean(o.staleRemoves, aboutStale), clean(o.closeAdds, aboutClose)
+	o.reviveAdds, o.reviveRemoves = clean(o.reviveAdds, aboutRevive), clean(o.reviveRemoves, aboutRevive)
 }

@@ -2,12 +2,16 @@ package importer
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 	"strconv"
 	"strings"
 
 	"gopkg.in/yaml.v3"
 
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policyfile"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/when"
 )
 
@@ -43,14 +47,12 @@ func (s *probotReader) unreadable(key, want string) {
 
 func (s *probotReader) wait(key string, t topic, builtin float64) when.Wait {
 	node := s.get(key)
-	if node == nil {
+	switch days, err := strconv.ParseFloat(strings.TrimSpace(text(node)), 64); {
+	case node == nil:
 		return waitOf(builtin)
-	}
-	days, err := strconv.ParseFloat(strings.TrimSpace(text(node)), 64)
-	if err == nil && days >= 0 {
+	case err == nil && days >= 0:
 		return waitOf(days)
-	}
-	if text(node) != "false" {
+	case text(node) != "false":
 		s.locate(key, t).warn("%s is not a number of days, so the wait is never", key)
 	}
 	return never
@@ -95,18 +97,16 @@ func (s *probotReader) label(key, builtin string) string {
 // message returns "" for false, and for the app's own default.
 func (s *probotReader) message(key string, t topic) string {
 	message := strings.TrimSpace(text(s.get(key)))
-	switch {
-	case message == "false":
-		return ""
-	case len(message) > longestValue:
+	if len(message) > longestValue {
 		s.locate(key, t).warn("%s is too long for a comment, so it is left out", key)
-		return ""
+	} else if message != "false" {
+		return message
 	}
-	return message
+	return ""
 }
 
 func (from *original) warnOfUnknownKeys(section *yaml.Node, known []string) {
-	for key := range fields(section) {
+	for key := range policyfile.Fields(section) {
 		if !slices.Contains(known, key.Value) {
 			from.warnings.atLine(key.Line).warnOfUnknown(from.tool.name+" has no key", key.Value, known)
 		}
@@ -123,4 +123,112 @@ func readProbot(from *original, root *yaml.Node) probotReader {
 	from.warnOfUnknownKeys(root, from.tool.keys)
 	from.dryRun = text(field(root, "perform")) == "false"
 	return s
+}
+
+var (
+	// probotKindKeys may also stand under `issues` and `pulls`.
+	probotKindKeys = []string{
+		"daysUntilStale", "daysUntilClose", "days", "onlyLabels", "exemptLabels", "exemptProjects", "exemptMilestones",
+		"exemptAssignees", "staleLabel", "markComment", "unmarkComment", "closeComment", "limitPerRun",
+	}
+	probotStaleKeys = slices.Concat(probotKindKeys, []string{"only", "issues", "pulls", "perform", "_extends"})
+	probotSections  = map[item.Kind]string{item.Issue: "issues", item.PullRequest: "pulls"}
+)
+
+func readProbotStale(from *original, root *yaml.Node) error {
+	only := field(root, "only")
+	if !isNull(only) && text(only) != "issues" && text(only) != "pulls" {
+		return errors.New(`"only" must be issues or pulls; with anything else probot/stale did nothing`)
+	}
+	top := readProbot(from, root)
+	var limits []*yaml.Node
+	for _, kind := range kinds {
+		if s, section := top, probotSections[kind]; isNull(only) || text(only) == section {
+			s.override, s.at.kind = field(root, section), kind
+			from.warnOfUnknownKeys(s.override, probotKindKeys)
+			from.oldRules[anyRepo] = append(from.oldRules[anyRepo], s.probotStaleRule(kind))
+			limits = append(limits, s.get("limitPerRun"))
+		}
+	}
+	// The limitPerRun of each kind makes one limit, which is zero unless every kind has one.
+	line, everyKind := 0, true
+	for _, node := range slices.Compact(slices.Clone(limits)) { // a key at the top counts once
+		if limit, err := strconv.ParseInt(text(node), 10, 32); err == nil && limit > 0 {
+			from.limit, line = from.limit+int(limit), node.Line
+		} else {
+			everyKind = false
+		}
+	}
+	switch at := from.warnings.atLine(line); {
+	case from.limit > 0 && !everyKind:
+		at.warn("limitPerRun for one kind is left out, because limit would cap the other too")
+		from.limit = 0
+	case from.limit > 0 && len(limits) > 1:
+		at.warn("limitPerRun counted each kind apart; here the two share limit: %d", from.limit)
+	}
+	return nil
+}
+
+func (s *probotReader) probotStaleRule(kind item.Kind) oldRule {
+	o := oldRule{rule: rule{at: s.at, settings: settings{completed: true}}}
+	o.stale = s.wait("daysUntilStale", aboutStale, daysToStale)
+	o.close = s.wait("daysUntilClose", aboutClose, daysToClose)
+	if o.close == 0 {
+		s.locate("daysUntilClose", aboutClose).warn(
+			"daysUntilClose: 0 turned closing off in probot/stale, as it does here")
+		o.close = never
+	}
+	if days := s.wait("days", aboutStale, 0); days > 0 { // an early key, which overrides both waits
+		o.stale = days
+		if o.closes() {
+			o.close = days
+		}
+	}
+	o.label = s.label("staleLabel", "wontfix")
+	o.staleMessage, o.closeMessage = s.message("markComment", aboutStale), s.message("closeComment", aboutClose)
+	o.reviveMessage = s.message("unmarkComment", aboutRevive)
+
+	// The app closed an item with the stale label even if that was listed as exempt.
+	exempt := withoutName(s.names("exemptLabels", "pinned", "security"), o.label)
+	warnOfWildcards(s.locate("exemptLabels", aboutItems), exempt)
+	o.scope = policy.Selector{Kind: kind, AllLabels: s.names("onlyLabels"), WithoutLabels: exempt}
+	if s.flag("exemptMilestones") {
+		o.spares[milestones] = []string{anyName}
+	}
+	if s.flag("exemptAssignees") {
+		o.spares[assignees] = []string{anyName}
+	}
+	if s.flag("exemptProjects") {
+		s.locate("exemptProjects", aboutClose).warn("exemptProjects has no equivalent: items in a project "+
+			"are marked too, so nothing is closed; exempt them by a label, then set close to %s", o.close)
+		s.unsure = true
+	}
+	if s.unsure {
+		o.close = never
+	}
+	return o
+}
+
+var noResponseKeys = []string{
+	"daysUntilClose", "responseRequiredLabel", "responseRequiredColor", "closeComment", "perform", "_extends",
+}
+
+func readNoResponse(from *original, root *yaml.Node) error {
+	s := readProbot(from, root)
+	o := rule{at: s.at, scope: policy.Selector{Kind: item.Issue}, settings: settings{
+		stale:        never,
+		close:        s.wait("daysUntilClose", aboutClose, 14),
+		label:        s.label("responseRequiredLabel", "more-information-needed"),
+		closeMessage: s.message("closeComment", aboutClose),
+		completed:    true,
+		reviveBy:     policy.ByAuthor,
+	}}
+	if s.unsure {
+		o.close = never
+	} else if o.closes() {
+		s.at.about(aboutClose).warn("the wait runs from the reaper's notice, " +
+			"and anyone's comment restarts it; probot/no-response counted from the label")
+	}
+	from.oldRules[anyRepo] = []oldRule{{rule: o}}
+	return nil
 }

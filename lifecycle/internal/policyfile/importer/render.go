@@ -7,8 +7,13 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
+	"gopkg.in/yaml.v3"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/glob"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policyfile"
 )
 
 // A printer writes a policy, with each warning above the key that it is about.
@@ -19,13 +24,29 @@ type printer struct {
 }
 
 func render(from *original, l layout) []byte {
-	w := printer{warnings: from.warnings, names: map[string]bool{}}
+	w := &printer{warnings: from.warnings, names: map[string]bool{}}
 	rules, top := splitLast(l.rules)
 	if top.isSpared() && len(rules) > 0 {
 		w.WriteString("# Only what a rule below matches is marked or closed.\n")
 	}
 	w.steps("", &top, &untouched)
-	w.policyKeys(from, l)
+	usesRottenLabel := func(r rule) bool {
+		labels := slices.Concat([]string{r.label}, r.staleRemoves, r.closeAdds, r.reviveAdds, testedLabels(r.scope))
+		return glob.Listed(labels, policyfile.RottenLabel)
+	}
+	if slices.ContainsFunc(l.rules, usesRottenLabel) {
+		fmt.Fprintf(w, "\nrotten: {after: skip, label: lifecycle/unused}  # no such stage; %s has another use\n",
+			policyfile.RottenLabel)
+	} else {
+		w.WriteString("\nrotten: skip  # from stale straight to close\n")
+	}
+	fmt.Fprintf(w, "commands: {save: [], advance: []}  # off, as %s has none\n", from.tool.name)
+	w.WriteString(from.tool.policyKeys)
+	if from.dryRun {
+		w.WriteString("limit: 0  # the original was a dry run; remove this line to let the reaper write\n")
+	} else if from.limit > 0 {
+		fmt.Fprintf(w, "limit: %d  # items changed in one run; %s ran every hour\n", from.limit, from.tool.name)
+	}
 	w.selectors("exempt", "These never age, and lose a stale label.", l.exempt)
 	w.selectors("ignore", "These are left alone, even when they have a stale label.", l.ignore)
 	if len(rules) > 0 {
@@ -51,22 +72,6 @@ func (w *printer) warningsOn(margin string, r *rule, t topic) {
 		return at.topic == t && at.step != 0 && (at.step == r.at.step || at.step == r.closer) &&
 			(at.kind == "" || r.scope.Kind == "" || at.kind == r.scope.Kind)
 	}))
-}
-
-func (w *printer) policyKeys(from *original, l layout) {
-	if l.usesRottenLabel() {
-		fmt.Fprintf(w, "\nrotten: {after: skip, label: lifecycle/unused}  # no such stage; %s has another use\n",
-			rottenLabel)
-	} else {
-		w.WriteString("\nrotten: skip  # from stale straight to close\n")
-	}
-	fmt.Fprintf(w, "commands: {save: [], advance: []}  # off, as %s has none\n", from.tool.name)
-	w.WriteString(from.tool.policyKeys)
-	if from.dryRun {
-		w.WriteString("limit: 0  # the original was a dry run; remove this line to let the reaper write\n")
-	} else if from.limit > 0 {
-		fmt.Fprintf(w, "limit: %d  # items changed in one run; %s ran every hour\n", from.limit, from.tool.name)
-	}
 }
 
 func (w *printer) selectors(key, comment string, selectors []policy.Selector) {
@@ -151,3 +156,81 @@ func (w *printer) nameFor(r *rule) string {
 	w.names[name] = true
 	return name
 }
+
+// The rest spells values as YAML, in the way that a person would.
+
+var (
+	plainWord = regexp.MustCompile(`^\pL[\pL\d_./-]*(?: [\pL\d_./-]+)*$`)
+	// keyword finds the words that some reader of YAML takes for other than text.
+	keyword = regexp.MustCompile(`(?i)^(?:true|false|null|yes|no|on|off|y|n)$`)
+	// foldedLine finds the words that fill one line of a folded block, which YAML joins again.
+	foldedLine = regexp.MustCompile(`(.{1,87}|[^ ]+)(?: |$)`)
+	laterLine  = regexp.MustCompile(`\n(.)`)
+)
+
+func quote(text string) string {
+	if plainWord.MatchString(text) && !keyword.MatchString(text) {
+		return text
+	}
+	return strconv.Quote(text) // Go's escapes are all YAML's too
+}
+
+func quoteList(names []string) string {
+	if len(names) == 0 {
+		return ""
+	}
+	return "[" + strings.Join(mapped(names, quote), ", ") + "]"
+}
+
+func quoteSelector(s policy.Selector) string {
+	if len(s.AllLabels) == 1 && s.Labels == nil {
+		s.Labels, s.AllLabels = s.AllLabels, nil
+	}
+	date := func(t time.Time) string {
+		switch {
+		case t.IsZero():
+			return ""
+		case t.Truncate(time.Duration(oneDay)).Equal(t):
+			return t.Format(time.DateOnly)
+		}
+		return strconv.Quote(t.Format(time.RFC3339Nano))
+	}
+	draft := ""
+	if s.Draft != nil {
+		draft = strconv.FormatBool(*s.Draft)
+	}
+	return flow([]entry{
+		{"repos", quoteList(s.Repos)}, {"kind", string(s.Kind)},
+		{"labels", quoteList(s.Labels)}, {"all-labels", quoteList(s.AllLabels)},
+		{"without-labels", quoteList(s.WithoutLabels)}, {"milestones", quoteList(s.Milestones)},
+		{"assignees", quoteList(s.Assignees)}, {"types", quoteList(s.Types)}, {"draft", draft},
+		{"created-after", date(s.CreatedAfter)}, {"created-before", date(s.CreatedBefore)},
+	})
+}
+
+// An entry is a key with its value in YAML. One without a value is not printed.
+type entry struct{ key, value string }
+
+func flow(entries []entry) string {
+	entries = filter(entries, func(e entry) bool { return e.value != "" })
+	pairs := mapped(entries, func(e entry) string { return e.key + ": " + e.value })
+	return "{" + strings.Join(pairs, ", ") + "}"
+}
+
+// quoteMessage returns a template that prints the text as it is. Any lines after the first are indented by two spaces.
+func quoteMessage(text string) string {
+	text = strings.ReplaceAll(text, "{{", `{{"{{"}}`)
+	block := "|-\n" + text
+	if !strings.Contains(text, "\n") {
+		block = ">-" + foldedLine.ReplaceAllString(text, "\n$1")
+	}
+	block = indent(block, "  ")
+	var readBack string
+	if err := yaml.Unmarshal([]byte(block), &readBack); err != nil || readBack != text || text == "" {
+		return strconv.Quote(text)
+	}
+	return block
+}
+
+// indent moves every line but the first, and leaves empty ones empty.
+func indent(text, by string) string { return laterLine.ReplaceAllString(text, "\n"+by+"$1") }

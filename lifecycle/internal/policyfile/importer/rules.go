@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policyfile"
 )
 
 // mostRules bounds the rules for one kind of item. Steps that spare different
@@ -76,28 +77,25 @@ func (l *ruleList) addRulesFor(within policy.Selector, taken attributeLists, old
 		}
 		match.Kind = ""
 		match, _ = both(match, within) // cannot fail: a scope names no assignee
-		needed := func(label string) bool { return !l.takenEarlier(match, label) }
-		match.WithoutLabels = filter(match.WithoutLabels, needed)
+		match.WithoutLabels = filter(match.WithoutLabels, func(label string) bool {
+			s := match // no need to rule out the items that an earlier rule has
+			s.AllLabels, s.WithoutLabels = union(s.AllLabels, []string{label}), nil
+			return !slices.ContainsFunc(l.rules, func(earlier rule) bool {
+				return needsAny(&earlier.scope, []string{label}) && policyfile.Covers(earlier.scope, s)
+			})
+		})
 		l.add(rule{o.name, match, o.at, o.closer, o.settings})
-		if contains(match, within) {
+		if policyfile.Covers(match, within) {
 			return
 		}
 	}
 	l.add(spared(within))
 }
 
-// takenEarlier reports whether an earlier rule has every item that s rules out by a label.
-func (l *ruleList) takenEarlier(s policy.Selector, label string) bool {
-	s.AllLabels, s.WithoutLabels = union(s.AllLabels, []string{label}), nil
-	return slices.ContainsFunc(l.rules, func(earlier rule) bool {
-		return needsAny(&earlier.scope, []string{label}) && contains(earlier.scope, s)
-	})
-}
-
 // add leaves out a rule that could never match.
 func (l *ruleList) add(r rule) {
 	l.attempts++
-	if !slices.ContainsFunc(l.rules, func(earlier rule) bool { return contains(earlier.scope, r.scope) }) {
+	if !slices.ContainsFunc(l.rules, func(earlier rule) bool { return policyfile.Covers(earlier.scope, r.scope) }) {
 		l.rules = append(l.rules, r)
 	}
 }

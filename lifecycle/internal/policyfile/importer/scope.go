@@ -1,13 +1,17 @@
 package importer
 
 import (
+	"cmp"
 	"slices"
+	"strings"
 
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/glob"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/when"
 )
 
-// This file compares and combines the selectors of one kind of item. A scope's
-// Draft is only ever false, and its Assignees only ever "has one".
+// This file compares and combines the selectors of one kind of item, and their lists.
+// A scope's Draft is only ever false, and its Assignees only ever "has one".
 
 // An attribute is a property by which an item can be spared, and which a selector
 // can require but not rule out.
@@ -20,7 +24,6 @@ const (
 	attributeCount
 )
 
-// attributeLists holds a list of names for each attribute.
 type attributeLists [attributeCount][]string
 
 func (f attribute) in(s *policy.Selector) *[]string {
@@ -44,43 +47,22 @@ func overlap(a, b policy.Selector) bool {
 	return possible(a) && possible(b) && (a.Types == nil || b.Types == nil || intersection(a.Types, b.Types) != nil)
 }
 
-// contains reports whether every item that fits inner is sure to fit outer.
-func contains(outer, inner policy.Selector) bool {
-	within := func(outer, inner []string) bool { return outer == nil || inner != nil && holdsAll(outer, inner) }
-	for f := range attributeCount {
-		if !within(*f.in(&outer), *f.in(&inner)) {
-			return false
-		}
-	}
-	return holdsAll(inner.AllLabels, outer.AllLabels) &&
-		(within(outer.Labels, inner.Labels) || holdsAny(outer.Labels, inner.AllLabels)) &&
-		(outer.Draft == nil || inner.Draft != nil) && !inner.CreatedAfter.Before(outer.CreatedAfter) &&
-		holdsAll(inner.WithoutLabels, outer.WithoutLabels)
-}
-
 // both returns the selector for items that fit two overlapping ones. It fails
 // where that takes two any-of lists of labels, or of assignees.
 func both(a, b policy.Selector) (policy.Selector, bool) {
 	a.AllLabels, a.WithoutLabels = union(a.AllLabels, b.AllLabels), union(a.WithoutLabels, b.WithoutLabels)
-	if b.Draft != nil {
-		a.Draft = b.Draft
-	}
-	if b.CreatedAfter.After(a.CreatedAfter) {
-		a.CreatedAfter = b.CreatedAfter
+	a.Draft, a.CreatedAfter = cmp.Or(b.Draft, a.Draft), when.Later(a.CreatedAfter, b.CreatedAfter)
+	oneOfBoth := func(a, b []string) []string { // an item has one milestone and one type at most
+		if a == nil || b == nil {
+			return union(a, b)
+		}
+		return intersection(a, b)
 	}
 	a.Milestones, a.Types = oneOfBoth(a.Milestones, b.Milestones), oneOfBoth(a.Types, b.Types)
 	var labelsFit, assigneesFit bool
 	a.Labels, labelsFit = narrower(a.Labels, b.Labels)
 	a.Assignees, assigneesFit = narrower(a.Assignees, b.Assignees)
 	return a, labelsFit && assigneesFit
-}
-
-// oneOfBoth joins two conditions on something of which an item has one at most.
-func oneOfBoth(a, b []string) []string {
-	if a == nil || b == nil {
-		return union(a, b)
-	}
-	return intersection(a, b)
 }
 
 // narrower joins two any-of lists, if one implies the other.
@@ -99,3 +81,74 @@ func needsAny(s *policy.Selector, labels []string) bool {
 func testedLabels(s policy.Selector) []string {
 	return slices.Concat(s.AllLabels, s.Labels, s.WithoutLabels)
 }
+
+// Lists of labels, logins and titles are sets that ignore letter case. None of
+// these functions changes its arguments, so lists may be shared.
+
+const (
+	// anyName is the selector entry that fits whatever an item has.
+	anyName = "*"
+	// longestList bounds the work of comparing every step's lists with every other's.
+	longestList = 200
+)
+
+// holds reports whether an entry of list fits name, as it would in a selector.
+func holds(list []string, name string) bool {
+	return slices.ContainsFunc(list, func(entry string) bool { return glob.Match(entry, name) })
+}
+
+func holdsAny(list, names []string) bool {
+	return slices.ContainsFunc(names, func(name string) bool { return holds(list, name) })
+}
+
+func holdsAll(list, names []string) bool {
+	return !slices.ContainsFunc(names, func(name string) bool { return !holds(list, name) })
+}
+
+// filter returns nil when it keeps nothing, since a selector reads nil as "no condition".
+func filter[T any](list []T, keep func(T) bool) (kept []T) {
+	for _, entry := range list {
+		if keep(entry) {
+			kept = append(kept, entry)
+		}
+	}
+	return kept
+}
+
+func mapped[T, U any](list []T, change func(T) U) (changed []U) {
+	for _, entry := range list {
+		changed = append(changed, change(entry))
+	}
+	return changed
+}
+
+func splitLast[T any](list []T) ([]T, T) { return list[:len(list)-1], list[len(list)-1] }
+
+// nonBlank trims the names, and drops those that are then empty.
+func nonBlank(names []string) []string {
+	return filter(mapped(names, strings.TrimSpace), func(name string) bool { return name != "" })
+}
+
+func without(names, unwanted []string) []string {
+	return filter(names, func(name string) bool { return !holds(unwanted, name) })
+}
+
+// withoutName is [without] for names in which "*" is not special.
+func withoutName(names []string, unwanted ...string) []string {
+	return filter(names, func(name string) bool { return !glob.Listed(unwanted, name) })
+}
+
+func union(lists ...[]string) []string {
+	seen := map[string]bool{}
+	return filter(slices.Concat(lists...), func(name string) bool {
+		first := !seen[strings.ToLower(name)]
+		seen[strings.ToLower(name)] = true
+		return first
+	})
+}
+
+func intersection(a, b []string) []string {
+	return filter(union(a, b), func(name string) bool { return holds(a, name) && holds(b, name) })
+}
+
+func hasWildcard(name string) bool { return strings.Contains(name, anyName) }

@@ -1,7 +1,6 @@
 package importer
 
 import (
-	"cmp"
 	"math"
 	"regexp"
 	"slices"
@@ -9,7 +8,61 @@ import (
 	"strings"
 
 	"gopkg.in/yaml.v3"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policyfile"
 )
+
+// actionInputs lists every input of actions/stale 10.
+var actionInputs = []string{
+	"repo-token", "operations-per-run", "debug-only", "start-date", "delete-branch", "close-issue-reason",
+	"days-before-stale", "days-before-issue-stale", "days-before-pr-stale",
+	"days-before-close", "days-before-issue-close", "days-before-pr-close",
+	"stale-issue-message", "stale-pr-message", "close-issue-message", "close-pr-message",
+	"stale-issue-label", "stale-pr-label", "close-issue-label", "close-pr-label",
+	"only-labels", "only-issue-labels", "only-pr-labels",
+	"any-of-labels", "any-of-issue-labels", "any-of-pr-labels",
+	"only-issue-types", "exempt-issue-types", "include-only-assigned",
+	"exempt-issue-labels", "exempt-pr-labels", "exempt-draft-pr",
+	"exempt-milestones", "exempt-issue-milestones", "exempt-pr-milestones",
+	"exempt-all-milestones", "exempt-all-issue-milestones", "exempt-all-pr-milestones",
+	"exempt-assignees", "exempt-issue-assignees", "exempt-pr-assignees",
+	"exempt-all-assignees", "exempt-all-issue-assignees", "exempt-all-pr-assignees",
+	"remove-stale-when-updated", "remove-issue-stale-when-updated", "remove-pr-stale-when-updated",
+	"ignore-updates", "ignore-issue-updates", "ignore-pr-updates",
+	"labels-to-add-when-unstale", "labels-to-remove-when-unstale", "labels-to-remove-when-stale",
+	"ascending", "sort-by", "enable-statistics", // these change only the order of the action's work, and its log
+}
+
+// formerInputs gives the last version that had each input.
+var formerInputs = map[string]int{
+	"exempt-issue-label": 1, "exempt-pr-label": 1,
+	"skip-stale-issue-message": 3, "skip-stale-pr-message": 3,
+}
+
+// laterInputs gives the first version of each input that could make an import
+// of an older one close sooner or for another reason, or delete more.
+var laterInputs = map[string]int{
+	"days-before-issue-stale": 3, "days-before-pr-stale": 3, "days-before-issue-close": 3, "days-before-pr-close": 3,
+	"only-issue-labels": 3, "only-pr-labels": 3, "delete-branch": 3, "close-issue-reason": 5,
+}
+
+func hasInput(version int, name string) bool {
+	if last, former := formerInputs[name]; former {
+		return version <= last
+	}
+	return slices.Contains(actionInputs, name) && version >= laterInputs[name]
+}
+
+// An input is one entry under a step's `with:`. The zero input was not given.
+type input struct {
+	name string
+	at   location // where a warning on it belongs
+	value
+}
+
+func (in input) given() bool { return in.name != "" }
+
+func (in input) blank() bool { return in.value == value{} }
 
 // A staleStep is one run of the action in one repository, with what surrounds it in the workflow.
 type staleStep struct {
@@ -36,7 +89,7 @@ var jobToken = regexp.MustCompile(`(?i)^\$\{\{\s*(?:github\.token|secrets\.githu
 
 func (s *staleStep) readToken() {
 	s.ownToken = true
-	for key, node := range fields(field(s.node, "with")) {
+	for key, node := range policyfile.Fields(field(s.node, "with")) {
 		if strings.EqualFold(key.Value, "repo-token") {
 			s.ownToken = jobToken.MatchString(text(node))
 			s.at.secrets = append(s.at.secrets, s.context.resolve(node).text)
@@ -49,7 +102,7 @@ func (s *staleStep) readInputs() {
 		s.name = ""
 	}
 	s.inputs, s.warned = map[string]input{}, map[string]bool{}
-	for key, node := range fields(field(s.node, "with")) {
+	for key, node := range policyfile.Fields(field(s.node, "with")) {
 		name, at := strings.ToLower(key.Value), s.at.on(key.Line).about(aboutItems)
 		switch version := s.version(); {
 		case name == "repo-token":
@@ -154,12 +207,6 @@ func (s *staleStep) version() int {
 	}
 	major, _ := strconv.Atoi(found[1]) // two digits at most
 	return major
-}
-
-// mayWrite reports whether the job's own token can have a permission.
-func (s *staleStep) mayWrite(permission string) bool {
-	granted := cmp.Or(field(s.job, "permissions"), field(s.workflow, "permissions"))
-	return isNull(granted) || text(granted) == "write-all" || text(field(granted, permission)) == "write"
 }
 
 var runsAfterSkip = regexp.MustCompile(`(?i)\b(?:always|cancelled|failure)\(`)

@@ -3,11 +3,16 @@ package importer
 import (
 	"cmp"
 	"fmt"
+	"maps"
+	"reflect"
 	"regexp"
 	"slices"
 	"strings"
 
 	"gopkg.in/yaml.v3"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/glob"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policyfile"
 )
 
 const (
@@ -18,6 +23,9 @@ const (
 	mostInputs = 200
 	// currentVersion is assumed where a branch or a bare hash names none.
 	currentVersion = 10
+	anyRepo        = "*/*"
+	// mostRepos bounds the patterns that one workflow tests for.
+	mostRepos = 100
 )
 
 var errTooManySteps = fmt.Errorf("it runs %s more than %d times, which is the most that can be imported",
@@ -69,14 +77,13 @@ func readWorkflow(from *original, root *yaml.Node) error {
 	return nil
 }
 
-func findSteps(root *yaml.Node, run *scheduledRun, warnings *warningList) ([]*staleStep, error) {
-	var found []*staleStep
+func findSteps(root *yaml.Node, run *scheduledRun, warnings *warningList) (found []*staleStep, _ error) {
 	top := &context{run: run}
 	if len(run.crons) == 1 {
 		top.cron = run.crons[0]
 	}
 	top = top.with(field(root, "env"))
-	for id, job := range fields(field(root, "jobs")) {
+	for id, job := range policyfile.Fields(field(root, "jobs")) {
 		steps := elements(field(job, "steps"))
 		if !slices.ContainsFunc(steps, usesAction) {
 			continue
@@ -127,7 +134,7 @@ var (
 
 // warnOfOtherBots names whatever else in the workflow may work on issues and pull requests.
 func warnOfOtherBots(root *yaml.Node, warnings *warningList) {
-	for _, job := range fields(field(root, "jobs")) {
+	for _, job := range policyfile.Fields(field(root, "jobs")) {
 		for _, node := range append([]*yaml.Node{job}, elements(field(job, "steps"))...) {
 			name := cmp.Or(actionOf(node), itemCommand.FindString(text(field(node, "run"))))
 			if name != "" && !helperAction.MatchString(name) {
@@ -144,3 +151,61 @@ func actionOf(step *yaml.Node) string {
 }
 
 func usesAction(step *yaml.Node) bool { return strings.EqualFold(actionOf(step), actionsStale) }
+
+// A workflow may test which repository it is in. Each test names a pattern,
+// such as "acme/app" or "acme/*", and the workflow is read once for each
+// pattern. That reading stands for the repositories that fit no narrower one.
+
+// A scheduledRun is what is known of the run for which a workflow is being read.
+type scheduledRun struct {
+	repo      string   // a pattern
+	tested    []string // the patterns that the workflow has tested for so far
+	crons     []string
+	hasCaller bool // it runs only for another workflow, which sets its inputs
+}
+
+var repoPattern = regexp.MustCompile(`^(?:[\w-]+\*?|\*)/(?:[\w.-]+\*?|\*)$`)
+
+// isIn reports whether the repository or its owner has a name, or else starts with it.
+func (r *scheduledRun) isIn(property, name string, prefix bool) truth {
+	pattern := strings.ToLower(name)
+	if prefix {
+		pattern += "*"
+	}
+	if property == "github.repository_owner" || prefix && !strings.Contains(name, "/") {
+		pattern += "/*"
+	}
+	if hasWildcard(name) || !repoPattern.MatchString(pattern) || strings.HasSuffix(pattern, ".git") {
+		return no // no repository has such a name
+	}
+	if len(r.tested) <= mostRepos && !slices.Contains(r.tested, pattern) {
+		r.tested = append(r.tested, pattern)
+	}
+	return truthOf(glob.Match(pattern, r.repo))
+}
+
+// A repoGroup is the repositories in which the original does the same.
+type repoGroup struct {
+	repos    []string // nil for all that are in no other group
+	oldRules []oldRule
+}
+
+// groupRepos puts each pattern before the wider ones that it fits. The last group is for any repository.
+func groupRepos(byRepo map[string][]oldRule) (groups []repoGroup) {
+	patterns := slices.SortedFunc(maps.Keys(byRepo), func(a, b string) int {
+		// A name without a wildcard has the index -1, which is the largest as a uint.
+		return cmp.Or(cmp.Compare(uint(strings.Index(b, "*")), uint(strings.Index(a, "*"))), cmp.Compare(a, b))
+	})
+	for i, pattern := range patterns {
+		oldRules, later, last := byRepo[pattern], patterns[i+1:], len(groups)-1
+		wider := slices.IndexFunc(later, func(other string) bool { return glob.Match(other, pattern) })
+		switch {
+		case wider >= 0 && reflect.DeepEqual(oldRules, byRepo[later[wider]]):
+		case wider >= 0 && last >= 0 && reflect.DeepEqual(oldRules, groups[last].oldRules):
+			groups[last].repos = append(groups[last].repos, pattern)
+		default:
+			groups = append(groups, repoGroup{withoutName([]string{pattern}, anyRepo), oldRules})
+		}
+	}
+	return groups
+}
