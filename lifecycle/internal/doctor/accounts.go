@@ -22,21 +22,15 @@ type account struct {
 	triaged    string // what it did to another's item that takes a role in the repository
 }
 
-// An accountBook collects the accounts in the histories that a sweep reads.
-type accountBook struct {
-	policy *policy.Policy
-	byName map[string]*account
-}
-
-func (b accountBook) note(it *item.Item) {
+func (o *observer) noteAccounts(it *item.Item) {
 	for _, e := range it.Events {
 		if e.Actor.Login == "" {
 			continue
 		}
-		a := b.byName[e.Actor.String()]
+		a := o.accounts[e.Actor.String()]
 		if a == nil {
 			a = &account{Actor: e.Actor}
-			b.byName[e.Actor.String()] = a
+			o.accounts[e.Actor.String()] = a
 		}
 		a.Member = a.Member || e.Actor.Member
 		own := e.Actor.Login == it.Author.Login // an issue form sets labels in its author's name
@@ -45,9 +39,9 @@ func (b accountBook) note(it *item.Item) {
 			said := item.GistOf(e.Text)
 			a.spoke = true
 			a.noticed = a.noticed || said.Marker != nil
-			a.marked = a.marked || b.policy.Prow && slices.ContainsFunc(said.Commands, item.Command.Marks)
+			a.marked = a.marked || o.top.Prow && slices.ContainsFunc(said.Commands, item.Command.Marks)
 		case item.Labeled:
-			a.marked = a.marked || !b.policy.Prow && b.policy.Marks(e.Name)
+			a.marked = a.marked || !o.top.Prow && o.top.Marks(e.Name)
 			if !own {
 				a.triaged = "labels"
 			}
@@ -82,7 +76,7 @@ func (a *account) warning(p *policy.Policy) string {
 }
 
 func (e *Examination) checkAccounts() (results []Result) {
-	all := e.seen.accounts.byName
+	all := e.seen.accounts
 	for _, name := range slices.Sorted(maps.Keys(all)) {
 		if warning := all[name].warning(e.sweep.Policy); warning != "" && !all[name].in(e.seen.survey.Self) {
 			results = append(results, Result{Warning, accounts, name + " " + warning})

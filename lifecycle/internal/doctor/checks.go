@@ -43,7 +43,7 @@ func (e *Examination) repoNames() []string {
 func (e *Examination) inspect(ctx context.Context) (problems []result.Problem) {
 	repos := e.repoNames()
 	for _, name := range repos[:min(len(repos), mostInspected)] {
-		repo, err := e.client.Inspect(ctx, name, e.reads(item.PullRequest))
+		repo, err := e.client.Inspect(ctx, name, e.seen.query.Wants(item.PullRequest))
 		if err == nil {
 			e.repos = append(e.repos, repo)
 		}
@@ -57,10 +57,6 @@ func (e *Examination) inspect(ctx context.Context) (problems []result.Problem) {
 	return problems
 }
 
-func (e *Examination) reads(kind item.Kind) bool {
-	return e.seen.query.Kind == "" || e.seen.query.Kind == kind
-}
-
 // inspected names the repositories for which a check speaks.
 func (e *Examination) inspected() string {
 	switch {
@@ -70,10 +66,6 @@ func (e *Examination) inspected() string {
 		return "the " + plural(len(e.repos), "busiest repository")
 	}
 	return plural(len(e.repos), "repository")
-}
-
-func (e *Examination) checkToken() []Result {
-	return one(OK, Token, "GitHub knows it as %s", e.seen.survey.Self)
 }
 
 func (e *Examination) checkClock() []Result {
@@ -103,7 +95,7 @@ func (e *Examination) checkTargets() []Result {
 
 func (e *Examination) checkKind(check string, kind item.Kind, noun string) []Result {
 	switch count := e.seen.open[kind]; {
-	case !e.reads(kind):
+	case !e.seen.query.Wants(kind):
 		return one(Skipped, check, "the policy ignores them all, so they are not read")
 	case count == 0 && !e.plan.Report.Complete:
 		return nil
@@ -114,7 +106,7 @@ func (e *Examination) checkKind(check string, kind item.Kind, noun string) []Res
 
 func (e *Examination) checkCommits() []Result {
 	switch {
-	case !e.reads(item.PullRequest):
+	case !e.seen.query.Wants(item.PullRequest):
 		return one(Skipped, commits, "the policy ignores every pull request, so they are not read")
 	case len(e.repos) == 0:
 		return one(Skipped, commits, "there is no repository to try")

@@ -3,9 +3,11 @@ package doctor
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/github"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/github/read"
@@ -79,8 +81,7 @@ func Examine(ctx context.Context, s sweep.Sweep, client *github.Client) *Examina
 	e.seen = &observer{
 		Source: client, stop: stop,
 		open: map[item.Kind]int{}, repos: map[string]int{}, labels: map[string]bool{},
-		accounts: accountBook{s.Policy, map[string]*account{}},
-		layers:   layerBook{top: s.Policy, byRepo: map[string]*policy.Policy{}},
+		top: s.Policy, policies: map[string]*policy.Policy{}, accounts: map[string]*account{},
 	}
 	s.SkipIgnoredKinds = true // only what a run needs is checked
 	e.plan = s.Plan(planning, e.seen)
@@ -103,7 +104,7 @@ func (e *Examination) Results() (all []Result) {
 		possible bool
 		run      func() []Result
 	}{
-		{Token, answered, e.checkToken},
+		{Token, answered, func() []Result { return one(OK, Token, "GitHub knows it as %s", e.seen.survey.Self) }},
 		{clock, answered, e.checkClock},
 		{fields, planned, e.checkFields},
 		{Targets, planned, e.checkTargets},
@@ -143,4 +144,74 @@ func plural(count int, noun string) string {
 		noun += "s"
 	}
 	return fmt.Sprint(count, " ", noun)
+}
+
+// An observer is a source that notes what a plan reads through it.
+type observer struct {
+	sweep.Source
+	stop context.CancelCauseFunc
+
+	query  sweep.Query
+	survey sweep.Survey
+
+	top      *policy.Policy
+	policies map[string]*policy.Policy // by repository; the top for one that is left alone, which the plan reports
+	files    int                       // repositories that have their own
+
+	mu       sync.Mutex
+	open     map[item.Kind]int
+	repos    map[string]int // open items, by repository
+	labels   map[string]bool
+	accounts map[string]*account
+}
+
+// List goes on where the server lacks a field, so that all such fields can be named.
+// It does not go on if that would spend the last of the hour's points.
+func (o *observer) List(ctx context.Context, query sweep.Query, sink sweep.Sink) error {
+	query.OptionalFacts = true
+	o.query = query
+	if forRepo := query.ForRepo; forRepo != nil {
+		query.ForRepo = func(repo string, file sweep.RepoFile) sweep.RepoNeeds {
+			o.notePolicy(repo, file)
+			return forRepo(repo, file)
+		}
+	}
+	observed := sink
+	observed.Begin = func(survey sweep.Survey) {
+		o.survey = survey
+		for _, warning := range survey.Warnings {
+			if errors.As(warning, new(read.OverBudget)) {
+				o.stop(warning)
+			}
+		}
+		sink.Begin(survey)
+	}
+	observed.Item = func(it item.Item) {
+		o.note(&it, true)
+		sink.Item(it)
+	}
+	return o.Source.List(ctx, query, observed)
+}
+
+// Read notes each whole history.
+func (o *observer) Read(ctx context.Context, keys []sweep.Key, found func(sweep.Key, item.Item, error)) error {
+	return o.Source.Read(ctx, keys, func(key sweep.Key, it item.Item, err error) {
+		if err == nil {
+			o.note(&it, false)
+		}
+		found(key, it, err)
+	})
+}
+
+func (o *observer) note(it *item.Item, listed bool) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if listed && !it.Closed {
+		o.open[it.Kind]++
+		o.repos[it.Repo]++
+	}
+	for _, label := range it.Labels {
+		o.labels[label] = true
+	}
+	o.noteAccounts(it)
 }

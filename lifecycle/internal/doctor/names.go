@@ -8,7 +8,9 @@ import (
 
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/glob"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policyfile"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/spelling"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/target"
 )
 
@@ -39,8 +41,7 @@ func labelWarnings(p *policy.Policy, checked, labels []string, place string) (wa
 		// A run creates the labels that it puts on.
 		if !glob.Listed(written, label) && !strings.EqualFold(label, policy.FrozenLabel) {
 			warnings = append(warnings, resultf(Warning, names,
-				"the policy's label %q matches none in %s%s",
-				label, place, suggestion(label, labels)))
+				"the policy's label %q matches none in %s%s", label, place, suggestion(label, labels)))
 		}
 	}
 	for _, label := range unmatched(written) {
@@ -81,4 +82,52 @@ func suggestion(misspelt string, known []string) string {
 		return `; did you mean "` + near + `"?`
 	}
 	return ""
+}
+
+func (o *observer) notePolicy(repo string, file sweep.RepoFile) {
+	o.policies[repo] = o.top
+	if o.top.ForRepo == nil || file.Err != nil {
+		return
+	}
+	var name string
+	if file.Exists {
+		name, o.files = o.top.RepoFile, o.files+1
+	}
+	if p, err := o.top.ForRepo(repo, name, file.Text); err == nil && len(p.Layers) > len(o.top.Layers) {
+		o.policies[repo] = p
+	}
+}
+
+func (e *Examination) checkLayers() (results []Result) {
+	central, layered := policyfile.Warnings(e.sweep.Policy), 0
+	for _, repo := range slices.Sorted(maps.Keys(e.seen.policies)) {
+		if e.seen.policies[repo] == e.seen.top {
+			continue
+		}
+		layered++
+		for _, warning := range policyfile.Warnings(e.seen.policies[repo]) {
+			if !slices.Contains(central, warning) {
+				results = append(results, Result{Warning, layers, repo + ": " + warning})
+			}
+		}
+	}
+	if results != nil {
+		return capped(results)
+	}
+	text := fmt.Sprintf("all are valid; they apply to %d of %s", layered, plural(len(e.seen.policies), "repository"))
+	if e.seen.top.RepoFile != "" {
+		text += fmt.Sprintf("; %s was found in %d", e.seen.top.RepoFile, e.seen.files)
+	}
+	return []Result{{OK, layers, text}}
+}
+
+// layerWarnings compares what the layers name with the repositories that they are for.
+func (e *Examination) layerWarnings() (warnings []Result) {
+	central := slices.Concat(spelling.SelectedLabels(e.seen.top), spelling.WrittenLabels(e.seen.top))
+	for _, repo := range e.repos {
+		if p := e.seen.policies[repo.Name]; p != nil {
+			warnings = append(warnings, labelWarnings(p, central, repo.Labels, repo.Name)...)
+		}
+	}
+	return warnings
 }

@@ -83,11 +83,10 @@ func failures(ctx context.Context, problems []result.Problem) (results []Result)
 
 // capped keeps the first lines of each check, and counts the rest.
 func capped(results []Result) (kept []Result) {
-	counts := map[string]int{}
+	counts, shown := map[string]int{}, map[string]int{}
 	for _, r := range results {
 		counts[r.Check]++
 	}
-	shown := map[string]int{}
 	for _, r := range results {
 		shown[r.Check]++
 		switch n := shown[r.Check]; {

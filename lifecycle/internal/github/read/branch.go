@@ -1,6 +1,7 @@
 package read
 
 import (
+	"cmp"
 	"context"
 	"reflect"
 	"slices"
@@ -44,7 +45,8 @@ type branchShape[OfRef, OfRepo any] struct {
 		More OfRef `graphql:"... on Ref"`
 	}
 	Repository struct {
-		repoFields
+		ID               string
+		DefaultBranchRef struct{ Name string }
 		onRepo[OfRepo]
 	}
 }
@@ -63,11 +65,6 @@ type refFields struct {
 	AssociatedPullRequests              *list[nodeID] `graphql:"associatedPullRequests(states:OPEN,first:2)"`
 }
 
-type repoFields struct {
-	ID               string
-	DefaultBranchRef struct{ Name string }
-}
-
 type branchNode struct {
 	pullFields
 	HeadRef *struct {
@@ -75,7 +72,8 @@ type branchNode struct {
 		refRules
 	}
 	Repository struct {
-		repoFields
+		ID               string
+		DefaultBranchRef struct{ Name string }
 		repoRulesets
 	}
 }
@@ -96,11 +94,8 @@ func (r *Reader) checkBranch(ctx context.Context, it *item.Item) error {
 		unchecked := sweep.BranchUnchecked{Err: err}
 		it.BranchKept = unchecked.Error()
 		return unchecked
-	case kept != "":
-		it.BranchKept = kept
-	default:
-		it.BranchID = id
 	}
+	it.BranchID, it.BranchKept = id, kept
 	return nil
 }
 
@@ -187,11 +182,8 @@ func (r *Reader) isBase(ctx context.Context, repo, repoID, branch string) (bool,
 	q := r.nodeQuery(repo, repoID, reflect.TypeFor[byID[onRepo[based]]]())
 	q.variables["branch"] = githubv4.String(branch)
 	reply, err := ask[byID[based]](ctx, r, q)
-	switch {
-	case err != nil:
-		return false, err
-	case len(reply.Faults) > 0, !reply.Data.Node.PullRequests.whole():
-		return false, reply.Faults.Explain()
+	if err != nil || len(reply.Faults) > 0 || !reply.Data.Node.PullRequests.whole() {
+		return false, cmp.Or(err, reply.Faults.Explain())
 	}
 	return len(reply.Data.Node.PullRequests.Nodes) > 0, nil
 }

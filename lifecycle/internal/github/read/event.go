@@ -3,6 +3,7 @@ package read
 import (
 	"cmp"
 	"maps"
+	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -10,56 +11,60 @@ import (
 
 	"github.com/shurcooL/githubv4"
 
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/github/transport"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
 )
 
-// eventKinds lists the timeline's items that bear on a decision. Each has a fragment in shape.go.
+// eventKinds lists the timeline's items that bear on a decision, with what is asked of each.
 var eventKinds = map[string]struct {
 	event item.EventType
 	only  item.Kind // empty for both kinds
+	shape reflect.Type
 }{
-	"IssueComment":              {item.Commented, ""},
-	"LabeledEvent":              {item.Labeled, ""},
-	"UnlabeledEvent":            {item.Unlabeled, ""},
-	"MilestonedEvent":           {item.Milestoned, ""},
-	"DemilestonedEvent":         {item.Demilestoned, ""},
-	"AssignedEvent":             {item.Assigned, ""},
-	"UnassignedEvent":           {item.Unassigned, ""},
-	"RenamedTitleEvent":         {item.Retitled, ""},
-	"ClosedEvent":               {item.WasClosed, ""},
-	"ReopenedEvent":             {item.Reopened, ""},
-	"LockedEvent":               {item.WasLocked, ""},
-	"UnlockedEvent":             {item.Unlocked, ""},
-	"TransferredEvent":          {item.Transferred, ""},
-	"CrossReferencedEvent":      {item.FixLinked, ""},
-	"ConnectedEvent":            {item.FixLinked, item.Issue},
-	"PullRequestReview":         {item.Reviewed, item.PullRequest},
-	"PullRequestCommit":         {item.Committed, item.PullRequest},
-	"HeadRefForcePushedEvent":   {item.ForcePushed, item.PullRequest},
-	"ReadyForReviewEvent":       {item.MadeReady, item.PullRequest},
-	"ConvertToDraftEvent":       {item.MadeDraft, item.PullRequest},
-	"ReviewRequestedEvent":      {item.ReviewRequested, item.PullRequest},
-	"ReviewRequestRemovedEvent": {item.ReviewUnrequested, item.PullRequest},
-	"MergedEvent":               {item.Merged, item.PullRequest},
-	"AutoMergeEnabledEvent":     {item.AutoMergeEnabled, item.PullRequest},
-	"AutoSquashEnabledEvent":    {item.AutoMergeEnabled, item.PullRequest},
-	"AutoRebaseEnabledEvent":    {item.AutoMergeEnabled, item.PullRequest},
+	"IssueComment":              {item.Commented, "", reflect.TypeFor[commentShape]()},
+	"LabeledEvent":              {item.Labeled, "", reflect.TypeFor[labelActShape]()},
+	"UnlabeledEvent":            {item.Unlabeled, "", reflect.TypeFor[labelActShape]()},
+	"MilestonedEvent":           {item.Milestoned, "", reflect.TypeFor[milestoneActShape]()},
+	"DemilestonedEvent":         {item.Demilestoned, "", reflect.TypeFor[milestoneActShape]()},
+	"AssignedEvent":             {item.Assigned, "", reflect.TypeFor[assignActShape]()},
+	"UnassignedEvent":           {item.Unassigned, "", reflect.TypeFor[assignActShape]()},
+	"RenamedTitleEvent":         {item.Retitled, "", reflect.TypeFor[actShape]()},
+	"ClosedEvent":               {item.WasClosed, "", reflect.TypeFor[actShape]()},
+	"ReopenedEvent":             {item.Reopened, "", reflect.TypeFor[actShape]()},
+	"LockedEvent":               {item.WasLocked, "", reflect.TypeFor[actShape]()},
+	"UnlockedEvent":             {item.Unlocked, "", reflect.TypeFor[actShape]()},
+	"TransferredEvent":          {item.Transferred, "", reflect.TypeFor[actShape]()},
+	"CrossReferencedEvent":      {item.FixLinked, "", reflect.TypeFor[referenceShape]()},
+	"ConnectedEvent":            {item.FixLinked, item.Issue, reflect.TypeFor[actShape]()},
+	"PullRequestReview":         {item.Reviewed, item.PullRequest, reflect.TypeFor[reviewShape]()},
+	"PullRequestCommit":         {item.Committed, item.PullRequest, reflect.TypeFor[commitShape]()},
+	"HeadRefForcePushedEvent":   {item.ForcePushed, item.PullRequest, reflect.TypeFor[actShape]()},
+	"ReadyForReviewEvent":       {item.MadeReady, item.PullRequest, reflect.TypeFor[actShape]()},
+	"ConvertToDraftEvent":       {item.MadeDraft, item.PullRequest, reflect.TypeFor[actShape]()},
+	"ReviewRequestedEvent":      {item.ReviewRequested, item.PullRequest, reflect.TypeFor[actShape]()},
+	"ReviewRequestRemovedEvent": {item.ReviewUnrequested, item.PullRequest, reflect.TypeFor[actShape]()},
+	"MergedEvent":               {item.Merged, item.PullRequest, reflect.TypeFor[actShape]()},
+	"AutoMergeEnabledEvent":     {item.AutoMergeEnabled, item.PullRequest, reflect.TypeFor[actShape]()},
+	"AutoSquashEnabledEvent":    {item.AutoMergeEnabled, item.PullRequest, reflect.TypeFor[actShape]()},
+	"AutoRebaseEnabledEvent":    {item.AutoMergeEnabled, item.PullRequest, reflect.TypeFor[actShape]()},
 }
 
 var (
-	wordStart   = regexp.MustCompile(`\B[A-Z]`)
-	issueEvents = itemTypes[githubv4.IssueTimelineItemsItemType](item.Issue)
-	pullEvents  = itemTypes[githubv4.PullRequestTimelineItemsItemType](item.PullRequest)
+	wordStart = regexp.MustCompile(`\B[A-Z]`)
+
+	issueEvents, issueEventFields = eventsOf[githubv4.IssueTimelineItemsItemType](item.Issue)
+	pullEvents, pullEventFields   = eventsOf[githubv4.PullRequestTimelineItemsItemType](item.PullRequest)
 )
 
-// itemTypes spells the events of one kind of item as a timeline's filter does: IssueComment is ISSUE_COMMENT.
-func itemTypes[T ~string](kind item.Kind) (types []T) {
+// eventsOf returns the events of one kind of item, as a timeline's filter spells them (ISSUE_COMMENT) and as fragments.
+func eventsOf[T ~string](kind item.Kind) (filter []T, fragments []reflect.StructField) {
 	for _, name := range slices.Sorted(maps.Keys(eventKinds)) {
-		if only := eventKinds[name].only; only == "" || only == kind {
-			types = append(types, T(strings.ToUpper(wordStart.ReplaceAllString(name, "_$0"))))
+		if e := eventKinds[name]; e.only == "" || e.only == kind {
+			filter = append(filter, T(strings.ToUpper(wordStart.ReplaceAllString(name, "_$0"))))
+			fragments = append(fragments, transport.Field(name, "... on "+name, e.shape))
 		}
 	}
-	return types
+	return filter, fragments
 }
 
 // timelineVariables asks for the last count events before the cursor.
@@ -98,9 +103,6 @@ func (n *eventNode) time() time.Time {
 }
 
 func (n *eventNode) pending() bool { return n.State == "PENDING" }
-
-// onlyMentions reports whether the node is a cross-reference that would not close the item.
-func (n *eventNode) onlyMentions() bool { return n.WillCloseTarget != nil && !*n.WillCloseTarget }
 
 // incomplete reports whether the node lacks something that a decision may turn on.
 func (n *eventNode) incomplete() bool {
@@ -159,7 +161,7 @@ func (n *itemNode) history() (events []item.Event, horizon time.Time) {
 		switch {
 		case node.Typename == lostLabel:
 			events = append(events, item.Event{Type: item.Labeled, At: oldest})
-		case node.onlyMentions():
+		case node.WillCloseTarget != nil && !*node.WillCloseTarget: // a cross-reference that only mentions the item
 			oldest = node.time()
 		case known && !node.pending():
 			e := node.event(kind.event)

@@ -139,16 +139,14 @@ func (r *Reader) readRest(ctx context.Context, key sweep.Key, node *itemNode, ow
 	if own.Err() != nil || node.lacksFields(r.factsOf(key.Repo)) {
 		return nil, possible.Explain()
 	}
-	if err := readBack(ctx, r, r.nodeQuery(key.Repo, node.ID, earlierEvents), node.TimelineItems); err != nil {
+	err := readBack(ctx, r, r.nodeQuery(key.Repo, node.ID, earlierEvents), node.TimelineItems)
+	if err == nil && node.isPull() {
+		err = readBack(ctx, r, r.nodeQuery(key.Repo, node.ID, earlierThreads), node.ReviewThreads)
+	}
+	if err != nil {
 		return nil, err
 	}
-	if !node.isPull() {
-		return node, nil
-	}
-	if err := readBack(ctx, r, r.nodeQuery(key.Repo, node.ID, earlierThreads), node.ReviewThreads); err != nil {
-		return nil, err
-	}
-	for _, thread := range node.ReviewThreads.Nodes {
+	for _, thread := range orZero(node.ReviewThreads).Nodes {
 		if err := readBack(ctx, r, r.nodeQuery(key.Repo, thread.ID, earlierReplies), thread.Comments); err != nil {
 			return nil, err
 		}

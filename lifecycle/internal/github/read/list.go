@@ -37,7 +37,7 @@ func (r *Reader) List(ctx context.Context, q sweep.Query, sink sweep.Sink) error
 	picked := slices.SortedFunc(maps.Keys(s.picked), func(a, b sweep.Key) int {
 		return cmp.Or(cmp.Compare(a.Repo, b.Repo), cmp.Compare(s.picked[a], s.picked[b]))
 	})
-	s.found.Items = len(picked) + itemsLeft(items.repos)
+	s.found.Items = len(picked) + itemsLeft(items.progress)
 	s.checkBudgets(items)
 	if drift := r.conn.CheckClock(); drift != nil {
 		s.found.Warnings = append(s.found.Warnings, drift)
@@ -93,35 +93,49 @@ func (s *survey) listedStates() states {
 
 // itemPager goes in order of creation, which nothing that happens meanwhile can shuffle.
 func (s *survey) itemPager(sink sweep.Sink) *pager {
-	p := &pager{Reader: s.Reader, shape: pageShape[issueShape, pullShape](), problem: sink.Problem}
+	p := &pager{survey: s, shape: pageShape[issueShape, pullShape](), complete: (*itemNode).complete}
 	p.variables = s.listedStates().inOrder(githubv4.IssueOrderFieldCreatedAt, githubv4.OrderDirectionAsc)
 	maps.Copy(p.variables, timelineVariables(tailLength, nil))
 	if s.query.UpdatedSince == nil {
 		for _, repo := range s.repos {
-			s.addWanted(p, repo, repo.Issues.expected(), repo.PullRequests.expected())
+			p.add(repo, repo.Issues.expected(), repo.PullRequests.expected())
 		}
 	}
-	p.complete = (*itemNode).complete
 	p.handle = func(repo *repoNode, node *itemNode, complete bool) bool {
 		if complete {
 			sink.Item(node.item(repo.NameWithOwner, repo.IsArchived))
-			return true
+		} else {
+			sink.Item(node.outline(repo.NameWithOwner))
 		}
-		it := node.outline(repo.NameWithOwner)
-		it.Partial = true
-		sink.Item(it)
 		return true
 	}
 	return p
 }
 
-// addWanted adds a repository to a pager, less the kinds of item that are not wanted or are turned off.
-func (s *survey) addWanted(p *pager, repo *repoNode, issues, pulls int) {
-	if !repo.HasIssuesEnabled || !s.wantsOf(repo, item.Issue) {
-		issues = 0
+// An OverBudget is the warning that a listing needs more points than are left.
+type OverBudget struct{ items, need, left int }
+
+func (o OverBudget) Error() string {
+	return fmt.Sprintf("listing %d items takes about %d points of the API budget, and %d are left this hour; "+
+		"sign in as a GitHub App, which gets more, or split the work with --shard", o.items, o.need, o.left)
+}
+
+// checkBudgets warns before an account's points are spent, rather than after.
+func (s *survey) checkBudgets(listing *pager) {
+	const fetchesAPoint = 100
+	fetches := 2 // an item's labels and its timeline
+	for _, optional := range optionalFacts {
+		if s.facts&optional.fact != 0 {
+			fetches += optional.fetches
+		}
 	}
-	if !s.wantsOf(repo, item.PullRequest) {
-		pulls = 0
+	for _, repos := range byAccount(s.Reader, listing.progress, (*repoProgress).name) {
+		items := itemsLeft(repos)
+		need := items * fetches / fetchesAPoint
+		if left, limited := s.conn.PointsLeft(repos[0].name()); limited && need > left {
+			over := OverBudget{items, need, left}
+			s.found.Warnings = append(s.found.Warnings, over)
+			s.conn.Log.Warn(over.Error())
+		}
 	}
-	p.add(repo, issues, pulls)
 }

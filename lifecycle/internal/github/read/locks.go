@@ -1,11 +1,20 @@
 package read
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"reflect"
+	"slices"
+	"strings"
 	"sync/atomic"
+	"time"
+	"unicode"
 
+	"github.com/shurcooL/githubv4"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/github/transport"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 )
@@ -87,4 +96,171 @@ func (s *survey) readTails(ctx context.Context, all []sweep.Key, size *pageSize,
 		}
 	}
 	return unsettled, nil
+}
+
+const (
+	mostSearchedLabels = 10   // in one LockSearch
+	mostSearchesOfRepo = 20   // beyond this, a few wider searches cost less
+	mostSearchedRepos  = 4000 // GitHub searches no more of an owner's
+	fewestHits         = 10   // asked of each search that shares a request
+)
+
+// A lockSearch looks in one repository or owner, which is its target.
+type lockSearch struct {
+	kindSearch
+	target string
+}
+
+// A listedOwner is one whose repositories are all known.
+type listedOwner struct {
+	qualifier  string // "org:" or "user:"
+	unarchived int
+}
+
+// lockSearches searches a whole owner only where all its repositories ask the same. Otherwise
+// the results would fill with items that are never locked, and every run would pay for them.
+func (s *survey) lockSearches() (searches []*lockSearch) {
+	type question struct{ owner, terms string }
+	askers, now := map[question][]string{}, s.conn.Now()
+	for _, repo := range s.repos {
+		owner, _, _ := strings.Cut(repo.NameWithOwner, "/")
+		if !repo.IsArchived {
+			for _, terms := range s.lockTerms(s.scoped[repo.NameWithOwner].needs.Locks, now) {
+				askers[question{owner, terms}] = append(askers[question{owner, terms}], repo.NameWithOwner)
+			}
+		}
+	}
+	inOrder := func(a, b question) int { return cmp.Or(cmp.Compare(a.owner, b.owner), cmp.Compare(a.terms, b.terms)) }
+	for _, q := range slices.SortedFunc(maps.Keys(askers), inOrder) {
+		qualifier, targets := "repo:", askers[q]
+		if owner := s.owners[q.owner]; len(targets) == owner.unarchived && len(targets) <= mostSearchedRepos {
+			qualifier, targets = owner.qualifier, []string{q.owner}
+		}
+		for _, target := range targets {
+			terms := qualifier + target + " " + q.terms
+			searches = append(searches, &lockSearch{kindSearch{terms: terms, open: true}, target})
+		}
+	}
+	return searches
+}
+
+// lockTerms puts a repository's searches into GitHub's words. What it cannot say safely, it leaves to the rules.
+func (s *survey) lockTerms(locks []sweep.LockSearch, now time.Time) (all []string) {
+	kinds := map[item.Kind]string{item.Issue: "issue", item.PullRequest: "pull-request"}
+	for _, lock := range locks {
+		for kind, word := range kinds {
+			if !s.query.Wants(kind) || cmp.Or(lock.Kind, kind) != kind {
+				continue
+			}
+			terms := "is:" + word + " is:closed is:unlocked archived:false closed:<=" +
+				searchTime(now.Add(-lock.ClosedFor))
+			without := slices.DeleteFunc(slices.Clone(lock.Without), unsearchable)
+			for _, label := range without[:min(len(without), mostSearchedLabels)] {
+				terms += ` -label:"` + label + `"`
+			}
+			if lock.Labels == nil || len(lock.Labels) > mostSearchedLabels ||
+				slices.ContainsFunc(lock.Labels, unsearchable) {
+				all = append(all, terms)
+				continue
+			}
+			for _, label := range lock.Labels {
+				all = append(all, terms+` label:"`+label+`"`)
+			}
+		}
+	}
+	slices.Sort(all)
+	all = slices.Compact(all)
+	if len(all) > mostSearchesOfRepo {
+		byWait := func(a, b sweep.LockSearch) int { return cmp.Compare(a.ClosedFor, b.ClosedFor) }
+		return s.lockTerms([]sweep.LockSearch{{ClosedFor: slices.MinFunc(locks, byWait).ClosedFor}}, now)
+	}
+	return all
+}
+
+// unsearchable reports whether a search might take the label, in quotes, for anything else.
+func unsearchable(label string) bool {
+	const longest = 200 // bytes; no label on GitHub has more
+	return label == "" || len(label) > longest || strings.ContainsAny(label, `"\,*`) ||
+		strings.ContainsFunc(label, func(r rune) bool { return !unicode.IsPrint(r) })
+}
+
+// A lockQueue merges the results of many searches, oldest first. It reads no further in any than it must.
+type lockQueue struct {
+	*survey
+	searches []*lockSearch
+	size     *pageSize // hits in one request
+	hits     []*searchHit
+	seen     map[string]bool
+}
+
+func (q *lockQueue) empty() bool {
+	return len(q.hits) == 0 && !slices.ContainsFunc(q.searches, func(k *lockSearch) bool { return k.open })
+}
+
+// next returns the oldest candidates that are left, that many at most.
+func (q *lockQueue) next(ctx context.Context, count int) ([]sweep.Key, error) {
+	for {
+		slices.SortStableFunc(q.hits, func(a, b *searchHit) int { return a.CreatedAt.Compare(b.CreatedAt) })
+		behind := slices.DeleteFunc(slices.Clone(q.searches), func(k *lockSearch) bool {
+			return !k.open || len(q.hits) >= count && !k.from.Before(q.hits[count-1].CreatedAt)
+		})
+		if len(behind) == 0 {
+			break
+		}
+		ofAccount := byAccount(q.Reader, behind, func(k *lockSearch) string { return k.target })[0]
+		if err := q.readPages(ctx, ofAccount); err != nil {
+			return nil, err
+		}
+	}
+	var keys []sweep.Key
+	for _, hit := range q.hits[:min(count, len(q.hits))] {
+		key := sweep.Key{ID: hit.ID, Repo: hit.Repository.NameWithOwner}
+		keys, q.picked[key] = append(keys, key), hit.Number
+	}
+	q.hits = q.hits[len(keys):]
+	return keys, nil
+}
+
+// readPages reads the next page of as many of the searches as one request can hold.
+func (q *lockQueue) readPages(ctx context.Context, searches []*lockSearch) error {
+	var asked []*lockSearch
+	reply, err := askSized[transport.Aliased](ctx, q.Reader, q.size, func(size int) (query, int) {
+		asked = searches[:min(len(searches), max(size/fewestHits, 1))]
+		each := min(size/len(asked), longestPage)
+		return q.searchesQuery(asked, each), each * len(asked)
+	})
+	if sweep.Fatal(err) {
+		return err
+	}
+	for i, k := range asked {
+		if err != nil {
+			k.open = false
+			q.problem(k.target, fmt.Errorf("its search for items to lock broke off: %w", err))
+			continue
+		}
+		page := transport.Decoded[searchPage](reply.Data, transport.Alias(i))
+		// Results beyond the cap come into reach as the others are locked, so that is no failure.
+		_ = q.takeHits(k.target, &k.kindSearch, page, reply.Faults.Under(transport.Alias(i)), q.add)
+	}
+	return nil
+}
+
+// add leaves out a repository that has come into the owner since it was listed.
+func (q *lockQueue) add(hit *searchHit) {
+	repo := q.scoped[hit.Repository.NameWithOwner]
+	if !q.seen[hit.ID] && repo != nil && !repo.needs.Skip && !hit.Repository.IsArchived {
+		q.seen[hit.ID], q.hits = true, append(q.hits, hit)
+	}
+}
+
+func (q *lockQueue) searchesQuery(searches []*lockSearch, count int) query {
+	fields := reflect.VisibleFields(reflect.TypeFor[transport.Metered]())
+	vars := variables{"count": githubv4.Int(count)}
+	for i, k := range searches {
+		name := transport.Alias(i)
+		vars[name+"terms"], vars[name+"at"] = k.text(), k.cursor
+		text := fmt.Sprintf("%s:search(type:ISSUE,query:$%[1]sterms,first:$count,after:$%[1]sat)", name)
+		fields = append(fields, transport.Field("S"+name, text, reflect.TypeFor[hitsShape]()))
+	}
+	return query{repo: searches[0].target, shape: reflect.StructOf(fields), variables: vars}
 }

@@ -35,13 +35,9 @@ type ownerRepos[R any] struct {
 }
 
 // fits goes by the name alone, since GitHub answers for an owner's former name with the present one.
-func fits(pattern target.Target, repo string) bool {
+func fits(repo string, patterns ...target.Target) bool {
 	_, name, _ := strings.Cut(repo, "/")
-	return glob.Match(pattern.Name, name)
-}
-
-func fitsAny(patterns []target.Target, repo string) bool {
-	return slices.ContainsFunc(patterns, func(t target.Target) bool { return fits(t, repo) })
+	return slices.ContainsFunc(patterns, func(t target.Target) bool { return glob.Match(t.Name, name) })
 }
 
 // listOwner adds the repositories that fit the patterns, which have one owner.
@@ -69,7 +65,7 @@ func (s *survey) listOwner(ctx context.Context, patterns []target.Target) error 
 				unarchived++
 			}
 			switch {
-			case !fitsAny(patterns, repo.NameWithOwner):
+			case !fits(repo.NameWithOwner, patterns...):
 			case !repo.IsArchived:
 				s.admit(repo, about.At(i), blamed.At(i), counted)
 			case s.query.Scope.Admits(repo.NameWithOwner, repo.ID):
@@ -79,7 +75,7 @@ func (s *survey) listOwner(ctx context.Context, patterns []target.Target) error 
 		cursor, more = page.PageInfo.EndCursor, page.PageInfo.HasNextPage
 	}
 	for _, t := range patterns {
-		if !slices.ContainsFunc(names, func(name string) bool { return fits(t, name) }) {
+		if !slices.ContainsFunc(names, func(name string) bool { return fits(name, t) }) {
 			s.warn("%s matches no repository that these credentials can see", t)
 		}
 	}
@@ -118,14 +114,14 @@ func (s *survey) ownerPage(ctx context.Context, owner string, cursor *githubv4.S
 	found, about = reply.Data.RepositoryOwner, reply.Faults.Under("repositoryOwner").Under("repositories")
 	switch {
 	case err != nil:
-		return nil, nil, false, err
 	case found == nil && len(about) == 0:
-		return nil, nil, false, errNoOwner
+		err = errNoOwner
 	case found == nil || !found.Repositories.follows(cursor):
-		return nil, nil, false, about.Explain()
+		err = about.Explain()
+	default:
+		s.found.Self = reply.Data.Viewer.Login
 	}
-	s.found.Self = reply.Data.Viewer.Login
-	return found, about.Under("nodes"), counted, nil
+	return found, about.Under("nodes"), counted, err
 }
 
 // checkExcludes warns of each entry of exclude that is about a listed owner and spares nothing.
@@ -169,7 +165,7 @@ func (s *survey) searchOwner(ctx context.Context, patterns []target.Target) erro
 	terms := owner.qualifier() + owner.Login + " archived:false updated:>=" + searchTime(s.since())
 	return s.search(ctx, name, terms, func(hit *searchHit) {
 		repo := hit.Repository
-		if !hit.UpdatedAt.Before(s.since()) && !repo.IsArchived && fitsAny(patterns, repo.NameWithOwner) &&
+		if !hit.UpdatedAt.Before(s.since()) && !repo.IsArchived && fits(repo.NameWithOwner, patterns...) &&
 			s.query.Scope.Admits(repo.NameWithOwner, repo.ID) {
 			s.addToScope(*repo, fileReply{}, nil)
 			s.pick(repo.NameWithOwner, hit.ID, hit.Number)

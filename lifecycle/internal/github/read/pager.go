@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/github/transport"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 )
@@ -33,22 +34,30 @@ type repoPage struct{ Issues, PullRequests *forward[itemNode] }
 // requests. A page costs points for its size, not for what comes back, so
 // repositories share a request only with others of about their size.
 type pager struct {
-	*Reader
+	*survey
 	shape     reflect.Type
 	variables variables // which items, in which order, and what of each
-	repos     []*repoProgress
+	progress  []*repoProgress
 
 	complete func(*itemNode, policy.Facts) bool
 	handle   func(repo *repoNode, node *itemNode, complete bool) (goOn bool)
-	problem  func(target string, err error)
 
 	// Pull requests can take GitHub far longer than issues, so each kind has its own size.
 	issueSize, pullSize *pageSize
 }
 
+// add adds a repository, less the kinds of item that are not wanted or are turned off.
 func (p *pager) add(repo *repoNode, issues, pulls int) {
+	ignored := orZero(p.scoped[repo.name()].needs).Ignored
+	if !p.query.Wants(item.Issue) || slices.Contains(ignored, item.Issue) || !repo.HasIssuesEnabled {
+		issues = 0
+	}
+	if !p.query.Wants(item.PullRequest) || slices.Contains(ignored, item.PullRequest) {
+		pulls = 0
+	}
 	if issues+pulls > 0 {
-		p.repos = append(p.repos, &repoProgress{repo, kindProgress{left: issues}, kindProgress{left: pulls}, false})
+		added := &repoProgress{repoNode: repo, issues: kindProgress{left: issues}, pulls: kindProgress{left: pulls}}
+		p.progress = append(p.progress, added)
 	}
 }
 
@@ -59,8 +68,7 @@ func (p *pager) run(ctx context.Context) (err error) {
 	if len(jobs) == 0 {
 		return nil
 	}
-	jobs[0], err = p.readPage(ctx, jobs[0])
-	if err != nil {
+	if jobs[0], err = p.readPage(ctx, jobs[0]); err != nil {
 		return err
 	}
 	group, ctx := errgroup.WithContext(ctx)
@@ -78,8 +86,8 @@ func (p *pager) run(ctx context.Context) (err error) {
 
 // jobs splits the repositories into groups that can be read side by side, largest first.
 func (p *pager) jobs() (jobs [][]*repoProgress) {
-	slices.SortStableFunc(p.repos, func(a, b *repoProgress) int { return cmp.Compare(b.left(), a.left()) })
-	for _, repos := range byFacts(p.Reader, p.repos, (*repoProgress).name) {
+	slices.SortStableFunc(p.progress, func(a, b *repoProgress) int { return cmp.Compare(b.left(), a.left()) })
+	for _, repos := range byFacts(p.Reader, p.progress, (*repoProgress).name) {
 		for len(repos) > 0 {
 			n := nextShare(repos, mostItems, mostItems).repos
 			jobs, repos = append(jobs, repos[:n]), repos[n:]
@@ -107,7 +115,7 @@ func (p *pager) readPage(ctx context.Context, repos []*repoProgress) ([]*repoPro
 		advance := func(kind *kindProgress, items *forward[itemNode], field string) {
 			own := about.At(i).Under(field)
 			if items.follows(kind.cursor) {
-				p.advance(r.repo, kind, items, own.Under("nodes"), showsHole)
+				p.advance(r.repoNode, kind, items, own.Under("nodes"), showsHole)
 				return
 			}
 			// One kind's error can null the other's page too, so it explains both.
@@ -129,10 +137,14 @@ func (p *pager) readPage(ctx context.Context, repos []*repoProgress) ([]*repoPro
 func (p *pager) fetch(ctx context.Context, repos []*repoProgress) (share, answer[byIDs[repoPage]], error) {
 	for {
 		asked := nextShare(repos, p.issueSize.current(), p.pullSize.current())
-		reply, err := ask[byIDs[repoPage]](ctx, p.Reader, p.query(p.shape, repos, asked))
+		reply, err := ask[byIDs[repoPage]](ctx, p.Reader, p.pageQuery(p.shape, repos, asked))
 		switch {
 		case !transport.TooHeavy(err):
-			issues, pulls := served(reply.Data.Nodes)
+			var issues, pulls int
+			for _, page := range reply.Data.Nodes {
+				issues += len(orZero(orZero(page).Issues).Nodes)
+				pulls += len(orZero(orZero(page).PullRequests).Nodes)
+			}
 			p.issueSize.answered(issues, reply.Took)
 			p.pullSize.answered(pulls, reply.Took)
 			return asked, reply, err
@@ -140,7 +152,7 @@ func (p *pager) fetch(ctx context.Context, repos []*repoProgress) (share, answer
 			// GitHub cannot serve even this one item. Read only its name, or it would hide all later ones.
 			p.issueSize.forgetFailures()
 			p.pullSize.forgetFailures()
-			names := p.query(pageShape[outlineNode, outlineNode](), repos, asked)
+			names := p.pageQuery(pageShape[outlineNode, outlineNode](), repos, asked)
 			reply, err = ask[byIDs[repoPage]](ctx, p.Reader, names)
 			return asked, reply, err
 		case asked.repos == 1 && asked.issues > 0 && asked.pulls > 0:
@@ -151,19 +163,11 @@ func (p *pager) fetch(ctx context.Context, repos []*repoProgress) (share, answer
 	}
 }
 
-func served(pages []*repoPage) (issues, pulls int) {
-	for _, page := range pages {
-		issues += len(orZero(orZero(page).Issues).Nodes)
-		pulls += len(orZero(orZero(page).PullRequests).Nodes)
-	}
-	return issues, pulls
-}
-
-func (p *pager) query(shape reflect.Type, repos []*repoProgress, asked share) query {
+func (p *pager) pageQuery(shape reflect.Type, repos []*repoProgress, asked share) query {
 	vars := maps.Clone(p.variables)
 	var ids []ID
 	for _, r := range repos[:asked.repos] {
-		ids = append(ids, ID(r.repo.ID))
+		ids = append(ids, ID(r.ID))
 	}
 	first := repos[0]
 	vars["ids"], vars["issuesAt"], vars["pullsAt"] = ids, first.issues.cursor, first.pulls.cursor
@@ -203,4 +207,62 @@ func (p *pager) advance(repo *repoNode, kind *kindProgress, page *forward[itemNo
 	case kind.left <= 0:
 		kind.left = longestPage // there are more than were counted
 	}
+}
+
+const (
+	longestPage = 100 // of any connection, and of a list of ids
+	mostItems   = 200 // in one request
+)
+
+// A repoProgress is how far a repository has been read.
+type repoProgress struct {
+	*repoNode
+	issues, pulls kindProgress
+	kindsApart    bool // a request for both kinds has failed, and either may be the cause
+}
+
+type kindProgress struct {
+	left   int // expected; 0 once it has ended
+	cursor *githubv4.String
+	pages  int // read so far
+}
+
+func (r *repoProgress) left() int { return r.issues.left + r.pulls.left }
+
+// alone reports whether the repository cannot share a request, which has one cursor for each kind.
+func (r *repoProgress) alone() bool {
+	return r.issues.cursor != nil || r.pulls.cursor != nil || r.kindsApart
+}
+
+func itemsLeft(repos []*repoProgress) (items int) {
+	for _, repo := range repos {
+		items += repo.left()
+	}
+	return items
+}
+
+// A share is what one request asks for: that many issues and pull requests of each of that many repositories.
+type share struct{ repos, issues, pulls int }
+
+func (s share) items() int { return s.repos * (s.issues + s.pulls) }
+
+// nextShare takes in as many of the leading repositories as one request can serve.
+func nextShare(repos []*repoProgress, mostIssues, mostPulls int) share {
+	first := repos[0]
+	best := share{1, min(first.issues.left, longestPage, mostIssues), min(first.pulls.left, longestPage, mostPulls)}
+	if first.kindsApart && best.pulls > 0 {
+		best.issues = 0
+	}
+	if first.alone() || best.items() < first.left() {
+		return best
+	}
+	for _, next := range repos[1:] {
+		wider := share{best.repos + 1, max(best.issues, next.issues.left), max(best.pulls, next.pulls.left)}
+		if next.alone() || wider.items() > mostItems || max(wider.repos, wider.issues, wider.pulls) > longestPage ||
+			wider.repos*wider.issues > mostIssues || wider.repos*wider.pulls > mostPulls {
+			break
+		}
+		best = wider
+	}
+	return best
 }

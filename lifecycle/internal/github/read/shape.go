@@ -7,6 +7,10 @@ import "reflect"
 // A leaf is a field of any scalar type.
 type leaf = string
 
+type typeName struct {
+	Typename leaf `graphql:"__typename" json:"__typename"`
+}
+
 type actShape struct {
 	Actor     actorNode
 	CreatedAt leaf
@@ -29,50 +33,32 @@ type assignActShape struct {
 	} `fact:"assignees"`
 }
 
-type issueEventShape struct {
-	Typename leaf `graphql:"__typename"`
-	Comment  struct {
-		textNode
-		ID, CreatedAt, MinimizedReason leaf
-	} `graphql:"... on IssueComment"`
-	Labeled      labelActShape     `graphql:"... on LabeledEvent"`
-	Unlabeled    labelActShape     `graphql:"... on UnlabeledEvent"`
-	Milestoned   milestoneActShape `graphql:"... on MilestonedEvent"`
-	Demilestoned milestoneActShape `graphql:"... on DemilestonedEvent"`
-	Assigned     assignActShape    `graphql:"... on AssignedEvent"`
-	Unassigned   assignActShape    `graphql:"... on UnassignedEvent"`
-	Retitled     actShape          `graphql:"... on RenamedTitleEvent"`
-	Closed       actShape          `graphql:"... on ClosedEvent"`
-	Reopened     actShape          `graphql:"... on ReopenedEvent"`
-	Locked       actShape          `graphql:"... on LockedEvent"`
-	Unlocked     actShape          `graphql:"... on UnlockedEvent"`
-	Transferred  actShape          `graphql:"... on TransferredEvent"`
-	Connected    actShape          `graphql:"... on ConnectedEvent"`
-	Referenced   struct {
-		actShape
-		WillCloseTarget leaf
-	} `graphql:"... on CrossReferencedEvent"`
+type referenceShape struct {
+	actShape
+	WillCloseTarget leaf
 }
 
-type pullEventShape struct {
-	issueEventShape
-	Review struct {
-		textNode
-		SubmittedAt, State leaf
-		Reviewed           commitID `graphql:"reviewed:commit" fact:"reviews"`
-	} `graphql:"... on PullRequestReview"`
-	Commit struct {
-		Commit struct{ CommittedDate leaf }
-	} `graphql:"... on PullRequestCommit"`
-	ForcePushed       actShape `graphql:"... on HeadRefForcePushedEvent"`
-	MadeReady         actShape `graphql:"... on ReadyForReviewEvent"`
-	MadeDraft         actShape `graphql:"... on ConvertToDraftEvent"`
-	ReviewRequested   actShape `graphql:"... on ReviewRequestedEvent"`
-	ReviewUnrequested actShape `graphql:"... on ReviewRequestRemovedEvent"`
-	Merged            actShape `graphql:"... on MergedEvent"`
-	AutoMerge         actShape `graphql:"... on AutoMergeEnabledEvent"`
-	AutoSquash        actShape `graphql:"... on AutoSquashEnabledEvent"`
-	AutoRebase        actShape `graphql:"... on AutoRebaseEnabledEvent"`
+type commentShape struct {
+	textNode
+	ID, CreatedAt, MinimizedReason leaf
+}
+
+type reviewShape struct {
+	textNode
+	SubmittedAt, State leaf
+	Reviewed           commitID `graphql:"reviewed:commit" fact:"reviews"`
+}
+
+type commitShape struct{ Commit struct{ CommittedDate leaf } }
+
+type (
+	issueEventShape typeName
+	pullEventShape  typeName
+)
+
+// fragments are the fields that [selectionOf] adds to a shape.
+var fragments = map[reflect.Type][]reflect.StructField{
+	reflect.TypeFor[issueEventShape](): issueEventFields, reflect.TypeFor[pullEventShape](): pullEventFields,
 }
 
 type issueTimelineShape struct {
@@ -98,9 +84,9 @@ type pullShape struct {
 // The closed shapes are enough to tell whether a closed item needs a whole read.
 
 type closedIssueEventShape struct {
-	Typename leaf                           `graphql:"__typename"`
-	Comment  struct{ Body, CreatedAt leaf } `graphql:"... on IssueComment"`
-	Closed   struct{ CreatedAt leaf }       `graphql:"... on ClosedEvent"`
+	typeName
+	Comment struct{ Body, CreatedAt leaf } `graphql:"... on IssueComment"`
+	Closed  struct{ CreatedAt leaf }       `graphql:"... on ClosedEvent"`
 }
 
 type closedIssueShape struct {
@@ -119,7 +105,7 @@ type closedPullShape struct {
 }
 
 type replyShape struct {
-	Typename leaf `graphql:"__typename"`
+	typeName
 	textNode
 	PublishedAt, State, MinimizedReason leaf
 }

@@ -40,7 +40,7 @@ func (l *updates) expected(since time.Time) int {
 // latestPager reads from the latest update back to since, and picks the items that are wanted or incomplete.
 func (s *survey) latestPager(in states, since time.Time, wanted func(*itemNode) bool) *pager {
 	return &pager{
-		Reader: s.Reader, shape: pageShape[outlineNode, outlineNode](), problem: s.problem,
+		survey: s, shape: pageShape[outlineNode, outlineNode](),
 		variables: in.inOrder(githubv4.IssueOrderFieldUpdatedAt, githubv4.OrderDirectionDesc),
 		complete:  func(node *itemNode, _ policy.Facts) bool { return !node.UpdatedAt.IsZero() },
 		handle: func(repo *repoNode, node *itemNode, complete bool) bool {
@@ -60,15 +60,15 @@ func (s *survey) pickUpdated(ctx context.Context) error {
 	all, start := func(*itemNode) bool { return true }, s.conn.Now().Truncate(time.Second)
 	p := s.latestPager(allStates, s.since(), all)
 	for _, repo := range s.repos {
-		s.addWanted(p, repo, repo.LatestIssues.expected(s.since()), repo.LatestPulls.expected(s.since()))
+		p.add(repo, repo.LatestIssues.expected(s.since()), repo.LatestPulls.expected(s.since()))
 	}
 	if err := p.run(ctx); err != nil {
 		return err
 	}
 	// An item that is updated between two pages moves to the front, where the reading has already been.
 	again := s.latestPager(allStates, start, all)
-	for _, r := range p.repos {
-		again.add(r.repo, r.issues.reread(), r.pulls.reread())
+	for _, r := range p.progress {
+		again.add(r.repoNode, r.issues.reread(), r.pulls.reread())
 	}
 	return again.run(ctx)
 }
@@ -92,7 +92,7 @@ func (s *survey) pickClosed(ctx context.Context) error {
 	p.complete = func(node *itemNode, _ policy.Facts) bool { return completePage(node.TimelineItems, nil) }
 	for _, repo := range s.repos {
 		if !repo.IsArchived {
-			s.addWanted(p, repo, repo.LatestIssues.expected(since), repo.LatestPulls.expected(since))
+			p.add(repo, repo.LatestIssues.expected(since), repo.LatestPulls.expected(since))
 		}
 	}
 	return p.run(ctx)

@@ -82,14 +82,6 @@ func sendFailure(err error) *failure {
 	return f
 }
 
-// decodeFailure sorts a reply with status 200 that cannot be decoded.
-func (x *exchange) decodeFailure(err error) *failure {
-	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok && syntax.Offset >= int64(len(x.body)) {
-		return &failure{remedy: askForLess, message: "the reply is cut off"}
-	}
-	return &failure{remedy: retry, message: "the reply is not the JSON that was asked for"}
-}
-
 const refusedCredentials = "GitHub refused the credentials; check the token, or the App's id and key"
 
 // statusFailure sorts a reply by its HTTP status.
@@ -195,4 +187,35 @@ func (x *exchange) quote(message string) string {
 		return string(runes[:longest]) + "…"
 	}
 	return message
+}
+
+// A Cause is a kind of failure that a person can mend. [errors.As] finds it in an error that has one.
+type Cause string
+
+// The causes.
+const (
+	BadSignIn   Cause = "the credentials or the address are wrong"
+	NeedsSSO    Cause = "the token is not authorised for single sign-on"
+	Unreachable Cause = "the server does not answer"
+	TooOld      Cause = "the server's schema lacks a field"
+	RateLimited Cause = "a rate limit outlasts the run"
+	NotFound    Cause = "there is no such thing"
+)
+
+func (c Cause) Error() string { return string(c) }
+
+// causeIn goes by GitHub's words. They quote the name that was not found, and a name may hold any word.
+func causeIn(message string) error {
+	switch {
+	case mentions(message, "could not resolve"):
+		return NotFound
+	case mentions(message, "saml"):
+		return NeedsSSO
+	}
+	return nil
+}
+
+// LacksField reports whether the query failed because the server's schema has none of that name.
+func LacksField(err error, name string) bool {
+	return errors.Is(err, TooOld) && strings.Contains(err.Error(), "'"+name+"'")
 }

@@ -4,8 +4,12 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"slices"
 	"strconv"
+	"strings"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 )
 
 // ErrHole is why a piece of a reply is missing if GitHub does not say.
@@ -86,20 +90,16 @@ func (all Faults) UnlessExplained(showsHole bool) Faults {
 	return slices.DeleteFunc(slices.Clone(all), func(f Fault) bool { return f.Path == nil })
 }
 
-// ofDeletedLabel reports whether the fault only says that an event's label no longer exists.
-func (f Fault) ofDeletedLabel() bool {
-	return (f.IsAt("label") || f.says("labeledevent.label")) && !f.Forbids()
-}
-
 // IsAt reports whether the fault's path ends in that field.
 func (f Fault) IsAt(field string) bool {
 	return len(f.Path) > 0 && string(f.Path[len(f.Path)-1]) == strconv.Quote(field)
 }
 
-// Err returns the first fault that makes the piece unusable, or nil.
+// Err returns the first fault that makes the piece unusable, or nil. An event's deleted label does not.
 func (all Faults) Err() error {
 	for _, f := range all {
-		if !f.ofDeletedLabel() {
+		ofDeletedLabel := (f.IsAt("label") || f.says("labeledevent.label")) && !f.Forbids()
+		if !ofDeletedLabel {
 			return f
 		}
 	}
@@ -108,3 +108,41 @@ func (all Faults) Err() error {
 
 // Explain returns why a piece of the reply is missing.
 func (all Faults) Explain() error { return cmp.Or(all.Err(), ErrHole) }
+
+// deniedAt says what a token lacks if it is refused a field, by the field's key in a reply.
+var deniedAt = map[string]sweep.Denied{
+	"issues": sweep.DeniedIssues, "latestIssues": sweep.DeniedIssues,
+	"pullRequests": sweep.DeniedPulls, "latestPulls": sweep.DeniedPulls, "reviewThreads": sweep.DeniedPulls,
+	"commit": sweep.DeniedCommits, "reviewed": sweep.DeniedCommits,
+	"headRef": sweep.DeniedCommits, "defaultBranchRef": sweep.DeniedCommits,
+	"linkedPRs":     sweep.DeniedLinkedPulls,
+	"file":          sweep.DeniedFiles,
+	"timelineItems": sweep.DeniedSomething, // which event was refused is unknown
+}
+
+// namePermissions adds the remedy to each refusal of a read, since GitHub's words name no permission.
+func namePermissions(all Faults, failed *failure) {
+	const refusal = "not accessible by"
+	for i, f := range all {
+		if f.says(refusal) {
+			all[i].cause, all[i].Message = f.denied(), fmt.Sprintf("%v (%s)", f.denied(), f.Message)
+		}
+	}
+	if failed != nil && mentions(failed.message, refusal) {
+		denied := sweep.DeniedSomething
+		if len(all) > 0 {
+			denied = all[0].denied()
+		}
+		failed.cause, failed.message = denied, fmt.Sprintf("%v (%s)", denied, failed.message)
+	}
+}
+
+// denied goes by the innermost field of the fault's path that needs one.
+func (f Fault) denied() sweep.Denied {
+	for _, step := range slices.Backward(f.Path) {
+		if denied := deniedAt[strings.Trim(string(step), `"`)]; denied != "" {
+			return denied
+		}
+	}
+	return sweep.DeniedSomething
+}

@@ -52,12 +52,13 @@ func (c *Conn) Mutate(ctx context.Context, repo string, request []Mutation) (*Se
 	defer cancel()
 	defer context.AfterFunc(ctx, func() { time.AfterFunc(answerAfterStop, cancel) })()
 	shape, vars := mutationShape(request)
-	call := func(ctx context.Context, session *githubv4.Client) error {
-		return session.Mutate(ctx, reflect.New(shape).Interface(), request[0].Input, vars)
+	data, partial, failed := send[Aliased](lingering, c, repo, func(ctx context.Context, api *githubv4.Client) error {
+		return api.Mutate(ctx, reflect.New(shape).Interface(), request[0].Input, vars)
+	})
+	if c.pace.interval != 0 { // Writes count from now, since GitHub may have counted them at any time until now.
+		c.pace.writes = append(c.pace.writes, slices.Repeat([]time.Time{time.Now()}, len(request))...)
 	}
-	payloads, partial, failed := send[Aliased](lingering, c, repo, call)
-	c.pace.countWrites(len(request))
-	return &Sent{payloads, c, partial, failed}, nil
+	return &Sent{data, c, partial, failed}, nil
 }
 
 // mutationShape binds the first input to $input, as githubv4 requires.

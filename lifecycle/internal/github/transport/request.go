@@ -3,9 +3,11 @@ package transport
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net/http"
 	"reflect"
+	"strconv"
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
@@ -50,10 +52,9 @@ func Ask[D Data](ctx context.Context, c *Conn, q Query) (none Answer[D], _ error
 	pauses.Reset()
 	for retries, waits := 0, 0; ; {
 		reply, failed, err := askOnce[D](ctx, c, q)
-		if err != nil {
-			return none, err
-		}
 		switch {
+		case err != nil:
+			return none, err
 		case failed == nil:
 			c.failures.Store(0)
 			return reply, nil
@@ -106,10 +107,9 @@ func askOnce[D Data](ctx context.Context, c *Conn, q Query) (reply Answer[D], fa
 	}
 	defer finish()
 	start := time.Now()
-	call := func(ctx context.Context, session *githubv4.Client) error {
-		return session.Query(ctx, reflect.New(q.Shape).Interface(), q.Variables)
-	}
-	reply.Data, reply.Faults, failed = send[D](ctx, c, q.Repo, call)
+	reply.Data, reply.Faults, failed = send[D](ctx, c, q.Repo, func(ctx context.Context, api *githubv4.Client) error {
+		return api.Query(ctx, reflect.New(q.Shape).Interface(), q.Variables)
+	})
 	reply.Took = time.Since(start)
 	namePermissions(reply.Faults, failed)
 	return reply, failed, nil
@@ -154,9 +154,12 @@ func send[D Data](ctx context.Context, c *Conn, repo string, call sessionCall) (
 	if x.status != http.StatusOK {
 		return reply.Data, nil, x.statusFailure()
 	}
-	if err := json.Unmarshal(x.body, &reply); err != nil {
-		var none D
-		return none, nil, x.decodeFailure(err)
+	var none D
+	err := json.Unmarshal(x.body, &reply)
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok && syntax.Offset >= int64(len(x.body)) {
+		return none, nil, &failure{remedy: askForLess, message: "the reply is cut off"}
+	} else if err != nil {
+		return none, nil, &failure{remedy: retry, message: "the reply is not the JSON that was asked for"}
 	}
 	arrived := reply.Data.Arrived()
 	if !arrived && len(reply.Errors) == 0 && mentions(string(x.body), secondaryLimit...) {
@@ -171,4 +174,49 @@ func send[D Data](ctx context.Context, c *Conn, repo string, call sessionCall) (
 		reply.Errors[i].Message = x.quote(reply.Errors[i].Message)
 	}
 	return reply.Data, reply.Errors, failed
+}
+
+// Data is the "data" of a reply.
+type Data interface {
+	Arrived() bool // a 200 may hold nothing at all
+	Cost() int
+}
+
+// Metered is embedded in the data of every query.
+type Metered struct {
+	RateLimit *struct{ Cost int }
+}
+
+// Cost returns the points that the query took.
+func (m Metered) Cost() int {
+	if m.RateLimit == nil {
+		return 1
+	}
+	return max(1, m.RateLimit.Cost)
+}
+
+// Aliased is the data of a request whose fields are numbered at run time.
+type Aliased map[string]json.RawMessage
+
+// Decoded returns a field of the data, or nil if it is null, absent or of another form.
+func Decoded[T any](reply Aliased, name string) *T {
+	var value *T
+	if json.Unmarshal(reply[name], &value) != nil {
+		return nil
+	}
+	return value
+}
+
+// Arrived reports whether any field came.
+func (a Aliased) Arrived() bool { return len(a) > 0 }
+
+// Cost reads the field that [Metered] asks for.
+func (a Aliased) Cost() int { return Metered{Decoded[struct{ Cost int }](a, "rateLimit")}.Cost() }
+
+// Alias names the field of that number.
+func Alias(i int) string { return "n" + strconv.Itoa(i) }
+
+// Field is one entry of a shape that is put together at run time.
+func Field(name, graphQL string, shape reflect.Type) reflect.StructField {
+	return reflect.StructField{Name: name, Type: shape, Tag: reflect.StructTag(`graphql:"` + graphQL + `"`)}
 }

@@ -1,9 +1,16 @@
 package transport
 
 import (
+	"context"
+	"crypto/rsa"
+	"encoding/json"
 	"errors"
+	"fmt"
 	"net/http"
+	"strconv"
 	"strings"
+	"sync"
+	"time"
 	"unicode"
 
 	"github.com/golang-jwt/jwt/v5"
@@ -17,7 +24,11 @@ func (c *Conn) signIn(o Options) error {
 		if err != nil {
 			return errors.New("the App's key file does not hold an RSA private key in PEM form")
 		}
-		c.app = &app{id: o.AppID, key: key, url: restURL(o.URL), base: c.host, clock: &c.clock}
+		rest := strings.TrimSuffix(strings.TrimSuffix(o.URL, "/"), "/graphql")
+		if strings.HasSuffix(rest, "/api") { // Enterprise Server; github.com and ghe.com serve REST from the root
+			rest += "/v3"
+		}
+		c.app = &app{id: o.AppID, key: key, url: rest, base: c.host, clock: &c.clock}
 		return nil
 	}
 	if o.Token == "" || strings.ContainsFunc(o.Token, func(r rune) bool { return r <= ' ' || r > unicode.MaxASCII }) {
@@ -47,4 +58,178 @@ func (c *Conn) signer(repo string) http.RoundTripper {
 		c.signers[account] = &installation{app: c.app, owner: account}
 	}
 	return c.signers[account]
+}
+
+const (
+	tokenLife = time.Hour
+	// tokenDelay is how long GitHub may go on refusing a token that it has just made.
+	tokenDelay = 30 * time.Second
+	// revokedAfter is the age from which a token that has worked, and now gets a 401, is taken as revoked.
+	revokedAfter = 3 * time.Second
+)
+
+// An app makes the REST calls of a GitHub App. The libraries for this go by the
+// machine's clock, with which GitHub refuses the App when that clock is wrong.
+type app struct {
+	id    int64
+	key   *rsa.PrivateKey
+	url   string
+	base  http.RoundTripper
+	clock *clock
+}
+
+// call decodes the reply into result.
+func (a *app) call(ctx context.Context, method, path string, result any) error {
+	signedAt := a.clock.Now()
+	x, err := a.send(ctx, method, path)
+	if err == nil && x.status == http.StatusUnauthorized && a.clock.Now().Sub(signedAt).Abs() > tokenDelay {
+		x, err = a.send(ctx, method, path) // the refusal has told GitHub's time
+	}
+	switch {
+	case err != nil:
+		return err
+	case x.status == http.StatusNotFound:
+		return errNotInstalled
+	case x.status != http.StatusOK && x.status != http.StatusCreated:
+		return x.statusFailure()
+	}
+	_ = json.Unmarshal(x.body, result) // the caller checks what it needs
+	return nil
+}
+
+var errNotInstalled = errors.New("the App is not installed")
+
+func (a *app) send(ctx context.Context, method, path string) (*exchange, error) {
+	now := a.clock.Now()
+	signed, err := jwt.NewWithClaims(jwt.SigningMethodRS256, jwt.RegisteredClaims{
+		Issuer:    strconv.FormatInt(a.id, 10),
+		IssuedAt:  jwt.NewNumericDate(now.Add(-time.Minute)),
+		ExpiresAt: jwt.NewNumericDate(now.Add(5 * time.Minute)),
+	}).SignedString(a.key)
+	if err != nil {
+		return nil, err
+	}
+	req, err := http.NewRequestWithContext(ctx, method, a.url+path, nil)
+	if err != nil {
+		return nil, err
+	}
+	req.Header.Set("Authorization", "Bearer "+signed)
+	req.Header.Set("Accept", "application/vnd.github+json")
+	resp, err := a.base.RoundTrip(req)
+	if err != nil {
+		return nil, err
+	}
+	a.clock.observe(resp.Header)
+	x := &exchange{}
+	return x, x.fill(resp)
+}
+
+// An installation signs requests with the App's token for one owner, and renews that token.
+type installation struct {
+	app   *app
+	owner string
+
+	mu       sync.Mutex
+	id       int64
+	token    string
+	renewAt  time.Time
+	newSince time.Time // a token that never worked hands this on, so that the tries come to an end
+	worked   bool
+	replaced time.Time // when a token was last taken as revoked
+}
+
+// RoundTrip turns a refusal that may pass into a failure that says when to try again.
+func (i *installation) RoundTrip(req *http.Request) (*http.Response, error) {
+	token, err := i.currentToken(req.Context())
+	if errors.Is(err, errNotInstalled) {
+		err = &failure{cause: BadSignIn, message: fmt.Sprintf("%v for %s; install it there", err, i.owner)}
+	}
+	if err != nil {
+		return nil, err
+	}
+	req = req.Clone(req.Context())
+	req.Header.Set("Authorization", "Bearer "+token)
+	resp, err := i.app.base.RoundTrip(req)
+	if err != nil {
+		return nil, err
+	}
+	pause := i.pauseAfter(token, resp.StatusCode)
+	if pause <= 0 {
+		return resp, nil
+	}
+	var x exchange
+	_ = x.fill(resp) // the status tells enough
+	refused := x.statusFailure()
+	if refused.remedy != wait {
+		refused.remedy, refused.after = signInAnew, pause
+	}
+	return nil, refused
+}
+
+// pauseAfter notes how a token was answered, and returns how long to wait before another try; 0 for no other try.
+func (i *installation) pauseAfter(token string, status int) time.Duration {
+	i.mu.Lock()
+	defer i.mu.Unlock()
+	age := time.Since(i.newSince)
+	switch {
+	case status != http.StatusUnauthorized && status != http.StatusForbidden:
+		i.worked = i.worked || token == i.token && status == http.StatusOK
+		return 0
+	case token != i.token: // another request has replaced it
+		return time.Second
+	case status == http.StatusUnauthorized && i.worked && age >= revokedAfter && time.Since(i.replaced) > time.Minute:
+		i.token, i.replaced = "", time.Now()
+		return time.Second
+	case age >= tokenDelay:
+		return 0
+	}
+	return min(max(2*age, time.Second), tokenDelay-age)
+}
+
+func (i *installation) currentToken(ctx context.Context) (string, error) {
+	i.mu.Lock()
+	defer i.mu.Unlock()
+	if i.token != "" && time.Now().Before(i.renewAt) {
+		return i.token, nil
+	}
+	if err := i.find(ctx); err != nil {
+		return "", err
+	}
+	var made struct {
+		Token   string
+		Expires time.Time `json:"expires_at"`
+	}
+	path := fmt.Sprintf("/app/installations/%d/access_tokens", i.id)
+	if err := i.app.call(ctx, http.MethodPost, path, &made); err != nil {
+		return "", err
+	}
+	if made.Token == "" {
+		return "", &failure{remedy: retry, message: "GitHub's reply holds no token"}
+	}
+	life := made.Expires.Sub(i.app.clock.Now())
+	if life <= 0 || life > tokenLife {
+		life = tokenLife
+	}
+	if i.worked || i.newSince.IsZero() {
+		i.newSince = time.Now()
+	}
+	i.token, i.renewAt, i.worked = made.Token, time.Now().Add(life-time.Minute), false
+	return i.token, nil
+}
+
+// find looks up the installation's id, unless that is known.
+func (i *installation) find(ctx context.Context) error {
+	if i.id != 0 {
+		return nil
+	}
+	var found struct{ ID int64 }
+	err := i.app.call(ctx, http.MethodGet, "/orgs/"+i.owner+"/installation", &found)
+	if errors.Is(err, errNotInstalled) {
+		err = i.app.call(ctx, http.MethodGet, "/users/"+i.owner+"/installation", &found)
+	}
+	if err == nil && found.ID == 0 {
+		return &failure{remedy: retry, message: "GitHub's reply names no installation"}
+	}
+	i.id = found.ID
+	return err
 }

@@ -14,7 +14,7 @@ func MutationNames() map[string]step.Op {
 	names := map[string]step.Op{}
 	for op, build := range mutations {
 		for _, kind := range []item.Kind{item.Issue, item.PullRequest} {
-			names[build(itemWrite{item: &item.Item{Kind: kind}}).name] = op
+			names[new(build(itemWrite{item: &item.Item{Kind: kind}})).name()] = op
 		}
 	}
 	return names

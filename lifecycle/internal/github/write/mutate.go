@@ -5,12 +5,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"reflect"
+	"strings"
 	"time"
 
 	"github.com/shurcooL/githubv4"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/github/read"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/github/transport"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 )
 
@@ -19,11 +21,10 @@ const writeLag = 2 * time.Second
 
 // A mutation is one write in GitHub's terms.
 type mutation struct {
-	name  string
 	input githubv4.Input
 	proof proof
-	// readBack looks for the proof of a mutation whose payload holds none.
-	readBack func(context.Context, *read.Reader) bool
+	// branchOf is the pull request whose branch it deletes. Only a read can prove that.
+	branchOf *item.Item
 
 	does       string // completes "the token may not …"
 	permission string // set if the permissions for issues and pull requests are not the ones that it needs
@@ -33,11 +34,17 @@ type mutation struct {
 	made bool // set by mutate
 }
 
+// name goes by the input, which GitHub names after its mutation: addComment takes an AddCommentInput.
+func (m *mutation) name() string {
+	name := strings.TrimSuffix(reflect.TypeOf(m.input).Name(), "Input")
+	return strings.ToLower(name[:1]) + name[1:]
+}
+
 // mutate sends mutations in one request, and marks those that GitHub shows to be made.
 func (wr *Writer) mutate(ctx context.Context, repo string, request ...*mutation) error {
 	var batch []transport.Mutation
 	for _, m := range request {
-		batch = append(batch, transport.Mutation{Name: m.name, Input: m.input, Payload: m.proof.shape})
+		batch = append(batch, transport.Mutation{Name: m.name(), Input: m.input, Payload: m.proof.shape})
 	}
 	sent, err := wr.conn.Mutate(ctx, repo, batch)
 	if err != nil {
@@ -66,17 +73,15 @@ func (wr *Writer) settle(ctx context.Context, m *mutation, failed error) error {
 	if failed != nil && !errors.Is(failed, sweep.ErrUncertain) {
 		return failed
 	}
-	cause := cmp.Or(failed, fmt.Errorf("GitHub's answer to %s does not show that it was made", m.name))
-	m.made = m.readBack != nil && m.readBack(ctx, wr.reader)
-	if m.made {
+	cause := cmp.Or(failed, fmt.Errorf("GitHub's answer to %s does not show that it was made", m.name()))
+	if m.made = m.branchOf != nil && wr.reader.BranchIsGone(ctx, m.branchOf); m.made {
 		return nil
 	}
 	wr.conn.Log.Warn("a write may or may not have been made; reading its item again", "cause", cause.Error())
 	if err := sweep.Sleep(ctx, writeLag); err != nil {
 		return sweep.Classed(sweep.ErrUncertain, fmt.Errorf("%w, and a write may have been made", err))
 	}
-	m.made = m.readBack != nil && m.readBack(ctx, wr.reader)
-	if m.made {
+	if m.made = m.branchOf != nil && wr.reader.BranchIsGone(ctx, m.branchOf); m.made {
 		return nil
 	}
 	return sweep.Classed(sweep.ErrUncertain, cause)

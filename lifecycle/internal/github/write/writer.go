@@ -2,6 +2,7 @@
 package write
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -76,9 +77,8 @@ func (wr *Writer) Write(ctx context.Context, it item.Item, writes []step.Write) 
 	return made, nil
 }
 
-func (wr *Writer) mutationsFor(ctx context.Context, it *item.Item, batch []step.Write) (
-	request []*mutation, _ error,
-) {
+func (wr *Writer) mutationsFor(ctx context.Context, it *item.Item, batch []step.Write) ([]*mutation, error) {
+	var request []*mutation
 	for _, w := range batch {
 		build, known := mutations[w.Op]
 		if !known {
@@ -102,21 +102,19 @@ func (wr *Writer) mutationsFor(ctx context.Context, it *item.Item, batch []step.
 // OpenIssue opens an issue in a repository that has been inspected, and returns it without its history.
 // From now on, whole reads include the assignees.
 func (wr *Writer) OpenIssue(ctx context.Context, repo, title, body string) (item.Item, error) {
-	type payload struct {
-		Issue struct {
-			ID     string
-			Number int
-		}
+	type opened struct {
+		ID     string
+		Number int
 	}
 	wr.reader.AlsoRead(policy.FactAssignees)
 	issue := item.Item{Repo: repo, Kind: item.Issue}
 	create := &mutation{
-		name: "createIssue", does: "open issues",
+		does: "open issues",
 		input: githubv4.CreateIssueInput{
 			RepositoryID: wr.reader.Labels(repo).RepoID,
 			Title:        githubv4.String(title), Body: new(githubv4.String(body)),
 		},
-		proof: proofBy(func(p payload) bool {
+		proof: proofBy(func(p struct{ Issue opened }) bool {
 			issue.ID, issue.Number = p.Issue.ID, p.Issue.Number
 			return issue.ID != ""
 		}),
@@ -130,4 +128,53 @@ func (wr *Writer) OpenIssue(ctx context.Context, repo, title, body string) (item
 		err = wr.mutate(ctx, repo, create)
 	}
 	return issue, err
+}
+
+const (
+	labelColor       = "8c959f"
+	labelDescription = "Set by the reaper, which looks after idle issues and pull requests"
+)
+
+func (wr *Writer) labelIDs(ctx context.Context, repo string, w step.Write) ([]githubv4.ID, error) {
+	var ids []githubv4.ID
+	for _, name := range w.Labels {
+		id, err := wr.reader.FindLabel(ctx, repo, name)
+		if id == "" && err == nil && w.Op == step.OpAddLabels {
+			id, err = wr.createLabel(ctx, repo, name)
+		}
+		// Someone may have created it since the labels were read. GitHub's words
+		// for that are not certain, so any refusal leads to another look.
+		if id == "" && (err == nil || errors.As(err, new(transport.Fault))) {
+			refused := err
+			wr.reader.Labels(repo).Forget()
+			id, err = wr.reader.FindLabel(ctx, repo, name)
+			err = cmp.Or(err, refused)
+		}
+		if id == "" {
+			return nil, cmp.Or(err, fmt.Errorf("the repository shows no label %q", name))
+		}
+		ids = append(ids, id)
+	}
+	return ids, nil
+}
+
+func (wr *Writer) createLabel(ctx context.Context, repo, name string) (id string, err error) {
+	set := wr.reader.Labels(repo)
+	err = wr.mutate(ctx, repo, &mutation{
+		does: "create labels",
+		input: githubv4.CreateLabelInput{
+			RepositoryID: set.RepoID, Name: githubv4.String(name),
+			Color: labelColor, Description: githubv4.NewString(labelDescription),
+		},
+		proof: proofBy(func(p struct{ Label nodeID }) bool {
+			id = p.Label.ID
+			return id != ""
+		}),
+	})
+	if err != nil {
+		set.Forget()
+		return "", err
+	}
+	set.Add(id, name)
+	return id, nil
 }
