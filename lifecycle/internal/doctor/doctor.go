@@ -11,6 +11,7 @@ import (
 
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/github"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/github/read"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/github/transport"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
@@ -92,7 +93,16 @@ func Examine(ctx context.Context, s sweep.Sweep, client *github.Client) *Examina
 	if e.seen.survey.Self == "" && len(problems) == 0 {
 		problems = []result.Problem{result.ProblemOf("", errAllExcluded)}
 	}
-	e.results = slices.Concat(failures(ctx, problems), planWarnings(e.plan.Warnings))
+	e.results = failures(ctx, problems)
+	for _, warning := range e.plan.Warnings {
+		switch {
+		case errors.As(warning, new(read.OverBudget)): // it has stopped the plan, and is among the failures
+		case errors.As(warning, new(transport.Drift)):
+			e.results = append(e.results, Result{Warning, clock, warning.Error()})
+		default:
+			e.results = append(e.results, Result{Warning, names, warning.Error()})
+		}
+	}
 	return e
 }
 
@@ -122,10 +132,11 @@ func (e *Examination) Results() (all []Result) {
 		}
 		own := slices.DeleteFunc(slices.Clone(e.results), func(r Result) bool { return r.Check != check.name })
 		if check.possible {
-			// A check that has already failed or warned is not also called sound.
-			own = append(own, slices.DeleteFunc(check.run(), func(r Result) bool {
-				return len(own) > 0 && (r.Status == OK || r.Status == Skipped)
-			})...)
+			own = append(own, check.run()...)
+		}
+		// A check that has failed or warned is not also called sound.
+		if slices.ContainsFunc(own, func(r Result) bool { return r.Status == Failed || r.Status == Warning }) {
+			own = slices.DeleteFunc(own, func(r Result) bool { return r.Status == OK || r.Status == Skipped })
 		}
 		if len(own) == 0 {
 			own = []Result{{Skipped, check.name, "another failure is in the way"}}

@@ -19,15 +19,16 @@ func (e *Examination) checkNames() []Result {
 		return one(Skipped, names, "there is no repository to compare the policy with")
 	}
 	labels := slices.Collect(maps.Keys(e.seen.labels))
+	central := slices.Concat(spelling.SelectedLabels(e.seen.top), spelling.WrittenLabels(e.seen.top))
+	var ofLayers []Result // What the layers name is compared with the repositories that they are for.
 	for _, repo := range e.repos {
 		labels = append(labels, repo.Labels...)
+		if p := e.seen.policies[repo.Name]; p != nil {
+			ofLayers = append(ofLayers, labelWarnings(p, central, repo.Labels, repo.Name)...)
+		}
 	}
-	results := slices.Concat(
-		labelWarnings(e.sweep.Policy, nil, labels, e.inspected()), e.repoWarnings(), capped(e.layerWarnings()))
-	if len(results) == 0 {
-		return one(OK, names, "none in the policy looks misspelt")
-	}
-	return results
+	return slices.Concat(labelWarnings(e.sweep.Policy, nil, labels, e.inspected()), e.repoWarnings(),
+		capped(ofLayers), one(OK, names, "none in the policy looks misspelt"))
 }
 
 // labelWarnings compares the policy's labels, less those that are checked elsewhere, with the labels of a place.
@@ -111,23 +112,9 @@ func (e *Examination) checkLayers() (results []Result) {
 			}
 		}
 	}
-	if results != nil {
-		return capped(results)
-	}
 	text := fmt.Sprintf("all are valid; they apply to %d of %s", layered, plural(len(e.seen.policies), "repository"))
 	if e.seen.top.RepoFile != "" {
 		text += fmt.Sprintf("; %s was found in %d", e.seen.top.RepoFile, e.seen.files)
 	}
-	return []Result{{OK, layers, text}}
-}
-
-// layerWarnings compares what the layers name with the repositories that they are for.
-func (e *Examination) layerWarnings() (warnings []Result) {
-	central := slices.Concat(spelling.SelectedLabels(e.seen.top), spelling.WrittenLabels(e.seen.top))
-	for _, repo := range e.repos {
-		if p := e.seen.policies[repo.Name]; p != nil {
-			warnings = append(warnings, labelWarnings(p, central, repo.Labels, repo.Name)...)
-		}
-	}
-	return warnings
+	return append(capped(results), Result{OK, layers, text})
 }

@@ -105,17 +105,3 @@ func firstOf(names []string) string {
 	}
 	return fmt.Sprintf("%s and %d more", names[0], len(names)-1)
 }
-
-// planWarnings gives each of a plan's warnings to a check.
-func planWarnings(warnings []error) (results []Result) {
-	for _, warning := range warnings {
-		switch {
-		case errors.As(warning, new(read.OverBudget)): // it has stopped the plan, and is among the failures
-		case errors.As(warning, new(transport.Drift)):
-			results = append(results, Result{Warning, clock, warning.Error()})
-		default:
-			results = append(results, Result{Warning, names, warning.Error()})
-		}
-	}
-	return results
-}

@@ -76,9 +76,7 @@ func (e *Examination) WriteTest(ctx context.Context, repoName string, tell func(
 		writes: []step.Write{{Op: step.OpClose}},
 		shown:  func() bool { return t.issue.Closed },
 	})
-	for _, r := range t.judgeHistory(start) {
-		tell(r)
-	}
+	t.judgeHistory(start, tell)
 	if !t.issue.Closed {
 		tell(resultf(Failed, writeTest, "%s may still be open; close it by hand", name))
 	}
@@ -156,17 +154,18 @@ func (t *tester) readBack(ctx context.Context, trial trial) error {
 }
 
 // judgeHistory tests what the rules assume of any history, by the first comment.
-func (t *tester) judgeHistory(start time.Time) []Result {
+func (t *tester) judgeHistory(start time.Time, tell func(Result)) {
 	const slack = time.Minute
 	first := t.comment("first")
 	if first == nil {
-		return nil
+		return
 	}
-	judge := func(holds bool, assumption, found string, args ...any) Result {
+	judge := func(holds bool, assumption, found string, args ...any) {
 		if holds {
-			return Result{Held, writeTest, assumption}
+			tell(Result{Held, writeTest, assumption})
+		} else {
+			tell(resultf(Broken, writeTest, assumption+": "+found, args...))
 		}
-		return resultf(Broken, writeTest, assumption+": "+found, args...)
 	}
 	// A robot may have added events of the same type.
 	ours := func(kind item.EventType) bool {
@@ -174,17 +173,15 @@ func (t *tester) judgeHistory(start time.Time) []Result {
 			return e.Type == kind && strings.EqualFold(e.Actor.String(), t.self)
 		})
 	}
-	return []Result{
-		judge(strings.EqualFold(first.Actor.String(), t.self) && ours(item.Labeled) && ours(item.WasClosed),
-			"the history shows each write under the token's name", "the token is %s, and the comment is by %s",
-			t.self, first.Actor),
-		judge(first.At.After(start.Add(-slack)) && first.At.Before(t.client.Now().Add(slack)),
-			"the history's times agree with the Date of replies", "the test began at %s, and the comment is dated %s",
-			start.UTC().Format(time.RFC3339), first.At.UTC().Format(time.RFC3339)),
-		judge(!t.issue.UpdatedAt.Before(first.At.Add(-2*time.Second)),
-			"a write moves the issue's time of update", "that time is %s",
-			t.issue.UpdatedAt.UTC().Format(time.RFC3339)),
-	}
+	judge(strings.EqualFold(first.Actor.String(), t.self) && ours(item.Labeled) && ours(item.WasClosed),
+		"the history shows each write under the token's name", "the token is %s, and the comment is by %s",
+		t.self, first.Actor)
+	judge(first.At.After(start.Add(-slack)) && first.At.Before(t.client.Now().Add(slack)),
+		"the history's times agree with the Date of replies", "the test began at %s, and the comment is dated %s",
+		start.UTC().Format(time.RFC3339), first.At.UTC().Format(time.RFC3339))
+	judge(!t.issue.UpdatedAt.Before(first.At.Add(-2*time.Second)),
+		"a write moves the issue's time of update", "that time is %s",
+		t.issue.UpdatedAt.UTC().Format(time.RFC3339))
 }
 
 // A trial is one request of the write test.

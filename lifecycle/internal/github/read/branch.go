@@ -17,65 +17,41 @@ import (
 
 // branchChecks is what the client knows about checking branches.
 type branchChecks struct {
-	wanted bool
-	within time.Duration
-	shape  atomic.Int32 // the first of branchShapes that the server may know
+	wanted  bool
+	within  time.Duration
+	variant atomic.Int32 // the first of branchVariants that the server may know
 }
 
-type refRules struct {
-	Rules *forward[struct{ Type string }] `graphql:"rules(first:100)"`
-}
-
-type repoRulesets struct {
-	Rulesets *struct{ TotalCount int } `graphql:"rulesets(includeParents:true)"`
-}
-
-// branchShapes go from the newest server to the oldest. Enterprise Server had
+// branchVariants go from the newest server to the oldest. Enterprise Server had
 // rulesets before it could say which of them apply to a branch.
-var branchShapes = []reflect.Type{
-	reflect.TypeFor[byID[onPull[branchShape[refRules, nodeID]]]](),
-	reflect.TypeFor[byID[onPull[branchShape[nodeID, repoRulesets]]]](),
-	reflect.TypeFor[byID[onPull[branchShape[nodeID, nodeID]]]](),
-}
+var branchVariants = []string{"rules", "rulesets", ""}
 
-type branchShape[OfRef, OfRepo any] struct {
-	pullFields
-	HeadRef struct {
-		refFields
-		More OfRef `graphql:"... on Ref"`
-	}
-	Repository struct {
-		ID               string
-		DefaultBranchRef struct{ Name string }
-		onRepo[OfRepo]
-	}
-}
-
-type pullFields struct {
+// A branchNode is a pull request, with all that tells whether its branch must be kept.
+type branchNode struct {
 	IsCrossRepository bool
 	TimelineItems     *list[struct {
-		Typename string `graphql:"__typename" json:"__typename"`
+		typeName
 	}] `graphql:"timelineItems(last:1,itemTypes:[CLOSED_EVENT,HEAD_REF_DELETED_EVENT,HEAD_REF_RESTORED_EVENT])"`
-}
-
-type refFields struct {
-	ID, Name                            string
-	Target                              commitID
-	RefUpdateRule, BranchProtectionRule *struct{ AllowsDeletions bool }
-	AssociatedPullRequests              *list[nodeID] `graphql:"associatedPullRequests(states:OPEN,first:2)"`
-}
-
-type branchNode struct {
-	pullFields
 	HeadRef *struct {
-		refFields
-		refRules
+		ID, Name                            string
+		Target                              commitID
+		RefUpdateRule, BranchProtectionRule *struct{ AllowsDeletions bool }
+
+		AssociatedPullRequests *list[nodeID]  `graphql:"associatedPullRequests(states:OPEN,first:2)"`
+		Rules                  *forward[rule] `graphql:"rules(first:100)" only:"rules"`
 	}
 	Repository struct {
 		ID               string
 		DefaultBranchRef struct{ Name string }
-		repoRulesets
+		Rulesets         *struct{ TotalCount int } `graphql:"rulesets(includeParents:true)" only:"rulesets"`
 	}
+}
+
+type rule struct{ Type string }
+
+// protects is false of a rule about names, which covers every branch and protects none.
+func (r *rule) protects() bool {
+	return r.Type != "BRANCH_NAME_PATTERN" && r.Type != "TAG_NAME_PATTERN"
 }
 
 // checkBranch sets BranchID or BranchKept, if the listing asked about this item's
@@ -114,7 +90,7 @@ func (r *Reader) deletableBranch(ctx context.Context, it *item.Item) (id, kept s
 		return "", "", partial.Explain()
 	case pull.HeadRef == nil:
 		return "", sweep.BranchGone, nil
-	case !pull.complete(r.branches.shape.Load() == 0):
+	case !pull.complete(r.branches.variant.Load() == 0):
 		return "", "", transport.ErrHole
 	}
 	if kept := pull.whyKept(it); kept != "" {
@@ -128,14 +104,16 @@ func (r *Reader) deletableBranch(ctx context.Context, it *item.Item) (id, kept s
 }
 
 func (r *Reader) readBranch(ctx context.Context, it *item.Item) (*branchNode, faults, error) {
+	q := r.nodeQuery(it.Repo, it.ID, reflect.TypeFor[byID[onPull[branchNode]]]())
 	for {
-		index := r.branches.shape.Load()
-		reply, err := ask[byID[branchNode]](ctx, r, r.nodeQuery(it.Repo, it.ID, branchShapes[index]))
+		index := r.branches.variant.Load()
+		q.variant = branchVariants[index]
+		reply, err := ask[byID[branchNode]](ctx, r, q)
 		lacksRules := transport.LacksField(err, "rules") || transport.LacksField(err, "rulesets")
-		if !lacksRules || int(index) == len(branchShapes)-1 {
+		if !lacksRules || q.variant == "" {
 			return reply.Data.Node, reply.Faults, err
 		}
-		r.branches.shape.CompareAndSwap(index, index+1)
+		r.branches.variant.CompareAndSwap(index, index+1)
 	}
 }
 
@@ -152,7 +130,8 @@ func (n *branchNode) whyKept(it *item.Item) string {
 	switch {
 	case ref.Name == n.Repository.DefaultBranchRef.Name:
 		return "it is the default branch"
-	case ref.RefUpdateRule != nil, ref.BranchProtectionRule != nil, ref.protects():
+	case ref.RefUpdateRule != nil, ref.BranchProtectionRule != nil, // Rules beyond the first page count as protection.
+		ref.Rules != nil && (ref.Rules.PageInfo.HasNextPage || slices.ContainsFunc(ref.Rules.Nodes, (*rule).protects)):
 		return "it is protected"
 	case n.Repository.Rulesets != nil && n.Repository.Rulesets.TotalCount > 0:
 		return "a ruleset may protect it, and this server cannot tell"
@@ -164,14 +143,6 @@ func (n *branchNode) whyKept(it *item.Item) string {
 		return "it was restored after the close"
 	}
 	return ""
-}
-
-// protects takes rules beyond the first page as protection. A rule about names covers every branch, and protects none.
-func (r refRules) protects() bool {
-	protects := func(rule *struct{ Type string }) bool {
-		return rule.Type != "BRANCH_NAME_PATTERN" && rule.Type != "TAG_NAME_PATTERN"
-	}
-	return r.Rules != nil && (r.Rules.PageInfo.HasNextPage || slices.ContainsFunc(r.Rules.Nodes, protects))
 }
 
 // isBase reports whether an open pull request would merge into the branch.

@@ -15,38 +15,40 @@ import (
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
 )
 
+const act, words = "Actor CreatedAt ", "Author AuthorAssociation Body "
+
 // eventKinds lists the timeline's items that bear on a decision, with what is asked of each.
 var eventKinds = map[string]struct {
-	event item.EventType
-	only  item.Kind // empty for both kinds
-	shape reflect.Type
+	event  item.EventType
+	only   item.Kind // empty for both kinds
+	fields string    // of eventFields
 }{
-	"IssueComment":              {item.Commented, "", reflect.TypeFor[commentShape]()},
-	"LabeledEvent":              {item.Labeled, "", reflect.TypeFor[labelActShape]()},
-	"UnlabeledEvent":            {item.Unlabeled, "", reflect.TypeFor[labelActShape]()},
-	"MilestonedEvent":           {item.Milestoned, "", reflect.TypeFor[milestoneActShape]()},
-	"DemilestonedEvent":         {item.Demilestoned, "", reflect.TypeFor[milestoneActShape]()},
-	"AssignedEvent":             {item.Assigned, "", reflect.TypeFor[assignActShape]()},
-	"UnassignedEvent":           {item.Unassigned, "", reflect.TypeFor[assignActShape]()},
-	"RenamedTitleEvent":         {item.Retitled, "", reflect.TypeFor[actShape]()},
-	"ClosedEvent":               {item.WasClosed, "", reflect.TypeFor[actShape]()},
-	"ReopenedEvent":             {item.Reopened, "", reflect.TypeFor[actShape]()},
-	"LockedEvent":               {item.WasLocked, "", reflect.TypeFor[actShape]()},
-	"UnlockedEvent":             {item.Unlocked, "", reflect.TypeFor[actShape]()},
-	"TransferredEvent":          {item.Transferred, "", reflect.TypeFor[actShape]()},
-	"CrossReferencedEvent":      {item.FixLinked, "", reflect.TypeFor[referenceShape]()},
-	"ConnectedEvent":            {item.FixLinked, item.Issue, reflect.TypeFor[actShape]()},
-	"PullRequestReview":         {item.Reviewed, item.PullRequest, reflect.TypeFor[reviewShape]()},
-	"PullRequestCommit":         {item.Committed, item.PullRequest, reflect.TypeFor[commitShape]()},
-	"HeadRefForcePushedEvent":   {item.ForcePushed, item.PullRequest, reflect.TypeFor[actShape]()},
-	"ReadyForReviewEvent":       {item.MadeReady, item.PullRequest, reflect.TypeFor[actShape]()},
-	"ConvertToDraftEvent":       {item.MadeDraft, item.PullRequest, reflect.TypeFor[actShape]()},
-	"ReviewRequestedEvent":      {item.ReviewRequested, item.PullRequest, reflect.TypeFor[actShape]()},
-	"ReviewRequestRemovedEvent": {item.ReviewUnrequested, item.PullRequest, reflect.TypeFor[actShape]()},
-	"MergedEvent":               {item.Merged, item.PullRequest, reflect.TypeFor[actShape]()},
-	"AutoMergeEnabledEvent":     {item.AutoMergeEnabled, item.PullRequest, reflect.TypeFor[actShape]()},
-	"AutoSquashEnabledEvent":    {item.AutoMergeEnabled, item.PullRequest, reflect.TypeFor[actShape]()},
-	"AutoRebaseEnabledEvent":    {item.AutoMergeEnabled, item.PullRequest, reflect.TypeFor[actShape]()},
+	"IssueComment":              {item.Commented, "", words + "ID CreatedAt MinimizedReason"},
+	"LabeledEvent":              {item.Labeled, "", act + "Label"},
+	"UnlabeledEvent":            {item.Unlabeled, "", act + "Label"},
+	"MilestonedEvent":           {item.Milestoned, "", act + "MilestoneTitle"},
+	"DemilestonedEvent":         {item.Demilestoned, "", act + "MilestoneTitle"},
+	"AssignedEvent":             {item.Assigned, "", act + "Assignee"},
+	"UnassignedEvent":           {item.Unassigned, "", act + "Assignee"},
+	"RenamedTitleEvent":         {item.Retitled, "", act},
+	"ClosedEvent":               {item.WasClosed, "", act},
+	"ReopenedEvent":             {item.Reopened, "", act},
+	"LockedEvent":               {item.WasLocked, "", act},
+	"UnlockedEvent":             {item.Unlocked, "", act},
+	"TransferredEvent":          {item.Transferred, "", act},
+	"CrossReferencedEvent":      {item.FixLinked, "", act + "WillCloseTarget"},
+	"ConnectedEvent":            {item.FixLinked, item.Issue, act},
+	"PullRequestReview":         {item.Reviewed, item.PullRequest, words + "SubmittedAt State Reviewed"},
+	"PullRequestCommit":         {item.Committed, item.PullRequest, "Commit"},
+	"HeadRefForcePushedEvent":   {item.ForcePushed, item.PullRequest, act},
+	"ReadyForReviewEvent":       {item.MadeReady, item.PullRequest, act},
+	"ConvertToDraftEvent":       {item.MadeDraft, item.PullRequest, act},
+	"ReviewRequestedEvent":      {item.ReviewRequested, item.PullRequest, act},
+	"ReviewRequestRemovedEvent": {item.ReviewUnrequested, item.PullRequest, act},
+	"MergedEvent":               {item.Merged, item.PullRequest, act},
+	"AutoMergeEnabledEvent":     {item.AutoMergeEnabled, item.PullRequest, act},
+	"AutoSquashEnabledEvent":    {item.AutoMergeEnabled, item.PullRequest, act},
+	"AutoRebaseEnabledEvent":    {item.AutoMergeEnabled, item.PullRequest, act},
 }
 
 var (
@@ -61,7 +63,9 @@ func eventsOf[T ~string](kind item.Kind) (filter []T, fragments []reflect.Struct
 	for _, name := range slices.Sorted(maps.Keys(eventKinds)) {
 		if e := eventKinds[name]; e.only == "" || e.only == kind {
 			filter = append(filter, T(strings.ToUpper(wordStart.ReplaceAllString(name, "_$0"))))
-			fragments = append(fragments, transport.Field(name, "... on "+name, e.shape))
+			unasked := func(f reflect.StructField) bool { return !slices.Contains(strings.Fields(e.fields), f.Name) }
+			asked := slices.DeleteFunc(reflect.VisibleFields(reflect.TypeFor[eventFields]()), unasked)
+			fragments = append(fragments, transport.Field(name, "... on "+name, reflect.StructOf(asked)))
 		}
 	}
 	return filter, fragments
@@ -177,7 +181,14 @@ func (n *itemNode) history() (events []item.Event, horizon time.Time) {
 	if n.TimelineItems.PageInfo.HasPreviousPage {
 		horizon = oldest
 	}
-	events = append(append(events, n.replies()...), n.edits()...)
+	for _, thread := range orZero(n.ReviewThreads).Nodes {
+		for _, reply := range thread.Comments.Nodes {
+			if !reply.pending() {
+				events = append(events, reply.event(item.Replied))
+			}
+		}
+	}
+	events = append(events, n.edits()...)
 	slices.SortStableFunc(events, func(a, b item.Event) int { return a.At.Compare(b.At) })
 	return events, horizon
 }
@@ -191,17 +202,6 @@ func (n *itemNode) lastPush() (last time.Time) {
 		}
 	}
 	return last
-}
-
-func (n *itemNode) replies() (events []item.Event) {
-	for _, thread := range orZero(n.ReviewThreads).Nodes {
-		for _, reply := range thread.Comments.Nodes {
-			if !reply.pending() {
-				events = append(events, reply.event(item.Replied))
-			}
-		}
-	}
-	return events
 }
 
 // edits includes earlier ones where they were read, since a robot's edit may hide a person's.

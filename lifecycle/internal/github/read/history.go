@@ -79,7 +79,7 @@ func (r *Reader) historyQuery(keys []sweep.Key, events int, forWriting bool) que
 	}
 	vars := timelineVariables(events, nil)
 	vars["ids"], vars["forWriting"] = ids, githubv4.Boolean(forWriting)
-	return query{keys[0].Repo, histories, vars, len(keys) > 1, r.factsOf(keys[0].Repo)}
+	return query{keys[0].Repo, itemsByID, vars, len(keys) > 1, r.factsOf(keys[0].Repo), "whole"}
 }
 
 type nodeTaker = func(sweep.Key, *itemNode, error)

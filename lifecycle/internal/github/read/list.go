@@ -11,9 +11,11 @@ import (
 
 	"github.com/shurcooL/githubv4"
 
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/history"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/when"
 )
 
 // tailLength holds the five events of a rotten item and the activity before
@@ -33,7 +35,7 @@ func (r *Reader) List(ctx context.Context, q sweep.Query, sink sweep.Sink) error
 	if err := s.run(ctx); err != nil {
 		return err
 	}
-	items := s.itemPager(sink)
+	items := s.itemPager(sink.Item)
 	picked := slices.SortedFunc(maps.Keys(s.picked), func(a, b sweep.Key) int {
 		return cmp.Or(cmp.Compare(a.Repo, b.Repo), cmp.Compare(s.picked[a], s.picked[b]))
 	})
@@ -92,7 +94,7 @@ func (s *survey) listedStates() states {
 }
 
 // itemPager goes in order of creation, which nothing that happens meanwhile can shuffle.
-func (s *survey) itemPager(sink sweep.Sink) *pager {
+func (s *survey) itemPager(take func(item.Item)) *pager {
 	p := &pager{survey: s, shape: pageShape[issueShape, pullShape](), complete: (*itemNode).complete}
 	p.variables = s.listedStates().inOrder(githubv4.IssueOrderFieldCreatedAt, githubv4.OrderDirectionAsc)
 	maps.Copy(p.variables, timelineVariables(tailLength, nil))
@@ -103,9 +105,9 @@ func (s *survey) itemPager(sink sweep.Sink) *pager {
 	}
 	p.handle = func(repo *repoNode, node *itemNode, complete bool) bool {
 		if complete {
-			sink.Item(node.item(repo.NameWithOwner, repo.IsArchived))
+			take(node.item(repo.NameWithOwner, repo.IsArchived))
 		} else {
-			sink.Item(node.outline(repo.NameWithOwner))
+			take(node.outline(repo.NameWithOwner))
 		}
 		return true
 	}
@@ -138,4 +140,114 @@ func (s *survey) checkBudgets(listing *pager) {
 			s.conn.Log.Warn(over.Error())
 		}
 	}
+}
+
+// updates holds the times of a repository's latest updates to one kind of item, newest first.
+type updates list[struct{ UpdatedAt time.Time }]
+
+// expected returns how many items to ask for, to get those updated since then and the one that ends them.
+func (l *updates) expected(since time.Time) int {
+	const sampled = 10 // as in repoCounts
+	if !(*list[struct{ UpdatedAt time.Time }])(l).whole() {
+		return firstPageOfKind
+	}
+	count := 0
+	for _, node := range l.Nodes {
+		if node.UpdatedAt.IsZero() || !node.UpdatedAt.Before(since) {
+			count++
+		}
+	}
+	switch count {
+	case 0:
+		return 0
+	case sampled:
+		return firstPageOfKind
+	}
+	return count + 1
+}
+
+// latestPager reads from the latest update back to since, and picks the items that are wanted or incomplete.
+func (s *survey) latestPager(in states, since time.Time, wanted func(*itemNode) bool) *pager {
+	return &pager{
+		survey: s, shape: pageShape[outlineNode, outlineNode](),
+		variables: in.inOrder(githubv4.IssueOrderFieldUpdatedAt, githubv4.OrderDirectionDesc),
+		complete:  func(node *itemNode, _ policy.Facts) bool { return !node.UpdatedAt.IsZero() },
+		handle: func(repo *repoNode, node *itemNode, complete bool) bool {
+			if !node.UpdatedAt.IsZero() && node.UpdatedAt.Before(since) {
+				return false
+			}
+			if !complete || wanted(node) {
+				s.pick(repo.NameWithOwner, node.ID, node.Number)
+			}
+			return true
+		},
+	}
+}
+
+// pickUpdated picks every item that was updated since the query's time.
+func (s *survey) pickUpdated(ctx context.Context) error {
+	all, start := func(*itemNode) bool { return true }, s.conn.Now().Truncate(time.Second)
+	p := s.latestPager(allStates, s.since(), all)
+	for _, repo := range s.repos {
+		p.add(repo, repo.LatestIssues.expected(s.since()), repo.LatestPulls.expected(s.since()))
+	}
+	if err := p.run(ctx); err != nil {
+		return err
+	}
+	// An item that is updated between two pages moves to the front, where the reading has already been.
+	again := s.latestPager(allStates, start, all)
+	for _, r := range p.progress {
+		again.add(r.repoNode, r.issues.reread(), r.pulls.reread())
+	}
+	return again.run(ctx)
+}
+
+// reread returns how many items to ask for in a second look at the front.
+func (k kindProgress) reread() int {
+	if k.pages < 2 {
+		return 0
+	}
+	return smallestTimed
+}
+
+// pickClosed picks the items closed lately that may hold a /reopen, or a branch to delete.
+func (s *survey) pickClosed(ctx context.Context) error {
+	since := s.conn.Now().Add(-s.query.ClosedWithin)
+	p := s.latestPager(closedStates, since, func(node *itemNode) bool {
+		return node.mayAskToReopen(since) || node.HeadRef != nil && !node.IsCrossRepository
+	})
+	p.shape = pageShape[closedIssueShape, closedPullShape]()
+	p.variables["branches"] = githubv4.Boolean(s.query.Branches)
+	p.complete = func(node *itemNode, _ policy.Facts) bool { return completePage(node.TimelineItems, nil) }
+	for _, repo := range s.repos {
+		if !repo.IsArchived {
+			p.add(repo, repo.LatestIssues.expected(since), repo.LatestPulls.expected(since))
+		}
+	}
+	return p.run(ctx)
+}
+
+// mayAskToReopen goes by a closed item's last comments, reviews and closes. It takes a closing
+// notice, and someone's words after the close or in the 5 minutes before it.
+func (n *itemNode) mayAskToReopen(since time.Time) bool {
+	var closedAt time.Time
+	for _, node := range n.TimelineItems.Nodes {
+		if node.Typename == "ClosedEvent" && node.time().After(closedAt) {
+			closedAt = node.time()
+		}
+	}
+	noticed, answered := n.TimelineItems.PageInfo.HasPreviousPage, false
+	for _, node := range n.TimelineItems.Nodes {
+		if node.Body == nil {
+			continue
+		}
+		said, at := item.GistOf(node.text()), node.time()
+		// Prow's robots leave no marker: their closing notice is a /close.
+		marked := said.Marker != nil && said.Marker.Step == item.Close
+		isNotice := !at.After(closedAt) && (marked || slices.ContainsFunc(said.Commands, item.Command.Closes))
+		isAnswer := !isNotice || said.LooseReopen || slices.Contains(said.Commands, item.CmdReopen)
+		noticed = noticed || isNotice
+		answered = answered || isAnswer && when.Later(closedAt, since).Sub(at) <= history.CrossingTime
+	}
+	return noticed && answered
 }

@@ -38,7 +38,7 @@ func (s *survey) listLocks(ctx context.Context, sink sweep.Sink) error {
 	}
 	tailSize := newPageSize(2*firstPageOfKind, longestPage)
 	batch := min(max(s.query.MostLocks, firstPageOfKind), longestPage)
-	for !queue.empty() {
+	for len(queue.hits) > 0 || slices.ContainsFunc(queue.searches, func(k *kindSearch) bool { return k.open }) {
 		if found := int(due.Load()); found > 0 && found >= s.query.MostLocks {
 			sink.Warn(fmt.Sprintf("the search for items to lock stopped at %d that are due, as the limit allows "+
 				"no more; later runs go on from there", found))
@@ -72,7 +72,7 @@ func (s *survey) readTails(ctx context.Context, all []sweep.Key, size *pageSize,
 			reply, err := askSized[byIDs[itemNode]](ctx, s.Reader, size, func(size int) (query, int) {
 				batch = keys[:min(size, len(keys))]
 				q := s.historyQuery(batch, tailLength, false)
-				q.shape = reflect.TypeFor[byIDs[onItem[issueShape, pullShape]]]()
+				q.variant = ""
 				return q, len(batch)
 			})
 			if sweep.Fatal(err) {
@@ -105,12 +105,6 @@ const (
 	fewestHits         = 10   // asked of each search that shares a request
 )
 
-// A lockSearch looks in one repository or owner, which is its target.
-type lockSearch struct {
-	kindSearch
-	target string
-}
-
 // A listedOwner is one whose repositories are all known.
 type listedOwner struct {
 	qualifier  string // "org:" or "user:"
@@ -119,7 +113,7 @@ type listedOwner struct {
 
 // lockSearches searches a whole owner only where all its repositories ask the same. Otherwise
 // the results would fill with items that are never locked, and every run would pay for them.
-func (s *survey) lockSearches() (searches []*lockSearch) {
+func (s *survey) lockSearches() (searches []*kindSearch) {
 	type question struct{ owner, terms string }
 	askers, now := map[question][]string{}, s.conn.Now()
 	for _, repo := range s.repos {
@@ -138,7 +132,7 @@ func (s *survey) lockSearches() (searches []*lockSearch) {
 		}
 		for _, target := range targets {
 			terms := qualifier + target + " " + q.terms
-			searches = append(searches, &lockSearch{kindSearch{terms: terms, open: true}, target})
+			searches = append(searches, &kindSearch{target: target, terms: terms, open: true})
 		}
 	}
 	return searches
@@ -187,27 +181,23 @@ func unsearchable(label string) bool {
 // A lockQueue merges the results of many searches, oldest first. It reads no further in any than it must.
 type lockQueue struct {
 	*survey
-	searches []*lockSearch
+	searches []*kindSearch
 	size     *pageSize // hits in one request
 	hits     []*searchHit
 	seen     map[string]bool
-}
-
-func (q *lockQueue) empty() bool {
-	return len(q.hits) == 0 && !slices.ContainsFunc(q.searches, func(k *lockSearch) bool { return k.open })
 }
 
 // next returns the oldest candidates that are left, that many at most.
 func (q *lockQueue) next(ctx context.Context, count int) ([]sweep.Key, error) {
 	for {
 		slices.SortStableFunc(q.hits, func(a, b *searchHit) int { return a.CreatedAt.Compare(b.CreatedAt) })
-		behind := slices.DeleteFunc(slices.Clone(q.searches), func(k *lockSearch) bool {
+		behind := slices.DeleteFunc(slices.Clone(q.searches), func(k *kindSearch) bool {
 			return !k.open || len(q.hits) >= count && !k.from.Before(q.hits[count-1].CreatedAt)
 		})
 		if len(behind) == 0 {
 			break
 		}
-		ofAccount := byAccount(q.Reader, behind, func(k *lockSearch) string { return k.target })[0]
+		ofAccount := byAccount(q.Reader, behind, func(k *kindSearch) string { return k.target })[0]
 		if err := q.readPages(ctx, ofAccount); err != nil {
 			return nil, err
 		}
@@ -222,8 +212,8 @@ func (q *lockQueue) next(ctx context.Context, count int) ([]sweep.Key, error) {
 }
 
 // readPages reads the next page of as many of the searches as one request can hold.
-func (q *lockQueue) readPages(ctx context.Context, searches []*lockSearch) error {
-	var asked []*lockSearch
+func (q *lockQueue) readPages(ctx context.Context, searches []*kindSearch) error {
+	var asked []*kindSearch
 	reply, err := askSized[transport.Aliased](ctx, q.Reader, q.size, func(size int) (query, int) {
 		asked = searches[:min(len(searches), max(size/fewestHits, 1))]
 		each := min(size/len(asked), longestPage)
@@ -240,7 +230,7 @@ func (q *lockQueue) readPages(ctx context.Context, searches []*lockSearch) error
 		}
 		page := transport.Decoded[searchPage](reply.Data, transport.Alias(i))
 		// Results beyond the cap come into reach as the others are locked, so that is no failure.
-		_ = q.takeHits(k.target, &k.kindSearch, page, reply.Faults.Under(transport.Alias(i)), q.add)
+		_ = q.takeHits(k, page, reply.Faults.Under(transport.Alias(i)), q.add)
 	}
 	return nil
 }
@@ -253,7 +243,7 @@ func (q *lockQueue) add(hit *searchHit) {
 	}
 }
 
-func (q *lockQueue) searchesQuery(searches []*lockSearch, count int) query {
+func (q *lockQueue) searchesQuery(searches []*kindSearch, count int) query {
 	fields := reflect.VisibleFields(reflect.TypeFor[transport.Metered]())
 	vars := variables{"count": githubv4.Int(count)}
 	for i, k := range searches {

@@ -84,9 +84,8 @@ func (s *survey) applyNeeds(ctx context.Context) error {
 }
 
 // lackingFacts returns the optional facts that the server's schema lacks. Any node will do to try the query on.
-func (s *survey) lackingFacts(ctx context.Context, repos []*scopedRepo, optional policy.Facts) (
-	lacking policy.Facts, _ error,
-) {
+func (s *survey) lackingFacts(ctx context.Context, repos []*scopedRepo, optional policy.Facts) (policy.Facts, error) {
+	var lacking policy.Facts
 	for len(repos) > 0 && optional&^lacking != 0 {
 		q := s.historyQuery([]sweep.Key{{ID: repos[0].ID, Repo: repos[0].name()}}, 1, false)
 		q.facts = (q.facts | optional) &^ lacking
@@ -129,8 +128,8 @@ type blobFields struct {
 // fileShape asks a repository for its own policy file.
 type fileShape struct {
 	File struct {
-		Typename leaf       `graphql:"__typename"`
-		Blob     blobFields `graphql:"... on Blob"`
+		typeName
+		Blob blobFields `graphql:"... on Blob"`
 	} `graphql:"file:object(expression:$file)" if:"readFile"`
 }
 
@@ -145,7 +144,7 @@ func (s *survey) fileVariables() variables {
 // repoFile takes the faults of the repository. One that has no path may be the cause of a null.
 func (r fileReply) repoFile(about faults) sweep.RepoFile {
 	var file *struct {
-		Typename string `json:"__typename"`
+		typeName
 		blobFields
 	}
 	err := json.Unmarshal(r.File, &file)

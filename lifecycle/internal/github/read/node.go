@@ -21,8 +21,8 @@ type nodeID struct{ ID string }
 type loginNode struct{ Login string }
 
 type actorNode struct {
-	Typename string `graphql:"__typename" json:"__typename"`
-	Login    string
+	typeName
+	Login string
 }
 
 func (a *actorNode) actor(association string) item.Actor {
@@ -59,7 +59,7 @@ func (n *textNode) text() item.Text { return item.ParseText(*n.Body) }
 
 // An outlineNode only names an item.
 type outlineNode struct {
-	Typename       string `graphql:"__typename" json:"__typename"`
+	typeName
 	ID, Title, URL string
 	Number         int
 	UpdatedAt      time.Time
@@ -80,12 +80,12 @@ type labelName struct{ Name string }
 
 // wholeFields come only with a whole history.
 type wholeFields struct {
-	UserContentEdits *list[editNode] `graphql:"userContentEdits(first:20)"`
+	UserContentEdits *list[editNode] `graphql:"userContentEdits(first:20)" only:"whole"`
 	Repository       *struct {
 		ID, NameWithOwner string
 		IsArchived        bool
 		Labels            *forward[labelNode] `graphql:"labels(first:100)" if:"forWriting"`
-	}
+	} `only:"whole"`
 }
 
 // An itemNode is an issue or a pull request, to whatever depth it was asked for.

@@ -151,10 +151,9 @@ func (a *actorNode) qualifier() string {
 
 // searchOwner picks the updated items of the repositories that fit the patterns, without listing those.
 func (s *survey) searchOwner(ctx context.Context, patterns []target.Target) error {
-	type nameQuery = ownerQuery[actorNode]
 	name := patterns[0].Owner
-	reply, err := ask[nameQuery](ctx, s.Reader, query{
-		repo: name, shape: reflect.TypeFor[nameQuery](),
+	reply, err := ask[ownerQuery[actorNode]](ctx, s.Reader, query{
+		repo: name, shape: reflect.TypeFor[ownerQuery[actorNode]](),
 		variables: variables{"login": githubv4.String(name)},
 	})
 	owner := reply.Data.RepositoryOwner

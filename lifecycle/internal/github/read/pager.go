@@ -64,7 +64,14 @@ func (p *pager) add(repo *repoNode, issues, pulls int) {
 // run reads every repository to its end. The first request goes alone, so that the others know GitHub's speed.
 func (p *pager) run(ctx context.Context) (err error) {
 	p.issueSize, p.pullSize = newPageSize(firstPageOfKind, mostItems), newPageSize(firstPageOfKind, mostItems)
-	jobs := p.jobs()
+	slices.SortStableFunc(p.progress, func(a, b *repoProgress) int { return cmp.Compare(b.left(), a.left()) })
+	var jobs [][]*repoProgress // groups that can be read side by side, largest first
+	for _, repos := range byFacts(p.Reader, p.progress, (*repoProgress).name) {
+		for len(repos) > 0 {
+			n := nextShare(repos, mostItems, mostItems).repos
+			jobs, repos = append(jobs, repos[:n]), repos[n:]
+		}
+	}
 	if len(jobs) == 0 {
 		return nil
 	}
@@ -82,18 +89,6 @@ func (p *pager) run(ctx context.Context) (err error) {
 		})
 	}
 	return group.Wait()
-}
-
-// jobs splits the repositories into groups that can be read side by side, largest first.
-func (p *pager) jobs() (jobs [][]*repoProgress) {
-	slices.SortStableFunc(p.progress, func(a, b *repoProgress) int { return cmp.Compare(b.left(), a.left()) })
-	for _, repos := range byFacts(p.Reader, p.progress, (*repoProgress).name) {
-		for len(repos) > 0 {
-			n := nextShare(repos, mostItems, mostItems).repos
-			jobs, repos = append(jobs, repos[:n]), repos[n:]
-		}
-	}
-	return jobs
 }
 
 // readPage reads one page, and returns the repositories that have more.
@@ -173,7 +168,7 @@ func (p *pager) pageQuery(shape reflect.Type, repos []*repoProgress, asked share
 	vars["ids"], vars["issuesAt"], vars["pullsAt"] = ids, first.issues.cursor, first.pulls.cursor
 	vars["issues"], vars["anyIssues"] = githubv4.Int(max(asked.issues, 1)), githubv4.Boolean(asked.issues > 0)
 	vars["pulls"], vars["anyPulls"] = githubv4.Int(max(asked.pulls, 1)), githubv4.Boolean(asked.pulls > 0)
-	return query{first.name(), shape, vars, asked.items() > 1, p.factsOf(first.name())}
+	return query{first.name(), shape, vars, asked.items() > 1, p.factsOf(first.name()), ""}
 }
 
 func (p *pager) showsHole(pages []*repoPage, facts policy.Facts) bool {

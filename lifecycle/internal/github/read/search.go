@@ -25,34 +25,31 @@ type searchHit struct {
 	Repository           *repoName
 }
 
-type hitsShape struct {
-	IssueCount leaf
-	forward[onItem[searchHit, searchHit]]
-}
-
-type searchShape struct {
-	transport.Metered
-	Issues hitsShape `graphql:"issues:search(type:ISSUE,query:$issues,first:$count,after:$issuesAt)" if:"anyIssues"`
-	Pulls  hitsShape `graphql:"pullRequests:search(type:ISSUE,query:$pulls,first:$count,after:$pullsAt)" if:"anyPulls"`
-}
-
-type searchPage struct {
+type hits[N any] struct {
 	IssueCount int
-	forward[searchHit]
+	forward[N]
 }
 
-type searchReply struct {
+type (
+	hitsShape  = hits[onItem[searchHit, searchHit]]
+	searchPage = hits[searchHit]
+)
+
+// A searchQuery serves both as a shape and as a reply.
+type searchQuery[P any] struct {
 	transport.Metered
-	Issues, PullRequests *searchPage
+	Issues       *P `graphql:"issues:search(type:ISSUE,query:$issues,first:$count,after:$issuesAt)" if:"anyIssues"`
+	PullRequests *P `graphql:"pullRequests:search(type:ISSUE,query:$pulls,first:$count,after:$pullsAt)" if:"anyPulls"`
 }
 
-func (r searchReply) Arrived() bool { return r.Issues != nil || r.PullRequests != nil }
+func (q searchQuery[P]) Arrived() bool { return q.Issues != nil || q.PullRequests != nil }
 
 // A kindSearch is how far the search for one kind of item has come. Some tokens may not search for both at once.
 //
 // GitHub's cursors are offsets, which slip when the results change, and end at 1,000. So a search goes in order of
 // creation, and each page is a new search from the last time seen. Only items of one second need the cursor.
 type kindSearch struct {
+	target string // the repository or owner that it looks in
 	terms  string
 	open   bool
 	from   time.Time
@@ -100,12 +97,12 @@ func (k *kindSearch) advance(page *searchPage) error {
 // search hands over the wanted kinds of item that GitHub's index finds for the terms, some more than once.
 // The terms must hold exactly one "org:", "user:" or "repo:", since GitHub may take two as either AND or OR.
 func (s *survey) search(ctx context.Context, owner, terms string, found func(*searchHit)) error {
-	issues := &kindSearch{terms: terms + " is:issue", open: s.query.Wants(item.Issue)}
-	pulls := &kindSearch{terms: terms + " is:pull-request", open: s.query.Wants(item.PullRequest)}
+	issues := &kindSearch{target: owner, terms: terms + " is:issue", open: s.query.Wants(item.Issue)}
+	pulls := &kindSearch{target: owner, terms: terms + " is:pull-request", open: s.query.Wants(item.PullRequest)}
 	pageSize := newPageSize(firstPageOfKind, longestPage)
 	for issues.open || pulls.open {
-		reply, err := askSized[searchReply](ctx, s.Reader, pageSize, func(size int) (query, int) {
-			return query{repo: owner, shape: reflect.TypeFor[searchShape](), variables: variables{
+		reply, err := askSized[searchQuery[searchPage]](ctx, s.Reader, pageSize, func(size int) (query, int) {
+			return query{repo: owner, shape: reflect.TypeFor[searchQuery[hitsShape]](), variables: variables{
 				"issues": issues.text(), "issuesAt": issues.cursor, "anyIssues": githubv4.Boolean(issues.open),
 				"pulls": pulls.text(), "pullsAt": pulls.cursor, "anyPulls": githubv4.Boolean(pulls.open),
 				"count": githubv4.Int(size),
@@ -114,8 +111,8 @@ func (s *survey) search(ctx context.Context, owner, terms string, found func(*se
 		if err != nil {
 			return err
 		}
-		issuesCapped := s.takeHits(owner, issues, reply.Data.Issues, reply.Faults.Under("issues"), found)
-		pullsCapped := s.takeHits(owner, pulls, reply.Data.PullRequests, reply.Faults.Under("pullRequests"), found)
+		issuesCapped := s.takeHits(issues, reply.Data.Issues, reply.Faults.Under("issues"), found)
+		pullsCapped := s.takeHits(pulls, reply.Data.PullRequests, reply.Faults.Under("pullRequests"), found)
 		if capped := cmp.Or(issuesCapped, pullsCapped); capped != nil {
 			s.problem(owner, capped)
 		}
@@ -124,13 +121,13 @@ func (s *survey) search(ctx context.Context, owner, terms string, found func(*se
 }
 
 // takeHits reports what is wrong with a page, and returns the error of [kindSearch.advance].
-func (s *survey) takeHits(owner string, k *kindSearch, page *searchPage, about faults, found func(*searchHit)) error {
+func (s *survey) takeHits(k *kindSearch, page *searchPage, about faults, found func(*searchHit)) error {
 	if !k.open {
 		return nil
 	}
 	if page == nil || !page.follows(k.cursor) {
 		k.open = false
-		s.problem(owner, fmt.Errorf("its search broke off: %w", about.Explain()))
+		s.problem(k.target, fmt.Errorf("its search broke off: %w", about.Explain()))
 		return nil
 	}
 	lost := about.Err()
@@ -142,7 +139,7 @@ func (s *survey) takeHits(owner string, k *kindSearch, page *searchPage, about f
 		found(hit)
 	}
 	if lost != nil {
-		s.problem(owner, fmt.Errorf("an item that the search found cannot be read: %w", lost))
+		s.problem(k.target, fmt.Errorf("an item that the search found cannot be read: %w", lost))
 	}
 	return k.advance(page)
 }

@@ -11,45 +11,20 @@ type typeName struct {
 	Typename leaf `graphql:"__typename" json:"__typename"`
 }
 
-type actShape struct {
-	Actor     actorNode
-	CreatedAt leaf
-}
+// eventFields are all that is asked of a timeline's items. Each of the eventKinds takes some.
+type eventFields struct {
+	textNode
+	ID, CreatedAt, SubmittedAt, State, MinimizedReason, WillCloseTarget leaf
 
-type labelActShape struct {
-	actShape
-	Label labelName
-}
-
-type milestoneActShape struct {
-	actShape
-	MilestoneTitle leaf `fact:"milestone"`
-}
-
-type assignActShape struct {
-	actShape
-	Assignee struct {
+	Actor          actorNode
+	Label          labelName
+	Commit         struct{ CommittedDate leaf }
+	MilestoneTitle leaf     `fact:"milestone"`
+	Reviewed       commitID `graphql:"reviewed:commit" fact:"reviews"`
+	Assignee       struct {
 		Actor loginNode `graphql:"... on Actor"`
 	} `fact:"assignees"`
 }
-
-type referenceShape struct {
-	actShape
-	WillCloseTarget leaf
-}
-
-type commentShape struct {
-	textNode
-	ID, CreatedAt, MinimizedReason leaf
-}
-
-type reviewShape struct {
-	textNode
-	SubmittedAt, State leaf
-	Reviewed           commitID `graphql:"reviewed:commit" fact:"reviews"`
-}
-
-type commitShape struct{ Commit struct{ CommittedDate leaf } }
 
 type (
 	issueEventShape typeName
@@ -73,12 +48,16 @@ type issueShape struct {
 	itemFields
 	issueFacts
 	issueTimelineShape
+	wholeFields
 }
 
 type pullShape struct {
 	itemFields
 	pullFacts
 	pullTimelineShape
+	wholeFields
+	// Each thread costs a fetch, whether or not it exists, so few are asked for at first.
+	ReviewThreads backward[threadShape] `graphql:"reviewThreads(last:10)" only:"whole"`
 }
 
 // The closed shapes are enough to tell whether a closed item needs a whole read.
@@ -115,20 +94,8 @@ type threadShape struct {
 	Comments backward[replyShape] `graphql:"comments(last:20)"`
 }
 
-type wholeIssueShape struct {
-	issueShape
-	wholeFields
-}
-
-type wholePullShape struct {
-	pullShape
-	wholeFields
-	// Each thread costs a fetch, whether or not it exists, so few are asked for at first.
-	ReviewThreads backward[threadShape] `graphql:"reviewThreads(last:10)"`
-}
-
 var (
-	histories      = reflect.TypeFor[byIDs[onItem[wholeIssueShape, wholePullShape]]]()
+	itemsByID      = reflect.TypeFor[byIDs[onItem[issueShape, pullShape]]]()
 	earlierEvents  = reflect.TypeFor[byID[onItem[issueTimelineShape, pullTimelineShape]]]()
 	earlierThreads = reflect.TypeFor[byID[onPull[earlierThreadsShape]]]()
 	earlierReplies = reflect.TypeFor[byID[earlierRepliesShape]]()

@@ -1,6 +1,7 @@
 package read
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -30,12 +31,7 @@ type count struct{ TotalCount *int }
 func (c *count) known() bool { return orZero(c).TotalCount != nil }
 
 // expected returns the count, or a guess if it is unknown.
-func (c *count) expected() int {
-	if !c.known() {
-		return firstPageOfKind
-	}
-	return *c.TotalCount
-}
+func (c *count) expected() int { return *cmp.Or(orZero(c).TotalCount, new(firstPageOfKind)) }
 
 type repoNode struct {
 	repoName

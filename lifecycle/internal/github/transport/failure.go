@@ -16,7 +16,7 @@ import (
 	"time"
 )
 
-// A remedy is what to do about a failure. All failures are sorted in this file.
+// A remedy is what to do about a failure. This file sorts those that GitHub and the network report.
 type remedy int
 
 const (
@@ -182,7 +182,7 @@ func (x *exchange) untilReset() time.Duration {
 // quote makes the server's words fit to pass on: short, and without the credential.
 func (x *exchange) quote(message string) string {
 	const longest = 300
-	message = x.secret.hiddenIn(message)
+	message = hide(x.sent, message)
 	if runes := []rune(message); len(runes) > longest {
 		return string(runes[:longest]) + "…"
 	}

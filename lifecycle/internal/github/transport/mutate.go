@@ -51,22 +51,10 @@ func (c *Conn) Mutate(ctx context.Context, repo string, request []Mutation) (*Se
 	lingering, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	defer cancel()
 	defer context.AfterFunc(ctx, func() { time.AfterFunc(answerAfterStop, cancel) })()
-	shape, vars := mutationShape(request)
-	data, partial, failed := send[Aliased](lingering, c, repo, func(ctx context.Context, api *githubv4.Client) error {
-		return api.Mutate(ctx, reflect.New(shape).Interface(), request[0].Input, vars)
-	})
-	if c.pace.interval != 0 { // Writes count from now, since GitHub may have counted them at any time until now.
-		c.pace.writes = append(c.pace.writes, slices.Repeat([]time.Time{time.Now()}, len(request))...)
-	}
-	return &Sent{data, c, partial, failed}, nil
-}
-
-// mutationShape binds the first input to $input, as githubv4 requires.
-func mutationShape(request []Mutation) (reflect.Type, Variables) {
 	var fields []reflect.StructField
 	vars := Variables{}
 	for i, m := range request {
-		input := "input"
+		input := "input" // githubv4 requires this name of the first
 		if i > 0 {
 			input += Alias(i)
 			vars[input] = m.Input
@@ -74,7 +62,13 @@ func mutationShape(request []Mutation) (reflect.Type, Variables) {
 		text := fmt.Sprintf("%s:%s(input:$%s)", Alias(i), m.Name, input)
 		fields = append(fields, Field("M"+Alias(i), text, m.Payload))
 	}
-	return reflect.StructOf(fields), vars
+	data, partial, failed := send[Aliased](lingering, c, repo, func(ctx context.Context, api *githubv4.Client) error {
+		return api.Mutate(ctx, reflect.New(reflect.StructOf(fields)).Interface(), request[0].Input, vars)
+	})
+	if c.pace.interval != 0 { // Writes count from now, since GitHub may have counted them at any time until now.
+		c.pace.writes = append(c.pace.writes, slices.Repeat([]time.Time{time.Now()}, len(request))...)
+	}
+	return &Sent{data, c, partial, failed}, nil
 }
 
 // Succeeded notes that every mutation was made, which ends any run of failures and rate limits.

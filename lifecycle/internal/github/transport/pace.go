@@ -46,14 +46,8 @@ func (p *pacer) limited(f *failure, earlier int) error {
 	if earlier >= MostWaits {
 		return outlasted(fmt.Errorf("still rate limited after %d waits: %w", earlier, f))
 	}
-	length := f.after
-	if length == 0 {
-		length = time.Minute << earlier
-		if f.resets > 0 {
-			length = min(length, f.resets)
-		}
-	}
-	p.pause(length, f.message)
+	guess := time.Minute << earlier
+	p.pause(cmp.Or(f.after, min(guess, cmp.Or(f.resets, guess))), f.message)
 	return nil
 }
 

@@ -1,6 +1,7 @@
 package transport
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -188,12 +189,7 @@ type Metered struct {
 }
 
 // Cost returns the points that the query took.
-func (m Metered) Cost() int {
-	if m.RateLimit == nil {
-		return 1
-	}
-	return max(1, m.RateLimit.Cost)
-}
+func (m Metered) Cost() int { return max(1, cmp.Or(m.RateLimit, &struct{ Cost int }{}).Cost) }
 
 // Aliased is the data of a request whose fields are numbered at run time.
 type Aliased map[string]json.RawMessage
