@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/githubtest"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/when"
 )
 
 // answer starts a server whose full sweep is months away, unless args say otherwise.
@@ -50,7 +51,7 @@ func TestRecentSaysThatNothingHasChanged(t *testing.T) {
 
 func TestServeAnswersBetweenSweepsAndIsOtherwiseQuiet(t *testing.T) {
 	inScene(t, "", func(s *scene) {
-		inside, outside := s.rescued(7*day-time.Hour), s.rescued(7*day+time.Hour)
+		inside, outside := s.rescued(7*when.Day-time.Hour), s.rescued(7*when.Day+time.Hour)
 		s.answer()
 		s.wantLabels(inside)
 		s.pass(30*time.Minute + time.Second)
@@ -86,8 +87,8 @@ func TestAnAnswerLooksBackPastTheLastCompleteOne(t *testing.T) {
 		s.wantMetrics("reaper_answer_errors_total 30\n", "reaper_errors_total 0\n")
 	})
 	inScene(t, "after deferred items", func(s *scene) {
-		s.rescued(3 * day)
-		s.rescued(2 * day)
+		s.rescued(3 * when.Day)
+		s.rescued(2 * when.Day)
 		s.answer("--limit=1")
 		s.wantMetrics("reaper_answer_last_success_timestamp_seconds 0\n", "reaper_deferred_items 0\n")
 		s.pass(5 * time.Minute)
@@ -121,7 +122,7 @@ func TestAnswersSpendAtMostAQuarterOfAnyHour(t *testing.T) {
 	inScene(t, "", func(s *scene) {
 		const budget = 400
 		s.hub.SetBudget(budget)
-		s.rescued(day)
+		s.rescued(when.Day)
 		s.answer("--answer-every=1s")
 		spent := []int{0} // By each minute.
 		for range 150 {

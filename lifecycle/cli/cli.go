@@ -2,10 +2,12 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
+	"runtime"
 	"runtime/debug"
 	"strings"
 
@@ -38,9 +40,7 @@ func Main(ctx context.Context, args []string, builtin []byte, version, commit st
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(50) // a sweep mostly waits for GitHub, so memory is dearer than CPU
 	}
-	b := build{builtin: builtin}
-	b.version, b.commit = buildInfo(version, commit)
-	root := rootCommand(b)
+	root := rootCommand(newBuild(builtin, version, commit))
 	root.SetArgs(args)
 	err := root.ExecuteContext(ctx)
 	if err == nil {
@@ -73,18 +73,21 @@ Exit status: 0 done; 1 something failed or was cut short; 2 bad usage, policy or
 		return fmt.Errorf("%w; see %q", err, cmd.CommandPath()+" --help")
 	})
 	root.SetVersionTemplate("{{.Version}}\n")
-	group := func(title string, commands ...func(build) *cobra.Command) {
+	group := func(title string, commands ...func(*cobra.Command, build)) {
 		root.AddGroup(&cobra.Group{ID: title, Title: title})
-		for _, command := range commands {
-			cmd := command(b)
-			cmd.GroupID = title
+		for _, define := range commands {
+			cmd := &cobra.Command{GroupID: title}
+			define(cmd, b)
 			root.AddCommand(cmd)
 		}
 	}
 	group("Get started:", demoCommand, initCommand, checkCommand, doctorCommand)
 	group("Look, and write nothing:", planCommand, explainCommand, backtestCommand, outcomesCommand, snapshotCommand)
 	group("Write to GitHub:", runCommand, serveCommand, undoCommand)
-	root.AddCommand(versionCommand(b))
+	root.AddCommand(&cobra.Command{
+		Use: "version", Short: "Print the version and its commit", Args: takes(0, 0),
+		RunE: func(*cobra.Command, []string) error { return printLines(b.versionLine()) },
+	})
 	return root
 }
 
@@ -109,4 +112,21 @@ func flagsFromEnvironment(set *pflag.FlagSet) (err error) {
 		}
 	})
 	return err
+}
+
+func newBuild(builtin []byte, version, commit string) build {
+	if info, ok := debug.ReadBuildInfo(); ok {
+		version = cmp.Or(version, strings.Trim(info.Main.Version, "()"))
+		for _, setting := range info.Settings {
+			if setting.Key == "vcs.revision" {
+				commit = cmp.Or(commit, setting.Value)
+			}
+		}
+	}
+	return build{builtin, cmp.Or(version, "devel"), cmp.Or(commit, "unknown")}
+}
+
+func (b build) versionLine() string {
+	return fmt.Sprintf("reaper %s, commit %s, %s %s/%s",
+		b.version, b.commit, runtime.Version(), runtime.GOOS, runtime.GOARCH)
 }

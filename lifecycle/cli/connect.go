@@ -94,7 +94,6 @@ func (c *connection) readSecret(flag, name string) (string, error) {
 	return c.secret, nil
 }
 
-// withTimeout applies --timeout.
 func (c *connection) withTimeout(ctx context.Context) (context.Context, context.CancelFunc) {
 	if c.timeout.value == 0 {
 		return context.WithCancel(ctx)

@@ -18,17 +18,14 @@ import (
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/target"
 )
 
-func doctorCommand(b build) *cobra.Command {
+func doctorCommand(cmd *cobra.Command, b build) {
 	var testRepo string
-	cmd := &cobra.Command{
-		Use:   "doctor [TARGET...]",
-		Short: "Check that a run would work, and name the remedy where it would not",
-		Long: `Check the policy, the token, the server and the points that a run needs.
-Nothing is written, except with --write-test. Exit status: 0 if a run would work, else 1.` + aboutTargets,
-		Example: `  reaper doctor acme/app
-  reaper doctor --write-test acme/sandbox`,
-		ValidArgsFunction: cobra.NoFileCompletions,
-	}
+	cmd.Use = "doctor [TARGET...]"
+	cmd.Short = "Check that a run would work, and name the remedy where it would not"
+	cmd.Long = `Check the policy, the token, the server and the points that a run needs.
+Nothing is written, except with --write-test. Exit status: 0 if a run would work, else 1.` + aboutTargets
+	cmd.Example = `  reaper doctor acme/app
+  reaper doctor --write-test acme/sandbox`
 	f := takeJob(cmd, b, withShard)
 	cmd.Flags().StringVar(&testRepo, "write-test", "",
 		"open one issue in this `OWNER/REPO`, try each kind of write on it, and close it")
@@ -44,7 +41,6 @@ Nothing is written, except with --write-test. Exit status: 0 if a run would work
 		examine(cmd.Context(), f, args, testRepo, &out)
 		return out.verdict(b.versionLine())
 	}
-	return cmd
 }
 
 func examine(ctx context.Context, f *jobFlags, args []string, testRepo string, out *doctorOutput) {
@@ -102,17 +98,14 @@ func examinePolicy(choice *policyChoice, out *doctorOutput) *policy.Policy {
 	return p
 }
 
-// A doctorOutput prints each result as it comes, and counts the bad ones.
+// A doctorOutput prints each result as it comes, and remembers the worst.
 type doctorOutput struct {
-	bad    int
-	broken bool
-	err    error
+	bad, broken bool
+	err         error
 }
 
 func (o *doctorOutput) tell(r doctor.Result) {
-	if r.Bad() {
-		o.bad++
-	}
+	o.bad = o.bad || r.Bad()
 	o.broken = o.broken || r.Status == doctor.Broken
 	if o.err == nil {
 		_, o.err = fmt.Fprintf(os.Stdout, "%-8s %-14s %s\n", r.Status, r.Check, inert.Line(r.Text))
@@ -129,7 +122,7 @@ func (o *doctorOutput) verdict(version string) error {
 	switch {
 	case o.err != nil:
 		return failedOutput(o.err)
-	case o.bad == 0:
+	case !o.bad:
 		return printLines("", "A run would work.")
 	case o.broken:
 		advice := "GitHub did not do as " + version + " assumes. Please paste these lines into a bug report."

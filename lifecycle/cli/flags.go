@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/when"
 )
 
 // parsed is a flag that is read by one of the project's own parsers.
@@ -51,12 +53,10 @@ func parseDuration(text string) (time.Duration, error) {
 	return d, nil
 }
 
-const day = 24 * time.Hour
-
 // parseSpan reads a length of time that may be in days or weeks.
 func parseSpan(text string) (time.Duration, error) {
 	span, _ := time.ParseDuration(text) // It is 0 if the text is not in Go's units.
-	for suffix, unit := range map[string]time.Duration{"d": day, "w": 7 * day} {
+	for suffix, unit := range map[string]time.Duration{"d": when.Day, "w": 7 * when.Day} {
 		digits, hasUnit := strings.CutSuffix(text, suffix)
 		if n, err := strconv.ParseUint(digits, 10, 64); hasUnit && err == nil && n <= uint64(math.MaxInt64/unit) {
 			span = time.Duration(n) * unit
@@ -83,4 +83,16 @@ func parseSince(text string) (moment, error) {
 	}
 	return nil, errors.New("write how long ago, such as 30m, 6h, 7d or 2w; a date, such as 2026-03-01; " +
 		"or a time, such as 2026-03-01T14:30:00Z")
+}
+
+// parseDay reads --at. A date gets the time of day of now, so that it is a whole number of daily runs away.
+func parseDay(text string) (moment, error) {
+	if exact, err := time.Parse(time.RFC3339, text); err == nil {
+		return func(time.Time) time.Time { return exact }, nil
+	}
+	date, err := time.Parse(time.DateOnly, text)
+	if err != nil {
+		return nil, errors.New("write a date such as 2030-06-01")
+	}
+	return func(now time.Time) time.Time { return date.Add(now.Sub(now.Truncate(when.Day))) }, nil
 }

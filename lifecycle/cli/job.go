@@ -1,8 +1,10 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"regexp"
@@ -17,7 +19,51 @@ import (
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/snapshot"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/target"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/when"
 )
+
+// jobFlags say what a command works on, where, and under which policy. A command takes only those that it uses.
+type jobFlags struct {
+	policy *policyChoice
+	github *connection
+
+	snapshotFile string
+	limit        parsed[int]
+	shard        parsed[target.Shard]
+	at           parsed[moment]
+	dryRun       bool
+}
+
+func takeJob(cmd *cobra.Command, b build, extras ...func(*jobFlags, *cobra.Command)) *jobFlags {
+	cmd.ValidArgsFunction = cobra.NoFileCompletions
+	f := &jobFlags{policy: takePolicy(cmd, b.builtin), github: takeConnection(cmd, b.version)}
+	for _, take := range extras {
+		take(f, cmd)
+	}
+	return f
+}
+
+func withShard(f *jobFlags, cmd *cobra.Command) {
+	f.shard.define(cmd, "shard", "I/N", "", target.ParseShard, "take only this share of the repositories, I from 0")
+}
+
+func withSnapshot(f *jobFlags, cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.snapshotFile, "snapshot", "", "read this snapshot `FILE` instead of GitHub")
+}
+
+func withAt(f *jobFlags, cmd *cobra.Command) {
+	f.at.define(cmd, "at", "DATE", "", parseDay,
+		"decide for this later day, YYYY-MM-DD, as if nothing happened until then")
+}
+
+func withDryRun(f *jobFlags, cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&f.dryRun, "dry-run", false, "only show what would be done")
+}
+
+func withLimit(f *jobFlags, cmd *cobra.Command) {
+	f.limit.define(cmd, "limit", "N", "", policyfile.ParseLimit,
+		"change at most this many items, or \"unlimited\" (default the policy's)", "unlimited")
+}
 
 const lacksClosed = "The snapshot was taken without --closed, so it lacks the closed and merged items, " +
 	"and the counts are too low."
@@ -64,14 +110,11 @@ func (f *jobFlags) jobFor(p *policy.Policy, policyName string, targets []target.
 	} else if j.tracker, err = f.github.connect(progress.log); err == nil {
 		j.source, j.Now = j.tracker, j.tracker.Now
 	}
-	if err != nil {
-		return nil, err
-	}
-	if f.at.given() {
+	if err == nil && f.at.given() {
 		future := futureSource{j.source, j.Now, f.at.value}
 		j.source, j.Now = future, future.now
 	}
-	return j, nil
+	return j, err
 }
 
 var tokenLike = regexp.MustCompile(`^(gh[pousr]|github_pat)_\S{16}`)
@@ -93,11 +136,10 @@ func (f *jobFlags) targets(args []string, p *policy.Policy) ([]target.Target, er
 			return nil, errors.New("a target looks like a token; set GITHUB_TOKEN instead, " +
 				"and never put one on the command line")
 		}
-		t, err := target.Parse(arg)
-		if err != nil {
+		var err error
+		if targets[i], err = target.Parse(arg); err != nil {
 			return nil, err
 		}
-		targets[i] = t
 	}
 	return targets, nil
 }
@@ -111,8 +153,7 @@ func (j *job) openSnapshot(name string) error {
 	if err != nil {
 		return err
 	}
-	j.snapshot, err = snapshot.Open(name, file)
-	if err != nil {
+	if j.snapshot, err = snapshot.Open(name, file); err != nil {
 		return errors.Join(err, file.Close())
 	}
 	j.file, j.source, j.origin.Snapshot = file, j.snapshot, j.snapshot.At.Truncate(time.Second)
@@ -179,4 +220,34 @@ func (f *jobFlags) sweep(ctx context.Context, j *job) (*result.Report, error) {
 		r.Warnings = append(r.Warnings, policyfile.Warnings(j.Policy)...)
 	}
 	return r, err
+}
+
+// A futureSource is a source as it would be on the day of --at, if nothing happened until then.
+type futureSource struct {
+	sweep.Source
+	clock func() time.Time // The source's own.
+	at    moment
+}
+
+func (f futureSource) now() time.Time {
+	now := f.clock()
+	return when.Later(now, f.at(now))
+}
+
+// List refuses a day in the past. It can tell only when the listing begins, since GitHub's clock is unknown before.
+func (f futureSource) List(ctx context.Context, query sweep.Query, sink sweep.Sink) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	var refusal error
+	begin := sink.Begin
+	sink.Begin = func(survey sweep.Survey) {
+		if now := f.clock().UTC(); f.at(now).Before(now.Truncate(when.Day)) {
+			const message = `--at must not be before %s; "reaper backtest" looks at the past`
+			refusal = sweep.Classed(sweep.ErrSetup, fmt.Errorf(message, now.Format(time.DateOnly)))
+			cancel()
+		}
+		begin(survey)
+	}
+	err := f.Source.List(ctx, query, sink)
+	return cmp.Or(refusal, err)
 }

@@ -1,12 +1,19 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
+	"log/slog"
 	"os"
+	"os/signal"
 	"strings"
+	"sync"
+	"syscall"
+	"time"
 
+	"github.com/schollz/progressbar/v3"
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
@@ -24,7 +31,6 @@ func isTerminal(file *os.File) bool {
 	return term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb"
 }
 
-// An output prints results in the format that the flags choose.
 type output struct{ format parsed[report.Format] }
 
 func takeOutput(cmd *cobra.Command) *output {
@@ -49,14 +55,13 @@ func (o *output) Show(found result.Result) error {
 func (o *output) rescue(r *result.Report) error {
 	_ = report.Render(os.Stderr, r, o.format.value, report.Style{}) // If this fails, there is no place to say so.
 	file, err := os.CreateTemp("", "reaper-report-*.json")
-	if err != nil {
-		return fmt.Errorf("the report is above; it cannot be saved: %w", err)
-	}
-	if err := errors.Join(report.Render(file, r, report.JSON, report.Style{}), file.Close()); err != nil {
+	if err == nil {
+		if err = errors.Join(report.Render(file, r, report.JSON, report.Style{}), file.Close()); err == nil {
+			return fmt.Errorf("the report is above, and as JSON in %s", file.Name())
+		}
 		_ = os.Remove(file.Name()) // Half a report would only mislead.
-		return fmt.Errorf("the report is above; it cannot be saved: %w", err)
 	}
-	return fmt.Errorf("the report is above, and as JSON in %s", file.Name())
+	return fmt.Errorf("the report is above; it cannot be saved: %w", err)
 }
 
 // printLines keeps each line's indent, and makes the rest of it plain text.
@@ -79,9 +84,6 @@ func failedOutput(err error) error {
 
 // tellActions writes the step's summary and outputs, where GitHub Actions asks for them.
 func tellActions(r *result.Report) error {
-	if !underActions() {
-		return nil
-	}
 	return failedOutput(errors.Join(
 		appendTo("GITHUB_OUTPUT", func(file *os.File) error { return report.Outputs(file, r) }),
 		appendTo("GITHUB_STEP_SUMMARY", func(file *os.File) error {
@@ -92,7 +94,7 @@ func tellActions(r *result.Report) error {
 }
 
 func appendTo(variable string, write func(*os.File) error) error {
-	if os.Getenv(variable) == "" {
+	if !underActions() || os.Getenv(variable) == "" {
 		return nil
 	}
 	file, err := os.OpenFile(os.Getenv(variable), os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
@@ -107,3 +109,95 @@ func verdict(problems []result.Problem) error { return stopped(result.Failure(pr
 
 // say tells the operator something on standard error.
 func say(message string) { fmt.Fprintln(os.Stderr, "reaper: "+inert.Line(message)) }
+
+type logWriter struct{ stop context.CancelCauseFunc }
+
+// stopOnFailure returns a context that ends when a line cannot be written. From now on, a closed pipe on either
+// stream is an error from the write. By default it would kill the process, and the report would be lost.
+func (w *logWriter) stopOnFailure(ctx context.Context) (context.Context, context.CancelCauseFunc) {
+	signal.Ignore(syscall.SIGPIPE)
+	ctx, w.stop = context.WithCancelCause(ctx)
+	return ctx, w.stop
+}
+
+func (w *logWriter) Write(line []byte) (int, error) {
+	n, err := os.Stderr.Write(line)
+	if err != nil && w.stop != nil {
+		w.stop(incomplete{fmt.Errorf("cannot write the log: %w", err)})
+	}
+	return n, err
+}
+
+// newLog makes each value plain, since it may quote GitHub or its users.
+func newLog(w *logWriter, level slog.Leveler) *slog.Logger {
+	return slog.New(slog.NewTextHandler(w, &slog.HandlerOptions{
+		Level: level,
+		ReplaceAttr: func(_ []string, attr slog.Attr) slog.Attr {
+			if kind := attr.Value.Kind(); kind == slog.KindString || kind == slog.KindAny {
+				attr.Value = slog.StringValue(inert.Line(fmt.Sprint(attr.Value)))
+			}
+			return attr
+		},
+	}))
+}
+
+// A progress shows a bar on a terminal, and elsewhere a log line now and then.
+type progress struct {
+	log      *slog.Logger
+	level    slog.LevelVar
+	stderr   logWriter
+	terminal bool
+
+	mu          sync.Mutex
+	bar         *progressbar.ProgressBar
+	task        string
+	done, total int
+	lastLine    time.Time // Or the start, so that a short sweep says nothing.
+}
+
+func newProgress() *progress {
+	p := &progress{terminal: isTerminal(os.Stderr), lastLine: time.Now()}
+	p.log = newLog(&p.stderr, &p.level)
+	if p.terminal {
+		p.level.Set(slog.LevelWarn)
+	}
+	return p
+}
+
+func (p *progress) Start(task string, total int) {
+	p.clear()
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.task, p.done, p.total = task, 0, total
+	if p.terminal && total > 0 {
+		p.bar = progressbar.NewOptions(total, progressbar.OptionSetWriter(os.Stderr), progressbar.OptionShowCount(),
+			progressbar.OptionSetDescription(task), progressbar.OptionClearOnFinish(),
+			progressbar.OptionThrottle(100*time.Millisecond))
+	}
+}
+
+func (p *progress) Advance() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.done++
+	if p.bar != nil {
+		_ = p.bar.Add(1) // It fails only if more items come than were expected.
+	} else if time.Since(p.lastLine) >= 5*time.Second {
+		p.lastLine = time.Now()
+		log := p.log.With("done", p.done)
+		if p.total >= p.done {
+			log = log.With("of", p.total)
+		}
+		log.Info(p.task)
+	}
+}
+
+// clear takes the bar off the screen.
+func (p *progress) clear() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.bar != nil {
+		_ = p.bar.Finish() // A bar that cannot be drawn is no failure.
+		p.bar = nil
+	}
+}

@@ -18,16 +18,13 @@ import (
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/schedule"
 )
 
-func serveCommand(b build) *cobra.Command {
-	cmd := &cobra.Command{
-		Use:   "serve [TARGET...]",
-		Short: "Run on a schedule",
-		Long: `Run on a schedule, one sweep at a time.
-The policy and the token are read again for each.` + aboutTargets,
-		Example: `  reaper serve acme --schedule "CRON_TZ=Europe/Berlin 17 3 * * *" --listen :8080
-  reaper serve acme --schedule "@every 6h" --answer-every 1m`,
-		ValidArgsFunction: cobra.NoFileCompletions,
-	}
+func serveCommand(cmd *cobra.Command, b build) {
+	cmd.Use = "serve [TARGET...]"
+	cmd.Short = "Run on a schedule"
+	cmd.Long = `Run on a schedule, one sweep at a time.
+The policy and the token are read again for each.` + aboutTargets
+	cmd.Example = `  reaper serve acme --schedule "CRON_TZ=Europe/Berlin 17 3 * * *" --listen :8080
+  reaper serve acme --schedule "@every 6h" --answer-every 1m`
 	s := takeServer(cmd, b)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if err := s.prepare(args); err != nil {
@@ -35,7 +32,6 @@ The policy and the token are read again for each.` + aboutTargets,
 		}
 		return s.serve(cmd.Context())
 	}
-	return cmd
 }
 
 // A server is the flags and the state of `serve`. It is a [schedule.Sweeper].
@@ -114,7 +110,8 @@ func (s *server) Sweep(ctx context.Context, recent time.Duration) (*result.Repor
 	}
 	s.client, j.Recent = j.tracker, recent
 	if recent != 0 {
-		j.progress.quiet()
+		j.progress.terminal = false
+		j.progress.level.Set(slog.LevelWarn)
 	}
 	r, err := s.flags.sweep(ctx, j)
 	if err != nil {
@@ -125,7 +122,6 @@ func (s *server) Sweep(ctx context.Context, recent time.Duration) (*result.Repor
 	return r, err
 }
 
-// PausedUntil returns the end of the last sweep's rate limit.
 func (s *server) PausedUntil() time.Time {
 	if s.client == nil {
 		return time.Time{}

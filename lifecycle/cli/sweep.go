@@ -3,11 +3,20 @@ package cli
 import (
 	"context"
 	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/report"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/target"
 )
 
 const aboutTargets = `
@@ -15,30 +24,25 @@ const aboutTargets = `
 A TARGET is owner, owner/repo, "owner/sdk-*", owner/repo#12 or the web address of one.
 Without any, it is the policy's repos, or else $GITHUB_REPOSITORY.`
 
-func planCommand(b build) *cobra.Command {
-	cmd := &cobra.Command{
-		Use:   "plan [TARGET...]",
-		Short: "Show what a run would do, and why",
-		Long:  "Show what a run would do, and why. Nothing is written." + aboutTargets,
-		Example: `  reaper plan acme/app
-  reaper plan acme --format html > report.html`,
-	}
+func planCommand(cmd *cobra.Command, b build) {
+	cmd.Use = "plan [TARGET...]"
+	cmd.Short = "Show what a run would do, and why"
+	cmd.Long = "Show what a run would do, and why. Nothing is written." + aboutTargets
+	cmd.Example = `  reaper plan acme/app
+  reaper plan acme --format html > report.html`
 	s := takeSweep(cmd, b, "dry-run") // People add it out of habit, and it does no harm.
 	s.within.define(cmd, "within", "D", "", parseSpan, "list only what will close in this time, such as 7d or 2w")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		s.dryRun = true
 		return s.sweepAndTell(cmd.Context(), args)
 	}
-	return cmd
 }
 
-func runCommand(b build) *cobra.Command {
-	cmd := &cobra.Command{
-		Use:     "run [TARGET...]",
-		Short:   "Take each step that is due",
-		Long:    `Take each step that is due. "reaper undo" can take the run back.` + aboutTargets,
-		Example: "  reaper run acme/app --format json > run.json",
-	}
+func runCommand(cmd *cobra.Command, b build) {
+	cmd.Use = "run [TARGET...]"
+	cmd.Short = "Take each step that is due"
+	cmd.Long = `Take each step that is due. "reaper undo" can take the run back.` + aboutTargets
+	cmd.Example = "  reaper run acme/app --format json > run.json"
 	s := takeSweep(cmd, b, "snapshot", "at")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if !s.dryRun && (s.at.given() || s.snapshotFile != "") {
@@ -46,10 +50,8 @@ func runCommand(b build) *cobra.Command {
 		}
 		return s.sweepAndTell(cmd.Context(), args)
 	}
-	return cmd
 }
 
-// sweepFlags are those of plan and run.
 type sweepFlags struct {
 	*jobFlags
 	*output
@@ -59,7 +61,6 @@ type sweepFlags struct {
 
 // takeSweep gives plan and run the same flags. The help leaves out the hidden ones.
 func takeSweep(cmd *cobra.Command, b build, hidden ...string) *sweepFlags {
-	cmd.ValidArgsFunction = cobra.NoFileCompletions
 	f := takeJob(cmd, b, withShard, withDryRun, withLimit, withSnapshot, withAt)
 	s := &sweepFlags{jobFlags: f, output: takeOutput(cmd)}
 	s.recent.define(cmd, "recent", "D", "", parseSpan,
@@ -93,4 +94,89 @@ func (s *sweepFlags) sweepAndTell(ctx context.Context, args []string) error {
 		r.KeepClosingWithin(s.within.value)
 	}
 	return errors.Join(s.Show(r), tellActions(r), verdict(r.Errors))
+}
+
+func undoCommand(cmd *cobra.Command, b build) {
+	var since, until parsed[moment]
+	cmd.Use = "undo [REPORT.json] [TARGET...]"
+	cmd.Short = "Take back a run, or all steps since some time"
+	cmd.Long = `Make the items that were marked or closed fresh again, and take back reminders, locks and thaws.
+Name the steps by --since, or by the JSON report of a run or the log of serve. It is safe to do twice.` + aboutTargets
+	cmd.Example = `  reaper undo --since 6h acme --dry-run
+  reaper undo run.json acme/app`
+	f, out := takeJob(cmd, b, withDryRun), takeOutput(cmd)
+	cmd.ValidArgsFunction = nil // The shell completes the name of a report.
+	since.define(cmd, "since", "TIME", "", parseSince, "take back the steps since then: 6h, 7d, a date or a time")
+	until.define(cmd, "until", "TIME", "", parseSince, "with --since, leave the steps after then")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		var j *job
+		var makePlan planner
+		var err error
+		switch {
+		case since.given():
+			j, makePlan, err = undoSince(f, args, since.value, until.value)
+		case until.given():
+			err = errors.New("--until goes with --since")
+		case len(args) == 0:
+			err = fmt.Errorf("give --since TIME, or a run's report, as in:\n%s", cmd.Example)
+		default:
+			j, makePlan, err = undoReport(f, args[0], args[1:])
+		}
+		if err != nil {
+			return err
+		}
+		r, err := f.carryOut(cmd.Context(), j, makePlan)
+		if err != nil {
+			return err
+		}
+		if from := r.At; since.given() && (since.value(from).After(from) ||
+			until.given() && !since.value(from).Before(until.value(from))) {
+			return errors.New("--since must lie in the past, and before --until")
+		}
+		return errors.Join(out.Show(r), verdict(r.Errors))
+	}
+}
+
+func undoSince(f *jobFlags, args []string, since, until moment) (*job, planner, error) {
+	if len(args) > 0 && strings.HasSuffix(strings.ToLower(args[0]), ".json") {
+		if _, err := os.Stat(args[0]); err == nil {
+			return nil, nil, errors.New("give either --since or a report; --since finds the steps by itself")
+		}
+	}
+	if until == nil {
+		until = func(now time.Time) time.Time { return now.Add(time.Second) } // a Date is cut down to whole seconds
+	}
+	j, err := f.newJob(args, false)
+	return j, func(ctx context.Context, source sweep.Source) *sweep.Plan {
+		return j.PlanUndoSince(ctx, source, since, until)
+	}, err
+}
+
+func undoReport(f *jobFlags, file string, args []string) (*job, planner, error) {
+	runs, err := reading(file, func(r io.Reader) ([]*result.Report, error) { return report.ReadAll(file, r) })
+	if errors.Is(err, fs.ErrNotExist) {
+		err = fmt.Errorf("%w; to undo without a report, give --since TIME", err)
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	undoing, err := sweep.NewUndoing(runs...)
+	if err != nil {
+		return nil, nil, fmt.Errorf("%s: %w", file, err)
+	}
+	policy, name, err := f.policy.chosen(false)
+	var targets []target.Target
+	if err == nil && len(args) > 0 {
+		targets, err = f.targets(args, policy)
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	j, err := f.jobFor(policy, name, targets)
+	if err == nil && targets == nil {
+		j.origin.Targets = runs[len(runs)-1].Targets
+	}
+	return j, func(ctx context.Context, source sweep.Source) *sweep.Plan {
+		return j.PlanUndo(ctx, source, undoing)
+	}, err
 }

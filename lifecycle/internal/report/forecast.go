@@ -1,7 +1,6 @@
 package report
 
 import (
-	"slices"
 	"strings"
 	"time"
 
@@ -18,27 +17,21 @@ func weekCounts(w result.Week) []int { return []int{w.Stale, w.Rotten, w.Close, 
 // A forecast is a report's weeks, without the kinds of step that its policy does not take.
 type forecast struct {
 	layers []layer
-	starts []time.Time
-	weeks  [][]int // a count for each layer
+	weeks  []result.Week
+	counts [][]int // for each week, one for each layer
 	totals []int
 }
 
 func (r run) forecast() forecast {
 	const always = 3
-	f := forecast{weeks: make([][]int, len(r.Forecast))}
-	for _, w := range r.Forecast {
-		f.starts = append(f.starts, w.Start)
-	}
+	f := forecast{weeks: r.Forecast, counts: make([][]int, len(r.Forecast))}
 	for i, l := range weekLayers {
-		if i >= always && !slices.ContainsFunc(r.Forecast, func(w result.Week) bool { return weekCounts(w)[i] > 0 }) {
-			continue
+		if weekly := each(f.weeks, func(w result.Week) int { return weekCounts(w)[i] }); i < always || sum(weekly) > 0 {
+			f.layers, f.totals = append(f.layers, l), append(f.totals, sum(weekly))
+			for week, n := range weekly {
+				f.counts[week] = append(f.counts[week], n)
+			}
 		}
-		total := 0
-		for j, w := range r.Forecast {
-			f.weeks[j] = append(f.weeks[j], weekCounts(w)[i])
-			total += weekCounts(w)[i]
-		}
-		f.layers, f.totals = append(f.layers, l), append(f.totals, total)
 	}
 	return f
 }
@@ -51,41 +44,35 @@ func (f forecast) describe(counts []int) string {
 	return strings.Join(parts, ", ")
 }
 
-// table has the weeks in which something happens.
-func (f forecast) table() table {
-	t := table{Name: "Week of"}
-	for _, l := range f.layers {
-		t.Columns = append(t.Columns, capital(l.Name))
-	}
-	for i, counts := range f.weeks {
+// Table has the weeks in which something happens.
+func (f forecast) Table() table {
+	t := table{Name: "Week of", Columns: each(f.layers, func(l layer) string { return capital(l.Name) })}
+	for i, counts := range f.counts {
 		if sum(counts) > 0 {
-			t.add(date(f.starts[i]), counts...)
+			t.add(date(f.weeks[i].Start), counts...)
 		}
 	}
 	return t
 }
 
-func (f forecast) chart() *columnChart {
+func (f forecast) Chart() *columnChart {
 	const weeksPerLabel = 5
 	if len(f.weeks) == 0 {
 		return nil
 	}
 	c := columnChart{Summary: "Steps in each week. In all: " + f.describe(f.totals) + ".", Layers: f.layers}
-	for i, counts := range f.weeks {
-		col := column{counts: counts, Tip: "Week of " + date(f.starts[i]) + ": " + f.describe(counts)}
+	for i, counts := range f.counts {
+		col := column{counts: counts, Tip: "Week of " + date(f.weeks[i].Start) + ": " + f.describe(counts)}
 		if i%weeksPerLabel == 0 {
-			col.Label, col.Minor = f.starts[i].UTC().Format("Jan 2"), i%(2*weeksPerLabel) != 0
+			col.Label, col.Minor = f.weeks[i].Start.UTC().Format("Jan 2"), i%(2*weeksPerLabel) != 0
 		}
 		c.Columns = append(c.Columns, col)
 	}
 	return c.layOut(0)
 }
 
-func (r run) forecastCloses() (closes int) {
-	for _, w := range r.Forecast {
-		closes += w.Close
-	}
-	return closes
+func (r run) forecastCloses() int {
+	return sum(each(r.Forecast, func(w result.Week) int { return w.Close }))
 }
 
 func (r run) forecastLine() string {
@@ -116,7 +103,7 @@ type closingDay struct {
 	More  int
 }
 
-func (r run) calendar() *calendar {
+func (r run) Calendar() *calendar {
 	const daysListed = 8
 	closing := r.ClosingItems()
 	c := calendar{Total: plural(len(closing), "item") + " in all"}

@@ -2,6 +2,8 @@
 package report
 
 import (
+	"bufio"
+	"cmp"
 	"fmt"
 	"io"
 	"strings"
@@ -40,64 +42,61 @@ type Style struct {
 	Workflow bool
 }
 
-// A document is a result that comes in all four formats.
+// A document is the outline of a result, which is also what its HTML template is given.
 type document interface {
 	writeText(*terminal)
-	writeJSON(io.Writer) error
 	markdown(yield func(block) bool)
-	writeHTML(io.Writer) error
 }
 
-// These give each result the methods that render it.
-type (
-	run         struct{ *result.Report }
-	backtest    struct{ *result.Backtest }
-	explanation struct{ *result.Explanation }
-	outcomes    struct{ *result.Outcomes }
-)
+// A run gives a report the methods that describe it.
+type run struct{ *result.Report }
 
 // Render writes a result in the given format. An explanation comes only as text or JSON.
 func Render(w io.Writer, r result.Result, f Format, s Style) error {
+	out := bufio.NewWriter(w) // A failure sticks to it, and comes out when it is flushed.
+	return cmp.Or(write(out, r, f, s), out.Flush())
+}
+
+func write(out *bufio.Writer, r result.Result, f Format, s Style) error {
+	if f == JSON {
+		return writeJSON(out, r)
+	}
+	var d document
+	var template string
 	switch r := r.(type) {
 	case *result.Report:
-		if r.ClosesBy.IsZero() {
-			return write(run{r}, w, f, s)
+		switch {
+		case r.ClosesBy.IsZero():
+			d, template = run{r}.outline(), "report.html"
+		case f == Markdown:
+			return StepSummary(out, r, commentLimit)
+		default:
+			d, template = run{r}.digest(), "digest.html"
 		}
-		if f == Markdown {
-			return digest{run{r}}.writeMarkdown(w, commentLimit)
-		}
-		return write(digest{run{r}}, w, f, s)
 	case *result.Backtest:
-		return write(backtest{r}, w, f, s)
-	case *result.Explanation:
-		return explanation{r}.write(w, f, s)
+		d, template = outlineBacktest(r), "backtest.html"
 	case *result.Outcomes:
-		return write(outcomes{r}, w, f, s)
-	}
-	return fmt.Errorf("cannot render %T", r)
-}
-
-func (e explanation) write(w io.Writer, f Format, s Style) error {
-	switch f {
-	case Text:
-		return writeText(w, s, e.writeText)
-	case JSON:
-		return e.writeJSON(w)
+		d, template = outlineOutcomes(r), "outcomes.html"
+	case *result.Explanation:
+		if f != Text {
+			return fmt.Errorf("an explanation comes as text or json, not as %q", f)
+		}
+		(&terminal{out, s}).explanation(r)
+		return nil
 	default:
-		return fmt.Errorf("an explanation comes as text or json, not as %q", f)
+		return fmt.Errorf("cannot render %T", r)
 	}
-}
-
-func write(d document, w io.Writer, f Format, s Style) error {
 	switch f {
 	case Text:
-		return writeText(w, s, d.writeText)
-	case JSON:
-		return d.writeJSON(w)
+		d.writeText(&terminal{out, s})
 	case Markdown:
-		return writeBlocks(w, d.markdown)
+		for b := range d.markdown {
+			_, _ = out.WriteString(b.text)
+		}
 	case HTML:
-		return d.writeHTML(w)
+		return templates().ExecuteTemplate(out, template, d)
+	default:
+		return unknownFormat(string(f))
 	}
-	return unknownFormat(string(f))
+	return nil
 }

@@ -1,8 +1,6 @@
 package report
 
 import (
-	"io"
-
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 )
 
@@ -16,7 +14,7 @@ type outcomesOutline struct {
 
 const protestsHeading = "Protests: still closed, and a person has commented since"
 
-func (o outcomes) outline() *outcomesOutline {
+func outlineOutcomes(o *result.Outcomes) *outcomesOutline {
 	columns := []string{"Marked", "Rescued", "Closed", "Reopened", "Protests"}
 	out := &outcomesOutline{
 		frame: frame{
@@ -64,45 +62,35 @@ func answer(p result.Protest) string {
 	return "waits for an answer"
 }
 
-func (o outcomes) writeText(t *terminal) {
-	out := o.outline()
-	t.top(out.frame)
+func (o *outcomesOutline) writeText(t *terminal) {
+	t.top(o.frame)
 	t.put("")
-	t.figures(out.Figures)
-	t.problems(out.frame)
-	t.table(out.RepoTable.top())
-	t.table(out.Weeks)
+	t.figures(o.Figures)
+	t.problems(o.frame)
+	t.table(o.RepoTable.top())
+	t.table(o.Weeks)
 	if len(o.Protests) > 0 {
 		t.heading(held, protestsHeading)
 	}
 	for _, p := range o.Protests {
 		t.story(p.Ref, "closed on "+date(p.ClosedAt)+"; "+p.By+" commented on "+date(p.CommentedAt)+"; "+answer(p))
 	}
-	t.footer(len(o.Protests), out.Figures, out.Cost)
-	t.annotate(out.frame)
+	t.footer(len(o.Protests), o.Figures, o.Cost)
+	t.annotate(o.frame)
 }
 
-func (o outcomes) markdown(yield func(block) bool) {
-	out, p := o.outline(), &page{yield: yield}
-	p.title(out.Title)
-	p.paragraph(neutral, out.Origin+" "+out.Cost)
-	p.figures("Outcome", out.Figures)
-	p.paragraph(bad, out.Incomplete)
-	p.problems(out.frame)
-	p.numbers(out.RepoTable.top())
-	p.numbers(out.Weeks)
+func (o *outcomesOutline) markdown(yield func(block) bool) {
+	p := &page{yield: yield}
+	p.title(o.Title)
+	p.paragraph(neutral, o.Origin+" "+o.Cost)
+	p.figures("Outcome", o.Figures)
+	p.paragraph(bad, o.Incomplete)
+	p.problems(o.frame)
+	p.numbers(o.RepoTable.top())
+	p.numbers(o.Weeks)
 	p.heading(protestsHeading)
 	p.table("lllllll", "Item", "Kind", "Title", "Closed", "Commented", "By", "Answer")
 	for _, protest := range o.Protests {
 		p.itemRow(protest.Ref, date(protest.ClosedAt), date(protest.CommentedAt), literal(protest.By), answer(protest))
 	}
 }
-
-func (o outcomes) writeJSON(w io.Writer) error {
-	whole := *o.Outcomes
-	whole.Targets, whole.Protests, whole.Errors = orEmpty(o.Targets), orEmpty(o.Protests), orEmpty(o.Errors)
-	whole.ByRepo, whole.ByWeek = orEmpty(o.ByRepo), orEmpty(o.ByWeek)
-	return writeIndented(w, &whole)
-}
-
-func (o outcomes) writeHTML(w io.Writer) error { return writePage(w, "outcomes.html", o.outline()) }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/when"
 )
 
 // A frame is what every result says around its own content, in any format that is for people.
@@ -20,19 +21,19 @@ type frame struct {
 
 // An outline is what a report says, in any format that is for people.
 type outline struct {
-	frame                 // its Incomplete is among the statements
+	frame        // its Incomplete is among the statements
+	Run          run
 	Backlog      string   // how many items there were, by stage
 	Figures      []figure // every item is in exactly one
 	Statements   []statement
 	ForecastLine string // the forecast in one line
 	Sections     []section
 	NotDue       []figure // the items with no step, unless each of them is in a section
-	Weeks        table
+	Forecast     forecast
 	RepoTable    table
 	Policy       string // its waits and its limit
 }
 
-// A figure is a count and what it counts.
 type figure struct {
 	Count int
 	Label string
@@ -66,17 +67,16 @@ func (r run) outline() *outline {
 			Title: r.title(), Origin: describeOrigin(r.Origin, r.At), Cost: describeCost(r.API), Warnings: r.Warnings,
 			Errors: describeAll(r.errorsApartFrom(func(i *result.Item) bool { return i.Error != "" })),
 		},
+		Run:          r,
 		Backlog:      r.backlog(totals),
 		Statements:   r.statements(totals),
 		ForecastLine: r.forecastLine(),
-		Weeks:        r.forecast().table(),
+		Forecast:     r.forecast(),
 		RepoTable:    r.repoTable(),
 		Policy:       strings.TrimSpace(describeWaits(r.Waits) + " " + r.describeLimit()),
 		Sections:     r.stepSections(),
 	}
-	for _, s := range o.Sections {
-		o.Figures = append(o.Figures, figure{len(s.Items), s.Label, s.Tone})
-	}
+	o.Figures = each(o.Sections, func(s section) figure { return figure{len(s.Items), s.Label, s.Tone} })
 	if notDue := r.notDue(); len(notDue) > 0 {
 		o.Figures = append(o.Figures, figure{len(notDue), r.notDueLabel(), neutral})
 		listed, whole := r.notDueSections(notDue)
@@ -112,24 +112,18 @@ func (r run) backlog(totals result.Totals) string {
 	default:
 		return "There are no open issues or pull requests."
 	}
-	var parts []string
-	for _, stage := range stages {
-		if n := totals.Stages[stage]; n > 0 {
-			parts = append(parts, count(n)+" "+string(stage))
-		}
-	}
+	parts := byStage(stages, each(stages, func(s item.Stage) int { return totals.Stages[s] }))
 	items, when := plural(len(r.Items), "item"), "before the run"
 	if r.DryRun {
 		when = "at present"
 	}
-	if totals.Stages[item.Fresh] == len(r.Items) || parts == nil {
+	if totals.Stages[item.Fresh] == len(r.Items) || parts == "" {
 		return items + ", none marked " + when + "."
 	}
-	return items + ". " + capital(when) + ": " + series(parts) + "."
+	return items + ". " + capital(when) + ": " + parts + "."
 }
 
-func (r run) statements(totals result.Totals) []statement {
-	var statements []statement
+func (r run) statements(totals result.Totals) (statements []statement) {
 	if !r.Complete {
 		statements = append(statements, statement{r.incompleteness(), bad})
 	}
@@ -182,4 +176,52 @@ func (r run) errorsApartFrom(covered func(*result.Item) bool) []result.Problem {
 	}
 	isCovered := func(p result.Problem) bool { return names[strings.ToLower(p.Target)] }
 	return slices.DeleteFunc(slices.Clone(r.Errors), isCovered)
+}
+
+func describeRule(w result.Waits) string {
+	var steps []string
+	for _, step := range []struct{ stage, wait, when string }{
+		{"stale", w.Stale, "after " + w.Stale + " idle"},
+		{"rotten", w.Rotten, w.Rotten + " later"},
+		{"closed", w.Close, w.Close + " later"},
+	} {
+		switch step.wait {
+		case result.Skipped:
+		case when.Never.String():
+			return strings.Join(append(steps, "never "+step.stage), ", ")
+		default:
+			steps = append(steps, step.stage+" "+step.when)
+		}
+	}
+	return strings.Join(steps, ", ")
+}
+
+func describeWaits(all []result.Waits) string {
+	if len(all) == 0 {
+		return ""
+	}
+	text := "Waits: " + describeRule(all[0]) + "."
+	for _, w := range all[1:] {
+		text += " Rule " + w.Rule + ": " + describeRule(w) + "."
+	}
+	return text
+}
+
+// describeLimit says why a step may come later than the waits alone would have it, if one may.
+func (r run) describeLimit() string {
+	if r.Limit == nil || *r.Limit == 0 || *r.Limit >= len(r.Items) || r.Command == result.Undo {
+		return ""
+	}
+	text := "A run changes at most " + plural(*r.Limit, "item") + " (the limit). The dates allow for that"
+	full := 0
+	for _, w := range r.Forecast {
+		if sum(weekCounts(w))/7 >= *r.Limit {
+			full++
+		}
+	}
+	if full > 0 {
+		return text + ": it holds items back all through " + count(full) + " of the next " +
+			plural(len(r.Forecast), "week") + "."
+	}
+	return text + ", so a step can come later than its wait says."
 }

@@ -24,11 +24,10 @@ type section struct {
 	Items    []*result.Item
 }
 
-func (s section) heading() string {
-	return capital(s.Label) + " (" + count(len(s.Items)) + ")"
-}
+func (s section) heading() string { return counted(capital(s.Label), len(s.Items)) }
 
-// A stepResult is an action and what came of it.
+func counted(heading string, n int) string { return heading + " (" + count(n) + ")" }
+
 type stepResult struct {
 	status result.Status
 	action item.Action
@@ -41,24 +40,23 @@ var statusOrder = []result.Status{
 
 func hasStep(i *result.Item) bool { return slices.Contains(statusOrder, i.Status) }
 
-// section returns the section for items of this result, as yet empty.
-func (f stepResult) section() section {
+func (f stepResult) section(items []*result.Item) section {
 	done, meaning := participle(f.action), actionWords[f.action].meaning
 	switch {
 	case f.status == result.Failed && f.action == item.None:
-		return section{Label: "failed: could not be read", Tone: bad}
+		return section{Label: "failed: could not be read", Tone: bad, Items: items}
 	case f.status == result.Failed:
-		return section{Label: "failed: not " + done, Tone: bad}
+		return section{Label: "failed: not " + done, Tone: bad, Items: items}
 	case f.status == result.Changed:
-		return section{Label: "changed meanwhile: not " + done, Tone: held}
+		return section{Label: "changed meanwhile: not " + done, Tone: held, Items: items}
 	case f.status == result.Deferred:
-		return section{Label: "deferred: not yet " + done, Tone: held, Deferred: true}
+		return section{Label: "deferred: not yet " + done, Tone: held, Deferred: true, Items: items}
 	case f.status == result.Asked:
-		return section{Label: "asked of Prow: not yet " + done, Tone: held}
+		return section{Label: "asked of Prow: not yet " + done, Tone: held, Items: items}
 	case f.status == result.Planned:
 		done = "would be " + done
 	}
-	return section{Label: done, Meaning: meaning, Tone: actionWords[f.action].tone}
+	return section{Label: done, Meaning: meaning, Tone: actionWords[f.action].tone, Items: items}
 }
 
 // stepSections groups the items that are due a step by its result.
@@ -72,12 +70,7 @@ func (r run) stepSections() []section {
 	results := slices.SortedFunc(maps.Keys(items), func(a, b stepResult) int {
 		return cmp.Or(byPlace(statusOrder, a.status, b.status), byPlace(result.Actions, a.action, b.action))
 	})
-	sections := make([]section, len(results))
-	for i, f := range results {
-		sections[i] = f.section()
-		sections[i].Items = items[f]
-	}
-	return sections
+	return each(results, func(f stepResult) section { return f.section(items[f]) })
 }
 
 func byPlace[T comparable](order []T, a, b T) int {
@@ -142,9 +135,7 @@ func sumUp(items []*result.Item) []figure {
 	standings := slices.SortedFunc(maps.Keys(counts), func(a, b standing) int {
 		return cmp.Or(byPlace(stages, a.stage, b.stage), counts[b]-counts[a], cmp.Compare(a.cause, b.cause))
 	})
-	figures := make([]figure, len(standings))
-	for i, s := range standings {
-		figures[i] = figure{counts[s], string(s.stage) + ": " + cmp.Or(causeWords[s.cause], string(s.cause)), neutral}
-	}
-	return figures
+	return each(standings, func(s standing) figure {
+		return figure{counts[s], string(s.stage) + ": " + cmp.Or(causeWords[s.cause], string(s.cause)), neutral}
+	})
 }

@@ -1,8 +1,14 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 )
 
 // A table is rows of numbers, each with a name. Only names and the heading may be untrusted.
@@ -21,11 +27,7 @@ type namedRow struct {
 }
 
 func (t *table) add(name string, numbers ...int) {
-	row := namedRow{Name: name}
-	for _, n := range numbers {
-		row.Cells = append(row.Cells, count(n))
-	}
-	t.Rows = append(t.Rows, row)
+	t.Rows = append(t.Rows, namedRow{Name: name, Cells: each(numbers, count)})
 }
 
 // top returns the start of a long table, for the formats that do not scroll.
@@ -42,12 +44,11 @@ func (t *terminal) table(numbers table) {
 	if len(numbers.Rows) == 0 {
 		return
 	}
-	lead := func(cells []string) string {
-		var lead strings.Builder
+	lead := func(cells []string) (lead string) {
 		for i, cell := range cells {
-			fmt.Fprintf(&lead, "  %*s", max(len(numbers.Columns[i]), len("999,999")), cell)
+			lead += fmt.Sprintf("  %*s", max(len(numbers.Columns[i]), len("999,999")), cell)
 		}
-		return lead.String() + "  "
+		return lead + "  "
 	}
 	t.heading(strong, numbers.Heading)
 	t.say(faint, lead(numbers.Columns), numbers.Name)
@@ -79,4 +80,52 @@ func (p *page) numbers(t table) {
 		p.row(append([]string{name}, row.Cells...)...)
 	}
 	p.paragraph(neutral, t.Note)
+}
+
+const byRepository = "By repository"
+
+type repoColumn struct {
+	head   string
+	counts func(*result.Item) bool
+}
+
+// repoTable shows which repositories a report touches most. It has no rows if there is only one.
+func (r run) repoTable() table {
+	const soon = 30 * day
+	t := table{
+		Heading: byRepository, Name: "Repository",
+		Note: "Due: a step in this run. Closing: will close within 30 days, if nobody acts.",
+	}
+	closesSoon := func(i *result.Item) bool { return !r.ClosingTime(i).IsZero() && r.ClosingTime(i).Sub(r.At) <= soon }
+	columns := []repoColumn{
+		{"Failed", func(i *result.Item) bool { return i.Status == result.Failed }},
+		{"Due", func(i *result.Item) bool { return i.Action != item.None }},
+		{"Closing", closesSoon},
+		{"Stale", func(i *result.Item) bool { return i.Stage == item.Stale }},
+		{"Rotten", func(i *result.Item) bool { return i.Stage == item.Rotten }},
+		{"Items", func(*result.Item) bool { return true }},
+	}
+	if !slices.ContainsFunc(r.Items, columns[0].counts) {
+		columns = columns[1:]
+	}
+	counts := map[string][]int{}
+	for _, it := range r.Items {
+		if counts[it.Repo] == nil {
+			counts[it.Repo] = make([]int, len(columns))
+		}
+		for i, column := range columns {
+			if column.counts(it) {
+				counts[it.Repo][i]++
+			}
+		}
+	}
+	if len(counts) < 2 {
+		return table{}
+	}
+	t.Columns = each(columns, func(c repoColumn) string { return c.head })
+	mostFirst := func(a, b string) int { return cmp.Or(slices.Compare(counts[b], counts[a]), cmp.Compare(a, b)) }
+	for _, repo := range slices.SortedFunc(maps.Keys(counts), mostFirst) {
+		t.add(repo, counts[repo]...)
+	}
+	return t
 }

@@ -1,7 +1,11 @@
 package report
 
 import (
+	"bufio"
+	"fmt"
 	"strings"
+
+	"github.com/rivo/uniseg"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/inert"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
@@ -13,8 +17,7 @@ const (
 	sampleSize = 10
 )
 
-func (r run) writeText(t *terminal) {
-	o := r.outline()
+func (o *outline) writeText(t *terminal) {
 	t.top(o.frame)
 	t.heading(neutral, o.Backlog)
 	t.figures(o.Figures)
@@ -36,8 +39,8 @@ func (r run) writeText(t *terminal) {
 		t.heading(strong, "Nothing due, by stage and cause")
 		t.figures(o.NotDue)
 	}
-	t.footer(len(r.Items), o.Figures, o.Cost)
-	for _, item := range r.Items {
+	t.footer(len(o.Run.Items), o.Figures, o.Cost)
+	for _, item := range o.Run.Items {
 		if item.Error != "" {
 			o.Errors = append(o.Errors, item.Name()+": "+item.Error)
 		}
@@ -49,10 +52,7 @@ func (r run) writeText(t *terminal) {
 func (t *terminal) footer(items int, figures []figure, cost string) {
 	t.put("")
 	if items > shortReport {
-		var totals []string
-		for _, f := range figures {
-			totals = append(totals, count(f.Count)+" "+f.Label)
-		}
+		totals := each(figures, func(f figure) string { return count(f.Count) + " " + f.Label })
 		t.say(neutral, "", "In all: "+strings.Join(totals, "; ")+".")
 	}
 	t.say(faint, "", cost)
@@ -93,4 +93,133 @@ func (t *terminal) item(item *result.Item) {
 	for _, remark := range remarks(item) {
 		t.say(caution, detailIndent+"note: ", remark)
 	}
+}
+
+const columns = 100
+
+// colorCodes are the basic ones, which follow the user's own palette.
+var colorCodes = map[tone]string{
+	strong: "1", faint: "2", good: "32", caution: "33", grave: "35", bad: "1;31", held: "36",
+}
+
+// A terminal writes lines that fit its columns and that can do no harm.
+type terminal struct {
+	out   *bufio.Writer
+	style Style
+}
+
+// put writes a line as it is.
+func (t *terminal) put(line string) { _, _ = t.out.WriteString(line + "\n") }
+
+func (t *terminal) paint(tone tone, text string) string {
+	if !t.style.Color || tone == neutral {
+		return text
+	}
+	return "\x1b[" + colorCodes[tone] + "m" + text + "\x1b[0m"
+}
+
+// say writes untrusted text after lead, which is trusted ASCII, and wraps it under itself.
+func (t *terminal) say(tone tone, lead, text string) {
+	for _, line := range wrap(inert.Line(text), columns-len(lead)) {
+		t.put(t.paint(tone, strings.TrimRight(lead+line, " ")))
+		lead = strings.Repeat(" ", len(lead))
+	}
+}
+
+func (t *terminal) top(f frame) {
+	t.say(strong, "", f.Title)
+	t.say(faint, "", f.Origin)
+}
+
+func (t *terminal) problems(f frame) {
+	t.heading(bad, f.Incomplete)
+	t.list(bad, "Errors", f.Errors)
+	t.list(caution, "Warnings", f.Warnings)
+}
+
+// heading starts a paragraph, unless it has no text.
+func (t *terminal) heading(tone tone, text string) {
+	if text != "" {
+		t.put("")
+		t.say(tone, "", text)
+	}
+}
+
+// list writes a heading and its entries, or nothing if there are none.
+func (t *terminal) list(tone tone, heading string, entries []string) {
+	if len(entries) > 0 {
+		t.heading(tone, heading)
+	}
+	for _, entry := range entries {
+		t.say(neutral, "  - ", entry)
+	}
+}
+
+// figures writes counts, aligned on their last digit.
+func (t *terminal) figures(figures []figure) {
+	digits := 0
+	for _, f := range figures {
+		digits = max(digits, len(count(f.Count)))
+	}
+	for _, f := range figures {
+		t.say(f.Tone, fmt.Sprintf("  %*s  ", digits, count(f.Count)), f.Label)
+	}
+}
+
+// ref names an item, with as much of its title as the line has room for.
+func (t *terminal) ref(r result.Ref) {
+	const indent, gap, leastTitle = "  ", "  ", 20
+	name, rest := inert.Line(r.Name()), inert.Line(noun(r)+gap+r.Title)
+	room := columns - len(indent+gap) - uniseg.StringWidth(name)
+	if room < leastTitle {
+		t.say(strong, indent, name+gap+rest)
+		return
+	}
+	if !fits(rest, room) {
+		rest = strings.TrimRight(rest[:fitting(rest, room-1)], " ") + "…"
+	}
+	t.put(indent + t.paint(strong, name) + gap + rest)
+}
+
+// story names an item, says what came of it, and gives its address.
+func (t *terminal) story(r result.Ref, text string) {
+	t.ref(r)
+	t.say(neutral, detailIndent, text)
+	t.detail(faint, "", link(r))
+}
+
+// detail writes a line under an item, unless it has no text.
+func (t *terminal) detail(tone tone, lead, text string) {
+	if text != "" {
+		t.say(tone, detailIndent+lead, text)
+	}
+}
+
+// fitting returns the length in bytes of the longest start of s that fits in room columns.
+func fitting(s string, room int) int {
+	// Most text is ASCII, which needs no segmenting.
+	if !strings.ContainsFunc(s[:min(len(s), room+1)], func(r rune) bool { return r > '~' }) {
+		return min(len(s), room)
+	}
+	for clusters := uniseg.NewGraphemes(s); clusters.Next(); {
+		room -= clusters.Width()
+		if room < 0 {
+			start, _ := clusters.Positions()
+			return start
+		}
+	}
+	return len(s)
+}
+
+func fits(s string, room int) bool { return fitting(s, room) == len(s) }
+
+// wrap breaks plain text at spaces, and within a word only if that is wider than a line.
+func wrap(text string, room int) (lines []string) {
+	for end := fitting(text, room); 0 < end && end < len(text); end = fitting(text, room) {
+		if space := strings.LastIndexByte(text[:end+1], ' '); space > 0 {
+			end = space
+		}
+		lines, text = append(lines, text[:end]), inert.LineStart(text[end:])
+	}
+	return append(lines, text)
 }

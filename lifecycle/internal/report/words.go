@@ -12,6 +12,7 @@ import (
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/step"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/when"
 )
 
 // The words that the formats share. None of them is escaped: each format does that as it writes.
@@ -47,7 +48,7 @@ func date(t time.Time) string {
 	if t.IsZero() {
 		return ""
 	}
-	return t.UTC().Format(time.DateOnly)
+	return when.Date(t)
 }
 
 func dateAndTime(t time.Time) string { return t.UTC().Format("2006-01-02 15:04 UTC") }
@@ -74,6 +75,17 @@ func series(words []string) string {
 		return strings.Join(words, "")
 	}
 	return strings.Join(words[:last], ", ") + " and " + words[last]
+}
+
+// byStage leaves out the stages that have no items: "3 fresh and 1 rotten".
+func byStage(stages []item.Stage, counts []int) string {
+	var parts []string
+	for i, n := range counts {
+		if n > 0 {
+			parts = append(parts, count(n)+" "+string(stages[i]))
+		}
+	}
+	return series(parts)
 }
 
 // shortSeries is a series of which only the start is named.
@@ -123,11 +135,15 @@ func noun(r result.Ref) string {
 }
 
 func describeAll(problems []result.Problem) []string {
-	var lines []string
-	for _, p := range problems {
-		lines = append(lines, cmp.Or(p.Target, "Stopped early")+": "+p.Message)
+	return each(problems, func(p result.Problem) string { return cmp.Or(p.Target, "Stopped early") + ": " + p.Message })
+}
+
+// each returns what f makes of each element.
+func each[T, U any](list []T, f func(T) U) (made []U) {
+	for _, element := range list {
+		made = append(made, f(element))
 	}
-	return lines
+	return made
 }
 
 func describeCost(u result.Usage) string {
@@ -191,3 +207,21 @@ func link(r result.Ref) string {
 	}
 	return urlPunctuation.Replace(u.String())
 }
+
+var actionWords = map[item.Action]struct {
+	done    string // as a participle
+	meaning string // for a newcomer
+	tone    tone
+}{
+	item.MarkStale:  {"marked stale", "a label and a first notice", caution},
+	item.MarkRotten: {"marked rotten", "a label and a last notice", caution},
+	item.Close:      {"closed", "", grave},
+	item.Revive:     {"revived", "back to fresh", good},
+	item.Freeze:     {"frozen", "never to age", good},
+	item.Reopen:     {"reopened", "", good},
+	item.Remind:     {"reminded", "a comment, outside the closing cycle", caution},
+	item.Lock:       {"locked", "closed and quiet for long", grave},
+	item.Restore:    {"restored", "a reminder, a lock or a thaw is taken back", good},
+}
+
+func participle(a item.Action) string { return cmp.Or(actionWords[a].done, string(a)) }

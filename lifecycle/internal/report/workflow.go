@@ -20,13 +20,11 @@ import (
 func StepSummary(w io.Writer, of *result.Report, budget int) error {
 	r := run{of}
 	if !r.ClosesBy.IsZero() {
-		return digest{r}.writeMarkdown(w, budget)
+		return writeWithin(w, r.digest().markdown, len(r.Items), budget, r.digestCutNote)
 	}
-	listed := 0
-	for _, s := range r.outline().Sections {
-		listed += len(s.Items)
-	}
-	return writeWithin(w, r.markdown, listed, budget, cutNote)
+	o := r.outline()
+	listed := sum(each(o.Sections, func(s section) int { return len(s.Items) }))
+	return writeWithin(w, o.markdown, listed, budget, cutNote)
 }
 
 // writeWithin cuts blocks that list this many items to a budget of bytes, and then adds a note of how many are left.
@@ -69,9 +67,13 @@ func Outputs(w io.Writer, of *result.Report) error {
 	}
 	// A repository's refusal is counted already, in the items that it failed.
 	refusals := map[result.Problem]bool{}
+	changes := []change{} // the steps that were taken or, in a dry run, would be
 	for _, it := range r.Items {
 		if it.Status == result.Failed {
 			refusals[result.Problem{Target: it.Repo, Message: it.Error}] = true
+		}
+		if it.Status == result.Done || it.Status == result.Planned {
+			changes = append(changes, change{it.Repo, it.Number, it.Kind, it.Action, it.URL})
 		}
 	}
 	others := r.errorsApartFrom(func(*result.Item) bool { return true })
@@ -80,7 +82,7 @@ func Outputs(w io.Writer, of *result.Report) error {
 	})
 	failed := totals.Statuses[result.Failed] + len(others)
 	fmt.Fprintf(&lines, "deferred=%d\nfailed=%d\ncomplete=%t\n", totals.Statuses[result.Deferred], failed, r.Complete)
-	items, err := json.Marshal(r.changes())
+	items, err := json.Marshal(changes)
 	if err != nil {
 		return err
 	}
@@ -97,17 +99,6 @@ type change struct {
 	Kind   item.Kind   `json:"kind"`
 	Action item.Action `json:"action"`
 	URL    string      `json:"url"`
-}
-
-// changes lists the steps that were taken or, in a dry run, would be.
-func (r run) changes() []change {
-	changes := []change{}
-	for _, it := range r.Items {
-		if it.Status == result.Done || it.Status == result.Planned {
-			changes = append(changes, change{it.Repo, it.Number, it.Kind, it.Action, it.URL})
-		}
-	}
-	return changes
 }
 
 // annotationLimit is how many annotations of one level GitHub shows for a step.

@@ -2,6 +2,7 @@
 package schedule
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,6 +15,7 @@ import (
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/metrics"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/when"
 )
 
 // Parse reads a cron schedule, which must have a next time.
@@ -49,13 +51,17 @@ type Scheduler struct {
 	Log         *slog.Logger
 	Metrics     *metrics.Set
 
-	answers answerPlan
+	// When the next answering sweep is due, and how far it looks back.
+	// Only lengths of time are passed on, so this machine's clock may be wrong.
+	nextAnswer, since time.Time
+	allowance         allowance
+	slowed            bool // The log has said that the allowance holds the sweeps back.
 }
 
 // Run sweeps until ctx is over, or a report cannot be shown. It skips a time that comes during
 // a scheduled sweep. One that comes during an answering sweep is made up right after it.
 func (s *Scheduler) Run(ctx context.Context) (err error) {
-	s.answers = answerPlan{next: time.Now(), since: time.Now().Add(-firstLookBack)}
+	s.nextAnswer, s.since = time.Now(), time.Now().Add(-firstLookBack)
 	for err == nil && ctx.Err() == nil {
 		next := s.Schedule.Next(time.Now())
 		s.Log.Info("waiting", "until", next)
@@ -81,4 +87,74 @@ func (s *Scheduler) sweep(ctx context.Context) error {
 		s.Log.Error("the sweep is incomplete", "cause", err)
 	}
 	return s.Sweeper.Show(r)
+}
+
+const (
+	firstLookBack = 7 * when.Day
+	// searchLag is how much later than a change GitHub's search may show it.
+	searchLag = 10 * time.Minute
+)
+
+// answerUntil makes the answering sweeps that are due before the scheduled one. It fails if a report cannot be printed.
+func (s *Scheduler) answerUntil(ctx context.Context, scheduled time.Time) error {
+	for s.AnswerEvery != 0 && time.Now().Before(scheduled) {
+		// GitHub may ban a client that keeps asking during a rate limit.
+		due := when.Later(s.nextAnswer, s.Sweeper.PausedUntil())
+		if !due.Before(scheduled) || sweep.Sleep(ctx, time.Until(due)) != nil {
+			break
+		}
+		if err := s.answer(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// answer makes an answering sweep. It fails only if the report cannot be printed.
+func (s *Scheduler) answer(ctx context.Context) error {
+	start := time.Now()
+	r, _ := s.Sweeper.Sweep(ctx, start.Sub(s.since)) // The report holds the error too.
+	if !r.Complete && ctx.Err() == nil {
+		s.Log.Error("the answering sweep is incomplete", "cause", result.Failure(r.Errors))
+	}
+	complete := r.Complete && r.Totals().Statuses[result.Deferred] == 0
+	if complete {
+		s.since = start.Add(-searchLag)
+	}
+
+	wait := max(s.AnswerEvery, s.allowance.spend(start, r.API).Sub(start))
+	if wait > s.AnswerEvery && !s.slowed {
+		s.Log.Warn("answering less often than --answer-every, to spend at most a quarter of the hour's points")
+		s.slowed = true
+	}
+	s.nextAnswer = start.Add(wait)
+	s.Metrics.RecordAnswer(r, complete, wait)
+
+	if !r.HasSteps() {
+		return nil
+	}
+	return s.Sweeper.Show(r)
+}
+
+// An allowance keeps answering sweeps to a quarter of the points in any hour. It grows by a fifth of the hour's
+// points each hour, and saves up for 15 minutes at most, which adds a twentieth.
+type allowance struct {
+	paidUntil  time.Time // By then it has grown by all that was spent.
+	hourly     int       // It is 0 where the server sets no limit.
+	lastPoints int
+}
+
+// spend counts a sweep, and returns the time from which the next can be paid for.
+func (a *allowance) spend(start time.Time, usage result.Usage) time.Time {
+	const share, savings = 5, 15 * time.Minute
+	a.hourly = cmp.Or(usage.HourlyPoints, a.hourly)
+	if a.hourly == 0 {
+		return start
+	}
+	perPoint := share * time.Hour / time.Duration(a.hourly)
+	a.paidUntil = when.Later(a.paidUntil, start).Add(perPoint * time.Duration(usage.Points))
+	// One costly sweep, such as the first, says little about the next. Two in a row do.
+	expected := min(usage.Points, a.lastPoints)
+	a.lastPoints = usage.Points
+	return a.paidUntil.Add(perPoint*time.Duration(expected) - savings)
 }

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 )
@@ -15,9 +16,9 @@ type backtestOutline struct {
 	SideBySide table // without rows, unless there are several policies
 	Policies   []policyOutline
 	Caveats    []string
+	MostCloses int // under any one policy
 }
 
-// A policyOutline is what a backtest says of each of its policies.
 type policyOutline struct {
 	Name       string
 	Waits      string
@@ -52,6 +53,8 @@ func tallyRow(t result.Tally, name string) namedRow {
 	}}
 }
 
+func policyRow(o result.Outcome) namedRow { return tallyRow(o.Tally, policyName(o.Policy)) }
+
 func regretShare(t result.Tally) string { return percent(t.RegrettedInYear, t.Judged) }
 
 func percent(part, whole int) string {
@@ -61,7 +64,7 @@ func percent(part, whole int) string {
 	return fmt.Sprintf("%.0f%%", 100*float64(part)/float64(whole))
 }
 
-func (b backtest) outline() *backtestOutline {
+func outlineBacktest(b *result.Backtest) *backtestOutline {
 	o := &backtestOutline{
 		frame: frame{
 			Title: titled("Backtest", b.Targets), Errors: describeAll(b.Errors), Cost: describeCost(b.API),
@@ -79,15 +82,14 @@ func (b backtest) outline() *backtestOutline {
 	}
 	all, tallest := slices.Concat([]result.Outcome{b.Outcome}, b.Compared), 0
 	for _, outcome := range all {
+		o.MostCloses = max(o.MostCloses, len(outcome.Closes))
 		for _, point := range outcome.Curve {
 			tallest = max(tallest, point.Judged)
 		}
 	}
-	for _, outcome := range all {
-		o.Policies = append(o.Policies, outlinePolicy(outcome, tallest))
-		if len(all) > 1 {
-			o.SideBySide.Rows = append(o.SideBySide.Rows, tallyRow(outcome.Tally, policyName(outcome.Policy)))
-		}
+	o.Policies = each(all, func(p result.Outcome) policyOutline { return outlinePolicy(p, tallest) })
+	if len(all) > 1 {
+		o.SideBySide.Rows = each(all, policyRow)
 	}
 	return o
 }
@@ -175,7 +177,7 @@ func closingGroups(o result.Outcome) []closingGroup {
 }
 
 func (p policyOutline) heading(g closingGroup) string {
-	return "Would have closed under " + p.Name + "; " + g.WhatFollowed + " (" + count(len(g.Closes)) + ")"
+	return counted("Would have closed under "+p.Name+"; "+g.WhatFollowed, len(g.Closes))
 }
 
 // whatFollowed says what really happened after the policy would have closed the item.
@@ -188,4 +190,72 @@ func whatFollowed(c result.Closing) string {
 		events = append(events, "merged on "+date(c.MergedAt))
 	}
 	return series(events)
+}
+
+func (o *backtestOutline) writeText(t *terminal) {
+	t.top(o.frame)
+	t.problems(o.frame)
+	t.table(o.SideBySide)
+	for _, p := range o.Policies {
+		t.heading(strong, "Under "+p.Name)
+		t.say(faint, "", p.Waits)
+		t.say(neutral, "", p.Share+" "+p.Headline)
+		t.heading(caution, p.ByBots)
+		t.table(p.ByKind)
+		t.table(p.OtherWaits)
+	}
+	t.list(strong, caveatsHeading, o.Caveats)
+	for _, p := range o.Policies {
+		for _, g := range p.Groups {
+			t.heading(g.Tone, p.heading(g))
+			t.closings(g)
+		}
+	}
+	// The top of a long report has scrolled away.
+	if o.MostCloses > shortReport {
+		for _, p := range o.Policies {
+			t.heading(neutral, "Under "+p.Name+": "+strings.TrimSpace(p.Share+" "+p.Headline))
+		}
+	}
+	t.heading(faint, o.Cost)
+	t.annotate(o.frame)
+}
+
+func (t *terminal) closings(g closingGroup) {
+	listed := g.Closes
+	if !g.Regretted && len(listed) > shortReport {
+		listed = listed[:sampleSize]
+	}
+	for _, c := range listed {
+		t.story(c.Ref, strings.TrimSuffix("would have closed on "+date(c.ClosedAt)+"; "+whatFollowed(c), "; "))
+	}
+	t.more(len(g.Closes) - len(listed))
+}
+
+func (o *backtestOutline) markdown(yield func(block) bool) {
+	p := &page{yield: yield}
+	p.title(o.Title)
+	p.paragraph(neutral, o.Origin+" "+o.Cost)
+	p.paragraph(bad, o.Incomplete)
+	p.problems(o.frame)
+	p.numbers(o.SideBySide)
+	for _, policy := range o.Policies {
+		p.heading("Under " + policy.Name)
+		p.paragraph(neutral, policy.Waits)
+		p.paragraph(strong, policy.Share+" "+policy.Headline)
+		p.paragraph(neutral, policy.ByBots)
+		policy.ByKind.Heading = ""
+		p.numbers(policy.ByKind)
+		p.numbers(policy.OtherWaits)
+	}
+	p.list(caveatsHeading, o.Caveats)
+	for _, policy := range o.Policies {
+		for _, g := range policy.Groups {
+			p.heading(policy.heading(g))
+			p.table("lllll", "Item", "Kind", "Title", "Would have closed", "What really followed")
+			for _, c := range g.Closes {
+				p.itemRow(c.Ref, date(c.ClosedAt), whatFollowed(c))
+			}
+		}
+	}
 }

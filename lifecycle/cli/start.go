@@ -1,0 +1,138 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"io"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/demo"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policyfile"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policyfile/importer"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/report"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/target"
+)
+
+func demoCommand(cmd *cobra.Command, b build) {
+	cmd.Use = "demo"
+	cmd.Short = "Show the whole lifecycle on a built-in sample; needs no token or network"
+	cmd.Long = `Sweep a made-up repository each day for some months, under the built-in policy
+with a reminder and a lock.
+As text it tells the story; in any other format it is the plan for the day after.`
+	cmd.Args = takes(0, 0)
+	out := takeOutput(cmd)
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		policy, err := policyfile.Parse("demo", strings.NewReader(demo.Policy), b.builtin)
+		if err != nil {
+			return err
+		}
+		story, err := demo.Play(cmd.Context(), policy, time.Now())
+		if err != nil {
+			return stopped(err)
+		}
+		if out.format.value == report.Text {
+			return printLines(story.Lines()...)
+		}
+		story.Plan.Policy = "the demo's policy"
+		return out.Show(story.Plan)
+	}
+}
+
+func initCommand(cmd *cobra.Command, b build) {
+	var preset, source string
+	cmd.Use = "init"
+	cmd.Short = "Print a policy: a preset, or one imported from another stale bot"
+	cmd.Example = `  reaper init --preset considerate > policy.yaml
+  reaper init --import .github/workflows/stale.yml > policy.yaml`
+	cmd.Args = takes(0, 0)
+	cmd.RunE = func(*cobra.Command, []string) (err error) {
+		var text []byte
+		switch {
+		case source == "":
+			text, err = policyfile.Preset(cmp.Or(preset, policyfile.PresetNames[0]), b.builtin)
+		case preset != "":
+			err = errors.New("give --preset or --import, not both")
+		default:
+			text, err = reading(source, func(r io.Reader) ([]byte, error) {
+				text, warnings, err := importer.Convert(source, r)
+				for _, warning := range warnings {
+					say("warning: " + warning)
+				}
+				return text, err
+			})
+		}
+		if err != nil {
+			return err
+		}
+		_, err = os.Stdout.Write(text)
+		return failedOutput(err)
+	}
+	cmd.Flags().StringVar(&preset, "preset", "", "the preset's `NAME`: "+strings.Join(policyfile.PresetNames, ", "))
+	cmd.Flags().StringVar(&source, "import", "",
+		"a workflow that uses actions/stale, or the `FILE` of probot/stale or probot/no-response")
+	complete(cmd, "preset", policyfile.PresetNames...)
+}
+
+func checkCommand(cmd *cobra.Command, b build) {
+	var repo, ownFile string
+	cmd.Use = "check [FILE]"
+	cmd.Short = "Validate the policy and say it in words"
+	cmd.Example = `  reaper check
+  reaper check --repo acme/app
+  reaper check --repo-file .github/reaper.yaml`
+	cmd.Args = takes(0, 1)
+	choice := takePolicy(cmd, b.builtin)
+	cmd.Flags().StringVar(&repo, "repo", "", "say the policy of this `OWNER/REPO`, with its layers")
+	cmd.Flags().StringVar(&ownFile, "repo-file", "", "check this `FILE` as a repository's own layer of the policy")
+	cmd.RunE = func(_ *cobra.Command, args []string) error {
+		if len(args) == 1 {
+			choice.file = args[0]
+		}
+		p, name, err := choice.chosen(false)
+		if err == nil && repo+ownFile != "" {
+			p, err = policyOfRepo(p, repo, ownFile, b.builtin)
+		}
+		if err != nil {
+			return err
+		}
+		heading := []string{cmp.Or(ownFile, name) + " is valid.", ""}
+		err = printLines(append(heading, policyfile.Describe(p)...)...)
+		for _, warning := range policyfile.Warnings(p) {
+			say("warning: " + warning)
+		}
+		return err
+	}
+}
+
+// policyOfRepo applies the layers for a repository, with ownFile as its own unless that is "".
+func policyOfRepo(p *policy.Policy, repo, ownFile string, builtin []byte) (*policy.Policy, error) {
+	if t, err := target.Parse(repo); repo != "" && (err != nil || t.Number != 0 || t.IsPattern()) {
+		return nil, errors.New("--repo takes one repository, as OWNER/REPO")
+	} else if repo != "" {
+		repo = t.Repo()
+	}
+	switch {
+	case ownFile == "" && p.ForRepo == nil:
+		return p, nil
+	case ownFile == "":
+		return p.ForRepo(repo, "", "")
+	case p.RepoFile == "":
+		say("the policy names no repo-file, so " + ownFile + " is checked over the built-in policy")
+		var err error
+		if p, err = policyfile.Parse("", strings.NewReader("repo-file: x"), builtin); err != nil {
+			return nil, err
+		}
+	}
+	text, err := reading(ownFile, func(r io.Reader) ([]byte, error) {
+		return io.ReadAll(io.LimitReader(r, policyfile.LargestFile+1))
+	})
+	if err != nil {
+		return nil, err
+	}
+	return p.ForRepo(repo, ownFile, string(text))
+}
