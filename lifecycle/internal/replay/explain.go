@@ -31,7 +31,8 @@ func Explain(p *policy.Policy, it item.Item, now time.Time) []Moment {
 		m := Moment{
 			Event: *a.Event, Role: result.role, Why: result.why, Commands: s.commands, Stage: s.Stage(),
 			Own: a.Own, Robot: a.Bot, ForInactivity: a.Type == item.WasClosed && s.closure.ForInactivity,
-			Counted: result.role == RoleActivity || result.role == RoleStage || result == startsWait || s.Stage() != stage,
+			Counted: result.role == RoleActivity || result.role == RoleStage || result == startsWait ||
+				s.Stage() != stage,
 		}
 		if step := a.Step(); step != item.Reply && step != item.None {
 			m.Announces = step

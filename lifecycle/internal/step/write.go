@@ -64,9 +64,9 @@ var writeKinds = map[Op]writeKind{
 	OpHideComment: {"hid the notice", "", func(i *item.Item, id string) bool {
 		return id != "" && slices.ContainsFunc(i.Events, func(e item.Event) bool { return e.ID == id && e.Hidden })
 	}},
-	OpAssign: {"assigned", item.Assigned, func(i *item.Item, login string) bool { return glob.Listed(i.Assignees, login) }},
-	OpUnassign: {"unassigned", item.Unassigned, func(i *item.Item, login string) bool {
-		return !glob.Listed(i.Assignees, login)
+	OpAssign: {"assigned", item.Assigned, func(i *item.Item, who string) bool { return glob.Listed(i.Assignees, who) }},
+	OpUnassign: {"unassigned", item.Unassigned, func(i *item.Item, who string) bool {
+		return !glob.Listed(i.Assignees, who)
 	}},
 	OpLock:   {"locked it", item.WasLocked, func(i *item.Item, _ string) bool { return i.Locked }},
 	OpUnlock: {"unlocked it", item.Unlocked, func(i *item.Item, _ string) bool { return !i.Locked }},
