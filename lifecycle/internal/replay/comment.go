@@ -16,10 +16,8 @@ func (s *State) applyComment(a *history.Act) *effect {
 		return s.applyOwnComment(a)
 	case !a.Speaks:
 		return s.applyWords(a)
-	case a.Bot && !a.OwnAccount && a.Gist().Marker != nil:
-		s.note("a notice from " + a.Actor.String() + " does not count; " +
-			"if that was an earlier token, list it under reapers")
 	}
+	s.noteAnotherBotsMarker(a)
 	allowed, refusals := s.commandsToObey(a)
 	if slices.ContainsFunc(allowed, item.Command.Marks) {
 		s.cycle.markSetBy(a) // so that the comment does not revive what it marks
@@ -33,6 +31,13 @@ func (s *State) applyComment(a *history.Act) *effect {
 		s.note(a.Saying(refused.command) + ": " + refused.why)
 	}
 	return result
+}
+
+func (s *State) noteAnotherBotsMarker(a *history.Act) {
+	if a.Bot && !a.OwnAccount && a.Gist().Marker != nil {
+		s.note("a notice from " + a.Actor.String() + " does not count; " +
+			"if that was an earlier token, list it under reapers")
+	}
 }
 
 // applyWords takes in a comment apart from its commands.

@@ -57,7 +57,7 @@ func (s *State) commandsToObey(a *history.Act) ([]item.Command, []refusal) {
 }
 
 // applyCommandsThatProwMissed carries out a rescue that came just before the change which it would take back.
-// Prow found nothing to do for it then.
+// Prow found nothing to do for it then. A freeze is lost in another way; see losesFreeze.
 func (s *State) applyCommandsThatProwMissed(a *history.Act) {
 	if !s.Policy.Prow || a.Spam {
 		return

@@ -9,6 +9,7 @@ import (
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/when"
 )
 
+// closeStep posts the closing notice, and then closes for inactivity.
 func closeStep(s *replay.State, course Course) Decision {
 	d := Decision{Action: item.Close, Cause: CauseIdle, Reason: idleness(s), Course: course}
 	var message string

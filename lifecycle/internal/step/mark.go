@@ -11,6 +11,7 @@ import (
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/when"
 )
 
+// markStep puts on the stage's label, and then posts its notice. For a close's notice, see closeStep.
 func markStep(s *replay.State, course Course, stage item.Stage, cause Cause, reason string) Decision {
 	d := dueNow(item.Action(stage), course, cause, reason)
 	terms, after := s.Rule.Step(d.Action), d.Course.After(s.Now)
