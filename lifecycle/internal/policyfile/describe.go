@@ -15,16 +15,7 @@ func Describe(p *policy.Policy) []string {
 	d.scope(p)
 	d.selectors("Ignored, and never written to:", p.Ignore)
 	d.selectors("Exempt, and never aged:", p.Exempt)
-	for _, rule := range p.Rules {
-		d.heading("Rule %q, for %s:", rule.Name, rule.Match.String())
-		d.rule(rule)
-	}
-	if len(p.Rules) > 0 {
-		d.heading("Every other item:")
-	} else {
-		d.heading("The lifecycle:")
-	}
-	d.rule(p.Default)
+	d.rules(p)
 
 	if len(p.Reminders) > 0 {
 		d.heading("Reminders, each given once in a silence:")
@@ -111,64 +102,6 @@ func (d *description) selectors(heading string, selectors []policy.Selector) {
 	for _, s := range selectors {
 		d.point("%s", s.String())
 	}
-}
-
-func (d *description) rule(r policy.Rule) {
-	if r.Stale.After == when.Never {
-		d.point("Never goes stale by itself; if labelled %q by hand, it gets a notice%s.",
-			r.Stale.Label, extras(r.Stale))
-	} else {
-		d.point("Goes stale after %s idle: %s.", inWords(r.Stale.After), marking(r.Stale))
-	}
-	switch {
-	case r.SkipRotten:
-		d.closing(r)
-	case r.Rotten.After == when.Never:
-		d.point("Never rots, and so never closes, unless labelled %q by hand.", r.Rotten.Label)
-	default:
-		d.point("Rots %s after that notice: %s.", inWords(r.Rotten.After), marking(r.Rotten))
-		d.closing(r)
-	}
-	kinds := make([]string, len(r.Activity))
-	for i, kind := range r.Activity {
-		kinds[i] = string(kind)
-	}
-	d.listing("Counts as activity:", kinds)
-	if len(kinds) == 0 {
-		d.point("Nothing counts as activity.")
-	}
-	d.point("Is revived by %s%s.", revivers[r.ReviveBy], extras(r.Revive))
-	if !r.Freeze {
-		d.point("Cannot be frozen.")
-	}
-	if locks(r) {
-		d.point("Once closed, is locked after %s of silence%s.", inWords(r.Lock.After), extras(r.Lock))
-	}
-}
-
-var revivers = map[policy.Reviver]string{
-	policy.ByAnyone:  "anyone's activity",
-	policy.ByAuthor:  "its author's activity, or a push",
-	policy.ByCommand: "a command or a push only",
-}
-
-func (d *description) closing(r policy.Rule) {
-	if r.Close.After == when.Never {
-		d.point("Never closes.")
-		return
-	}
-	reason := "not planned"
-	if r.CloseCompleted {
-		reason = "completed"
-	}
-	d.point("Closes %s after that notice, as %s%s.", inWords(r.Close.After), reason, extras(r.Close))
-	if r.DeleteBranch {
-		d.point("Then a pull request's branch is deleted, where that is safe.")
-	}
-}
-
-func marking(s policy.Step) string {
-	return fmt.Sprintf("label %q and a notice%s", s.Label, extras(s))
 }
 
 func extras(step policy.Step) (text string) {
