@@ -128,7 +128,7 @@ func askAuthorsForInformation(r *reader) {
 		return r.hub.Repo("acme/app").Issue(author, daysAgo(3)).Label(maintainer, daysAgo(0.5), "needs-info")
 	}
 	silent, answered, joined := asked(), asked(), asked()
-	r.sees(r.follow(0), "Closes 14 days after that notice")
+	r.sees(r.follow(0), "Closes 14 days after its last notice")
 	if notices := silent.Notices(); len(notices) != 1 || !strings.HasPrefix(notices[0].Body, "@ana, we need") {
 		r.Errorf("the notices are %v, want the policy's message", notices)
 	}
