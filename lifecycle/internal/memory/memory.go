@@ -95,6 +95,9 @@ func Perform(it *item.Item, w step.Write, self item.Actor, at time.Time) {
 			it.Apply(item.Event{Type: what, At: at, Actor: self, Name: name})
 		}
 	}
+	if isSoAlready(it, w.Op) {
+		return
+	}
 	switch w.Op {
 	case step.OpAddLabels, step.OpRemoveLabels:
 		for _, label := range w.Labels {
@@ -129,6 +132,11 @@ func Perform(it *item.Item, w step.Write, self item.Actor, at time.Time) {
 	case step.OpDeleteBranch:
 		it.BranchID, it.BranchKept = "", sweep.BranchGone
 	}
+}
+
+// isSoAlready spots the write of a run that another has overtaken. It leaves no event.
+func isSoAlready(it *item.Item, op step.Op) bool {
+	return op == step.OpClose && it.Closed || op == step.OpReopen && !it.Closed || op == step.OpLock && it.Locked
 }
 
 // A Listing applies a query as GitHub's listing does. With no targets, it wants every repository.

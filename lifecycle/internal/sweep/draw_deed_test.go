@@ -32,7 +32,7 @@ func says(who item.Actor, text string) deed {
 	return deed{who, item.Commented, text, "comment"}
 }
 
-func (d deed) byPerson() bool { return d.kind == "push" || d.who != robot && d.who != prow }
+func (d deed) byPerson() bool { return d.kind == "push" || !d.who.App && d.who != prow }
 
 var commands = []string{
 	"/lifecycle frozen", "/lifecycle stale", "/lifecycle rotten", "/remove-lifecycle", "/remove-lifecycle frozen",

@@ -7,6 +7,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/step"
 )
@@ -133,6 +134,13 @@ func TestP4ASecondRunWritesNothing(t *testing.T) {
 func TestP5ABrokenRunEndsAsAnUnbrokenOneWould(t *testing.T) {
 	subjects := []string{"add-labels", "comment", "close", "delete-branch", "lock", "unassign", "hide-comment"}
 	check(t, subjects, func(t *rapid.T, w *world, reached tally) {
+		if oneIn(t, 5, "someone is to be unassigned") {
+			w.reminders = slices.Clone(reminders)
+			w.adopt(w.terms)
+			if s := w.subjects[0]; s.Assignees == nil {
+				w.do(s, deed{maintainer, item.Assigned, "bo", "triage"})
+			}
+		}
 		w.live(t, func() {
 			before := w.clone()
 			w.run()

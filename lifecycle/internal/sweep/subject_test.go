@@ -168,7 +168,7 @@ func (w *world) noteWrite(before, s *subject, write step.Write) {
 	case "close":
 		s.closeNoticed, s.actedSince = true, false
 	}
-	w.tellProw(s, reaper, write.Body)
+	w.tellProw(s, w.Self, write.Body)
 }
 
 // A prowCommand is one that Prow has yet to answer.
@@ -199,7 +199,7 @@ func (w *world) obeyAsProw(s *subject, c prowCommand) {
 			w.do(s, deed{prow, either(on, item.Labeled, item.Unlabeled), name, ""})
 		}
 	}
-	trusted := c.who == author || c.who == maintainer || c.who == reaper
+	trusted := c.who == author || c.who == maintainer || c.who == w.Self
 	switch command, stage, _ := strings.Cut(c.line, " "); {
 	case command == "/lifecycle" && (stage != "frozen" || s.Kind == item.Issue):
 		for _, other := range []string{"stale", "rotten", "frozen"} {

@@ -21,6 +21,7 @@ func (w *world) undoSince(since time.Time) {
 func TestUndoTakesBackARunThatWasKilledAnywhere(t *testing.T) {
 	subjects := []string{"stale", "rotten", "close", "remind", "lock", "revive"}
 	check(t, subjects, func(t *rapid.T, w *world, reached tally) {
+		w.leaveOut(everyTwist)
 		w.live(t, func() {
 			before := w.clone()
 			r := w.run()

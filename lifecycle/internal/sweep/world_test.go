@@ -34,6 +34,8 @@ type world struct {
 	tail     int
 	subjects []*subject
 	forProw  []prowCommand
+	twists   twist
+	echo     deed // what a robot does after each of the reaper's writes, if anything
 
 	// witness sees each write that is made, and the subject as the reaper had to know it.
 	witness func(*subject, step.Write)
@@ -70,7 +72,7 @@ func (f fault) passes() bool {
 }
 
 func newWorld(t rapid.TB) *world {
-	w := &world{t: t, now: time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC), tail: 10}
+	w := &world{t: t, now: time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC), tail: 10, twists: everyTwist}
 	w.Self, w.Now, w.Files = reaper, func() time.Time { return w.now }, map[string]string{}
 	return w
 }
@@ -143,29 +145,45 @@ func (w *world) clone() *world {
 
 func (w *world) pass(d time.Duration) { w.now = w.now.Add(d) }
 
-// live draws a history. Some of its runs are rough. In place of each other one, it calls run.
+// live draws a history. Some of its runs are rough, or take a twist. In place of each other one, it calls run.
 func (w *world) live(t *rapid.T, run func()) {
-	for range rapid.IntRange(6, 16).Draw(t, "rounds") {
+	w.drawAccount(t)
+	for range rapid.IntRange(6, 16).Draw(t, "rounds") + either(w.twists == 0, 0, 3) { // twists use up rounds
 		for range pick(t, "deeds", 0, 0, 0, 1, 1, 3) {
 			w.pass(pick(t, "pause", time.Minute, 2*time.Hour, day))
 			w.someoneActs(t, pick(t, "item", w.subjects...))
 			w.prowAnswers(!oneIn(t, 8, "Prow is down"))
+		}
+		if w.draws(t, hiddenNotice, 8, "a notice is hidden") {
+			w.someoneHides(t, pick(t, "item", w.subjects...))
 		}
 		if oneIn(t, 6, "the policy changes") {
 			w.earlier = append(w.earlier, w.terms)
 			w.adopt(either(oneIn(t, 3, "back"), pick(t, "to", w.earlier...), w.revised(t)))
 		}
 		w.pass(pick(t, "gap", 5*day, 12*day, time.Hour, 2*day, 5*day-time.Second, 10*day, 60*day))
-		if oneIn(t, 4, "rough") {
+		w.drawEcho(t)
+		switch {
+		case oneIn(t, 4, "rough"):
 			w.roughly(t, w.run)
-		} else {
+		case w.draws(t, undoneBreak, 10, "a run breaks off, and is undone"):
+			w.breakAndUndo(t)
+		case w.draws(t, overlap, 10, "runs overlap"):
+			w.overlap(t)
+		default:
 			run()
 		}
 		w.prowAnswers(!oneIn(t, 8, "Prow is down"))
 	}
 }
 
-func (w *world) someoneActs(t *rapid.T, s *subject) { w.do(s, drawDeed(t, s)) }
+func (w *world) someoneActs(t *rapid.T, s *subject) {
+	if w.Self == workflows && oneIn(t, 4, "another workflow") {
+		w.workflowActs(t, s)
+	} else {
+		w.do(s, drawDeed(t, s))
+	}
+}
 
 // roughly runs while people act between any two requests, and writes fail in every way.
 func (w *world) roughly(t *rapid.T, run func() *result.Report) *result.Report {
@@ -248,6 +266,7 @@ func (w *world) perform(ctx context.Context, s *subject, write step.Write) {
 		w.t.Fatal(err)
 	}
 	w.noteWrite(before, s, write)
+	w.answerWrite(s)
 	s.settled = s.copy()
 }
 
