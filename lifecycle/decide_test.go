@@ -39,6 +39,8 @@ func TestEachSelectorFitsWhatItNamesAndNothingElse(t *testing.T) {
 		`draft: true`:                func(i *lifecycle.Item) { i.Draft = true },
 		`pinned: true`:               func(i *lifecycle.Item) { i.Pinned = true },
 		`linked-pr: true`:            func(i *lifecycle.Item) { i.LinkedPR = true },
+		`auto-merge: true`:           func(i *lifecycle.Item) { i.AutoMerge = true },
+		`opened-by: maintainers`:     func(i *lifecycle.Item) { i.Author = actor("maint") },
 		`upvotes: 10`:                func(i *lifecycle.Item) { i.Upvotes = 10 },
 		`created-before: 2030-01-01`: func(i *lifecycle.Item) { i.CreatedAt = dayZero.Add(-1) },
 		`created-after: 2030-01-02`:  func(i *lifecycle.Item) { i.CreatedAt = dayZero.Add(day) },

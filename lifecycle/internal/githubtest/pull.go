@@ -14,6 +14,7 @@ type pull struct {
 	base    string
 	pushes  int
 	draft   bool
+	merges  bool // by itself
 	threads []*thread
 }
 
@@ -32,6 +33,9 @@ func (i *Item) From(repo *Repo, branch string) *Item {
 
 // Into sets a pull request's base.
 func (i *Item) Into(branch string) *Item { return i.change(func() { i.pull.base = branch }) }
+
+// SetToMerge sets a pull request to merge itself.
+func (i *Item) SetToMerge() *Item { return i.change(func() { i.pull.merges = true }) }
 
 // Push adds a commit of that committer date, and changes the head.
 func (i *Item) Push(committedAt time.Time) *Item {
@@ -123,6 +127,11 @@ func (i *Item) resolvePull(name string, args arguments) any {
 		return i.head()
 	case "baseRefName":
 		return i.pull.base
+	case "autoMergeRequest":
+		if !i.pull.merges {
+			return nil
+		}
+		return record{"__typename": "AutoMergeRequest"}
 	case "isCrossRepository":
 		return i.pull.head.repo != i.repo
 	case "headRef":

@@ -32,9 +32,10 @@ type Weight uint8
 
 // The weights.
 const (
-	NeverActivity  Weight = iota
-	RobotsNoise           // it would have counted from a person
-	KindNotCounted        // a person did it, but the rule does not count its kind
+	NeverActivity    Weight = iota
+	RobotsNoise             // it would have counted from a person
+	KindNotCounted          // a person did it, but the rule does not count its kind
+	PersonNotCounted        // activity-by leaves this person out
 	Activity
 )
 

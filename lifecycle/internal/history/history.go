@@ -42,7 +42,7 @@ func Read(p *policy.Policy, it item.Item, now time.Time) *History {
 		it.Events = slices.DeleteFunc(slices.Clone(it.Events), isFuture)
 	}
 	h, known := spare.Get().(*History), &accounts{policy: p}
-	h.subject = policy.NewSubject(it)
+	h.subject = p.NewSubject(it)
 	h.opening = item.Event{Type: item.Opened, At: it.CreatedAt, Actor: it.Author, Text: it.Description}
 	h.acts = append(h.acts[:0], make([]Act, len(it.Events)+1)...)
 	h.Policy, h.Item, h.Now, h.Subject, h.Opening, h.Acts = p, &h.subject.Item, now, &h.subject, &h.acts[0], h.Acts[:0]
@@ -63,10 +63,10 @@ func IsFutureCommit(e *item.Event, now time.Time) bool {
 	return e.Type == item.Committed && e.At.After(now)
 }
 
-// WithLabels returns the history under the rule that would fit if selectors saw these labels.
-func (h *History) WithLabels(labels []string) *History {
-	other, subject := *h, *h.Subject
-	subject.Labels, other.Subject, other.Acts = labels, &subject, make([]*Act, len(h.Acts))
+// As returns the history under the rule that would fit if selectors saw the item so.
+func (h *History) As(subject *policy.Subject) *History {
+	other := *h
+	other.Subject, other.Acts = subject, make([]*Act, len(h.Acts))
 	for i, a := range h.Acts {
 		other.Acts[i] = new(*a)
 	}
@@ -83,6 +83,7 @@ func (h *History) applyRule() {
 		}
 		a.Weight, a.missed = weigh(a, h.Rule), countCrossed(h.Acts[:i], a)
 	}
+	h.setAsideOthers()
 }
 
 // After returns the acts that follow this one.

@@ -72,7 +72,8 @@ type Item struct {
 // Details are further facts that only some selectors use. A snapshot stores
 // them under these names, so a new one needs no change there.
 type Details struct {
-	Base string `json:"base,omitempty"` // a pull request's base branch
+	Base      string `json:"base,omitempty"`       // a pull request's base branch
+	AutoMerge bool   `json:"auto_merge,omitempty"` // a pull request is set to merge itself
 }
 
 // HasLabel reports whether the item carries the label, whatever its letter case.

@@ -34,6 +34,7 @@ type MessageFields struct {
 	IdleDays  int
 	NextDate  string
 	CloseDate string
+	LockDate  string
 }
 
 // KindInWords compares equal to "pr", and prints as "pull request".
@@ -63,7 +64,7 @@ func parseMessage(source string, restricted bool) (*Message, error) {
 	}
 	_, err = Render(m, MessageFields{
 		Kind: KindInWords(item.Issue), Repo: "owner/repo", Number: 1, Author: "author", Assignees: logins{"assignee"},
-		IdleDays: 1, NextDate: "2000-01-01", CloseDate: "2000-01-01",
+		IdleDays: 1, NextDate: "2000-01-01", CloseDate: "2000-01-01", LockDate: "2000-01-01",
 	})
 	return m, err
 }

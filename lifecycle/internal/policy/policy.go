@@ -64,13 +64,14 @@ type Rule struct {
 
 	Stale, Rotten, Close, Revive Step
 
-	Lock       Step   // of closed items, unless its After is 0 or Never; it has no labels
+	Lock       Step   // of closed items, unless its After is 0 or Never; it removes no labels
 	LockReason string // as in a [Write]
 
 	SkipRotten     bool // go from stale straight to close
 	CloseCompleted bool // close issues as completed, rather than as not planned
 	DeleteBranch   bool
 	Activity       []item.Activity
+	ActivityBy     []Group // whose activity counts; nil is anyone's
 	ReviveBy       Reviver
 	Freeze         bool
 }
@@ -84,6 +85,17 @@ type Step struct {
 	AddLabels    []string
 	RemoveLabels []string
 }
+
+// A Group is some of the people on an item.
+type Group string
+
+// The choices of [Rule.ActivityBy].
+const (
+	Anyone      Group = "anyone"
+	Author      Group = "author"
+	Maintainers Group = "maintainers"
+	Assignees   Group = "assignees"
+)
 
 // Reviver says whose activity revives an item. A push always does.
 type Reviver string

@@ -57,6 +57,11 @@ func (p *Policy) AnySelector(test func(Selector) bool) bool {
 		slices.ContainsFunc(p.Reminders, func(r Reminder) bool { return test(r.Match) })
 }
 
+// TestsState reports whether closing an item can change which selectors fit it.
+func (p *Policy) TestsState() bool {
+	return p.AnySelector(func(s Selector) bool { return s.State != "" })
+}
+
 // Needs returns the facts that the policy's selectors and messages use.
 func (p *Policy) Needs() Facts {
 	var needs Facts
@@ -67,7 +72,7 @@ func (p *Policy) Needs() Facts {
 	}
 	if p.AnyRule(func(r Terms) bool {
 		messages := []*Message{r.Stale.Message, r.Rotten.Message, r.Close.Message, r.Revive.Message, r.Lock.Message}
-		return slices.ContainsFunc(messages, (*Message).namesAssignees)
+		return slices.ContainsFunc(messages, (*Message).namesAssignees) || slices.Contains(r.ActivityBy, Assignees)
 	}) || slices.ContainsFunc(p.Reminders, func(r Reminder) bool { return r.Unassign || r.Message.namesAssignees() }) {
 		needs |= FactAssignees
 	}
@@ -81,11 +86,13 @@ type Subject struct {
 	WaitsOn  Party     // by the last word between the two sides
 	LastWord time.Time // when that was said
 	Approved bool      // by a maintainer since the last push, and none has asked for changes since
+
+	byMaintainer bool // its author is one
 }
 
 // NewSubject returns the item before any of its events is taken into account.
-func NewSubject(it item.Item) Subject {
-	return Subject{Item: it, WaitsOn: TheMaintainers, LastWord: it.CreatedAt}
+func (p *Policy) NewSubject(it item.Item) Subject {
+	return Subject{Item: it, WaitsOn: TheMaintainers, LastWord: it.CreatedAt, byMaintainer: p.IsMaintainer(it.Author)}
 }
 
 // After returns the subject as a step's own labels leave it.

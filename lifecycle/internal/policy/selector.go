@@ -21,7 +21,7 @@ type Selector struct {
 	AllLabels     []string // has every one
 	WithoutLabels []string // has none
 
-	Draft, Pinned, LinkedPR, Approved *bool
+	Draft, Pinned, LinkedPR, Approved, AutoMerge *bool
 
 	Upvotes int // at least
 
@@ -29,7 +29,27 @@ type Selector struct {
 	CreatedAfter  time.Time // inclusive
 
 	WaitingOn Party
+	OpenedBy  Opener
+	State     State
 }
+
+// An Opener says who opened an item.
+type Opener string
+
+// The openers.
+const (
+	AMaintainer Opener = "maintainers"
+	SomeoneElse Opener = "others"
+)
+
+// A State says whether an item is open. A merged one is closed.
+type State string
+
+// The states.
+const (
+	Open   State = "open"
+	Closed State = "closed"
+)
 
 // Facts is a set of things that cost extra to read about an item.
 type Facts uint
@@ -44,10 +64,11 @@ const (
 	FactUpvotes
 	FactBase
 	FactReviews // which reviews request changes, and which approvals are outdated
+	FactAutoMerge
 )
 
 // FactsWithoutHistory are known only as they are now, since no event shows when they changed.
-const FactsWithoutHistory = FactType | FactPinned | FactLinkedPR | FactUpvotes | FactBase
+const FactsWithoutHistory = FactType | FactPinned | FactLinkedPR | FactUpvotes | FactBase | FactAutoMerge
 
 // A SelectorKey is one key of a [Selector].
 type SelectorKey struct {
@@ -110,6 +131,16 @@ var selectorKeys = []SelectorKey{
 	valueKey("waiting-on", 0, func(s *Selector) *Party { return &s.WaitingOn },
 		func(party Party, i *Subject) bool { return i.waitingOn() == party },
 		func(party Party) string { return "waiting on the " + string(party) }),
+	valueKey("opened-by", 0, func(s *Selector) *Opener { return &s.OpenedBy },
+		func(who Opener, i *Subject) bool { return i.byMaintainer == (who == AMaintainer) },
+		func(who Opener) string {
+			return "opened by " + strings.Replace(string(who), "others", "non-maintainers", 1)
+		}),
+	flagKey("auto-merge", FactAutoMerge, func(s *Selector) **bool { return &s.AutoMerge },
+		"that will merge themselves", "that will not merge themselves", func(i *Subject) bool { return i.AutoMerge }),
+	valueKey("state", 0, func(s *Selector) *State { return &s.State },
+		func(state State, i *Subject) bool { return i.Closed == (state == Closed) },
+		func(state State) string { return "that are " + string(state) }),
 }
 
 func newKey[T any](name string, needs Facts, field func(*Selector) *T,

@@ -2,6 +2,7 @@ package policy
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 	"time"
 
@@ -52,6 +53,14 @@ var noStep Step
 
 // LockWait returns the wait between a close and the lock.
 func (r Terms) LockWait() when.Wait { return cmp.Or(r.Lock.After, when.Never) }
+
+// LockWaitIfIdle is LockWait after a close for inactivity, which leaves a /reopen all of its time.
+func (r Terms) LockWaitIfIdle() when.Wait { return max(r.LockWait(), when.Wait(CommandLife)) }
+
+// Hears reports whether the activity of everyone in the group counts.
+func (r Terms) Hears(group Group) bool {
+	return r.ActivityBy == nil || slices.Contains(r.ActivityBy, Anyone) || slices.Contains(r.ActivityBy, group)
+}
 
 // RelabelsAtClose reports whether a close changes labels.
 func (r Terms) RelabelsAtClose() bool { return len(r.Close.AddLabels)+len(r.Close.RemoveLabels) > 0 }

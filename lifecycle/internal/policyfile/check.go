@@ -50,7 +50,7 @@ func labelFault(rule policy.Rule, prow bool, tested func(string) bool) (key, lab
 		midCycle bool
 	}{
 		{rule.Stale, []string{stale}, true}, {rule.Rotten, []string{rotten}, true},
-		{rule.Close, []string{stale, rotten}, false}, {rule.Revive, nil, false},
+		{rule.Close, []string{stale, rotten}, false}, {rule.Revive, nil, false}, {rule.Lock, nil, false},
 	} {
 		const changesRule = "is tested by a selector, so the item would change rules in mid-cycle; use another label"
 		for _, label := range step.AddLabels {
@@ -140,7 +140,7 @@ func Warnings(p *policy.Policy) (warnings []string) {
 	for _, r := range p.Reminders {
 		warn(fmt.Sprintf("the reminder %q", r.Name), reminderFault(p, r))
 	}
-	if lock := p.Default; lock.Lock.After == 0 && (lock.LockReason != "" || lock.Lock.Message != nil) &&
+	if lock := p.Default; lock.Lock.After == 0 && (lock.LockReason != "" || lock.Lock.Message != nil || relabels(lock.Lock)) &&
 		!slices.ContainsFunc(p.Rules, locks) {
 		warn("lock", "has no after, so nothing is locked")
 	}
@@ -232,6 +232,8 @@ func contradiction(s policy.Selector) string {
 		return "only pull requests are drafts"
 	case (yes(s.Approved) || s.Base != nil) && s.Kind == item.Issue:
 		return "only pull requests are approved or have a base branch"
+	case yes(s.AutoMerge) && s.Kind == item.Issue:
+		return "only pull requests merge themselves"
 	case (yes(s.Pinned) || yes(s.LinkedPR) || s.Types != nil) && (s.Kind == item.PullRequest || yes(s.Draft)):
 		return "only issues are pinned, have a type or have a linked pull request"
 	case yes(s.Draft) && s.WaitingOn == policy.TheMaintainers:

@@ -40,7 +40,8 @@ type LockTerm struct {
 func LockTerms(p *policy.Policy) (terms []LockTerm) {
 	for _, kind := range []item.Kind{item.Issue, item.PullRequest} {
 		for _, rule := range slices.Backward(allRules(p)) { // the default rule first, since it covers the most
-			if !locks(rule) || cmp.Or(rule.Match.Kind, kind) != kind || ignoresAll(p, policy.Selector{Kind: kind}) {
+			if !locks(rule) || cmp.Or(rule.Match.Kind, kind) != kind || rule.Match.State == policy.Open ||
+				ignoresAll(p, policy.Selector{Kind: kind, State: policy.Closed}) {
 				continue
 			}
 			term := LockTerm{kind, time.Duration(rule.Lock.After), neededLabels(rule.Match), ignoredLabels(p, kind)}
@@ -71,14 +72,17 @@ func neededLabels(s policy.Selector) []string {
 
 func isPattern(entry string) bool { return strings.Contains(entry, "*") }
 
-// ignoredLabels returns labels that are enough to have an item of that kind ignored.
+// ignoredLabels returns labels that are enough to have a closed item of that kind ignored.
 func ignoredLabels(p *policy.Policy, kind item.Kind) (labels []string) {
 	for _, s := range p.Ignore {
-		if Covers(s, policy.Selector{Kind: kind, Labels: s.Labels}) {
-			labels = append(labels, slices.DeleteFunc(slices.Clone(s.Labels), isPattern)...)
+		if Covers(s, policy.Selector{Kind: kind, Labels: s.Labels, State: policy.Closed}) {
+			labels = append(labels, s.Labels...)
 		}
 	}
-	return labels
+	return slices.DeleteFunc(labels, func(label string) bool {
+		addedByLock := func(r policy.Terms) bool { return glob.Listed(r.Lock.AddLabels, label) } // which may break off
+		return isPattern(label) || p.AnyRule(addedByLock)
+	})
 }
 
 // Variants returns the policy and, for each entry of per-repo, the policy of the repositories that it names.

@@ -90,16 +90,19 @@ func (f *file) ruleKeys(rule *policy.Rule) keys {
 			"after": func(v value) error {
 				f.lockAt = v
 				err := wait(&rule.Lock)(v)
-				if err == nil && rule.Lock.After < when.Wait(policy.CommandLife) { // a /reopen gets all of its time
-					return v.errorf("a lock comes at least 7d after the close, so that people can still reopen")
+				if err == nil && rule.Lock.After < when.Wait(when.Day) {
+					return v.errorf("a lock comes at least 1d after the close, so that people can still answer")
 				}
 				return err
 			},
-			"reason":  scalar(&rule.LockReason, oneOf("resolved", "off-topic", "too-heated", "spam")),
-			"message": messageInto(&rule.Lock.Message),
+			"reason":     scalar(&rule.LockReason, oneOf("resolved", "off-topic", "too-heated", "spam")),
+			"message":    messageInto(&rule.Lock.Message),
+			"add-labels": f.rememberLines(list(&rule.Lock.AddLabels, label)),
 		}),
 		"freeze":   scalar(&rule.Freeze, boolean),
 		"activity": list(&rule.Activity, oneOf(item.Comments, item.Reviews, item.Pushes, item.Edits, item.Triage)),
+		"activity-by": list(&rule.ActivityBy,
+			oneOf(policy.Anyone, policy.Author, policy.Maintainers, policy.Assignees)),
 	}
 }
 
@@ -243,6 +246,10 @@ func selectorKeys(s *policy.Selector) keys {
 			known[key.Name] = scalar(field, oneOf(item.Issue, item.PullRequest))
 		case *policy.Party:
 			known[key.Name] = scalar(field, oneOf(policy.TheAuthor, policy.TheMaintainers))
+		case *policy.Opener:
+			known[key.Name] = scalar(field, oneOf(policy.AMaintainer, policy.SomeoneElse))
+		case *policy.State:
+			known[key.Name] = scalar(field, oneOf(policy.Open, policy.Closed))
 		}
 	}
 	return known

@@ -66,6 +66,10 @@ func TestTheSchemaHasTheTablesSelectors(t *testing.T) {
 			takes, *field = `"enum": ["issue", "pr"]`, item.Issue
 		case *policy.Party:
 			takes, *field = `"enum": ["author", "maintainers"]`, policy.TheAuthor
+		case *policy.Opener:
+			takes, *field = `"enum": ["maintainers", "others"]`, policy.AMaintainer
+		case *policy.State:
+			takes, *field = `"enum": ["open", "closed"]`, policy.Open
 		}
 		example := "Example: " + s.String() + "."
 		lines = append(lines, fmt.Sprintf(`        %q: {%s, "description": %q}`, key.Name, takes, example))
@@ -82,12 +86,12 @@ func TestTheSchemaHasTheTablesSelectors(t *testing.T) {
 	}
 }
 
-var parserOnlyFaults = regexp.MustCompile("is not an owner|is not a path|at least 7d")
+var parserOnlyFaults = regexp.MustCompile("is not an owner|is not a path|at least 1d")
 
 // Each key must take the same values in both, from a range that holds every word and form of value.
 func TestTheSchemaHasTheParsersKeysAndValues(t *testing.T) {
 	values := strings.Fields(`5 0 -1 true null [] {} 90d 2w 0d 3m never skip unlimited direct prow issue pr
-		anyone author maintainers command
+		anyone author maintainers assignees others open closed command
 		comment review push edit triage completed not-planned 2020-01-01 [author] [push] [5] [{}] word`)
 	for pointer, context := range map[string]string{
 		"":                              "%",

@@ -25,6 +25,9 @@ func (s *State) applyActivity(a *history.Act) *effect {
 	switch {
 	case a.Weight == history.KindNotCounted:
 		return kindNotCounted
+	case a.Weight == history.PersonNotCounted:
+		s.closure.delayLock(a)
+		return personNotCounted
 	case !s.cycle.isMarked():
 		s.restartClock(a)
 		return countsAsActivity

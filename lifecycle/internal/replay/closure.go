@@ -5,6 +5,7 @@ import (
 
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/history"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/when"
 )
 
 // A Closure is what is known about closing and reopening.
@@ -14,6 +15,8 @@ type Closure struct {
 	AskedBy          *history.Act // the /close that it carried out, or nil
 	IdleSince        *history.Act // where the clock stood then
 	Notice           *history.Act // the closing notice, or nil
+	Protest          *history.Act // the author's comment since a close for inactivity, until a maintainer answers it
+	lastAct          time.Time    // of someone whose activity does not count otherwise
 	LockMessageAt    time.Time
 	ForInactivity    bool
 	ReopenedByReaper bool // and not marked since
@@ -40,3 +43,17 @@ func (c *Closure) reopen(a *history.Act) { *c = Closure{ReopenedByReaper: a.OwnA
 func (c *Closure) addLockMessage(a *history.Act) { c.LockMessageAt = a.At }
 
 func (c *Closure) forgetReopening() { c.ReopenedByReaper = false }
+
+func (c *Closure) delayLock(a *history.Act) { c.lastAct = when.Later(c.lastAct, a.At) }
+
+// applyProtest takes in a protest against a close for inactivity, or the answer to one.
+func (c *Closure) applyProtest(h *history.History, a *history.Act) {
+	switch {
+	case !c.ForInactivity || !a.ByPerson():
+	case a.Type != item.Commented && a.Type != item.Reviewed && a.Type != item.Replied:
+	case h.ByAuthor(a):
+		c.Protest = a
+	case h.Policy.IsMaintainer(a.Actor):
+		c.Protest = nil
+	}
+}

@@ -45,6 +45,7 @@ func (s *State) applyWords(a *history.Act) *effect {
 	if a.Type == item.Opened {
 		return restartsClock
 	}
+	s.closure.applyProtest(s.History, a)
 	if s.closure.ForInactivity && a.Type == item.Commented && !a.Bot &&
 		s.Policy.Admits(s.Policy.ReopenOnComment, a.Actor, s.Item) {
 		s.requests.addComment(a)

@@ -85,6 +85,7 @@ var (
 	byRobot             = &effect{RoleRobot, "a robot is not a sign of life"}
 	neverCounts         = &effect{RoleNone, "never activity"}
 	kindNotCounted      = &effect{RoleNone, "the policy does not count this kind"}
+	personNotCounted    = &effect{RoleNone, "activity-by leaves this person out"}
 	hiddenAsSpam        = &effect{RoleNone, "hidden as spam or abuse"}
 	freezingIsOff       = &effect{RoleNone, "the policy turns freezing off"}
 	staysFrozen         = &effect{RoleNone, "it is frozen"}

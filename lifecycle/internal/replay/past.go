@@ -13,9 +13,16 @@ type past struct {
 	lastChange *history.Act
 }
 
+func newPast(h *history.History) past {
+	opened := h.Item.Before(0)
+	opened.Closed = false
+	return past{Subject: h.Policy.NewSubject(opened)}
+}
+
 // apply moves on by one act. If that changes a field, it returns the selections before and after.
 func (p *past) apply(h *history.History, a *history.Act) (before, after policy.Selection, changed bool) {
 	if item.Opposite(a.Type) == "" || item.ReplacesMilestone(h.Item, a.Index) {
+		p.Closed = a.Type == item.WasClosed || a.Type == item.Merged || p.Closed && a.Type != item.Reopened
 		h.Observe(&p.Subject, a)
 		return before, after, false
 	}

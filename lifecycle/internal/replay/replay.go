@@ -20,7 +20,7 @@ func Watch(h *history.History, see func(*State, *history.Act)) *State {
 func fold(h *history.History, see func(*State, *history.Act, *effect)) *State {
 	s := &State{
 		History: h, cycle: Cycle{Stage: item.Fresh}, clock: Clock{Start: h.Opening, previousStart: h.Opening.At},
-		past: past{Subject: policy.NewSubject(h.Item.Before(0))},
+		past: newPast(h),
 	}
 	for _, stage := range slices.Backward(item.LabelledStages) {
 		if s.past.HasLabel(h.Rule.Label(stage)) { // no event accounts for this label
@@ -84,8 +84,9 @@ func (s *State) applyToSelection(a *history.Act) bool {
 	if after.Spared() && s.cycle.lacksLabel() {
 		s.cycle.makeFresh() // a command that was not carried out in time has no effect
 	}
-	// A mark's wait starts at its notice, and a close is finished under the rule that began it.
+	// A mark's wait starts at its notice, and a close or a lock is finished under the rule that began it.
 	ownStep := a.IsOwnMark() || a.Own && s.CloseNoticeStands() && before.Rule == s.Rule
+	ownStep = ownStep || a.Own && s.closure.Closed && a.IsChangeOf(&before.Rule.Lock)
 	return !ownStep && before.Restarts(after)
 }
 

@@ -68,7 +68,9 @@ func (s *State) PushedSinceNotice() bool {
 }
 
 // LockWaitStart returns when the wait before a closed item's lock began.
-func (s *State) LockWaitStart() time.Time { return when.Later(s.closure.By.At, s.clock.WaitStart()) }
+func (s *State) LockWaitStart() time.Time {
+	return when.Later(when.Later(s.closure.By.At, s.closure.lastAct), s.clock.WaitStart())
+}
 
 // WasOverdue reports whether the item was due to go stale at the given time.
 func (s *State) WasOverdue(at time.Time) bool { return s.Rule.Overdue(s.clock.Start.At, at) }

@@ -38,6 +38,7 @@ var causeWords = map[step.Cause]string{
 	step.CauseArchived:   "in an archived repository",
 	step.CauseFull:       "full of comments",
 	step.CauseClosed:     "not asked to reopen",
+	step.CauseProtest:    "not locked until a protest is answered",
 	step.CauseUnanswered: "waiting for Prow",
 	step.CauseNotUndone:  "cannot be taken back",
 	result.CauseUnread:   "could not be read",

@@ -53,7 +53,7 @@ func WrittenLabels(p *policy.Policy) (labels []string) {
 		labels = slices.Concat(labels, reminder.AddLabels, reminder.RemoveLabels)
 	}
 	for _, rule := range append([]policy.Rule{p.Default}, p.Rules...) {
-		for _, step := range []policy.Step{rule.Stale, rule.Rotten, rule.Close, rule.Revive} {
+		for _, step := range []policy.Step{rule.Stale, rule.Rotten, rule.Close, rule.Revive, rule.Lock} {
 			labels = slices.Concat(labels, step.AddLabels, step.RemoveLabels, []string{step.Label})
 		}
 	}

@@ -36,7 +36,7 @@ func closeStep(s *replay.State, course Course) Decision {
 
 func closeOnCommand(s *replay.State, course Course) Decision {
 	if s.Stage() != item.Frozen {
-		course.lockWait = s.Rule.LockWait() // this close changes no label
+		course.lockWait = ruleOnceClosed(s.Policy, s.Subject).LockWait() // this close changes no label
 	}
 	d := dueNow(item.Close, course, CauseCommand, s.Requests().Close.Saying(item.CmdClose))
 	d.Writes = []Write{{Op: OpClose, Completed: s.Requests().AsCompleted}}

@@ -14,8 +14,8 @@ import (
 func Decide(p *policy.Policy, it item.Item, now time.Time) Decision {
 	h := history.Read(p, it, now)
 	defer h.Release()
-	if labels, changed := labelsBeforeOwnStep(h); changed {
-		s := replay.Run(h.WithLabels(labels))
+	if before := beforeOwnStep(h); before != nil {
+		s := replay.Run(h.As(before))
 		if d := decide(s); finishesStep(s, &d) || d.Unsettled {
 			return d
 		}
@@ -98,6 +98,7 @@ const (
 	CauseArchived   Cause = "archived"   // its repository is read-only
 	CauseFull       Cause = "full"       // it takes no more comments
 	CauseClosed     Cause = "closed"     // it is closed, and stays so
+	CauseProtest    Cause = "protest"    // its author has protested against the close, so it is not locked
 	CauseUnanswered Cause = "unanswered" // Prow has not acted on the reaper's command
 	CauseNotUndone  Cause = "not-undone" // a step cannot be attributed, or cannot be taken back
 	CauseUndo       Cause = "undo"       // a run is being taken back

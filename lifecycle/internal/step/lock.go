@@ -7,17 +7,26 @@ import (
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/when"
 )
 
-// lockWaitAfterClose returns the wait before the lock of an item that the rule closes for
-// inactivity. The labels of that close may move it to another rule, or have it ignored.
+// lockWaitAfterClose returns the wait before the lock of an item that the rule closes for inactivity.
 func lockWaitAfterClose(p *policy.Policy, subject *policy.Subject, rule policy.Terms) when.Wait {
-	if !rule.RelabelsAtClose() {
-		return rule.LockWait()
+	if !rule.RelabelsAtClose() && !p.TestsState() {
+		return rule.LockWaitIfIdle()
 	}
-	if closed := p.Select(subject.After(&rule.Close)); closed.Ignored == nil {
-		return closed.Rule.LockWait()
-	}
-	return when.Never
+	return ruleOnceClosed(p, subject.After(&rule.Close)).LockWaitIfIdle()
 }
+
+// ruleOnceClosed returns the rule that the item has once it is closed. If it is then ignored, that rule never locks.
+func ruleOnceClosed(p *policy.Policy, subject *policy.Subject) policy.Terms {
+	closed := *subject
+	closed.Closed = true
+	if found := p.Select(&closed); found.Ignored == nil {
+		return found.Rule
+	}
+	return policy.Terms{Rule: &policy.Rule{}}
+}
+
+// HoldsLock reports whether the author has commented since a close for inactivity, and no maintainer has after that.
+func HoldsLock(s *replay.State) bool { return s.Closure().Protest != nil }
 
 // lockStep locks a closed item once its wait has run out.
 func lockStep(s *replay.State) Decision {
@@ -25,7 +34,13 @@ func lockStep(s *replay.State) Decision {
 	if s.Rule.LockWait() == when.Never || s.Stage() == item.Frozen || !s.Closure().Closed {
 		return d
 	}
-	d.Course = Course{stage: item.Closed, since: s.LockWaitStart(), lockWait: s.Rule.Lock.After}
+	if HoldsLock(s) {
+		return NoStep(CauseProtest, d.Reason+"; not locked until a maintainer answers "+s.Closure().Protest.Dated())
+	}
+	d.Course = Course{stage: item.Closed, since: s.LockWaitStart(), lockWait: s.Rule.LockWait()}
+	if s.Closure().ForInactivity {
+		d.Course.lockWait = s.Rule.LockWaitIfIdle()
+	}
 	if notice := s.Closure().Notice; notice != nil {
 		d.Course.promise = notice.Marker.Promise
 	}
@@ -38,6 +53,7 @@ func lockStep(s *replay.State) Decision {
 	if message != "" && !item.IsFull(s.Item) {
 		d.Writes = []Write{Comment(item.Marker{Step: item.Lock}, message)}
 	}
-	d.Writes = append(d.Writes, Write{Op: OpLock, LockReason: s.Rule.LockReason})
+	d.Writes = append(d.Writes,
+		Write{Op: OpAddLabels, Labels: s.Rule.Lock.AddLabels}, Write{Op: OpLock, LockReason: s.Rule.LockReason})
 	return d
 }

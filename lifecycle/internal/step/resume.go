@@ -5,16 +5,48 @@ import (
 
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/history"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/replay"
 )
 
-// A step is finished under the rule that began it, although selectors may test the labels that it changes.
+// A step is finished under the rule that began it, although selectors may test what it changes.
+
+// beforeOwnStep returns the item as selectors saw it before the reaper's latest step, or nil if that changed nothing.
+func beforeOwnStep(h *history.History) *policy.Subject {
+	if !h.Policy.HasSelectors() || len(h.Acts) == 0 {
+		return nil
+	}
+	before := *h.Subject
+	if labels, changed := labelsBeforeLock(h); changed {
+		before.Labels = labels
+		return &before
+	}
+	labels, changed := labelsBeforeOwnStep(h)
+	if !changed && (!before.Closed || !h.Policy.TestsState()) {
+		return nil
+	}
+	before.Labels, before.Closed = labels, false
+	return &before
+}
+
+// labelsBeforeLock returns the item's labels without those of a lock that broke off.
+func labelsBeforeLock(h *history.History) (labels []string, changed bool) {
+	before := *h.Item
+	for _, a := range slices.Backward(h.Acts) {
+		// Anyone's act puts the lock off, and may be a /reopen.
+		if !before.Closed || a.Type == item.WasClosed || a.Type == item.WasLocked || a.ShowsPerson() {
+			break
+		}
+		if a.Own && h.Policy.AnyRule(func(r policy.Terms) bool { return a.IsChangeOf(&r.Lock) }) {
+			item.Change(&before, item.Unlabeled, a.Name)
+			changed = true
+		}
+	}
+	return before.Labels, changed
+}
 
 // labelsBeforeOwnStep returns the item's labels without the own changes of a reminder, a revival or a close.
 func labelsBeforeOwnStep(h *history.History) (labels []string, changed bool) {
-	if !h.Policy.HasSelectors() {
-		return nil, false
-	}
 	start := startOfLast(h.Acts, func(a *history.Act) bool { return a.ChangesLabel() && a.Own && !a.Mark })
 	if start > 0 && start < len(h.Acts) && h.Acts[start-1].Step() == item.Remind {
 		return h.Item.Before(start).Labels, true
@@ -54,6 +86,8 @@ func finishesStep(s *replay.State, d *Decision) bool {
 		return d.Cause == CauseIdle && d.Writes[0].Op != OpComment
 	case item.Revive, item.Freeze:
 		return s.Closure().ReopenedByReaper || d.Action == item.Revive && last.Type == item.Labeled && last.Own
+	case item.Lock:
+		return s.Subject.Closed && !slices.Equal(s.Subject.Labels, s.Item.Labels)
 	default:
 		return d.Action == item.Reopen
 	}

@@ -1,8 +1,10 @@
 package step
 
 import (
+	"slices"
 	"time"
 
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/history"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/replay"
@@ -34,11 +36,17 @@ func needsEarlierEvents(s *replay.State, d *Decision) bool {
 		return true
 	case idle.Type != item.Commented && idle.OwnAccount:
 		return true // the start of the reaper's own step may be out of sight
-	case s.Policy.HideOldNotices && cycleEndedThisWeek(s):
+	case s.Policy.HideOldNotices && cycleEndedThisWeek(s), mayLackMaintainer(s):
 		return true
 	}
 	// The labels of its close may be why it is ignored, and they do not stop a /reopen.
 	return d.Cause == CauseIgnored && s.Item.Closed && s.Policy.AnyRule(policy.Terms.RelabelsAtClose)
+}
+
+// mayLackMaintainer reports whether an earlier event could show that someone who was not counted is a maintainer.
+func mayLackMaintainer(s *replay.State) bool {
+	notCounted := func(a *history.Act) bool { return a.Weight == history.PersonNotCounted }
+	return s.Rule.Hears(policy.Maintainers) && slices.ContainsFunc(s.After(s.Clock().Start), notCounted)
 }
 
 // needsReviewThreads reports whether a reply that no timeline shows could change the decision.

@@ -168,6 +168,7 @@ func (s Sweep) planOnce(ctx context.Context, source Source, t task) *Plan {
 // isReported leaves out closed items, unless there is something to say or they were asked for by number.
 func (s Sweep) isReported(it *item.Item, d *step.Decision) bool {
 	return !it.Closed || d.Action != item.None || len(d.Notes) > 0 || d.Cause == step.CauseUnanswered ||
+		d.Cause == step.CauseProtest ||
 		slices.ContainsFunc(s.Scope.Targets, func(t target.Target) bool { return t.Number == it.Number })
 }
 

@@ -14,14 +14,15 @@ var optionalFacts = map[string]struct {
 	field   string // a server whose schema lacks this field lacks the fact
 	fetches int    // what it adds to the price of an item
 }{
-	"assignees": {policy.FactAssignees, "assignees", 1},
-	"milestone": {policy.FactMilestone, "milestone", 0},
-	"type":      {policy.FactType, "issueType", 0},
-	"pinned":    {policy.FactPinned, "isPinned", 0},
-	"linked-pr": {policy.FactLinkedPR, "closedByPullRequestsReferences", 1},
-	"upvotes":   {policy.FactUpvotes, "reactions", 1},
-	"base":      {policy.FactBase, "baseRefName", 0},
-	"reviews":   {policy.FactReviews, "oid", 0},
+	"assignees":  {policy.FactAssignees, "assignees", 1},
+	"milestone":  {policy.FactMilestone, "milestone", 0},
+	"type":       {policy.FactType, "issueType", 0},
+	"pinned":     {policy.FactPinned, "isPinned", 0},
+	"linked-pr":  {policy.FactLinkedPR, "closedByPullRequestsReferences", 1},
+	"upvotes":    {policy.FactUpvotes, "reactions", 1},
+	"base":       {policy.FactBase, "baseRefName", 0},
+	"reviews":    {policy.FactReviews, "oid", 0},
+	"auto-merge": {policy.FactAutoMerge, "autoMergeRequest", 0},
 }
 
 type commonFacts struct {
@@ -39,9 +40,10 @@ type issueFacts struct {
 type linkedPR struct{ State string }
 
 type pullFacts struct {
-	IsDraft     bool
-	HeadRefOid  string
-	BaseRefName string `fact:"base"`
+	IsDraft          bool
+	HeadRefOid       string
+	BaseRefName      string    `fact:"base"`
+	AutoMergeRequest *typeName `fact:"auto-merge"`
 }
 
 // hasFacts reports whether each wanted fact that cannot be null has come.
@@ -56,6 +58,7 @@ func (n *itemNode) copyFacts(it *item.Item) {
 	it.Draft, it.Head, it.Pinned = n.IsDraft, n.HeadRefOid, n.IsPinned
 	it.Milestone, it.Type = orZero(n.Milestone).Title, orZero(n.IssueType).Name
 	it.Upvotes, it.Base = orZero(n.Reactions).TotalCount, n.BaseRefName
+	it.AutoMerge = n.AutoMergeRequest != nil
 	for _, pr := range orZero(n.LinkedPRs).Nodes {
 		it.LinkedPR = it.LinkedPR || pr.State == "OPEN"
 	}

@@ -17,13 +17,14 @@ var factCases = map[string]struct {
 	selector string
 	fit      func(*Scene, *gh.Item)
 }{
-	"assignees":   {"assignees: [bo]", func(_ *Scene, i *gh.Item) { i.Assign(Maya, Ago(100), "bo") }},
-	"milestone":   {"milestones: [v1]", func(_ *Scene, i *gh.Item) { i.Milestone(Maya, Ago(100), "v1") }},
-	"issueType":   {"types: [Bug]", func(_ *Scene, i *gh.Item) { i.SetType("Bug") }},
-	"isPinned":    {"pinned: true", func(_ *Scene, i *gh.Item) { i.Pin() }},
-	"reactions":   {"upvotes: 3", func(_ *Scene, i *gh.Item) { i.Upvote(3) }},
-	"baseRefName": {"base: [release]", func(_ *Scene, i *gh.Item) { i.Into("release") }},
-	"oid":         {"approved: true", func(_ *Scene, i *gh.Item) { i.Review(Maya, Ago(100), gh.Approved, "") }},
+	"assignees":        {"assignees: [bo]", func(_ *Scene, i *gh.Item) { i.Assign(Maya, Ago(100), "bo") }},
+	"milestone":        {"milestones: [v1]", func(_ *Scene, i *gh.Item) { i.Milestone(Maya, Ago(100), "v1") }},
+	"issueType":        {"types: [Bug]", func(_ *Scene, i *gh.Item) { i.SetType("Bug") }},
+	"isPinned":         {"pinned: true", func(_ *Scene, i *gh.Item) { i.Pin() }},
+	"reactions":        {"upvotes: 3", func(_ *Scene, i *gh.Item) { i.Upvote(3) }},
+	"baseRefName":      {"base: [release]", func(_ *Scene, i *gh.Item) { i.Into("release") }},
+	"autoMergeRequest": {"auto-merge: true", func(_ *Scene, i *gh.Item) { i.SetToMerge() }},
+	"oid":              {"approved: true", func(_ *Scene, i *gh.Item) { i.Review(Maya, Ago(100), gh.Approved, "") }},
 	"closedByPullRequestsReferences": {"linked-pr: true", func(s *Scene, i *gh.Item) {
 		i.Link(s.App.Pull(Ana, Ago(1)))
 		s.App.Item(1).Link(s.App.Pull(Ana, Ago(200)).Merge(Maya, Ago(100)))
@@ -45,7 +46,7 @@ func TestAFactIsReadOnlyForAPolicyThatUsesIt(t *testing.T) {
 		t.Run(field, func(t *testing.T) {
 			s := OverHTTP(t)
 			open := s.App.Issue
-			if field == "baseRefName" || field == "oid" {
+			if field == "baseRefName" || field == "oid" || field == "autoMergeRequest" {
 				open = s.App.Pull
 			}
 			issues := []*gh.Item{open(Ana, Ago(100)), open(Ana, Ago(100))}
