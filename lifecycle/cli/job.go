@@ -211,6 +211,9 @@ func (f *jobFlags) carryOut(ctx context.Context, j *job, makePlan planner) (*res
 		return nil, plan.Stopped
 	}
 	plan.Report.Origin = j.origin
+	if plan.Wrote() && plan.Report.Command == result.Sweep {
+		plan.Report.WayBack = f.wayBack(plan.Report, j.Scope)
+	}
 	return plan.Report, nil
 }
 

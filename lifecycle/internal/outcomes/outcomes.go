@@ -53,6 +53,10 @@ func Find(
 			defer mu.Unlock()
 			if o != (outcome{}) {
 				byRepo[it.Repo] = append(byRepo[it.Repo], o)
+				r.Items = append(r.Items, result.ItemOutcome{
+					Ref:      result.RefTo(it),
+					MarkedAt: o.marked, RescuedAt: o.rescued, ClosedAt: o.closed, ReopenedAt: o.reopened,
+				})
 			}
 			for _, m := range history {
 				if !m.Own && !m.Event.At.Before(r.Since) && item.GistOf(m.Event.Text).Marker != nil {
@@ -102,10 +106,13 @@ func sumUp(r *result.Outcomes, byRepo map[string][]outcome) {
 		r.ByWeek = append(r.ByWeek, result.WeekOutcomes{Start: monday, OutcomeCounts: *weeks[monday]})
 	}
 	slices.SortFunc(r.ByRepo, func(a, b result.RepoOutcomes) int {
-		return cmp.Or(b.Closed-a.Closed, b.Marked-a.Marked, cmp.Compare(a.Repo, b.Repo))
+		return cmp.Or(b.Closed-a.Closed, b.Marked-a.Marked, result.CompareNames(a.Repo, b.Repo))
+	})
+	slices.SortFunc(r.Items, func(a, b result.ItemOutcome) int {
+		return cmp.Or(result.CompareNames(a.Repo, b.Repo), a.Number-b.Number)
 	})
 	slices.SortFunc(r.Protests, func(a, b result.Protest) int {
-		return cmp.Or(a.CommentedAt.Compare(b.CommentedAt), cmp.Compare(a.Repo, b.Repo), a.Number-b.Number)
+		return cmp.Or(a.CommentedAt.Compare(b.CommentedAt), result.CompareNames(a.Repo, b.Repo), a.Number-b.Number)
 	})
 }
 

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"slices"
 	"strings"
 	"testing"
 )
@@ -20,5 +21,20 @@ func TestALongDigestFitsOneComment(t *testing.T) {
 	note := "leaving out " + count(2000-strings.Count(got, "| [acme/app#")) + " more items**, in acme/app"
 	if len(got) > 65_536 || len(got) < 60_000 || !strings.Contains(got, note) {
 		t.Errorf("got %d bytes, ending in %q; want %q", len(got), got[len(got)-200:], note)
+	}
+}
+
+func TestADigestListsRepositoriesAsPeopleCount(t *testing.T) {
+	want := []string{
+		"acme/api", "acme/Docs", "acme/repo", "acme/repo-2", "acme/repo-2-v9", "acme/repo-2-v10", "acme/repo-10",
+	}
+	r := emptyPlan()
+	for _, repo := range slices.Backward(want) {
+		it := idleItem(1, 100)
+		it.Repo, r.Items = repo, append(r.Items, it)
+	}
+	r.KeepClosingWithin(60 * day)
+	if got := each(run{r}.digest().Repos, func(s section) string { return s.Label }); !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
 	}
 }

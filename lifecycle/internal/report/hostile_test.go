@@ -11,7 +11,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/google/go-cmp/cmp"
-	"github.com/google/go-cmp/cmp/cmpopts"
 	"github.com/rivo/uniseg"
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/extension"
@@ -62,6 +61,9 @@ func eachPoisoned(t *testing.T, text string, f Format, check func(out string)) {
 		}
 		for _, r := range results {
 			poison(reflect.ValueOf(r), text, spare...)
+			if run, ok := r.(*result.Report); ok {
+				run.WayBack.Args = nil // A command is code, and may be wide. It has a test of its own.
+			}
 			check(render(t, r, f, Style{}))
 		}
 		org := orgPlan()
@@ -133,6 +135,20 @@ func TestMarkdownKeepsTextAsText(t *testing.T) {
 	})
 }
 
+func TestTheUndoCommandStaysText(t *testing.T) {
+	r := sampleRun()
+	r.WayBack.Args = append(r.WayBack.Args, "\n```\n"+hostile)
+	for _, f := range allFormats {
+		if out := render(t, r, f, Style{}); harmful.MatchString(out) || f == HTML && strings.Contains(out, "<img") {
+			t.Errorf("%s came alive:\n%s", f, out)
+		}
+	}
+	code := regexp.MustCompile(`<pre><code class="language-sh">[^<]*</code></pre>`)
+	if page := asGitHub(t, render(t, r, Markdown, Style{})); !strings.Contains(code.FindString(page), "# heading") {
+		t.Errorf("the block of code ends early:\n%s", page)
+	}
+}
+
 func TestLiteralShowsItsTextWhole(t *testing.T) {
 	for _, text := range []string{
 		hostile, "a | b", `a \| b\`, "- item", "1. item", "+ x", "---", "===", "> quote", "# heading",
@@ -162,7 +178,7 @@ func TestJSONGivesTextBackExactly(t *testing.T) {
 		if err := json.Unmarshal([]byte(out), got); err != nil {
 			t.Fatal(err)
 		}
-		if diff := cmp.Diff(want, got, cmpopts.EquateEmpty()); diff != "" || harmful.MatchString(out) {
+		if diff := cmp.Diff(want, got, asSaved); diff != "" || harmful.MatchString(out) {
 			t.Errorf("%q (-want +got):\n%s\n%s", text, diff, out)
 		}
 	}

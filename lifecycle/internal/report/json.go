@@ -66,7 +66,7 @@ func writeJSON(out *bufio.Writer, of result.Result) error {
 	case *result.Outcomes:
 		o := *r
 		o.Targets, o.Protests, o.Errors = orEmpty(o.Targets), orEmpty(o.Protests), orEmpty(o.Errors)
-		o.ByRepo, o.ByWeek = orEmpty(o.ByRepo), orEmpty(o.ByWeek)
+		o.Items, o.ByRepo, o.ByWeek = orEmpty(o.Items), orEmpty(o.ByRepo), orEmpty(o.ByWeek)
 		of = &o
 	}
 	encoded, err := json.MarshalIndent(of, "", "  ")
@@ -120,7 +120,8 @@ func read(r io.Reader, limit int) ([]*result.Report, error) {
 		data = withoutLogLines(data)
 	}
 	var reports []*result.Report
-	whyNone := errors.New("not a JSON report; " + howToSave)
+	whyNone := errors.New("not a JSON report; " + howToSave +
+		`, or enter the "reaper undo --since" command that a run gives in text, Markdown and HTML`)
 	for decoder := json.NewDecoder(bytes.NewReader(data)); ; {
 		report, err := readNext(decoder)
 		switch {

@@ -18,6 +18,7 @@ func (o *outline) markdown(yield func(block) bool) {
 	for _, v := range o.Statements {
 		p.paragraph(v.Tone, v.Text)
 	}
+	p.wayBack(o.WayBack)
 	if o.Figures != nil {
 		p.paragraph(neutral, stagesExplained)
 	}

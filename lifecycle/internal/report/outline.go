@@ -26,6 +26,7 @@ type outline struct {
 	Backlog      string   // how many items there were, by stage
 	Figures      []figure // every item is in exactly one
 	Statements   []statement
+	WayBack      wayBack
 	ForecastLine string // the forecast in one line
 	Sections     []section
 	NotDue       []figure // the items with no step, unless each of them is in a section
@@ -70,6 +71,7 @@ func (r run) outline() *outline {
 		Run:          r,
 		Backlog:      r.backlog(totals),
 		Statements:   r.statements(totals),
+		WayBack:      r.wayBack(),
 		ForecastLine: r.forecastLine(),
 		Forecast:     r.forecast(),
 		RepoTable:    r.repoTable(),
@@ -124,6 +126,9 @@ func (r run) backlog(totals result.Totals) string {
 }
 
 func (r run) statements(totals result.Totals) (statements []statement) {
+	if !r.Finished.IsZero() {
+		statements = append(statements, r.verdict(totals))
+	}
 	if !r.Complete {
 		statements = append(statements, statement{r.incompleteness(), bad})
 	}

@@ -59,7 +59,7 @@ func TestReadTakesWhatShellsSave(t *testing.T) {
 			t.Fatal(err)
 		}
 		got, err := readOne(name, strings.NewReader(encoded))
-		if diff := cmp.Diff(want, got, cmpopts.EquateEmpty()); err != nil || diff != "" {
+		if diff := cmp.Diff(want, got, asSaved); err != nil || diff != "" {
 			t.Errorf("%s: %v\n%s", name, err, diff)
 		}
 	}
@@ -85,7 +85,7 @@ func TestReadAllTakesALog(t *testing.T) {
 	log := logLines + render(t, want[0], JSON, Style{}) + `{"level":"info","msg":"done"}` + "\n" +
 		strings.Replace(render(t, want[1], JSON, Style{}), "\n", "\n"+logLines, 2) + indented.String() + logLines
 	got, err := ReadAll("serve.log", strings.NewReader(log))
-	if diff := cmp.Diff(want, got, cmpopts.EquateEmpty()); err != nil || diff != "" {
+	if diff := cmp.Diff(want, got, asSaved); err != nil || diff != "" {
 		t.Errorf("%v\n%s", err, diff)
 	}
 }
@@ -137,3 +137,6 @@ func readOne(name string, r io.Reader) (*result.Report, error) {
 	}
 	return reports[0], nil
 }
+
+// asSaved compares reports by what JSON holds of them.
+var asSaved = cmp.Options{cmpopts.EquateEmpty(), cmpopts.IgnoreTypes(result.WayBack{})}

@@ -167,6 +167,11 @@ func forecastOf(r *result.Report) []result.Week {
 func sampleRun() *result.Report {
 	r := shortPlan()
 	r.DryRun, r.Forecast, r.Finished = false, nil, sampleNow.Add(time.Minute)
+	r.Account = "reaper[bot]"
+	r.WayBack.Args = []string{
+		"reaper", "undo", "--since", "2030-03-01T03:00:00Z", "--until", "2030-03-01T03:01:01Z", "acme/app",
+		"--policy", "policy.yaml",
+	}
 	for _, it := range r.Items[:3] {
 		it.Status = result.Done
 	}

@@ -123,7 +123,9 @@ func (r run) repoTable() table {
 		return table{}
 	}
 	t.Columns = each(columns, func(c repoColumn) string { return c.head })
-	mostFirst := func(a, b string) int { return cmp.Or(slices.Compare(counts[b], counts[a]), cmp.Compare(a, b)) }
+	mostFirst := func(a, b string) int {
+		return cmp.Or(slices.Compare(counts[b], counts[a]), result.CompareNames(a, b))
+	}
 	for _, repo := range slices.SortedFunc(maps.Keys(counts), mostFirst) {
 		t.add(repo, counts[repo]...)
 	}

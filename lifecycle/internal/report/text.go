@@ -30,6 +30,7 @@ func (o *outline) writeText(t *terminal) {
 	if o.ForecastLine != "" {
 		t.say(neutral, "", o.ForecastLine)
 	}
+	t.wayBack(o.WayBack)
 	t.problems(o.frame)
 	t.table(o.RepoTable.top())
 	for _, s := range o.Sections {

@@ -16,6 +16,7 @@ type Outcomes struct {
 
 	OutcomeCounts
 	Protests []Protest      `json:"protests"` // the one that has waited longest first
+	Items    []ItemOutcome  `json:"items"`    // all that are counted, by repository and number
 	ByRepo   []RepoOutcomes `json:"by_repo"`  // most closes first
 	ByWeek   []WeekOutcomes `json:"by_week"`  // only those in which something happened
 
@@ -31,6 +32,15 @@ type OutcomeCounts struct {
 	Closed    int `json:"closed"`    // for inactivity
 	Reopened  int `json:"reopened"`  // after such a close
 	Protested int `json:"protested"` // still closed, and a person has commented since
+}
+
+// An ItemOutcome says when each thing that is counted first happened to one item. A time is zero if it did not.
+type ItemOutcome struct {
+	Ref
+	MarkedAt   time.Time `json:"marked_at,omitzero"`
+	RescuedAt  time.Time `json:"rescued_at,omitzero"`
+	ClosedAt   time.Time `json:"closed_at,omitzero"`
+	ReopenedAt time.Time `json:"reopened_at,omitzero"`
 }
 
 // RepoOutcomes is one repository's part of the counts.

@@ -3,7 +3,6 @@
 package result
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -47,6 +46,8 @@ type Report struct {
 	ClosesBy time.Time `json:"closes_by,omitzero"`
 	// Recent, unless it is 0, says that only the items updated in that time were read.
 	Recent time.Duration `json:"-"`
+	// WayBack is set in a run that wrote. JSON needs none, since undo reads it.
+	WayBack WayBack `json:"-"`
 
 	Errors   []Problem `json:"errors"`
 	Warnings []string  `json:"warnings,omitempty"`
@@ -54,6 +55,12 @@ type Report struct {
 
 	// Items is in order of urgency, and then by repository and number.
 	Items []*Item `json:"items"`
+}
+
+// A WayBack is the command that takes back one run.
+type WayBack struct {
+	Args         []string // unquoted, from the program's name on
+	SavePolicyAs string   // the file that Args name, if the run's policy came from none that lasts
 }
 
 // Command tells the reports of a sweep from those of an undo.
@@ -284,7 +291,7 @@ func (r *Report) ClosingItems() []*Item {
 func (r *Report) KeepClosingWithin(d time.Duration) {
 	r.ClosesBy, r.Forecast = r.At.Add(d), nil
 	r.Items = slices.DeleteFunc(r.ClosingItems(), func(i *Item) bool { return r.ClosingTime(i).After(r.ClosesBy) })
-	slices.SortStableFunc(r.Items, func(a, b *Item) int { return cmp.Compare(a.Repo, b.Repo) })
+	slices.SortStableFunc(r.Items, func(a, b *Item) int { return CompareNames(a.Repo, b.Repo) })
 	for _, it := range r.Items {
 		it.ClosesAt, it.Assignees = r.ClosingTime(it), append([]string{}, it.Assignees...)
 	}
