@@ -45,14 +45,20 @@ As text it tells the story; in any other format it is the plan for the day after
 
 func initCommand(cmd *cobra.Command, b build) {
 	var preset, source string
+	var workflow bool
 	cmd.Use = "init"
-	cmd.Short = "Print a policy: a preset, or one imported from another stale bot"
+	cmd.Short = "Print a policy: a preset, or one imported from another stale bot; or a workflow"
 	cmd.Example = `  reaper init --preset considerate > policy.yaml
-  reaper init --import .github/workflows/stale.yml > policy.yaml`
+  reaper init --import .github/workflows/stale.yml > policy.yaml
+  reaper init --workflow > .github/workflows/reaper.yml`
 	cmd.Args = takes(0, 0)
 	cmd.RunE = func(*cobra.Command, []string) (err error) {
 		var text []byte
 		switch {
+		case workflow && (preset != "" || len(source) > 0):
+			err = errors.New("--workflow prints no policy; give --preset or --import in a command of its own")
+		case workflow:
+			return printWorkflow()
 		case source == "":
 			text, err = policyfile.Preset(cmp.Or(preset, policyfile.PresetNames[0]), b.builtin)
 		case preset != "":
@@ -75,6 +81,7 @@ func initCommand(cmd *cobra.Command, b build) {
 	cmd.Flags().StringVar(&preset, "preset", "", "the preset's `NAME`: "+strings.Join(policyfile.PresetNames, ", "))
 	cmd.Flags().StringVar(&source, "import", "",
 		"a workflow that uses actions/stale, or the `FILE` of probot/stale or probot/no-response")
+	cmd.Flags().BoolVar(&workflow, "workflow", false, "print a daily workflow for GitHub Actions, and no policy")
 	complete(cmd, "preset", policyfile.PresetNames...)
 }
 
