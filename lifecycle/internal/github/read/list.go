@@ -228,7 +228,8 @@ func (s *survey) pickClosed(ctx context.Context) error {
 }
 
 // mayAskToReopen goes by a closed item's last comments, reviews and closes. It takes a closing
-// notice, and someone's words after the close or in the 5 minutes before it.
+// notice, and someone's words after the close or in the 5 minutes before it. No timeline
+// shows a reply in a review thread, so any thread may hold such words.
 func (n *itemNode) mayAskToReopen(since time.Time) bool {
 	var closedAt time.Time
 	for _, node := range n.TimelineItems.Nodes {
@@ -236,7 +237,8 @@ func (n *itemNode) mayAskToReopen(since time.Time) bool {
 			closedAt = node.time()
 		}
 	}
-	noticed, answered := n.TimelineItems.PageInfo.HasPreviousPage, false
+	threads := n.Threads.TotalCount
+	noticed, answered := n.TimelineItems.PageInfo.HasPreviousPage, n.isPull() && (threads == nil || *threads > 0)
 	for _, node := range n.TimelineItems.Nodes {
 		if node.Body == nil {
 			continue

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"testing"
+	"time"
 
 	gh "github.com/lifecycle-reaper/reaper/lifecycle/internal/githubtest"
 	. "github.com/lifecycle-reaper/reaper/lifecycle/internal/githubtest/scene" //nolint:revive // a test vocabulary
@@ -104,6 +105,17 @@ func TestAReopenIsFoundAmongRecentlyClosedItems(t *testing.T) {
 	Same(t, "the requests: a survey, two pages and the histories", s.Hub.Usage().Requests, 4)
 	Same(t, "the histories", fmt.Sprint(s.Asking(InHistory)[0].Variables["ids"]),
 		fmt.Sprint([]string{asked.ID(), inReview.ID()}))
+}
+
+func TestAReopenIsFoundInAReviewThread(t *testing.T) {
+	s := OverHTTP(t)
+	reviewed := func(by gh.Actor, at time.Time) *gh.Item { return s.App.Pull(by, at).Reply(0, Maya, at, "Why?") }
+	asked := Doomed(reviewed).Reap(Reaper, Ago(5)).Reply(0, Ana, Ago(4), "/reopen")
+	Doomed(s.App.Pull).Reap(Reaper, Ago(5)) // it has no thread
+	reviewed(Ana, Ago(9)).Close(Maya, Ago(5))
+
+	Same(t, "the action", s.Plan().Complete().Lists(asked).Of(asked).Action, item.Reopen)
+	Same(t, "the histories", fmt.Sprint(s.Asking(InHistory)[0].Variables["ids"]), fmt.Sprint([]string{asked.ID()}))
 }
 
 func TestAClosedItemsLabelMatchesInAnyCase(t *testing.T) {

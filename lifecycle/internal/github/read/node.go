@@ -100,6 +100,7 @@ type itemNode struct {
 	// These come only with a closed shape.
 	HeadRef           *struct{ ID string }
 	IsCrossRepository bool
+	Threads           struct{ TotalCount *int }
 }
 
 func (n *itemNode) isPull() bool { return n.Typename == "PullRequest" }

@@ -75,8 +75,9 @@ type closedIssueShape struct {
 
 type closedPullShape struct {
 	outlineNode
-	Foreign leaf              `graphql:"isCrossRepository" if:"branches"`
-	HeadRef struct{ ID leaf } `graphql:"headRef" if:"branches"`
+	Foreign leaf                      `graphql:"isCrossRepository" if:"branches"`
+	HeadRef struct{ ID leaf }         `graphql:"headRef" if:"branches"`
+	Threads struct{ TotalCount leaf } `graphql:"threads:reviewThreads"`
 	Events  backward[struct {
 		closedIssueEventShape
 		Review struct{ Body, SubmittedAt, State leaf } `graphql:"... on PullRequestReview"`
