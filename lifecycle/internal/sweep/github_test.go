@@ -176,3 +176,33 @@ func (h farHub) checkNotices(t *rapid.T, pull *gh.Item, now outcome, lastSign ti
 		t.Fatalf("it has come to %v after %+v", now, last)
 	}
 }
+
+func TestP8ANoticeFollowsItsProvenLabels(t *testing.T) {
+	t.Parallel()
+	reached := tally{}
+	p := parsePolicy(t, "{stale: 10d, rotten: 5d, close: never}")
+	rapid.Check(t, func(t *rapid.T) {
+		rapid.SyncTest(t, func(t *rapid.T) {
+			hub := farHub{Server: gh.New(t)}
+			repo := hub.Repo("acme/app").AddLabels("lifecycle/stale", "lifecycle/rotten")
+			issues := []*gh.Item{repo.Issue(gh.User("ana"), time.Now()), repo.Issue(gh.User("bo"), time.Now())}
+			for range 2 {
+				time.Sleep(10 * day)
+				unhindered := make([]string, pick(t, "requests before the first refusal", 0, 1, 2, 3, 4))
+				hub.refuse(repo, append(unhindered, some(t, "refusal", refusals, 0, 1, 2)...), reached)
+				noticed := []int{len(issues[0].Notices()), len(issues[1].Notices())}
+				hub.run(t, p)
+				for i, issue := range issues {
+					for _, notice := range issue.Notices()[noticed[i]:] {
+						st, _ := announced(notice.Body)
+						reached[st]++
+						if !slices.Equal(issue.Labels(), []string{"lifecycle/" + st}) {
+							t.Fatalf("a %s notice came with the labels %v", st, issue.Labels())
+						}
+					}
+				}
+			}
+		})
+	})
+	reached.require(t, append([]string{"stale", "rotten"}, refusals...)...)
+}

@@ -2,7 +2,6 @@ package transport
 
 import (
 	"context"
-	"fmt"
 	"reflect"
 	"slices"
 	"time"
@@ -22,9 +21,9 @@ type Mutation struct {
 	Payload reflect.Type // what to select in its answer
 }
 
-// A Sent is what came back for a request of mutations.
+// A Sent is what came back for a mutation.
 type Sent struct {
-	Payloads Aliased // each under the [Alias] of its mutation's place in the request
+	Payload Aliased // under the first [Alias]
 
 	conn    *Conn
 	partial Faults
@@ -38,10 +37,10 @@ func (c *Conn) AwaitWrites(ctx context.Context, count int) error {
 	return err
 }
 
-// Mutate sends mutations in one request, and never again: whatever goes wrong, the item must be read first.
+// Mutate sends a mutation, and never again: whatever goes wrong, the item must be read first.
 // If a rate limit has been waited out since [Conn.AwaitWrites], it sends nothing and returns [sweep.ErrWaited].
-func (c *Conn) Mutate(ctx context.Context, repo string, request []Mutation) (*Sent, error) {
-	if err := c.pace.awaitWrites(ctx, len(request)); err != nil {
+func (c *Conn) Mutate(ctx context.Context, repo string, m Mutation) (*Sent, error) {
+	if err := c.pace.awaitWrites(ctx, 1); err != nil {
 		return nil, err
 	}
 	if c.pace.waits.Load() != c.waitsAtTurn {
@@ -51,36 +50,26 @@ func (c *Conn) Mutate(ctx context.Context, repo string, request []Mutation) (*Se
 	lingering, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	defer cancel()
 	defer context.AfterFunc(ctx, func() { time.AfterFunc(answerAfterStop, cancel) })()
-	var fields []reflect.StructField
-	vars := Variables{}
-	for i, m := range request {
-		input := "input" // githubv4 requires this name of the first
-		if i > 0 {
-			input += Alias(i)
-			vars[input] = m.Input
-		}
-		text := fmt.Sprintf("%s:%s(input:$%s)", Alias(i), m.Name, input)
-		fields = append(fields, Field("M"+Alias(i), text, m.Payload))
-	}
+	fields := []reflect.StructField{Field("M", Alias(0)+":"+m.Name+"(input:$input)", m.Payload)}
 	data, partial, failed := send[Aliased](lingering, c, repo, func(ctx context.Context, api *githubv4.Client) error {
-		return api.Mutate(ctx, reflect.New(reflect.StructOf(fields)).Interface(), request[0].Input, vars)
+		return api.Mutate(ctx, reflect.New(reflect.StructOf(fields)).Interface(), m.Input, nil)
 	})
 	if c.pace.interval != 0 { // Writes count from now, since GitHub may have counted them at any time until now.
-		c.pace.writes = append(c.pace.writes, slices.Repeat([]time.Time{time.Now()}, len(request))...)
+		c.pace.writes = append(c.pace.writes, time.Now())
 	}
 	return &Sent{data, c, partial, failed}, nil
 }
 
-// Succeeded notes that every mutation was made, which ends any run of failures and rate limits.
+// Succeeded notes that the mutation was made, which ends any run of failures and rate limits.
 func (s *Sent) Succeeded() {
 	s.conn.limitedWrites = 0
 	s.conn.failures.Store(0)
 }
 
-// Failure returns why the mutation in that place was not made, or nil if GitHub does not say.
+// Failure returns why the mutation was not made, or nil if GitHub does not say.
 // A refusal is a [Fault]. If the mutation may have been made after all, the error is a [sweep.ErrUncertain].
-func (s *Sent) Failure(ctx context.Context, place int) error {
-	c, failed, about := s.conn, s.failed, s.partial.Under(Alias(place))
+func (s *Sent) Failure(ctx context.Context) error {
+	c, failed, about := s.conn, s.failed, s.partial.Under(Alias(0))
 	// A fault inside the payload only hides the proof. The write itself may have been made.
 	refused := slices.IndexFunc(about, func(f Fault) bool { return len(f.Path) == 0 })
 	switch {

@@ -66,7 +66,7 @@ func TestWritesHaveTheIntervalBetweenThem(t *testing.T) {
 		visits := slow(s, func(int) time.Duration { return 700 * time.Millisecond })
 		s.Run().Complete()
 		writes := slices.DeleteFunc(visits(), func(v visit) bool { return v.writes == 0 })
-		Same(s, "the requests that write", len(writes), 5)
+		Same(s, "the requests that write", len(writes), 8)
 		for i := 1; i < len(writes); i++ {
 			if gap := writes[i].start.Sub(writes[i-1].end); gap < time.Second || gap > 2*time.Second {
 				s.Errorf("write %d came %s after the one before", i, gap)

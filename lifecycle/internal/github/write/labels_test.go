@@ -21,7 +21,7 @@ func TestAMissingLabelIsCreatedOnce(t *testing.T) {
 	issues := Idle(bare(s), 2)
 	s.Run().Complete()
 	s.Is(issues[1], gh.Open, 1, Stale)
-	Same(t, "the writes", s.Writes(), []string{createLabel, AddLabels, AddComment, AddLabels + "+" + AddComment})
+	Same(t, "the writes", s.Writes(), []string{createLabel, AddLabels, AddComment, AddLabels, AddComment})
 }
 
 func TestALabelIsFoundInAnyCaseOnAnyPage(t *testing.T) {

@@ -32,8 +32,6 @@ type mutation struct {
 	permission string // set if the permissions for issues and pull requests are not the ones that it needs
 	refusedAs  error  // the class of a refusal, if it has one of its own
 	isComment  bool   // the only write that a locked or full item refuses
-
-	made bool // set by mutate
 }
 
 // name goes by the input, which GitHub names after its mutation: addComment takes an AddCommentInput.
@@ -42,24 +40,14 @@ func (m *mutation) name() string {
 	return strings.ToLower(name[:1]) + name[1:]
 }
 
-// mutate sends mutations in one request, and marks those that GitHub shows to be made.
-func (wr *Writer) mutate(ctx context.Context, repo string, request ...*mutation) error {
-	var batch []transport.Mutation
-	for _, m := range request {
-		batch = append(batch, transport.Mutation{Name: m.name(), Input: m.input, Payload: m.proof.shape})
-	}
-	sent, err := wr.conn.Mutate(ctx, repo, batch)
+// mutate sends a mutation, and returns nil only if GitHub shows it to be made.
+func (wr *Writer) mutate(ctx context.Context, repo string, m *mutation) error {
+	sent, err := wr.conn.Mutate(ctx, repo, transport.Mutation{Name: m.name(), Input: m.input, Payload: m.proof.shape})
 	if err != nil {
 		return err
 	}
-	for i, m := range request {
-		m.made = m.proof.holds(sent.Payloads, transport.Alias(i))
-	}
-	for i, m := range request {
-		if m.made {
-			continue
-		}
-		if err := wr.settle(ctx, m, sent.Failure(ctx, i)); err != nil {
+	if !m.proof.holds(sent.Payload, transport.Alias(0)) {
+		if err := wr.settle(ctx, m, sent.Failure(ctx)); err != nil {
 			return err
 		}
 	}
@@ -76,14 +64,14 @@ func (wr *Writer) settle(ctx context.Context, m *mutation, failed error) error {
 		return failed
 	}
 	cause := cmp.Or(failed, fmt.Errorf("GitHub's answer to %s does not show that it was made", m.name()))
-	if m.made = m.branchOf != nil && wr.reader.BranchIsGone(ctx, m.branchOf); m.made {
+	if m.branchOf != nil && wr.reader.BranchIsGone(ctx, m.branchOf) {
 		return nil
 	}
 	wr.conn.Log.Warn("a write may or may not have been made; reading its item again", "cause", cause.Error())
 	if err := sweep.Sleep(ctx, writeLag); err != nil {
 		return sweep.Classed(sweep.ErrUncertain, fmt.Errorf("%w, and a write may have been made", err))
 	}
-	if m.made = m.branchOf != nil && wr.reader.BranchIsGone(ctx, m.branchOf); m.made {
+	if m.branchOf != nil && wr.reader.BranchIsGone(ctx, m.branchOf) {
 		return nil
 	}
 	return sweep.Classed(sweep.ErrUncertain, cause)

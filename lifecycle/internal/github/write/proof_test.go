@@ -206,7 +206,7 @@ func TestAClosingNoticeThatIsRefusedClosesNothing(t *testing.T) {
 	})
 }
 
-func TestANoticeThatIsDroppedBesideItsLabelIsSentAgain(t *testing.T) {
+func TestANoticeThatIsDroppedAfterItsLabelIsSentAgain(t *testing.T) {
 	InFakeTime(t, func(s *Scene) {
 		issues := Idle(s.App, 2)
 		s.AtFirst(AddComment, func(_ *gh.Request, serve func() gh.Reply) gh.Reply {
@@ -215,6 +215,6 @@ func TestANoticeThatIsDroppedBesideItsLabelIsSentAgain(t *testing.T) {
 		})
 		s.Run().Complete()
 		s.Is(issues[1], gh.Open, 1, Stale)
-		Same(s, "the writes", s.Writes(), []string{AddLabels, AddComment, AddLabels + "+" + AddComment, AddComment})
+		Same(s, "the writes", s.Writes(), []string{AddLabels, AddComment, AddLabels, AddComment, AddComment})
 	})
 }

@@ -24,7 +24,7 @@ func TestEachStepMakesItsMutationsInOrder(t *testing.T) {
 		},
 		"rotten": {
 			func(r *gh.Repo) *gh.Item { return r.Pull(Ana, Ago(200)).MarkStale(Reaper, Ago(31)) },
-			[]string{AddLabels, RemoveLabels + "+" + AddComment}, gh.Open, "", []string{Rotten},
+			[]string{AddLabels, RemoveLabels, AddComment}, gh.Open, "", []string{Rotten},
 		},
 		"close an issue": {
 			func(r *gh.Repo) *gh.Item { return Doomed(r.Issue) },
@@ -76,15 +76,6 @@ func TestAnUndoHidesTheNotice(t *testing.T) {
 	Same(t, "why the notice is hidden", issue.Notices()[0].Hidden, "outdated")
 }
 
-func TestANoticeRidesWithItsLabelOnceTheRepositoryHasTakenOne(t *testing.T) {
-	s := OverHTTP(t)
-	Idle(s.App, 2)
-	s.App.Pull(Ana, Ago(99))
-	s.Run().Complete()
-	Same(t, "the writes", s.Writes(),
-		[]string{AddLabels, AddComment, AddLabels + "+" + AddComment, AddLabels, AddComment})
-}
-
 func TestARepositoryThatRefusesIsTriedOnceForEachKind(t *testing.T) {
 	s := OverHTTP(t)
 	s.App.Deny(AddLabels)
@@ -105,14 +96,17 @@ func TestARefusedNoticeClosesNothing(t *testing.T) {
 	s.Is(issue, gh.Open, 2, Rotten)
 }
 
-func TestALabelRefusedBesideItsNoticeIsAllThatTheNextRunWrites(t *testing.T) {
+func TestARefusedLabelGetsNoNoticeHoweverManyRunsTry(t *testing.T) {
 	s := OverHTTP(t)
 	issues := Idle(s.App, 2)
 	s.AtFirst(AddComment, func(_ *gh.Request, serve func() gh.Reply) gh.Reply {
 		s.App.Deny(AddLabels)
 		return serve()
 	})
-	s.Run().Fails("may not change labels")
+	for range 2 {
+		s.Run().Fails("may not change labels")
+		s.Is(issues[1], gh.Open, 0)
+	}
 	s.App.Deny()
 	s.Run().Complete()
 	s.Is(issues[1], gh.Open, 1, Stale)

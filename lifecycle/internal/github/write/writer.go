@@ -19,19 +19,13 @@ import (
 
 // A Writer makes the writes of one run, one request at a time.
 type Writer struct {
-	conn        *transport.Conn
-	reader      *read.Reader
-	takesLabels map[repoKind]bool
-}
-
-type repoKind struct {
-	repo string
-	kind item.Kind
+	conn   *transport.Conn
+	reader *read.Reader
 }
 
 // New returns a writer that looks up ids with the reader.
 func New(conn *transport.Conn, reader *read.Reader) *Writer {
-	return &Writer{conn, reader, map[repoKind]bool{}}
+	return &Writer{conn, reader}
 }
 
 // Reread waits for the writes' turn first, so that no wait comes between the read and them.
@@ -43,60 +37,39 @@ func (wr *Writer) Reread(ctx context.Context, key sweep.Key, writes int) (item.I
 }
 
 // Write makes the writes in order. The item must come from the latest Reread.
+// Each has a request of its own, since a failed mutation may not stop the next one in its request.
 func (wr *Writer) Write(ctx context.Context, it item.Item, writes []step.Write) ([]step.Write, error) {
-	var made []step.Write
-	here := repoKind{it.Repo, it.Kind}
-	for len(writes) > 0 {
-		// A failed mutation does not stop the next one in its request. So a notice
-		// shares a request with a label change only where labels are known to be accepted.
-		batch := writes[:1]
-		if len(writes) > 1 && writes[0].Labels != nil && writes[1].Op == step.OpComment && wr.takesLabels[here] {
-			batch = writes[:2]
-		}
-		writes = writes[len(batch):]
-		request, err := wr.mutationsFor(ctx, &it, batch)
+	for i, w := range writes {
+		m, err := wr.mutationFor(ctx, &it, w)
 		if err != nil {
-			return made, err
+			return writes[:i], err
 		}
-		err = wr.mutate(ctx, it.Repo, request...)
-		for i, w := range batch {
-			if request[i].made {
-				made = append(made, w)
-			}
-		}
-		if batch[0].Labels != nil {
-			wr.takesLabels[here] = request[0].made
-			if err != nil {
+		if err := wr.mutate(ctx, it.Repo, m); err != nil {
+			if w.Labels != nil {
 				wr.reader.Labels(it.Repo).Forget() // one may have been deleted meanwhile
 			}
-		}
-		if err != nil {
-			return made, err
+			return writes[:i], err
 		}
 	}
-	return made, nil
+	return writes, nil
 }
 
-func (wr *Writer) mutationsFor(ctx context.Context, it *item.Item, batch []step.Write) ([]*mutation, error) {
-	var request []*mutation
-	for _, w := range batch {
-		build, known := mutations[w.Op]
-		if !known {
-			return nil, fmt.Errorf("unknown write %q", w.Op)
-		}
-		if w.Op == step.OpDeleteBranch && it.BranchID == "" {
-			return nil, errors.New("its branch was not found safe to delete")
-		}
-		ids, err := wr.labelIDs(ctx, it.Repo, w)
-		if w.Assignees != nil {
-			ids, err = wr.reader.AssigneeIDs(ctx, it, w.Assignees)
-		}
-		if err != nil {
-			return nil, err
-		}
-		request = append(request, new(build(itemWrite{w, it, ids})))
+func (wr *Writer) mutationFor(ctx context.Context, it *item.Item, w step.Write) (*mutation, error) {
+	build, known := mutations[w.Op]
+	if !known {
+		return nil, fmt.Errorf("unknown write %q", w.Op)
 	}
-	return request, nil
+	if w.Op == step.OpDeleteBranch && it.BranchID == "" {
+		return nil, errors.New("its branch was not found safe to delete")
+	}
+	ids, err := wr.labelIDs(ctx, it.Repo, w)
+	if w.Assignees != nil {
+		ids, err = wr.reader.AssigneeIDs(ctx, it, w.Assignees)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return new(build(itemWrite{w, it, ids})), nil
 }
 
 // OpenIssue opens an issue in a repository that has been inspected, and returns it without its history.
