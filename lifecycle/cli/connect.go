@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"log/slog"
 	"os"
+	"regexp"
 	"strings"
 	"time"
 
@@ -24,7 +25,7 @@ import (
 type connection struct {
 	version                           string
 	graphQLURL, tokenFile, appKeyFile string
-	appID                             int64
+	appID                             string
 	writeInterval, maxWait, timeout   parsed[time.Duration]
 	secret                            string // The token or key that was last read from its file.
 }
@@ -35,7 +36,7 @@ func takeConnection(cmd *cobra.Command, version string) *connection {
 		"GitHub's GraphQL `URL` (default $GITHUB_GRAPHQL_URL, else github.com's)")
 	set.StringVar(&c.tokenFile, "token-file", "",
 		"read the token from this `FILE` (default $GITHUB_TOKEN, else $GH_TOKEN)")
-	set.Int64Var(&c.appID, "app-id", 0, "sign in as the GitHub App with this `ID`")
+	set.StringVar(&c.appID, "app-id", "", "sign in as the GitHub App with this `ID` or client ID")
 	set.StringVar(&c.appKeyFile, "app-key-file", "", "the App's private key `FILE`")
 	c.writeInterval.define(cmd, "write-interval", "D", "1s", parseDuration,
 		"pause between writes, if any; 0 turns off all pacing, of reads too, for a local server")
@@ -45,20 +46,25 @@ func takeConnection(cmd *cobra.Command, version string) *connection {
 	return c
 }
 
+var appIDForm = regexp.MustCompile(`^(\d*|Iv[\w.]+)$`)
+
 // connect reads the credentials afresh, and sends nothing yet.
 func (c *connection) connect(log *slog.Logger) (*github.Client, error) {
 	o := github.Options{
 		URL:           cmp.Or(c.graphQLURL, os.Getenv("GITHUB_GRAPHQL_URL"), transport.DefaultURL),
 		WriteInterval: c.writeInterval.value, MaxWait: c.maxWait.value,
-		UserAgent: "reaper/" + c.version, Log: log, AppID: c.appID,
+		UserAgent: "reaper/" + c.version, Log: log,
+		AppID: strings.TrimLeft(strings.TrimSpace(c.appID), "0"), // 0 is no App
 	}
 	var err error
 	switch token := strings.TrimSpace(cmp.Or(os.Getenv("GITHUB_TOKEN"), os.Getenv("GH_TOKEN"))); {
-	case (c.appID != 0) != (c.appKeyFile != ""):
+	case !appIDForm.MatchString(o.AppID): // it may be a secret, so it is not repeated
+		err = errors.New("--app-id takes the App's number, or its client ID, which starts with Iv")
+	case (o.AppID != "") != (c.appKeyFile != ""):
 		err = errors.New("a GitHub App needs both --app-id and --app-key-file")
-	case c.appID != 0 && c.tokenFile != "":
+	case o.AppID != "" && c.tokenFile != "":
 		err = errors.New("give either --token-file or a GitHub App, not both")
-	case c.appID != 0:
+	case o.AppID != "":
 		var key string
 		key, err = c.readSecret("--app-key-file", c.appKeyFile)
 		o.AppKey = []byte(key)

@@ -7,7 +7,6 @@ import (
 	"io"
 	"net/http"
 	"slices"
-	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -120,7 +119,7 @@ func retriesStatus1ButNot2(t *testing.T, n node, docs page) {
 
 func signsInAsApp(t *testing.T, n node, docs page) {
 	n.run("kubectl -n reaper delete secret reaper-token")
-	n.set("APP_ID", strconv.Itoa(githubtest.AppID))
+	n.set("APP_ID", githubtest.ClientID)
 	n.write("app-key.pem", string(n.hub.InstallApp("acme")))
 	n.letItWrite(docs)
 	n.run(docs.commands("A GitHub App"))

@@ -5,6 +5,7 @@ package e2e
 import (
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"strings"
 	"syscall"
@@ -17,6 +18,10 @@ import (
 func TestARunThatHasWrittenKeepsItsReport(t *testing.T) {
 	source := newClone(t)
 	source.run("CGO_ENABLED=0 go build -trimpath -o reaper .")
+	// Under nohup this process ignores hang-ups, and its children would inherit that. They do not inherit a handler.
+	hangUps := make(chan os.Signal, 1)
+	signal.Notify(hangUps, syscall.SIGHUP)
+	t.Cleanup(func() { signal.Stop(hangUps) })
 	const run = `"$1/reaper" run acme/app --policy builtin --format json --write-interval 2s`
 
 	for name, c := range map[string]struct {

@@ -1,6 +1,7 @@
 package githubtest
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -13,7 +14,17 @@ func (r *Repo) viewerPermission() any {
 	case slices.Contains(r.denied, "addLabelsToLabelable"):
 		return "READ"
 	}
-	return "WRITE"
+	return cmp.Or(r.role, "WRITE")
+}
+
+// Triage gives the account the role Triage, which may not create labels or lock.
+func (r *Repo) Triage() *Repo {
+	return r.Deny("createLabel", "lockLockable", "unlockLockable").change(func() { r.role = "TRIAGE" })
+}
+
+// LeaveOutOfInstallation makes the repository a public one that the App is not installed on.
+func (r *Repo) LeaveOutOfInstallation() *Repo {
+	return r.change(func() { r.outsideInstallation = true })
 }
 
 // File puts a file on the default branch. One that holds a zero byte is binary.

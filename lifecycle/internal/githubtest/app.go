@@ -18,8 +18,11 @@ import (
 	"time"
 )
 
-// AppID is the id of the App that [Server.InstallApp] installs.
-const AppID = 1234
+// The two ids of the App that [Server.InstallApp] installs.
+const (
+	AppID    = "1234"
+	ClientID = "Iv1.sample"
+)
 
 // appKey is made once, since that is slow, and is stored nowhere.
 var appKey = sync.OnceValue(func() *rsa.PrivateKey {
@@ -34,6 +37,7 @@ type app struct {
 	installations []*owner // an installation's id is its index plus one
 	tokens        map[string]grant
 	granted       int
+	permissions   map[string]string
 	ahead         time.Duration
 }
 
@@ -47,10 +51,17 @@ type grant struct {
 func (s *Server) InstallApp(owners ...string) (key []byte) {
 	defer s.lock()()
 	s.app = &app{tokens: map[string]grant{}}
+	s.app.permissions = map[string]string{"issues": "write", "pull_requests": "write", "contents": "write"}
 	for _, login := range owners {
 		s.app.installations = append(s.app.installations, s.owner(login))
 	}
 	return pem.EncodeToMemory(&pem.Block{Type: "RSA PRIVATE KEY", Bytes: x509.MarshalPKCS1PrivateKey(appKey())})
+}
+
+// LetAppOnlyRead lowers a permission that comes with the App's tokens, such as "pull_requests".
+func (s *Server) LetAppOnlyRead(permission string) {
+	defer s.lock()()
+	s.app.permissions[permission] = "read"
 }
 
 // RevokeAppTokens ends the installations' tokens early.
@@ -81,6 +92,8 @@ func (s *Server) serveSignIn(r *Request, path []string) (_ Reply, expected bool)
 	mint := r.Method == http.MethodPost && len(path) == 4 &&
 		path[0] == "app" && path[1] == "installations" && path[3] == "access_tokens"
 	switch {
+	case r.Method == http.MethodGet && slices.Equal(path, []string{"installation", "repositories"}):
+		return s.listInstalled(r), true
 	case !lookUp && !mint:
 		return Reply{}, false
 	case s.app == nil || !signedByApp(r.Token, s.app.now()):
@@ -108,7 +121,35 @@ func (a *app) mint(installationID string) Reply {
 	g := grant{a.installations[id-1], stamp(a.now().Add(time.Hour))}
 	token := fmt.Sprintf("ghs_%s_sample.token.%d", g.installation.login, a.granted)
 	a.tokens[token] = g
-	return Reply{Status: http.StatusCreated, Body: mustJSON(record{"token": token, "expires_at": g.expires})}
+	selection := "all"
+	if len(installedRepos(g.installation)) < len(g.installation.repos) {
+		selection = "selected"
+	}
+	return Reply{Status: http.StatusCreated, Body: mustJSON(record{
+		"token": token, "expires_at": g.expires, "permissions": a.permissions, "repository_selection": selection,
+	})}
+}
+
+func installedRepos(o *owner) []record {
+	repos := []record{}
+	for _, repo := range o.repos {
+		if !repo.outsideInstallation {
+			repos = append(repos, record{"full_name": repo.fullName()})
+		}
+	}
+	return repos
+}
+
+func (s *Server) listInstalled(r *Request) Reply {
+	installation, known := s.bearerOf(r.Token)
+	if !known || installation == nil {
+		return Status(http.StatusUnauthorized, "Bad credentials")
+	}
+	size, _ := strconv.Atoi(r.Parameters.Get("per_page"))
+	page, _ := strconv.Atoi(r.Parameters.Get("page"))
+	all, size := installedRepos(installation), min(size, longestPage)
+	listed := all[min((page-1)*size, len(all)):min(page*size, len(all))]
+	return Reply{Status: http.StatusOK, Body: mustJSON(record{"total_count": len(all), "repositories": listed})}
 }
 
 // signedByApp checks an RS256 token as GitHub does: its issuer, and a life of at most ten minutes.
@@ -121,11 +162,11 @@ func signedByApp(token string, at time.Time) bool {
 	payload, _ := base64.RawURLEncoding.DecodeString(parts[1])
 	signature, _ := base64.RawURLEncoding.DecodeString(parts[2])
 	var claims struct {
-		Iss      json.Number
+		Iss      string
 		Iat, Exp int64
 	}
 	digest, now := sha256.Sum256([]byte(parts[0]+"."+parts[1])), at.Unix()
 	return rsa.VerifyPKCS1v15(&appKey().PublicKey, crypto.SHA256, digest[:], signature) == nil &&
-		json.Unmarshal(payload, &claims) == nil && claims.Iss.String() == strconv.Itoa(AppID) &&
+		json.Unmarshal(payload, &claims) == nil && (claims.Iss == AppID || claims.Iss == ClientID) &&
 		claims.Iat <= now && now < claims.Exp && claims.Exp <= now+600
 }

@@ -14,6 +14,8 @@ type Repo struct {
 	id, name                   string
 	owner                      *owner
 	archived, noIssues, tooBig bool
+	outsideInstallation        bool
+	role                       string
 	denied, unreadable         []string
 	items                      []*Item // by number, from 1
 	labels                     []*label
@@ -131,7 +133,9 @@ func (r *Repo) resolve(e *execution, name string, args arguments) any {
 	case "rulesets":
 		return r.rulesets()
 	case "defaultBranchRef":
-		return r.branches[defaultBranch]
+		return r.ifReadable("contents", r.branches[defaultBranch])
+	case "isEmpty":
+		return false
 	case "labels":
 		return pageOf(r.labels, args)
 	case "issues":

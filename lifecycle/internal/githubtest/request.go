@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"net/http"
+	"net/url"
 	"strings"
 	"time"
 
@@ -16,6 +17,7 @@ import (
 type Request struct {
 	At                 time.Time
 	Method, Host, Path string
+	Parameters         url.Values
 	Token              string
 
 	// The rest is empty for a REST call.
@@ -45,6 +47,7 @@ func (r *Request) Delay(d time.Duration) {
 
 func readRequest(req *http.Request, text []byte) (*Request, error) {
 	r := &Request{At: time.Now(), Method: req.Method, Host: req.Host, Path: req.URL.Path, ctx: req.Context()}
+	r.Parameters = req.URL.Query()
 	_, r.Token, _ = strings.Cut(req.Header.Get("Authorization"), " ")
 	if req.Method != http.MethodPost || !strings.HasSuffix(r.Path, "/graphql") {
 		return r, nil

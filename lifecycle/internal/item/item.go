@@ -69,11 +69,14 @@ type Item struct {
 	Horizon time.Time
 }
 
-// Details are further facts that only some selectors use. A snapshot stores
+// Details are further facts that only some selectors or items have. A snapshot stores
 // them under these names, so a new one needs no change there.
 type Details struct {
 	Base      string `json:"base,omitempty"`       // a pull request's base branch
 	AutoMerge bool   `json:"auto_merge,omitempty"` // a pull request is set to merge itself
+
+	// HiddenLinks counts the links and cross-references that the tracker would not show, so that Events lacks them.
+	HiddenLinks int `json:"hidden_links,omitempty"`
 }
 
 // HasLabel reports whether the item carries the label, whatever its letter case.

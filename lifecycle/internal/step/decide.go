@@ -39,9 +39,18 @@ func decide(s *replay.State) Decision {
 	}
 	if !skipped {
 		d.Notes = append(d.Notes, noteOnRenamedLabel(s)...)
+		d.Notes = append(d.Notes, noteOnHiddenLinks(s, &d)...)
 	}
 	d.Notes, d.Unsettled = s.Notes(d.Notes...), !hasReadEnough(s, &d, skipped)
 	return Complete(s, d)
+}
+
+// noteOnHiddenLinks spares a closed item with no step, which the note would bring into every report.
+func noteOnHiddenLinks(s *replay.State, d *Decision) []string {
+	if s.Item.HiddenLinks == 0 || s.Item.Closed && len(d.Writes) == 0 {
+		return nil
+	}
+	return []string{"GitHub does not show a link or cross-reference in its timeline, so that does not count"}
 }
 
 // Complete fills in what every decision says of its item.

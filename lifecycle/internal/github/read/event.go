@@ -58,11 +58,11 @@ var (
 	pullEvents, pullEventFields   = eventsOf[githubv4.PullRequestTimelineItemsItemType](item.PullRequest)
 )
 
-// eventsOf returns the events of one kind of item, as a timeline's filter spells them (ISSUE_COMMENT) and as fragments.
+// eventsOf returns the events of one kind of item, as a timeline's filter and as fragments.
 func eventsOf[T ~string](kind item.Kind) (filter []T, fragments []reflect.StructField) {
 	for _, name := range slices.Sorted(maps.Keys(eventKinds)) {
 		if e := eventKinds[name]; e.only == "" || e.only == kind {
-			filter = append(filter, T(strings.ToUpper(wordStart.ReplaceAllString(name, "_$0"))))
+			filter = append(filter, T(filterName(name)))
 			unasked := func(f reflect.StructField) bool { return !slices.Contains(strings.Fields(e.fields), f.Name) }
 			asked := slices.DeleteFunc(reflect.VisibleFields(reflect.TypeFor[eventFields]()), unasked)
 			fragments = append(fragments, transport.Field(name, "... on "+name, reflect.StructOf(asked)))
@@ -89,6 +89,8 @@ type eventNode struct {
 	Label                                      *labelName
 	Commit                                     *struct{ CommittedDate time.Time }
 	Reviewed                                   commitID // empty if GitHub no longer has that commit
+
+	hole error // why the entry is missing, if this node only stands in for it
 }
 
 type commitID struct {

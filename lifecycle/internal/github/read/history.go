@@ -103,7 +103,10 @@ func (r *Reader) readWhole(ctx context.Context, keys []sweep.Key, forWriting boo
 			var node *itemNode
 			failed := err
 			if err == nil {
-				node, failed = r.readRest(ctx, key, nodes[i], blamed.At(i), partial.At(i))
+				node, failed = r.readRest(ctx, key, nodes[i], blamed.At(i), partial.At(i), timelineVariables(0, nil))
+			}
+			if failed == nil {
+				node, failed = r.stepOverLinks(ctx, key, node)
 			}
 			if sweep.Fatal(failed) {
 				return failed
@@ -131,15 +134,20 @@ func (n *itemNode) lacksFields(facts policy.Facts) bool {
 
 func (t *threadNode) incomplete() bool { return t == nil || !completePage(t.Comments, nil) }
 
-// readRest checks a node and reads whatever its first pages left out.
-func (r *Reader) readRest(ctx context.Context, key sweep.Key, node *itemNode, own, possible faults) (*itemNode, error) {
-	if node != nil {
-		fillDeletedLabels(node.TimelineItems, possible.Under("timelineItems"))
+// readRest checks a node and reads whatever its first pages left out. Holes in its timeline are marked, and stay.
+// events are the variables that chose the kinds of entry.
+func (r *Reader) readRest(ctx context.Context, key sweep.Key, node *itemNode, own, possible faults, events variables) (
+	*itemNode, error,
+) {
+	if node != nil && markHoles(node.TimelineItems, possible.Under("timelineItems")) {
+		own = own.Outside("timelineItems")
 	}
 	if own.Err() != nil || node.lacksFields(r.factsOf(key.Repo)) {
 		return nil, possible.Explain()
 	}
-	err := readBack(ctx, r, r.nodeQuery(key.Repo, node.ID, earlierEvents), node.TimelineItems)
+	earlier := r.nodeQuery(key.Repo, node.ID, earlierEvents)
+	maps.Copy(earlier.variables, events)
+	err := readBack(ctx, r, earlier, node.TimelineItems)
 	if err == nil && node.isPull() {
 		err = readBack(ctx, r, r.nodeQuery(key.Repo, node.ID, earlierThreads), node.ReviewThreads)
 	}
@@ -163,18 +171,19 @@ func readBack[N any, P checkable[N]](ctx context.Context, r *Reader, q query, la
 	for last.PageInfo.HasPreviousPage {
 		cursor := last.PageInfo.StartCursor
 		reply, err := askSized[byID[earlierPage[N]]](ctx, r, r.eventSize, func(size int) (query, int) {
-			maps.Copy(q.variables, timelineVariables(size, cursor))
+			q.variables["events"], q.variables["before"] = githubv4.Int(size), cursor
 			return q, size
 		})
 		if err != nil {
 			return err
 		}
-		node := reply.Data.Node
-		if events, ok := any(node.TimelineItems).(*backward[eventNode]); ok {
-			fillDeletedLabels(events, reply.Faults.Under("node").Under("timelineItems"))
+		node, about := reply.Data.Node, reply.Faults
+		events, _ := any(node.TimelineItems).(*backward[eventNode])
+		if markHoles(events, about.Under("node").Under("timelineItems")) {
+			about = nil // the query asks for nothing but the timeline
 		}
 		page := cmp.Or(node.TimelineItems, node.ReviewThreads, node.Comments)
-		if reply.Faults.Err() != nil || !completePage[N, P](page, cursor) {
+		if about.Err() != nil || !completePage[N, P](page, cursor) {
 			return reply.Faults.Explain()
 		}
 		pages, last.PageInfo = append(pages, page.Nodes), page.PageInfo

@@ -26,6 +26,7 @@ func (s *survey) listLocks(ctx context.Context, sink sweep.Sink) error {
 	if s.query.Closed || s.query.UpdatedSince != nil {
 		return nil
 	}
+	s.warnLate = sink.Warn
 	queue := &lockQueue{
 		survey: s, searches: s.lockSearches(), size: newPageSize(2*longestPage, mostHits), seen: map[string]bool{},
 	}

@@ -131,10 +131,20 @@ type fileShape struct {
 		typeName
 		Blob blobFields `graphql:"... on Blob"`
 	} `graphql:"file:object(expression:$file)" if:"readFile"`
+	// A token that may not read the contents can get a bare null for the file. It does not get the branch.
+	FileBranch nodeID `graphql:"fileBranch:defaultBranchRef" if:"readFile"`
+	IsEmpty    leaf   `graphql:"isEmpty" if:"readFile"`
 }
 
 // A fileReply keeps a null, which says that there is no file, apart from a field that did not come.
-type fileReply struct{ File json.RawMessage }
+type fileReply struct {
+	File       json.RawMessage
+	FileBranch nodeID
+	IsEmpty    bool
+}
+
+// besideFile drops the faults that concern only the repository's file.
+func besideFile(all faults) faults { return all.Outside("file").Outside("fileBranch") }
 
 func (s *survey) fileVariables() variables {
 	path := s.query.RepoFile
@@ -148,10 +158,13 @@ func (r fileReply) repoFile(about faults) sweep.RepoFile {
 		blobFields
 	}
 	err := json.Unmarshal(r.File, &file)
+	ofBranch := about.Under("fileBranch")
 	about = about.Under("file").UnlessExplained(file != nil)
 	switch {
 	case err != nil, len(about) > 0, file != nil && file.Typename == "":
 		err = about.Explain()
+	case file == nil && r.FileBranch.ID == "" && !r.IsEmpty:
+		err = cmp.Or[error](ofBranch.Err(), sweep.DeniedFiles)
 	case file == nil:
 		return sweep.RepoFile{}
 	case file.Typename != "Blob":

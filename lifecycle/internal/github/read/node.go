@@ -101,6 +101,8 @@ type itemNode struct {
 	HeadRef           *struct{ ID string }
 	IsCrossRepository bool
 	Threads           struct{ TotalCount *int }
+
+	hiddenLinks int // left out of the timeline
 }
 
 func (n *itemNode) isPull() bool { return n.Typename == "PullRequest" }
@@ -145,6 +147,7 @@ func (n *itemNode) item(repo string, archived bool) item.Item {
 	it.CreatedAt, it.UpdatedAt = n.CreatedAt, n.UpdatedAt
 	it.Closed, it.Locked, it.Archived = n.Closed, n.Locked, archived
 	n.copyFacts(&it)
+	it.HiddenLinks = n.hiddenLinks
 	it.Events, it.Horizon = n.history()
 	it.Partial = n.Repository == nil && (!it.Horizon.IsZero() || n.isPull() || !n.LastEditedAt.IsZero())
 	return it

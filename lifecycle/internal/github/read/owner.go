@@ -43,11 +43,15 @@ func fits(repo string, patterns ...target.Target) bool {
 // listOwner adds the repositories that fit the patterns, which have one owner.
 func (s *survey) listOwner(ctx context.Context, patterns []target.Target) error {
 	owner := patterns[0].Owner
-	var names, archived []string
+	var names, archived, outside []string
 	var listed *ownerRepos[repoNode]
 	whole, unarchived := true, 0
 	for cursor, more := (*githubv4.String)(nil), true; more; {
 		found, about, counted, err := s.ownerPage(ctx, owner, cursor)
+		if err != nil {
+			return err
+		}
+		installed, err := s.conn.Installed(ctx, owner)
 		if err != nil {
 			return err
 		}
@@ -65,11 +69,13 @@ func (s *survey) listOwner(ctx context.Context, patterns []target.Target) error 
 				unarchived++
 			}
 			switch {
-			case !fits(repo.NameWithOwner, patterns...):
-			case !repo.IsArchived:
-				s.admit(repo, about.At(i), blamed.At(i), counted)
-			case s.query.Scope.Admits(repo.NameWithOwner, repo.ID):
+			case !fits(repo.NameWithOwner, patterns...), !s.query.Scope.Admits(repo.NameWithOwner, repo.ID):
+			case repo.IsArchived:
 				archived = append(archived, repo.NameWithOwner)
+			case !installed(repo.NameWithOwner):
+				outside = append(outside, repo.NameWithOwner)
+			default:
+				s.admit(repo, about.At(i), blamed.At(i), counted)
 			}
 		}
 		cursor, more = page.PageInfo.EndCursor, page.PageInfo.HasNextPage
@@ -83,14 +89,19 @@ func (s *survey) listOwner(ctx context.Context, patterns []target.Target) error 
 		s.listedOwners, s.listedRepos = append(s.listedOwners, owner), append(s.listedRepos, names...)
 		s.owners[listed.Login] = listedOwner{listed.qualifier(), unarchived}
 	}
-	const named = 5
-	if len(archived) > named {
-		archived = append(archived[:named], fmt.Sprintf("and %d more", len(archived)-named))
-	}
-	if archived != nil {
-		s.warn("skipped as archived: %s", strings.Join(archived, ", "))
-	}
+	s.warnOfSkipped("archived", archived)
+	s.warnOfSkipped("the App is not installed there", outside)
 	return nil
+}
+
+func (s *survey) warnOfSkipped(why string, repos []string) {
+	const named = 5
+	if len(repos) > named {
+		repos = append(repos[:named], fmt.Sprintf("and %d more", len(repos)-named))
+	}
+	if repos != nil {
+		s.warn("skipped as %s: %s", why, strings.Join(repos, ", "))
+	}
 }
 
 // ownerPage returns the next repositories. It does without their counts and files if GitHub will not give them.
@@ -161,11 +172,15 @@ func (s *survey) searchOwner(ctx context.Context, patterns []target.Target) erro
 		return cmp.Or(err, reply.Faults.Err(), errNoOwner)
 	}
 	s.found.Self = reply.Data.Viewer.Login
+	installed, err := s.conn.Installed(ctx, name)
+	if err != nil {
+		return err
+	}
 	terms := owner.qualifier() + owner.Login + " archived:false updated:>=" + searchTime(s.since())
 	return s.search(ctx, name, terms, func(hit *searchHit) {
 		repo := hit.Repository
 		if !hit.UpdatedAt.Before(s.since()) && !repo.IsArchived && fits(repo.NameWithOwner, patterns...) &&
-			s.query.Scope.Admits(repo.NameWithOwner, repo.ID) {
+			installed(repo.NameWithOwner) && s.query.Scope.Admits(repo.NameWithOwner, repo.ID) {
 			s.addToScope(*repo, fileReply{}, nil)
 			s.pick(repo.NameWithOwner, hit.ID, hit.Number)
 		}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"slices"
 	"time"
 
 	"github.com/shurcooL/githubv4"
@@ -130,16 +131,18 @@ func (s *survey) takeHits(k *kindSearch, page *searchPage, about faults, found f
 		s.problem(k.target, fmt.Errorf("its search broke off: %w", about.Explain()))
 		return nil
 	}
-	lost := about.Err()
+	lost := about.Err() != nil
 	for _, hit := range page.Nodes {
 		if hit == nil || hit.ID == "" || hit.UpdatedAt.IsZero() || hit.Repository == nil {
-			lost = cmp.Or(lost, transport.ErrHole)
+			lost = true
 			continue
 		}
 		found(hit)
 	}
-	if lost != nil {
-		s.problem(k.target, fmt.Errorf("an item that the search found cannot be read: %w", lost))
+	if lost && !slices.Contains(s.lostHits, k.target) {
+		s.lostHits = append(s.lostHits, k.target)
+		s.warn("%s: the search found an item that GitHub does not show, so it is passed over (%v)",
+			k.target, about.Explain())
 	}
 	return k.advance(page)
 }

@@ -3,6 +3,7 @@ package read
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"reflect"
@@ -60,6 +61,8 @@ type survey struct {
 	query   sweep.Query
 	problem func(target string, err error)
 	since   func() time.Time // for query.UpdatedSince, once GitHub has answered
+	// warnLate takes the warnings that come after the survey has been handed over; nil until then.
+	warnLate func(string)
 
 	found  sweep.Survey
 	repos  []*repoNode            // to be listed whole
@@ -67,6 +70,8 @@ type survey struct {
 
 	listedOwners, listedRepos []string               // the owners whose repositories are all known, and those
 	owners                    map[string]listedOwner // the same owners, by their present names
+
+	lostHits []string // where a search has found a null
 
 	pickedMu sync.Mutex
 	picked   map[sweep.Key]int // each item's number
@@ -123,6 +128,10 @@ func (s *survey) pick(repo, id string, number int) {
 }
 
 func (s *survey) warn(format string, args ...any) {
+	if s.warnLate != nil {
+		s.warnLate(fmt.Sprintf(format, args...))
+		return
+	}
 	s.found.Warnings = append(s.found.Warnings, fmt.Errorf(format, args...))
 }
 
@@ -160,7 +169,7 @@ func (s *survey) countsFailed(about faults, err error) bool {
 // admit adds a repository, unless it is out of scope or lacks counts that were asked for.
 // Of the faults that may be about it, it is blamed for those that no other hole explains.
 func (s *survey) admit(repo *repoNode, about, blamed faults, counted bool) {
-	blamed = blamed.Outside("file")
+	blamed = besideFile(blamed)
 	lacksCount := s.counts(item.Issue) && !repo.Issues.known() ||
 		s.counts(item.PullRequest) && !repo.PullRequests.known()
 	switch {
@@ -172,6 +181,9 @@ func (s *survey) admit(repo *repoNode, about, blamed faults, counted bool) {
 		s.repos, repo.File = append(s.repos, repo), nil
 	}
 }
+
+var errOutsideInstallation = sweep.Classed(transport.BadSignIn,
+	errors.New("the App is not installed on this repository; add it to the installation"))
 
 // lookUp finds named repositories and items of one account, many to a request.
 func (s *survey) lookUp(ctx context.Context, targets []target.Target) error {
@@ -192,6 +204,10 @@ func (s *survey) lookUp(ctx context.Context, targets []target.Target) error {
 		} else if err == nil {
 			err = partial.Under("viewer").Explain()
 		}
+		var installed func(string) bool
+		if err == nil {
+			installed, err = s.conn.Installed(ctx, batch[0].Owner)
+		}
 		nodes := make([]*namedNode, len(batch))
 		for i := range batch {
 			nodes[i] = transport.Decoded[namedNode](reply, transport.Alias(i))
@@ -205,6 +221,8 @@ func (s *survey) lookUp(ctx context.Context, targets []target.Target) error {
 				s.problem(t.String(), err)
 			case nodes[i] == nil:
 				s.problem(t.String(), partial.Under(transport.Alias(i)).Explain())
+			case !installed(nodes[i].NameWithOwner) && s.query.Scope.Admits(nodes[i].NameWithOwner, nodes[i].ID):
+				s.problem(t.String(), errOutsideInstallation)
 			default:
 				s.addNamed(t, nodes[i], partial.Under(transport.Alias(i)), blamed.Under(transport.Alias(i)), counted)
 			}
@@ -255,7 +273,7 @@ func (s *survey) addNamed(t target.Target, node *namedNode, about, blamed faults
 	case t.Number == 0:
 		s.admit(&node.repoNode, about, blamed, counted)
 	case node.IssueOrPullRequest == nil:
-		s.problem(t.String(), blamed.Outside("file").Explain())
+		s.problem(t.String(), besideFile(blamed).Explain())
 	case s.query.Scope.Admits(node.NameWithOwner, node.ID):
 		s.addToScope(node.repoName, node.fileReply, about)
 		s.pick(node.NameWithOwner, node.IssueOrPullRequest.ID, t.Number)

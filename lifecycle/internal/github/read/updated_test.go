@@ -180,18 +180,14 @@ func TestASearchGoesPastTheCapOrSaysThatItCannot(t *testing.T) {
 	})
 }
 
-func TestAHoleInASearchIsReported(t *testing.T) {
-	for name, spot := range map[string]gh.Spot{"an item": exactly("issues.nodes.0"), "a kind": exactly("issues")} {
-		t.Run(name, func(t *testing.T) {
-			EachInFakeTime(t, punches, func(s *Scene, punch punch) {
-				s.App.Issue(Ana, Ago(0))
-				s.App.Pull(Ana, Ago(0))
-				s.Target("acme")
-				s.Spoil(func(r gh.Reply) gh.Reply { return punch(r, spot) })
-				names, problems := quickly(s)
-				Same(s, "the items", names, []string{"acme/app#2"})
-				Same(s, "a problem is reported", len(problems) > 0, true)
-			})
-		})
-	}
+func TestASearchThatIsNullIsReported(t *testing.T) {
+	EachInFakeTime(t, punches, func(s *Scene, punch punch) {
+		s.App.Issue(Ana, Ago(0))
+		s.App.Pull(Ana, Ago(0))
+		s.Target("acme")
+		s.Spoil(func(r gh.Reply) gh.Reply { return punch(r, exactly("issues")) })
+		names, problems := quickly(s)
+		Same(s, "the items", names, []string{"acme/app#2"})
+		Same(s, "a problem is reported", len(problems) > 0, true)
+	})
 }

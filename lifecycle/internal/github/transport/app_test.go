@@ -61,7 +61,7 @@ func TestATokenThatIsNeverAcceptedEndsTheRun(t *testing.T) {
 func TestWrongCredentialsAreNotWaitedFor(t *testing.T) {
 	EachInFakeTime(t, map[string]func(*Scene){
 		"a token":     func(s *Scene) { s.Options.Token += "x" },
-		"an App's id": func(s *Scene) { asApp(s, "acme"); s.Options.AppID++ },
+		"an App's id": func(s *Scene) { asApp(s, "acme"); s.Options.AppID += "5" },
 	}, func(s *Scene, spoil func(*Scene)) {
 		spoil(s)
 		run := s.Run().Fails("check the token, or the App's id and key")
@@ -76,5 +76,40 @@ func TestARateLimitOnANewTokenIsWaitedOutInFull(t *testing.T) {
 		asApp(s, "acme")
 		s.Hub.Intercept(gh.Once(InSurvey, gh.SecondaryLimit(time.Minute)))
 		Same(s, "the time taken", s.Plan().Complete().Took, time.Minute)
+	})
+}
+
+func TestAStray401IsTriedAgainForHalfAMinute(t *testing.T) {
+	EachInFakeTime(t, map[string]string{
+		"a listing": InListing, "a history": InHistory, "a label": AddLabels, "a notice": AddComment,
+	}, func(s *Scene, field string) {
+		issue := s.IssueIn("acme/app")
+		refuseAtFirst(s, field, http.StatusUnauthorized, 29*time.Second)
+		s.Run().Complete()
+		s.Is(issue, gh.Open, 1, Stale)
+		s.WantAReadBetweenComments()
+	})
+}
+
+func TestA401ThatLastsEndsTheRunAfterHalfAMinute(t *testing.T) {
+	EachInFakeTime(t, map[string]string{"a read": InListing, "a write": AddLabels}, func(s *Scene, field string) {
+		Idle(s.App, 3)
+		refuseAtFirst(s, field, http.StatusUnauthorized, time.Hour)
+		run := s.Run().Fails("GitHub refused the credentials")
+		if !errors.Is(run.Stopped, sweep.ErrSetup) || run.Took != transport.TokenDelay {
+			s.Errorf("stopped by %v after %s", run.Stopped, run.Took)
+		}
+	})
+}
+
+func TestANoticeThatWasPostedDespiteA401IsNotPostedAgain(t *testing.T) {
+	InFakeTime(t, func(s *Scene) {
+		issue := s.IssueIn("acme/app")
+		s.AtFirst(AddComment, func(_ *gh.Request, serve func() gh.Reply) gh.Reply {
+			serve()
+			return gh.Status(http.StatusUnauthorized, "Bad credentials")
+		})
+		s.Run().Complete()
+		s.Is(issue, gh.Open, 1, Stale)
 	})
 }

@@ -24,7 +24,7 @@ type Options struct {
 	URL string
 
 	Token  string // or else an App's:
-	AppID  int64
+	AppID  string // or its client ID
 	AppKey []byte
 
 	WriteInterval time.Duration // 0 turns off all pacing
@@ -57,6 +57,7 @@ type Conn struct {
 
 	waitsAtTurn   int64 // the pacer's count at the last AwaitWrites
 	limitedWrites int   // in a row
+	refusedWrites refusals
 }
 
 // New checks the options, and sends nothing.
@@ -91,6 +92,7 @@ type oneHost struct {
 	endpoint  *url.URL
 	userAgent string
 	requests  atomic.Int64
+	accepted  atomic.Bool // the credentials have worked
 }
 
 func (t *oneHost) RoundTrip(req *http.Request) (*http.Response, error) {
@@ -103,6 +105,9 @@ func (t *oneHost) RoundTrip(req *http.Request) (*http.Response, error) {
 	resp, err := t.next.RoundTrip(req)
 	if err != nil {
 		return nil, hideInError(req, err)
+	}
+	if resp.StatusCode == http.StatusOK {
+		t.accepted.Store(true)
 	}
 	resp.Request, resp.Body = req, http.MaxBytesReader(nil, resp.Body, largestReply)
 	return resp, nil

@@ -84,11 +84,14 @@ func sendFailure(err error) *failure {
 
 const refusedCredentials = "GitHub refused the credentials; check the token, or the App's id and key"
 
+// statusCutOff is what GitHub's proxy answers when the request was dropped on its way.
+const statusCutOff = 499
+
 // statusFailure sorts a reply by its HTTP status.
 func (x *exchange) statusFailure() *failure {
 	var body struct{ Message string }
 	_ = json.Unmarshal(x.body, &body) // it may be a proxy's HTML
-	said := fmt.Sprintf("HTTP %d: %s", x.status, x.quote(cmp.Or(body.Message, http.StatusText(x.status))))
+	said := fmt.Sprintf("HTTP %d: %s", x.status, x.quote(cmp.Or(body.Message, http.StatusText(x.status), "no message")))
 	f := &failure{message: said, cause: causeIn(said)}
 	switch status := x.status; {
 	case status == http.StatusUnauthorized:
@@ -99,7 +102,7 @@ func (x *exchange) statusFailure() *failure {
 		f.remedy, f.after = wait, x.waitAsked()
 	case status == http.StatusForbidden:
 		f.forbidden = true
-	case status == http.StatusBadGateway, status == http.StatusGatewayTimeout:
+	case status == http.StatusBadGateway, status == http.StatusGatewayTimeout, status == statusCutOff:
 		f.remedy = askForLess
 	case status >= http.StatusInternalServerError, status == http.StatusRequestTimeout,
 		status < http.StatusMultipleChoices:

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -43,8 +44,14 @@ func (f Fault) Archived() bool { return f.says("archived") }
 // Seals reports whether the item takes no comment.
 func (f Fault) Seals() bool { return f.Archived() || f.says("is locked", "more than 2500 comments") }
 
+var becameDiscussion = regexp.MustCompile(`(?i)(cannot be modified|converted|transferred).*\bdiscussion`)
+
+// BecameDiscussion reports whether a write was refused because its issue is a discussion now.
+func (f Fault) BecameDiscussion() bool { return becameDiscussion.MatchString(f.Message) }
+
 func (f Fault) refuses() bool {
-	return f.Forbids() || f.Seals() || f.says("is too long", "more than 100 labels", "could not open the pull request")
+	return f.Forbids() || f.Seals() || f.BecameDiscussion() ||
+		f.says("is too long", "more than 100 labels", "could not open the pull request")
 }
 
 // NotFound reports whether what was asked for does not exist.
@@ -117,6 +124,7 @@ var deniedAt = map[string]sweep.Denied{
 	"headRef": sweep.DeniedCommits, "defaultBranchRef": sweep.DeniedCommits,
 	"linkedPRs":     sweep.DeniedLinkedPulls,
 	"file":          sweep.DeniedFiles,
+	"fileBranch":    sweep.DeniedFiles,
 	"timelineItems": sweep.DeniedSomething, // which event was refused is unknown
 }
 

@@ -62,7 +62,7 @@ func (c *Conn) Mutate(ctx context.Context, repo string, m Mutation) (*Sent, erro
 
 // Succeeded notes that the mutation was made, which ends any run of failures and rate limits.
 func (s *Sent) Succeeded() {
-	s.conn.limitedWrites = 0
+	s.conn.limitedWrites, s.conn.refusedWrites = 0, refusals{}
 	s.conn.failures.Store(0)
 }
 
@@ -83,12 +83,12 @@ func (s *Sent) Failure(ctx context.Context) error {
 		}
 		c.limitedWrites++
 		return sweep.Classed(sweep.ErrWaited, failed)
-	case failed.remedy == signInAnew && failed.after > 0:
-		if err := sweep.Sleep(ctx, failed.after); err != nil {
+	case failed.remedy == signInAnew:
+		if err := c.outwait(ctx, &c.refusedWrites, failed); err != nil {
 			return err
 		}
 		return sweep.Classed(sweep.ErrWaited, failed)
-	case failed.remedy == signInAnew, failed.remedy == stop:
+	case failed.remedy == stop:
 		return sweep.Classed(sweep.ErrSetup, failed)
 	case failed.forbidden:
 		return Fault{Type: "FORBIDDEN", Message: failed.message}

@@ -47,34 +47,50 @@ type Answer[D Data] struct {
 // Ask sends a query until it has data, waiting and retrying within bounds.
 // If GitHub is up but keeps failing on this query, the error is one that [TooHeavy] accepts.
 func Ask[D Data](ctx context.Context, c *Conn, q Query) (none Answer[D], _ error) {
+	var reply Answer[D]
+	err := c.persist(ctx, q, func() (failed *failure, err error) {
+		reply, failed, err = askOnce[D](ctx, c, q)
+		return failed, err
+	})
+	if err != nil {
+		return none, err
+	}
+	return reply, nil
+}
+
+// persist makes a read until it works, or until its failure is one that more tries will not mend.
+func (c *Conn) persist(ctx context.Context, q Query, read func() (*failure, error)) error {
+	var refused refusals
 	pauses := backoff.ExponentialBackOff{
 		InitialInterval: 500 * time.Millisecond, RandomizationFactor: 0.2, Multiplier: 2, MaxInterval: time.Minute,
 	}
 	pauses.Reset()
 	for retries, waits := 0, 0; ; {
-		reply, failed, err := askOnce[D](ctx, c, q)
+		failed, err := read()
 		switch {
 		case err != nil:
-			return none, err
+			return err
 		case failed == nil:
 			c.failures.Store(0)
-			return reply, nil
+			return nil
 		case ctx.Err() != nil:
-			return none, sweep.Stopped(ctx)
-		case failed.remedy == signInAnew && failed.after > 0:
-			_ = sweep.Sleep(ctx, failed.after) // the next turn notices a stop
-		case failed.remedy == signInAnew, failed.remedy == stop:
-			return none, sweep.Classed(sweep.ErrSetup, failed)
+			return sweep.Stopped(ctx)
+		case failed.remedy == signInAnew:
+			if err := c.outwait(ctx, &refused, failed); err != nil {
+				return err
+			}
+		case failed.remedy == stop:
+			return sweep.Classed(sweep.ErrSetup, failed)
 		case failed.remedy == giveUp:
-			return none, failed
+			return failed
 		case failed.remedy == askForLess && q.Divisible:
 			c.Log.Warn("a request timed out or was too large; asking for less", "cause", failed.message)
-			return none, failed
+			return failed
 		case failed.oversized: // No single item is that large, so trying again would not help.
-			return none, errTooLarge
+			return errTooLarge
 		case failed.remedy == wait:
 			if err := c.pace.limited(failed, waits); err != nil {
-				return none, err
+				return err
 			}
 			waits++
 		case retries == 0 && c.impatient.Load():
@@ -83,18 +99,18 @@ func Ask[D Data](ctx context.Context, c *Conn, q Query) (none Answer[D], _ error
 			// Pauses did not help. Many more items may be like this one, so spend none on them.
 			c.impatient.Store(true)
 			c.Log.Warn("GitHub is up, but cannot serve a request", "cause", failed.message)
-			return none, failed.givenUp(retries, askForLess)
+			return failed.givenUp(retries, askForLess)
 		case retries == mostRetries:
 			err := failed.givenUp(retries, giveUp)
 			if c.failures.Add(1) >= mostFailures {
-				return none, sweep.Classed(sweep.ErrStop, fmt.Errorf("GitHub keeps failing; %w", err))
+				return sweep.Classed(sweep.ErrStop, fmt.Errorf("GitHub keeps failing; %w", err))
 			}
-			return none, err
+			return err
 		default:
 			retries++
 			c.Log.Warn("retrying a read", "cause", failed.message)
 			if err := sweep.Sleep(ctx, pauses.NextBackOff()); err != nil {
-				return none, err
+				return err
 			}
 		}
 	}

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -15,11 +14,13 @@ import (
 
 	"github.com/golang-jwt/jwt/v5"
 	"golang.org/x/oauth2"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 )
 
 // signIn checks the credentials. An App signs in to each installation at its first request there.
 func (c *Conn) signIn(o Options) error {
-	if o.AppID != 0 {
+	if o.AppID != "" {
 		key, err := jwt.ParseRSAPrivateKeyFromPEM(o.AppKey)
 		if err != nil {
 			return errors.New("the App's key file does not hold an RSA private key in PEM form")
@@ -62,16 +63,39 @@ func (c *Conn) signer(repo string) http.RoundTripper {
 
 const (
 	tokenLife = time.Hour
-	// tokenDelay is how long GitHub may go on refusing a token that it has just made.
+	// tokenDelay is how long GitHub may go on refusing a good token, such as one that it has just made.
 	tokenDelay = 30 * time.Second
 	// revokedAfter is the age from which a token that has worked, and now gets a 401, is taken as revoked.
 	revokedAfter = 3 * time.Second
 )
 
+// refusals are the answers in a row that refused the credentials of one request.
+type refusals struct{ since, retried time.Time }
+
+// outwait pauses before another try with credentials that may be good, and otherwise ends the run.
+func (c *Conn) outwait(ctx context.Context, r *refusals, failed *failure) error {
+	if time.Since(r.retried) > tokenDelay {
+		r.since = time.Now()
+	}
+	pause := failed.after
+	if pause == 0 && c.host.accepted.Load() {
+		pause = pauseAtAge(time.Since(r.since))
+	}
+	if pause <= 0 {
+		return sweep.Classed(sweep.ErrSetup, failed)
+	}
+	c.Log.Warn("GitHub refused credentials that should be good; trying again", "in", pause.Round(time.Second))
+	r.retried = time.Now().Add(pause)
+	return sweep.Sleep(ctx, pause)
+}
+
+// pauseAtAge spreads a few tries over tokenDelay, and is not positive once that has passed.
+func pauseAtAge(age time.Duration) time.Duration { return min(max(2*age, time.Second), tokenDelay-age) }
+
 // An app makes the REST calls of a GitHub App. The libraries for this go by the
 // machine's clock, with which GitHub refuses the App when that clock is wrong.
 type app struct {
-	id    int64
+	id    string
 	key   *rsa.PrivateKey
 	url   string
 	base  http.RoundTripper
@@ -102,7 +126,7 @@ var errNotInstalled = errors.New("the App is not installed")
 func (a *app) send(ctx context.Context, method, path string) (*exchange, error) {
 	now := a.clock.Now()
 	signed, err := jwt.NewWithClaims(jwt.SigningMethodRS256, jwt.RegisteredClaims{
-		Issuer:    strconv.FormatInt(a.id, 10),
+		Issuer:    a.id,
 		IssuedAt:  jwt.NewNumericDate(now.Add(-time.Minute)),
 		ExpiresAt: jwt.NewNumericDate(now.Add(5 * time.Minute)),
 	}).SignedString(a.key)
@@ -136,6 +160,10 @@ type installation struct {
 	newSince time.Time // a token that never worked hands this on, so that the tries come to an end
 	worked   bool
 	replaced time.Time // when a token was last taken as revoked
+	grant    grant     // of the latest token
+
+	listing sync.Mutex
+	repos   map[string]bool // by name in lower case; nil until they are listed
 }
 
 // RoundTrip turns a refusal that may pass into a failure that says when to try again.
@@ -180,10 +208,8 @@ func (i *installation) pauseAfter(token string, status int) time.Duration {
 	case status == http.StatusUnauthorized && i.worked && age >= revokedAfter && time.Since(i.replaced) > time.Minute:
 		i.token, i.replaced = "", time.Now()
 		return time.Second
-	case age >= tokenDelay:
-		return 0
 	}
-	return min(max(2*age, time.Second), tokenDelay-age)
+	return pauseAtAge(age)
 }
 
 func (i *installation) currentToken(ctx context.Context) (string, error) {
@@ -196,6 +222,7 @@ func (i *installation) currentToken(ctx context.Context) (string, error) {
 		return "", err
 	}
 	var made struct {
+		grant
 		Token   string
 		Expires time.Time `json:"expires_at"`
 	}
@@ -213,6 +240,7 @@ func (i *installation) currentToken(ctx context.Context) (string, error) {
 	if i.worked || i.newSince.IsZero() {
 		i.newSince = time.Now()
 	}
+	i.grant = made.grant
 	i.token, i.renewAt, i.worked = made.Token, time.Now().Add(life-time.Minute), false
 	return i.token, nil
 }

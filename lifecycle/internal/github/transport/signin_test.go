@@ -179,7 +179,7 @@ func TestWrongOptionsAreRefusedWithoutRepeatingThem(t *testing.T) {
 		"a token of two lines": {
 			transport.Options{URL: url, Token: secret + "\nX-Other: 1"}, "characters that no token has",
 		},
-		"a key that is none": {transport.Options{URL: url, AppID: 1, AppKey: []byte(secret)}, "RSA private key"},
+		"a key that is none": {transport.Options{URL: url, AppID: "1", AppKey: []byte(secret)}, "RSA private key"},
 	} {
 		_, err := transport.New(c.options)
 		if err == nil || !strings.Contains(err.Error(), c.says) || strings.Contains(err.Error(), secret) {

@@ -80,17 +80,27 @@ func (wr *Writer) settle(ctx context.Context, m *mutation, failed error) error {
 // refusal sorts GitHub's answer to a write that it did not make.
 func (m *mutation) refusal(f transport.Fault) error {
 	switch {
+	case f.BecameDiscussion():
+		return sweep.Classed(sweep.ErrSealed, fmt.Errorf("it has become a discussion, and is skipped (%w)", f))
 	case f.Archived(), m.isComment && f.Seals():
 		return sweep.Classed(sweep.ErrSealed, f)
 	case f.Forbids() && m.permission != "":
-		return fmt.Errorf("the token may not %s; give it %q (%w)", m.does, m.permission, f)
+		return fmt.Errorf("the token may not %s; give it %q%s (%w)", m.does, m.permission, m.roleAdvice(), f)
 	case f.Forbids():
-		return sweep.Classed(sweep.ErrForbidden,
-			fmt.Errorf(`the token may not %s; give it "issues: write" and "pull-requests: write" (%w)`, m.does, f))
+		return sweep.Classed(sweep.ErrForbidden, fmt.Errorf(
+			`the token may not %s; give it "issues: write" and "pull-requests: write"%s (%w)`, m.does, m.roleAdvice(), f))
 	case m.refusedAs != nil && !f.NotFound():
 		return sweep.Classed(m.refusedAs, f)
 	}
 	return f
+}
+
+// roleAdvice is for the writes that the role Triage does not allow.
+func (m *mutation) roleAdvice() string {
+	if slices.Contains([]string{"createLabel", "lockLockable", "unlockLockable", "deleteRef"}, m.name()) {
+		return "; a person's account also needs the role Write"
+	}
+	return ""
 }
 
 // An itemWrite is a write with everything that its mutation needs.

@@ -86,7 +86,6 @@ func TestAWriteRefusedByItsStatusIsNotSentAgain(t *testing.T) {
 		says   []string
 	}
 	EachInFakeTime(t, map[string]refused{
-		"the run stops":              {http.StatusUnauthorized, []string{"GitHub refused the credentials"}},
 		"the repository is given up": {http.StatusForbidden, []string{"acme/app: the token may not change labels"}},
 		"each item fails":            {http.StatusUnprocessableEntity, []string{"#1: HTTP 422", "#2: HTTP 422"}},
 	}, func(s *Scene, c refused) {

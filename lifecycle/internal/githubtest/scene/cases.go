@@ -12,6 +12,7 @@ import (
 var HeavyReplies = map[string]gh.Reply{
 	"502 in HTML":     gh.BadGateway(),
 	"502 in JSON":     gh.Raw(http.StatusBadGateway, `{"data":null,"errors":[{"message":"`+WentWrong+`"}]}`),
+	"499":             gh.Raw(499, ""),
 	"504":             gh.Status(http.StatusGatewayTimeout, "We couldn't respond to your request in time."),
 	"200, went wrong": gh.Errors(gh.Error{Message: WentWrong}),
 	"resources": gh.Errors(gh.Error{Type: "RESOURCE_LIMITS_EXCEEDED",
@@ -25,6 +26,7 @@ var Glitches = map[string]gh.Reply{
 	"dropped":        {},
 	"500":            gh.Status(http.StatusInternalServerError, "Server Error"),
 	"503":            gh.Status(http.StatusServiceUnavailable, "Unavailable"),
+	"499":            gh.Raw(499, ""),
 	"502":            gh.BadGateway(),
 	"resources":      HeavyReplies["resources"],
 	"no body":        gh.Raw(http.StatusOK, ""),
