@@ -13,14 +13,17 @@ func Match(pattern, name string) bool {
 	if !strings.Contains(pattern, "*") {
 		return strings.EqualFold(pattern, name)
 	}
-	parts := strings.Split(strings.ToLower(pattern), "*")
-	rest, ok := strings.CutPrefix(strings.ToLower(name), parts[0])
-	for _, part := range parts[1 : len(parts)-1] {
-		if ok {
-			_, rest, ok = strings.Cut(rest, part)
+	first, parts, _ := strings.Cut(strings.ToLower(pattern), "*")
+	rest, ok := strings.CutPrefix(strings.ToLower(name), first)
+	for ok {
+		part, later, more := strings.Cut(parts, "*")
+		if !more {
+			return strings.HasSuffix(rest, part)
 		}
+		_, rest, ok = strings.Cut(rest, part)
+		parts = strings.TrimLeft(later, "*")
 	}
-	return ok && strings.HasSuffix(rest, parts[len(parts)-1])
+	return false
 }
 
 // Repo is [Match] for an "owner/name", where a bare owner fits all of its repositories.

@@ -13,8 +13,12 @@ import (
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
 )
 
-// longestMessage leaves room for the marker within GitHub's 65,536 characters.
-const longestMessage = 60000
+const (
+	// longestMessage leaves room for the marker within GitHub's 65,536 characters.
+	longestMessage = 60000
+	// longestRestricted is less, since a plan holds a comment for each item that is due one.
+	longestRestricted = 10000
+)
 
 // A Message is a policy's own wording for a comment, as a Go template.
 type Message struct {
@@ -54,6 +58,9 @@ func ParseMessage(source string) (*Message, error) { return parseMessage(source,
 func ParseRestrictedMessage(source string) (*Message, error) { return parseMessage(source, true) }
 
 func parseMessage(source string, restricted bool) (*Message, error) {
+	if err := CheckMessageLength(source); err != nil {
+		return nil, err
+	}
 	t, err := template.New("message").Parse(source)
 	if err != nil {
 		return nil, err
@@ -145,14 +152,18 @@ func (m *Message) namesAssignees() bool { return strings.Contains(m.String(), ".
 
 // Render returns the text of the comment.
 func Render(m *Message, fields MessageFields) (string, error) {
-	var text boundedText
+	text := boundedText{most: longestMessage, why: "a comment holds"}
+	if m.restricted {
+		text = boundedText{most: longestRestricted, why: "a repository's own file may post"}
+	}
 	if err := m.template.Execute(&text, fields); err != nil {
 		return "", err
 	}
 	if m.restricted {
-		return QuoteLines(string(text), func(line string) bool { return strings.HasPrefix(line, "/") }), nil
+		isCommand := func(line string) bool { return strings.HasPrefix(line, "/") }
+		return QuoteLines(text.written.String(), isCommand), nil
 	}
-	return strings.TrimSpace(string(text)), nil
+	return strings.TrimSpace(text.written.String()), nil
 }
 
 // QuoteLines puts some lines in backticks, where no robot takes them for commands. is gets each line trimmed.
@@ -166,12 +177,15 @@ func QuoteLines(text string, is func(line string) bool) string {
 	return strings.Join(lines, "\n")
 }
 
-type boundedText []byte
+type boundedText struct {
+	written strings.Builder
+	most    int
+	why     string
+}
 
 func (b *boundedText) Write(p []byte) (int, error) {
-	if len(*b)+len(p) > longestMessage {
-		return 0, fmt.Errorf("the message is over %d bytes, more than a comment holds", longestMessage)
+	if b.written.Len()+len(p) > b.most {
+		return 0, fmt.Errorf("the message is over %d bytes, more than %s", b.most, b.why)
 	}
-	*b = append(*b, p...)
-	return len(p), nil
+	return b.written.Write(p)
 }

@@ -200,11 +200,10 @@ func (f *file) clone() *file {
 func (f *file) forRepo(repo, fileName, text string) (*policy.Policy, error) {
 	layers := slices.DeleteFunc(slices.Clone(f.perRepo), func(l layer) bool { return !glob.Repo(l.pattern, repo) })
 	if fileName != "" {
-		own, err := readLayer(fileName, strings.NewReader(text))
+		own, err := readOwnLayer(fileName, text)
 		if err != nil {
 			return nil, err
 		}
-		own.root.untrusted = true
 		layers = append(layers, own)
 	}
 	return f.with(layers...)

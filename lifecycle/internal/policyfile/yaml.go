@@ -43,6 +43,11 @@ func (e *Error) Error() string {
 // ReadYAML returns the one value in a file, with its aliases and merge keys
 // resolved, or nil if there is none. It refuses a file that is too large or too deep.
 func ReadYAML(name string, r io.Reader) (*yaml.Node, error) {
+	return readYAML(name, r, func(*yaml.Node) error { return nil })
+}
+
+// readYAML calls check with the value as it is written, before its aliases are resolved.
+func readYAML(name string, r io.Reader, check func(*yaml.Node) error) (*yaml.Node, error) {
 	raw, err := io.ReadAll(io.LimitReader(r, LargestFile+1))
 	if err != nil {
 		return nil, err
@@ -61,6 +66,9 @@ func ReadYAML(name string, r io.Reader) (*yaml.Node, error) {
 		case errors.Is(err, io.EOF) && root == nil:
 			return nil, nil
 		case errors.Is(err, io.EOF):
+			if err := check(root); err != nil {
+				return nil, err
+			}
 			return (&expansion{name: name}).expand(root, 0)
 		case err != nil:
 			return nil, syntaxError(name, string(text), err)
