@@ -109,7 +109,8 @@ func (s *Story) Lines() []string {
 	}
 	const aboutNotices = "Each mark comes with a notice, and the next waits its full time after it. The first was:"
 	lines = append(lines, "", aboutNotices, "")
-	for line := range strings.SplitSeq(strings.ReplaceAll(s.notice, ". If", ".\nIf"), "\n") {
+	wrapped := strings.NewReplacer(". If", ".\nIf", " and closed", "\nand closed").Replace(s.notice)
+	for line := range strings.SplitSeq(wrapped, "\n") {
 		lines = append(lines, strings.TrimRight("  | "+line, " "))
 	}
 	return append(lines, "", "See your own repository, with nothing written: reaper plan OWNER/REPO")

@@ -14,6 +14,7 @@ import (
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/replay"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/step"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/when"
 )
@@ -49,6 +50,9 @@ func Find(
 				return false
 			}
 			o := follow(policy, it, history, r.Since)
+			if o.protest != nil {
+				o.protest.HoldsLock = step.HoldsLock(policy, *it, r.At)
+			}
 			mu.Lock()
 			defer mu.Unlock()
 			if o != (outcome{}) {

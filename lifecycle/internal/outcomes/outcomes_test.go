@@ -139,13 +139,13 @@ func TestByRepositoryAndByWeek(t *testing.T) {
 		got = append(got, fmt.Sprint(week.Start.Format("Mon Jan 2 15:04 "), week.OutcomeCounts))
 	}
 	for _, p := range r.Protests {
-		got = append(got, fmt.Sprint(p.Name(), " ", p.By, p.CommentedAt.Format(" Jan 2 "), p.Answered))
+		got = append(got, fmt.Sprint(p.Name(), " ", p.By, p.CommentedAt.Format(" Jan 2 "), p.Answered, p.HoldsLock))
 	}
 	want := []string{
 		"{acme/lib {2 0 2 0 2}}", "{acme/app {1 1 0 0 0}}",
 		"Mon Apr 1 00:00 {3 0 0 0 0}", "Mon Apr 8 00:00 {0 1 0 0 0}",
 		"Mon Jun 3 00:00 {0 0 2 0 1}", "Mon Jun 10 00:00 {0 0 0 0 1}",
-		"acme/lib#2 ana Jun 7 true", "acme/lib#1 ana Jun 11 false",
+		"acme/lib#2 ana Jun 7 true false", "acme/lib#1 ana Jun 11 false true",
 		`the notices of ci[bot] are not counted; if that account ran the reaper, list it under "reapers" in the policy`,
 	}
 	if diff := cmp.Diff(want, append(got, r.Warnings...)); diff != "" {

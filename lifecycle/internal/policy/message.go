@@ -27,6 +27,9 @@ type Message struct {
 	restricted bool
 }
 
+// Messages replace the sentences that belong to no step. A nil one leaves the built-in words.
+type Messages struct{ LockWarning, ReopenRefused, TakenBack *Message }
+
 // MessageFields holds no title or other free text, which would reach readers
 // in the reaper's voice.
 type MessageFields struct {

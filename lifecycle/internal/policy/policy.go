@@ -34,6 +34,7 @@ type Policy struct {
 
 	Reminders      []Reminder // the first that is due is given
 	HideOldNotices bool
+	Messages       Messages
 
 	PerRepo  []string // the patterns of the repositories that have layers of their own
 	RepoFile string   // the path of each repository's own layer; "" for none
@@ -41,14 +42,6 @@ type Policy struct {
 	// given the name and the text of its own file, which are "" if it has none.
 	ForRepo func(repo, fileName, text string) (*Policy, error)
 	Layers  []string // the names of those that made this policy, first to last
-}
-
-// A Reminder is given once in a silence, outside the closing cycle. Its Step has no Label, and needs a Message.
-type Reminder struct {
-	Name  string
-	Match Selector
-	Step
-	Unassign bool
 }
 
 // Unlimited is the [Policy.Limit] that defers nothing.

@@ -70,10 +70,12 @@ func (p *Policy) Needs() Facts {
 			needs |= key.Needs
 		}
 	}
+	nameAssignees := func(messages ...*Message) bool { return slices.ContainsFunc(messages, (*Message).namesAssignees) }
 	if p.AnyRule(func(r Terms) bool {
-		messages := []*Message{r.Stale.Message, r.Rotten.Message, r.Close.Message, r.Revive.Message, r.Lock.Message}
-		return slices.ContainsFunc(messages, (*Message).namesAssignees) || slices.Contains(r.ActivityBy, Assignees)
-	}) || slices.ContainsFunc(p.Reminders, func(r Reminder) bool { return r.Unassign || r.Message.namesAssignees() }) {
+		return slices.Contains(r.ActivityBy, Assignees) ||
+			nameAssignees(r.Stale.Message, r.Rotten.Message, r.Close.Message, r.Revive.Message, r.Lock.Message)
+	}) || nameAssignees(p.Messages.LockWarning, p.Messages.ReopenRefused, p.Messages.TakenBack) ||
+		slices.ContainsFunc(p.Reminders, func(r Reminder) bool { return r.Unassign || nameAssignees(r.Message) }) {
 		needs |= FactAssignees
 	}
 	return needs

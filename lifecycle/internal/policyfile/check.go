@@ -155,10 +155,18 @@ func relabels(s policy.Step) bool { return len(s.AddLabels)+len(s.RemoveLabels) 
 var anyCommand = regexp.MustCompile(`(?m)^/\w`)
 
 func reminderFault(p *policy.Policy, r policy.Reminder) string {
-	staleFirst := !p.AnyRule(func(rule policy.Terms) bool { return rule.Stale.After > r.After })
+	idle := r.After
+	for i := p.ReminderIndex(r.Follows); i >= 0; i = p.ReminderIndex(p.Reminders[i].Follows) {
+		idle = when.Sum(idle, p.Reminders[i].After)
+	}
+	staleFirst := !p.AnyRule(func(rule policy.Terms) bool { return rule.Stale.After > idle })
 	switch why := contradiction(r.Match); {
 	case why != "":
 		return "can never match: " + why
+	case r.Match.State == policy.Closed:
+		return "is never given: only open items get reminders"
+	case idle == when.Never && r.After != when.Never:
+		return "is never given: neither is the reminder that it follows"
 	case ignoresAll(p, r.Match):
 		return "is never given: all of its items are ignored"
 	case len(p.Exempt) == 0 && staleFirst && r.After != when.Never:

@@ -1,6 +1,7 @@
 package policyfile
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"time"
@@ -18,18 +19,10 @@ func Describe(p *policy.Policy) []string {
 	d.rules(p)
 
 	if len(p.Reminders) > 0 {
-		d.heading("Reminders, each given once in a silence:")
+		d.heading("Reminders:")
 	}
 	for _, r := range p.Reminders {
-		changes := extras(policy.Step{AddLabels: r.AddLabels, RemoveLabels: r.RemoveLabels})
-		if r.Unassign {
-			changes += "; unassigns everyone"
-		}
-		if r.After == when.Never {
-			d.point("%s: never.", r.Name)
-		} else {
-			d.point("%s: for %s, after %s idle%s.", r.Name, r.Match.String(), inWords(r.After), changes)
-		}
+		d.point("%s: %s.", r.Name, sayReminder(r))
 	}
 
 	d.heading("People:")
@@ -46,6 +39,28 @@ func Describe(p *policy.Policy) []string {
 	d.listing("Robots, besides apps and the built-in ones:", p.Bots[len(builtinBots):])
 	d.listing("Notices also count from:", p.Reapers)
 	return d
+}
+
+func sayReminder(r policy.Reminder) string {
+	if r.After == when.Never {
+		return "never"
+	}
+	wait, often := "after "+inWords(r.After)+" idle", "again every "+inWords(r.Repeat)+" of a silence"
+	if r.Follows != "" {
+		wait = inWords(r.After) + " after the reminder " + r.Follows
+	}
+	switch r.Repeat {
+	case 0:
+		often = "once in a silence"
+	case when.Never:
+		often = "once for an item"
+	}
+	text := "for " + r.Match.String() + ", " + wait + ", " + often +
+		extras(policy.Step{AddLabels: r.AddLabels, RemoveLabels: r.RemoveLabels})
+	if r.Unassign {
+		text += "; unassigns " + cmp.Or(strings.Join(r.UnassignOnly, ", "), "everyone")
+	}
+	return text
 }
 
 type description []string
@@ -83,8 +98,9 @@ func (d *description) scope(p *policy.Policy) {
 		d.point("Only comments; Prow labels and closes.")
 	}
 	if p.HideOldNotices {
-		d.point("Hides a cycle's notices when its item is revived or frozen.")
+		d.point("Hides a cycle's notices when its item is revived or frozen, and a reminder's when it comes again.")
 	}
+	d.listing("Has its own words for", ownSentences(p.Messages))
 	if p.Layers != nil {
 		d.listing("Applies the layers", p.Layers)
 		return
@@ -93,6 +109,15 @@ func (d *description) scope(p *policy.Policy) {
 	if p.RepoFile != "" {
 		d.point("Applies each repository's own %s.", p.RepoFile)
 	}
+}
+
+func ownSentences(m policy.Messages) (keys []string) {
+	for i, own := range []*policy.Message{m.LockWarning, m.ReopenRefused, m.TakenBack} {
+		if own != nil {
+			keys = append(keys, []string{"lock-warning", "reopen-refused", "taken-back"}[i])
+		}
+	}
+	return keys
 }
 
 func (d *description) selectors(heading string, selectors []policy.Selector) {

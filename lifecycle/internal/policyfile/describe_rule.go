@@ -44,7 +44,7 @@ func ofStep(step policy.Step, format string, args ...any) saying {
 
 // topics are in the order in which they are said.
 var topics = []func(policy.Rule) saying{
-	sayStale, sayRotten, sayClose, sayBranch, sayActivity, sayRevive, sayFreeze, sayLock,
+	sayStale, sayRotten, sayClose, sayBranch, sayActivity, sayWhoCounts, sayRevive, sayFreeze, sayLock,
 }
 
 func sayStale(r policy.Rule) saying {
@@ -94,6 +94,18 @@ func sayActivity(r policy.Rule) saying {
 	return saying{text: "Counts as activity: " + cmp.Or(strings.Join(kinds, ", "), "nothing") + "."}
 }
 
+func sayWhoCounts(r policy.Rule) saying {
+	if (policy.Terms{Rule: &r}).Hears(policy.Anyone) {
+		return saying{text: "Anyone's activity counts.", usual: true}
+	}
+	groups := make([]string, len(r.ActivityBy))
+	for i, group := range r.ActivityBy {
+		groups[i] = "the " + string(group)
+	}
+	who := cmp.Or(strings.Join(groups, " and "), "nobody")
+	return saying{text: "Whose activity counts, apart from a push: " + who + "."}
+}
+
 var revivers = map[policy.Reviver]string{
 	policy.ByAnyone:  "anyone's activity",
 	policy.ByAuthor:  "its author's activity, or a push",
@@ -115,8 +127,12 @@ func sayLock(r policy.Rule) saying {
 	if !locks(r) {
 		return saying{text: "Is never locked.", usual: true}
 	}
+	how := "after " + inWords(r.Lock.After) + " of silence"
 	if r.LockReason != "" {
-		return ofStep(r.Lock, "Once closed, is locked as %s after %s of silence", r.LockReason, inWords(r.Lock.After))
+		how = "as " + r.LockReason + " " + how
 	}
-	return ofStep(r.Lock, "Once closed, is locked after %s of silence", inWords(r.Lock.After))
+	if ifIdle := (policy.Terms{Rule: &r}).LockWaitIfIdle(); ifIdle != r.Lock.After {
+		how += ", or " + inWords(ifIdle) + " if it was closed for inactivity"
+	}
+	return ofStep(r.Lock, "Once closed, is locked %s", how)
 }

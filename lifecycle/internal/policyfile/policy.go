@@ -70,11 +70,12 @@ func Parse(name string, r io.Reader, builtin []byte) (*policy.Policy, error) {
 
 // A file is a policy being read, one layer over another.
 type file struct {
-	policy  *policy.Policy
-	rules   []unreadRule     // read last, since they inherit from keys that may follow them
-	labels  map[string]value // where each label of a step was named, for messages
-	perRepo []layer
-	lockAt  value // where a lock was last set
+	policy    *policy.Policy
+	rules     []unreadRule     // read last, since they inherit from keys that may follow them
+	labels    map[string]value // where each label of a step was named, for messages
+	followers []follower
+	perRepo   []layer
+	lockAt    value // where a lock was last set
 }
 
 // read takes in a layer. Its rules go before those of the earlier ones.
@@ -117,9 +118,14 @@ func (f *file) layerKeys() keys {
 		"commands":          optional(keys{"save": audience(&p.Save), "advance": audience(&p.Advance)}.read),
 		"reopen-on-comment": optional(audience(&p.ReopenOnComment)),
 		"hide-old-notices":  scalar(&p.HideOldNotices, boolean),
-		"exempt":            optional(selectors(&p.Exempt)),
-		"ignore":            optional(selectors(&p.Ignore)),
-		"reminders":         optional(each(f.readReminder)),
+		"messages": optional(keys{
+			"lock-warning":   messageInto(&p.Messages.LockWarning),
+			"reopen-refused": messageInto(&p.Messages.ReopenRefused),
+			"taken-back":     messageInto(&p.Messages.TakenBack),
+		}.read),
+		"exempt":    optional(selectors(&p.Exempt)),
+		"ignore":    optional(selectors(&p.Ignore)),
+		"reminders": optional(each(f.readReminder)),
 		"rules": optional(each(func(v value) error {
 			f.rules = append(f.rules, unreadRule{value: v, number: len(f.rules) + 1})
 			return nil
@@ -194,6 +200,7 @@ func (f *file) clone() *file {
 	c, p := *f, *f.policy
 	p.Exempt, p.Ignore, p.Reminders = slices.Clip(p.Exempt), slices.Clip(p.Ignore), slices.Clip(p.Reminders)
 	c.policy, c.labels, c.rules = &p, maps.Clone(f.labels), slices.Clip(f.rules)
+	c.followers = slices.Clip(f.followers)
 	return &c
 }
 

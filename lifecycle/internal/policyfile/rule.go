@@ -54,6 +54,9 @@ func (f *file) finish(root value) (*policy.Policy, error) {
 		layers[rule.Name] = v.layer
 		f.policy.Rules = append(f.policy.Rules, rule)
 	}
+	if err := f.linkFollowers(); err != nil {
+		return nil, err
+	}
 	if f.policy.Prow && slices.ContainsFunc(allRules(f.policy), locks) {
 		return nil, f.lockAt.errorf("Prow has no command to lock, so this does not go with mode: prow")
 	}
@@ -171,42 +174,6 @@ func label(text string) (string, error) {
 		return "", fmt.Errorf("%s is over %d characters, more than GitHub allows in a label", quote(text), LongestLabel)
 	}
 	return name(text)
-}
-
-// reminderName fits in a marker as one word.
-var reminderName = regexp.MustCompile(`^[A-Za-z0-9]+([._-][A-Za-z0-9]+)*$`)
-
-func (f *file) readReminder(v value) error {
-	var r policy.Reminder
-	err := f.stepKeys(&r.Step).and(keys{
-		"name": scalar(&r.Name, func(text string) (string, error) {
-			if !reminderName.MatchString(text) || len(text) > LongestLabel {
-				return "", fmt.Errorf("%s is not a reminder's name; "+
-					"use up to %d letters and digits, joined by . - or _", quote(text), LongestLabel)
-			}
-			return text, nil
-		}),
-		"match":    selectorKeys(&r.Match).read,
-		"after":    scalar(&r.After, when.ParseWait),
-		"unassign": scalar(&r.Unassign, boolean),
-	}).read(v)
-	sameName := func(other policy.Reminder) bool { return strings.EqualFold(other.Name, r.Name) }
-	switch {
-	case err != nil:
-		return err
-	case r.Name == "":
-		return v.errorf("a reminder needs a name, by which the reaper knows that it has been given")
-	case r.After == 0:
-		return v.errorf("the reminder %s needs after, such as after: 30d", r.Name)
-	case r.Message == nil:
-		return v.errorf("the reminder %s needs a message", r.Name)
-	case slices.ContainsFunc(f.policy.Reminders, sameName):
-		return v.errorf("the name %q is taken by another reminder", r.Name)
-	case len(f.policy.Reminders) == mostReminders:
-		return v.errorf("a policy holds at most %d reminders", mostReminders)
-	}
-	f.policy.Reminders = append(f.policy.Reminders, r)
-	return nil
 }
 
 var selectorTable = policy.SelectorKeys()

@@ -16,7 +16,7 @@ func (s *State) applyActivity(a *history.Act) *effect {
 	switch {
 	case a.Weight == history.NeverActivity:
 		return neverCounts
-	case s.isOwnUnassigning(a):
+	case s.isReminderChange(a):
 		return ownWork
 	case a.Weight == history.RobotsNoise:
 		return byRobot

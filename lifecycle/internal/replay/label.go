@@ -31,7 +31,7 @@ func (s *State) applyLabel(a *history.Act) *effect {
 // endsEarlierCycle spots the reaper's revival or undo of a mark that was made under the rule or policy of the time.
 func endsEarlierCycle(s *State, a *history.Act) bool {
 	return a.Type == item.Unlabeled && s.cycle.Stage == item.Fresh && s.closure.Notice == nil &&
-		(s.cycle.noticeAwaitingLabel != nil || a.Mark)
+		(s.cycle.noticeAwaitingLabel != nil || a.Mark) && !s.isReminderChange(a)
 }
 
 func (s *State) applyLabelOn(stage item.Stage, a, person *history.Act) *effect {

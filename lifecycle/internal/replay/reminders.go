@@ -13,34 +13,74 @@ import (
 // Reminders is what is known about an item's reminders.
 type Reminders struct {
 	Last         *history.Act // the latest one's comment, or nil
+	LastAssigned *history.Act // the latest assignment, or nil
 	LastOwnWrite time.Time
-	names        []string // in this silence
+
+	comments   []*history.Act
+	silentFrom int   // the first of the comments that is in the present silence
+	fits       []fit // for each of the policy's reminders
 }
 
-func (g *Reminders) add(a *history.Act) { g.names, g.Last = append(g.names, a.Marker.Name), a }
+// A fit says whether the item fits a reminder's match, and when it last came to.
+type fit struct {
+	holds bool
+	since time.Time
+}
 
-func (g *Reminders) addOwnWrite(a *history.Act) { g.LastOwnWrite = a.At }
+func (g *Reminders) add(a *history.Act) { g.comments, g.Last = append(g.comments, a), a }
 
-func (g *Reminders) endSilence() { g.names = nil }
+func (g *Reminders) endSilence() { g.silentFrom = len(g.comments) }
 
-// InSilence returns the names of those that were given in the present silence.
-func (g Reminders) InSilence() []string { return slices.Clone(g.names) }
+// observe takes in any act, and the item as that leaves it.
+func (g *Reminders) observe(p *policy.Policy, a *history.Act, then *policy.Subject) {
+	if g.fits == nil {
+		g.fits = make([]fit, len(p.Reminders))
+	}
+	for i := range g.fits {
+		holds := then.Fits(&p.Reminders[i].Match)
+		if holds && !g.fits[i].holds {
+			g.fits[i].since = a.At
+		}
+		g.fits[i].holds = holds
+	}
+	switch {
+	case a.Own, a.Type == item.Unassigned && a.OwnAccount:
+		g.LastOwnWrite = a.At
+	case a.Type == item.Assigned:
+		g.LastAssigned = a
+	}
+}
+
+// FitsSince returns when the item last came to fit the match of the policy's reminder number i.
+func (g Reminders) FitsSince(i int) time.Time { return g.fits[i].since }
+
+// Comments returns those of one reminder, oldest first.
+func (g Reminders) Comments(r *policy.Reminder) []*history.Act {
+	ofAnother := func(a *history.Act) bool { return !strings.EqualFold(a.Marker.Name, r.Name) }
+	return slices.DeleteFunc(slices.Clone(g.comments), ofAnother)
+}
+
+// InSilence reports whether no activity has followed a reminder's comment.
+func (g Reminders) InSilence(comment *history.Act) bool {
+	return g.silentFrom < len(g.comments) && comment.Index >= g.comments[g.silentFrom].Index
+}
 
 // LastReminder returns the latest reminder, or nil if there is none or the policy no longer has it.
 func (s *State) LastReminder() *policy.Reminder {
-	for i := 0; s.reminders.Last != nil && i < len(s.Policy.Reminders); i++ {
-		if r := &s.Policy.Reminders[i]; strings.EqualFold(r.Name, s.reminders.Last.Marker.Name) {
-			return r
+	if last := s.reminders.Last; last != nil {
+		if i := s.Policy.ReminderIndex(last.Marker.Name); i >= 0 {
+			return &s.Policy.Reminders[i]
 		}
 	}
 	return nil
 }
 
-// isOwnUnassigning reports whether the act is a reminder's own work, which it may do under a person's account.
-func (s *State) isOwnUnassigning(a *history.Act) bool {
-	if a.Type != item.Unassigned || s.reminders.names == nil || !a.OwnAccount {
+// isReminderChange reports whether the reaper makes one of the latest reminder's changes, maybe on a person's account.
+func (s *State) isReminderChange(a *history.Act) bool {
+	if !a.OwnAccount {
 		return false
 	}
-	last := s.LastReminder()
-	return last != nil && last.Unassign
+	last, posted := s.LastReminder(), s.reminders.Last
+	return last != nil && (s.reminders.InSilence(posted) || a.At.Sub(posted.At) < policy.CommandLife) &&
+		(a.IsChangeOf(&last.Step) || a.Type == item.Unassigned && last.Unassign)
 }

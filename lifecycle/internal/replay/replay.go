@@ -47,8 +47,8 @@ func fold(h *history.History, see func(*State, *history.Act, *effect)) *State {
 func (s *State) apply(a *history.Act) *effect {
 	restarts := a != s.Opening && s.Policy.HasSelectors() && s.applyToSelection(a)
 	s.commands = nil
-	if a.Own {
-		s.reminders.addOwnWrite(a)
+	if len(s.Policy.Reminders) > 0 {
+		s.reminders.observe(s.Policy, a, &s.past.Subject)
 	}
 	var result *effect
 	switch a.Type {

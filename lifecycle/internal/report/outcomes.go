@@ -56,7 +56,10 @@ func inPercent(part, whole int) string {
 
 // answer says whether the protest still waits for a maintainer.
 func answer(p result.Protest) string {
-	if p.Answered {
+	switch {
+	case p.HoldsLock:
+		return "the author waits for an answer"
+	case p.Answered:
 		return "answered"
 	}
 	return "waits for an answer"

@@ -62,6 +62,7 @@ type Protest struct {
 	CommentedAt time.Time `json:"commented_at"` // the first comment
 	By          string    `json:"by"`           // who wrote it
 	Answered    bool      `json:"answered"`     // the latest comment is a maintainer's
+	HoldsLock   bool      `json:"holds_lock"`   // the author has commented, and no maintainer since
 }
 
 // A Backtest is what a policy would have done over the real past.

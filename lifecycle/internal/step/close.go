@@ -2,6 +2,7 @@ package step
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/history"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
@@ -12,26 +13,38 @@ import (
 // closeStep posts the closing notice, and then closes for inactivity.
 func closeStep(s *replay.State, course Course) Decision {
 	d := Decision{Action: item.Close, Cause: CauseIdle, Reason: idleness(s), Course: course}
-	var message string
-	message, d.Notes = ownWords(s, s.Rule.Close.Message, Course{}.withDue(item.Close))
-	m := item.Marker{Step: item.Close}
-	if deletesBranch(s) {
-		m.Head = item.ShortHead(s.Item)
-	}
-	var warning string
-	if course.lockWait != when.Never {
-		m.Promise.Wait, warning = course.lockWait, lockWarning(s, course.lockWait)
-	}
-	notice := Comment(m, message, warning)
-	if message == "" {
-		notice = Comment(m, closeWording(s), warning, footer(s))
-	}
+	var notice Write
+	notice, d.Notes = closingNotice(s, course.lockWait)
 	d.Writes = slices.Concat([]Write{notice},
 		relabel(s, s.Stage(), &s.Rule.Close), []Write{{Op: OpClose, Completed: s.Rule.CloseCompleted}})
 	if deletesBranch(s) && (!s.CloseNoticeStands() || mayDeleteBranch(s)) {
 		d.Writes = append(d.Writes, Write{Op: OpDeleteBranch})
 	}
 	return d
+}
+
+// closingNotice ends with the day of the lock, if there is to be one.
+func closingNotice(s *replay.State, lockWait when.Wait) (Write, []string) {
+	m, closing := item.Marker{Step: item.Close}, Course{lockWait: lockWait}.withDue(item.Close)
+	if deletesBranch(s) {
+		m.Head = item.ShortHead(s.Item)
+	}
+	message, notes := OwnWords(s, s.Rule.Close.Message, closing)
+	var warning string
+	var warningOffers bool
+	if lockWait != when.Never {
+		m.Promise.Wait = lockWait
+		own, more := OwnWords(s, s.Policy.Messages.LockWarning, closing)
+		warning, notes = own, append(notes, more...)
+		if until := when.Date(when.End(s.Now, lockWait)); own == "" && !strings.Contains(message, until) {
+			warning, warningOffers = lockWarning(s, until)
+		}
+	}
+	if message != "" {
+		return Comment(m, message, warning), notes
+	}
+	message, offers := closeWording(s)
+	return Comment(m, message, warning, footer(s, offers || warningOffers)), notes
 }
 
 func closeOnCommand(s *replay.State, course Course) Decision {
@@ -53,6 +66,10 @@ func afterClose(s *replay.State) Decision {
 	d := dueNow(item.Close, lock.Course, CauseIdle, "closed for inactivity, but its branch is still there")
 	d.Writes, d.Course.keepsWait = []Write{{Op: OpDeleteBranch}}, true
 	return d
+}
+
+func deletesBranch(s *replay.State) bool {
+	return s.Rule.DeleteBranch && s.Item.Kind == item.PullRequest && !s.Policy.Prow
 }
 
 // mayDeleteBranch reports whether the closing notice named the branch's head, and nobody has acted since.

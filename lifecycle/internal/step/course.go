@@ -108,8 +108,10 @@ func (c Course) After(at time.Time) Course {
 func (c Course) afterReminder(at time.Time) Course {
 	if c.reminder == nil {
 		c.reminder, _ = c.reminding.next(c.since, at)
+		c.reminding = c.reminding.afterComment(c.reminder, at)
 	}
-	left, before, after := c.reminding.after(c.reminder, at)
+	left := c.reminding.afterChanges(c.reminder, at)
+	before, after := c.reminding.selection(), left.selection()
 	c.reminder, c.reminding, c.rule, c.spared = nil, left, after.Rule, after.Exempt != nil
 	c.lockWait = lockWaitAfterClose(left.policy, &left.subject, after.Rule)
 	if after.Ignored != nil {
@@ -135,7 +137,7 @@ func (c Course) announce(stage item.Stage, at time.Time) Course {
 	return c
 }
 
-// Steps returns every step to come, each taken as soon as it is due.
+// Steps returns every step to come, each taken as soon as it is due. A reminder repeats for 26 weeks at most.
 func (c Course) Steps(now time.Time) []Due {
 	var steps []Due
 	for next, ok := c.Next(now); ok; next, ok = c.Next(next.At) {

@@ -1,6 +1,9 @@
 package step
 
 import (
+	"time"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/history"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/replay"
@@ -26,7 +29,11 @@ func ruleOnceClosed(p *policy.Policy, subject *policy.Subject) policy.Terms {
 }
 
 // HoldsLock reports whether the author has commented since a close for inactivity, and no maintainer has after that.
-func HoldsLock(s *replay.State) bool { return s.Closure().Protest != nil }
+func HoldsLock(p *policy.Policy, it item.Item, now time.Time) bool {
+	return holdsLock(replay.Run(history.Read(p, it, now)))
+}
+
+func holdsLock(s *replay.State) bool { return s.Closure().Protest != nil }
 
 // lockStep locks a closed item once its wait has run out.
 func lockStep(s *replay.State) Decision {
@@ -34,7 +41,7 @@ func lockStep(s *replay.State) Decision {
 	if s.Rule.LockWait() == when.Never || s.Stage() == item.Frozen || !s.Closure().Closed {
 		return d
 	}
-	if HoldsLock(s) {
+	if holdsLock(s) {
 		return NoStep(CauseProtest, d.Reason+"; not locked until a maintainer answers "+s.Closure().Protest.Dated())
 	}
 	d.Course = Course{stage: item.Closed, since: s.LockWaitStart(), lockWait: s.Rule.LockWait()}
@@ -49,7 +56,7 @@ func lockStep(s *replay.State) Decision {
 	}
 	d = dueNow(item.Lock, d.Course, CauseIdle, d.Reason+"; quiet for "+when.Spell(s.Now.Sub(d.Course.since))+" since")
 	var message string
-	message, d.Notes = ownWords(s, s.Rule.Lock.Message, Course{})
+	message, d.Notes = OwnWords(s, s.Rule.Lock.Message, Course{})
 	if message != "" && !item.IsFull(s.Item) {
 		d.Writes = []Write{Comment(item.Marker{Step: item.Lock}, message)}
 	}

@@ -16,7 +16,7 @@ func markStep(s *replay.State, course Course, stage item.Stage, cause Cause, rea
 	d := dueNow(item.Action(stage), course, cause, reason)
 	terms, after := s.Rule.Step(d.Action), d.Course.After(s.Now)
 	var message string
-	message, d.Notes = ownWords(s, terms.Message, after)
+	message, d.Notes = OwnWords(s, terms.Message, after)
 	m := item.Marker{Step: d.Action, Promise: after.promise, Head: item.ShortHead(s.Item)}
 	d.Writes = append(relabel(s, stage, terms), Comment(m, cmp.Or(message, stageWording(s, after, cause))))
 	if n := s.Cycle().NoticeBeforeLabel(s.Rule, stage, s.Now); n != nil {

@@ -83,7 +83,7 @@ func startOfLast(acts []*history.Act, test func(*history.Act) bool) int {
 func finishesStep(s *replay.State, d *Decision) bool {
 	switch last := s.Acts[len(s.Acts)-1]; d.Action {
 	case item.Close, item.Remind:
-		return d.Cause == CauseIdle && d.Writes[0].Op != OpComment
+		return d.Cause == CauseIdle && !slices.ContainsFunc(d.Writes, func(w Write) bool { return w.Op == OpComment })
 	case item.Revive, item.Freeze:
 		return s.Closure().ReopenedByReaper || d.Action == item.Revive && last.Type == item.Labeled && last.Own
 	case item.Lock:

@@ -1,6 +1,8 @@
 package step
 
 import (
+	"cmp"
+
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/replay"
@@ -39,7 +41,7 @@ func reviveStep(s *replay.State, course Course, cause Cause, reason string) Deci
 	// The message is for someone who answered. Thanks would be odd on an item that was merely exempted or reopened.
 	var message string
 	if s.Cycle().RevivedBy != nil || s.PushedSinceNotice() {
-		message, d.Notes = ownWords(s, terms.Message, d.Course.After(s.Now))
+		message, d.Notes = OwnWords(s, terms.Message, d.Course.After(s.Now))
 	}
 	if message != "" {
 		d.Writes = []Write{Comment(item.Marker{Step: item.Revive}, message)}
@@ -56,7 +58,9 @@ func reopenStep(s *replay.State, course Course) Decision {
 	}
 	reopen, stage := Write{Op: OpReopen}, item.Fresh
 	if s.Item.Kind == item.PullRequest {
-		reopen.Body = Comment(item.Marker{Step: item.Reply}, reopenRefused).Body
+		var refused string
+		refused, d.Notes = OwnWords(s, s.Policy.Messages.ReopenRefused, Course{})
+		reopen.Body = Comment(item.Marker{Step: item.Reply}, cmp.Or(refused, reopenRefused)).Body
 	}
 	if s.Stage() == item.Frozen {
 		stage = item.Frozen

@@ -36,7 +36,7 @@ func needsEarlierEvents(s *replay.State, d *Decision) bool {
 		return true
 	case idle.Type != item.Commented && idle.OwnAccount:
 		return true // the start of the reaper's own step may be out of sight
-	case s.Policy.HideOldNotices && cycleEndedThisWeek(s), mayLackMaintainer(s):
+	case s.Policy.HideOldNotices && cycleEndedThisWeek(s), mayLackMaintainer(s), mayLackReminder(s):
 		return true
 	}
 	// The labels of its close may be why it is ignored, and they do not stop a /reopen.
@@ -47,6 +47,13 @@ func needsEarlierEvents(s *replay.State, d *Decision) bool {
 func mayLackMaintainer(s *replay.State) bool {
 	notCounted := func(a *history.Act) bool { return a.Weight == history.PersonNotCounted }
 	return s.Rule.Hears(policy.Maintainers) && slices.ContainsFunc(s.After(s.Clock().Start), notCounted)
+}
+
+// mayLackReminder reports whether a reminder that comes once for an item may have been given long ago.
+func mayLackReminder(s *replay.State) bool {
+	return slices.ContainsFunc(s.Policy.Reminders, func(r policy.Reminder) bool {
+		return r.Repeat == when.Never && s.Subject.Fits(&r.Match) && len(s.Reminders().Comments(&r)) == 0
+	})
 }
 
 // needsReviewThreads reports whether a reply that no timeline shows could change the decision.

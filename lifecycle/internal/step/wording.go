@@ -1,8 +1,6 @@
 package step
 
 import (
-	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -20,27 +18,61 @@ const reopenRefused = "Sorry, GitHub would not reopen this pull request. That ha
 	"or open a new pull request."
 
 func stageWording(s *replay.State, after Course, cause Cause) string {
-	noun := item.Noun(s.Item.Kind)
-	why := "This " + noun + " has been marked " + string(after.stage) + "."
-	switch cause {
-	case CauseIdle:
-		why = quietFor(s) + ", so it is now marked " + string(after.stage) + "."
-	case CausePolicy:
-		why = fmt.Sprintf("This %s is still marked %s, and the project's rules for quiet %[1]ss have changed.",
-			noun, after.stage)
-	default:
+	this, label := "This "+item.Noun(s.Item.Kind), inCode(s.Rule.Label(after.stage))
+	why, unless := this+" has been labelled "+label+".", "If nothing happens"
+	switch {
+	case waitsForAuthor(s) || after.stage == item.Stale && cause == CauseLabel && onlyAuthorRevives(s):
+		why, unless = this+" is labelled "+label+" because it waits for its author's answer.", "If none comes"
+	case cause == CauseIdle:
+		why = quietFor(s) + ", so it is now labelled " + label + "."
+	case cause == CausePolicy:
+		why = this + " is still labelled " + label + ", and the project's rules for it have changed."
 	}
-	return why + " " + outlook(after.stepsInCycle(s.Now)) + "\n\n" + waysOut(s, after.stage) + "\n\n" + footer(s)
+	ways, byCommand := waysOut(s, after.stage)
+	return why + " " + outlook(s, unless, after.stepsInCycle(s.Now)) + "\n\n" + ways + "\n\n" + footer(s, byCommand)
+}
+
+// waitsForAuthor reports whether the rule is a question: only someone's label starts its cycle, and the author ends it.
+func waitsForAuthor(s *replay.State) bool {
+	return s.Rule.Stale.After == when.Never && onlyAuthorRevives(s)
+}
+
+func onlyAuthorRevives(s *replay.State) bool {
+	return whoseCommentRevives(s) == policy.Audience{Author: true}
+}
+
+func whoseCommentRevives(s *replay.State) policy.Audience {
+	switch r := s.Rule; {
+	case !slices.Contains(r.Activity, item.Comments), r.ReviveBy == policy.ByCommand:
+		return policy.Audience{}
+	case r.ReviveBy == policy.ByAuthor:
+		return policy.Audience{Author: r.Hears(policy.Author)}
+	default:
+		return policy.Audience{Anyone: r.Hears(policy.Anyone), Author: r.Hears(policy.Author)}
+	}
+}
+
+// inCode keeps a label as text, whatever backticks it holds.
+func inCode(label string) string {
+	if !strings.Contains(label, "`") {
+		return "`" + label + "`"
+	}
+	fence := strings.Repeat("`", strings.Count(label, "`")+1)
+	return fence + " " + label + " " + fence
 }
 
 func quietFor(s *replay.State) string {
-	return "This " + item.Noun(s.Item.Kind) + " has been quiet for " + when.Spell(s.Now.Sub(s.Clock().Start.At))
+	this, long := "This "+item.Noun(s.Item.Kind), when.SpellRoughly(s.Now.Sub(s.Clock().Start.At))
+	if s.Rule.Hears(policy.Anyone) {
+		return this + " has been quiet for " + long
+	}
+	return this + " has not moved for " + long // others may have spoken
 }
 
-func outlook(steps []Due) string {
+func outlook(s *replay.State, unless string, steps []Due) string {
 	var coming []string
 	for _, step := range steps {
-		what := "marked " + string(step.Action)
+		what := "labelled " + inCode(s.Rule.Step(step.Action).Label)
 		if step.Action == item.Close {
 			what = "closed"
 		}
@@ -50,14 +82,15 @@ func outlook(steps []Due) string {
 	if len(steps) == 0 {
 		return staysOpen
 	}
-	text := "If nothing happens, it will be " + strings.Join(coming, " and ") + "."
+	text := unless + ", it will be " + strings.Join(coming, " and ") + "."
 	if steps[len(steps)-1].Action != item.Close {
 		text += " " + staysOpen
 	}
 	return text
 }
 
-func waysOut(s *replay.State, stage item.Stage) string {
+// waysOut also reports whether any of the ways is a command.
+func waysOut(s *replay.State, stage item.Stage) (text string, byCommand bool) {
 	var ways []string
 	offer := func(who policy.Audience, what string) {
 		switch {
@@ -67,30 +100,33 @@ func waysOut(s *replay.State, stage item.Stage) string {
 			ways = append(ways, "- If you opened it, "+what+".")
 		}
 	}
-	if slices.Contains(s.Rule.Activity, item.Comments) {
-		who := policy.Audience{Anyone: s.Rule.ReviveBy == policy.ByAnyone, Author: s.Rule.ReviveBy == policy.ByAuthor}
-		offer(who, "leave a comment; a few words are enough")
-	}
+	offer(whoseCommentRevives(s), "leave a comment; a few words are enough")
 	if s.Item.Kind == item.PullRequest && slices.Contains(s.Rule.Activity, item.Pushes) {
 		offer(policy.Audience{Anyone: true}, "push to its branch")
 	}
-	save := s.Policy.Save
+	save, remove := s.Policy.Save, item.CommandToRemove(stage)
 	save.Anyone = save.Anyone || s.Policy.Prow
-	offer(save, "say `"+string(item.CommandToRemove(stage))+"` on a line of its own")
+	if !strings.EqualFold(s.Rule.Label(stage), "lifecycle/"+string(stage)) {
+		remove = item.CmdRemove // its readers know the stage by another name
+	}
+	offer(save, "say `"+string(remove)+"` on a line of its own")
 	// Prow refuses to freeze a pull request.
 	if s.Rule.Freeze && (!s.Policy.Prow || s.Item.Kind == item.Issue) {
 		offer(save, "say `"+string(item.CmdFreeze)+"` on a line of its own, to stop these notices for good")
 	}
-	if ways == nil {
-		return fmt.Sprintf("If it still matters, a maintainer can remove the `%s` label.", s.Rule.Label(stage))
+	switch len(ways) {
+	case 0:
+		text = "If it still matters, a maintainer can remove the " + inCode(s.Rule.Label(stage)) + " label."
+	case 1:
+		text = "If it still matters, that is easy to show:\n\n"
+	default:
+		text = "If it still matters, any one of these will do:\n\n"
 	}
-	if len(ways) == 1 {
-		return "If it still matters, that is easy to show:\n\n" + ways[0]
-	}
-	return "If it still matters, any one of these will do:\n\n" + strings.Join(ways, "\n")
+	return text + strings.Join(ways, "\n"), save.Anyone || save.Author
 }
 
-func closeWording(s *replay.State) string {
+// closeWording also reports whether it offers a command.
+func closeWording(s *replay.State) (text string, byCommand bool) {
 	save, plain := s.Policy.Save, s.Policy.ReopenOnComment
 	if s.Policy.Prow {
 		save, plain = policy.Audience{Author: true}, policy.Audience{} // Prow may not obey the reaper's own /reopen
@@ -101,65 +137,40 @@ func closeWording(s *replay.State) string {
 	case plain.Anyone:
 		way = "leave a comment and it will be reopened"
 	case save.Anyone:
-		way = command
+		way, byCommand = command, true
 	case plain.Author:
 		way = "a comment from its author will reopen it"
 	case save.Author:
-		way = "its author can " + command
+		way, byCommand = "its author can "+command, true
 	}
-	text := quietFor(s) + ", so it is being closed. That is no judgement of its worth, and thank you for it.\n\n" +
+	why := quietFor(s)
+	if waitsForAuthor(s) {
+		why = "This " + item.Noun(s.Item.Kind) + " has not had the answer that it was waiting for"
+	}
+	text = why + ", so it is being closed. That is no judgement of its worth, and thank you for it.\n\n" +
 		"If it still matters, " + way + "."
 	if deletesBranch(s) {
 		text += " If its branch has been deleted, restore that first."
 	}
-	return text
+	return text, byCommand
 }
 
-// lockWarning says until when a closed item can be reopened, and by whom.
-func lockWarning(s *replay.State, wait when.Wait) string {
-	who, until := s.Policy.Save, when.Date(when.End(s.Now, wait))
+// lockWarning says until when a closed item can be reopened, and by whom. It also reports whether it offers a command.
+func lockWarning(s *replay.State, until string) (text string, byCommand bool) {
+	who := s.Policy.Save
 	if !who.Anyone && !who.Author {
-		return "If nothing happens, the conversation will be locked on " + until + "."
+		return "If nothing happens, the conversation will be locked on " + until + ".", false
 	}
-	text := "`/reopen` works until " + until + ". If nothing happens, the conversation is then locked."
+	text = "`/reopen` works until " + until + ". If nothing happens, the conversation is then locked."
 	if !who.Anyone {
 		text = "For " + who.String() + ", " + text
 	}
-	return text
+	return text, true
 }
 
-func deletesBranch(s *replay.State) bool {
-	return s.Rule.DeleteBranch && s.Item.Kind == item.PullRequest && !s.Policy.Prow
-}
-
-func footer(s *replay.State) string {
-	if s.Policy.Prow {
+func footer(s *replay.State, offersCommand bool) string {
+	if s.Policy.Prow || !offersCommand {
 		return "This notice is automatic."
 	}
 	return "This notice is automatic. The answer to a command may take until the next run."
-}
-
-// ownWords renders a policy's message, which the given course follows. It returns
-// "" if there is none. If the message fails, it also returns a note that says so.
-func ownWords(s *replay.State, message *policy.Message, after Course) (text string, notes []string) {
-	if message == nil {
-		return "", nil
-	}
-	f := policy.MessageFields{
-		Kind: policy.KindInWords(s.Item.Kind), Repo: s.Item.Repo, Number: s.Item.Number,
-		Author: cmp.Or(s.Item.Author.Login, "ghost"), Assignees: s.Item.Assignees,
-		IdleDays: int(s.Now.Sub(s.Clock().Start.At) / when.Day),
-		NextDate: when.Never.String(), CloseDate: when.Never.String(),
-	}
-	for _, step := range slices.Backward(after.stepsInCycle(s.Now)) {
-		f.NextDate = when.Date(step.At)
-		if step.Action == item.Close {
-			f.CloseDate = f.NextDate
-		}
-	}
-	text, err := policy.Render(message, f)
-	if err != nil {
-		notes = []string{"the policy's message failed, so it is not used: " + err.Error()}
-	}
-	return text, notes
 }

@@ -99,12 +99,12 @@ func TestAStepGoesNoFurtherThanItsFreshReadsShow(t *testing.T) {
 
 func TestAStepIsLeftOnceItCallsForAnotherReminder(t *testing.T) {
 	w := newWorld(t)
-	w.policy = parsePolicy(t, "reminders: [{name: a, match: {labels: [a]}, after: 5d, message: A.}, "+
+	w.policy = parsePolicy(t, "reminders: [{name: a, match: {upvotes: 1}, after: 5d, message: A.}, "+
 		"{name: b, after: 5d, message: B.}]")
 	s := w.open("acme/app", item.Issue)
 	w.pass(5 * day)
 	plan := w.plan()
-	w.do(s, deed{robot, item.Labeled, "a", "triage"})
+	s.Upvotes++
 	w.apply(plan)
 	if len(s.posted) > 0 {
 		t.Errorf("the plan had the reminder b, and the run posted %q", s.posted)

@@ -32,7 +32,7 @@ func waysOutOf(t rapid.TB, notice string) (ways []deed) {
 		switch {
 		case quoted != nil && has("can remove"):
 			ways = append(ways, deed{who, item.Unlabeled, quoted[1], ""})
-		case quoted != nil:
+		case quoted != nil && strings.HasPrefix(quoted[1], "/"):
 			ways = append(ways, says(who, quoted[1]))
 		case has("a comment"):
 			ways = append(ways, says(who, "This still matters to me."))
@@ -121,6 +121,9 @@ func TestP9EveryWayOutWorksUnderEachPreset(t *testing.T) {
 				text, err := policyfile.Preset(name, builtin)
 				if err != nil {
 					t.Fatal(err)
+				}
+				if mode == "prow" && name == "considerate" { // as its comment says
+					text = regexp.MustCompile(`(?m)^rules:\n( .*\n)*`).ReplaceAll(text, nil)
 				}
 				w, reached := newWorld(t), tally{}
 				w.prow, w.policy = mode == "prow", parsePolicy(t, string(text)+"\nmode: "+mode)

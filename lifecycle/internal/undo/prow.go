@@ -1,11 +1,13 @@
 package undo
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/history"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/replay"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/step"
 )
@@ -28,9 +30,12 @@ func (u *undoing) askProw(s *replay.State, d step.Decision) step.Decision {
 	case slices.ContainsFunc(since, asked):
 		d.Cause, d.Reason = step.CauseUnanswered, "Prow has been asked, and has not acted; "+step.ObeysCollaborator
 	default:
-		d.Writes = []step.Write{step.Comment(item.Marker{Step: item.Revive}, takenBack, commands)}
+		var own string
+		own, d.Notes = step.OwnWords(s, s.Policy.Messages.TakenBack, step.Course{})
+		own = policy.QuoteLines(own, func(line string) bool { return item.ParseCommands(line) != nil })
+		d.Writes = []step.Write{step.Comment(item.Marker{Step: item.Revive}, cmp.Or(own, takenBack), commands)}
 		if d.Action == item.Reopen {
-			d.Notes = []string{"Prow is asked to reopen it; " + step.ObeysCollaborator}
+			d.Notes = append(d.Notes, "Prow is asked to reopen it; "+step.ObeysCollaborator)
 		}
 	}
 	return d

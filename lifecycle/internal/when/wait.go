@@ -88,6 +88,17 @@ func Spell(d time.Duration) string {
 	return strconv.Itoa(max(count, 0)) + " " + unit + "s"
 }
 
+// SpellRoughly is Spell, but says half a year or more in whole months, and two years or more in whole years.
+func SpellRoughly(d time.Duration) string {
+	switch days := int(d / Day); {
+	case days >= 2*365:
+		return strconv.Itoa(days/365) + " years"
+	case days > 365/2:
+		return strconv.Itoa(days*12/365) + " months"
+	}
+	return Spell(d)
+}
+
 // Date says the day, in UTC.
 func Date(t time.Time) string { return t.UTC().Format(time.DateOnly) }
 
