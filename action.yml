@@ -20,6 +20,9 @@ inputs:
     description: Only answer people, on the items updated in this time, such as `6h`. Without it, `6h` on an issue_comment event, and a full sweep on any other.
   report-file:
     description: A file for the JSON report. It replaces the text report in the log.
+  cache:
+    description: With `true`, keep the binary in the Actions cache. Any workflow that can write that cache can replace the binary.
+    default: "false"
 
 outputs:
   stale:
@@ -59,30 +62,51 @@ outputs:
     description: The items that were changed, as a JSON list of objects with repo, number, kind, action and url.
     value: ${{ steps.sweep.outputs.items }}
   cache-key:
-    description: The key under which to cache the directory `reaper-bin` of the runner's temporary directory.
-    value: ${{ steps.build.outputs.key }}
+    description: For cache steps of your own, the key under which to keep the directory `reaper-bin` of the runner's temporary directory.
+    value: ${{ steps.source.outputs.key }}
 
 runs:
   using: composite
   steps:
-    - name: Build the reaper
-      id: build
+    - name: Name the source
+      id: source
       shell: bash
       env:
-        CGO_ENABLED: "0"
-        GOTOOLCHAIN: auto # an older Go fetches the version that go.mod names
-        GOWORK: "off"
+        CACHE: ${{ inputs.cache }}
       run: |
+        shopt -s nocasematch # as the steps' conditions do
+        if [[ -n $CACHE && $CACHE != true && $CACHE != false ]]; then
+          echo "::error::The reaper's input cache takes true or false."
+          exit 2
+        fi
+
         # The key names the source, so a cached binary of another version is never run.
         cd "$GITHUB_ACTION_PATH" || exit
         sum=(sha256sum)
         command -v sha256sum >/dev/null || sum=(shasum -a 256)
         source=$(find main.go go.mod go.sum policy.yaml lifecycle -type f -exec "${sum[@]}" {} + | LC_ALL=C sort | "${sum[@]}")
-        key=reaper-$RUNNER_OS-$RUNNER_ARCH-${source:0:32}
+        echo "key=reaper-$RUNNER_OS-$RUNNER_ARCH-${source:0:32}" >>"$GITHUB_OUTPUT"
+
+    - name: Restore the binary
+      id: restore
+      if: inputs.cache == 'true'
+      uses: actions/cache/restore@v5
+      with:
+        path: ${{ runner.temp }}/reaper-bin
+        key: ${{ steps.source.outputs.key }}
+
+    - name: Build the reaper
+      id: build
+      shell: bash
+      env:
+        KEY: ${{ steps.source.outputs.key }}
+        CGO_ENABLED: "0"
+        GOTOOLCHAIN: auto # an older Go fetches the version that go.mod names
+        GOWORK: "off"
+      run: |
         bin=$RUNNER_TEMP/reaper-bin
-        if [[ -x $bin/reaper && -f $bin/key && $(<"$bin/key") == "$key" ]]; then
+        if [[ -x $bin/reaper && -f $bin/key && $(<"$bin/key") == "$KEY" ]]; then
           echo "The cached binary is used."
-          echo "key=$key" >>"$GITHUB_OUTPUT"
           exit 0
         fi
 
@@ -92,9 +116,17 @@ runs:
         fi
         # The job may have set these to cross-compile something else.
         unset GOOS GOARCH
+        cd "$GITHUB_ACTION_PATH" || exit
         go build -trimpath -buildvcs=false -o "$bin/" .
-        echo "$key" >"$bin/key"
-        echo "key=$key" >>"$GITHUB_OUTPUT"
+        echo "$KEY" >"$bin/key"
+
+    # It comes before the sweep, which may fail. GitHub lets a comment's run only read the cache.
+    - name: Save the binary
+      if: inputs.cache == 'true' && steps.restore.outputs.cache-hit != 'true' && github.event_name != 'issue_comment'
+      uses: actions/cache/save@v5
+      with:
+        path: ${{ runner.temp }}/reaper-bin
+        key: ${{ steps.source.outputs.key }}
 
     - name: Sweep
       id: sweep

@@ -24,6 +24,6 @@ jobs:
       - uses: actions/setup-go@v6
         with:
           go-version-file: go.mod
-      - uses: mamba-org/setup-micromamba@v2
+      - uses: mamba-org/setup-micromamba@v3
       # Root, for apt and for buildah's chroot.
       - run: sudo env "PATH=$PATH" CI=true bash .ci/run

@@ -1,55 +1,25 @@
 name: Reaper
-
 on:
-  schedule:
-    - cron: "17 3 * * *" # off the hour, when GitHub drops fewer runs
-  issue_comment:
-    types: [created]
-  workflow_dispatch:
-    inputs:
-      dry-run:
-        description: Only report what would be done
-        type: boolean
-        default: true
-
-permissions:
-  contents: read # for the commits of a private repository's pull requests
-  issues: write
-  pull-requests: write
-
-# Answers and full sweeps wait in separate groups, so that neither pushes the other out.
-# A run that will not write gets a group of its own.
-concurrency:
-  group: >-
-    reaper-${{ (inputs.dry-run || github.event.comment.user.type == 'Bot') && github.run_id
-    || github.event_name == 'issue_comment' && 'answer' || 'sweep' }}
-
+  schedule: [{cron: "17 3 * * *"}]
+  issue_comment: {types: [created]}
+  workflow_dispatch: {inputs: {dry-run: {type: boolean, default: true}}}
+permissions: {contents: read, issues: write, pull-requests: write}
+# Only the newest answer waits, so that answers cannot fill the queue.
+concurrency: reaper-${{ github.event.comment.user.type == 'User' && 'answer' || github.run_id }}
 jobs:
   sweep:
     if: github.event.comment.user.type != 'Bot'
-    concurrency: # two writers at once could post a notice twice
-      group: reaper${{ inputs.dry-run && format('-dry-{0}', github.run_id) || '' }}
+    concurrency: # one writer at a time
+      group: reaper
+      queue: max
     runs-on: ubuntu-latest
     timeout-minutes: 60
     steps:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
-      - id: cache
-        uses: actions/cache/restore@v4
-        with:
-          path: ${{ runner.temp }}/reaper-bin
-          key: reaper-${{ runner.os }}-${{ runner.arch }}
-          restore-keys: reaper-${{ runner.os }}-${{ runner.arch }}-
-      - id: reaper
-        uses: ./
+      - uses: ./
         with:
           policy-file: .github/policy.yaml
           dry-run: ${{ inputs.dry-run }}
-      - if: >-
-          !cancelled() && github.event_name != 'issue_comment' && steps.reaper.outputs.cache-key
-          && steps.reaper.outputs.cache-key != steps.cache.outputs.cache-matched-key
-        uses: actions/cache/save@v4
-        with:
-          path: ${{ runner.temp }}/reaper-bin
-          key: ${{ steps.reaper.outputs.cache-key }}
+          cache: true

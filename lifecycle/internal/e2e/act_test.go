@@ -7,6 +7,7 @@ import (
 	"maps"
 	"net/url"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -15,7 +16,13 @@ import (
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 )
 
-const workflowFile = ".github/workflows/reaper.yml"
+const (
+	workflowFile = ".github/workflows/reaper.yml"
+	policyFile   = "policy.yaml"
+
+	// queueLine is unknown to act and to actionlint, which get each workflow without it.
+	queueLine = "      queue: max\n"
+)
 
 // uploadStandIn copies a file to $RESULTS. The real action cannot be had offline.
 const uploadStandIn = `name: Upload
@@ -29,22 +36,27 @@ runs:
       run: cp "$FILE" "$RESULTS"
 `
 
-// The stand-ins for actions/cache keep the newest directory, and its key, in $RESULTS.
+// The stand-ins for actions/cache keep the newest directory, and each key, in $RESULTS.
 const (
 	restoreStandIn = `name: Restore
 description: A stand-in.
-inputs: {path: {description: The directory.}, key: {description: Unused.}, restore-keys: {description: A prefix.}}
-outputs: {cache-matched-key: {description: The key., value: "${{ steps.restore.outputs.key }}"}}
+inputs: {path: {description: The directory.}, key: {description: The key.}, restore-keys: {description: A prefix.}}
+outputs:
+  cache-matched-key: {description: The key., value: "${{ steps.find.outputs.key }}"}
+  cache-hit: {description: The key was exact., value: "${{ steps.find.outputs.hit }}"}
 runs:
   using: composite
   steps:
-    - id: restore
+    - id: find
       shell: bash
-      env: {DIRECTORY: "${{ inputs.path }}", PREFIX: "${{ inputs.restore-keys }}"}
+      env: {DIRECTORY: "${{ inputs.path }}", KEY: "${{ inputs.key }}", PREFIX: "${{ inputs.restore-keys }}"}
       run: |
-        [[ -f $RESULTS/keys && $(tail -1 "$RESULTS/keys") == "$PREFIX"* ]] || exit 0
-        cp -a "$RESULTS/cached" "$DIRECTORY"
-        echo "key=$(tail -1 "$RESULTS/keys")" >>"$GITHUB_OUTPUT"
+        [[ -f $RESULTS/keys ]] || exit 0
+        kept=$(tail -1 "$RESULTS/keys")
+        [[ $kept == "$KEY" || -n $PREFIX && $kept == "$PREFIX"* ]] || exit 0
+        cp -aT "$RESULTS/cached" "$DIRECTORY"
+        echo "key=$kept" >>"$GITHUB_OUTPUT"
+        [[ $kept != "$KEY" ]] || echo hit=true >>"$GITHUB_OUTPUT"
 `
 	saveStandIn = `name: Save
 description: A stand-in.
@@ -78,18 +90,21 @@ func newRunner(repo *shell, action string) *runner {
 	return &runner{shell: repo, hub: newBacklog(repo.t), action: action, results: newShell(repo.t)}
 }
 
-// runnerOf returns a runner for a repository that holds nothing but the workflow.
+// runnerOf returns a runner for a repository that holds nothing but the workflow and a policy.
+// The policy reaches a job only by a checkout.
 func runnerOf(t *testing.T, action *shell, workflow string) *runner {
-	repo := newShell(t)
-	repo.write(workflowFile, workflow+keepOutputs)
-	repo.run("git init --quiet -b main && git add .")
-	repo.run("git -c user.name=Sample -c user.email=sample@example.com commit --quiet -m Sweep")
-	return newRunner(repo, action.dir)
+	r := newRunner(newShell(t), action.dir)
+	r.write(workflowFile, workflow+keepOutputs)
+	r.write(policyFile, "exempt: [{labels: [help wanted]}]\n")
+	r.run("git init --quiet -b main && git config user.name Sample && git config user.email sample@example.com")
+	r.run("git add . && git commit --quiet -m Sweep")
+	return r
 }
 
 // trigger returns the job's log and act's exit status.
 func (r *runner) trigger(event string, flags ...string) (string, int) {
 	r.t.Helper()
+	r.write(workflowFile, strings.Replace(r.read(workflowFile), queueLine, "", 1))
 	r.run("actionlint " + workflowFile)
 	r.results.write("upload/action.yml", uploadStandIn)
 	r.results.write("cache/restore/action.yml", restoreStandIn)
@@ -101,8 +116,9 @@ func (r *runner) trigger(event string, flags ...string) (string, int) {
 		"--action-offline-mode", "--no-cache-server", "--container-daemon-socket", "-",
 		"--github-instance", server.Host, // so that no action can be fetched from elsewhere
 		"--local-repository", "acme/reaper@main=" + r.action,
-		"--local-repository", "actions/upload-artifact@v4=" + filepath.Join(r.results.dir, "upload"),
+		"--local-repository", "actions/upload-artifact@v6=" + filepath.Join(r.results.dir, "upload"),
 		"--local-repository", "actions/cache@v4=" + filepath.Join(r.results.dir, "cache"),
+		"--local-repository", "actions/cache@v5=" + filepath.Join(r.results.dir, "cache"),
 		"--secret", "GITHUB_TOKEN=" + githubtest.Token,
 		"--env", "GITHUB_REPOSITORY=acme/app",
 		"--env", "GITHUB_GRAPHQL_URL=" + r.hub.url,

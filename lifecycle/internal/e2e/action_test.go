@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -17,12 +18,16 @@ import (
 // actionFile is action.yml, for what act and actionlint do not check.
 type actionFile struct {
 	Inputs, Outputs map[string]any
-	Runs            struct {
-		Steps []struct {
-			Name, Run string
-			Env       map[string]string
-		}
-	}
+	Runs            struct{ Steps []step }
+}
+
+type step struct {
+	ID, Name, Run, Uses string
+	Env                 map[string]string
+}
+
+func (f actionFile) step(id string) step {
+	return f.Runs.Steps[slices.IndexFunc(f.Runs.Steps, func(s step) bool { return s.ID == id })]
 }
 
 func readAction(action *shell) (file actionFile) {
@@ -34,8 +39,11 @@ func TestActionScriptsAreSound(t *testing.T) {
 	needs(t, "shellcheck")
 	action, _ := newAction(t)
 	for _, step := range readAction(action).Runs.Steps {
+		if strings.HasPrefix(step.Uses, "actions/cache/") {
+			continue
+		}
 		if step.Run == "" || strings.Contains(step.Run, "${{") {
-			t.Errorf("step %q uses another action, or pastes an expression into its script", step.Name)
+			t.Errorf("step %q uses an action other than the cache, or pastes an expression into its script", step.Name)
 		}
 		action.write("step.sh", step.Run)
 		// SC2153 takes the step's variables for misspellings.
@@ -48,7 +56,7 @@ func TestPageNamesEveryInputAndOutput(t *testing.T) {
 	file := readAction(action)
 	for _, names := range []map[string]any{file.Inputs, file.Outputs} {
 		for name := range names {
-			wantIn(t, action.read("docs/actions.md"), " `"+name+"`")
+			wantIn(t, action.read("docs/actions.md"), "`"+name+"`")
 		}
 	}
 }
@@ -56,8 +64,8 @@ func TestPageNamesEveryInputAndOutput(t *testing.T) {
 // A runner cancels a step by signalling its shell and nothing below it, which act does not copy.
 func TestCancellationReachesTheBinary(t *testing.T) {
 	action, _ := newAction(t)
-	steps := readAction(action).Runs.Steps
-	build, sweep := steps[0], steps[1]
+	file := readAction(action)
+	build, sweep := file.step("build"), file.step("sweep")
 	hub := newBacklog(t)
 	hub.Intercept(func(r *githubtest.Request, _ func() githubtest.Reply) githubtest.Reply {
 		r.Delay(time.Minute)
@@ -78,11 +86,11 @@ func TestCancellationReachesTheBinary(t *testing.T) {
 	job.set("GITHUB_TOKEN", githubtest.Token)
 	job.set("TARGETS", "acme/app")
 	job.set("POLICY_FILE", "builtin")
-	step := start(t, job.script(sweep.Run))
+	running := start(t, job.script(sweep.Run))
 	waitFor(t, "the first request", func() bool { return hub.Usage().Requests > 0 })
 	const grace = 7500 * time.Millisecond // until the runner's next signal
 	signalled := time.Now()
-	if status := step.stop(syscall.SIGINT); status != 1 || time.Since(signalled) > grace {
+	if status := running.stop(syscall.SIGINT); status != 1 || time.Since(signalled) > grace {
 		t.Errorf("exit status %d after %s, want 1 within %s", status, time.Since(signalled), grace)
 	}
 	wantIn(t, job.read("outputs"), "complete=false")

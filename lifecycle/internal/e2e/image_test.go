@@ -18,13 +18,19 @@ buildah config --env PATH=/usr/local/go/bin:/bin --env GOPROXY=off --env GOMODCA
 buildah commit --quiet --rm "$c" localhost/builder
 `
 
-// dockerByBuildah runs the page's commands with no daemon. A push copies to the node's store.
-const dockerByBuildah = `
+// buildOffline builds a Dockerfile with no daemon and no network.
+const buildOffline = `
+buildOffline() {
+  command buildah build --isolation chroot --pull-never --build-arg BUILDER=localhost/builder \
+    --volume "$GOMODCACHE:/modules" --volume "$GOCACHE:/cache" "$@"
+}
+`
+
+// dockerByBuildah runs the page's commands. A push copies to the node's store.
+const dockerByBuildah = buildOffline + `
 docker() {
   case $1 in
-  build)
-    buildah bud --isolation chroot --pull-never --build-arg BUILDER=localhost/builder \
-      --volume "$GOMODCACHE:/modules" --volume "$GOCACHE:/cache" "${@:2}" ;;
+  build) buildOffline "${@:2}" ;;
   push) buildah push --quiet "$2" "containers-storage:[vfs@$NODE_STORE/root+$NODE_STORE/run]$2" ;;
   *) return 127 ;;
   esac
@@ -40,15 +46,20 @@ func useStore(sh *shell) (dir string) {
 	return store.dir
 }
 
-// buildImage runs the page's first step, and returns a shell whose buildah holds only what was pushed.
-func buildImage(t *testing.T) (registry *shell, commit string) {
+// newBuilder returns a clone, whose buildah holds the stand-in for the golang image.
+func newBuilder(t *testing.T) *shell {
 	needs(t, "buildah")
 	hostOutput(t, "go", "mod", "download") // the Dockerfile wants more modules than a build does
-	registry = newShell(t)
 	source := newClone(t)
-	source.set("NODE_STORE", useStore(registry))
 	useStore(source)
 	source.run(makeBuilder)
+	return source
+}
+
+// buildImage runs the page's first step, and returns a shell whose buildah holds only what was pushed.
+func buildImage(t *testing.T) (registry *shell, commit string) {
+	registry, source := newShell(t), newBuilder(t)
+	source.set("NODE_STORE", useStore(registry))
 	source.run(dockerByBuildah + source.page("kubernetes.md").commands("1. Build the image"))
 	return registry, source.run("git rev-parse HEAD")
 }

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/githubtest"
 )
@@ -19,8 +20,19 @@ func newAction(t *testing.T) (*shell, page) {
 	return action, action.page("actions.md")
 }
 
-// reaperStep is how the documented workflow begins the reaper's inputs.
+// reaperStep is how the documented workflows begin the reaper's inputs.
 const reaperStep = "uses: acme/reaper@main\n        with:"
+
+const cacheUsed = "The cached binary is used."
+
+// withID names the reaper's step, as the page says to do for its outputs.
+func withID(t *testing.T, workflow string) string {
+	return replaceOnce(t, workflow, reaperStep, "id: reaper\n        "+reaperStep)
+}
+
+func dailyWorkflow(action *shell) string {
+	return withID(action.t, action.page("../README.md").block("reaper", "yaml", 0))
+}
 
 // withInputs returns a workflow that only runs the action, with these inputs. It has no cache.
 func withInputs(t *testing.T, inputs map[string]string) string {
@@ -36,9 +48,9 @@ jobs:
         ` + reaperStep + " " + string(with) + "\n"
 }
 
-func TestDocumentedWorkflow(t *testing.T) {
+func TestDailyWorkflow(t *testing.T) {
 	action, docs := newAction(t)
-	r := runnerOf(t, action, docs.block("The workflow", "yaml", 0)+docs.block("Outputs", "yaml", 0))
+	r := runnerOf(t, action, dailyWorkflow(action)+docs.block("Outputs", "yaml", 0))
 	exempt := r.hub.addIssue("acme/app", 100).Label(githubtest.Member("max"), githubtest.DaysAgo(100), "help wanted")
 	r.hub.idle.Describe("##[error]a\n::set-output name=close::7", "")
 
@@ -50,22 +62,45 @@ func TestDocumentedWorkflow(t *testing.T) {
 		t.Errorf("a title is a command in the log:\n%s", log)
 	}
 
+	if _, err := os.Stat(filepath.Join(r.results.dir, "keys")); err == nil {
+		t.Error("the binary was cached, and nobody had asked for that")
+	}
+
+	r.edit(workflowFile, reaperStep, reaperStep+"\n          cache: true")
 	wantIn(t, r.pass("schedule"), "| 1 marked stale, 0 closed. The first is https://github.example/acme/app/issues/1")
 	wantStale(t, r.hub.idle)
 	wantUntouched(t, r.hub.recent, exempt)
 	r.wantOutputs(map[string]string{"stale": "1"})
 
 	r.hub.Age(31)
-	r.pass("workflow_dispatch", "--input", "dry-run=false")
+	wantIn(t, r.pass("workflow_dispatch", "--input", "dry-run=false"), cacheUsed)
 	r.wantOutputs(map[string]string{"rotten": "1"})
 	wantIn(t, strings.Join(r.hub.idle.Labels(), " "), "lifecycle/rotten")
+
+	// Whoever does not trust the cache must get nothing from it.
+	r.edit(workflowFile, "\n          cache: true", "")
+	if log := r.pass("schedule"); strings.Contains(log, cacheUsed) {
+		t.Errorf("the cache was used, and nobody had asked for that:\n%s", log)
+	}
+}
+
+// An earlier release's manual gave this workflow, which has cache steps of its own.
+func TestFirstWorkflowStillRuns(t *testing.T) {
+	action, _ := newAction(t)
+	r := runnerOf(t, action, action.read("lifecycle/internal/e2e/testdata/workflow-v1.yml"))
+	r.pass("schedule")
+	wantStale(t, r.hub.idle)
+
+	r.hub.Age(1)
+	r.hub.idle.Comment(githubtest.User("ana"), time.Now(), "Still happens.")
+	wantIn(t, r.pass("issue_comment", r.commentEvent("User")), cacheUsed)
+	r.wantOutputs(map[string]string{"revive": "1"})
 }
 
 func TestKeptReportUndoesTheRun(t *testing.T) {
 	const heading = "Keeping the report"
 	action, docs := newAction(t)
-	workflow := replaceOnce(t, docs.block("The workflow", "yaml", 0),
-		reaperStep, reaperStep+"\n          report-file: report.json")
+	workflow := replaceOnce(t, dailyWorkflow(action), reaperStep, reaperStep+"\n          report-file: report.json")
 	r := runnerOf(t, action, workflow+docs.block(heading, "yaml", 0))
 	r.pass("schedule")
 	wantStale(t, r.hub.idle)
@@ -76,6 +111,7 @@ func TestKeptReportUndoesTheRun(t *testing.T) {
 	user.set("PATH", user.dir)
 	user.set("GITHUB_TOKEN", githubtest.Token)
 	user.set("GITHUB_GRAPHQL_URL", r.hub.url)
+	user.write(policyFile, r.read(policyFile))
 	user.run(docs.commands(heading))
 	if labels := r.hub.idle.Labels(); len(labels) != 0 {
 		t.Errorf("after undo the labels are %q, want none", labels)
@@ -149,6 +185,7 @@ func TestBadInputsAreRefused(t *testing.T) {
 	}{
 		"no policy":        {map[string]string{"limit": "1"}, "policy.yaml"},
 		"two policies":     {map[string]string{"policy": "limit: 1", "policy-file": "builtin"}, "not both"},
+		"code as cache":    {map[string]string{"policy-file": "builtin", "cache": shellCode}, "true or false"},
 		"flag as a target": {map[string]string{"policy-file": "builtin", "targets": "--limit=1"}, "is not an owner"},
 		"code as targets":  {map[string]string{"policy-file": "builtin", "targets": shellCode}, "is not an owner"},
 		"code as limit":    {map[string]string{"policy-file": "builtin", "limit": shellCode}, "REAPER_LIMIT"},
