@@ -16,3 +16,6 @@ archives:
 
 checksum:
   name_template: checksums.txt
+
+release:
+  prerelease: auto # for a tag such as v1.2.0-rc.1
