@@ -44,33 +44,28 @@ As text it tells the story; in any other format it is the plan for the day after
 }
 
 func initCommand(cmd *cobra.Command, b build) {
-	var preset, source string
+	var preset string
+	var sources []string
 	var workflow bool
 	cmd.Use = "init"
-	cmd.Short = "Print a policy: a preset, or one imported from another stale bot; or a workflow"
+	cmd.Short = "Print a policy: a preset, or one imported from other bots; or a workflow"
 	cmd.Example = `  reaper init --preset considerate > policy.yaml
-  reaper init --import .github/workflows/stale.yml > policy.yaml
+  reaper init --import .github > policy.yaml
   reaper init --workflow > .github/workflows/reaper.yml`
 	cmd.Args = takes(0, 0)
 	cmd.RunE = func(*cobra.Command, []string) (err error) {
 		var text []byte
 		switch {
-		case workflow && (preset != "" || len(source) > 0):
+		case workflow && (preset != "" || sources != nil):
 			err = errors.New("--workflow prints no policy; give --preset or --import in a command of its own")
 		case workflow:
 			return printWorkflow()
-		case source == "":
+		case sources == nil:
 			text, err = policyfile.Preset(cmp.Or(preset, policyfile.PresetNames[0]), b.builtin)
 		case preset != "":
 			err = errors.New("give --preset or --import, not both")
 		default:
-			text, err = reading(source, func(r io.Reader) ([]byte, error) {
-				text, warnings, err := importer.Convert(source, r)
-				for _, warning := range warnings {
-					say("warning: " + warning)
-				}
-				return text, err
-			})
+			text, err = importPolicy(sources)
 		}
 		if err != nil {
 			return err
@@ -79,10 +74,29 @@ func initCommand(cmd *cobra.Command, b build) {
 		return failedOutput(err)
 	}
 	cmd.Flags().StringVar(&preset, "preset", "", "the preset's `NAME`: "+strings.Join(policyfile.PresetNames, ", "))
-	cmd.Flags().StringVar(&source, "import", "",
-		"a workflow that uses actions/stale, or the `FILE` of probot/stale or probot/no-response")
+	cmd.Flags().StringArrayVar(&sources, "import", nil,
+		"the `PATH` of an old bot's workflow or file, or of a folder such as .github; may be repeated")
 	cmd.Flags().BoolVar(&workflow, "workflow", false, "print a daily workflow for GitHub Actions, and no policy")
 	complete(cmd, "preset", policyfile.PresetNames...)
+}
+
+func importPolicy(paths []string) ([]byte, error) {
+	files, err := importer.Find(paths, readYAMLFile)
+	if err != nil {
+		return nil, err
+	}
+	text, warnings, err := importer.Convert(files...)
+	for _, warning := range warnings {
+		say("warning: " + warning)
+	}
+	return text, err
+}
+
+// readYAMLFile reads no more of a file than shows that it is too large.
+func readYAMLFile(name string) ([]byte, error) {
+	return reading(name, func(r io.Reader) ([]byte, error) {
+		return io.ReadAll(io.LimitReader(r, policyfile.LargestFile+1))
+	})
 }
 
 func checkCommand(cmd *cobra.Command, b build) {
@@ -135,9 +149,7 @@ func policyOfRepo(p *policy.Policy, repo, ownFile string, builtin []byte) (*poli
 			return nil, err
 		}
 	}
-	text, err := reading(ownFile, func(r io.Reader) ([]byte, error) {
-		return io.ReadAll(io.LimitReader(r, policyfile.LargestFile+1))
-	})
+	text, err := readYAMLFile(ownFile)
 	if err != nil {
 		return nil, err
 	}

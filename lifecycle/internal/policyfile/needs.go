@@ -12,10 +12,14 @@ import (
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
 )
 
-// IgnoredKinds returns the kinds of item that the policy ignores altogether.
+// IgnoredKinds returns the kinds of item that the policy ignores altogether, or while
+// they are open if nothing can happen to a closed one. A layer might add a lock.
 func IgnoredKinds(p *policy.Policy) []item.Kind {
 	return slices.DeleteFunc([]item.Kind{item.Issue, item.PullRequest}, func(kind item.Kind) bool {
-		return !ignoresAll(p, policy.Selector{Kind: kind})
+		leavesClosed := p.ForRepo == nil && p.Save == policy.Audience{} &&
+			!slices.ContainsFunc(LockTerms(p), func(t LockTerm) bool { return t.Kind == kind })
+		return !ignoresAll(p, policy.Selector{Kind: kind}) &&
+			(!leavesClosed || !ignoresAll(p, policy.Selector{Kind: kind, State: policy.Open}))
 	})
 }
 

@@ -1,16 +1,14 @@
-// Package importer turns the configuration of another stale bot into a policy.
+// Package importer turns the configuration of other bots into one policy.
 //
-// Each tool's reader reduces its file to old rules: what one step does to one kind of
+// Each tool's reader reduces a step to old rules: what it does to one kind of
 // item. Those are then put in order, laid out as the policy's rules, and printed.
-// Wherever a policy cannot say what the original did, it closes later or not at
-// all, and a warning says so.
+// Wherever a policy cannot say what the original did, it closes and locks later or
+// not at all, and a warning says so.
 package importer
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
-	"io"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -21,99 +19,124 @@ import (
 
 const longestPolicy = 256 << 10
 
-// A tool is a bot whose configuration can be imported.
-type tool struct {
-	name string
-	read func(from *original, root *yaml.Node) error
-
-	keys     []string // of an app's file; an action has none
-	fileWord string   // in the name of an app's file
-
-	countsRobots   bool   // what a robot did kept an item alive
-	unlabelsExempt bool   // an exempt item lost its stale label
-	policyKeys     string // YAML that every import of the tool needs
-}
-
-// apps are in the order in which a file's name is tried.
-var apps = []tool{
-	{name: "probot/no-response", read: readNoResponse, keys: noResponseKeys, fileWord: "response",
-		policyKeys: "activity: [comment]\nreopen-on-comment: [author]\n"},
-	{name: "probot/stale", read: readProbotStale, keys: probotStaleKeys, fileWord: "stale",
-		countsRobots: true, unlabelsExempt: true},
-}
-
-// An original is what another tool's file says, in the reaper's terms.
+// An original is what the other tools' files say, in the reaper's terms.
 type original struct {
-	tool     tool
+	sources  []*source
 	warnings *warningList
-	oldRules map[string][]oldRule // by the pattern of their repositories; anyRepo is always there
+	live     []*oldStep // the steps that are imported
 
-	dryRun bool
-	limit  int // zero leaves the built-in one
+	// Each of these is by the pattern of the repositories, and always has anyRepo.
+	oldRules, asks map[string][]oldRule
+	locks          map[string][]rule
+
+	dryRun, reopens bool
+	limit           int // zero leaves the built-in one
 }
 
-// Convert reads a workflow that uses actions/stale, or the file of probot/stale
-// or probot/no-response, and returns a policy that does the same. Each warning
+// Convert returns a policy that does what the files' tools did together. Each warning
 // is one line about a kind of difference, and each case of it is a comment in the policy.
-// The name appears in messages, and tells which tool it is if the content does not.
-func Convert(name string, r io.Reader) ([]byte, []string, error) {
-	root, err := policyfile.ReadYAML(name, r)
+func Convert(files ...File) ([]byte, []string, error) {
+	warnings := &warningList{seen: map[string]bool{}}
+	sources, err := choose(files, warnings)
 	if err != nil {
 		return nil, nil, err
 	}
-	tool, err := toolOf(name, root)
+	from := &original{
+		sources: sources, warnings: warnings,
+		oldRules: map[string][]oldRule{}, asks: map[string][]oldRule{}, locks: map[string][]rule{},
+	}
+	steps, err := from.findSteps()
 	if err != nil {
-		return nil, nil, fmt.Errorf("%s: %w", name, err)
+		return nil, nil, err
 	}
-	if field(root, "_extends") != nil && len(root.Content) == 2 {
-		return nil, nil, fmt.Errorf("%s: it only extends the file of another repository; import that one", name)
-	}
-	warnings := &warningList{file: filepath.Base(name), seen: map[string]bool{}}
-	from := &original{tool: tool, warnings: warnings, oldRules: map[string][]oldRule{}}
-	if err := tool.read(from, root); err != nil {
-		return nil, nil, fmt.Errorf("%s: %w", name, err)
-	}
-	if tool.countsRobots {
-		warnings.atLine(0).warn("only what people do, and pushes, count as activity here; " +
-			"an item that only robots kept alive goes stale sooner than it did")
-	}
+	from.read(steps)
+	from.warnOfWhole()
 	parts := layOut(from)
-	slices.SortStableFunc(warnings.all, func(a, b *warning) int { return a.line - b.line })
+	slices.SortStableFunc(warnings.all, func(a, b *warning) int {
+		return cmp.Or(cmp.Compare(a.file, b.file), a.line-b.line)
+	})
 	policy := render(from, parts)
 	if len(policy) > longestPolicy {
 		return nil, nil, fmt.Errorf("%s: the policy would be over %d KiB; import fewer steps or shorter messages",
-			name, longestPolicy>>10)
+			from.whole().file, longestPolicy>>10)
 	}
 	return policy, warnings.lines(), nil
 }
 
-// toolOf tells whose file this is: by the keys that only one app has, or else by the file's name.
-func toolOf(name string, root *yaml.Node) (tool, error) {
-	if field(root, "jobs") != nil {
-		return tool{name: actionsStale, read: readWorkflow, countsRobots: true}, nil
-	}
-	has := func(key string) bool { return field(root, key) != nil }
-	hasOwn := func(key string) bool {
-		return has(key) && len(filter(apps, func(app tool) bool { return slices.Contains(app.keys, key) })) == 1
-	}
-	if found := filter(apps, func(app tool) bool { return slices.ContainsFunc(app.keys, hasOwn) }); len(found) == 1 {
-		return found[0], nil
-	}
-	hasAppKey := slices.ContainsFunc(apps, func(app tool) bool { return slices.ContainsFunc(app.keys, has) })
-	blank := isNull(root) || root.Kind == yaml.MappingNode && len(root.Content) == 0
-	if (blank || hasAppKey) && filepath.Base(filepath.Dir(name)) != "workflows" {
-		for _, app := range apps {
-			if strings.Contains(strings.ToLower(filepath.Base(name)), app.fileWord) {
-				return app, nil
+// findSteps returns every step of every file, once for each pattern of repositories that a workflow tests for.
+func (from *original) findSteps() (all []*oldStep, err error) {
+	run := &scheduledRun{tested: []string{anyRepo}}
+	for i := 0; i < len(run.tested); i++ { // reading adds to the list
+		run.repo = run.tested[i]
+		from.oldRules[run.repo], from.asks[run.repo], from.locks[run.repo] = nil, nil, nil
+		var steps []*oldStep
+		for _, file := range from.sources {
+			if !file.isWorkflow() {
+				steps = append(steps, appStep(file, run.repo, len(steps)+1))
+			} else if steps, err = addActionSteps(steps, file, run); err != nil {
+				return nil, fmt.Errorf("%s: %w", file.Path, err)
 			}
 		}
-		if !blank {
-			return tool{}, errors.New(
-				"its keys fit both probot/stale and probot/no-response; name it stale.yml or no-response.yml")
+		all = append(all, steps...)
+	}
+	return all, nil
+}
+
+// read takes in the steps that acted. Where none did, it takes those that only rehearsed.
+func (from *original) read(steps []*oldStep) {
+	from.live = filter(steps, func(s *oldStep) bool { return s.obstacle == obstacle{} })
+	if from.live == nil {
+		from.live = filter(steps, func(s *oldStep) bool { return s.obstacle.passed == rehearsed })
+		from.dryRun = from.live != nil
+	}
+	done := map[int]bool{}
+	for _, s := range from.live {
+		s.tool.read(s, from)
+		s.warnOfUnused()
+		done[s.at.step] = true
+	}
+	// A step that runs in no repository is explained by the one in which it got furthest.
+	slices.SortStableFunc(steps, func(a, b *oldStep) int { return cmp.Compare(b.obstacle.passed, a.obstacle.passed) })
+	for _, s := range steps {
+		if why := s.obstacle; !done[s.at.step] {
+			s.at.on(why.line).warn("this step is left out: "+why.format, s.at.excerpt(why.detail))
+			done[s.at.step] = true
 		}
 	}
-	return tool{}, errors.New(
-		"this is not a workflow that uses actions/stale, nor the file of probot/stale or probot/no-response")
+}
+
+// warnOfWhole warns of the differences that belong to no one step.
+func (from *original) warnOfWhole() {
+	if from.has(marking) {
+		from.whole(marking).warn("only what people do, and pushes, count as activity here; " +
+			"an item that only robots kept alive goes stale sooner than it did")
+	}
+	if from.has(locking) {
+		from.whole(locking).warn("only what people do puts a lock off here; " +
+			"a closed item that only robots touch is locked sooner than it was")
+	}
+	if from.reopens && from.has(marking) {
+		from.whole(asking).warn("reopen-on-comment holds for the whole policy, " +
+			"so an author's comment also reopens what was closed as stale")
+	}
+	if from.limit > 0 && slices.ContainsFunc(from.live, func(s *oldStep) bool { return s.at != from.live[0].at }) {
+		from.whole(marking).warn("limitPerRun is left out, because limit would cap the other tools too")
+		from.limit = 0
+	}
+}
+
+// files returns the names of the files that have a tool with one of the duties, or of all.
+func (from *original) files(duties ...duty) []string {
+	return mapped(filter(from.sources, func(s *source) bool {
+		return duties == nil || slices.ContainsFunc(s.tools, func(t *tool) bool { return slices.Contains(duties, t.duty) })
+	}), func(s *source) string { return s.at.file })
+}
+
+func (from *original) has(d duty) bool { return from.files(d) != nil }
+
+// whole is the location of a warning on those files as a whole.
+func (from *original) whole(duties ...duty) location {
+	return location{warningList: from.warnings, file: strings.Join(from.files(duties...), ", ")}
 }
 
 func field(node *yaml.Node, name string) *yaml.Node {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -51,14 +52,14 @@ func check(t rapid.TB, text []byte, warnings []string) *policy.Policy {
 
 func mustConvert(t rapid.TB, name, source string) (p *policy.Policy, text string, warnings []string) {
 	t.Helper()
-	data, warnings, err := Convert(name, strings.NewReader(source))
+	data, warnings, err := Convert(File{Path: name, Text: []byte(source)})
 	if err != nil {
 		t.Fatalf("%v\n%s", err, source)
 	}
 	return check(t, data, warnings), string(data), warnings
 }
 
-// TestCases runs each archive in testdata. Its first file is imported; the rest
+// TestCases runs each archive in testdata. Its first files are imported; the rest
 // are the policy and the warnings, or else the error.
 func TestCases(t *testing.T) {
 	paths, err := filepath.Glob("testdata/*.txtar")
@@ -71,7 +72,7 @@ func TestCases(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			got := txtar.Format(&txtar.Archive{Comment: want.Comment, Files: importFile(t, want.Files[0])})
+			got := txtar.Format(&txtar.Archive{Comment: want.Comment, Files: importFiles(t, want.Files)})
 			if *update {
 				if err := os.WriteFile(path, got, 0o600); err != nil {
 					t.Fatal(err)
@@ -83,32 +84,49 @@ func TestCases(t *testing.T) {
 	}
 }
 
-func importFile(t *testing.T, input txtar.File) []txtar.File {
-	text, warnings, err := Convert(input.Name, bytes.NewReader(input.Data))
+// importFiles imports the files of an archive that come before what it expects. One that is not alone is in a folder.
+func importFiles(t *testing.T, all []txtar.File) []txtar.File {
+	inputs := filter(all, func(f txtar.File) bool {
+		return !slices.Contains([]string{"policy.yaml", "warnings", "error"}, f.Name)
+	})
+	text, warnings, err := Convert(mapped(inputs, func(f txtar.File) File {
+		return File{Path: f.Name, Text: f.Data, Found: len(inputs) > 1}
+	})...)
 	if err != nil {
-		return []txtar.File{input, {Name: "error", Data: []byte(err.Error())}}
+		return append(inputs, txtar.File{Name: "error", Data: []byte(err.Error())})
 	}
 	if complaints := policyfile.Warnings(check(t, text, warnings)); complaints != nil {
 		t.Errorf("`reaper check` would warn: %q", complaints)
 	}
-	return []txtar.File{input, {Name: "policy.yaml", Data: text},
-		{Name: "warnings", Data: []byte(strings.Join(warnings, "\n"))}}
+	return append(inputs, txtar.File{Name: "policy.yaml", Data: text},
+		txtar.File{Name: "warnings", Data: []byte(strings.Join(warnings, "\n"))})
 }
 
 func TestToolIsToldByContentThenByName(t *testing.T) {
 	const neither = "this is not a workflow that uses actions/stale"
 	for _, c := range []struct{ name, source, want string }{
 		{"no-response.yml", "jobs: {a: {steps: [{uses: Actions/Stale@main}]}}", "(actions/stale)"},
-		{"no-response.yml", "daysUntilStale: 5", "(probot/stale)"},
-		{"stale.yml", "responseRequiredLabel: waiting", "(probot/no-response)"},
+		{"bot.yml", "daysUntilStale: 5", "(probot/stale)"},
+		{"bot.yml", "responseRequiredLabel: waiting", "(probot/no-response)"},
+		{"bot.yml", "pulls: {daysUntilLock: 5}", "(the lock app)"},
+		{"lock.yml", "exemptLabels: [faq]", "(the lock app)"},
+		{"Lock.YAML", "", "(the lock app)"},
+		{"stale.yml", "{daysUntilStale: 5, daysUntilLock: 5}", "(probot/stale)"},
+		{"bot.yml", "{daysUntilStale: 5, daysUntilLock: 5}", neither},
+		{"lock.yml", "daysUntilStale: 5", "lock.yml: it is named like the file of the lock app"},
+		{"reaction.yml", "{exemptLabels: [poll], reactionComment: Hm}", "reaction.yml: " + neither},
+		{"support.yml", "setLockReason: true", neither},
+		{"stale-branches.yml", "exemptLabels: [keep]", neither},
+		{"unlock.yml", "", neither},
+		{"stale.yml", "{exemptLabels: [a], daysUntilStal: 5}", `"daysUntilStal" (did you mean "daysUntilStale"?)`},
 		{".github/stale.yml", "# all defaults", "(probot/stale)"},
 		{".github/no-response.yml", "", "(probot/no-response)"},
 		{"stale.yml", "daysUntilClose: 5", "(probot/stale)"},
 		{"no-response.yml", "daysUntilClose: 5", "(probot/no-response)"},
-		{"bot.yml", "daysUntilClose: 5", "name it stale.yml or no-response.yml"},
+		{"bot.yml", "daysUntilClose: 5", "name it stale.yml, no-response.yml or lock.yml"},
 		{"bot.yml", "", neither},
 		{".github/workflows/stale.yml", "", neither},
-		{"stale.yml", "stale: 90d", neither},
+		{"stale.yml", "stale: 90d", "may be another tool's file"},
 		{"stale.yml", "- a list", neither},
 		{"stale.yml", "_extends: .github", "import that one"},
 		{"stale.yml", "only: prs", "must be issues or pulls"},
@@ -116,16 +134,18 @@ func TestToolIsToldByContentThenByName(t *testing.T) {
 			"no step of this workflow uses actions/stale"},
 		{"stale.yml", "jobs: [", "not valid YAML"},
 	} {
-		text, _, err := Convert(c.name, strings.NewReader(c.source))
+		text, _, err := Convert(File{Path: c.name, Text: []byte(c.source)})
 		if got := fmt.Sprint(string(text), err); !strings.Contains(got, c.want) {
 			t.Errorf("%s holding %q gave\n%s\nwant %q", c.name, c.source, got, c.want)
 		}
 	}
 }
 
+const daily = "on: {schedule: [{cron: '5 4 * * *'}], issue_comment: {}}\n"
+
 // workflowOf returns a workflow with a step for each flow mapping of inputs.
 func workflowOf(inputs ...string) string {
-	source := "jobs:\n  tidy:\n    steps:\n"
+	source := daily + "jobs:\n  tidy:\n    steps:\n"
 	for _, with := range inputs {
 		source += "      - {uses: actions/stale@v10, with: {" + with + "}}\n"
 	}
@@ -152,7 +172,7 @@ func TestManyStepsStayBounded(t *testing.T) {
 		workflowOf(strings.Repeat("x: y, ", mostInputs+1)):                                  "more than 200 inputs",
 		"env: {A: " + strings.Repeat("x", 40000) + "}\n" + repeating:                        "over 256 KiB",
 	} {
-		if _, _, err := Convert("stale.yml", strings.NewReader(source)); err == nil ||
+		if _, _, err := Convert(File{Path: "stale.yml", Text: []byte(source)}); err == nil ||
 			!strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want an error about %q", err, want)
 		}

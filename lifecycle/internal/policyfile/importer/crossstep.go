@@ -86,8 +86,8 @@ func shareRevivals(oldRules []*oldRule) {
 			adds := without(intersection(q.reviveAdds, o.scope.WithoutLabels), o.reviveAdds)
 			removes := without(intersection(q.reviveRemoves, union(o.scope.AllLabels, o.scope.Labels)), o.reviveRemoves)
 			if len(adds)+len(removes) > 0 && o.sharesLabel(q) && overlap(o.scope, q.scope) {
-				o.warn(aboutRevive, "the step at line %d revived some of this step's %s, "+
-					"so its label changes are made here too", q.at.line, plural(o.scope.Kind))
+				o.warn(aboutRevive, "the step at %s revived some of this step's %s, "+
+					"so its label changes are made here too", q.at.seenFrom(o.at), plural(o.scope.Kind))
 				o.reviveAdds, o.reviveRemoves = union(o.reviveAdds, adds), union(o.reviveRemoves, removes)
 			}
 		}
@@ -132,9 +132,14 @@ func joinMarkersAndClosers(oldRules []*oldRule) (pairs []*oldRule) {
 			}
 			scope, ok := both(marker.scope, closer.scope)
 			if !ok || needsAny(&closer.scope, marker.staleRemoves) || closer.marks() || len(pairs) == mostPairs {
-				marker.warn(aboutClose, "the step at line %d closed some %s that this one marks; "+
-					"here they keep this step's wait", closer.at.line, plural(marker.scope.Kind))
+				marker.warn(aboutClose, "the step at %s closed some %s that this one marks; "+
+					"here they keep this step's wait", closer.at.seenFrom(marker.at), plural(marker.scope.Kind))
 				continue
+			}
+			if lost := union(withoutName(closer.reviveAdds, marker.reviveAdds...),
+				withoutName(closer.reviveRemoves, marker.reviveRemoves...)); lost != nil {
+				marker.warn(aboutRevive, "the step at %s changed %q after a reply; "+
+					"that is lost where this step has marked the item", closer.at.seenFrom(marker.at), lost[0])
 			}
 			pair := *marker
 			pair.scope, pair.closer = scope, closer.at.step
@@ -207,10 +212,28 @@ func (o *oldRule) excludesFrom(q *oldRule) bool {
 
 func (o *oldRule) stopClosing(because *oldRule) {
 	if o.closes() {
-		o.warn(aboutClose, "the labels of the step at line %d spared some of this step's %s, "+
+		o.warn(aboutClose, "the labels of the step at %s spared some of this step's %s, "+
 			"which a policy cannot tell apart; it closes none, instead of after %s",
-			because.at.line, plural(o.scope.Kind), o.close)
+			because.at.seenFrom(o.at), plural(o.scope.Kind), o.close)
 		o.close = never
+	}
+}
+
+// warnOfChains says what is lost where one step marks an item, and so hands it to the rule of another.
+func warnOfChains(ordered []*oldRule) {
+	for i, later := range ordered {
+		for _, first := range ordered[i+1:] {
+			takesOver := needsAny(&later.scope, []string{first.label}) && !later.sharesLabel(first)
+			if !takesOver || !first.marks() || !overlap(first.scope, later.scope) {
+				continue
+			}
+			lost := "a reply does not take that label off"
+			if first.closes() || first.reviveMessage != "" || len(first.reviveAdds)+len(first.reviveRemoves) > 0 {
+				lost += ", and what this step did after marking is lost, with its labels and messages"
+			}
+			first.warn(aboutRevive, "an item with %q follows the step at %s, so %s",
+				first.label, later.at.seenFrom(first.at), lost)
+		}
 	}
 }
 
@@ -227,8 +250,8 @@ func warnOfOverlaps(ordered []*oldRule) {
 				also = "closed"
 			}
 			if also != "" && overlap(winner.scope, loser.scope) {
-				winner.warn(aboutItems, "the step at line %d also %s some of this step's items; "+
-					"here only this step's waits and label apply to them", loser.at.line, also)
+				winner.warn(aboutItems, "the step at %s also %s some of this step's items; "+
+					"here only this step's waits and label apply to them", loser.at.seenFrom(winner.at), also)
 				break // one is enough to send the reader to the right place
 			}
 		}

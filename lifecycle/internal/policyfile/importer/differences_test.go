@@ -73,7 +73,6 @@ func TestCloseReasonIsKept(t *testing.T) {
 		step("v10", "close-issue-reason: ''"):        true,
 		step("v10", "close-issue-reason: completed"): true,
 		"daysUntilStale: 30":                         true,
-		"responseRequiredLabel: waiting":             true,
 	} {
 		if _, text, _ := mustConvert(t, "stale.yml", source); strings.Contains(text, "reason: completed") != completed {
 			t.Errorf("want completed to be %t for\n%s\n%s", completed, source, text)
@@ -109,7 +108,7 @@ func TestNoBreakSpacesAreNamed(t *testing.T) {
 		{"uses: ", "uses:\u00a0", "stale.yml:4: this line has a no-break space"},
 		{": a\n", ":\u00a0a\n", "line 6 is not an input; its colon needs a plain space"},
 	} {
-		_, _, err := Convert("stale.yml", strings.NewReader(strings.ReplaceAll(source, c.plain, c.typed)))
+		_, _, err := Convert(File{Path: "stale.yml", Text: []byte(strings.ReplaceAll(source, c.plain, c.typed))})
 		if err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("with %q for %q, got %v, want %q", c.typed, c.plain, err, c.want)
 		}
@@ -117,22 +116,34 @@ func TestNoBreakSpacesAreNamed(t *testing.T) {
 }
 
 func TestCloseLabelComesOffWhenAPersonReopens(t *testing.T) {
-	policy, text, _ := mustConvert(t, "stale.yml", workflowOf("close-issue-label: expired"))
-	policy.Self = "reaper[bot]"
-	reaper := item.Actor{Login: "reaper", App: true}
-	it := item.Item{Kind: item.Issue, CreatedAt: opened, Labels: []string{"Stale", "expired"}}
-	it.Events = []item.Event{
-		{At: onDay(60), Actor: reaper, Type: item.Labeled, Name: "Stale"},
-		{At: onDay(67), Actor: reaper, Type: item.Labeled, Name: "expired"},
-		{At: onDay(67), Actor: reaper, Type: item.WasClosed},
-		{At: onDay(70), Actor: item.Actor{Login: "ana"}, Type: item.Reopened},
-	}
-	for _, write := range step.Decide(policy, it, onDay(71)).Writes {
-		if write.Op == step.OpRemoveLabels {
-			it.Labels = without(it.Labels, write.Labels)
+	reaper, ana := item.Actor{Login: "reaper", App: true}, item.Actor{Login: "ana"}
+	unmarked := item.Event{At: onDay(70), Actor: ana, Type: item.Unlabeled, Name: "Stale"}
+	relabelled := item.Event{At: onDay(70), Actor: ana, Type: item.Labeled, Name: "expired"}
+	for _, c := range []struct {
+		inputs, labels, want string
+		then                 []item.Event
+	}{
+		{"", "Stale expired", "", nil},
+		{"", "expired", "", []item.Event{unmarked}},
+		{"", "expired", "expired", []item.Event{unmarked, relabelled}},
+		{"exempt-issue-labels: expired", "expired", "expired", []item.Event{unmarked}},
+	} {
+		policy, text, _ := mustConvert(t, "stale.yml", workflowOf("close-issue-label: expired, "+c.inputs))
+		policy.Self = "reaper[bot]"
+		it := item.Item{Kind: item.Issue, CreatedAt: opened, Labels: strings.Fields(c.labels)}
+		it.Events = append([]item.Event{
+			{At: onDay(60), Actor: reaper, Type: item.Labeled, Name: "Stale"},
+			{At: onDay(67), Actor: reaper, Type: item.Labeled, Name: "expired"},
+			{At: onDay(67), Actor: reaper, Type: item.WasClosed},
+			{At: onDay(70), Actor: ana, Type: item.Reopened},
+		}, c.then...)
+		for _, write := range step.Decide(policy, it, onDay(71)).Writes {
+			if write.Op == step.OpRemoveLabels {
+				it.Labels = without(it.Labels, write.Labels)
+			}
 		}
-	}
-	if it.Labels != nil {
-		t.Errorf("%q stays on by\n%s", it.Labels, text)
+		if got := strings.Join(it.Labels, " "); got != c.want {
+			t.Errorf("after %+v, %q stays on, want %q, by\n%s", c.then, got, c.want, text)
+		}
 	}
 }

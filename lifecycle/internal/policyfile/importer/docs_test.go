@@ -1,30 +1,30 @@
 package importer
 
 import (
-	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
 )
 
-func TestEveryKnownInputHasARowInTheDocs(t *testing.T) {
-	// rows holds the first cells of the tables under each heading of the second level.
-	rows, heading := map[string]string{}, ""
-	for line := range strings.Lines(string(readFile(t, "docs/migrating.md"))) {
-		if title, ok := strings.CutPrefix(line, "## From "); ok {
-			heading = strings.TrimSpace(title)
-		} else if strings.HasPrefix(line, "|") {
-			rows[heading] += strings.Split(line, "|")[1]
+func TestEveryKnownInputIsInTheDocs(t *testing.T) {
+	sections := strings.Split(string(readFile(t, "docs/migrating.md")), "\n## From ")
+	thread := regexp.MustCompile(`\b(?:issue|pr|discussion)\b`)
+	for _, tool := range slices.Concat(actions, apps) {
+		names := tool.keys
+		for version := 0; tool.inputs != nil && version <= tool.latest; version++ {
+			names = union(names, tool.inputs(version), []string{tool.token})
 		}
-	}
-	known := map[string][]string{actionsStale: slices.AppendSeq(slices.Clone(actionInputs), maps.Keys(formerInputs))}
-	for _, app := range apps {
-		known[app.name] = app.keys
-	}
-	for tool, names := range known {
+		section := strings.Join(filter(sections, func(section string) bool {
+			heading, _, _ := strings.Cut(section, "\n")
+			return strings.Contains(heading, tool.name)
+		}), "")
 		for _, name := range names {
-			if !strings.Contains(rows[tool], "`"+name+"`") {
-				t.Errorf("docs/migrating.md has no row for %s under \"From %s\"", name, tool)
+			if tool.duty == locking {
+				name = thread.ReplaceAllString(name, "K")
+			}
+			if !strings.Contains(section, "`"+name+"`") {
+				t.Errorf("docs/migrating.md does not name %s under \"From %s\"", name, tool.name)
 			}
 		}
 	}

@@ -13,16 +13,41 @@ import (
 // A layout is the parts of the policy that say which item gets what.
 type layout struct {
 	ignore, exempt []policy.Selector
-	rules          []rule // the last matches every item, and is printed at the top of the policy
+	rules          []rule   // the last matches every item, and is printed at the top of the policy
+	locker         location // of the step whose lock is at the top
 }
 
-// layOut gives each group of repositories its own rules.
+// layOut lays out what was done to open items, and then what was done to closed ones.
 func layOut(from *original) layout {
-	whole := from.warnings.atLine(0)
-	groups := groupRepos(from.oldRules)
+	l := layout{rules: []rule{spared(policy.Selector{})}, ignore: []policy.Selector{{}}}
+	switch {
+	case from.has(marking):
+		l = layOutOpen(from.oldRules, from.whole(marking))
+		// Only this app took the stale label off an item that it spared.
+		if slices.ContainsFunc(from.live, func(s *oldStep) bool { return s.tool.duty == marking && s.tool.name != probotStale }) {
+			l.ignore, l.exempt = append(l.ignore, l.exempt...), nil
+		}
+		l.putAsksFirst(from.asks)
+	case from.has(asking):
+		l = layOutOpen(from.asks, from.whole(asking))
+	}
+	for i := range l.ignore {
+		l.ignore[i].State = policy.Open
+	}
+	if from.has(marking) || from.has(asking) {
+		l.finishOpen(from.whole(marking, asking))
+	}
+	if from.has(locking) {
+		l.addLocks(from)
+	}
+	return l
+}
+
+// layOutOpen gives each group of repositories its own rules.
+func layOutOpen(byRepo map[string][]oldRule, whole location) (l layout) {
+	groups := groupRepos(byRepo)
 	// What stands under ignore or exempt holds in every repository, so only a single group can use them.
-	share := len(filter(groups, func(g repoGroup) bool { return g.oldRules != nil })) == 1
-	var l layout
+	share := len(filter(groups, func(g repoGroup[oldRule]) bool { return g.rules != nil })) == 1
 	for _, group := range groups {
 		part := merge(layOutKind(group, item.Issue, share, whole), layOutKind(group, item.PullRequest, share, whole))
 		l.ignore, l.exempt = append(l.ignore, part.ignore...), append(l.exempt, part.exempt...)
@@ -34,11 +59,13 @@ func layOut(from *original) layout {
 	for n := len(l.rules); n > 1 && l.rules[n-1].isSpared() && l.rules[n-2].isSpared(); n-- {
 		l.rules = slices.Delete(l.rules, n-2, n-1)
 	}
+	return l
+}
+
+// finishOpen does what needs all the rules for open items at once.
+func (l *layout) finishOpen(whole location) {
 	if len(l.rules) == 1 && l.rules[0].isSpared() {
 		whole.warn("nothing is left that marks or closes an item")
-	}
-	if !from.tool.unlabelsExempt {
-		l.ignore, l.exempt = append(l.ignore, l.exempt...), nil
 	}
 	// Marking may not remove a label that selects items: the item would change rules in mid-cycle.
 	selectors := slices.Concat(l.ignore, l.exempt, mapped(l.rules, func(r rule) policy.Selector { return r.scope }))
@@ -52,12 +79,11 @@ func layOut(from *original) layout {
 	if slices.ContainsFunc(l.rules, func(r rule) bool { return !r.isSpared() && r.staleMessage == "" }) {
 		whole.warn("a step without a stale message posts the built-in notice here, which people are notified of")
 	}
-	return l
 }
 
 // layOutKind returns a layout without rules if the kind of item is to be ignored as a whole.
-func layOutKind(group repoGroup, kind item.Kind, share bool, whole location) (l layout) {
-	all := filter(group.oldRules, func(o oldRule) bool { return o.scope.Kind == kind })
+func layOutKind(group repoGroup[oldRule], kind item.Kind, share bool, whole location) (l layout) {
+	all := filter(group.rules, func(o oldRule) bool { return o.scope.Kind == kind })
 	var oldRules []*oldRule
 	for _, o := range all {
 		if o.normalize() {
@@ -77,6 +103,7 @@ func layOutKind(group repoGroup, kind item.Kind, share bool, whole location) (l 
 	oldRules = append(joinMarkersAndClosers(oldRules), oldRules...)
 	oldRules = dropUnreachable(inOrder(oldRules))
 	warnOfOverlaps(oldRules)
+	warnOfChains(oldRules)
 	for _, o := range oldRules { // the action took its close label off an item that was open again
 		o.reviveRemoves = union(o.reviveRemoves, without(o.closeAdds, o.reviveAdds))
 	}
@@ -90,7 +117,7 @@ func layOutKind(group repoGroup, kind item.Kind, share bool, whole location) (l 
 		l.exemptAttributes(oldRules, func(a, b []string) []string { return union(a, b) })
 		rules, _ = rulesFor(oldRules)
 	}
-	return layout{l.ignore, l.exempt, rules}
+	return layout{ignore: l.ignore, exempt: l.exempt, rules: rules}
 }
 
 // dropUnreachable leaves out each old rule from which an earlier one takes every item.
@@ -108,8 +135,8 @@ func dropUnreachable(ordered []*oldRule) (kept []*oldRule) {
 			return q.closer != 0 && (q.at.step == o.at.step || q.closer == o.at.step)
 		})
 		if q.at.step != o.at.step && (o.marks() || !joined) && !reflect.DeepEqual(o.settings, q.settings) {
-			o.at.warn("this step has no rule for %s: the step at line %d covers them all, and comes first",
-				plural(o.scope.Kind), q.at.line)
+			o.at.warn("this step has no rule for %s: the step at %s covers them all, and comes first",
+				plural(o.scope.Kind), q.at.seenFrom(o.at))
 		}
 	}
 	return kept
@@ -143,7 +170,10 @@ func merge(issues, pulls layout) layout {
 	default:
 		rules = slices.Concat(rules, onlyFor(item.PullRequest, lastPull), onlyFor(item.Issue, last))
 	}
-	return layout{mergeSelectors(issues.ignore, pulls.ignore), mergeSelectors(issues.exempt, pulls.exempt), rules}
+	return layout{
+		ignore: mergeSelectors(issues.ignore, pulls.ignore), exempt: mergeSelectors(issues.exempt, pulls.exempt),
+		rules: rules,
+	}
 }
 
 func onlyFor(kind item.Kind, rules ...rule) []rule {

@@ -19,7 +19,7 @@ func TestOnlyTheAuthorsReplySavesAnIssueFromNoResponse(t *testing.T) {
 		closed int
 	}{
 		{"the author replies", askedOf("ana"), notAtAll},
-		{"someone else replies", askedOf("bo"), commentOn + 21},
+		{"someone else replies", askedOf("bo"), 21},
 		{"nobody asked", item.Item{Kind: item.Issue}, notAtAll},
 		{"a pull request", item.Item{Kind: item.PullRequest, Labels: asked}, notAtAll},
 	} {

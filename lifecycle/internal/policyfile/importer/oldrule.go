@@ -45,6 +45,9 @@ type settings struct {
 
 	completed, deleteBranch bool
 	reviveBy                policy.Reviver // empty for anyone
+	authorOnly              bool           // only the author's comments are activity
+
+	lock lockTerms
 }
 
 // untouched is for an item that no step covers. It has the built-in label, so

@@ -3,6 +3,7 @@ package importer
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -17,6 +18,7 @@ import (
 
 // A probotReader reads the file of a Probot app, for one kind of item.
 type probotReader struct {
+	tool     *tool
 	root     *yaml.Node
 	override *yaml.Node // the section for the kind, if there is one
 	at       location
@@ -41,7 +43,7 @@ func (s *probotReader) locate(key string, t topic) location {
 }
 
 func (s *probotReader) unreadable(key, want string) {
-	s.locate(key, aboutClose).warn("%s is not %s, so nothing is closed where it applies", key, want)
+	s.locate(key, aboutClose).warn("%s is not %s, so nothing is %s where it applies", key, want, s.finally())
 	s.unsure = true
 }
 
@@ -105,24 +107,63 @@ func (s *probotReader) message(key string, t topic) string {
 	return ""
 }
 
-func (from *original) warnOfUnknownKeys(section *yaml.Node, known []string) {
+func (s *probotReader) warnOfUnknownKeys(section *yaml.Node, known []string) {
 	for key := range policyfile.Fields(section) {
 		if !slices.Contains(known, key.Value) {
-			from.warnings.atLine(key.Line).warnOfUnknown(from.tool.name+" has no key", key.Value, known)
+			s.at.atLine(key.Line).warnOfUnknown(s.tool.name+" has no key", key.Value, known)
 		}
 	}
 }
 
-// readProbot reads the keys that every app has. What a file inherits through _extends may spare anything.
-func readProbot(from *original, root *yaml.Node) probotReader {
-	s := probotReader{root: root, at: location{warningList: from.warnings, step: 1}}
-	if s.unsure = field(root, "_extends") != nil; s.unsure {
-		s.locate("_extends", aboutClose).warn("_extends takes settings from another repository, " +
-			"so nothing is closed; copy them into the file and import again")
+// checkProbot refuses an app's file from which nothing can be learnt.
+func checkProbot(root *yaml.Node, app *tool) error {
+	switch only := field(root, "only"); {
+	case field(root, "_extends") != nil && len(root.Content) == 2:
+		return errors.New("it only extends the file of another repository; import that one")
+	case slices.Contains(app.keys, "only") && !isNull(only) && text(only) != "issues" && text(only) != "pulls":
+		return fmt.Errorf(`"only" must be issues or pulls; with anything else %s did nothing`, app.name)
 	}
-	from.warnOfUnknownKeys(root, from.tool.keys)
-	from.dryRun = text(field(root, "perform")) == "false"
+	return nil
+}
+
+func appStep(file *source, repo string, number int) *oldStep {
+	s := &oldStep{tool: file.tools[0], node: file.root, repo: repo, at: file.at}
+	s.at.step = number
+	if s.obstacle = s.stopped(0); s.obstacle == (obstacle{}) && text(field(s.node, "perform")) == "false" {
+		s.obstacle = dryRun("a dry run")
+	}
 	return s
+}
+
+// readProbot reads the keys that every app has. What a file inherits through _extends may spare anything.
+func readProbot(step *oldStep) probotReader {
+	s := probotReader{tool: step.tool, root: step.node, at: step.at}
+	if s.unsure = field(s.root, "_extends") != nil; s.unsure {
+		s.locate("_extends", aboutClose).warn("_extends takes settings from another repository, "+
+			"so nothing is %s; copy them into the file and import again", s.finally())
+	}
+	s.warnOfUnknownKeys(s.root, s.tool.keys)
+	return s
+}
+
+// finally says what the app did to an item in the end.
+func (s *probotReader) finally() string {
+	if s.tool.duty == locking {
+		return "locked"
+	}
+	return "closed"
+}
+
+// forKinds returns a reader for each kind of item that the app worked on. The keys are those of a kind's section.
+func (s probotReader) forKinds(keys []string) (readers []*probotReader) {
+	for _, kind := range kinds {
+		if r, section := s, probotSections[kind]; cmp.Or(text(field(s.root, "only")), section) == section {
+			r.override, r.at.kind = field(s.root, section), kind
+			r.warnOfUnknownKeys(r.override, keys)
+			readers = append(readers, &r)
+		}
+	}
+	return readers
 }
 
 var (
@@ -131,25 +172,18 @@ var (
 		"daysUntilStale", "daysUntilClose", "days", "onlyLabels", "exemptLabels", "exemptProjects", "exemptMilestones",
 		"exemptAssignees", "staleLabel", "markComment", "unmarkComment", "closeComment", "limitPerRun",
 	}
-	probotStaleKeys = slices.Concat(probotKindKeys, []string{"only", "issues", "pulls", "perform", "_extends"})
+	probotTopKeys   = []string{"only", "issues", "pulls", "perform", "_extends"}
+	probotStaleKeys = slices.Concat(probotKindKeys, probotTopKeys)
 	probotSections  = map[item.Kind]string{item.Issue: "issues", item.PullRequest: "pulls"}
 )
 
-func readProbotStale(from *original, root *yaml.Node) error {
-	only := field(root, "only")
-	if !isNull(only) && text(only) != "issues" && text(only) != "pulls" {
-		return errors.New(`"only" must be issues or pulls; with anything else probot/stale did nothing`)
-	}
-	top := readProbot(from, root)
+func readProbotStale(step *oldStep, from *original) {
 	var limits []*yaml.Node
-	for _, kind := range kinds {
-		if s, section := top, probotSections[kind]; isNull(only) || text(only) == section {
-			s.override, s.at.kind = field(root, section), kind
-			from.warnOfUnknownKeys(s.override, probotKindKeys)
-			from.oldRules[anyRepo] = append(from.oldRules[anyRepo], s.probotStaleRule(kind))
-			limits = append(limits, s.get("limitPerRun"))
-		}
+	for _, s := range readProbot(step).forKinds(probotKindKeys) {
+		from.oldRules[step.repo] = append(from.oldRules[step.repo], s.probotStaleRule(s.at.kind))
+		limits = append(limits, s.get("limitPerRun"))
 	}
+	from.limit = 0
 	// The limitPerRun of each kind makes one limit, which is zero unless every kind has one.
 	line, everyKind := 0, true
 	for _, node := range slices.Compact(slices.Clone(limits)) { // a key at the top counts once
@@ -159,14 +193,13 @@ func readProbotStale(from *original, root *yaml.Node) error {
 			everyKind = false
 		}
 	}
-	switch at := from.warnings.atLine(line); {
+	switch at := step.at.atLine(line); {
 	case from.limit > 0 && !everyKind:
 		at.warn("limitPerRun for one kind is left out, because limit would cap the other too")
 		from.limit = 0
 	case from.limit > 0 && len(limits) > 1:
 		at.warn("limitPerRun counted each kind apart; here the two share limit: %d", from.limit)
 	}
-	return nil
 }
 
 func (s *probotReader) probotStaleRule(kind item.Kind) oldRule {
@@ -207,28 +240,4 @@ func (s *probotReader) probotStaleRule(kind item.Kind) oldRule {
 		o.close = never
 	}
 	return o
-}
-
-var noResponseKeys = []string{
-	"daysUntilClose", "responseRequiredLabel", "responseRequiredColor", "closeComment", "perform", "_extends",
-}
-
-func readNoResponse(from *original, root *yaml.Node) error {
-	s := readProbot(from, root)
-	o := rule{at: s.at, scope: policy.Selector{Kind: item.Issue}, settings: settings{
-		stale:        never,
-		close:        s.wait("daysUntilClose", aboutClose, 14),
-		label:        s.label("responseRequiredLabel", "more-information-needed"),
-		closeMessage: s.message("closeComment", aboutClose),
-		completed:    true,
-		reviveBy:     policy.ByAuthor,
-	}}
-	if s.unsure {
-		o.close = never
-	} else if o.closes() {
-		s.at.about(aboutClose).warn("the wait runs from the reaper's notice, " +
-			"and anyone's comment restarts it; probot/no-response counted from the label")
-	}
-	from.oldRules[anyRepo] = []oldRule{{rule: o}}
-	return nil
 }

@@ -19,56 +19,93 @@ import (
 // A printer writes a policy, with each warning above the key that it is about.
 type printer struct {
 	strings.Builder
-	warnings *warningList
-	names    map[string]bool // of the rules so far
+	from  *original
+	names map[string]bool // of the rules so far
 }
 
 func render(from *original, l layout) []byte {
-	w := &printer{warnings: from.warnings, names: map[string]bool{}}
+	w := &printer{from: from, names: map[string]bool{}}
 	rules, top := splitLast(l.rules)
-	if top.isSpared() && len(rules) > 0 {
+	if from.has(marking) || from.has(asking) {
+		w.lifecycle(&top, l)
+	}
+	if top.lock.after != 0 {
+		w.WriteString("\n")
+		lock := rule{at: l.locker, settings: top.settings}
+		w.origin("", &lock)
+		w.steps("", &lock, &untouched, aboutLock)
+	}
+	w.WriteString("\ncommands: {save: [], advance: []}  # off, as the old bots had none\n")
+	if from.reopens {
+		w.WriteString("reopen-on-comment: [author]\n")
+	}
+	if from.dryRun {
+		w.WriteString("limit: 0  # the original was a dry run; remove this line to let the reaper write\n")
+	} else if from.limit > 0 {
+		fmt.Fprintf(w, "limit: %d  # items changed in one run; %s ran every hour\n", from.limit, probotStale)
+	}
+	w.selectors("exempt", "These never age, and lose a stale label.", l.exempt)
+	w.selectors("ignore", "These are left alone, whatever labels they have.", l.ignore)
+	if len(rules) > 0 {
+		w.WriteString("\n# The first rule that matches applies, and takes what it leaves out from above.\nrules:\n")
+	}
+	for _, r := range rules {
+		w.origin("  ", &r)
+		w.WriteString("  - name: " + quote(w.nameFor(&r)) + "\n")
+		w.warningsOn("    ", &r, aboutItems)
+		w.WriteString("    match: " + quoteSelector(r.scope) + "\n")
+		w.steps("    ", &r, &top.settings, aboutStale, aboutClose, aboutRevive, aboutLock)
+	}
+	others := from.warnings.comments("", func(location) bool { return true })
+	return []byte(header(from) + others + "\n" + strings.TrimLeft(w.String(), "\n"))
+}
+
+func header(from *original) (text string) {
+	for _, s := range from.sources {
+		names := mapped(s.tools, func(t *tool) string { return t.name })
+		text += fmt.Sprintf("# Imported from %s (%s).\n", oneLine(s.at.file), strings.Join(names, ", "))
+	}
+	text += "# `reaper check` says this policy in words, and `reaper plan` shows what it would do.\n"
+	if from.has(marking) || from.has(asking) {
+		text += "# Marking and closing always post a notice: the built-in one, unless there is a message below.\n"
+	}
+	return text
+}
+
+// origin says where a rule came from, if there is more than one file.
+func (w *printer) origin(margin string, r *rule) {
+	if len(w.from.sources) > 1 && !r.isSpared() {
+		places := []string{r.at.where()}
+		if i := slices.IndexFunc(w.from.live, func(s *oldStep) bool { return s.at.step == r.closer }); i >= 0 {
+			places = append(places, w.from.live[i].at.where())
+		}
+		fmt.Fprintf(w, "%s# From %s\n", margin, oneLine(strings.Join(places, " and ")))
+	}
+}
+
+// lifecycle prints the top of the policy for open items.
+func (w *printer) lifecycle(top *rule, l layout) {
+	if top.isSpared() && len(l.rules) > 1 {
 		w.WriteString("# Only what a rule below matches is marked or closed.\n")
 	}
-	w.steps("", &top, &untouched)
+	w.origin("", top)
+	builtin := untouched
+	builtin.stale, builtin.close = 0, 0 // unlike any wait, so that both are printed
+	w.steps("", top, &builtin, aboutStale, aboutClose, aboutRevive)
 	usesRottenLabel := func(r rule) bool {
 		labels := slices.Concat([]string{r.label}, r.staleRemoves, r.closeAdds, r.reviveAdds, testedLabels(r.scope))
 		return glob.Listed(labels, policyfile.RottenLabel)
 	}
 	if slices.ContainsFunc(l.rules, usesRottenLabel) {
-		fmt.Fprintf(w, "\nrotten: {after: skip, label: lifecycle/unused}  # no such stage; %s has another use\n",
+		fmt.Fprintf(w, "rotten: {after: skip, label: lifecycle/unused}  # no such stage; %s has another use\n",
 			policyfile.RottenLabel)
 	} else {
-		w.WriteString("\nrotten: skip  # from stale straight to close\n")
+		w.WriteString("rotten: skip  # from stale straight to close\n")
 	}
-	fmt.Fprintf(w, "commands: {save: [], advance: []}  # off, as %s has none\n", from.tool.name)
-	w.WriteString(from.tool.policyKeys)
-	if from.dryRun {
-		w.WriteString("limit: 0  # the original was a dry run; remove this line to let the reaper write\n")
-	} else if from.limit > 0 {
-		fmt.Fprintf(w, "limit: %d  # items changed in one run; %s ran every hour\n", from.limit, from.tool.name)
-	}
-	w.selectors("exempt", "These never age, and lose a stale label.", l.exempt)
-	w.selectors("ignore", "These are left alone, even when they have a stale label.", l.ignore)
-	if len(rules) > 0 {
-		w.WriteString("\n# The first rule that matches applies, and takes what it leaves out from above.\nrules:\n")
-	}
-	for _, r := range rules {
-		w.WriteString("  - name: " + quote(w.nameFor(&r)) + "\n")
-		w.warningsOn("    ", &r, aboutItems)
-		w.WriteString("    match: " + quoteSelector(r.scope) + "\n")
-		w.steps("    ", &r, &top.settings)
-	}
-	others := w.warnings.comments("", func(location) bool { return true })
-	return fmt.Appendf(nil, header, oneLine(w.warnings.file), from.tool.name, others, w.String())
 }
 
-// header takes the file, the tool, the warnings that stand above no key, and the policy.
-const header = "# Imported from %s (%s).\n" +
-	"# `reaper check` says this policy in words, and `reaper plan` shows what it would do.\n" +
-	"# Marking and closing always post a notice: the built-in one, unless there is a message below.\n%s\n%s"
-
 func (w *printer) warningsOn(margin string, r *rule, t topic) {
-	w.WriteString(w.warnings.comments(margin, func(at location) bool {
+	w.WriteString(w.from.warnings.comments(margin, func(at location) bool {
 		return at.topic == t && at.step != 0 && (at.step == r.at.step || at.step == r.closer) &&
 			(at.kind == "" || r.scope.Kind == "" || at.kind == r.scope.Kind)
 	}))
@@ -79,7 +116,17 @@ func (w *printer) selectors(key, comment string, selectors []policy.Selector) {
 		fmt.Fprintf(w, "\n# %s\n%s:\n", comment, key)
 	}
 	for _, s := range selectors {
-		w.WriteString("  - " + quoteSelector(s) + "\n")
+		w.WriteString("  - " + quoteSelector(s))
+		of := locking
+		if s.State != policy.Closed && w.from.has(marking) {
+			of = marking
+		} else if s.State != policy.Closed && w.from.has(asking) {
+			of = asking
+		}
+		if len(w.from.sources) > 1 {
+			w.WriteString("  # from " + oneLine(w.from.whole(of).file))
+		}
+		w.WriteString("\n")
 	}
 }
 
@@ -103,17 +150,21 @@ func (t *settings) entries() map[topic][]entry {
 			{"by", string(cmp.Or(t.reviveBy, policy.ByAnyone))}, list("add-labels", t.reviveAdds),
 			list("remove-labels", t.reviveRemoves), {"message", quoteMessage(t.reviveMessage)},
 		},
+		aboutLock: {
+			{"after", cmp.Or(t.lock.after, never).String()}, {"reason", t.lock.reason},
+			list("add-labels", t.lock.adds), {"message", quoteMessage(t.lock.message)},
+		},
 	}
 }
 
-// steps prints the waits of a rule, and those of its other keys that differ from the inherited ones.
-func (w *printer) steps(margin string, r *rule, inherited *settings) {
+// steps prints those keys of a rule that differ from the inherited ones. So a change at the top reaches the rest.
+func (w *printer) steps(margin string, r *rule, inherited *settings, topics ...topic) {
 	const longestInline = 60 // of a value that shares a line with the other keys of its step
 	needsOwnLine := func(e entry) bool { return len(e.value) > longestInline || strings.Contains(e.value, "\n") }
 	own, above := r.entries(), inherited.entries()
 	w.warningsOn(margin, r, aboutItems)
-	for _, t := range []topic{aboutStale, aboutClose, aboutRevive} {
-		entries := filter(own[t], func(e entry) bool { return e.key == "after" || !slices.Contains(above[t], e) })
+	for _, t := range topics {
+		entries := filter(own[t], func(e entry) bool { return e.value != "" && !slices.Contains(above[t], e) })
 		w.warningsOn(margin, r, t)
 		switch {
 		case entries == nil:
@@ -127,6 +178,9 @@ func (w *printer) steps(margin string, r *rule, inherited *settings) {
 				fmt.Fprintf(w, "%s  %s: %s\n", margin, e.key, indent(e.value, margin+"  "))
 			}
 		}
+	}
+	if r.authorOnly && !inherited.authorOnly && slices.Contains(topics, aboutRevive) {
+		fmt.Fprintf(w, "%[1]sactivity: [comment]\n%[1]sactivity-by: [author]\n", margin)
 	}
 }
 
@@ -205,6 +259,7 @@ func quoteSelector(s policy.Selector) string {
 		{"without-labels", quoteList(s.WithoutLabels)}, {"milestones", quoteList(s.Milestones)},
 		{"assignees", quoteList(s.Assignees)}, {"types", quoteList(s.Types)}, {"draft", draft},
 		{"created-after", date(s.CreatedAfter)}, {"created-before", date(s.CreatedBefore)},
+		{"state", string(s.State)},
 	})
 }
 

@@ -1,6 +1,8 @@
 package importer
 
 import (
+	"cmp"
+	"maps"
 	"math"
 	"regexp"
 	"slices"
@@ -9,49 +11,10 @@ import (
 
 	"gopkg.in/yaml.v3"
 
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/glob"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policyfile"
 )
-
-// actionInputs lists every input of actions/stale 10.
-var actionInputs = []string{
-	"repo-token", "operations-per-run", "debug-only", "start-date", "delete-branch", "close-issue-reason",
-	"days-before-stale", "days-before-issue-stale", "days-before-pr-stale",
-	"days-before-close", "days-before-issue-close", "days-before-pr-close",
-	"stale-issue-message", "stale-pr-message", "close-issue-message", "close-pr-message",
-	"stale-issue-label", "stale-pr-label", "close-issue-label", "close-pr-label",
-	"only-labels", "only-issue-labels", "only-pr-labels",
-	"any-of-labels", "any-of-issue-labels", "any-of-pr-labels",
-	"only-issue-types", "exempt-issue-types", "include-only-assigned",
-	"exempt-issue-labels", "exempt-pr-labels", "exempt-draft-pr",
-	"exempt-milestones", "exempt-issue-milestones", "exempt-pr-milestones",
-	"exempt-all-milestones", "exempt-all-issue-milestones", "exempt-all-pr-milestones",
-	"exempt-assignees", "exempt-issue-assignees", "exempt-pr-assignees",
-	"exempt-all-assignees", "exempt-all-issue-assignees", "exempt-all-pr-assignees",
-	"remove-stale-when-updated", "remove-issue-stale-when-updated", "remove-pr-stale-when-updated",
-	"ignore-updates", "ignore-issue-updates", "ignore-pr-updates",
-	"labels-to-add-when-unstale", "labels-to-remove-when-unstale", "labels-to-remove-when-stale",
-	"ascending", "sort-by", "enable-statistics", // these change only the order of the action's work, and its log
-}
-
-// formerInputs gives the last version that had each input.
-var formerInputs = map[string]int{
-	"exempt-issue-label": 1, "exempt-pr-label": 1,
-	"skip-stale-issue-message": 3, "skip-stale-pr-message": 3,
-}
-
-// laterInputs gives the first version of each input that could make an import
-// of an older one close sooner or for another reason, or delete more.
-var laterInputs = map[string]int{
-	"days-before-issue-stale": 3, "days-before-pr-stale": 3, "days-before-issue-close": 3, "days-before-pr-close": 3,
-	"only-issue-labels": 3, "only-pr-labels": 3, "delete-branch": 3, "close-issue-reason": 5,
-}
-
-func hasInput(version int, name string) bool {
-	if last, former := formerInputs[name]; former {
-		return version <= last
-	}
-	return slices.Contains(actionInputs, name) && version >= laterInputs[name]
-}
 
 // An input is one entry under a step's `with:`. The zero input was not given.
 type input struct {
@@ -64,9 +27,12 @@ func (in input) given() bool { return in.name != "" }
 
 func (in input) blank() bool { return in.value == value{} }
 
-// A staleStep is one run of the action in one repository, with what surrounds it in the workflow.
-type staleStep struct {
+// An oldStep is one run of an action in one repository, with what surrounds it in the workflow.
+// An app is one step too, whose node is its file.
+type oldStep struct {
 	name                string
+	tool                *tool
+	version             int
 	workflow, job, node *yaml.Node
 	context             *context
 	repo                string // a pattern
@@ -87,41 +53,44 @@ type obstacle struct {
 
 var jobToken = regexp.MustCompile(`(?i)^\$\{\{\s*(?:github\.token|secrets\.github_token)\s*\}\}$`)
 
-func (s *staleStep) readToken() {
+func (s *oldStep) readToken() {
 	s.ownToken = true
 	for key, node := range policyfile.Fields(field(s.node, "with")) {
-		if strings.EqualFold(key.Value, "repo-token") {
+		if strings.EqualFold(key.Value, s.tool.token) {
 			s.ownToken = jobToken.MatchString(text(node))
 			s.at.secrets = append(s.at.secrets, s.context.resolve(node).text)
 		}
 	}
 }
 
-func (s *staleStep) readInputs() {
+func (s *oldStep) readInputs() {
 	if s.at.revealsSecret(s.name) {
 		s.name = ""
 	}
 	s.inputs, s.warned = map[string]input{}, map[string]bool{}
+	s.version = s.findVersion()
+	known := s.tool.inputs(s.version)
 	for key, node := range policyfile.Fields(field(s.node, "with")) {
 		name, at := strings.ToLower(key.Value), s.at.on(key.Line).about(aboutItems)
-		switch version := s.version(); {
-		case name == "repo-token":
-		case hasInput(version, name):
+		switch {
+		case name == s.tool.token:
+			s.inputs[name] = input{name: name} // never its value
+		case glob.Listed(known, name):
 			v := s.context.resolve(node)
 			if s.at.revealsSecret(v.text) {
 				v = value{unresolved: "a token"}
 			}
 			s.inputs[name] = input{name, at, value{strings.TrimSpace(v.text), v.unresolved}}
-		case hasInput(currentVersion, name):
-			at.warn("version %d of the action has no input %q, so it is ignored here too", version, name)
+		case glob.Listed(s.tool.inputs(s.tool.latest), name), glob.Listed(s.tool.inputs(1), name):
+			at.warn("version %d of the action has no input %q, so it is ignored here too", s.version, name)
 		default:
-			at.warnOfUnknown("the action has no input", key.Value, actionInputs)
+			at.warnOfUnknown("the action has no input", key.Value, known)
 		}
 	}
 }
 
 // warnIfUnresolved reports whether the input's value is unknown, and if so warns of the consequence.
-func (s *staleStep) warnIfUnresolved(in input, consequence string) bool {
+func (s *oldStep) warnIfUnresolved(in input, consequence string) bool {
 	if in.unresolved != "" {
 		in.at.warn("%s holds %s, which cannot be imported, so "+consequence, in.name, in.at.excerpt(in.unresolved))
 		s.warned[in.name] = true
@@ -130,7 +99,7 @@ func (s *staleStep) warnIfUnresolved(in input, consequence string) bool {
 }
 
 // flag reads true or false. Anything else counts as the cautious value.
-func (s *staleStep) flag(in input, builtin, cautious bool) bool {
+func (s *oldStep) flag(in input, builtin, cautious bool) bool {
 	switch word := strconv.FormatBool(cautious); {
 	case in.blank():
 		return builtin
@@ -151,10 +120,24 @@ func conditionText(node *yaml.Node) string {
 	return condition
 }
 
-// debugOnly is the obstacle of a step that got through every other check.
-var debugOnly = obstacle{math.MaxInt, 0, "it is %s, and limit: 0 would stop the others too", "debug-only"}
+// rehearsed is how far a dry run got: through every check.
+const rehearsed = math.MaxInt
 
-func (s *staleStep) findObstacle() obstacle {
+func dryRun(setting string) obstacle {
+	return obstacle{rehearsed, 0, "it is %s, and limit: 0 would stop the others too", setting}
+}
+
+// stopped returns the obstacle of a setting that the tool refused, if there is one.
+func (s *oldStep) stopped(passed int) obstacle {
+	if s.tool.stops != nil {
+		if in := s.tool.stops(s); in != nil {
+			return obstacle{passed, in.at.line, s.tool.name + " does nothing with this %s", in.name}
+		}
+	}
+	return obstacle{}
+}
+
+func (s *oldStep) findObstacle() obstacle {
 	conditions := s.conditions()
 	// Every condition is worked out, since each may test for a repository.
 	outcomes := mapped(conditions, func(node *yaml.Node) truth { return s.context.test(conditionText(node)) })
@@ -164,56 +147,93 @@ func (s *staleStep) findObstacle() obstacle {
 	if i := slices.Index(outcomes, maybe); i >= 0 {
 		s.unknownCondition = conditions[i]
 	}
-	for _, name := range actionInputs {
-		if in := s.inputs[name]; in.given() && in.unresolved == "" && stopsAction(in) {
-			return obstacle{len(conditions), in.at.line, "the action does nothing with this %s", name}
-		}
+	if stop := s.stopped(len(conditions)); stop != (obstacle{}) {
+		return stop
 	}
 	debug := s.inputs["debug-only"]
 	debug.at = s.at.atLine(debug.at.line) // the step may get no rule
 	if s.flag(debug, false, true) {
-		return debugOnly
+		return dryRun("debug-only")
 	}
 	return obstacle{}
 }
 
-// stopsAction reports whether an input has a value with which the action ends before its first item.
-func stopsAction(in input) bool {
-	switch n, isNumber := number(in.text); in.name {
-	case "days-before-stale", "days-before-close":
-		return !isNumber
-	case "stale-issue-label", "stale-pr-label":
-		return in.text == ""
-	case "operations-per-run":
-		return n < 1
+// firstInput returns the first of the inputs with a known value that passes the test, or nil.
+func (s *oldStep) firstInput(test func(input) bool) *input {
+	for _, name := range slices.Sorted(maps.Keys(s.inputs)) {
+		if in := s.inputs[name]; in.unresolved == "" && test(in) {
+			return &in
+		}
 	}
-	return in.name == "close-issue-reason" && !slices.Contains([]string{"", "completed", "not_planned"}, in.text)
+	return nil
+}
+
+// mayWrite reports whether the step's token could change a kind of item, and warns if not.
+func (s *oldStep) mayWrite(kind item.Kind) bool {
+	permission := strings.ReplaceAll(plural(kind), " ", "-")
+	granted := cmp.Or(field(s.job, "permissions"), field(s.workflow, "permissions"))
+	if !s.ownToken || isNull(granted) || text(granted) == "write-all" || text(field(granted, permission)) == "write" {
+		return true
+	}
+	at := s.at
+	at.kind = kind
+	at.warn("this step leaves %s alone: its token lacks \"%s: write\"; "+
+		"if that is a mistake, grant it and import again", plural(kind), permission)
+	return false
+}
+
+// mayNotRun reports whether the step has a condition that may never hold, and if so warns that it does nothing final.
+func (s *oldStep) mayNotRun(t topic, does string) bool {
+	if node := s.unknownCondition; node != nil {
+		s.at.on(node.Line).about(t).warn("`if: %s` may not hold, so the step %s nothing; "+
+			"remove the condition and import again", s.at.excerpt(conditionText(node)), does)
+	}
+	return s.unknownCondition != nil
+}
+
+func (s *oldStep) runsOn(event string) bool { return hasTrigger(s.workflow, event) }
+
+// warnOfUnused is for the unresolved inputs that the step's reader did not need.
+func (s *oldStep) warnOfUnused() {
+	for _, name := range slices.Sorted(maps.Keys(s.inputs)) {
+		if !s.warned[name] {
+			s.warnIfUnresolved(s.inputs[name], "it is not used")
+		}
+	}
 }
 
 var (
 	versionTag     = regexp.MustCompile(`@(?:releases/)?[vV]?(\d{1,2})(?:\.\d+)*$`)
-	versionComment = regexp.MustCompile(`\bv(\d{1,2})\b`)
+	pinnedHash     = regexp.MustCompile(`@[0-9a-f]{7,40}$`)
+	versionComment = regexp.MustCompile(`\bv(\d{1,2})\b|^# *(\d{1,2})(?:\.\d+)+\b`)
 )
 
-// version returns the action's major version: that of its tag, or of the comment beside a pinned hash.
-func (s *staleStep) version() int {
+// findVersion returns the action's major version: that of its tag, or of the comment beside a pinned hash.
+func (s *oldStep) findVersion() int {
 	uses := field(s.node, "uses")
 	found := versionTag.FindStringSubmatch(uses.Value)
 	if found == nil {
 		found = versionComment.FindStringSubmatch(uses.LineComment)
 	}
-	if found == nil {
-		return currentVersion
+	if found != nil {
+		major, _ := strconv.Atoi(strings.Join(found[1:], "")) // two digits at most
+		return major
 	}
-	major, _ := strconv.Atoi(found[1]) // two digits at most
-	return major
+	for key := range policyfile.Fields(field(s.node, "with")) {
+		if s.tool.duty == locking && pinnedHash.MatchString(uses.Value) &&
+			holds(s.tool.inputs(renamedIn-1), key.Value) && !holds(s.tool.inputs(renamedIn), key.Value) {
+			s.at.warn("the hash names no version; version 2 is assumed, since later ones ignore %s", key.Value)
+			return renamedIn - 1
+		}
+	}
+	return s.tool.latest
 }
 
 var runsAfterSkip = regexp.MustCompile(`(?i)\b(?:always|cancelled|failure)\(`)
 
 // conditions returns each `if:` that must hold for the step to run, its own last.
 // A job is skipped with any job that it needs.
-func (s *staleStep) conditions() []*yaml.Node {
+func (s *oldStep) conditions() []*yaml.Node {
 	conditions, jobs := []*yaml.Node{field(s.node, "if")}, []*yaml.Node{s.job}
 	for i := 0; i < len(jobs); i++ {
 		condition, needs := field(jobs[i], "if"), field(jobs[i], "needs")

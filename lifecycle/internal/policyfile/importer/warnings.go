@@ -21,11 +21,13 @@ const (
 	aboutStale  topic = "stale"
 	aboutClose  topic = "close"
 	aboutRevive topic = "revive"
+	aboutLock   topic = "lock"
 )
 
 // A location is where a warning belongs, in the original and in the policy.
 type location struct {
 	*warningList
+	file  string
 	line  int       // of the original; zero for the whole file
 	step  int       // counted from one; zero for the whole policy
 	kind  item.Kind // empty for both
@@ -52,22 +54,37 @@ type warning struct {
 
 // A warningList collects the differences between the original and the policy.
 type warningList struct {
-	file    string
 	all     []*warning
 	seen    map[string]bool
 	secrets []string
 }
 
-// atLine returns a location that belongs to no step. Line zero is the whole file.
-func (n *warningList) atLine(line int) location { return location{warningList: n, line: line} }
+// atLine returns a location in the same file that belongs to no step. Line zero is the whole file.
+func (at location) atLine(line int) location {
+	return location{warningList: at.warningList, file: at.file, line: line}
+}
+
+func (at location) where() string {
+	if at.line == 0 {
+		return at.file
+	}
+	return fmt.Sprintf("%s:%d", at.file, at.line)
+}
+
+// A place names a location within a warning.
+type place string
+
+// seenFrom names the location by as little as tells it from another.
+func (at location) seenFrom(other location) place {
+	if at.file == other.file {
+		return place(fmt.Sprintf("line %d", at.line))
+	}
+	return place(oneLine(at.where()))
+}
 
 // warn records a difference once, however many kinds, repositories or runs of a matrix share it.
 func (at location) warn(format string, args ...any) {
-	where := at.file
-	if at.line > 0 {
-		where = fmt.Sprintf("%s:%d", at.file, at.line)
-	}
-	text := oneLine(where + ": " + fmt.Sprintf(format, args...))
+	text := oneLine(at.where() + ": " + fmt.Sprintf(format, args...))
 	if !at.seen[text] {
 		at.seen[text] = true
 		at.all = append(at.all, &warning{location: at, format: format, args: args, text: text})
@@ -76,12 +93,17 @@ func (at location) warn(format string, args ...any) {
 
 // warnOfUnknown is for a key that the old tool passed over. The lead says who lacks it: "the action has no input".
 func (at location) warnOfUnknown(lead, key string, known []string) {
-	key = at.excerpt(key)
+	at.warn("%s %s, so it is ignored here too", lead, at.withNearest(key, known))
+}
+
+// withNearest quotes a key, and suggests the known one that it may stand for.
+func (n *warningList) withNearest(key string, known []string) string {
+	key = n.excerpt(key)
 	shown := strconv.Quote(key)
 	if nearest := spelling.Nearest(key, known); nearest != "" {
 		shown += fmt.Sprintf(" (did you mean %q?)", nearest)
 	}
-	at.warn("%s %s, so it is ignored here too", lead, shown)
+	return shown
 }
 
 // comments returns as YAML the warnings that fit and have not been printed yet.
@@ -103,8 +125,8 @@ func (n *warningList) lines() []string {
 		}
 		first, separator := &firsts[i], ": "
 		first.text += "; likewise"
-		if w.line != first.line {
-			first.text += fmt.Sprintf(" line %d", w.line)
+		if w.where() != first.where() {
+			first.text += " " + string(w.seenFrom(first.location))
 		}
 		for j, arg := range w.args {
 			if name, ok := arg.(string); ok && arg != first.args[j] {

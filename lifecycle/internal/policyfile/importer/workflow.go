@@ -16,76 +16,68 @@ import (
 )
 
 const (
-	actionsStale = "actions/stale"
-	// mostSteps bounds the uses of the action in one workflow, each run of a matrix counted.
+	// mostSteps bounds the steps of all files, each run of a matrix counted.
 	mostSteps = 100
-	// mostInputs is far more than the action has, and bounds the search for misspellings.
+	// mostInputs is far more than any action has, and bounds the search for misspellings.
 	mostInputs = 200
-	// currentVersion is assumed where a branch or a bare hash names none.
-	currentVersion = 10
-	anyRepo        = "*/*"
-	// mostRepos bounds the patterns that one workflow tests for.
+	anyRepo    = "*/*"
+	// mostRepos bounds the patterns that the workflows test for.
 	mostRepos = 100
 )
 
-var errTooManySteps = fmt.Errorf("it runs %s more than %d times, which is the most that can be imported",
-	actionsStale, mostSteps)
+var errTooManySteps = fmt.Errorf("the bots run more than %d times, which is the most that can be imported", mostSteps)
 
-func readWorkflow(from *original, root *yaml.Node) error {
-	triggers := field(root, "on")
-	run := &scheduledRun{tested: []string{anyRepo}}
-	for _, entry := range elements(field(triggers, "schedule")) {
-		run.crons = append(run.crons, text(field(entry, "cron")))
-	}
-	run.hasCaller = field(triggers, "workflow_call") != nil && run.crons == nil
-
-	var steps []*staleStep
-	for i := 0; i < len(run.tested); i++ { // reading adds to the list
-		if len(run.tested) > mostRepos {
-			return fmt.Errorf("it tests for %d repositories or more, which is too many to import", mostRepos)
-		}
-		run.repo = run.tested[i]
-		found, err := findSteps(root, run, from.warnings)
-		if err != nil {
-			return err
-		}
-		for _, s := range found { // only now, when every step's token is known
-			s.readInputs()
-			s.obstacle = s.findObstacle()
-		}
-		from.oldRules[run.repo], steps = nil, append(steps, found...)
-	}
-	warnOfOtherBots(root, from.warnings)
-
-	live := filter(steps, func(s *staleStep) bool { return s.obstacle == obstacle{} })
-	if live == nil {
-		live = filter(steps, func(s *staleStep) bool { return s.obstacle == debugOnly })
-		from.dryRun = live != nil
-	}
-	done := map[int]bool{}
-	for _, s := range live {
-		from.oldRules[s.repo], done[s.at.step] = append(from.oldRules[s.repo], s.oldRules()...), true
-	}
-	// A step that runs in no repository is explained by the one in which it got furthest.
-	slices.SortStableFunc(steps, func(a, b *staleStep) int { return cmp.Compare(b.obstacle.passed, a.obstacle.passed) })
-	for _, s := range steps {
-		if why := s.obstacle; !done[s.at.step] {
-			s.at.on(why.line).warn("this step is left out: "+why.format, s.at.excerpt(why.detail))
-			done[s.at.step] = true
+// actionsOf returns the actions in a workflow that can be imported.
+func actionsOf(root *yaml.Node) (used []*tool, _ error) {
+	for _, job := range policyfile.Fields(field(root, "jobs")) {
+		for _, node := range elements(field(job, "steps")) {
+			if action := actionIn(node); action != nil && !slices.Contains(used, action) {
+				used = append(used, action)
+			}
 		}
 	}
-	return nil
+	if used == nil {
+		return nil, fmt.Errorf("no step of this workflow uses %s; "+
+			"if it calls another workflow that does, import that file", namesOf(actions))
+	}
+	return used, nil
 }
 
-func findSteps(root *yaml.Node, run *scheduledRun, warnings *warningList) (found []*staleStep, _ error) {
-	top := &context{run: run}
+// hasTrigger reports whether a workflow runs on an event. Its `on` may be a name, a list or a mapping.
+func hasTrigger(workflow *yaml.Node, event string) bool {
+	on := field(workflow, "on")
+	return field(on, event) != nil || text(on) == event || slices.Contains(mapped(elements(on), text), event)
+}
+
+// addActionSteps appends the steps of a workflow, as they are in the run's repositories.
+func addActionSteps(steps []*oldStep, file *source, run *scheduledRun) ([]*oldStep, error) {
+	schedule := elements(field(field(file.root, "on"), "schedule"))
+	run.crons = mapped(schedule, func(entry *yaml.Node) string { return text(field(entry, "cron")) })
+	run.hasCaller = hasTrigger(file.root, "workflow_call") && run.crons == nil
+	if run.crons == nil && !run.hasCaller {
+		file.at.warn("this workflow has no schedule, so it may seldom or never have run; the reaper acts in every run")
+	}
+	warnOfOtherBots(file.root, file.at)
+	found, err := findSteps(file, run, len(steps))
+	for _, s := range found { // only now, when every step's token is known
+		s.readInputs()
+		s.obstacle = s.findObstacle()
+	}
+	if len(run.tested) > mostRepos {
+		return nil, fmt.Errorf("it tests for %d repositories or more, which is too many to import", mostRepos)
+	}
+	return append(steps, found...), err
+}
+
+func findSteps(file *source, run *scheduledRun, earlier int) (found []*oldStep, _ error) {
+	root, top := file.root, &context{run: run}
 	if len(run.crons) == 1 {
 		top.cron = run.crons[0]
 	}
 	top = top.with(field(root, "env"))
 	for id, job := range policyfile.Fields(field(root, "jobs")) {
 		steps := elements(field(job, "steps"))
-		if !slices.ContainsFunc(steps, usesAction) {
+		if !slices.ContainsFunc(steps, func(node *yaml.Node) bool { return actionIn(node) != nil }) {
 			continue
 		}
 		matrix, ok := matrixRuns(field(field(job, "strategy"), "matrix"))
@@ -99,28 +91,25 @@ func findSteps(root *yaml.Node, run *scheduledRun, warnings *warningList) (found
 					inJob.scripts += strings.ToLower(script)
 				}
 				switch with := field(node, "with"); {
-				case !usesAction(node):
+				case actionIn(node) == nil:
 					continue
-				case len(found) == mostSteps:
+				case earlier+len(found) >= mostSteps:
 					return nil, errTooManySteps
 				case isScalar(with) && !isNull(with):
 					return nil, fmt.Errorf("line %d is not an input; its colon needs a plain space after it", with.Line)
 				case with != nil && len(with.Content) > 2*mostInputs:
 					return nil, fmt.Errorf("the step at line %d has more than %d inputs", node.Line, mostInputs)
 				}
-				s := &staleStep{
-					name:     cmp.Or(text(field(node, "name")), text(field(node, "id")), id.Value),
+				s := &oldStep{
+					name: cmp.Or(text(field(node, "name")), text(field(node, "id")), id.Value), tool: actionIn(node),
 					workflow: root, job: job, node: node, context: inJob.with(field(node, "env")), repo: run.repo,
-					at: location{warningList: warnings, line: node.Line, step: len(found) + 1},
+					at: file.at.atLine(node.Line),
 				}
+				s.at.step = earlier + len(found) + 1
 				s.readToken()
 				found = append(found, s)
 			}
 		}
-	}
-	if found == nil {
-		return nil, fmt.Errorf("no step of this workflow uses %s; "+
-			"if it calls another workflow that does, import that file", actionsStale)
 	}
 	return found, nil
 }
@@ -128,18 +117,18 @@ func findSteps(root *yaml.Node, run *scheduledRun, warnings *warningList) (found
 var (
 	// helperAction finds the actions that only prepare a job.
 	helperAction = regexp.MustCompile(
-		`(?i)^actions/(?:stale|checkout|cache|setup-.*|.*-artifact)$|/harden-runner$|app-token`)
+		`(?i)^actions/(?:checkout|cache|setup-.*|.*-artifact)$|/harden-runner$|app-token`)
 	itemCommand = regexp.MustCompile(`\bgh (?:issue|pr|api)\b`)
 )
 
 // warnOfOtherBots names whatever else in the workflow may work on issues and pull requests.
-func warnOfOtherBots(root *yaml.Node, warnings *warningList) {
+func warnOfOtherBots(root *yaml.Node, file location) {
 	for _, job := range policyfile.Fields(field(root, "jobs")) {
 		for _, node := range append([]*yaml.Node{job}, elements(field(job, "steps"))...) {
 			name := cmp.Or(actionOf(node), itemCommand.FindString(text(field(node, "run"))))
-			if name != "" && !helperAction.MatchString(name) {
-				warnings.atLine(node.Line).warn("%s is not imported; keep it in a workflow if you still need it",
-					warnings.excerpt(name))
+			if name != "" && actionIn(node) == nil && !helperAction.MatchString(name) {
+				file.atLine(node.Line).warn("%s is not imported; keep it in a workflow if you still need it",
+					file.excerpt(name))
 			}
 		}
 	}
@@ -149,8 +138,6 @@ func actionOf(step *yaml.Node) string {
 	action, _, _ := strings.Cut(strings.TrimSpace(text(field(step, "uses"))), "@")
 	return action
 }
-
-func usesAction(step *yaml.Node) bool { return strings.EqualFold(actionOf(step), actionsStale) }
 
 // A workflow may test which repository it is in. Each test names a pattern,
 // such as "acme/app" or "acme/*", and the workflow is read once for each
@@ -185,26 +172,26 @@ func (r *scheduledRun) isIn(property, name string, prefix bool) truth {
 }
 
 // A repoGroup is the repositories in which the original does the same.
-type repoGroup struct {
-	repos    []string // nil for all that are in no other group
-	oldRules []oldRule
+type repoGroup[T any] struct {
+	repos []string // nil for all that are in no other group
+	rules []T
 }
 
 // groupRepos puts each pattern before the wider ones that it fits. The last group is for any repository.
-func groupRepos(byRepo map[string][]oldRule) (groups []repoGroup) {
+func groupRepos[T any](byRepo map[string][]T) (groups []repoGroup[T]) {
 	patterns := slices.SortedFunc(maps.Keys(byRepo), func(a, b string) int {
 		// A name without a wildcard has the index -1, which is the largest as a uint.
 		return cmp.Or(cmp.Compare(uint(strings.Index(b, "*")), uint(strings.Index(a, "*"))), cmp.Compare(a, b))
 	})
 	for i, pattern := range patterns {
-		oldRules, later, last := byRepo[pattern], patterns[i+1:], len(groups)-1
+		rules, later, last := byRepo[pattern], patterns[i+1:], len(groups)-1
 		wider := slices.IndexFunc(later, func(other string) bool { return glob.Match(other, pattern) })
 		switch {
-		case wider >= 0 && reflect.DeepEqual(oldRules, byRepo[later[wider]]):
-		case wider >= 0 && last >= 0 && reflect.DeepEqual(oldRules, groups[last].oldRules):
+		case wider >= 0 && reflect.DeepEqual(rules, byRepo[later[wider]]):
+		case wider >= 0 && last >= 0 && reflect.DeepEqual(rules, groups[last].rules):
 			groups[last].repos = append(groups[last].repos, pattern)
 		default:
-			groups = append(groups, repoGroup{withoutName([]string{pattern}, anyRepo), oldRules})
+			groups = append(groups, repoGroup[T]{withoutName([]string{pattern}, anyRepo), rules})
 		}
 	}
 	return groups

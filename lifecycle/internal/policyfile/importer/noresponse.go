@@ -1,0 +1,125 @@
+package importer
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/when"
+)
+
+// The app probot/no-response, and the action that was made from it.
+
+const daysToAnswer, askedLabel = 14, "more-information-needed"
+
+var (
+	noResponseInputs = []string{"daysUntilClose", "responseRequiredLabel", "responseRequiredColor", "closeComment"}
+	noResponseKeys   = slices.Concat(noResponseInputs, []string{"perform", "_extends"})
+)
+
+func readNoResponseApp(s *oldStep, into *original) {
+	r := readProbot(s)
+	wait := r.wait("daysUntilClose", aboutClose, daysToAnswer)
+	label, message := r.label("responseRequiredLabel", askedLabel), r.message("closeComment", aboutClose)
+	if r.unsure {
+		wait = never
+	}
+	into.addAsk(s, wait, label, message)
+	into.reopens = true
+}
+
+func readNoResponseAction(s *oldStep, into *original) {
+	r := inputReader{oldStep: s, kind: item.Issue}
+	days, label := r.input("daysuntilclose", aboutClose), r.input("responserequiredlabel", aboutStale)
+	if !s.mayWrite(item.Issue) || r.warnIfUnresolved(label, leftOut) {
+		return
+	}
+	wait := waitOf(daysToAnswer)
+	switch n, isNumber := number(days.text); {
+	case r.warnIfUnresolved(days, "the wait is never; "+writeOut), s.mayNotRun(aboutClose, "closes"):
+		wait = never
+	case !s.runsOn("schedule") && !s.runsOn("workflow_call"):
+		s.at.about(aboutClose).warn("the action closed only on a schedule, and this workflow has none; " +
+			"so the step closes nothing")
+		wait = never
+	case isNumber && n >= 0:
+		wait = waitOf(math.Trunc(n))
+	case !days.blank():
+		days.at.warn("%s is not a number of days, so the wait is never", days.name)
+		wait = never
+	}
+	if !s.inputs[s.tool.token].given() {
+		s.at.warn("this step has no token, so the action may have failed; it is imported all the same")
+	}
+	if s.runsOn("issue_comment") {
+		into.reopens = true
+	} else {
+		s.at.about(aboutRevive).warn("without an issue_comment trigger, the action closed an issue even after " +
+			"its author answered; here the answer takes the label off")
+	}
+	message := r.message("closecomment", aboutClose)
+	if message == "false" {
+		message = ""
+	}
+	into.addAsk(s, wait, cmp.Or(label.text, askedLabel), message)
+}
+
+func (from *original) addAsk(s *oldStep, wait when.Wait, label, message string) {
+	if wait != never {
+		s.at.about(aboutClose).warn("the wait runs from the reaper's notice; %s counted from the label", s.tool.name)
+	}
+	from.asks[s.repo] = append(from.asks[s.repo], oldRule{rule: rule{
+		at: s.at, scope: policy.Selector{Kind: item.Issue},
+		settings: settings{
+			stale: never, close: wait, label: label, closeMessage: message,
+			completed: true, reviveBy: policy.ByAuthor, authorOnly: true,
+		},
+	}})
+}
+
+// putAsksFirst gives an issue whose author was asked a rule of its own. What the stale tools spared, they did not.
+func (l *layout) putAsksFirst(byRepo map[string][]oldRule) {
+	var asks []rule
+	groups := groupRepos(byRepo)
+	for i, group := range groups {
+		ordered := slices.Clone(group.rules)
+		slices.SortStableFunc(ordered, func(a, b oldRule) int { return cmp.Compare(a.close, b.close) })
+		for _, o := range ordered {
+			if !o.normalize() {
+				continue
+			}
+			// A rule cannot leave out a repository, and the rules behind it are the stale tools'.
+			if slices.ContainsFunc(groups[:i], func(narrower repoGroup[oldRule]) bool {
+				return (group.repos == nil || holdsAny(group.repos, narrower.repos)) &&
+					!slices.ContainsFunc(narrower.rules, func(q oldRule) bool { return q.at.step == o.at.step })
+			}) {
+				o.at.warn("this step is left out: no rule can skip some repositories as its `if:` does; " +
+					"remove the condition and import again")
+				continue
+			}
+			o.warn(aboutItems, "an issue with %q follows only this rule; no stale step marks it", o.label)
+			o.scope.Repos, o.scope.Labels = group.repos, []string{o.label}
+			l.ignore, l.exempt = unlessAsked(l.ignore, o.label), unlessAsked(l.exempt, o.label)
+			asks = append(asks, o.rule)
+		}
+	}
+	l.rules = append(asks, l.rules...)
+}
+
+// unlessAsked keeps the selectors from fitting an issue that has the label.
+func unlessAsked(selectors []policy.Selector, label string) (narrowed []policy.Selector) {
+	for _, s := range selectors {
+		issues, pulls := s, s
+		issues.Kind, pulls.Kind = item.Issue, item.PullRequest
+		issues.WithoutLabels, issues.Labels = union(s.WithoutLabels, []string{label}), withoutName(s.Labels, label)
+		if s.Kind != item.PullRequest && s.Draft == nil && (issues.Labels != nil) == (s.Labels != nil) {
+			narrowed = append(narrowed, issues)
+		}
+		if s.Kind != item.Issue && s.Types == nil {
+			narrowed = append(narrowed, pulls)
+		}
+	}
+	return narrowed
+}
