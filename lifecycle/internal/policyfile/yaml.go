@@ -6,11 +6,8 @@ import (
 	"fmt"
 	"io"
 	"iter"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
-	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -149,54 +146,6 @@ func merged(mapping *yaml.Node) []*yaml.Node {
 }
 
 const noBreakSpace = "this line has a no-break space where a plain one belongs"
-
-var (
-	yamlComplaint = regexp.MustCompile(`(?s)^yaml: (?:line (\d+): )?(.*)$`)
-	spacelessKey  = regexp.MustCompile(`^[ -]*[\w-]+:\x{a0}`)
-	// commonCauses are the usual causes of YAML's own messages, which name none of them.
-	commonCauses = []struct {
-		pattern *regexp.Regexp
-		advice  string
-	}{
-		{regexp.MustCompile(`^[ -]*\t`), "a tab indents this line; YAML takes only spaces"},
-		{regexp.MustCompile(`^[^#"']*\x{a0}`), noBreakSpace},
-		{regexp.MustCompile(`^\x60{3}`), "this line is a Markdown code fence; remove it, and the one that closes it"},
-		{regexp.MustCompile(`^[^#"']*[\[,] *[\w*-]+\[bot\]`),
-			`put a name that ends in [bot] in quotes: "renovate[bot]"`},
-		{regexp.MustCompile(`^[^#"']*(?:[\[,] *|[:-] +)[*@\x60]`), "put a value that starts with *, @ or ` in quotes"},
-		{regexp.MustCompile(`^[^#"']*: +\{\{`), "put a message that starts with {{ in quotes"},
-		{regexp.MustCompile(`^[^#"']*[{\[][^#"']*\?`), "within braces or brackets, put text that holds a ? in quotes"},
-		{regexp.MustCompile(`^[^#"']*\w:[^\s/]`), "a colon needs a space after it"},
-	}
-)
-
-func syntaxError(name, text string, err error) error {
-	fault := &Error{name, 0, err.Error()}
-	if parts := yamlComplaint.FindStringSubmatch(err.Error()); parts != nil {
-		fault.Line, _ = strconv.Atoi(parts[1]) // none is 0
-		fault.Problem = "not valid YAML: " + parts[2]
-	}
-	lines := strings.Split(text, "\n")
-	for i, line := range lines {
-		if !utf8.ValidString(line) || strings.ContainsRune(line, 0) {
-			return &Error{name, i + 1,
-				"the file's encoding is not UTF-8, nor UTF-16 with a byte-order mark; save it as UTF-8"}
-		}
-	}
-	// YAML may name the line before the fault, and names none for a fault on the first.
-	for i := max(fault.Line, 1) - 1; i < min(fault.Line+1, len(lines)); i++ {
-		for _, cause := range commonCauses {
-			if cause.pattern.MatchString(lines[i]) {
-				return &Error{name, i + 1, cause.advice + " (" + fault.Problem + ")"}
-			}
-		}
-	}
-	// A no-break space after a colon turns the key into text, which YAML notices only at a later line.
-	if i := slices.IndexFunc(lines, spacelessKey.MatchString); i >= 0 && i < fault.Line {
-		return &Error{name, i + 1, noBreakSpace + " (" + fault.Problem + ")"}
-	}
-	return fault
-}
 
 // Fields yields the keys and values of a mapping, and nothing for any other node.
 func Fields(node *yaml.Node) iter.Seq2[*yaml.Node, *yaml.Node] {
