@@ -21,9 +21,12 @@ func nextStep(s *replay.State) Decision {
 	case s.Stage() == item.Frozen:
 		return NoStep(CauseFrozen, "frozen, so it never moves")
 	}
+	dropping, hasCloseLabel := dropCloseLabels(s, course)
 	switch cause, reason, revived := whyRevived(s); {
 	case revived:
 		return reviveStep(s, course, cause, reason)
+	case hasCloseLabel:
+		return dropping
 	case s.Exempt != nil:
 		return orRemind(s, waiting(course, CauseExempt, exemption(s)))
 	case s.Stage() == item.Fresh:
