@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"slices"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -18,12 +20,14 @@ import (
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/target"
 )
 
+const writingUntried = "A run would work, as far as reading shows. Writing is untried"
+
 func doctorCommand(cmd *cobra.Command, b build) {
 	var testRepo string
 	cmd.Use = "doctor [TARGET...]"
 	cmd.Short = "Check that a run would work, and name the remedy where it would not"
 	cmd.Long = `Check the policy, the token, the server and the points that a run needs.
-Nothing is written, except with --write-test. Exit status: 0 if a run would work, else 1.` + aboutTargets
+Nothing is written, except with --write-test. Exit status: 0 if no check fails, else 1.` + aboutTargets
 	cmd.Example = `  reaper doctor acme/app
   reaper doctor --write-test acme/sandbox`
 	f := takeJob(cmd, b, withShard)
@@ -37,7 +41,7 @@ Nothing is written, except with --write-test. Exit status: 0 if a run would work
 			}
 			testRepo = t[0].Repo()
 		}
-		var out doctorOutput
+		out := doctorOutput{sound: writingUntried + "; see --write-test."}
 		examine(cmd.Context(), f, args, testRepo, &out)
 		return out.verdict(b.versionLine())
 	}
@@ -74,6 +78,10 @@ func examine(ctx context.Context, f *jobFlags, args []string, testRepo string, o
 	}
 	if testRepo != "" {
 		signal.Ignore(syscall.SIGPIPE) // A closed pipe must not end the test while its issue is open.
+		out.sound = "A run would work."
+		if slices.ContainsFunc(targets, func(t target.Target) bool { return !strings.EqualFold(t.Repo(), testRepo) }) {
+			out.sound = writingUntried + " outside " + testRepo + "."
+		}
 		examination.WriteTest(ctx, testRepo, out.tell)
 	}
 }
@@ -100,6 +108,7 @@ func examinePolicy(choice *policyChoice, out *doctorOutput) *policy.Policy {
 
 // A doctorOutput prints each result as it comes, and remembers the worst.
 type doctorOutput struct {
+	sound       string // the last line if nothing is bad
 	bad, broken bool
 	err         error
 }
@@ -107,7 +116,11 @@ type doctorOutput struct {
 func (o *doctorOutput) tell(r doctor.Result) {
 	o.bad = o.bad || r.Bad()
 	o.broken = o.broken || r.Status == doctor.Broken
-	if o.err == nil {
+	switch {
+	case o.err != nil:
+	case r.Status == doctor.Verbatim:
+		_, o.err = fmt.Fprintln(os.Stdout, r.Text)
+	default:
 		_, o.err = fmt.Fprintf(os.Stdout, "%-8s %-14s %s\n", r.Status, r.Check, inert.Line(r.Text))
 	}
 }
@@ -123,7 +136,7 @@ func (o *doctorOutput) verdict(version string) error {
 	case o.err != nil:
 		return failedOutput(o.err)
 	case !o.bad:
-		return printLines("", "A run would work.")
+		return printLines("", o.sound)
 	case o.broken:
 		advice := "GitHub did not do as " + version + " assumes. Please paste these lines into a bug report."
 		if err := printLines("", advice); err != nil {

@@ -23,12 +23,18 @@ func one(status Status, check, format string, args ...any) []Result {
 	return []Result{resultf(status, check, format, args...)}
 }
 
-// repoNames returns the repositories that have open items, busiest first, and then the others that targets name.
+// repoNames returns the repositories that have open items, busiest first, and then the others
+// in which a step is due or that targets name.
 func (e *Examination) repoNames() []string {
 	counts := e.seen.repos
 	repos := slices.SortedFunc(maps.Keys(counts), func(a, b string) int {
 		return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b))
 	})
+	for _, it := range e.plan.Report.Items {
+		if counts[it.Repo] == 0 && !slices.Contains(repos, it.Repo) {
+			repos = append(repos, it.Repo)
+		}
+	}
 	for _, t := range e.sweep.Scope.Targets {
 		failed := slices.ContainsFunc(e.plan.Report.Errors, func(p result.Problem) bool {
 			return strings.EqualFold(p.Target, t.String())
@@ -112,24 +118,9 @@ func (e *Examination) checkCommits() []Result {
 	return one(OK, commits, "can be read in %s", e.inspected())
 }
 
-func (e *Examination) checkWriting() []Result {
-	var readOnly []string
-	for _, repo := range e.repos {
-		if repo.ReadOnly && !repo.Archived && !e.sweep.Policy.Prow {
-			readOnly = append(readOnly, repo.Name)
-		}
-	}
-	if readOnly != nil {
-		return one(Failed, Writing, "%s: %s may not label or close there; give it the role Triage or higher",
-			firstOf(readOnly), e.seen.survey.Self)
-	}
-	return one(Skipped, Writing, "only a write shows whether the token may write; try --write-test OWNER/REPO")
-}
-
 func (e *Examination) checkPoints() []Result {
 	const more = "wait for the next hour, lower the policy's limit, or sign in as a GitHub App, which gets more"
-	usage := e.plan.Report.API
-	need := usage.Points
+	usage, need := e.client.Usage(), e.plan.Report.API.Points
 	for _, it := range e.plan.Report.Items {
 		if it.Status == result.Planned {
 			need += 2 * len(it.Writes) // at most a read and a request for each write

@@ -29,6 +29,8 @@ const (
 	Skipped Status = "skipped"
 	Held    Status = "held"
 	Broken  Status = "BROKEN"
+
+	Verbatim Status = "" // of a line of YAML for the policy, which belongs to the result before it
 )
 
 // The checks.
@@ -46,6 +48,7 @@ const (
 	points   = "points"
 	names    = "names"
 	accounts = "accounts"
+	sparing  = "sparing"
 
 	writeTest = "write test"
 )
@@ -72,6 +75,9 @@ type Examination struct {
 	plan    *sweep.Plan
 	repos   []read.Repo // those that were inspected
 	results []Result    // what the plan and the inspections found, in no order
+
+	candidates    map[sweep.Key]*candidate
+	candidatesErr error // why they were not all read
 }
 
 // Examine plans a sweep, which meets whatever a run would meet before its first write. It writes nothing.
@@ -83,12 +89,16 @@ func Examine(ctx context.Context, s sweep.Sweep, client *github.Client) *Examina
 		Source: client, stop: stop,
 		open: map[item.Kind]int{}, repos: map[string]int{}, labels: map[string]bool{},
 		top: s.Policy, policies: map[string]*policy.Policy{}, accounts: map[string]*account{},
+		keys: map[string]sweep.Key{},
 	}
 	s.SkipIgnoredKinds = true // only what a run needs is checked
 	e.plan = s.Plan(planning, e.seen)
 	problems := e.plan.Report.Errors
 	if e.plan.Stopped == nil {
 		problems = slices.Concat(problems, e.inspect(ctx))
+		if e.candidatesErr = e.readCandidates(ctx); ctx.Err() != nil {
+			problems = append(problems, result.ProblemOf("", sweep.Stopped(ctx)))
+		}
 	}
 	if e.seen.survey.Self == "" && len(problems) == 0 {
 		problems = []result.Problem{result.ProblemOf("", errAllExcluded)}
@@ -126,6 +136,7 @@ func (e *Examination) Results() (all []Result) {
 		{points, planned, e.checkPoints},
 		{names, planned, e.checkNames},
 		{accounts, planned, e.checkAccounts},
+		{sparing, planned, e.checkSparing},
 	} {
 		if check.name == layers && e.sweep.Policy.ForRepo == nil {
 			continue
@@ -173,6 +184,7 @@ type observer struct {
 	open     map[item.Kind]int
 	repos    map[string]int // open items, by repository
 	labels   map[string]bool
+	keys     map[string]sweep.Key // of the open items, by name
 	accounts map[string]*account
 }
 
@@ -220,6 +232,7 @@ func (o *observer) note(it *item.Item, listed bool) {
 	if listed && !it.Closed {
 		o.open[it.Kind]++
 		o.repos[it.Repo]++
+		o.keys[result.RefTo(it).Name()] = sweep.KeyOf(it)
 	}
 	for _, label := range it.Labels {
 		o.labels[label] = true

@@ -173,7 +173,7 @@ func TestEachFaultIsNamedWithItsRemedy(t *testing.T) {
 		},
 		"an account that may only read": {
 			func(s *scene) { s.hub.ActAs(gh.User("bo")); s.app.Deny("addLabelsToLabelable") },
-			[]string{"FAILED writing: acme/app: bo may not label or close there; give it the role Triage or higher"},
+			[]string{"FAILED writing: acme/app: bo may not create the labels …; give it the role Write"},
 		},
 		"such an account beside Prow": {
 			func(s *scene) {
@@ -248,7 +248,7 @@ close: {add-labels: [wont-fix, reaped]}`
 			results := s.examine(s.Context()).Results()
 			s.want(results, c.lines...)
 			checks := slices.CompactFunc(results, func(a, b Result) bool { return a.Check == b.Check })
-			if len(checks) != 11 || slices.ContainsFunc(s.hub.Requests(), (*gh.Request).Writes) {
+			if len(checks) != 12 || slices.ContainsFunc(s.hub.Requests(), (*gh.Request).Writes) {
 				s.Errorf("it wrote, or left out a check: %v", checks)
 			}
 		})

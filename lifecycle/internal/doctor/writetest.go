@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/github"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/glob"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/step"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
@@ -21,9 +20,10 @@ const (
 	testBody  = "`reaper doctor --write-test` opened this issue to try each kind of write, and closes it. " +
 		"It needs no answer."
 
-	mostTries = 4
+	mostReads = 4
+	mostSends = 8
 	readLag   = 2 * time.Second  // between reads that do not yet show a write
-	closeTime = 20 * time.Second // for closing the issue after a stop
+	closeTime = 20 * time.Second // for opening or closing the issue after a stop
 )
 
 // A tester writes to one issue of its own.
@@ -60,34 +60,52 @@ func (e *Examination) WriteTest(ctx context.Context, repoName string, tell func(
 	}
 	name := fmt.Sprintf("%s#%d", t.issue.Repo, t.issue.Number)
 	tell(resultf(OK, writeTest, "opened %s as %s", name, t.self))
-	try := func(trial trial) { tell(t.try(ctx, trial)) }
+	try := func(trial trial) {
+		within := ctx
+		if trial.writes[0].Op == step.OpReopen && ctx.Err() == nil {
+			// A reopening that was cut off could land after the last close.
+			var cancel context.CancelFunc
+			within, cancel = outlasting(ctx)
+			defer cancel()
+		}
+		tell(t.try(within, trial))
+	}
 	if e.sweep.Policy.Prow { // beside Prow, a run only comments
 		t.tryComment(try)
 	} else {
 		t.tryAll(try)
 	}
-	if ctx.Err() != nil {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(context.WithoutCancel(ctx), closeTime)
-		defer cancel()
-	}
-	try(trial{ // last, whatever became of the other trials
+	closing, cancel := outlasting(ctx)
+	defer cancel()
+	tell(t.try(closing, trial{ // last, whatever became of the other trials
 		assumption: "an issue can be closed as not planned", blocked: t.issue.Closed,
 		writes: []step.Write{{Op: step.OpClose}},
 		shown:  func() bool { return t.issue.Closed },
-	})
+	}))
 	t.judgeHistory(start, tell)
 	if !t.issue.Closed {
 		tell(resultf(Failed, writeTest, "%s may still be open; close it by hand", name))
 	}
 }
 
+// outlasting returns a context that ends only some time after a stop.
+func outlasting(ctx context.Context) (context.Context, context.CancelFunc) {
+	lasting, cancel := context.WithCancelCause(context.WithoutCancel(ctx))
+	stop := context.AfterFunc(ctx, func() { time.AfterFunc(closeTime, func() { cancel(context.Cause(ctx)) }) })
+	return lasting, func() {
+		stop()
+		cancel(nil)
+	}
+}
+
 func (t *tester) open(ctx context.Context, repoName string) error {
 	repo, err := t.client.Inspect(ctx, repoName, false)
-	if err != nil {
+	if err = cmp.Or(err, sweep.Stopped(ctx)); err != nil {
 		return err
 	}
-	t.issue, err = t.client.OpenIssue(ctx, repo.Name, testTitle, testBody)
+	opening, cancel := outlasting(ctx) // only GitHub's answer says which issue to close
+	defer cancel()
+	t.issue, err = t.client.OpenIssue(opening, repo.Name, testTitle, testBody)
 	if errors.Is(err, sweep.ErrUncertain) {
 		return fmt.Errorf("%w; look for one called %q, and close it by hand", err, testTitle)
 	}
@@ -101,11 +119,14 @@ func (t *tester) try(ctx context.Context, trial trial) Result {
 	if trial.blocked {
 		return resultf(Skipped, writeTest, "%s: an earlier write is missing", trial.assumption)
 	}
-	err := t.write(ctx, trial.writes)
+	err := t.write(ctx, trial)
 	if err == nil {
 		err = t.readBack(ctx, trial)
 	} else {
 		_ = t.read(ctx) // the next trial starts from whatever was made
+	}
+	if trial.writes[0].Op == step.OpReopen && (sweep.Fatal(err) || errors.Is(err, errUnseen)) {
+		t.issue.Closed = false // whatever the last read showed
 	}
 	switch {
 	case err == nil:
@@ -116,15 +137,16 @@ func (t *tester) try(ctx context.Context, trial trial) Result {
 	return resultf(Broken, writeTest, "%s: %v", trial.assumption, err)
 }
 
-// write sends again only what a rate limit has held up.
-func (t *tester) write(ctx context.Context, writes []step.Write) error {
+// write sends again only what a rate limit or a stray 401 has held up.
+func (t *tester) write(ctx context.Context, trial trial) error {
+	writes := trial.writes
 	for tries := 1; ; tries++ {
 		made, err := t.client.Write(ctx, t.issue, writes)
-		if !errors.Is(err, sweep.ErrWaited) || tries == mostTries {
+		if !errors.Is(err, sweep.ErrWaited) || tries == mostSends {
 			return err
 		}
 		writes = slices.DeleteFunc(writes, func(w step.Write) bool { return slices.ContainsFunc(made, w.Same) })
-		if err := t.read(ctx); err != nil {
+		if err := t.read(ctx); err != nil || trial.shown() {
 			return err
 		}
 	}
@@ -138,16 +160,18 @@ func (t *tester) read(ctx context.Context) error {
 	return err
 }
 
+var errUnseen = errors.New("GitHub's answer showed the write, but a later read does not")
+
 func (t *tester) readBack(ctx context.Context, trial trial) error {
 	for tries := 1; ; tries++ {
 		err := t.read(ctx)
 		switch {
 		case err == nil && trial.shown():
 			return nil
-		case sweep.Fatal(err), err != nil && tries == mostTries:
+		case sweep.Fatal(err), err != nil && tries == mostReads:
 			return err
-		case tries == mostTries:
-			return errors.New("GitHub's answer showed the write, but a later read does not")
+		case tries == mostReads:
+			return errUnseen
 		}
 		_ = sweep.Sleep(ctx, readLag) // the next read notices a stop
 	}
@@ -182,67 +206,4 @@ func (t *tester) judgeHistory(start time.Time, tell func(Result)) {
 	judge(!t.issue.UpdatedAt.Before(first.At.Add(-2*time.Second)),
 		"a write moves the issue's time of update", "that time is %s",
 		t.issue.UpdatedAt.UTC().Format(time.RFC3339))
-}
-
-// A trial is one request of the write test.
-type trial struct {
-	assumption string
-	writes     []step.Write
-	blocked    bool // an earlier trial has not left the issue as this one needs it
-	shown      func() bool
-}
-
-func (t *tester) tryComment(try func(trial)) {
-	try(trial{
-		assumption: "a comment can be posted, and keeps its hidden marker",
-		writes:     []step.Write{testComment("first")},
-		shown:      func() bool { return t.comment("first") != nil },
-	})
-}
-
-// tryAll tries each kind of write that a run can make to an issue. Each trial starts from what the last one left.
-func (t *tester) tryAll(try func(trial)) {
-	labels, self := []string{t.label}, []string{t.self}
-	try(trial{
-		assumption: "a label can be added",
-		writes:     []step.Write{{Op: step.OpAddLabels, Labels: labels}},
-		shown:      func() bool { return t.issue.HasLabel(t.label) && t.has(item.Labeled) },
-	})
-	t.tryComment(try)
-	first := t.comment("first")
-	try(trial{
-		assumption: "a comment can be hidden, and is still read", blocked: first == nil,
-		writes: []step.Write{{Op: step.OpHideComment, CommentID: cmp.Or(first, &item.Event{}).ID}},
-		shown:  func() bool { return t.comment("first") != nil && t.comment("first").Hidden },
-	})
-	try(trial{
-		assumption: "a label can be removed, with a comment in the same request", blocked: !t.issue.HasLabel(t.label),
-		writes: []step.Write{{Op: step.OpRemoveLabels, Labels: labels}, testComment("second")},
-		shown: func() bool {
-			return !t.issue.HasLabel(t.label) && t.has(item.Unlabeled) && t.comment("second") != nil
-		},
-	})
-	assigned := func() bool { return glob.Listed(t.issue.Assignees, t.self) }
-	closed, locked := func() bool { return t.issue.Closed }, func() bool { return t.issue.Locked }
-	// A change makes a state true or false, and leaves an event. One that makes it false needs it true.
-	change := func(becomes string, w step.Write, state func() bool, to bool, event item.EventType) {
-		try(trial{
-			assumption: "an issue can be " + becomes, writes: []step.Write{w}, blocked: !to && !state(),
-			shown: func() bool { return state() == to && t.has(event) },
-		})
-	}
-	change("assigned", step.Write{Op: step.OpAssign, Assignees: self}, assigned, true, item.Assigned)
-	change("unassigned", step.Write{Op: step.OpUnassign, Assignees: self}, assigned, false, item.Unassigned)
-	change("closed as completed", step.Write{Op: step.OpClose, Completed: true}, closed, true, item.WasClosed)
-	change("locked", step.Write{Op: step.OpLock, LockReason: "resolved"}, locked, true, item.WasLocked)
-	change("unlocked", step.Write{Op: step.OpUnlock}, locked, false, item.Unlocked)
-	change("reopened", step.Write{Op: step.OpReopen}, closed, false, item.Reopened)
-}
-
-// testMarker names a step that no rule knows, so that a run never takes the comment for a notice.
-func testMarker(which string) item.Marker { return item.Marker{Step: item.Action("test-" + which)} }
-
-func testComment(which string) step.Write {
-	body := "This is the " + which + " test comment.\n\n" + testMarker(which).String()
-	return step.Write{Op: step.OpComment, Body: body}
 }

@@ -3,6 +3,8 @@ package doctor
 import (
 	"bytes"
 	"context"
+	"fmt"
+	"net/http"
 	"slices"
 	"testing"
 	"time"
@@ -135,19 +137,44 @@ func TestAnIssueOfUnknownFateIsNotOpenedAgain(t *testing.T) {
 	})
 }
 
-func TestAWriteTestThatIsStoppedClosesItsIssue(t *testing.T) {
-	inFakeTime(t, "at the comment", func(s *scene) {
-		ctx, stop := context.WithCancel(s.Context())
-		defer stop()
+func TestAWriteTestThatIsStoppedAtAnyPointClosesItsIssue(t *testing.T) {
+	const mostRequests = 34
+	for at := range mostRequests {
+		for name, answerAfter := range map[string]time.Duration{"quick": 0, "slow": 4 * time.Second} {
+			inFakeTime(t, fmt.Sprint(name, " request ", at), func(s *scene) {
+				s.options.WriteInterval = time.Second
+				ctx, stop := context.WithCancel(s.Context())
+				defer stop()
+				e, seen := s.examine(ctx), 0
+				s.intercept(func(r *gh.Request, serve func() gh.Reply) gh.Reply {
+					reply := serve()
+					if seen++; seen == at+1 {
+						stop()
+						r.Delay(answerAfter)
+					}
+					return reply
+				})
+				e.WriteTest(ctx, "acme/app", func(Result) {})
+				if own := s.app.Item(3); own != nil && own.State() != gh.Closed || seen > mostRequests {
+					s.Errorf("its issue is %s after %d requests: %q", own.State(), seen, s.mutations())
+				}
+			})
+		}
+	}
+}
+
+func TestTheWriteTestRepeatsNoCommentAfterAStray401(t *testing.T) {
+	inFakeTime(t, "posted all the same", func(s *scene) {
+		s.policy = "mode: prow"
 		s.intercept(func(r *gh.Request, serve func() gh.Reply) gh.Reply {
-			if r.Asks("addComment") {
-				stop()
+			if reply := serve(); !r.Asks("addComment") {
+				return reply
 			}
-			return serve()
+			return gh.Status(http.StatusUnauthorized, "Bad credentials")
 		})
-		results := s.writeTest(ctx)
-		if !slices.ContainsFunc(results, Result.Bad) || s.app.Item(3).State() != gh.Closed {
-			s.Errorf("its issue is %s after %v", s.app.Item(3).State(), results)
+		s.want(s.writeTest(s.Context()))
+		if comments := s.app.Item(3).Comments(); len(comments) != 1 {
+			s.Errorf("it posted %d comments", len(comments))
 		}
 	})
 }

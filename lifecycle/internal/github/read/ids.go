@@ -73,18 +73,27 @@ type Repo struct {
 	Name     string // as GitHub spells it
 	Archived bool
 	Labels   []string
-	// ReadOnly is set if the account's role allows no labelling or closing. An App has no role.
-	ReadOnly bool
+	Role     Role
 	// NoCommits is GitHub's refusal to show the commits, if they were asked for.
 	NoCommits error
 }
 
+// A Role is what an account may do in a repository. An App has none.
+type Role string
+
+// The roles that are lower than Write.
+const (
+	RoleRead   Role = "READ"   // may only comment
+	RoleTriage Role = "TRIAGE" // may also label, assign, close and reopen
+)
+
 type inspection struct {
 	transport.Metered
 	Repository *struct {
-		ID, NameWithOwner, ViewerPermission string
-		IsArchived                          bool
-		Labels                              *forward[labelNode] `graphql:"labels(first:100)"`
+		ID, NameWithOwner string
+		ViewerPermission  Role
+		IsArchived        bool
+		Labels            *forward[labelNode] `graphql:"labels(first:100)"`
 
 		Object *nodeID `graphql:"object(expression:$head) @include(if:$commits)"`
 	} `graphql:"repository(owner:$owner,name:$name)"`
@@ -106,7 +115,7 @@ func (r *Reader) Inspect(ctx context.Context, name string, commits bool) (Repo, 
 		return Repo{}, err
 	}
 	node := reply.Data.Repository
-	repo := Repo{Name: node.NameWithOwner, Archived: node.IsArchived, ReadOnly: node.ViewerPermission == "READ"}
+	repo := Repo{Name: node.NameWithOwner, Archived: node.IsArchived, Role: node.ViewerPermission}
 	if slices.ContainsFunc(reply.Faults, func(f transport.Fault) bool { return f.IsAt("object") && f.Forbids() }) {
 		repo.NoCommits = sweep.DeniedCommits
 	}
