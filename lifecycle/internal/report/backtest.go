@@ -13,7 +13,8 @@ import (
 // A backtestOutline is what a backtest says, in any format that is for people.
 type backtestOutline struct {
 	frame
-	SideBySide table // without rows, unless there are several policies
+	Lead       string // which policy is regretted less, and by how much
+	SideBySide table  // without rows, unless there are several policies
 	Policies   []policyOutline
 	Caveats    []string
 	MostCloses int // under any one policy
@@ -41,11 +42,14 @@ type closingGroup struct {
 
 const (
 	caveatsHeading = "What a replay cannot know"
-	tallyNote      = "Judged: closed at least a year ago. In a year: judged, and regretted within a year. " +
-		"Share: those, of the judged. Regretted: merged, or a person came back, however much later."
+	tallyNote      = "A close is regretted if a person came back to the item, or it was merged. " +
+		"The share is of the closes that are a year old, and so have had time to be regretted."
 )
 
-var tallyColumns = []string{"Share", "In a year", "Judged", "Closed", "Regretted", "Merged"}
+var tallyColumns = []string{
+	"Share regretted", "Regretted within a year", "Closes a year old", "Closes in all", "Regretted at any time",
+	"Later merged",
+}
 
 func tallyRow(t result.Tally, name string) namedRow {
 	return namedRow{Name: name, Cells: []string{
@@ -70,7 +74,7 @@ func outlineBacktest(b *result.Backtest) *backtestOutline {
 			Title: titled("Backtest", b.Targets), Errors: describeAll(b.Errors), Cost: describeCost(b.API),
 			Origin: describeOrigin(result.Origin{}, b.At) + " Replayed " + plural(b.Items, "item"),
 		},
-		SideBySide: table{Heading: "Policies side by side", Name: "Policy", Columns: tallyColumns},
+		SideBySide: table{Heading: "Policies side by side", Note: tallyNote, Name: "Policy", Columns: tallyColumns},
 		Caveats:    b.Caveats,
 	}
 	if !b.Since.IsZero() {
@@ -87,9 +91,13 @@ func outlineBacktest(b *result.Backtest) *backtestOutline {
 			tallest = max(tallest, point.Judged)
 		}
 	}
+	o.Lead = leastRegretted(all)
 	o.Policies = each(all, func(p result.Outcome) policyOutline { return outlinePolicy(p, tallest) })
 	if len(all) > 1 {
 		o.SideBySide.Rows = each(all, policyRow)
+		for i := range o.Policies {
+			o.Policies[i].ByKind.Note = "" // The table above has it.
+		}
 	}
 	return o
 }
@@ -107,7 +115,7 @@ func outlinePolicy(o result.Outcome, tallest int) policyOutline {
 	case o.Closed == 0:
 		p.Headline = "It would have closed nothing for inactivity."
 	case o.Judged == 0:
-		p.Headline = "It would have closed " + plural(o.Closed, "item") + ", all too lately to be judged."
+		p.Headline = "It would have closed " + plural(o.Closed, "item") + ", all less than a year ago."
 	default:
 		p.Share = regretShare(o.Tally)
 		p.Headline = "regretted within a year: " + count(o.RegrettedInYear) + " of the " + plural(o.Judged, "close") +
@@ -122,8 +130,8 @@ func outlinePolicy(o result.Outcome, tallest int) policyOutline {
 
 func otherWaits(o result.Outcome) table {
 	t := table{
-		Heading: "With other waits before stale", Note: "Issues, PRs: the share for that kind alone.",
-		Name: "Wait", Columns: []string{"Share", "Issues", "PRs", "In a year", "Judged", "Closed"},
+		Heading: "With other waits before stale", Name: "Wait",
+		Columns: slices.Concat(tallyColumns[:1], []string{"Share for issues", "Share for PRs"}, tallyColumns[1:4]),
 	}
 	for _, p := range o.Curve {
 		row := namedRow{Name: staleDays(p) + "d", Marked: p.Current, Cells: []string{
@@ -148,8 +156,8 @@ func curveChart(o result.Outcome, tallest int) *columnChart {
 		return nil
 	}
 	c := columnChart{
-		Summary: "The judged closes for each wait before stale. The table after it has the numbers.",
-		Layers:  []layer{{"regretted", "regretted within a year"}, {"other", "other judged closes"}},
+		Summary: "The closes that are a year old, for each wait before stale. The table after it has the numbers.",
+		Layers:  []layer{{"regretted", "regretted within a year"}, {"other", "other closes a year old"}},
 	}
 	for _, p := range o.Curve {
 		c.Columns = append(c.Columns, column{
@@ -180,6 +188,17 @@ func (p policyOutline) heading(g closingGroup) string {
 	return counted("Would have closed under "+p.Name+"; "+g.WhatFollowed, len(g.Closes))
 }
 
+// InShare says how a close counts towards the share that is regretted.
+func (closingGroup) InShare(c result.Closing) string {
+	switch {
+	case !c.Judged:
+		return "not a year old"
+	case c.RegrettedInYear:
+		return "regretted"
+	}
+	return "not regretted"
+}
+
 // whatFollowed says what really happened after the policy would have closed the item.
 func whatFollowed(c result.Closing) string {
 	var events []string
@@ -194,6 +213,7 @@ func whatFollowed(c result.Closing) string {
 
 func (o *backtestOutline) writeText(t *terminal) {
 	t.top(o.frame)
+	t.heading(strong, o.Lead)
 	t.problems(o.frame)
 	t.table(o.SideBySide)
 	for _, p := range o.Policies {
@@ -213,9 +233,7 @@ func (o *backtestOutline) writeText(t *terminal) {
 	}
 	// The top of a long report has scrolled away.
 	if o.MostCloses > shortReport {
-		for _, p := range o.Policies {
-			t.heading(neutral, "Under "+p.Name+": "+strings.TrimSpace(p.Share+" "+p.Headline))
-		}
+		t.heading(neutral, o.Lead)
 	}
 	t.heading(faint, o.Cost)
 	t.annotate(o.frame)
@@ -235,6 +253,7 @@ func (t *terminal) closings(g closingGroup) {
 func (o *backtestOutline) markdown(yield func(block) bool) {
 	p := &page{yield: yield}
 	p.title(o.Title)
+	p.paragraph(strong, o.Lead)
 	p.paragraph(neutral, o.Origin+" "+o.Cost)
 	p.paragraph(bad, o.Incomplete)
 	p.problems(o.frame)

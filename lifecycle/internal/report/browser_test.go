@@ -17,7 +17,6 @@ import (
 
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/chromedp"
-	"github.com/chromedp/chromedp/kb"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/inert"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
@@ -109,22 +108,20 @@ func TestBrowserFiltersAndSorts(t *testing.T) {
 	}
 }
 
-func TestBrowserWorksByKeyboard(t *testing.T) {
-	b := newTab(t, shortPlan())
-	for tabs := 0; evaluate[string](b, `document.activeElement.id`) != "filter"; tabs++ {
-		if tabs > 20 {
-			t.Fatal("Tab does not reach the filter")
+func TestBrowserShowsHowARunWentAndTheWayBack(t *testing.T) {
+	const inSight = `[...document.querySelectorAll('.notice')].filter(e => e.getBoundingClientRect().bottom < innerHeight)
+		.map(e => e.innerText).join('\n')`
+	const finished = " It finished at 2030-03-01 03:01 UTC, as the account reaper[bot]."
+	for verdict, r := range map[string]*result.Report{"Nothing failed.": sampleRun(), "2 items failed.": cutShortRun()} {
+		b, command := newTab(t, r), strings.Join(r.WayBack.Args, " ")
+		if got := evaluate[string](b, inSight); !strings.Contains(got, verdict+finished) || !strings.Contains(got, command) {
+			t.Errorf("the first screen lacks %q or the command:\n%s", verdict+finished, got)
 		}
-		b.do(chromedp.KeyEvent(kb.Tab))
-	}
-	b.do(chromedp.KeyEvent("idle"))
-	b.shows("filtered", 2, 3, 10)
-	b.do(chromedp.KeyEvent(kb.Tab + kb.Tab + kb.Tab + "f"))
-	b.shows("and only the fresh", 3, 10)
-	b.do(chromedp.KeyEvent(strings.Repeat(kb.Tab, 4) + kb.Enter + " "))
-	b.shows("by item, reversed", 10, 3)
-	if got := evaluate[string](b, `document.querySelector('[aria-sort=descending]').textContent`); got != "Item" {
-		t.Errorf("%q is announced as sorted", got)
+		b.do(chromedp.EmulateViewport(320, 700), chromedp.Click(chromedp.CSS("#undo pre")))
+		b.reaches(`getSelection().toString().trim()`, command)
+		b.do(chromedp.Navigate(b.url + "/shared#stage=rotten"))
+		b.shows("by the stage before the run", 2)
+		b.reaches(`document.querySelector('#items th:nth-child(2)').textContent`, "Stage before")
 	}
 }
 
@@ -175,6 +172,12 @@ func TestBrowserFitsAPhone(t *testing.T) {
 		if width := evaluate[int](b, `document.documentElement.scrollWidth`); width > 320 {
 			t.Errorf("%T is %d pixels wide", result, width)
 		}
+		evaluate[bool](b, `document.querySelectorAll('details').forEach(d => d.open = true) ?? true`)
+		b.reaches(`String(document.documentElement.scrollWidth)`, "320")
+		b.reaches(`[...document.querySelectorAll('.scroll')].filter(box => {
+			const hint = box.previousElementSibling;
+			return (box.scrollWidth > box.clientWidth + 1) !== (hint.checkVisibility() && /sideways/.test(hint.innerText));
+		}).map(box => box.ariaLabel).join()`, "")
 		collisions := evaluate[[]string](b, `[...document.querySelectorAll('svg')].flatMap(chart => {
 			const labels = [...chart.querySelectorAll('text[y="100%"]')].filter(label => label.getBBox().width > 0);
 			return labels.filter((label, i) => i > 0 &&
@@ -184,6 +187,17 @@ func TestBrowserFitsAPhone(t *testing.T) {
 			t.Errorf("%T: the labels %q run into others", result, collisions)
 		}
 	}
+}
+
+func TestBrowserKeepsTheNamesInSightOfATableThatScrolls(t *testing.T) {
+	b := newTab(t, sampleBacktest())
+	b.do(chromedp.EmulateViewport(320, 700))
+	b.reaches(`document.querySelector('.hint').innerText`, "The table scrolls sideways →")
+	b.reaches(`(box => {
+		box.scrollLeft = 999;
+		const left = e => e.getBoundingClientRect().left;
+		return [box.scrollLeft > 0, Math.abs(left(box.querySelector('tbody th')) - left(box)) < 1].join();
+	})(document.querySelector('.scroll'))`, "true,true")
 }
 
 // BenchmarkBrowser times a page of 10,000 items, each step up to the end of its layout.

@@ -6,6 +6,7 @@ import (
 	"encoding/csv"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -28,9 +29,11 @@ func (b *tab) reaches(expression, want string) {
 	b.Fatalf("%s is %q, want %q", expression, got, want)
 }
 
+const focused = `document.activeElement.id || document.activeElement.textContent`
+
 // controls gives the filter's words, the repository, the kind, and the count of rows.
-const controls = `[...document.querySelectorAll('#filter, [name=repository], [name=kind]')]
-	.map(control => control.value).join('|') + '|' + document.getElementById('shown').textContent`
+const controls = `[filter.value, document.querySelector('#repository summary').textContent.replace(/^any$/, ''),
+	document.querySelector('[name=kind]').value, shown.textContent].join('|')`
 
 func TestBrowserLeadsFromARepositoryToItsItems(t *testing.T) {
 	b := newTab(t, orgPlan())
@@ -41,6 +44,72 @@ func TestBrowserLeadsFromARepositoryToItsItems(t *testing.T) {
 	b.do(chromedp.Click(chromedp.CSS("#repos tbody a")))
 	b.reaches(controls, "|acme/repo-1||1 of 78")
 	b.shows("after the click", 100)
+	b.reaches(focused, "items-heading")
+}
+
+func TestBrowserCombinesFilters(t *testing.T) {
+	b := newTab(t, orgPlan())
+	b.do(chromedp.SendKeys(chromedp.CSS("[name=kind]"), "P"), chromedp.Click(chromedp.CSS("#repos tbody a")))
+	b.reaches(controls, "|acme/repo-12|PR|6 of 78")
+	b.do(chromedp.Click(chromedp.CSS("#repository summary")), chromedp.Click(chromedp.CSS("[value='acme/repo-2']")))
+	b.reaches(`decodeURIComponent(location.hash)`, "#kind=PR&repository=acme/repo-2&repository=acme/repo-12")
+	b.reaches(controls, "|2 chosen|PR|7 of 78")
+	b.do(chromedp.Click(chromedp.CSS(".figures a")))
+	b.shows("those of them that would be marked", 1210)
+	name, rows := b.export(func() { b.do(chromedp.Click(chromedp.CSS("#export"))) })
+	const want = "reaper-plan-for-acme-2030-03-01-0300-acme-repo-2-acme-repo-12-pr-would-be-marked-stale.csv"
+	if name != want || len(rows) != 2 {
+		t.Errorf("%s has %d rows, want %s with 2", name, len(rows), want)
+	}
+}
+
+func TestBrowserOpensASharedAddressAtItsItems(t *testing.T) {
+	b := newTab(t, orgPlan())
+	b.do(chromedp.EmulateViewport(1280, 400))
+	const notices = `[...document.querySelectorAll('.filtered')].filter(e => e.checkVisibility())
+		.map(e => (e.getBoundingClientRect().top > 0 ? 'in sight: ' : 'above: ') + e.textContent).join('\n')`
+	b.reaches(notices, "")
+	b.do(chromedp.Navigate(b.url + "/shared#repository=acme/repo-9&repository=acme/repo-10&filter=sample"))
+	const said = "The table of items is filtered to 19 of 78 rows. Repository: acme/repo-9, acme/repo-10. " +
+		"Words: sample. The totals count all of them."
+	b.reaches(notices, "above: "+said+"\nin sight: "+said)
+	b.reaches(focused, "items-heading")
+}
+
+func TestBrowserListsTheItemsBehindEachOutcome(t *testing.T) {
+	b := newTab(t, sampleOutcomes())
+	for count, want := range map[string][]int{
+		"marked": {4, 7, 8, 9, 10, 11, 12, 1, 2, 3}, "rescued": {11, 12, 1, 2}, "closed": {4, 7, 8, 9, 10},
+		"reopened": {10}, "protest": {7, 4},
+	} {
+		b.do(chromedp.Click(chromedp.CSS("[data-value=" + count + "] a")))
+		b.shows(count, want...)
+		b.reaches(`document.querySelector('[data-value=`+count+`] b').textContent`, strconv.Itoa(len(want)))
+	}
+}
+
+// export returns the name and the rows of the file that an act saves.
+func (b *tab) export(act func()) (name string, rows [][]string) {
+	b.Helper()
+	folder := b.TempDir()
+	downloads := browser.SetDownloadBehaviorParams{Behavior: "allow", DownloadPath: folder}
+	if _, err := chromedp.Call(b.ctx, browser.SetDownloadBehavior, downloads); err != nil {
+		b.Fatal(err)
+	}
+	act()
+	var saved []byte
+	for tries := 0; len(saved) == 0 && tries < 400; tries++ {
+		time.Sleep(25 * time.Millisecond)
+		if files, _ := filepath.Glob(filepath.Join(folder, "*.csv")); files != nil {
+			name = filepath.Base(files[0])
+			saved, _ = os.ReadFile(files[0])
+		}
+	}
+	rows, err := csv.NewReader(strings.NewReader(strings.TrimPrefix(string(saved), "\ufeff"))).ReadAll()
+	if err != nil {
+		b.Fatal(err)
+	}
+	return name, rows
 }
 
 func TestBrowserFiltersExactly(t *testing.T) {
@@ -99,20 +168,12 @@ func TestBrowserExportsTitlesAsText(t *testing.T) {
 		item := r.Items[2*len(want)]
 		item.Title, want[item.URL] = title, exported
 	}
-	b, folder := newTab(t, r), t.TempDir()
-	downloads := browser.SetDownloadBehaviorParams{Behavior: "allow", DownloadPath: folder}
-	if _, err := chromedp.Call(b.ctx, browser.SetDownloadBehavior, downloads); err != nil {
-		t.Fatal(err)
-	}
-	b.do(chromedp.SendKeys(chromedp.CSS("[name=kind]"), "i"), chromedp.Click(chromedp.CSS("#export")))
-	var saved []byte
-	for tries := 0; len(saved) == 0 && tries < 400; tries++ {
-		time.Sleep(25 * time.Millisecond)
-		saved, _ = os.ReadFile(filepath.Join(folder, "reaper.csv"))
-	}
-	rows, err := csv.NewReader(strings.NewReader(strings.TrimPrefix(string(saved), "\ufeff"))).ReadAll()
-	if err != nil || len(rows) != 1+150 {
-		t.Fatalf("got %d rows, %v; want the heads and the 150 issues", len(rows), err)
+	b := newTab(t, r)
+	_, rows := b.export(func() {
+		b.do(chromedp.SendKeys(chromedp.CSS("[name=kind]"), "i"), chromedp.Click(chromedp.CSS("#export")))
+	})
+	if len(rows) != 1+150 {
+		t.Fatalf("got %d rows, want the heads and the 150 issues", len(rows))
 	}
 	got := map[string]string{}
 	for _, row := range rows[1:] {
@@ -138,4 +199,6 @@ func TestBrowserListsTheClosesOfEachPolicy(t *testing.T) {
 	b.shows("both policies", 4, 7, 9, 11, 9)
 	b.do(chromedp.SendKeys(chromedp.CSS("[name=policy]"), "g"))
 	b.shows("the second", 9)
+	b.do(chromedp.Navigate(b.url + "/shared#policy=policy.yaml&within-a-year=regretted"))
+	b.shows("those that the share counts", 4)
 }

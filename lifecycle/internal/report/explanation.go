@@ -58,7 +58,7 @@ func relativeDay(now, then time.Time) string {
 	if !then.After(now) {
 		return "at the next run"
 	}
-	days := int(then.Truncate(day).Sub(now.Truncate(day)) / day)
+	days := daysBetween(now, then)
 	if days == 0 {
 		return "later today"
 	}

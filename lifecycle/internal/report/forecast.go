@@ -1,6 +1,7 @@
 package report
 
 import (
+	"slices"
 	"strings"
 	"time"
 
@@ -24,7 +25,7 @@ type forecast struct {
 
 func (r run) forecast() forecast {
 	const always = 3
-	f := forecast{weeks: r.Forecast, counts: make([][]int, len(r.Forecast))}
+	f := forecast{weeks: r.weeksByDate(), counts: make([][]int, len(r.Forecast))}
 	for i, l := range weekLayers {
 		if weekly := each(f.weeks, func(w result.Week) int { return weekCounts(w)[i] }); i < always || sum(weekly) > 0 {
 			f.layers, f.totals = append(f.layers, l), append(f.totals, sum(weekly))
@@ -35,6 +36,26 @@ func (r run) forecast() forecast {
 	}
 	return f
 }
+
+// weeksByDate counts each close in the week of the date that its item shows.
+// The report's own weeks go by the run that makes the close, which can be on the next day.
+func (r run) weeksByDate() []result.Week {
+	weeks := slices.Clone(r.Forecast)
+	for i := range weeks {
+		weeks[i].Close = 0
+	}
+	for _, it := range r.Items {
+		if at := r.ClosingTime(it); !at.IsZero() {
+			if week := max(0, daysBetween(r.At, at)) / 7; week < len(weeks) {
+				weeks[week].Close++
+			}
+		}
+	}
+	return weeks
+}
+
+// daysBetween goes by the calendar, as a reader of two dates does.
+func daysBetween(from, to time.Time) int { return int(to.Truncate(day).Sub(from.Truncate(day)) / day) }
 
 func (f forecast) describe(counts []int) string {
 	var parts []string
@@ -72,7 +93,7 @@ func (f forecast) Chart() *columnChart {
 }
 
 func (r run) forecastCloses() int {
-	return sum(each(r.Forecast, func(w result.Week) int { return w.Close }))
+	return sum(each(r.weeksByDate(), func(w result.Week) int { return w.Close }))
 }
 
 func (r run) forecastLine() string {

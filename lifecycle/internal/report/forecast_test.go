@@ -3,6 +3,7 @@ package report
 import (
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
@@ -35,6 +36,27 @@ func TestThePageExplainsItsNumbers(t *testing.T) {
 		if !strings.Contains(out, want) {
 			t.Errorf("the page lacks %q", want)
 		}
+	}
+}
+
+func TestACloseCountsInTheWeekOfItsDate(t *testing.T) {
+	r := emptyPlan()
+	r.Items = []*result.Item{idleItem(1, 10)}
+	r.Items[0].ClosesAt = inDays(6).Add(time.Hour) // after that day's run
+	r.Forecast = []result.Week{{Start: inDays(0)}, {Start: inDays(7), Close: 1}}
+	if out := render(t, r, Markdown, Style{}); !strings.Contains(out, "| 2030-03-01 | 0 | 0 | 1 |\n\n") {
+		t.Errorf("the close of 2030-03-07 is not in the first week alone:\n%s", out)
+	}
+}
+
+func TestTheTableByRepositoryAgreesWithTheTotalsAndDates(t *testing.T) {
+	r := emptyPlan()
+	r.Items = []*result.Item{idleItem(1, 100), deferredItem(2, 100), idleItem(3, 10), idleItem(4, 10)}
+	r.Items[2].ClosesAt, r.Items[3].Repo = inDays(30).Add(time.Hour), "acme/lib"
+	const want = "| Repository | Due | Deferred | Closing in 30 days | Stale | Rotten | Items |\n" +
+		"|---|--:|--:|--:|--:|--:|--:|\n| acme/app | 1 | 1 | 1 | 0 | 0 | 3 |"
+	if out := render(t, r, Markdown, Style{}); !strings.Contains(out, want) {
+		t.Errorf("got:\n%s", out)
 	}
 }
 

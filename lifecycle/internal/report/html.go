@@ -24,13 +24,20 @@ var (
 	templateFiles embed.FS
 	//go:embed web/page.css
 	styleFile string
+	//go:embed web/view.js
+	viewScript string
 	//go:embed web/table.js
-	scriptFile string
+	tableScript string
+	//go:embed web/filters.js
+	filtersScript string
+	//go:embed web/export.js
+	exportScript string
 )
 
 var templates = sync.OnceValue(func() *template.Template {
 	// A browser hashes what it has parsed, in which a checkout's CRLF has become LF.
-	style, script := strings.ReplaceAll(styleFile, "\r\n", "\n"), strings.ReplaceAll(scriptFile, "\r\n", "\n")
+	asParsed := strings.NewReplacer("\r\n", "\n").Replace
+	style, script := asParsed(styleFile), asParsed(viewScript+tableScript+filtersScript+exportScript)
 	policy := "default-src 'none'; base-uri 'none'; form-action 'none'; " +
 		"style-src " + hashSource(style) + "; script-src " + hashSource(script)
 	return template.Must(template.New("").Funcs(template.FuncMap{

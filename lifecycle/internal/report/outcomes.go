@@ -1,11 +1,15 @@
 package report
 
 import (
+	"slices"
+	"time"
+
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 )
 
 type outcomesOutline struct {
 	frame
+	Counts    []outcomeCount
 	Figures   []figure
 	RepoTable table
 	Weeks     table
@@ -22,17 +26,12 @@ func outlineOutcomes(o *result.Outcomes) *outcomesOutline {
 			Cost: describeCost(o.API), Origin: "What came of the reaper's steps since " + dateAndTime(o.Since) + ". " +
 				describeOrigin(o.Origin, o.At),
 		},
-		Figures: []figure{
-			{o.Marked, "marked stale or rotten", caution},
-			{o.Rescued, "of those rescued: made fresh or frozen" + inPercent(o.Rescued, o.Marked), good},
-			{o.Closed, "closed for inactivity", grave},
-			{o.Reopened, "of those reopened" + inPercent(o.Reopened, o.Closed), good},
-			{o.Protested, "still closed, with a comment since" + inPercent(o.Protested, o.Closed), held},
-		},
+		Counts:    countsOf(o),
 		Protests:  o.Protests,
 		RepoTable: table{Heading: byRepository, Name: "Repository", Columns: columns},
 		Weeks:     table{Heading: "By week", Name: "Week of", Columns: columns},
 	}
+	out.Figures = each(out.Counts, func(c outcomeCount) figure { return c.figure })
 	if !o.Complete {
 		out.Incomplete = someUnread
 	}
@@ -45,6 +44,67 @@ func outlineOutcomes(o *result.Outcomes) *outcomesOutline {
 		out.Weeks.add(date(w.Start), w.Marked, w.Rescued, w.Closed, w.Reopened, w.Protested)
 	}
 	return out
+}
+
+// An outcomeCount is one of the five counts, with a row for each item in it.
+type outcomeCount struct {
+	figure
+	Name string
+	Rows []outcomeRow
+}
+
+type outcomeRow struct {
+	result.Ref
+	At      time.Time
+	Details string
+	Protest *result.Protest
+}
+
+func countsOf(o *result.Outcomes) []outcomeCount {
+	count := func(name string, n int, label string, tone tone) outcomeCount {
+		return outcomeCount{figure: figure{n, label, tone}, Name: name}
+	}
+	counts := []outcomeCount{
+		count("marked", o.Marked, "marked stale or rotten", caution),
+		count("rescued", o.Rescued, "of those rescued: made fresh or frozen"+inPercent(o.Rescued, o.Marked), good),
+		count("closed", o.Closed, "closed for inactivity", grave),
+		count("reopened", o.Reopened, "of those reopened"+inPercent(o.Reopened, o.Closed), good),
+		count("protest", o.Protested, "still closed, with a comment since"+inPercent(o.Protested, o.Closed), held),
+	}
+	for _, it := range o.Items {
+		times := []time.Time{it.MarkedAt, it.RescuedAt, it.ClosedAt, it.ReopenedAt} // in the order of the counts
+		for i, at := range times {
+			if !at.IsZero() {
+				counts[i].Rows = append(counts[i].Rows, outcomeRow{it.Ref, at, otherCounts(counts, times, i), nil})
+			}
+		}
+	}
+	counts[len(counts)-1].Rows = each(o.Protests, func(p result.Protest) outcomeRow {
+		return outcomeRow{p.Ref, p.CommentedAt, p.By + " commented; closed on " + date(p.ClosedAt), &p}
+	})
+	return counts
+}
+
+// otherCounts says what else happened to an item, apart from the count of one row.
+func otherCounts(counts []outcomeCount, times []time.Time, apart int) string {
+	var events []string
+	for i, at := range times {
+		if i != apart && !at.IsZero() {
+			events = append(events, counts[i].Name+" on "+date(at))
+		}
+	}
+	return series(events)
+}
+
+// WorstFirst puts the protests first, since they wait for someone.
+func (o *outcomesOutline) WorstFirst() []outcomeCount {
+	counts := slices.Clone(o.Counts)
+	slices.Reverse(counts)
+	return counts
+}
+
+func (o *outcomesOutline) HasRows() bool {
+	return slices.ContainsFunc(o.Counts, func(c outcomeCount) bool { return c.Rows != nil })
 }
 
 func inPercent(part, whole int) string {

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
@@ -50,7 +51,25 @@ func sampleBacktest() *result.Backtest {
 }
 
 func sampleOutcomes() *result.Outcomes {
+	var items []result.ItemOutcome
+	for _, number := range []int{4, 7, 8, 9, 10, 11, 12, 1, 2, 3} {
+		it := result.ItemOutcome{Ref: sampleRef(number, fmt.Sprint("Sample item ", number)), MarkedAt: inDays(-70)}
+		switch {
+		case number == 3:
+		case number < 3 || number > 10:
+			it.RescuedAt = inDays(-69)
+		case number == 10:
+			it.ClosedAt, it.ReopenedAt = inDays(-9), inDays(-7)
+		default:
+			it.ClosedAt = inDays(-9)
+		}
+		if number <= 3 {
+			it.Repo = "acme/lib"
+		}
+		items = append(items, it)
+	}
 	return &result.Outcomes{
+		Items:   items,
 		Version: result.Version, At: sampleNow, Since: inDays(-90), Complete: true,
 		Origin:        result.Origin{Targets: []string{"acme"}, Policy: "policy.yaml"},
 		OutcomeCounts: result.OutcomeCounts{Marked: 10, Rescued: 4, Closed: 5, Reopened: 1, Protested: 2},

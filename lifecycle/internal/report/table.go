@@ -44,14 +44,18 @@ func (t *terminal) table(numbers table) {
 	if len(numbers.Rows) == 0 {
 		return
 	}
+	upper, lower := foldHeads(numbers.Columns)
 	lead := func(cells []string) (lead string) {
 		for i, cell := range cells {
-			lead += fmt.Sprintf("  %*s", max(len(numbers.Columns[i]), len("999,999")), cell)
+			lead += fmt.Sprintf("  %*s", max(len(upper[i]), len(lower[i]), len("999,999")), cell)
 		}
 		return lead + "  "
 	}
 	t.heading(strong, numbers.Heading)
-	t.say(faint, lead(numbers.Columns), numbers.Name)
+	if strings.Join(upper, "") != "" {
+		t.say(faint, lead(upper), "")
+	}
+	t.say(faint, lead(lower), numbers.Name)
 	for _, row := range numbers.Rows {
 		tone := neutral
 		if row.Marked {
@@ -62,6 +66,19 @@ func (t *terminal) table(numbers table) {
 	if numbers.Note != "" {
 		t.say(faint, "  ", numbers.Note)
 	}
+}
+
+// foldHeads puts a head of several words on two lines, as even as they can be.
+func foldHeads(heads []string) (upper, lower []string) {
+	upper, lower = make([]string, len(heads)), slices.Clone(heads)
+	for i, head := range heads {
+		for at, char := range head {
+			if char == ' ' && max(at, len(head)-at-1) < max(len(upper[i]), len(lower[i])) {
+				upper[i], lower[i] = head[:at], head[at+1:]
+			}
+		}
+	}
+	return upper, lower
 }
 
 func (p *page) numbers(t table) {
@@ -89,25 +106,44 @@ type repoColumn struct {
 	counts func(*result.Item) bool
 }
 
+// repoColumns counts items as the report's totals do, so that each column adds up to some of them.
+func (r run) repoColumns() []repoColumn {
+	const soon = 30 // days
+	with := func(statuses ...result.Status) func(*result.Item) bool {
+		return func(i *result.Item) bool { return slices.Contains(statuses, i.Status) }
+	}
+	in := func(s item.Stage) func(*result.Item) bool { return func(i *result.Item) bool { return i.Stage == s } }
+	closesSoon := func(i *result.Item) bool {
+		return !r.ClosingTime(i).IsZero() && daysBetween(r.At, r.ClosingTime(i)) <= soon
+	}
+	taken, before := "Due", ""
+	if !r.DryRun {
+		taken, before = "Done", " before"
+	}
+	ifAny := func(c repoColumn) []repoColumn {
+		if slices.ContainsFunc(r.Items, c.counts) {
+			return []repoColumn{c}
+		}
+		return nil
+	}
+	return slices.Concat(
+		ifAny(repoColumn{"Failed", with(result.Failed)}),
+		[]repoColumn{{taken, with(result.Planned, result.Done, result.Asked)}},
+		ifAny(repoColumn{"Deferred", with(result.Deferred)}),
+		[]repoColumn{
+			{"Closing in 30 days", closesSoon}, {"Stale" + before, in(item.Stale)}, {"Rotten" + before, in(item.Rotten)},
+			{"Items", func(*result.Item) bool { return true }},
+		},
+	)
+}
+
 // repoTable shows which repositories a report touches most. It has no rows if there is only one.
 func (r run) repoTable() table {
-	const soon = 30 * day
-	t := table{
-		Heading: byRepository, Name: "Repository",
-		Note: "Due: a step in this run. Closing: will close within 30 days, if nobody acts.",
+	t := table{Heading: byRepository, Name: "Repository", Note: "Due: a step in this run. Closing: if nobody acts."}
+	if !r.DryRun {
+		t.Note = "Done: a step in this run. Closing: if nobody acts. Before: before the run."
 	}
-	closesSoon := func(i *result.Item) bool { return !r.ClosingTime(i).IsZero() && r.ClosingTime(i).Sub(r.At) <= soon }
-	columns := []repoColumn{
-		{"Failed", func(i *result.Item) bool { return i.Status == result.Failed }},
-		{"Due", func(i *result.Item) bool { return i.Action != item.None }},
-		{"Closing", closesSoon},
-		{"Stale", func(i *result.Item) bool { return i.Stage == item.Stale }},
-		{"Rotten", func(i *result.Item) bool { return i.Stage == item.Rotten }},
-		{"Items", func(*result.Item) bool { return true }},
-	}
-	if !slices.ContainsFunc(r.Items, columns[0].counts) {
-		columns = columns[1:]
-	}
+	columns := r.repoColumns()
 	counts := map[string][]int{}
 	for _, it := range r.Items {
 		if counts[it.Repo] == nil {

@@ -1,43 +1,11 @@
-// Filters, sorts and exports the tables. The page is whole without this script.
-// The view is kept only in the address: a control changes the address, and the page is drawn from it.
 // Only some items are in the document at a time, since laying them out is what takes long.
-'use strict';
 const pageSize = 200;
 const printSize = 500;
-const drawers = [];
+const { compare } = new Intl.Collator('en', { numeric: true });
 
-document.documentElement.classList.add('scripted', 'loading');
-document.addEventListener('DOMContentLoaded', () => {
-  const [items, repos] = ['#items', '#repos table'].map(selector => document.querySelector(selector));
-  const listedRepos = items ? setUpItems(items) : new Set();
-  if (repos) setUpRepos(repos, listedRepos);
-  draw();
-  document.documentElement.classList.remove('loading');
-});
-window.addEventListener('hashchange', draw);
-window.addEventListener('pageshow', event => event.persisted && draw());
-
-function currentView() {
-  return new URLSearchParams(location.hash.slice(1));
-}
-
-function draw() {
-  for (const drawer of drawers) drawer(currentView());
-}
-
-// change sets keys of the view. Back returns to the view before, unless this one replaces it.
-function change(values, replace = false) {
-  const view = currentView();
-  for (const [key, value] of Object.entries(values)) {
-    if (value) view.set(key, value);
-    else view.delete(key);
-  }
-  history[replace ? 'replaceState' : 'pushState'](null, '', `#${view}`);
-  draw();
-}
-
-function keyOf(name) {
-  return name.toLowerCase().replaceAll(' ', '-');
+// keyOf names a column in the address.
+function keyOf(head) {
+  return head.dataset.key ?? head.textContent.toLowerCase().replaceAll(' ', '-');
 }
 
 function rowsOf(table) {
@@ -50,20 +18,18 @@ function rowsOf(table) {
 function addSorting(table, rows, key) {
   const heads = [...table.tHead.rows[0].cells];
   for (const head of heads) {
-    const button = Object.assign(document.createElement('button'), { type: 'button' });
-    button.append(...head.childNodes);
+    const button = make('button', { type: 'button' }, ...head.childNodes);
     button.addEventListener('click', () => {
-      change({ [key]: (head.ariaSort === 'ascending' ? '-' : '') + keyOf(head.textContent) });
+      change({ [key]: (head.ariaSort === 'ascending' ? '-' : '') + keyOf(head) });
     });
     head.append(button);
   }
-  const { compare } = new Intl.Collator('en', { numeric: true });
   let [order, sorted] = ['', rows];
   return view => {
     if (order === (view.get(key) ?? '')) return sorted;
     order = view.get(key) ?? '';
     const sign = order.startsWith('-') ? -1 : 1;
-    const head = heads.find(head => keyOf(head.textContent) === order.replace(/^-/, ''));
+    const head = heads.find(head => keyOf(head) === order.replace(/^-/, ''));
     for (const other of heads) other.ariaSort = other === head ? (sign > 0 ? 'ascending' : 'descending') : null;
     const value = text => 'number' in head.dataset ? text.replaceAll(',', '') : text;
     // Empty cells come last in either direction.
@@ -74,14 +40,13 @@ function addSorting(table, rows, key) {
   };
 }
 
-function setUpRepos(table, listedRepos) {
+function setUpRepos(table, [repositories]) {
   const rows = rowsOf(table);
-  for (const { element, cells: [repo] } of rows.filter(row => listedRepos.has(row.cells[0]))) {
-    const link = Object.assign(document.createElement('a'), { textContent: repo });
-    link.href = `#${new URLSearchParams({ repository: repo })}`;
-    link.addEventListener('click', () => document.getElementById('items-heading').scrollIntoView());
-    element.cells[0].replaceChildren(link);
+  const listed = new Set(repositories?.values);
+  for (const { element, cells: [repo] } of rows.filter(row => listed.has(row.cells[0]))) {
+    element.cells[0].replaceChildren(viewLink({ [repositories.key]: repo }, repo));
   }
+  oneTabStop(table.tBodies[0], 'a');
   const inOrder = addSorting(table, rows, 'sort-repositories');
   let drawn = rows;
   drawers.push(view => {
@@ -100,69 +65,59 @@ function describeItem(row) {
   return Object.assign(row, { repo, number, kind, title, text, lowerRepo: repo.toLowerCase() });
 }
 
-// wordTest returns the test for one word of the filter. A number matches only whole, so that "#1" is
-// not "#10". So does the name of a repository, so that "app" is not "app-web".
-function wordTest(word, repos) {
-  const escaped = word.replace(/[^\w]/g, char => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`);
-  const pattern = new RegExp((/^\d/.test(word) ? '(?<!\\d)' : '') + escaped + (/\d$/.test(word) ? '(?!\\d)' : ''));
-  const named = new Set([...repos].filter(repo => `/${repo.toLowerCase()}`.endsWith(`/${word}`)));
-  if (named.size > 0) return row => named.has(row.repo) || pattern.test(row.text);
-  return row => pattern.test(row.lowerRepo + row.text);
+// addChoices adds the exact filters and returns them, that of the repository first.
+function addChoices(heads, rows) {
+  const repositories = choiceOf('Repository', 'repository', rows, row => row.repo);
+  repositories.values.sort(compare);
+  const others = [
+    choiceOf('Kind', 'kind', rows, row => row.kind),
+    ...heads.filter(head => 'choice' in head.dataset)
+      .map(head => choiceOf(head.textContent, keyOf(head), rows, row => row.cells[head.cellIndex])),
+  ];
+  document.getElementById('clear').before(pickSeveral(repositories), ...others.map(pickOne));
+  return [repositories, ...others];
 }
 
-// addChoice adds an exact filter, and returns its key and a function that gives its test for a view.
-function addChoice(name, values, valueOf) {
-  const key = keyOf(name);
-  const select = Object.assign(document.createElement('select'), { name: key, autocomplete: 'off' });
-  select.append(new Option('any', ''), ...[...values].filter(Boolean).map(value => new Option(value, value)));
-  select.addEventListener('change', () => change({ [key]: select.value }));
-  const label = document.createElement('label');
-  label.append(name, select);
-  document.getElementById('clear').before(label);
-  const testFor = view => {
-    const wanted = view.get(key) ?? '';
-    select.value = wanted;
-    // An address from another report may name what this one lacks. The control must still say so.
-    if (select.value !== wanted) select.append(new Option(wanted, wanted, false, true));
-    return row => !wanted || valueOf(row) === wanted;
-  };
-  return { key, testFor };
+// addSkipLinks makes the first presses of Tab lead past the summary.
+function addSkipLinks() {
+  const links = Object.entries({ filter: 'Skip to the items', export: 'Skip to “Export CSV”' }).map(([id, text]) => {
+    const link = make('a', { className: 'skip', href: `#${id}` }, text);
+    link.addEventListener('click', event => {
+      event.preventDefault(); // The address holds the view.
+      goToItems(id);
+    });
+    return link;
+  });
+  document.body.prepend(make('nav', { ariaLabel: 'Skip' }, ...links));
 }
 
-// setUpItems returns the repositories that the table lists.
+// setUpItems returns the table's choices.
 function setUpItems(table) {
   const [filter, shown, more, clear, save] =
     ['filter', 'shown', 'more', 'clear', 'export'].map(id => document.getElementById(id));
   const body = table.tBodies[0];
   const heads = [...table.tHead.rows[0].cells];
   const rows = rowsOf(table).map(describeItem);
-  const repos = new Set(rows.map(row => row.repo));
-  const choice = (name, valueOf) => addChoice(name, new Set(rows.map(valueOf)), valueOf);
-  const choices = [
-    addChoice('Repository', [...repos].sort(new Intl.Collator('en', { numeric: true }).compare), row => row.repo),
-    choice('Kind', row => row.kind),
-    ...heads.filter(head => 'choice' in head.dataset)
-      .map(head => choice(head.textContent, row => row.cells[head.cellIndex])),
-  ];
+  const choices = addChoices(heads, rows);
   const inOrder = addSorting(table, rows, 'sort');
-  let matching = rows;
+  const tellOf = sayFiltered();
+  const size = list => list.length.toLocaleString('en');
+  let [filters, matching] = [[], rows];
+  addSkipLinks();
 
   function showUpTo(end) {
     while (body.rows.length > end) body.lastElementChild.remove();
     body.append(...matching.slice(body.rows.length, end).map(row => row.element));
-    const [here, matches, all] = [body.rows, matching, rows].map(list => list.length.toLocaleString('en'));
     more.hidden = end >= matching.length;
-    shown.textContent = `${matches} of ${all}` + (more.hidden ? '' : `, the first ${here} shown`);
+    shown.textContent = `${size(matching)} of ${size(rows)}` + (more.hidden ? '' : `, the first ${size(body.rows)} shown`);
   }
 
   drawers.push(view => {
     const words = view.get('filter') ?? '';
     if (filter.value !== words) filter.value = words;
-    const tests = [
-      ...choices.map(choice => choice.testFor(view)),
-      ...words.toLowerCase().split(/\s+/).filter(Boolean).map(word => wordTest(word, repos)),
-    ];
-    matching = inOrder(view).filter(row => tests.every(fits => fits(row)));
+    filters = filtersOf(view, choices);
+    matching = inOrder(view).filter(row => filters.every(({ fits }) => fits(row)));
+    tellOf(filters, `${size(matching)} of ${size(rows)}`);
     body.replaceChildren();
     showUpTo(pageSize);
   });
@@ -172,7 +127,7 @@ function setUpItems(table) {
   clear.addEventListener('click', () => {
     change(Object.fromEntries(['filter', ...choices.map(choice => choice.key)].map(key => [key, ''])));
   });
-  save.addEventListener('click', () => download(asCSV(heads, matching)));
+  save.addEventListener('click', () => download(asCSV(heads, matching), exportName(filters)));
   more.addEventListener('click', () => {
     const first = body.rows.length;
     showUpTo(first + pageSize);
@@ -184,26 +139,5 @@ function setUpItems(table) {
     showUpTo(printSize);
   });
   window.addEventListener('afterprint', () => showUpTo(onScreen));
-  return repos;
-}
-
-// An apostrophe keeps a spreadsheet from running a cell as a formula, or reading a title as a number
-// or a date. Some spreadsheets also start a cell after a semicolon.
-function asCSV(heads, rows) {
-  const field = text => `"${text.replace(/(^|;)(?=[\s"]*[-=+@＝＋－＠])/g, "$1'").replaceAll('"', '""')}"`;
-  const others = heads.slice(1);
-  const lines = rows.map(row => [
-    row.repo, row.number, row.kind, row.title.replace(/^(?=[\d.($]|(true|false)$)/i, "'"),
-    row.element.querySelector('a')?.href ?? '',
-    ...others.map(head => row.cells[head.cellIndex].replaceAll('number' in head.dataset ? ',' : '', '')),
-  ]);
-  const names = ['Repository', 'Number', 'Kind', 'Title', 'URL', ...others.map(head => head.textContent)];
-  return [names, ...lines].map(cells => cells.map(field).join(',') + '\r\n').join('');
-}
-
-// The byte order mark tells Excel that the file is UTF-8.
-function download(csv) {
-  const href = URL.createObjectURL(new Blob(['\ufeff', csv], { type: 'text/csv' }));
-  Object.assign(document.createElement('a'), { href, download: 'reaper.csv' }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  return choices;
 }

@@ -1,0 +1,116 @@
+// The view is kept only in the address: a control changes the address, and the page is drawn from it.
+// The page is whole without these scripts.
+'use strict';
+const drawers = [];
+
+document.documentElement.classList.add('scripted', 'loading');
+document.addEventListener('DOMContentLoaded', () => {
+  const [items, repos] = ['#items', '#repos table'].map(selector => document.querySelector(selector));
+  const choices = items ? setUpItems(items) : [];
+  if (repos) setUpRepos(repos, choices);
+  linkFigures(choices);
+  document.querySelectorAll('.scroll').forEach(sayWhenCutOff);
+  draw();
+  document.documentElement.classList.remove('loading');
+  showFilteredItems();
+});
+window.addEventListener('hashchange', () => {
+  draw();
+  showFilteredItems();
+});
+window.addEventListener('pageshow', event => event.persisted && draw());
+
+function make(tag, properties, ...children) {
+  const element = Object.assign(document.createElement(tag), properties);
+  element.append(...children);
+  return element;
+}
+
+function currentView() {
+  return new URLSearchParams(location.hash.slice(1));
+}
+
+function draw() {
+  const view = currentView();
+  for (const drawer of drawers) drawer(view);
+}
+
+// addressWith returns the address of this view with other values for some keys. A key may have a list.
+function addressWith(values) {
+  const view = currentView();
+  for (const [key, value] of Object.entries(values)) {
+    view.delete(key);
+    for (const each of [value].flat().filter(Boolean)) view.append(key, each);
+  }
+  return `#${view}`;
+}
+
+// change sets keys of the view. Back returns to the view before, unless this one replaces it.
+function change(values, replace = false) {
+  history[replace ? 'replaceState' : 'pushState'](null, '', addressWith(values));
+  draw();
+}
+
+// goToItems brings the table into sight, and the keyboard's focus to its heading or one of its controls.
+function goToItems(id = 'items-heading') {
+  document.getElementById('controls').closest('section').scrollIntoView();
+  const target = document.getElementById(id);
+  if (target.tabIndex < 0) target.tabIndex = -1;
+  target.focus({ preventScroll: true });
+}
+
+// showFilteredItems is for an address that someone shared. It is about the table, and not the top of the page.
+function showFilteredItems() {
+  const inUse = document.activeElement?.closest('#controls');
+  if (document.querySelector('.filtered:not([hidden])') && !inUse) goToItems();
+}
+
+// viewLink leads to the items with these values, and keeps the other filters.
+function viewLink(values, ...children) {
+  const link = make('a', { href: addressWith(values) }, ...children);
+  drawers.push(() => link.href = addressWith(values));
+  link.addEventListener('click', event => {
+    if (event.ctrlKey || event.metaKey || event.shiftKey) return;
+    event.preventDefault();
+    change(values);
+    goToItems();
+  });
+  return link;
+}
+
+// linkFigures leads from each total to the rows that it counts.
+function linkFigures(choices) {
+  for (const figure of document.querySelectorAll('.figures li')) {
+    const value = figure.dataset.value ?? figure.lastChild.textContent.trim().replace(/^with /, '');
+    const choice = choices.find(choice => choice.values.includes(value));
+    if (choice) figure.append(viewLink({ [choice.key]: value }, ...figure.childNodes));
+  }
+}
+
+// oneTabStop lets Tab pass a long list in one press. The arrow keys, Home and End move within it.
+function oneTabStop(list, selector) {
+  const members = () => [...list.querySelectorAll(selector)];
+  const stopAt = chosen => members().forEach(member => member.tabIndex = member === chosen ? 0 : -1);
+  stopAt(members()[0]);
+  list.addEventListener('focusin', ({ target }) => target.matches(selector) && stopAt(target));
+  list.addEventListener('keydown', event => {
+    const at = members().indexOf(event.target);
+    const to = { ArrowUp: at - 1, ArrowDown: at + 1, Home: 0, End: members().length - 1 }[event.key];
+    if (at < 0 || to === undefined) return;
+    event.preventDefault();
+    members()[to]?.focus();
+  });
+}
+
+// sayWhenCutOff is needed since a phone shows no scroll bars.
+function sayWhenCutOff(box) {
+  const hint = make('p', { className: 'hint', hidden: true });
+  box.before(hint);
+  new ResizeObserver(() => {
+    const ways = [
+      box.scrollWidth > box.clientWidth + 1 && 'sideways →', box.scrollHeight > box.clientHeight + 1 && 'down ↓',
+    ].filter(Boolean);
+    hint.textContent = `The table scrolls ${ways.join(' and ')}`;
+    hint.hidden = ways.length === 0;
+  }).observe(box);
+}
