@@ -114,7 +114,7 @@ func faceAnOldBacklog(r *reader) {
 		due = append(due, answered(float64(900-age)))
 	}
 
-	r.sees(r.follow(0), "regretted", "Policies side by side", "deferred", "the first close")
+	r.sees(r.follow(0), "Policies side by side", "regretted", "deferred", "the first close")
 	r.sees(r.follow(1), "25 marked stale", "rescued")
 	r.wantInFile("closing.md", "acme/app#3")
 	r.wantLabels(due[24], "lifecycle/stale")
