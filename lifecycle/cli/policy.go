@@ -27,6 +27,8 @@ const (
 type policyChoice struct {
 	builtin []byte
 	file    string
+	// takesLayers lets a policy take a repository's own file, even if it names none.
+	takesLayers bool
 }
 
 func takePolicy(cmd *cobra.Command, builtin []byte) *policyChoice {
@@ -57,15 +59,19 @@ func (p *policyChoice) chosen(writes bool) (*policy.Policy, string, error) {
 }
 
 func (p *policyChoice) read(name string) (*policy.Policy, error) {
+	parse := policyfile.Parse
+	if p.takesLayers {
+		parse = policyfile.ParseForLayers
+	}
 	if name == builtinPolicyName {
-		return policyfile.Parse(name, bytes.NewReader(nil), p.builtin)
+		return parse(name, bytes.NewReader(nil), p.builtin)
 	}
 	return reading(name, func(r io.Reader) (*policy.Policy, error) {
 		text := bufio.NewReader(r)
 		if _, err := text.Peek(1); errors.Is(err, io.EOF) { // A failed `init > policy.yaml` leaves it so.
 			say(name + " is empty, so every key has its built-in value")
 		}
-		return policyfile.Parse(name, text, p.builtin)
+		return parse(name, text, p.builtin)
 	})
 }
 

@@ -40,6 +40,15 @@ const (
 // Parse reads a policy. A key that it leaves out has its value in builtin, the
 // text of the built-in policy. A fault in the file is an [*Error].
 func Parse(name string, r io.Reader, builtin []byte) (*policy.Policy, error) {
+	p, err := ParseForLayers(name, r, builtin)
+	if err == nil && p.PerRepo == nil && p.RepoFile == "" {
+		p.ForRepo = nil
+	}
+	return p, err
+}
+
+// ParseForLayers is [Parse], but the policy has a ForRepo even if it names no layers.
+func ParseForLayers(name string, r io.Reader, builtin []byte) (*policy.Policy, error) {
 	p := &policy.Policy{Bots: builtinBots, Reapers: builtinReapers}
 	p.Default.Name, p.Default.Stale.Label, p.Default.Rotten.Label = "default", StaleLabel, RottenLabel
 	base, baseErr := readLayer("built-in policy", bytes.NewReader(builtin))
@@ -62,9 +71,7 @@ func Parse(name string, r io.Reader, builtin []byte) (*policy.Policy, error) {
 			return nil, err
 		}
 	}
-	if p.PerRepo != nil || p.RepoFile != "" {
-		p.ForRepo = unfinished.forRepo
-	}
+	p.ForRepo = unfinished.forRepo
 	return p, nil
 }
 

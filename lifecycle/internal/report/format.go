@@ -77,6 +77,11 @@ func write(out *bufio.Writer, r result.Result, f Format, s Style) error {
 		d, template = outlineBacktest(r), "backtest.html"
 	case *result.Outcomes:
 		d, template = outlineOutcomes(r), "outcomes.html"
+	case *result.Diff:
+		if f == Markdown {
+			return DiffSummary(out, r, commentLimit)
+		}
+		d, template = outlineDiff(r), "diff.html"
 	case *result.Explanation:
 		if f != Text {
 			return fmt.Errorf("an explanation comes as text or json, not as %q", f)
