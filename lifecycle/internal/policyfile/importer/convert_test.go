@@ -251,6 +251,16 @@ func TestAnyValuesGiveAPolicyThatParses(t *testing.T) {
 		mustConvert(t, "stale.yml",
 			workflowOf(mapping(t, actionInputs), mapping(t, labelInputs), mapping(t, labelInputs)))
 		mustConvert(t, "stale.yml", "{"+mapping(t, probotKindKeys)+", pulls: {"+mapping(t, probotKindKeys)+"}}")
+		lockInputs := filter(lockInputs(3), func(name string) bool { return strings.Contains(name, "labels") })
+		text, warnings, err := Convert(
+			File{Path: "a.yml", Text: []byte(workflowOf(mapping(t, labelInputs)))},
+			File{Path: "b.yml", Text: []byte(workflowUsing("dessant/lock-threads@v5", mapping(t, lockInputs)))},
+			File{Path: "c.yml", Text: []byte(workflowUsing("lee-dohm/no-response@v0", mapping(t, noResponseInputs)))},
+			File{Path: "lock.yml", Text: []byte("{" + mapping(t, lockKindKeys) + "}")})
+		if err != nil {
+			t.Fatal(err)
+		}
+		check(t, text, warnings)
 		mustConvert(t, "no-response.yml", "{"+mapping(t, without(noResponseKeys, []string{"_extends"}))+"}")
 	})
 }

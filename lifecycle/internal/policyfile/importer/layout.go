@@ -24,7 +24,8 @@ func layOut(from *original) layout {
 	case from.has(marking):
 		l = layOutOpen(from.oldRules, from.whole(marking))
 		// Only this app took the stale label off an item that it spared.
-		if slices.ContainsFunc(from.live, func(s *oldStep) bool { return s.tool.duty == marking && s.tool.name != probotStale }) {
+		isOther := func(s *oldStep) bool { return s.tool.duty == marking && s.tool.name != probotStale }
+		if slices.ContainsFunc(from.live, isOther) {
 			l.ignore, l.exempt = append(l.ignore, l.exempt...), nil
 		}
 		l.putAsksFirst(from.asks)
@@ -35,11 +36,12 @@ func layOut(from *original) layout {
 		l.ignore[i].State = policy.Open
 	}
 	if from.has(marking) || from.has(asking) {
-		l.finishOpen(from.whole(marking, asking))
+		l.warnOfOpen(from.whole(marking, asking))
 	}
 	if from.has(locking) {
 		l.addLocks(from)
 	}
+	l.keepTestedLabels()
 	return l
 }
 
@@ -62,22 +64,26 @@ func layOutOpen(byRepo map[string][]oldRule, whole location) (l layout) {
 	return l
 }
 
-// finishOpen does what needs all the rules for open items at once.
-func (l *layout) finishOpen(whole location) {
+func (l *layout) warnOfOpen(whole location) {
 	if len(l.rules) == 1 && l.rules[0].isSpared() {
 		whole.warn("nothing is left that marks or closes an item")
 	}
-	// Marking may not remove a label that selects items: the item would change rules in mid-cycle.
+	if slices.ContainsFunc(l.rules, func(r rule) bool { return !r.isSpared() && r.staleMessage == "" }) {
+		whole.warn("a step without a stale message posts the built-in notice here, which people are notified of")
+	}
+}
+
+// keepTestedLabels stops marking from removing a label that selects items: the item would change rules in mid-cycle.
+func (l *layout) keepTestedLabels() {
 	selectors := slices.Concat(l.ignore, l.exempt, mapped(l.rules, func(r rule) policy.Selector { return r.scope }))
 	tested := union(mapped(selectors, testedLabels)...)
 	for i, r := range l.rules {
 		for _, label := range filter(r.staleRemoves, func(label string) bool { return holds(tested, label) }) {
-			r.warn(aboutStale, "marking does not remove %q, because the policy selects items by it", label)
+			if r.scope.State != policy.Closed {
+				r.warn(aboutStale, "marking does not remove %q, because the policy selects items by it", label)
+			}
 		}
 		l.rules[i].staleRemoves = without(r.staleRemoves, tested)
-	}
-	if slices.ContainsFunc(l.rules, func(r rule) bool { return !r.isSpared() && r.staleMessage == "" }) {
-		whole.warn("a step without a stale message posts the built-in notice here, which people are notified of")
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policyfile"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/when"
 )
 
@@ -81,7 +82,7 @@ func (from *original) addAsk(s *oldStep, wait when.Wait, label, message string) 
 
 // putAsksFirst gives an issue whose author was asked a rule of its own. What the stale tools spared, they did not.
 func (l *layout) putAsksFirst(byRepo map[string][]oldRule) {
-	var asks []rule
+	var asks, elsewhere ruleList
 	groups := groupRepos(byRepo)
 	for i, group := range groups {
 		ordered := slices.Clone(group.rules)
@@ -102,10 +103,15 @@ func (l *layout) putAsksFirst(byRepo map[string][]oldRule) {
 			o.warn(aboutItems, "an issue with %q follows only this rule; no stale step marks it", o.label)
 			o.scope.Repos, o.scope.Labels = group.repos, []string{o.label}
 			l.ignore, l.exempt = unlessAsked(l.ignore, o.label), unlessAsked(l.exempt, o.label)
-			asks = append(asks, o.rule)
+			asks.add(o.rule)
+			o.scope.Repos = nil // in other repositories too, such an issue has lost its exemptions
+			elsewhere.add(spared(o.scope))
 		}
 	}
-	l.rules = append(asks, l.rules...)
+	for _, r := range elsewhere.rules {
+		asks.add(r)
+	}
+	l.rules = append(asks.rules, l.rules...)
 }
 
 // unlessAsked keeps the selectors from fitting an issue that has the label.
@@ -114,7 +120,10 @@ func unlessAsked(selectors []policy.Selector, label string) (narrowed []policy.S
 		issues, pulls := s, s
 		issues.Kind, pulls.Kind = item.Issue, item.PullRequest
 		issues.WithoutLabels, issues.Labels = union(s.WithoutLabels, []string{label}), withoutName(s.Labels, label)
-		if s.Kind != item.PullRequest && s.Draft == nil && (issues.Labels != nil) == (s.Labels != nil) {
+		covered := slices.ContainsFunc(narrowed, func(wider policy.Selector) bool {
+			return policyfile.Covers(wider, issues)
+		})
+		if s.Kind != item.PullRequest && s.Draft == nil && (issues.Labels != nil) == (s.Labels != nil) && !covered {
 			narrowed = append(narrowed, issues)
 		}
 		if s.Kind != item.Issue && s.Types == nil {
