@@ -67,11 +67,11 @@ func TestTheCommandNamesWhereTheRunWrote(t *testing.T) {
 		more       int // repositories with an idle issue
 		want, also string
 	}{
-		"an item":      {args: []string{"acme/app#1", "acme/app#3"}, want: "Z 'acme/app#1' --policy builtin "},
-		"an owner":     {args: []string{"acme"}, want: "Z acme/app acme/lib --policy builtin "},
-		"a large one":  {args: []string{"acme"}, more: 11, want: "Z acme --policy builtin "},
-		"a shard":      {args: []string{"acme", "--shard", "0/1"}, more: 11, want: " acme/r-9 acme/r-10 --policy"},
-		"a piped file": {args: []string{"acme", "--policy", "-"}, want: "--policy policy.yaml ", also: "save the run's"},
+		"an item":     {args: []string{"acme/app#1", "acme/app#3"}, want: "Z 'acme/app#1' --policy builtin "},
+		"an owner":    {args: []string{"acme"}, want: "Z acme/app acme/lib --policy builtin "},
+		"a large one": {args: []string{"acme"}, more: 11, want: "Z acme --policy builtin "},
+		"a shard":     {args: []string{"acme", "--shard", "0/1"}, more: 11, want: " acme/r-9 acme/r-10 --policy"},
+		"a pipe":      {args: []string{"acme", "--policy", "-"}, want: "--policy policy.yaml ", also: "save the run"},
 	} {
 		inScene(t, name, func(s *scene) {
 			for i := range c.more {

@@ -109,12 +109,14 @@ func TestBrowserFiltersAndSorts(t *testing.T) {
 }
 
 func TestBrowserShowsHowARunWentAndTheWayBack(t *testing.T) {
-	const inSight = `[...document.querySelectorAll('.notice')].filter(e => e.getBoundingClientRect().bottom < innerHeight)
-		.map(e => e.innerText).join('\n')`
+	const inSight = `[...document.querySelectorAll('.notice')]
+		.filter(e => e.getBoundingClientRect().bottom < innerHeight).map(e => e.innerText).join('\n')`
 	const finished = " It finished at 2030-03-01 03:01 UTC, as the account reaper[bot]."
-	for verdict, r := range map[string]*result.Report{"Nothing failed.": sampleRun(), "2 items failed.": cutShortRun()} {
+	runs := map[string]*result.Report{"Nothing failed.": sampleRun(), "2 items failed.": cutShortRun()}
+	for verdict, r := range runs {
 		b, command := newTab(t, r), strings.Join(r.WayBack.Args, " ")
-		if got := evaluate[string](b, inSight); !strings.Contains(got, verdict+finished) || !strings.Contains(got, command) {
+		got := evaluate[string](b, inSight)
+		if !strings.Contains(got, verdict+finished) || !strings.Contains(got, command) {
 			t.Errorf("the first screen lacks %q or the command:\n%s", verdict+finished, got)
 		}
 		b.do(chromedp.EmulateViewport(320, 700), chromedp.Click(chromedp.CSS("#undo pre")))
@@ -176,7 +178,8 @@ func TestBrowserFitsAPhone(t *testing.T) {
 		b.reaches(`String(document.documentElement.scrollWidth)`, "320")
 		b.reaches(`[...document.querySelectorAll('.scroll')].filter(box => {
 			const hint = box.previousElementSibling;
-			return (box.scrollWidth > box.clientWidth + 1) !== (hint.checkVisibility() && /sideways/.test(hint.innerText));
+			const cutOff = box.scrollWidth > box.clientWidth + 1;
+			return cutOff !== (hint.checkVisibility() && /sideways/.test(hint.innerText));
 		}).map(box => box.ariaLabel).join()`, "")
 		collisions := evaluate[[]string](b, `[...document.querySelectorAll('svg')].flatMap(chart => {
 			const labels = [...chart.querySelectorAll('text[y="100%"]')].filter(label => label.getBBox().width > 0);

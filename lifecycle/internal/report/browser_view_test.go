@@ -71,7 +71,7 @@ func TestBrowserOpensASharedAddressAtItsItems(t *testing.T) {
 	b.reaches(notices, "")
 	b.do(chromedp.Navigate(b.url + "/shared#repository=acme/repo-9&repository=acme/repo-10&filter=sample"))
 	const said = "The table of items is filtered to 19 of 78 rows. Repository: acme/repo-9, acme/repo-10. " +
-		"Words: sample. The totals count all of them."
+		"Words: sample. The totals are not filtered."
 	b.reaches(notices, "above: "+said+"\nin sight: "+said)
 	b.reaches(focused, "items-heading")
 }

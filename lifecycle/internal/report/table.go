@@ -131,7 +131,8 @@ func (r run) repoColumns() []repoColumn {
 		[]repoColumn{{taken, with(result.Planned, result.Done, result.Asked)}},
 		ifAny(repoColumn{"Deferred", with(result.Deferred)}),
 		[]repoColumn{
-			{"Closing in 30 days", closesSoon}, {"Stale" + before, in(item.Stale)}, {"Rotten" + before, in(item.Rotten)},
+			{"Closing in 30 days", closesSoon},
+			{"Stale" + before, in(item.Stale)}, {"Rotten" + before, in(item.Rotten)},
 			{"Items", func(*result.Item) bool { return true }},
 		},
 	)

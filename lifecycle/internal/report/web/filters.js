@@ -32,7 +32,9 @@ function pickSeveral(choice) {
   const summary = make('summary');
   const details = make('details', { id: choice.key }, summary, list);
   oneTabStop(list, 'input');
-  list.addEventListener('change', () => change({ [choice.key]: boxes.filter(box => box.checked).map(box => box.value) }));
+  list.addEventListener('change', () => {
+    change({ [choice.key]: boxes.filter(box => box.checked).map(box => box.value) });
+  });
   details.addEventListener('keydown', ({ key }) => {
     if (key !== 'Escape') return;
     details.open = false;
@@ -83,7 +85,7 @@ function sayFiltered() {
     const said = filters.map(({ name, values }) => `${name}: ${values.join(', ')}.`).join(' ');
     for (const notice of notices) {
       notice.hidden = filters.length === 0;
-      notice.textContent = `The table of items is filtered to ${rows} rows. ${said} The totals count all of them.`;
+      notice.textContent = `The table of items is filtered to ${rows} rows. ${said} The totals are not filtered.`;
     }
   };
 }

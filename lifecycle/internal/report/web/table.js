@@ -80,7 +80,8 @@ function addChoices(heads, rows) {
 
 // addSkipLinks makes the first presses of Tab lead past the summary.
 function addSkipLinks() {
-  const links = Object.entries({ filter: 'Skip to the items', export: 'Skip to “Export CSV”' }).map(([id, text]) => {
+  const places = { filter: 'Skip to the items', export: 'Skip to “Export CSV”' };
+  const links = Object.entries(places).map(([id, text]) => {
     const link = make('a', { className: 'skip', href: `#${id}` }, text);
     link.addEventListener('click', event => {
       event.preventDefault(); // The address holds the view.
@@ -109,7 +110,8 @@ function setUpItems(table) {
     while (body.rows.length > end) body.lastElementChild.remove();
     body.append(...matching.slice(body.rows.length, end).map(row => row.element));
     more.hidden = end >= matching.length;
-    shown.textContent = `${size(matching)} of ${size(rows)}` + (more.hidden ? '' : `, the first ${size(body.rows)} shown`);
+    shown.textContent = `${size(matching)} of ${size(rows)}` +
+      (more.hidden ? '' : `, the first ${size(body.rows)} shown`);
   }
 
   drawers.push(view => {

@@ -83,7 +83,7 @@ function linkFigures(choices) {
   for (const figure of document.querySelectorAll('.figures li')) {
     const value = figure.dataset.value ?? figure.lastChild.textContent.trim().replace(/^with /, '');
     const choice = choices.find(choice => choice.values.includes(value));
-    if (choice) figure.append(viewLink({ [choice.key]: value }, ...figure.childNodes));
+    if (choice) figure.append(viewLink({ [choice.key]: value }, figure.lastChild));
   }
 }
 
