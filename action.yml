@@ -20,6 +20,8 @@ inputs:
     description: Only answer people, on the items updated in this time, such as `6h`. Without it, `6h` on an issue_comment event, and a full sweep on any other.
   report-file:
     description: A file for the JSON report. It replaces the text report in the log.
+  compare-with:
+    description: The path of an older policy, or `builtin`. In place of a sweep, show whose fate differs under the two policies, and write nothing.
   cache:
     description: With `true`, keep the binary in the Actions cache. Any workflow that can write that cache can replace the binary.
     default: "false"
@@ -141,6 +143,7 @@ runs:
         LIMIT: ${{ inputs.limit }}
         RECENT: ${{ inputs.recent }}
         REPORT_FILE: ${{ inputs.report-file }}
+        COMPARE_WITH: ${{ inputs.compare-with }}
       run: |
         if [[ -n $POLICY && -n $POLICY_FILE ]]; then
           echo "::error::Give the reaper policy or policy-file, not both."
@@ -172,5 +175,10 @@ runs:
         # read splits without expanding patterns, and fails only for reaching the end.
         IFS=$', \t\r\n' read -r -d '' -a targets <<<"$TARGETS" || true
 
+        command=(run)
+        if [[ -n $COMPARE_WITH ]]; then
+          command=(diff "--from=$COMPARE_WITH")
+        fi
+
         # The runner signals only this process when the job is cancelled.
-        exec "$RUNNER_TEMP/reaper-bin/reaper" run -- "${targets[@]}"
+        exec "$RUNNER_TEMP/reaper-bin/reaper" "${command[@]}" -- "${targets[@]}"

@@ -186,6 +186,7 @@ func TestBadInputsAreRefused(t *testing.T) {
 		"no policy":        {map[string]string{"limit": "1"}, "policy.yaml"},
 		"two policies":     {map[string]string{"policy": "limit: 1", "policy-file": "builtin"}, "not both"},
 		"code as cache":    {map[string]string{"policy-file": "builtin", "cache": shellCode}, "true or false"},
+		"code to compare":  {map[string]string{"policy-file": "builtin", "compare-with": shellCode}, "no such file"},
 		"flag as a target": {map[string]string{"policy-file": "builtin", "targets": "--limit=1"}, "is not an owner"},
 		"code as targets":  {map[string]string{"policy-file": "builtin", "targets": shellCode}, "is not an owner"},
 		"code as limit":    {map[string]string{"policy-file": "builtin", "limit": shellCode}, "REAPER_LIMIT"},
