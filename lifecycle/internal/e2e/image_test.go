@@ -8,11 +8,12 @@ import (
 )
 
 // makeBuilder stands in for the golang image, which cannot be pulled offline.
+// Go is mounted from $GO_COPY, since buildah would copy it again for each build.
 const makeBuilder = `
 c=$(buildah from scratch)
 root=$(buildah mount "$c")
 mkdir -p "$root/usr/local/go" "$root/tmp"
-cp -RL "$(go env GOROOT)"/{bin,pkg,lib,src,VERSION,go.env} "$root/usr/local/go"
+cp -RL "$(go env GOROOT)"/{bin,pkg,lib,src,VERSION,go.env} "$GO_COPY"
 cp -L --parents /bin/sh $(ldd /bin/sh | grep -o '/[^ ]*') /etc/ssl/certs/ca-certificates.crt "$root"
 buildah config --env PATH=/usr/local/go/bin:/bin --env GOPROXY=off --env GOMODCACHE=/modules --env GOCACHE=/cache "$c"
 buildah commit --quiet --rm "$c" localhost/builder
@@ -22,7 +23,7 @@ buildah commit --quiet --rm "$c" localhost/builder
 const buildOffline = `
 buildOffline() {
   command buildah build --isolation chroot --pull-never --build-arg BUILDER=localhost/builder \
-    --volume "$GOMODCACHE:/modules" --volume "$GOCACHE:/cache" "$@"
+    --volume "$GO_COPY:/usr/local/go" --volume "$GOMODCACHE:/modules" --volume "$GOCACHE:/cache" "$@"
 }
 `
 
@@ -52,6 +53,7 @@ func newBuilder(t *testing.T) *shell {
 	hostOutput(t, "go", "mod", "download") // the Dockerfile wants more modules than a build does
 	source := newClone(t)
 	useStore(source)
+	source.set("GO_COPY", t.TempDir())
 	source.run(makeBuilder)
 	return source
 }
