@@ -53,7 +53,8 @@ func (r *Reader) stepOverLinks(ctx context.Context, key sweep.Key, node *itemNod
 	// A hole that goes may also have been a comment that was missing only once. The second read then has more.
 	known := slices.DeleteFunc(slices.Clone(all), (*eventNode).isHole)
 	others := slices.DeleteFunc(slices.Clone(known), (*eventNode).isLink)
-	if !reflect.DeepEqual(others, again.TimelineItems.Nodes) {
+	same := func(a, b *eventNode) bool { return reflect.DeepEqual(a, b) }
+	if !slices.EqualFunc(others, again.TimelineItems.Nodes, same) {
 		return nil, all[first].hole
 	}
 	node.TimelineItems.Nodes, node.hiddenLinks = known, len(all)-len(known)

@@ -23,7 +23,7 @@ func TestANullLinkIsSteppedOverWithANote(t *testing.T) {
 		}
 		// The links that GitHub does show still count.
 		saved := Doomed(s.App.Issue).Mention(Ana, Ago(20)).MentionAsFixed(Ana, Ago(10))
-		plain := Doomed(s.App.Issue)
+		plain, bare := Doomed(s.App.Issue), s.App.Issue(Ana, Ago(200)).Mention(Ana, Ago(20))
 		s.Spoil(func(r gh.Reply) gh.Reply {
 			return punch(punch(r, crossReference), gh.Holding("__typename", "ConnectedEvent"))
 		})
@@ -32,6 +32,7 @@ func TestANullLinkIsSteppedOverWithANote(t *testing.T) {
 			s.Is(closed, gh.Closed, 3, Rotten)
 		}
 		s.Is(long, gh.Open, 1, Stale)
+		s.Is(bare, gh.Open, 1, Stale)
 		s.Is(saved, gh.Open, 2)
 		for _, it := range []*gh.Item{issue, pull, linked, long, saved, plain} {
 			noted := strings.Contains(strings.Join(run.Of(it).Notes, " "), "cross-reference")
