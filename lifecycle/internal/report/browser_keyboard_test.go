@@ -42,7 +42,7 @@ func manyRepos() *result.Report {
 }
 
 func TestBrowserSkipsToTheExport(t *testing.T) {
-	for _, r := range []result.Result{manyRepos(), sampleRun(), sampleDigest(), sampleOutcomes(), sampleBacktest()} {
+	for _, r := range []result.Result{manyRepos(), sampleRun(), sampleOutcomes(), diffForBrowser()} {
 		b := newTab(t, r)
 		b.do(chromedp.Navigate(b.url+"/sorted#sort=item"), chromedp.KeyEvent(kb.Tab+kb.Tab))
 		b.reaches(focused+` + getComputedStyle(document.activeElement).clipPath`, "Skip to “Export CSV”none")

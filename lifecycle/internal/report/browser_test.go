@@ -167,7 +167,9 @@ func TestBrowserReachesEveryRowOfALongTable(t *testing.T) {
 }
 
 func TestBrowserFitsAPhone(t *testing.T) {
-	results := []result.Result{orgPlan(), cutShortRun(), sampleBacktest(), sampleDigest(), sampleOutcomes()}
+	results := []result.Result{
+		orgPlan(), cutShortRun(), sampleBacktest(), sampleDigest(), sampleOutcomes(), diffForBrowser(),
+	}
 	for _, result := range results {
 		b := newTab(t, result)
 		b.do(chromedp.EmulateViewport(320, 700))

@@ -46,6 +46,7 @@ var templates = sync.OnceValue(func() *template.Template {
 		"script":          func() template.JS { return template.JS(script) },
 		"stagesExplained": func() string { return stagesExplained },
 		"plain":           func(text any) string { return inert.Line(fmt.Sprint(text)) },
+		"steps":           func(fate string) []string { return strings.SplitAfter(inert.Line(fate), ", ") },
 		"why":             why,
 		"remarks":         remarks,
 		"count":           count,

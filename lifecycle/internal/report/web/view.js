@@ -81,8 +81,10 @@ function viewLink(values, ...children) {
 // linkFigures leads from each total to the rows that it counts.
 function linkFigures(choices) {
   for (const figure of document.querySelectorAll('.figures li')) {
-    const value = figure.dataset.value ?? figure.lastChild.textContent.trim().replace(/^with /, '');
-    const choice = choices.find(choice => choice.values.includes(value));
+    const label = figure.lastChild.textContent.trim().replace(/^with /, '');
+    const choiceWith = value => choices.find(choice => choice.values.includes(value));
+    const value = [figure.dataset.value, label, label.split(':')[0]].find(choiceWith);
+    const choice = choiceWith(value);
     if (choice) figure.append(viewLink({ [choice.key]: value }, figure.lastChild));
   }
 }
