@@ -105,6 +105,7 @@ func TestEachEventGetsItsConcurrencyGroups(t *testing.T) {
 	action.applyDiff(docs.block("Without a queue", "diff", 0))
 	action.run("rm .github/actionlint.yaml && actionlint " + workflowFile)
 	old := turnsOf(t, action.read(workflowFile))
+	groups := turnsOf(t, workflow).Concurrency + ", or " + old.Concurrency + " " + old.Jobs.Sweep.Concurrency["group"]
 
 	events, _, _ := strings.Cut(workflow, "permissions:")
 	r := runnerOf(t, action, events+`jobs:
@@ -114,7 +115,7 @@ func TestEachEventGetsItsConcurrencyGroups(t *testing.T) {
       - id: reaper
         run: echo "in $GROUP."
         env:
-          GROUP: `+turnsOf(t, workflow).Concurrency+", or "+old.Concurrency+" "+old.Jobs.Sweep.Concurrency["group"]+"\n")
+          GROUP: `+groups+"\n")
 
 	const run = "--env=GITHUB_RUN_ID=42"
 	wantIn(t, r.pass("schedule", run), "in reaper-42, or reaper-sweep reaper.")
