@@ -39,7 +39,8 @@ func (r run) wayBack() wayBack {
 		Before:  "To take back this run, stop the schedule and enter:",
 		Command: inert.Line(strings.Join(each(r.WayBack.Args, shellWord), " ")),
 		After: "Add --dry-run to see it first. Sign in as " + cmp.Or(r.Account, "the run's account") +
-			`, or list that account under "reapers" in the policy. Revivals, and what people asked for, stay.`,
+			`, or list that account under "reapers" in the policy. ` +
+			"What the run marked or closed becomes fresh. Revivals, and what people asked for, stay.",
 	}
 	if file := r.WayBack.SavePolicyAs; file != "" {
 		way.Before = "To take back this run, stop the schedule, save the run's policy as " + file + ", and enter:"
