@@ -1,7 +1,9 @@
 package cli_test
 
 import (
+	"errors"
 	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -17,10 +19,11 @@ var (
 	maintainer        = githubtest.Member("max")
 	daysAgo           = githubtest.DaysAgo
 
+	fileComment = regexp.MustCompile(`^# (\S+\.ya?ml)\n`)
 	fencedBlock = regexp.MustCompile("(?ms)^```(\\w*)\n(.*?)^```")
 )
 
-// A reader follows one task of docs/guide.md, in a folder that holds only the task's policy.
+// A reader follows one task of docs/guide.md, in a folder that holds only the task's files.
 type reader struct {
 	*testing.T
 	hub     *githubtest.Server
@@ -69,21 +72,26 @@ func startOnOneRepository(r *reader) {
 	for age := range 19 {
 		app.Issue(author, daysAgo(float64(200-age)))
 	}
-	oldest := app.Item(2).Comment(githubtest.User("acme-ci"), daysAgo(1), "Build passed.")
+	oldest := app.Item(2)
 
-	r.sees(r.follow(0), "A run would work", "would be marked stale")
-	r.wantLabels(oldest)
-	r.sees(r.follow(1), "counted", "5 marked stale")
+	r.sees(r.follow(0), "A run would work", "5 marked stale")
+	if commands := strings.Count(r.blocks[0], "\n"); commands != 3 {
+		r.Errorf("the first run takes %d commands, want 3", commands)
+	}
+	r.sees(r.follow(1), "would be marked stale", "counted")
 	r.wantLabels(secure, "security")
-	r.wantLabels(app.Item(6), "lifecycle/stale")
+	r.wantLabels(app.Item(6), "Stale")
 	r.wantLabels(app.Item(7))
 
 	app.Item(3).Comment(bystander, time.Now(), "Still happens.")
-	r.runAfter(30)
-	r.wantLabels(oldest, "lifecycle/rotten")
+	r.runAfter(29)
+	r.wantState(oldest, githubtest.Open)
 	r.wantLabels(app.Item(3))
-	r.runAfter(30)
+	r.runAfter(1)
 	r.wantState(oldest, githubtest.Closed)
+
+	r.enter(regexp.MustCompile("`(reaper init --preset [^`]*)`").FindStringSubmatch(r.task)[1])
+	r.sees(r.enter("reaper doctor acme/app"), "A run would work")
 }
 
 func rollOutToAnOrganisation(r *reader) {
@@ -177,7 +185,14 @@ func newReader(t *testing.T, task string) *reader {
 	for _, block := range fencedBlock.FindAllStringSubmatch(task, -1) {
 		if block[1] == "sh" {
 			r.blocks = append(r.blocks, block[2])
-		} else if err := os.WriteFile("policy.yaml", []byte(block[2]), 0o600); err != nil {
+			continue
+		}
+		name := "policy.yaml"
+		if found := fileComment.FindStringSubmatch(block[2]); found != nil {
+			name = found[1]
+		}
+		err := errors.Join(os.MkdirAll(filepath.Dir(name), 0o700), os.WriteFile(name, []byte(block[2]), 0o600))
+		if err != nil {
 			t.Fatal(err)
 		}
 	}
