@@ -128,7 +128,8 @@ func (from *original) warnOfWhole() {
 // files returns the names of the files that have a tool with one of the duties, or of all.
 func (from *original) files(duties ...duty) []string {
 	return mapped(filter(from.sources, func(s *source) bool {
-		return duties == nil || slices.ContainsFunc(s.tools, func(t *tool) bool { return slices.Contains(duties, t.duty) })
+		return duties == nil ||
+			slices.ContainsFunc(s.tools, func(t *tool) bool { return slices.Contains(duties, t.duty) })
 	}), func(s *source) string { return s.at.file })
 }
 

@@ -11,7 +11,7 @@ import (
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/when"
 )
 
-// This file lays out what is done to closed items. Its rules have `state: closed`, so they leave the others as they are.
+// This file lays out what is done to closed items. Its rules have `state: closed`, so open items never meet them.
 
 // lockTerms are the keys of `lock`. The zero value never locks.
 type lockTerms struct {

@@ -95,8 +95,9 @@ func stopsLockAction(s *oldStep) *input {
 			_, end := interval(in.text)
 			return in.text != "" && end.IsZero()
 		case "labels":
+			tooLong := func(name string) bool { return len([]rune(name)) > policyfile.LongestLabel }
 			return len(names) > mostLabels || len(slices.Compact(slices.Sorted(slices.Values(names)))) < len(names) ||
-				slices.ContainsFunc(names, func(name string) bool { return len([]rune(name)) > policyfile.LongestLabel })
+				slices.ContainsFunc(names, tooLong)
 		case "comment":
 			return len([]rune(in.text)) > longestComment
 		case "only":
@@ -115,7 +116,7 @@ func readLockAction(s *oldStep, into *original) {
 	}
 	for _, thread := range processed(s) {
 		if thread == "discussion" {
-			s.at.warn("the reaper locks no discussions; if you need that, keep this step with process-only: discussions")
+			s.at.warn("the reaper locks no discussions; for those, keep this step with process-only: discussions")
 			continue
 		}
 		if !s.mayWrite(item.Kind(thread)) {

@@ -171,7 +171,12 @@ func (o *oldRule) cleanSelectors() bool {
 	o.spares[assignees] = filter(o.spares[assignees], func(login string) bool {
 		return !strings.ContainsAny(login, " /") && login != "@" // no account has such a name
 	})
-	widen := func(name string) string { return mistyped.ReplaceAllString(name, anyName) } // which can only spare more
+	widen := func(name string) string { // which can only spare more
+		if mistyped.MatchString(name) {
+			o.warn(aboutItems, `%q has a no-break space or a curly quote; a "*" stands for it here`, o.at.excerpt(name))
+		}
+		return mistyped.ReplaceAllString(name, anyName)
+	}
 	s.WithoutLabels = mapped(s.WithoutLabels, widen)
 	for f := range attributeCount {
 		o.spares[f] = mapped(o.spares[f], widen)

@@ -127,11 +127,17 @@ func dryRun(setting string) obstacle {
 	return obstacle{rehearsed, 0, "it is %s, and limit: 0 would stop the others too", setting}
 }
 
+var takesDate = regexp.MustCompile(`(?i)(?:before|after|between)$`)
+
 // stopped returns the obstacle of a setting that the tool refused, if there is one.
 func (s *oldStep) stopped(passed int) obstacle {
 	if s.tool.stops != nil {
 		if in := s.tool.stops(s); in != nil {
-			return obstacle{passed, in.at.line, s.tool.name + " does nothing with this %s", in.name}
+			why := s.tool.name + " does nothing with this %s"
+			if takesDate.MatchString(in.name) {
+				why += "; write a date as 2024-01-31, and import again"
+			}
+			return obstacle{passed, in.at.line, why, in.name}
 		}
 	}
 	return obstacle{}

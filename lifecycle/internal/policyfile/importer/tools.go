@@ -84,7 +84,10 @@ func actionIn(step *yaml.Node) *tool {
 // appAt returns the app that reads a file of this name and place, or nil.
 func appAt(path string) *tool {
 	stem := strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
-	return firstTool(apps, func(t *tool) bool { return strings.EqualFold(stem, t.file) && folderOf(path) != "workflows" })
+	if folderOf(path) == "workflows" {
+		return nil
+	}
+	return firstTool(apps, func(t *tool) bool { return strings.EqualFold(stem, t.file) })
 }
 
 // appOf tells whose file this is. Apps share keys, also with apps that are not known here. So it takes a key
