@@ -44,7 +44,8 @@ var hostileFiles = map[string]struct{ text, says string }{
 	"text":           {filled(staleMessage(""), "a", ""), "64,000 bytes of messages"},
 	"a long comment": {staleMessage(strings.Repeat("a", 10001)), "over 10000 bytes"},
 	"aliased messages": {
-		"rules:\n- &r {stale: {message: '" + strings.Repeat("{{.Number}}", 500) + "'}}\n" + strings.Repeat("- *r\n", 99),
+		"rules:\n- &r {stale: {message: '" + strings.Repeat("{{.Number}}", 500) + "'}}\n" +
+			strings.Repeat("- *r\n", 99),
 		"64,000 bytes of messages",
 	},
 	"aliased lists": {
@@ -103,13 +104,14 @@ func BenchmarkDecideUnderOwnFile(b *testing.B) {
 	for n := range 5 {
 		it.Apply(item.Event{Type: item.Labeled, At: opened, Name: fmt.Sprint("label-", n)})
 	}
+	loop := "{{range .Assignees}}" + strings.Repeat("{{if eq . .}}{{end}}", 199) + "{{end}}Idle."
 	reminders := "stale: never\nreminders:\n"
 	for n := range mostOwnReminders {
 		reminders += fmt.Sprintf("- {name: r%d, after: 1d, message: a}\n", n)
 	}
 	for name, text := range map[string]string{
 		"empty":     "",
-		"a loop":    staleMessage("{{range .Assignees}}" + strings.Repeat("{{if eq . .}}{{end}}", 199) + "{{end}}Idle."),
+		"a loop":    staleMessage(loop),
 		"patterns":  "exempt: [{labels: [" + strings.Repeat("'*X*',", 1990) + "]}]",
 		"selectors": "exempt: [" + strings.Repeat("{labels: x*},", 660) + "]",
 		"reminders": reminders,

@@ -88,7 +88,8 @@ func (m *mutation) refusal(f transport.Fault) error {
 		return fmt.Errorf("the token may not %s; give it %q%s (%w)", m.does, m.permission, m.roleAdvice(), f)
 	case f.Forbids():
 		return sweep.Classed(sweep.ErrForbidden, fmt.Errorf(
-			`the token may not %s; give it "issues: write" and "pull-requests: write"%s (%w)`, m.does, m.roleAdvice(), f))
+			`the token may not %s; give it "issues: write" and "pull-requests: write"%s (%w)`,
+			m.does, m.roleAdvice(), f))
 	case m.refusedAs != nil && !f.NotFound():
 		return sweep.Classed(m.refusedAs, f)
 	}
