@@ -130,7 +130,7 @@ func Warnings(p *policy.Policy) (warnings []string) {
 		}
 		warn(subject, selfExempting(p, rule))
 		steps := []policy.Step{rule.Stale, rule.Rotten, rule.Close, rule.Revive}
-		if p.Prow && (rule.DeleteBranch || slices.ContainsFunc(steps, relabels)) {
+		if p.Prow && (rule.DeleteBranch || relabelsBeyondProw(rule)) {
 			warn(subject, "has add-labels, remove-labels or delete-branch, which do nothing with mode: prow")
 		}
 		for _, step := range steps {
@@ -151,6 +151,14 @@ func Warnings(p *policy.Policy) (warnings []string) {
 }
 
 func relabels(s policy.Step) bool { return len(s.AddLabels)+len(s.RemoveLabels) > 0 }
+
+// relabelsBeyondProw leaves out the label that Prow itself takes off for a mark.
+func relabelsBeyondProw(rule policy.Rule) bool {
+	const active = "lifecycle/active"
+	return relabels(rule.Close) || relabels(rule.Revive) || len(rule.Stale.AddLabels)+len(rule.Rotten.AddLabels) > 0 ||
+		slices.ContainsFunc(slices.Concat(rule.Stale.RemoveLabels, rule.Rotten.RemoveLabels),
+			func(label string) bool { return !strings.EqualFold(label, active) })
+}
 
 var anyCommand = regexp.MustCompile(`(?m)^/\w`)
 

@@ -13,6 +13,8 @@ func TestWarnings(t *testing.T) {
 		{`{mode: prow, reminders: [{name: r, after: 9d, message: /unassign, unassign: true}]}`, ""},
 		{`lock: {reason: resolved}`, "lock has no after"},
 		{`{lock: {reason: resolved}, rules: [{match: {kind: pr}, lock: 9d}]}`, ""},
+		{`{mode: prow, stale: {remove-labels: [Lifecycle/Active]}}`, ""},
+		{`{mode: prow, rotten: {remove-labels: [lifecycle/active, bug]}}`, "do nothing with mode: prow"},
 		{`{mode: prow, hide-old-notices: true}`, "hide-old-notices does nothing"},
 		{`exempt: [{kind: issue, approved: true}]`, "only pull requests are approved"},
 		{`rules: [{match: {base: [main]}}, {match: {base: [dev]}}, {match: {approved: true}}]`, ""},

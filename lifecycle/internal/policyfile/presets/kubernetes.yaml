@@ -1,7 +1,7 @@
 # The lifecycle of the Kubernetes project.
 
-stale: 90d
-rotten: 30d
+stale: {after: 90d, remove-labels: [lifecycle/active]}
+rotten: {after: 30d, remove-labels: [lifecycle/active]}
 close: 30d
 
 # Where Prow runs, let it label and close; the reaper then only comments:
