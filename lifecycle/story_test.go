@@ -270,6 +270,17 @@ func (s *story) act(who item.Actor, deed string) {
 	case "deletes": // a label from the repository, which leaves no event
 		s.item.Labels = slices.DeleteFunc(s.item.Labels, func(label string) bool { return label == object })
 		return
+	case "hides": // the reaper's last comment that is still shown
+		for i, e := range slices.Backward(s.item.Events) {
+			if e.ID != "" && !e.Hidden {
+				s.item.Events[i].Hidden, s.item.Events[i].Spam = true, object == "it as spam"
+				break
+			}
+		}
+		return
+	case "leaves": // the branch of a pull request that it has closed
+		s.item.BranchID = "branch"
+		return
 	case "renames": // which leaves no event either
 		s.item.Labels = append(s.item.Labels, strings.TrimPrefix(object, "a label to "))
 		return

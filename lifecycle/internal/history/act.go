@@ -75,7 +75,7 @@ func (a *Act) classify(known *accounts, e *item.Event, index int) {
 		// The reaper may use a person's account, whose other comments remain that person's.
 		said := a.Gist()
 		a.Own = a.Bot || said.Marker != nil
-		if a.Own && e.Type == item.Commented && !e.Spam {
+		if a.Own && e.Type == item.Commented {
 			a.Marker = markerOf(said, who.listed)
 		}
 	}
@@ -122,6 +122,9 @@ func (a *Act) Step() item.Action {
 	return a.Marker.Step
 }
 
+// IsHidden reports whether there is such an act, and someone has folded it away.
+func (a *Act) IsHidden() bool { return a != nil && (a.Hidden || a.Spam) }
+
 // Gist returns what the act's text says.
 func (a *Act) Gist() item.Gist { return item.GistOf(a.Text) }
 
@@ -164,6 +167,16 @@ func (a *Act) ShowsPerson() bool {
 func First(acts []*Act, test func(*Act) bool) *Act {
 	if i := slices.IndexFunc(acts, test); i >= 0 {
 		return acts[i]
+	}
+	return nil
+}
+
+// Last returns the last act of that type, or nil.
+func Last(acts []*Act, what item.EventType) *Act {
+	for _, a := range slices.Backward(acts) {
+		if a.Type == what {
+			return a
+		}
 	}
 	return nil
 }

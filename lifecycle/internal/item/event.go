@@ -123,6 +123,9 @@ func (a Actor) String() string {
 	return a.Login
 }
 
+// IsOwnApp reports whether the account is an App, other than the one that all workflows share.
+func IsOwnApp(a Actor) bool { return a.App && !strings.EqualFold(a.Login, "github-actions") }
+
 // SameAccount never holds between deleted accounts: nothing shows that they were one.
 func SameAccount(a, b Actor) bool {
 	return a.Login != "" && a.App == b.App && strings.EqualFold(a.Login, b.Login)

@@ -17,30 +17,31 @@ type Closure struct {
 	Notice           *history.Act // the closing notice, or nil
 	Protest          *history.Act // the author's comment since a close for inactivity, until a maintainer answers it
 	lastAct          time.Time    // of someone whose activity does not count otherwise
+	reopening        *history.Act // of an open item, or nil
+	lockMessage      *history.Act
 	LockMessageAt    time.Time
 	ForInactivity    bool
+	asAnnounced      bool // the reaper closed it while its notice stood
 	ReopenedByReaper bool // and not marked since
 }
 
-func (c *Closure) addNotice(a *history.Act) { c.Notice = a }
+func (c *Closure) addNotice(a *history.Act) { c.Notice, c.asAnnounced = a, false }
 
 // forgetNotice is for a close that was given up, or that a person has asked for.
 func (c *Closure) forgetNotice() { c.Notice = nil }
 
-func (c *Closure) close(a, askedBy, idleSince *history.Act) {
+// close takes in a close or a merge. notice is the closing notice that it carries out, or nil.
+func (c *Closure) close(a, notice, askedBy, idleSince *history.Act, asAnnounced bool) {
 	if c.Closed && c.By.Type == item.Merged {
 		return // a merge is followed by its close
 	}
-	if a.Type != item.WasClosed || !a.OwnAccount && !a.Bot {
-		c.Notice = nil
-	}
-	*c = Closure{Closed: true, ForInactivity: c.Notice != nil, Notice: c.Notice}
+	*c = Closure{Closed: true, ForInactivity: notice != nil, Notice: notice, asAnnounced: asAnnounced}
 	c.By, c.AskedBy, c.IdleSince = a, askedBy, idleSince
 }
 
-func (c *Closure) reopen(a *history.Act) { *c = Closure{ReopenedByReaper: a.OwnAccount} }
+func (c *Closure) reopen(a *history.Act) { *c = Closure{reopening: a, ReopenedByReaper: a.OwnAccount} }
 
-func (c *Closure) addLockMessage(a *history.Act) { c.LockMessageAt = a.At }
+func (c *Closure) addLockMessage(a *history.Act) { c.lockMessage, c.LockMessageAt = a, a.At }
 
 func (c *Closure) forgetReopening() { c.ReopenedByReaper = false }
 

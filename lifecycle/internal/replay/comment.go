@@ -10,7 +10,7 @@ import (
 // applyComment takes in a comment, a review or the description.
 func (s *State) applyComment(a *history.Act) *effect {
 	switch {
-	case a.Spam:
+	case a.Spam && a.Marker == nil:
 		return hiddenAsSpam
 	case a.Own && a.Type != item.Opened:
 		return s.applyOwnComment(a)

@@ -16,8 +16,9 @@ type Cycle struct {
 	Stage    item.Stage
 	labelsOn []item.Stage // the stages whose labels are on, at this point of the history
 
-	LastNotice *history.Act // under any rule, and in any cycle
-	CloseBy    time.Time    // the closing day that the notices of this silence have named
+	LastNotice  *history.Act // under any rule, and in any cycle
+	CloseBy     time.Time    // the closing day that the notices of this silence have named
+	calledOffBy *history.Act // what has taken the label of LastNotice off, or nil
 	sinceFresh
 }
 
@@ -47,6 +48,9 @@ func (c *Cycle) lacksLabel() bool { return c.isMarked() && !c.IsLabelOn(c.Stage)
 func (c *Cycle) setLabel(stage item.Stage, on bool) {
 	if on && c.IsLabelOn(stage) && c.Stage == stage {
 		c.Notice = nil // the label had been deleted from the repository, which leaves no event
+	}
+	if !on && c.AwaitsLabel(stage) {
+		c.noticeAwaitingLabel = nil
 	}
 	c.labelsOn = slices.DeleteFunc(c.labelsOn, func(s item.Stage) bool { return s == stage })
 	if on {
@@ -105,6 +109,7 @@ func (c *Cycle) enter(rule policy.Terms, stage item.Stage, a, person *history.Ac
 func (c *Cycle) markSetBy(person *history.Act) { c.SetByPerson = cmp.Or(person, c.SetByPerson) }
 
 func (c *Cycle) addNotice(n *history.Act) {
+	c.calledOffBy = nil
 	c.LastNotice, c.noticeAwaitingLabel, c.CloseBy = n, n, when.Later(c.CloseBy, n.Marker.Promise.ClosingDay(n.At))
 	if item.Stage(n.Step()) == c.Stage {
 		c.Notice, c.noticeAwaitingLabel, c.head, c.ReviveMessagePosted = n, nil, n.Marker.Head, false

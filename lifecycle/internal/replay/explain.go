@@ -78,6 +78,7 @@ var (
 	setsStage           = &effect{RoleStage, "sets the stage"}
 	unlockRestartsWait  = &effect{RoleStage, "restarts the wait, since nobody could answer"}
 	closedForInactivity = &effect{RoleStage, "closed for inactivity"}
+	lateClose           = &effect{RoleStage, "closed for inactivity, by a run that another had overtaken"}
 	startsWait          = &effect{RoleReaper, "a notice; the wait starts here"}
 	closingNotice       = &effect{RoleReaper, "the closing notice"}
 	ownWork             = &effect{RoleReaper, "the reaper's own work"}

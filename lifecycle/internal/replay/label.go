@@ -10,6 +10,10 @@ func (s *State) applyLabel(a *history.Act) *effect {
 	if a.ByPerson() {
 		s.requests.personActed(a)
 	}
+	if a.Mark {
+		s.followMarkLabel(a)
+		s.noteRescueByLabel(a)
+	}
 	switch {
 	case a.Stage == item.NoStage && !a.Own:
 		return s.applyActivity(a)
@@ -50,8 +54,12 @@ func (s *State) applyOwnLabelOn(a *history.Act) *effect {
 	if markMayBeVoid(s, a.At) {
 		s.cycle.makeFresh() // the label is for idleness, and not for that command
 	}
-	missedActs := mayHaveMissedActs(s, a)
+	late, missedActs := s.isLateMark(a), mayHaveMissedActs(s, a)
 	result := s.applyLabelOn(a.Stage, a, nil)
+	if late {
+		s.revive(s.rescue.answer, s.rescue.onCommand)
+		return crossedReply
+	}
 	if missedActs {
 		s.repeatCrossedActs(a)
 		if s.cycle.Stage == item.Fresh {

@@ -37,6 +37,7 @@ func fold(h *history.History, see func(*State, *history.Act, *effect)) *State {
 		apply(a)
 	}
 	s.cycle.trustPresentLabels(h)
+	s.forgetHiddenNotices()
 	if markMayBeVoid(s, h.Now) {
 		s.cycle.makeFresh()
 	}
@@ -56,14 +57,12 @@ func (s *State) apply(a *history.Act) *effect {
 		result = s.applyComment(a)
 	case item.Labeled, item.Unlabeled:
 		result = s.applyLabel(a)
-	case item.WasClosed, item.Merged, item.Reopened:
-		result = s.applyCloseOrReopen(a)
+	case item.WasClosed, item.Merged:
+		result = s.applyClose(a)
+	case item.Reopened:
+		result = s.applyReopen(a)
 	case item.Unlocked:
-		s.clock.unlock(a)
-		result = neverCounts
-		if s.cycle.isMarked() {
-			result = unlockRestartsWait
-		}
+		result = s.applyUnlock(a)
 	default:
 		result = s.applyActivity(a)
 	}
@@ -90,21 +89,33 @@ func (s *State) applyToSelection(a *history.Act) bool {
 	return !ownStep && before.Restarts(after)
 }
 
-func (s *State) applyCloseOrReopen(a *history.Act) *effect {
+func (s *State) applyClose(a *history.Act) *effect {
 	asked := s.requests.Close
 	if !a.OwnAccount || asked != nil && a.At.Sub(asked.At) >= policy.CommandLife {
 		asked = nil
 	}
+	notice, result, asAnnounced := s.noticeOfLateClose(a), lateClose, false
+	if notice == nil && s.followsNotice(a) {
+		notice, result = s.closure.Notice, closedForInactivity
+		asAnnounced = a.OwnAccount && s.CloseNoticeStands() && s.cycle.calledOffBy == nil && s.Stage() != item.Frozen
+	}
 	s.requests = Requests{}
 	s.prow.forgetReopen()
-	if a.Type != item.Reopened {
-		s.closure.close(a, asked, s.clock.Start)
-		if !s.closure.ForInactivity {
-			return neverCounts
-		}
-		s.repeatCrossedActs(a)
-		return closedForInactivity
+	s.closure.close(a, notice, asked, s.clock.Start, asAnnounced)
+	if !s.closure.ForInactivity {
+		return neverCounts
 	}
+	if result == lateClose {
+		s.repeatRescue()
+	}
+	s.repeatCrossedActs(a)
+	return result
+}
+
+func (s *State) applyReopen(a *history.Act) *effect {
+	s.noteRescueByReopening(a)
+	s.requests = Requests{}
+	s.prow.forgetReopen()
 	s.closure.reopen(a)
 	if s.cycle.Stage != item.Frozen {
 		s.cycle.makeFresh()
@@ -113,6 +124,21 @@ func (s *State) applyCloseOrReopen(a *history.Act) *effect {
 	if s.closure.ReopenedByReaper {
 		s.repeatCrossedActs(a)
 	}
+	return restartsClock
+}
+
+// applyUnlock restarts a stage's wait. The reaper's unlocking of a reopened item restarts its clock.
+func (s *State) applyUnlock(a *history.Act) *effect {
+	s.clock.unlock(a)
+	if s.cycle.isMarked() {
+		return unlockRestartsWait
+	}
+	lock, reopening := history.Last(s.Acts[:a.Index], item.WasLocked), s.closure.reopening
+	if !a.OwnAccount || lock == nil || !lock.OwnAccount || reopening == nil ||
+		!history.JustBefore(reopening.At, lock.At) {
+		return neverCounts
+	}
+	s.restartClock(a)
 	return restartsClock
 }
 

@@ -13,15 +13,17 @@ import (
 // A State is what a history comes to. Only a replay can change it: others get copies of its parts.
 type State struct {
 	*history.History
-	cycle     Cycle
-	clock     Clock
-	closure   Closure
-	requests  Requests
-	prow      ProwRequests
-	past      past
-	reminders Reminders
-	notes     []string
-	commands  []string // those of the act being applied, each with what came of it
+	cycle          Cycle
+	clock          Clock
+	closure        Closure
+	requests       Requests
+	prow           ProwRequests
+	past           past
+	reminders      Reminders
+	rescue         rescue
+	repeatedAnswer *history.Act // the latest for which a late close was to be reversed
+	notes          []string
+	commands       []string // those of the act being applied, each with what came of it
 }
 
 // Stage returns the stage that the history puts the item in, whatever its labels show.

@@ -76,7 +76,7 @@ func deletesBranch(s *replay.State) bool {
 func mayDeleteBranch(s *replay.State) bool {
 	notice := s.Closure().Notice
 	return deletesBranch(s) && notice != nil && s.Item.Head != "" && notice.Marker.Head == item.ShortHead(s.Item) &&
-		!slices.ContainsFunc(s.After(notice), (*history.Act).ShowsPerson)
+		s.NoticesAllowDeletion() && !slices.ContainsFunc(s.After(notice), (*history.Act).ShowsPerson)
 }
 
 // whyClosed says who closed the item, and why.

@@ -35,7 +35,10 @@ func decide(s *replay.State) Decision {
 	default:
 		d = nextStep(s)
 		d.Writes = MissingWrites(s, d.Writes)
-		d = HideOldNotices(s, mendLabels(s, d))
+		if d = mendLabels(s, d); s.Item.Locked {
+			d = unlockFirst(s, d)
+		}
+		d = HideOldNotices(s, d)
 	}
 	if !skipped {
 		d.Notes = append(d.Notes, noteOnRenamedLabel(s)...)
@@ -82,7 +85,7 @@ func whyNeverWritten(s *replay.State) (d Decision, never bool) {
 		return NoStep(CauseIgnored, "the policy ignores "+s.Ignored.String()), true
 	case s.Item.Archived:
 		return NoStep(CauseArchived, "its repository is archived"), true
-	case s.Item.Locked:
+	case s.Item.Locked && !mustUnlock(s):
 		return NoStep(CauseLocked, "locked, so nobody could answer a notice"), true
 	case item.IsFull(s.Item) && !s.Item.Closed: // a lock needs no comment
 		return NoStep(CauseFull, "it has 2,500 comments, and GitHub takes no more"), true

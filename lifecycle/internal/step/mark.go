@@ -28,7 +28,9 @@ func markStep(s *replay.State, course Course, stage item.Stage, cause Cause, rea
 
 // whyMarked says how an item came to be stale or rotten without a notice.
 func whyMarked(s *replay.State) (Cause, string) {
-	switch a := s.Cycle().EnteredBy; {
+	switch a, last := s.Cycle().EnteredBy, s.Cycle().LastNotice; {
+	case last.IsHidden() && last.Index > a.Index:
+		return CauseLabel, fmt.Sprintf("labelled %s, but its notice of %s is hidden", s.Stage(), when.Date(last.At))
 	case a.Type == item.Labeled && a.Own && (a.Bot || s.WasOverdue(a.At)):
 		return CauseIdle, idleness(s) + "; labelled, but the notice is still to come"
 	case a.Type == item.Opened && a.Gist().Commands == nil:

@@ -12,6 +12,8 @@ import (
 // ObeysCollaborator says why Prow may leave a /reopen unanswered.
 const ObeysCollaborator = "it obeys /reopen only from the author or a collaborator"
 
+const notRepeated = "Prow has not acted on the reaper's command, which is not repeated"
+
 // askProw turns a step into one comment, with the commands that make Prow do the rest. It asks only once.
 func askProw(s *replay.State, d Decision) Decision {
 	asked, unanswered := s.Prow(), awaitsProwsLabel(s, &d)
@@ -26,12 +28,52 @@ func askProw(s *replay.State, d Decision) Decision {
 		unanswered = asked.FreezeAsked
 	}
 	if unanswered || s.Cycle().AwaitsLabel(item.Stage(d.Action)) || isPosted(s, d.Action) {
-		return NoStep(CauseUnanswered, "Prow has not acted on the reaper's command, which is not repeated")
+		return NoStep(CauseUnanswered, notRepeated)
 	}
-	if d.Action != item.None {
-		d.Writes = []Write{commentForProw(s, &d)}
+	if d.Action == item.None {
+		return askToMendLabels(s, d)
 	}
+	d.Writes = []Write{commentForProw(s, &d)}
 	return d
+}
+
+// askToMendLabels has Prow take a second lifecycle label off a frozen or marked item that is otherwise left as it is.
+func askToMendLabels(s *replay.State, left Decision) Decision {
+	d := mendLabels(s, left)
+	if d.Action == item.None || !s.HasLabelOf(s.Stage()) {
+		return left
+	}
+	wrong := otherStages(s, s.Stage())
+	if !slices.ContainsFunc(wrong, func(stage item.Stage) bool { return !wasAskedToRemove(s, stage) }) {
+		return waiting(left.Course, CauseUnanswered, notRepeated)
+	}
+	m := item.Marker{Step: item.Reply} // a stage's marker would start its wait again
+	d.Writes = []Write{Comment(m, strings.Join(removals(wrong), "\n"))}
+	return d
+}
+
+// wasAskedToRemove reports whether the reaper has asked Prow to take the stage's label off since it was put on.
+func wasAskedToRemove(s *replay.State, stage item.Stage) bool {
+	for _, a := range slices.Backward(s.Acts) {
+		if a.Stage == stage || a.Own && a.Gives(item.CommandToRemove(stage)) {
+			return a.Stage != stage
+		}
+	}
+	return false
+}
+
+// otherStages returns the stages, but for the given one, whose labels the item has.
+func otherStages(s *replay.State, but item.Stage) []item.Stage {
+	return slices.DeleteFunc(slices.Clone(item.LabelledStages), func(stage item.Stage) bool {
+		return stage == but || !s.HasLabelOf(stage)
+	})
+}
+
+func removals(stages []item.Stage) (lines []string) {
+	for _, stage := range stages {
+		lines = append(lines, string(item.CommandToRemove(stage)))
+	}
+	return lines
 }
 
 // awaitsProwsLabel reports whether the item is to stay marked, and Prow has not put its label on.
@@ -68,7 +110,12 @@ func ProwCommands(s *replay.State, d *Decision) string {
 	case item.Freeze:
 		return string(item.CmdFreeze)
 	case item.MarkStale, item.MarkRotten:
-		return string(item.CommandToSet(item.Stage(d.Action))) // Prow takes the other lifecycle labels off by itself
+		// Prow takes the other lifecycle labels off by itself, but only if it has this one to put on.
+		stage := item.Stage(d.Action)
+		if s.HasLabelOf(stage) {
+			lines = removals(otherStages(s, stage))
+		}
+		return strings.Join(append([]string{string(item.CommandToSet(stage))}, lines...), "\n")
 	case item.Close:
 		if s.Item.Kind == item.PullRequest || s.Rule.CloseCompleted {
 			return string(item.CmdClose)
@@ -78,11 +125,9 @@ func ProwCommands(s *replay.State, d *Decision) string {
 		lines = []string{string(item.CmdReopen)}
 	default:
 	}
-	for _, stage := range item.LabelledStages {
-		keeps := stage == item.Frozen && (s.Stage() == item.Frozen || d.Cause == CauseUndo)
-		if !keeps && s.HasLabelOf(stage) {
-			lines = append(lines, string(item.CommandToRemove(stage)))
-		}
+	kept := item.NoStage
+	if s.Stage() == item.Frozen || d.Cause == CauseUndo {
+		kept = item.Frozen
 	}
-	return strings.Join(lines, "\n")
+	return strings.Join(append(lines, removals(otherStages(s, kept))...), "\n")
 }

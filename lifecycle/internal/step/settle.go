@@ -36,7 +36,7 @@ func needsEarlierEvents(s *replay.State, d *Decision) bool {
 		return true
 	case idle.Type != item.Commented && idle.OwnAccount:
 		return true // the start of the reaper's own step may be out of sight
-	case s.Policy.HideOldNotices && cycleEndedThisWeek(s), mayLackMaintainer(s), mayLackReminder(s):
+	case s.Policy.HideOldNotices && cycleEndedThisWeek(s), mayLackOwnLock(s), mayLackMaintainer(s), mayLackReminder(s):
 		return true
 	}
 	// The labels of its close may be why it is ignored, and they do not stop a /reopen.

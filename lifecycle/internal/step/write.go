@@ -170,9 +170,30 @@ func Made(p *policy.Policy, w Write, before, after *item.Item) bool {
 
 // relabel brings the item's labels into line with a stage, and with a step's own labels. It adds before it removes.
 func relabel(s *replay.State, stage item.Stage, terms *policy.Step) []Write {
-	return []Write{
-		{Op: OpAddLabels, Labels: append([]string{s.Rule.Label(stage)}, terms.AddLabels...)},
-		{Op: OpRemoveLabels, Labels: append(strayLabels(s, stage), terms.RemoveLabels...)},
+	change := policy.Step{
+		AddLabels:    append([]string{s.Rule.Label(stage)}, terms.AddLabels...),
+		RemoveLabels: append(strayLabels(s, stage), terms.RemoveLabels...),
+	}
+	if stage == item.Fresh && s.Policy.HasSelectors() {
+		removeMarksOfNextRule(s, &change)
+	}
+	return []Write{{Op: OpAddLabels, Labels: change.AddLabels}, {Op: OpRemoveLabels, Labels: change.RemoveLabels}}
+}
+
+// removeMarksOfNextRule adds the lifecycle labels of the rule that the change moves the item to, and so on from there.
+func removeMarksOfNextRule(s *replay.State, change *policy.Step) {
+	for {
+		after := s.Subject.After(change)
+		next := s.Policy.Select(after)
+		i := slices.IndexFunc(after.Labels, func(label string) bool {
+			stage := next.Rule.StageOf(label)
+			return (item.IsMark(stage) || stage == item.Frozen && !next.Rule.Freeze) &&
+				!glob.Listed(change.AddLabels, label)
+		})
+		if i < 0 || next.Ignored != nil {
+			return
+		}
+		change.RemoveLabels = append(change.RemoveLabels, after.Labels[i])
 	}
 }
 

@@ -201,6 +201,7 @@ func (w *world) obeyAsProw(s *subject, c prowCommand) {
 	}
 	trusted := c.who == author || c.who == maintainer || c.who == w.Self
 	switch command, stage, _ := strings.Cut(c.line, " "); {
+	case command == "/lifecycle" && s.HasLabel("lifecycle/"+stage): // so another lifecycle label stays too
 	case command == "/lifecycle" && (stage != "frozen" || s.Kind == item.Issue):
 		for _, other := range []string{"stale", "rotten", "frozen"} {
 			if other != stage {

@@ -103,7 +103,7 @@ func (w *world) breakAndUndo(t *rapid.T) {
 
 // overlapping holds the write of that index back, after its read, for as long as meanwhile takes.
 func (w *world) overlapping(at int, meanwhile func(*subject)) {
-	defer func() { w.meddle = nil }()
+	defer func() { w.meddle, w.overtaken = nil, false }()
 	w.meddle = func(s *subject, writing bool) fault {
 		w.pass(time.Second)
 		if writing && len(w.written) == at {
@@ -113,6 +113,7 @@ func (w *world) overlapping(at int, meanwhile func(*subject)) {
 			meanwhile(s)
 			w.t.Logf("and goes on")
 			w.meddle, w.written, s.read, s.settled = meddle, written, read, settled
+			w.overtaken = true
 		}
 		return fault{}
 	}

@@ -40,8 +40,10 @@ type world struct {
 	// witness sees each write that is made, and the subject as the reaper had to know it.
 	witness func(*subject, step.Write)
 	// meddle, if set, is called before each request about an item. What it returns becomes of a write.
-	meddle  func(s *subject, writing bool) fault
-	written []written // by the latest run
+	meddle func(s *subject, writing bool) fault
+	// overtaken is set while a run goes on that others have passed since its read.
+	overtaken bool
+	written   []written // by the latest run
 }
 
 type written struct {
