@@ -196,3 +196,13 @@ func TestAKindThatIsNeverTouchedIsNotRead(t *testing.T) {
 		}
 	}
 }
+
+func TestARepositoryThatWasSkippedIsNotLocked(t *testing.T) {
+	p, text, _ := mustConvert(t, "w.yml", workflowUsing("dessant/lock-threads@v6", "")+
+		"        if: github.repository_owner == 'acme' && github.repository != 'acme/app'\n")
+	for repo, want := range map[string]int{"acme/app": neverLocked, "acme/lib": 365, "other/tool": neverLocked} {
+		if got, _ := lockOf(p, item.Item{Repo: repo, Kind: item.Issue, CreatedAt: opened}); got != want {
+			t.Errorf("in %s it is locked on day %d, want %d, by\n%s", repo, got, want, text)
+		}
+	}
+}
