@@ -2,8 +2,6 @@
 # Put these reminders after the preset's own. The last one needs Prow, or whichever bot answers its commands.
 #
 # They differ from the robot's jobs in these ways:
-# - A reminder comes once in each silence. The first two jobs comment only once on a pull request, so these
-#   reminders are noisier. The `cla` job asks again every day, and its reminder does not.
 # - The shortest wait is an hour. The first two jobs wait 5 minutes.
 # - The API job skips a pull request that is in the review project. No selector knows projects.
 # - A stale, rotten or frozen item gets no reminder.
@@ -22,14 +20,17 @@ reminders:
       labels: [kind/api-change]
       without-labels: [api-review, needs-rebase, do-not-merge/hold, do-not-merge/work-in-progress]
     after: 1h
+    repeat: never
     message: This changes an API. When it is ready, please ask for an API review.
   - name: stable-metrics
     match: {repos: [kubernetes], kind: pr, base: [master], labels: [area/stable-metrics]}
     after: 1h
+    repeat: never
     message: This touches stable metrics. Please check it against their rules.
   - name: cla
     match: {kind: pr, without-labels: ["cncf-cla: yes", "cncf-cla: no"]}
     after: 1d
+    repeat: 1d
     message: |
       There is no CLA label here yet, so the check runs again.
 

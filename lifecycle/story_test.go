@@ -142,6 +142,10 @@ func (s *story) play() {
 	switch keyword {
 	case "policy":
 		s.policy = storyPolicy(s.t, rest)
+	case "preset":
+		text, err := policyfile.Preset(rest, nil)
+		s.expect(err == nil, err)
+		s.policy = storyPolicy(s.t, string(text))
 	case "token":
 		s.Self = actor(rest)
 	case "labels":
@@ -280,6 +284,9 @@ func (s *story) act(who item.Actor, deed string) {
 		return
 	case "leaves": // the branch of a pull request that it has closed
 		s.item.BranchID = "branch"
+		return
+	case "upvotes":
+		s.item.Upvotes, _ = strconv.Atoi(object)
 		return
 	case "renames": // which leaves no event either
 		s.item.Labels = append(s.item.Labels, strings.TrimPrefix(object, "a label to "))

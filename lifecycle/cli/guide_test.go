@@ -137,13 +137,14 @@ func askAuthorsForInformation(r *reader) {
 	}
 	silent, answered, joined := asked(), asked(), asked()
 	r.sees(r.follow(0), "Closes 14 days after its last notice")
-	if notices := silent.Notices(); len(notices) != 1 || !strings.HasPrefix(notices[0].Body, "@ana, we need") {
-		r.Errorf("the notices are %v, want the policy's message", notices)
+	if notices := silent.Notices(); len(notices) != 1 || !strings.Contains(notices[0].Body, "author's answer") {
+		r.Errorf("the notices are %v, want one that waits for the author", notices)
 	}
 
 	r.hub.Age(4)
 	answered.Comment(author, time.Now(), "Version 2.")
-	joined.Comment(bystander, time.Now(), "Me too.")
+	silent.Comment(bystander, time.Now(), "Me too.")
+	joined.Comment(maintainer, time.Now(), "And which system?")
 	r.runAfter(9) // 14 March
 	r.wantLabels(answered, "needs-triage")
 	r.wantState(silent, githubtest.Open)

@@ -151,3 +151,15 @@ func TestWhatASnapshotLacksIsAnError(t *testing.T) {
 		t.Error(diff, err)
 	}
 }
+
+func TestAnOlderSnapshotRefusesAPolicyThatNeedsANewerFact(t *testing.T) {
+	older := contents(t, "testdata/snapshot-v1.json")
+	_, err := plan(t, older, "exempt: [{opened-by: maintainers, state: open}]\nactivity-by: [assignees]")
+	if err != nil {
+		t.Errorf("it holds all that this needs, but: %v", err)
+	}
+	_, err = plan(t, older, "exempt: [{auto-merge: true}]")
+	if err == nil || !strings.Contains(err.Error(), "auto-merge") {
+		t.Errorf("got %v, want a refusal that names auto-merge", err)
+	}
+}
