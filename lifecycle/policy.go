@@ -59,7 +59,7 @@ func (p *Policy) Explain(it Item, now time.Time) []Moment { return replay.Explai
 // Undo returns the writes that take the steps back. It returns none if a person has had their say since, or
 // if that is already done. Its Cause is "" if the history shows no such step, and From says that there may be none.
 func (p *Policy) Undo(it Item, taken Taken, now time.Time) Decision {
-	return undo.Decide(p.unwrap(), it, taken, now)
+	return undo.Decide(p.unwrap(), it, now, undo.Filter{}, undo.Run{Taken: taken})
 }
 
 // Made reports whether the reaper made the write between two reads of an item.

@@ -23,6 +23,7 @@ import (
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/step"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/target"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/undo"
 )
 
 // TestStories plays each file of each archive in testdata. testdata/README.md gives their language.
@@ -79,6 +80,7 @@ type story struct {
 	last     *result.Report // of the latest run
 	lastRun  *result.Report // of the latest that wrote, for undo
 	kept     *result.Report // for undo, in place of that
+	only     undo.Filter
 	comments []string
 	writes   []string // of the latest run
 	diesIn   int      // writes; 0 for never
@@ -156,6 +158,12 @@ func (s *story) play() {
 	case "hidden":
 		hidden := slices.DeleteFunc(slices.Clone(s.item.Events), func(e item.Event) bool { return !e.Hidden })
 		s.expect(strconv.Itoa(len(hidden)) == rest, len(hidden))
+	case "only":
+		actions, names, _ := strings.Cut(rest, "/")
+		s.only = undo.Filter{Names: append([]string(nil), strings.Fields(names)...)}
+		for _, action := range strings.Fields(actions) {
+			s.only.Actions = append(s.only.Actions, item.Action(action))
+		}
 	case "keep":
 		s.kept = s.lastRun
 	case "writes":
@@ -208,9 +216,9 @@ func (s *story) run(command, expectation string) {
 		sweeper.Scope.Targets = []target.Target{{Owner: "acme", Name: "app", Number: 1}}
 		plan := sweeper.Plan(s.t.Context(), s)
 		if window != nil {
-			plan = sweeper.PlanUndoSince(s.t.Context(), s, dayOrNow(window[1]), dayOrNow(window[2]))
+			plan = sweeper.PlanUndoSince(s.t.Context(), s, dayOrNow(window[1]), dayOrNow(window[2]), s.only)
 		} else if command == "undo" {
-			undoing, err := sweep.NewUndoing(cmp.Or(s.kept, s.lastRun))
+			undoing, err := sweep.NewUndoing(s.only, cmp.Or(s.kept, s.lastRun))
 			s.expect(err == nil, err)
 			plan = sweeper.PlanUndo(s.t.Context(), s, undoing)
 		}
@@ -293,6 +301,9 @@ func (s *story) act(who item.Actor, deed string) {
 		return
 	case "says", "spams", "reviews", "approves", "asks-changes", "replies":
 		e.Text = item.ParseText(object)
+		if item.GistOf(e.Text).Marker != nil {
+			e.ID = "said-" + strconv.Itoa(len(s.item.Events))
+		}
 	case "pushes", "force-pushes":
 		if object != "the same commit" {
 			s.item.Head = fmt.Sprintf("%012d", len(s.item.Events))

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -17,6 +18,7 @@ import (
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/target"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/undo"
 )
 
 const aboutTargets = `
@@ -98,29 +100,38 @@ func (s *sweepFlags) sweepAndTell(ctx context.Context, args []string) error {
 
 func undoCommand(cmd *cobra.Command, b build) {
 	var since, until parsed[moment]
+	var only undo.Filter
 	cmd.Use = "undo [REPORT.json] [TARGET...]"
 	cmd.Short = "Take back a run, or all steps since some time"
 	cmd.Long = `Make the items that were marked or closed fresh again, and take back reminders, locks and thaws.
 Name the steps by --since, or by the JSON report of a run or the log of serve. It is safe to do twice.` + aboutTargets
 	cmd.Example = `  reaper undo --since 6h acme --dry-run
-  reaper undo run.json acme/app`
+  reaper undo run.json acme/app
+  reaper undo --since 2d acme --action stale,remind --rule docs`
 	f, out := takeJob(cmd, b, withDryRun), takeOutput(cmd)
 	cmd.ValidArgsFunction = nil // The shell completes the name of a report.
 	since.define(cmd, "since", "TIME", "", parseSince, "take back the steps since then: 6h, 7d, a date or a time")
 	until.define(cmd, "until", "TIME", "", parseSince, "with --since, leave the steps after then")
+	actions := cmd.Flags().StringSlice("action", nil, "take back only these `STEPS`: "+strings.Join(undo.Words(), ", "))
+	complete(cmd, "action", undo.Words()...)
+	cmd.Flags().StringArrayVar(&only.Names, "rule", nil,
+		"take back only the steps of the rule or reminder with this `NAME`; may be repeated")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		var j *job
 		var makePlan planner
 		var err error
+		only.Actions, err = undo.ParseActions(*actions)
 		switch {
+		case err != nil, cmd.Flag("action").Changed && only.Actions == nil:
+			err = fmt.Errorf("--action: %w", cmp.Or(err, errors.New("name a step, such as stale")))
 		case since.given():
-			j, makePlan, err = undoSince(f, args, since.value, until.value)
+			j, makePlan, err = undoSince(f, args, since.value, until.value, only)
 		case until.given():
 			err = errors.New("--until goes with --since")
 		case len(args) == 0:
 			err = fmt.Errorf("give --since TIME, or a run's report, as in:\n%s", cmd.Example)
 		default:
-			j, makePlan, err = undoReport(f, args[0], args[1:])
+			j, makePlan, err = undoReport(f, args[0], args[1:], only)
 		}
 		if err != nil {
 			return err
@@ -137,7 +148,7 @@ Name the steps by --since, or by the JSON report of a run or the log of serve. I
 	}
 }
 
-func undoSince(f *jobFlags, args []string, since, until moment) (*job, planner, error) {
+func undoSince(f *jobFlags, args []string, since, until moment, only undo.Filter) (*job, planner, error) {
 	if len(args) > 0 && strings.HasSuffix(strings.ToLower(args[0]), ".json") {
 		if _, err := os.Stat(args[0]); err == nil {
 			return nil, nil, errors.New("give either --since or a report; --since finds the steps by itself")
@@ -147,12 +158,15 @@ func undoSince(f *jobFlags, args []string, since, until moment) (*job, planner, 
 		until = func(now time.Time) time.Time { return now.Add(time.Second) } // a Date is cut down to whole seconds
 	}
 	j, err := f.newJob(args, false)
+	if err == nil {
+		err = sweep.CheckNames(only, j.Policy)
+	}
 	return j, func(ctx context.Context, source sweep.Source) *sweep.Plan {
-		return j.PlanUndoSince(ctx, source, since, until)
+		return j.PlanUndoSince(ctx, source, since, until, only)
 	}, err
 }
 
-func undoReport(f *jobFlags, file string, args []string) (*job, planner, error) {
+func undoReport(f *jobFlags, file string, args []string, only undo.Filter) (*job, planner, error) {
 	runs, err := reading(file, func(r io.Reader) ([]*result.Report, error) { return report.ReadAll(file, r) })
 	if errors.Is(err, fs.ErrNotExist) {
 		err = fmt.Errorf("%w; to undo without a report, give --since TIME", err)
@@ -160,11 +174,14 @@ func undoReport(f *jobFlags, file string, args []string) (*job, planner, error) 
 	if err != nil {
 		return nil, nil, err
 	}
-	undoing, err := sweep.NewUndoing(runs...)
+	undoing, err := sweep.NewUndoing(only, runs...)
 	if err != nil {
 		return nil, nil, fmt.Errorf("%s: %w", file, err)
 	}
 	policy, name, err := f.policy.chosen(false)
+	if err == nil {
+		err = sweep.CheckNames(only, policy, runs...)
+	}
 	var targets []target.Target
 	if err == nil && len(args) > 0 {
 		targets, err = f.targets(args, policy)

@@ -195,6 +195,8 @@ func (e *event) resolve(_ *execution, name string, _ arguments) any {
 		return e.text
 	case "assignee":
 		return orNull(accountOf(e.text))
+	case "lockReason":
+		return orNull(e.text)
 	case "minimizedReason":
 		return orNull(e.hidden)
 	case "state":

@@ -224,7 +224,7 @@ func (w *write) deleteRef(b *branch) *Error {
 func (w *write) lock(i *Item) *Error {
 	if !i.locked {
 		i.locked, i.lockReason = true, w.input.text("lockReason")
-		i.log(locked, w.by, w.at)
+		i.log(locked, w.by, w.at).text = i.lockReason
 	}
 	return nil
 }

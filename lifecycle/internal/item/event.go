@@ -11,7 +11,7 @@ type Event struct {
 	Type  EventType
 	At    time.Time
 	Actor Actor
-	Name  string // the label, milestone or assignee; empty when it has been deleted
+	Name  string // the label, milestone, assignee or lock's reason; empty when it has been deleted
 	Text  Text   // what a comment, review or reply says to the reaper
 
 	ID     string // of a comment that holds a notice, so that it can be hidden

@@ -122,7 +122,7 @@ func Perform(it *item.Item, w step.Write, self item.Actor, at time.Time) {
 	case step.OpUnassign:
 		apply(item.Unassigned, w.Assignees...)
 	case step.OpLock:
-		apply(item.WasLocked, "")
+		apply(item.WasLocked, w.LockReason)
 	case step.OpUnlock:
 		apply(item.Unlocked, "")
 	case step.OpHideComment:

@@ -133,16 +133,15 @@ func follow(p *policy.Policy, it *item.Item, history []replay.Moment, since time
 	var (
 		stage     item.Stage
 		markHolds bool      // no close has come after the latest mark
-		takenBack bool      // the latest mark's notice is hidden, as an undo leaves it
 		answered  time.Time // a rescue that the labels do not show yet
 		closedAt  time.Time // zero unless it is closed for inactivity
 	)
-	for _, m := range history {
+	for n, m := range history {
 		e := m.Event
 		switch {
 		case e.At.Before(since):
 		case item.IsMark(m.Announces):
-			o.marked, markHolds, takenBack = cmp.Or(o.marked, e.At), true, e.Hidden
+			o.marked, markHolds = cmp.Or(o.marked, e.At), true
 		case m.ForInactivity:
 			o.closed, closedAt = cmp.Or(o.closed, e.At), e.At
 		case closedAt.IsZero():
@@ -156,8 +155,8 @@ func follow(p *policy.Policy, it *item.Item, history []replay.Moment, since time
 			}
 			o.protest.Answered = e.Actor.Member || glob.Listed(p.Maintainers, e.Actor.Login)
 		}
-		saved := (m.Stage == item.Fresh || m.Stage == item.Frozen) && (!m.Own || !takenBack)
-		if markHolds && item.IsMark(stage) && saved {
+		markHolds = markHolds && (!item.IsMark(stage) || !beginsUndo(p, it, history, n))
+		if markHolds && item.IsMark(stage) && (m.Stage == item.Fresh || m.Stage == item.Frozen) {
 			answered = e.At
 		}
 		// Someone who comes to close a marked item leaves its label on, and has not rescued it.

@@ -54,6 +54,7 @@ func (s *State) applyWords(a *history.Act) *effect {
 }
 
 func (s *State) applyOwnComment(a *history.Act) *effect {
+	s.restartUndoneWait(a)
 	if s.Policy.Prow {
 		s.prow.observe(a, s.closure.ForInactivity)
 	}

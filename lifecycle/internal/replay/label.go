@@ -7,6 +7,7 @@ import (
 )
 
 func (s *State) applyLabel(a *history.Act) *effect {
+	s.restartUndoneWait(a)
 	if a.ByPerson() {
 		s.requests.personActed(a)
 	}

@@ -31,6 +31,7 @@ func counted(heading string, n int) string { return heading + " (" + count(n) + 
 type stepResult struct {
 	status result.Status
 	action item.Action
+	stuck  bool // an undo that cannot take all of it back
 }
 
 // statusOrder puts first what needs attention.
@@ -43,6 +44,8 @@ func hasStep(i *result.Item) bool { return slices.Contains(statusOrder, i.Status
 func (f stepResult) section(items []*result.Item) section {
 	done, meaning := participle(f.action), actionWords[f.action].meaning
 	switch {
+	case f.stuck:
+		return section{Label: "failed: " + causeWords[step.CauseNotUndone], Tone: bad, Items: items}
 	case f.status == result.Failed && f.action == item.None:
 		return section{Label: "failed: could not be read", Tone: bad, Items: items}
 	case f.status == result.Failed:
@@ -63,12 +66,17 @@ func (f stepResult) section(items []*result.Item) section {
 func (r run) stepSections() []section {
 	items := map[stepResult][]*result.Item{}
 	for _, it := range r.Items {
-		if step := (stepResult{it.Status, it.Action}); hasStep(it) {
-			items[step] = append(items[step], it)
+		came := stepResult{status: it.Status, action: it.Action}
+		if it.Cause == step.CauseNotUndone {
+			came = stepResult{status: result.Failed, stuck: true}
+		}
+		if hasStep(it) {
+			items[came] = append(items[came], it)
 		}
 	}
 	results := slices.SortedFunc(maps.Keys(items), func(a, b stepResult) int {
-		return cmp.Or(byPlace(statusOrder, a.status, b.status), byPlace(result.Actions, a.action, b.action))
+		return cmp.Or(byPlace(statusOrder, a.status, b.status), byPlace(result.Actions, a.action, b.action),
+			cmp.Compare(a.action, b.action))
 	})
 	return each(results, func(f stepResult) section { return f.section(items[f]) })
 }

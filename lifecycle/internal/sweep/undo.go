@@ -19,9 +19,11 @@ import (
 )
 
 // PlanUndoSince plans to take back every step of a time, which it works out from the source's clock.
-func (s Sweep) PlanUndoSince(ctx context.Context, source Source, since, until func(now time.Time) time.Time) *Plan {
+func (s Sweep) PlanUndoSince(
+	ctx context.Context, source Source, since, until func(now time.Time) time.Time, only undo.Filter,
+) *Plan {
 	var taken undo.Taken
-	return s.planUndo(ctx, source, task{
+	p := s.planUndo(ctx, source, task{
 		query: Query{Scope: s.Scope, UpdatedSince: since},
 		// The policy may have been changed to ignore the very items that are to be saved.
 		everyKind: true,
@@ -29,10 +31,12 @@ func (s Sweep) PlanUndoSince(ctx context.Context, source Source, since, until fu
 			taken.From, taken.By = since(now).Truncate(time.Second), until(now)
 		},
 		decide: func(p *policy.Policy, it item.Item, now time.Time) step.Decision {
-			return undo.Decide(p, it, taken, now)
+			return undo.Decide(p, it, now, only, undo.Run{Taken: taken})
 		},
 		reports: func(_ *item.Item, d *step.Decision) bool { return d.Cause != "" },
 	})
+	p.checkNames(only, nil)
+	return p
 }
 
 // planUndo lifts the limit, since each run had its own. It fails the steps that cannot be taken back.
@@ -49,9 +53,12 @@ func (s Sweep) planUndo(ctx context.Context, source Source, t task) *Plan {
 		}
 	}
 	for _, e := range p.entries {
-		if e.Cause == step.CauseNotUndone {
-			e.Status, e.Error = result.Failed, e.Reason
-			r.Errors = append(r.Errors, result.Problem{Target: e.Name(), Message: e.Reason})
+		if e.Cause != step.CauseNotUndone {
+			continue
+		}
+		e.Error, r.Errors = e.Reason, append(r.Errors, result.Problem{Target: e.Name(), Message: e.Reason})
+		if !e.hasStep() { // or else it takes back what it can
+			e.Status = result.Failed
 		}
 	}
 	if slices.ContainsFunc(p.entries, (*entry).hasStep) {
@@ -75,17 +82,19 @@ type Undoing struct {
 	items    []target.Target         // those of the steps, in order of number
 	accounts []string
 	mode     result.Mode
+	only     undo.Filter
+	rules    []string // that the reports name
 }
 
+// A reportedStep is all that the runs did to one item.
 type reportedStep struct {
-	undo.Taken
-	repo  string
-	began time.Time // the run that took it
+	runs []undo.Run
+	repo string
 }
 
 // NewUndoing picks out what the runs did that can be taken back. It refuses reports of which none is a real run's.
-func NewUndoing(runs ...*result.Report) (*Undoing, error) {
-	u := &Undoing{steps: map[int][]*reportedStep{}}
+func NewUndoing(only undo.Filter, runs ...*result.Report) (*Undoing, error) {
+	u := &Undoing{only: only, rules: rulesIn(runs), steps: map[int][]*reportedStep{}}
 	refusal := errors.New("this is the report of an undo; the next run marks again whatever is due")
 	for _, run := range runs {
 		if run.DryRun {
@@ -111,42 +120,58 @@ func NewUndoing(runs ...*result.Report) (*Undoing, error) {
 }
 
 func (u *Undoing) add(run *result.Report, it *result.Item) error {
-	made := func(ops ...step.Op) bool {
-		return slices.ContainsFunc(it.Writes, func(w result.Write) bool { return slices.Contains(ops, w.Op) })
-	}
-	thaws := it.Action == item.Revive &&
-		(it.Cause == step.CausePolicy || glob.Listed(it.Labels, policy.FrozenLabel))
 	tried := it.Status == result.Done || it.Status == result.Failed || it.Status == result.Changed
-	if !tried || it.Action == item.None || isRescue(it.Action) && !thaws {
+	askedFor := isRescue(it.Action) && !thaws(it) || it.Action == item.Close && it.Cause == step.CauseCommand
+	// Only the history has a reminder's name.
+	wanted := u.only.Admits(it.Action, it.Rule) || it.Action == item.Remind && u.only.AdmitsAction(item.Remind)
+	if !tried || it.Action == item.None || askedFor || !wanted {
 		return nil
 	}
 	t, err := target.Parse(it.Name())
 	if err != nil {
 		return fmt.Errorf("the report names an item wrongly: %w", err)
 	}
-	slack := time.Second // times on GitHub are whole seconds
-	if run.Account == "" {
-		slack = clockSlack
-	}
-	taken := undo.Taken{Action: it.Action, By: cmp.Or(run.Finished, run.At.Add(longestRun)).Add(slack)}
-	switch {
-	case it.Status == result.Done && it.Writes == nil: // a report need not list them
-		taken.Noticed = it.Action != item.Close || it.Cause != step.CauseCommand
-	case it.Status == result.Done && !thaws && made(step.OpComment, step.OpClose, step.OpLock):
-		taken.Noticed = made(step.OpComment)
-	default:
-		// A write of unknown fate may have been made, so the history of that time must tell.
-		taken.From = run.At.Add(-slack)
-	}
 	for _, earlier := range u.steps[t.Number] {
 		if strings.EqualFold(earlier.repo, t.Repo()) {
-			earlier.Taken = undo.Taken{From: earlier.began, By: taken.By} // all that these runs did to it
+			earlier.runs = append(earlier.runs, runOn(run, it))
 			return nil
 		}
 	}
-	u.steps[t.Number] = append(u.steps[t.Number], &reportedStep{taken, t.Repo(), run.At.Add(-slack)})
+	u.steps[t.Number] = append(u.steps[t.Number], &reportedStep{[]undo.Run{runOn(run, it)}, t.Repo()})
 	u.items = append(u.items, t)
 	return nil
+}
+
+func thaws(it *result.Item) bool {
+	return it.Action == undo.Thaw && (it.Cause == step.CausePolicy || glob.Listed(it.Labels, policy.FrozenLabel))
+}
+
+// runOn returns what a report says of its run's step on one item.
+func runOn(report *result.Report, it *result.Item) undo.Run {
+	slack := time.Second // times on GitHub are whole seconds
+	if report.Account == "" {
+		slack = clockSlack
+	}
+	run := undo.Run{Rule: it.Rule}
+	run.Action, run.By = it.Action, cmp.Or(report.Finished, report.At.Add(longestRun)).Add(slack)
+	for _, w := range it.Writes {
+		run.Writes = append(run.Writes, step.Write{Op: w.Op, Labels: w.Labels, Assignees: w.Assignees})
+	}
+	made := func(ops ...step.Op) bool {
+		return slices.ContainsFunc(it.Writes, func(w result.Write) bool { return slices.Contains(ops, w.Op) })
+	}
+	switch {
+	case it.Status == result.Done && it.Writes == nil && it.Action == item.Lock: // a report need not list them
+		run.Writes = []step.Write{{Op: step.OpLock}}
+	case it.Status == result.Done && it.Writes == nil:
+		run.Noticed = !thaws(it)
+	case it.Status == result.Done && !thaws(it) && made(step.OpComment, step.OpClose, step.OpLock):
+		run.Noticed = made(step.OpComment)
+	default:
+		// A write of unknown fate may have been made, so the history of that time must tell.
+		run.From = report.At.Add(-slack)
+	}
+	return run
 }
 
 // PlanUndo plans to take the steps back. The sweep's targets, if it has any, narrow them.
@@ -162,6 +187,10 @@ func (s Sweep) PlanUndo(ctx context.Context, source Source, u *Undoing) *Plan {
 				target.Cover(narrow, u.stepsOf(it)[0].repo, it.Number)
 		},
 	})
+	p.checkNames(u.only, u.rules)
+	if u.items == nil && (u.only.Actions != nil || u.only.Names != nil) {
+		p.Report.Warnings = append(p.Report.Warnings, "the report has no step that fits --action and --rule")
+	}
 	for _, t := range narrow {
 		if !slices.ContainsFunc(p.entries, func(e *entry) bool { return t.Covers(e.Repo, e.Number) }) && !u.names(t) {
 			p.Report.Warnings = append(p.Report.Warnings, "the report has no step to take back in "+t.String())
@@ -194,9 +223,10 @@ func (u *Undoing) stepsOf(it *item.Item) []*reportedStep {
 	return steps
 }
 
-func (u *Undoing) decide(p *policy.Policy, it item.Item, now time.Time) (d step.Decision) {
+func (u *Undoing) decide(p *policy.Policy, it item.Item, now time.Time) step.Decision {
+	d := step.NoStep("", "")
 	for _, st := range u.stepsOf(&it) {
-		d = undo.Decide(p, it, st.Taken, now)
+		d = undo.Decide(p, it, now, u.only, st.runs...)
 		if d.Cause != "" && d.Cause != step.CauseNotUndone {
 			break
 		}

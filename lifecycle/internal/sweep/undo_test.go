@@ -10,12 +10,14 @@ import (
 
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/step"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/undo"
 )
 
 func (w *world) undoSince(since time.Time) {
 	from, until := func(time.Time) time.Time { return since }, func(now time.Time) time.Time { return now }
-	w.apply(w.sweep().PlanUndoSince(context.Background(), w, from, until))
+	w.apply(w.sweep().PlanUndoSince(context.Background(), w, from, until, undo.Filter{}))
 }
 
 func TestUndoTakesBackARunThatWasKilledAnywhere(t *testing.T) {
@@ -39,10 +41,9 @@ func TestUndoTakesBackARunThatWasKilledAnywhere(t *testing.T) {
 			killed.undoSince(before.now)
 			killed.prowAnswers(true)
 			for i, s := range killed.subjects {
-				var action item.Action
-				for _, it := range r.Items {
-					action = either(it.Number == s.Number, it.Action, action)
-				}
+				taken := stepOn(r, s)
+				asked := taken.Cause == step.CauseCommand && taken.Action == item.Close
+				action := either(asked, item.None, taken.Action)
 				reached[string(action)]++
 				if why := w.whyNotUndone(action, before.subjects[i], after.subjects[i], s); why != "" {
 					t.Fatalf("%s after the undo of %s:\nbefore %s\nafter  %s\nundone %s",
@@ -63,6 +64,8 @@ func (w *world) whyNotUndone(action item.Action, before, after, undone *subject)
 	inCycle := action == item.MarkStale || action == item.MarkRotten || action == item.Close
 	thawed := !w.freeze && before.HasLabel(policy.FrozenLabel) && !after.HasLabel(policy.FrozenLabel)
 	switch {
+	case len(after.Events) > len(before.Events) && action == item.Remind && len(after.posted) == len(before.posted):
+		return whyNotFinishedAndUndone(before, after, undone)
 	case len(after.Events) == len(before.Events), action == item.Remind, action == item.Lock:
 		return either(undone.looks() == before.looks(), "", "it is not as it was")
 	case thawed && !inCycle:
@@ -100,10 +103,22 @@ func (w *world) whyNotUndone(action item.Action, before, after, undone *subject)
 	return ""
 }
 
+// whyNotFinishedAndUndone is for a run that only finished a reminder. What an earlier run made of it goes too.
+func whyNotFinishedAndUndone(before, after, undone *subject) string {
+	for _, label := range slices.Concat(before.Labels, after.Labels, undone.Labels) {
+		was := before.HasLabel(label)
+		if undone.HasLabel(label) != was && (after.HasLabel(label) != was || label != "area/ui") {
+			return "the label " + label + " is wrong"
+		}
+	}
+	return either(slices.Equal(undone.Assignees, before.Assignees), "", "its assignees are wrong")
+}
+
 // inSilence reports whether the reaper put the label "quiet" on, and has only moved the item on since.
 func inSilence(s *subject) bool {
 	for _, e := range slices.Backward(s.Events) {
-		if e.Actor != reaper || e.Type == item.Labeled && isMark(e.Name) && e.Name != "lifecycle/rotten" {
+		if e.Actor != reaper && e.Actor != workflows && e.Actor != robot ||
+			e.Type == item.Labeled && isMark(e.Name) && e.Name != "lifecycle/rotten" {
 			return false
 		}
 		if e.Type == item.Labeled && e.Name == "quiet" {

@@ -2,47 +2,74 @@ package undo
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/history"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/replay"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/step"
 )
 
 const takenBack = "Please disregard the last notice; it has been taken back."
 
-// askProw takes steps back by one comment. It asks once, and hides nothing.
-func (u *undoing) askProw(s *replay.State, d step.Decision) step.Decision {
-	last := slices.MaxFunc(u.takenBack, func(a, b trace) int { return a.Index - b.Index })
-	commands, since := step.ProwCommands(s, &d), s.After(last.Act)
-	if (u.takes(thaw) || prowThawedFor(s, last)) && !s.HasLabelOf(item.Frozen) {
-		commands = strings.TrimSpace(commands + "\n" + string(item.CmdFreeze))
+// Marker ends the comment that asks Prow for an undo. Its name tells it from a revival.
+var Marker = item.Marker{Step: item.Revive, Name: "undo"}
+
+// askProw takes steps back by one comment. It asks once, and hides nothing. It returns what Prow cannot take back.
+func (u *undoing) askProw(d *step.Decision) (left string) {
+	commands := step.ProwCommands(u.State, d)
+	if slices.ContainsFunc(u.takenBack, u.prowThawedFor) && !u.HasLabelOf(item.Frozen) {
+		if u.Item.Kind == item.PullRequest {
+			left = "Prow does not freeze a pull request; put the frozen label back by hand"
+		} else {
+			commands = strings.TrimSpace(commands + "\n" + string(item.CmdFreeze))
+		}
 	}
-	asked := func(a *history.Act) bool { return a.Step() == item.Revive && s.Policy.IsSelf(a.Actor) }
+	if slices.ContainsFunc(u.takenBack, u.prowObeyedReminder) {
+		left = "Prow carried out the commands of the reminder; take those back by hand"
+	}
+	asked := func(a *history.Act) bool { return a.Step() == item.Revive && u.Policy.IsSelf(a.Actor) }
 	switch {
-	case commands == "" && last.action == item.Remind && len(since) > 0 &&
-		item.Opposite(since[0].Type) != "" && since[0].Bot:
-		return notUndone("Prow carried out the commands of the reminder; take those back by hand")
 	case commands == "":
-	case slices.ContainsFunc(since, asked):
+	case slices.ContainsFunc(u.After(u.takenBack[0].last()), asked):
 		d.Cause, d.Reason = step.CauseUnanswered, "Prow has been asked, and has not acted; "+step.ObeysCollaborator
 	default:
 		var own string
-		own, d.Notes = step.OwnWords(s, s.Policy.Messages.TakenBack, step.Course{})
+		own, d.Notes = step.OwnWords(u.State, u.Policy.Messages.TakenBack, step.Course{})
 		own = policy.QuoteLines(own, func(line string) bool { return item.ParseCommands(line) != nil })
-		d.Writes = []step.Write{step.Comment(item.Marker{Step: item.Revive}, cmp.Or(own, takenBack), commands)}
+		d.Writes = []step.Write{step.Comment(Marker, cmp.Or(own, takenBack), commands)}
 		if d.Action == item.Reopen {
 			d.Notes = append(d.Notes, "Prow is asked to reopen it; "+step.ObeysCollaborator)
 		}
 	}
-	return d
+	return left
 }
 
-// prowThawedFor reports whether Prow took the frozen label off to obey a mark's notice.
-func prowThawedFor(s *replay.State, t trace) bool {
-	thaws := func(a *history.Act) bool { return isUnfreezing(a) && history.Near(a, t.Act) }
-	return item.IsMark(t.action) && slices.ContainsFunc(s.After(t.Act), thaws)
+// prowThawedFor reports whether Prow took the frozen label off for the step. It does that for a mark's command too.
+func (f *finder) prowThawedFor(st *pastStep) bool {
+	if !item.IsMark(st.action) && st.action != Thaw {
+		return false
+	}
+	next := history.First(f.After(st.last()), func(a *history.Act) bool {
+		return isUnfreezing(a) || a.Gives(item.CmdUnfreeze) || a.Marker != nil && f.stepOf[a] != nil
+	})
+	return isUnfreezing(st.last()) || next != nil && isUnfreezing(next) && next.Bot
+}
+
+var commandLine = regexp.MustCompile(`(?m)^\s*/\w`)
+
+// prowObeyedReminder reports whether a robot answered a reminder's commands with a change that still stands.
+func (f *finder) prowObeyedReminder(st *pastStep) bool {
+	if st.action != item.Remind {
+		return false
+	}
+	if r := reminderNamed(f.Policy, st.notice.Marker.Name); r != nil && !commandLine.MatchString(r.Message.String()) {
+		return false
+	}
+	return slices.ContainsFunc(f.After(st.notice), func(a *history.Act) bool {
+		return a.Bot && item.Opposite(a.Type) != "" && history.Near(a, st.notice) &&
+			!f.isTouchedAfter(a, a.Type, a.Name)
+	})
 }

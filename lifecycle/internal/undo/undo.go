@@ -8,7 +8,6 @@ import (
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/history"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/replay"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/step"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/when"
 )
@@ -25,54 +24,73 @@ func (t Taken) covers(a *history.Act) bool { return !a.At.Before(t.From) && !a.A
 
 func (t Taken) meansEveryStep() bool { return t.Action == "" }
 
-// Decide returns the writes that take the steps back. A marked or closed item becomes fresh.
+// A Run is a [Taken], and what a report adds to it.
+type Run struct {
+	Taken
+	Rule   string
+	Writes []step.Write // those that it is known to have made
+}
+
+// Decide returns the writes that take the runs' steps back. A marked or closed item becomes fresh.
 // It returns none if a person has had their say since, or if that is already done.
 // Its Cause is "" if the history shows no such step, and From says that there may be none.
-func Decide(p *policy.Policy, it item.Item, taken Taken, now time.Time) step.Decision {
-	s, traces := findTraces(history.Read(p, it, now), taken)
-	d := undoStep(s, traces, taken)
-	mayBeMeant := func(a *history.Act) bool {
-		return taken.covers(a) && (a.OwnAccount || a.Gist().Marker != nil || a.Type == item.WasLocked)
-	}
-	d.Unsettled = it.Partial && (!it.Horizon.Before(taken.From) || slices.ContainsFunc(s.Acts, mayBeMeant))
-	return step.Complete(s, d)
+func Decide(p *policy.Policy, it item.Item, now time.Time, only Filter, runs ...Run) step.Decision {
+	f := findSteps(history.Read(p, it, now), runs)
+	d := f.undo(only, runs)
+	d.Unsettled = it.Partial && slices.ContainsFunc(runs, func(run Run) bool {
+		return !it.Horizon.Before(run.From) || slices.ContainsFunc(f.Acts, func(a *history.Act) bool {
+			return run.covers(a) && (a.OwnAccount || a.Gist().Marker != nil || a.Type == item.WasLocked)
+		})
+	})
+	return step.Complete(f.State, d)
 }
 
-func undoStep(s *replay.State, traces []trace, taken Taken) step.Decision {
-	meant := meantTraces(traces, taken)
-	if stranger := strangersStep(s, taken); stranger != nil && (taken.meansEveryStep() || meant == nil) {
-		return notUndone("the step of " + when.Date(stranger.At) + " is from " + stranger.Actor.String() +
-			"; if that account ran the reaper, list it under reapers in the policy")
+func (f *finder) undo(only Filter, runs []Run) step.Decision {
+	var meant []*pastStep
+	for _, run := range runs {
+		steps := f.stepsOf(run)
+		if a := f.strangersStep(run.Taken, only); a != nil && (run.meansEveryStep() || steps == nil) {
+			return notUndone("the step of " + when.Date(a.At) + " is from " + a.Actor.String() +
+				"; if that account ran the reaper, list it under reapers in the policy")
+		}
+		if steps == nil && run.From.IsZero() {
+			return notUndone("its history shows no such step by this account; list the run's account under reapers")
+		}
+		for _, st := range steps {
+			if only.Admits(st.action, st.nameIn(run)) {
+				meant = append(meant, st)
+			}
+		}
 	}
-	if meant == nil && taken.From.IsZero() {
-		return notUndone("its history shows no such step by this account; list the run's account under reapers")
-	}
-	var u undoing
-	for i, t := range slices.Backward(meant) {
+	u := undoing{finder: f, byTime: !slices.ContainsFunc(runs, func(run Run) bool { return run.From.IsZero() })}
+	for _, st := range slices.Backward(f.steps) {
 		// The last step of a cycle takes the whole cycle back.
-		if !slices.Contains(u.seen, t) {
-			u.add(s, traces, slices.Index(traces, t), meant[:i+1])
+		if slices.Contains(meant, st) && !slices.Contains(u.seen, st) {
+			u.add(st, meant)
 		}
 	}
-	return u.decision(s, meant)
+	return u.decision()
 }
 
-// meantTraces returns the traces that are to be taken back, oldest first.
-func meantTraces(traces []trace, taken Taken) (meant []trace) {
-	for _, t := range traces {
-		isNotice := t.Type == item.Commented
-		switch {
-		case !taken.covers(t.Act):
-		case taken.meansEveryStep():
-			meant = append(meant, t)
-		case t.action != taken.Action:
-		case !taken.From.IsZero(), taken.Noticed && len(meant) == 1 && !isNotice && !item.IsMark(t.action):
-			meant = append(meant, t) // a close or a lock belongs to the notice before it
-		case !taken.Noticed || isNotice:
-			meant = []trace{t}
+// stepsOf returns the steps that the run took, began or finished.
+func (f *finder) stepsOf(run Run) (steps []*pastStep) {
+	var latest *pastStep
+	for _, st := range f.steps {
+		during := slices.ContainsFunc(st.acts, run.covers)
+		named := slices.ContainsFunc(st.acts, func(a *history.Act) bool {
+			return f.isReported(a) && f.reported[a] == run.Taken
+		})
+		if named || during && (run.meansEveryStep() || st.action == run.Action && !run.From.IsZero()) {
+			steps = append(steps, st)
+		}
+		if st.action == run.Action && during && (!run.Noticed || st.notice != nil && run.covers(st.notice)) {
+			latest = st
 		}
 	}
-	return meant
+	if latest != nil {
+		steps = append(steps, latest)
+	}
+	return steps
 }
 
 func notUndone(why string) step.Decision { return step.NoStep(step.CauseNotUndone, why) }

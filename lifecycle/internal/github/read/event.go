@@ -33,7 +33,7 @@ var eventKinds = map[string]struct {
 	"RenamedTitleEvent":         {item.Retitled, "", act},
 	"ClosedEvent":               {item.WasClosed, "", act},
 	"ReopenedEvent":             {item.Reopened, "", act},
-	"LockedEvent":               {item.WasLocked, "", act},
+	"LockedEvent":               {item.WasLocked, "", act + "LockReason"},
 	"UnlockedEvent":             {item.Unlocked, "", act},
 	"TransferredEvent":          {item.Transferred, "", act},
 	"CrossReferencedEvent":      {item.FixLinked, "", act + "WillCloseTarget"},
@@ -84,6 +84,7 @@ type eventNode struct {
 	Typename                                   string `json:"__typename"`
 	Actor, Assignee                            *actorNode
 	ID, State, MinimizedReason, MilestoneTitle string
+	LockReason                                 string
 	CreatedAt, SubmittedAt, PublishedAt        time.Time
 	WillCloseTarget                            *bool
 	Label                                      *labelName
@@ -137,6 +138,8 @@ func (n *eventNode) event(kind item.EventType) item.Event {
 	switch {
 	case n.Label != nil:
 		e.Name = n.Label.Name
+	case n.LockReason != "":
+		e.Name = strings.ToLower(strings.ReplaceAll(n.LockReason, "_", "-"))
 	case n.Assignee != nil:
 		e.Name = n.Assignee.Login
 	case n.Body != nil:

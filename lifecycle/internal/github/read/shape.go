@@ -14,7 +14,7 @@ type typeName struct {
 // eventFields are all that is asked of a timeline's items. Each of the eventKinds takes some.
 type eventFields struct {
 	textNode
-	ID, CreatedAt, SubmittedAt, State, MinimizedReason, WillCloseTarget leaf
+	ID, CreatedAt, SubmittedAt, State, MinimizedReason, WillCloseTarget, LockReason leaf
 
 	Actor          actorNode
 	Label          labelName

@@ -39,6 +39,8 @@ func TestALockHasItsReason(t *testing.T) {
 			if locked, reason := issue.Locked(); !locked || reason != want {
 				s.Errorf("for %q, locked is %t with the reason %q", word, locked, reason)
 			}
+			events := s.Whole(s.Client(), issue).Events
+			Same(s, "the reason in its history", events[len(events)-1].Name, word)
 		})
 	}
 }

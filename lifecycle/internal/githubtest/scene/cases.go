@@ -6,6 +6,7 @@ import (
 
 	gh "github.com/lifecycle-reaper/reaper/lifecycle/internal/githubtest"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/undo"
 )
 
 // HeavyReplies holds the ways in which GitHub says that a request asked for too much.
@@ -89,7 +90,7 @@ func ClosedPull(r *gh.Repo) *gh.Item { return Doomed(r.Pull).Reap(Reaper, Ago(1)
 
 // Undo takes a run back.
 func (s *Scene) Undo(run Outcome) Outcome {
-	undoing, err := sweep.NewUndoing(run.Report)
+	undoing, err := sweep.NewUndoing(undo.Filter{}, run.Report)
 	s.Must(err)
 	c := s.Client()
 	p := s.Sweep().PlanUndo(s.Context(), c, undoing)
