@@ -13,12 +13,8 @@ import (
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
 )
 
-const (
-	// longestMessage leaves room for the marker within GitHub's 65,536 characters.
-	longestMessage = 60000
-	// longestRestricted is less, since a plan holds a comment for each item that is due one.
-	longestRestricted = 10000
-)
+// longestMessage leaves room for the marker within GitHub's 65,536 characters.
+const longestMessage = 60000
 
 // A Message is a policy's own wording for a comment, as a Go template.
 type Message struct {
@@ -155,10 +151,7 @@ func (m *Message) namesAssignees() bool { return strings.Contains(m.String(), ".
 
 // Render returns the text of the comment.
 func Render(m *Message, fields MessageFields) (string, error) {
-	text := boundedText{most: longestMessage, why: "a comment holds"}
-	if m.restricted {
-		text = boundedText{most: longestRestricted, why: "a repository's own file may post"}
-	}
+	var text boundedText
 	if err := m.template.Execute(&text, fields); err != nil {
 		return "", err
 	}
@@ -180,15 +173,11 @@ func QuoteLines(text string, is func(line string) bool) string {
 	return strings.Join(lines, "\n")
 }
 
-type boundedText struct {
-	written strings.Builder
-	most    int
-	why     string
-}
+type boundedText struct{ written strings.Builder }
 
 func (b *boundedText) Write(p []byte) (int, error) {
-	if b.written.Len()+len(p) > b.most {
-		return 0, fmt.Errorf("the message is over %d bytes, more than %s", b.most, b.why)
+	if b.written.Len()+len(p) > longestMessage {
+		return 0, fmt.Errorf("the message is over %d bytes, more than a comment holds", longestMessage)
 	}
 	return b.written.Write(p)
 }

@@ -13,12 +13,10 @@ import (
 // The limits of a repository's own file. It is read in a sweep of other repositories too, and
 // what it holds is tested against each of its items, or stands in the report once for each.
 const (
-	mostOwnMarks     = 50000 // each makes the YAML parser build a few nodes at most
-	mostOwnNodes     = 2000  // this and those below count each use of an alias
-	mostOwnRules     = 100
-	mostOwnReminders = 20
-	mostOwnNames     = 10000 // bytes of all but messages
-	mostOwnMessages  = 64000 // bytes
+	mostOwnMarks    = 50000  // each makes the YAML parser build a few nodes at most
+	mostOwnNodes    = 4000   // this and those below count each use of an alias
+	mostOwnNames    = 20000  // bytes of all but messages
+	mostOwnMessages = 256000 // bytes
 )
 
 // readOwnLayer reads a repository's own file, and refuses one that is too large before it has cost much.
@@ -32,7 +30,7 @@ func readOwnLayer(name, text string) (layer, error) {
 		}
 	}
 	if marks > mostOwnMarks {
-		return layer{}, &Error{name, 0, "the file holds too much; a repository's own file may have 2,000 keys and " +
+		return layer{}, &Error{name, 0, "the file holds too much; a repository's own file may have 4,000 keys and " +
 			"values, and a message 1,000 actions and arguments"}
 	}
 	root, err := readYAML(name, strings.NewReader(text), func(root *yaml.Node) error {
@@ -60,7 +58,7 @@ func (s *ownSize) add(node *yaml.Node, key string) error {
 	default:
 		s.names += len(node.Value)
 	}
-	if excess := s.excess(node, key); excess != "" {
+	if excess := s.excess(); excess != "" {
 		return &Error{s.file, node.Line, "a repository's own file holds at most " + excess}
 	}
 	if node.Kind == yaml.AliasNode {
@@ -79,18 +77,14 @@ func (s *ownSize) add(node *yaml.Node, key string) error {
 	return nil
 }
 
-func (s *ownSize) excess(node *yaml.Node, key string) string {
+func (s *ownSize) excess() string {
 	switch {
-	case key == "rules" && node.Kind == yaml.SequenceNode && len(node.Content) > mostOwnRules:
-		return "100 rules"
-	case key == "reminders" && node.Kind == yaml.SequenceNode && len(node.Content) > mostOwnReminders:
-		return "20 reminders"
 	case s.nodes > mostOwnNodes:
-		return "2,000 keys and values, with its aliases written out"
+		return "4,000 keys and values, with its aliases written out"
 	case s.messages > mostOwnMessages:
-		return "64,000 bytes of messages, with its aliases written out"
+		return "256,000 bytes of messages, with its aliases written out"
 	case s.names > mostOwnNames:
-		return "10,000 bytes besides its messages and comments, with its aliases written out"
+		return "20,000 bytes besides its messages and comments, with its aliases written out"
 	}
 	return ""
 }

@@ -36,31 +36,28 @@ func filled(start, piece, end string) string {
 }
 
 var hostileFiles = map[string]struct{ text, says string }{
-	"actions":        {filled(staleMessage(""), "{{if .Number}}{{end}}", ""), "1,000 actions"},
-	"fewer actions":  {staleMessage(strings.Repeat("{{if .Number}}{{end}}", 2000)), "1,000 actions"},
-	"arguments":      {filled(staleMessage("{{or"), " 1", "}}"), "1,000 actions"},
-	"parentheses":    {filled(staleMessage("{{"), "(", ""), "1,000 actions"},
-	"fields":         {filled(staleMessage("{{"), ".a", "}}"), "1,000 actions"},
-	"text":           {filled(staleMessage(""), "a", ""), "64,000 bytes of messages"},
-	"a long comment": {staleMessage(strings.Repeat("a", 10001)), "over 10000 bytes"},
+	"actions":       {filled(staleMessage(""), "{{if .Number}}{{end}}", ""), "1,000 actions"},
+	"fewer actions": {staleMessage(strings.Repeat("{{if .Number}}{{end}}", 2000)), "1,000 actions"},
+	"arguments":     {filled(staleMessage("{{or"), " 1", "}}"), "1,000 actions"},
+	"parentheses":   {filled(staleMessage("{{"), "(", ""), "1,000 actions"},
+	"fields":        {filled(staleMessage("{{"), ".a", "}}"), "1,000 actions"},
+	"text":          {filled(staleMessage(""), "a", ""), "256,000 bytes of messages"},
 	"aliased messages": {
 		"rules:\n- &r {stale: {message: '" + strings.Repeat("{{.Number}}", 500) + "'}}\n" +
 			strings.Repeat("- *r\n", 99),
-		"64,000 bytes of messages",
+		"256,000 bytes of messages",
 	},
 	"aliased lists": {
 		"exempt: [&a [[[[[]]]]], &b [" + strings.Repeat("*a,", 999) + "], " + strings.Repeat("*b,", 999) + "]",
-		"2,000 keys",
+		"4,000 keys",
 	},
-	"an alias in itself":      {"exempt: &a [*a]", "2,000 keys"},
-	"keys":                    {filled("{", "a,", "}"), "2,000 keys"},
-	"fewer keys":              {"{" + strings.Repeat("a,", mostOwnMarks-1) + "}", "2,000 keys"},
-	"dashes":                  {filled("", "- - - - - - - - -\n", ""), "2,000 keys"},
-	"dashes at odd line ends": {filled("", "-\u0085", ""), "2,000 keys"},
-	"documents":               {filled("", "---\n", ""), "2,000 keys"},
-	"rules":                   {"rules: [" + strings.Repeat("{},", 101) + "]", "100 rules"},
-	"reminders":               {"reminders: [" + strings.Repeat("{},", 21) + "]", "20 reminders"},
-	"a pattern":               {filled("exempt: [{labels: ['", "*a", "']}]"), "10,000 bytes besides"},
+	"an alias in itself":      {"exempt: &a [*a]", "4,000 keys"},
+	"keys":                    {filled("{", "a,", "}"), "4,000 keys"},
+	"fewer keys":              {"{" + strings.Repeat("a,", mostOwnMarks-1) + "}", "4,000 keys"},
+	"dashes":                  {filled("", "- - - - - - - - -\n", ""), "4,000 keys"},
+	"dashes at odd line ends": {filled("", "-\u0085", ""), "4,000 keys"},
+	"documents":               {filled("", "---\n", ""), "4,000 keys"},
+	"a pattern":               {filled("exempt: [{labels: ['", "*a", "']}]"), "20,000 bytes besides"},
 }
 
 func ownFileReader(t testing.TB) func(text string) (*policy.Policy, error) {
@@ -80,6 +77,19 @@ func TestARepositorysOwnFileThatWouldBeDearIsRefused(t *testing.T) {
 	}
 	if _, err := read(filled("stale: 9d\n", "# ---- a long note ----\n", "")[:LargestFile/4]); err != nil {
 		t.Errorf("a file of comments: %v", err)
+	}
+}
+
+func TestARepositorysOwnFileMayUseTheLimitsOfAnyPolicy(t *testing.T) {
+	reminders := "reminders:\n"
+	for n := range mostReminders {
+		reminders += fmt.Sprintf("- {name: r%d, after: 1d, message: a}\n", n)
+	}
+	rules := "rules: [" + strings.Repeat("{stale: 9d},", mostRules) + "]"
+	for _, text := range []string{reminders, rules, staleMessage(strings.Repeat("a", 60000))} {
+		if _, err := ownFileReader(t)(text); err != nil {
+			t.Errorf("%.30s: %v", text, err)
+		}
 	}
 }
 
@@ -106,14 +116,14 @@ func BenchmarkDecideUnderOwnFile(b *testing.B) {
 	}
 	loop := "{{range .Assignees}}" + strings.Repeat("{{if eq . .}}{{end}}", 199) + "{{end}}Idle."
 	reminders := "stale: never\nreminders:\n"
-	for n := range mostOwnReminders {
+	for n := range mostReminders {
 		reminders += fmt.Sprintf("- {name: r%d, after: 1d, message: a}\n", n)
 	}
 	for name, text := range map[string]string{
 		"empty":     "",
 		"a loop":    staleMessage(loop),
-		"patterns":  "exempt: [{labels: [" + strings.Repeat("'*X*',", 1990) + "]}]",
-		"selectors": "exempt: [" + strings.Repeat("{labels: x*},", 660) + "]",
+		"patterns":  "exempt: [{labels: [" + strings.Repeat("'*X*',", 3990) + "]}]",
+		"selectors": "exempt: [" + strings.Repeat("{labels: x*},", 1320) + "]",
 		"reminders": reminders,
 	} {
 		b.Run(name, func(b *testing.B) {
