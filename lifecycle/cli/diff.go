@@ -11,7 +11,6 @@ import (
 
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/diff"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policyfile"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/report"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/target"
@@ -105,19 +104,12 @@ func (f *diffFlags) withOwnFile(p *policy.Policy, targets []target.Target) (*pol
 	if p.RepoFile == "" {
 		say("warning: the policy names no repo-file, so no run would read " + f.ownFile)
 	}
-	p, err := withOwnFile(p, targets[0].Repo(), f.ownFile)
-	if err == nil {
-		p.RepoFile, p.PerRepo = "", nil
-	}
-	return p, err
-}
-
-func withOwnFile(p *policy.Policy, repo, file string) (*policy.Policy, error) {
-	text, err := reading(file, func(r io.Reader) ([]byte, error) {
-		return io.ReadAll(io.LimitReader(r, policyfile.LargestFile+1))
-	})
+	text, err := readYAMLFile(f.ownFile)
 	if err != nil {
 		return nil, err
 	}
-	return p.ForRepo(repo, file, string(text))
+	if p, err = p.ForRepo(targets[0].Repo(), f.ownFile, string(text)); err == nil {
+		p.RepoFile, p.PerRepo = "", nil
+	}
+	return p, err
 }

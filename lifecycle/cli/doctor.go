@@ -100,7 +100,7 @@ func examinePolicy(choice *policyChoice, out *doctorOutput) *policy.Policy {
 			"or say --policy builtin"
 	}
 	out.tell(r)
-	for _, warning := range policyfile.Warnings(p) {
+	for _, warning := range policyfile.AllWarnings(p) {
 		out.tell(doctor.Result{Status: doctor.Warning, Check: doctor.Policy, Text: warning})
 	}
 	return p

@@ -14,7 +14,9 @@ import (
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policyfile"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policyfile/importer"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/preview"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/report"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/target"
 )
 
@@ -101,14 +103,17 @@ func readYAMLFile(name string) ([]byte, error) {
 
 func checkCommand(cmd *cobra.Command, b build) {
 	var repo, ownFile string
+	var comments bool
 	cmd.Use = "check [FILE]"
 	cmd.Short = "Validate the policy and say it in words"
 	cmd.Example = `  reaper check
+  reaper check --comments
   reaper check --repo acme/app
   reaper check --repo-file .github/reaper.yaml`
 	cmd.Args = takes(0, 1)
 	choice := takePolicy(cmd, b.builtin)
 	cmd.Flags().StringVar(&repo, "repo", "", "say the policy of this `OWNER/REPO`, with its layers")
+	cmd.Flags().BoolVar(&comments, "comments", false, "print every comment that the policy can post, on sample items")
 	cmd.Flags().StringVar(&ownFile, "repo-file", "", "check this `FILE` as a repository's own layer of the policy")
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
 		if len(args) == 1 {
@@ -121,9 +126,12 @@ func checkCommand(cmd *cobra.Command, b build) {
 		if err != nil {
 			return err
 		}
-		heading := []string{cmp.Or(ownFile, name) + " is valid.", ""}
-		err = printLines(append(heading, policyfile.Describe(p)...)...)
-		for _, warning := range policyfile.Warnings(p) {
+		said := policyfile.Describe(p)
+		if comments {
+			said = commentLines(preview.Comments(p, time.Now()))
+		}
+		err = printLines(append([]string{cmp.Or(ownFile, name) + " is valid.", ""}, said...)...)
+		for _, warning := range policyfile.AllWarnings(p) {
 			say("warning: " + warning)
 		}
 		return err
@@ -154,4 +162,18 @@ func policyOfRepo(p *policy.Policy, repo, ownFile string, builtin []byte) (*poli
 		return nil, err
 	}
 	return p.ForRepo(repo, ownFile, string(text))
+}
+
+func commentLines(examples []result.Example) []string {
+	if examples == nil {
+		return []string{"It posts no comment."}
+	}
+	lines := []string{"Each different comment, on a sample item that is opened today:"}
+	for _, e := range examples {
+		lines = append(lines, "", e.About+":")
+		for line := range strings.SplitSeq(e.Text, "\n") {
+			lines = append(lines, "  | "+line)
+		}
+	}
+	return lines
 }

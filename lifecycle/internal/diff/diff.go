@@ -12,6 +12,7 @@ import (
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policyfile"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/preview"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/spelling"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/step"
@@ -49,11 +50,12 @@ type reading struct {
 	mu     sync.Mutex
 	diff   *result.Diff
 	labels map[string]bool
+	repo   string // of the latest item, as GitHub spells it
 }
 
 // Run also returns the error that cut the reading short, if one did.
 func (c Comparison) Run(ctx context.Context, source sweep.Source) (*result.Diff, error) {
-	d := &result.Diff{Version: result.Version, Items: []result.ChangedItem{}, Comments: []result.CommentChange{}}
+	d := &result.Diff{Version: result.Version, Items: []result.ChangedItem{}}
 	r := &reading{
 		old: side{c.Old, sweep.NewPolicies(c.Old.Policy)}, new: side{c.New, sweep.NewPolicies(c.New.Policy)},
 		now: c.New.Now(), diff: d, labels: map[string]bool{},
@@ -69,8 +71,13 @@ func (c Comparison) Run(ctx context.Context, source sweep.Source) (*result.Diff,
 	problems, err := gathering.Run(ctx)
 	d.At, d.Targets, d.API = r.at(), q.Scope.Names(), source.Usage()
 	d.Errors, d.Complete = append([]result.Problem{}, problems...), len(problems) == 0
-	d.Warnings = slices.Concat(d.Warnings, gathering.Warnings, policyfile.Warnings(c.New.Policy),
+	d.Warnings = slices.Concat(d.Warnings, gathering.Warnings, policyfile.AllWarnings(c.New.Policy),
 		spelling.LabelWarnings(c.New.Policy, slices.Collect(maps.Keys(r.labels))))
+	old := c.Old.Policy
+	if c.New.Policy.Layers != nil { // It is the policy of the one target, so the old one must be too.
+		old = r.old.policies.For(cmp.Or(r.repo, c.New.Scope.Targets[0].Repo()))
+	}
+	d.Comments = preview.Changes(old, c.New.Policy, d.At)
 	conclude(d)
 	return d, err
 }
@@ -121,6 +128,7 @@ func (r *reading) take(it *item.Item) (enough bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.diff.Compared++
+	r.repo = it.Repo
 	for _, label := range it.Labels {
 		r.labels[label] = true
 	}

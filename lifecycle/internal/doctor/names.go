@@ -100,13 +100,13 @@ func (o *observer) notePolicy(repo string, file sweep.RepoFile) {
 }
 
 func (e *Examination) checkLayers() (results []Result) {
-	central, layered := policyfile.Warnings(e.sweep.Policy), 0
+	central, layered := policyfile.AllWarnings(e.sweep.Policy), 0
 	for _, repo := range slices.Sorted(maps.Keys(e.seen.policies)) {
 		if e.seen.policies[repo] == e.seen.top {
 			continue
 		}
 		layered++
-		for _, warning := range policyfile.Warnings(e.seen.policies[repo]) {
+		for _, warning := range policyfile.AllWarnings(e.seen.policies[repo]) {
 			if !slices.Contains(central, warning) {
 				results = append(results, Result{Warning, layers, repo + ": " + warning})
 			}

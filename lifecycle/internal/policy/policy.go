@@ -42,6 +42,8 @@ type Policy struct {
 	// given the name and the text of its own file, which are "" if it has none.
 	ForRepo func(repo, fileName, text string) (*Policy, error)
 	Layers  []string // the names of those that made this policy, first to last
+
+	Doubts []Doubt // without those that only an entry of per-repo brings
 }
 
 // Unlimited is the [Policy.Limit] that defers nothing.

@@ -83,6 +83,8 @@ type file struct {
 	followers []follower
 	perRepo   []layer
 	lockAt    value // where a lock was last set
+	noted     []notedLayer
+	repo      string // that the layers are for, if that is known
 }
 
 // read takes in a layer. Its rules go before those of the earlier ones.
@@ -96,7 +98,10 @@ func (f *file) read(l layer, known keys) error {
 		f.rules[i].layer = l.name
 	}
 	f.rules = slices.Concat(f.rules[earlier:], f.rules[:earlier])
-	return err
+	if err != nil {
+		return err
+	}
+	return f.noteLayer(l, earlier)
 }
 
 // policyKeys are those of the top of the file.
@@ -207,7 +212,7 @@ func (f *file) clone() *file {
 	c, p := *f, *f.policy
 	p.Exempt, p.Ignore, p.Reminders = slices.Clip(p.Exempt), slices.Clip(p.Ignore), slices.Clip(p.Reminders)
 	c.policy, c.labels, c.rules = &p, maps.Clone(f.labels), slices.Clip(f.rules)
-	c.followers = slices.Clip(f.followers)
+	c.followers, p.Doubts = slices.Clip(f.followers), slices.Clip(p.Doubts)
 	return &c
 }
 
@@ -220,7 +225,9 @@ func (f *file) forRepo(repo, fileName, text string) (*policy.Policy, error) {
 		}
 		layers = append(layers, own)
 	}
-	return f.with(layers...)
+	here := *f
+	here.repo = repo
+	return here.with(layers...)
 }
 
 // with returns the policy that the layers make of this unfinished one.

@@ -60,6 +60,7 @@ func (f *file) finish(root value) (*policy.Policy, error) {
 	if f.policy.Prow && slices.ContainsFunc(allRules(f.policy), locks) {
 		return nil, f.lockAt.errorf("Prow has no command to lock, so this does not go with mode: prow")
 	}
+	f.noteDoubts()
 	return f.policy, f.checkLabels(root)
 }
 

@@ -1,0 +1,262 @@
+package policyfile
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"gopkg.in/yaml.v3"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/glob"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/when"
+)
+
+// Doubts lists where a policy, or any of its entries of per-repo, does less than it seems to say.
+func Doubts(p *policy.Policy) (doubts []policy.Doubt) {
+	seen := map[policy.Doubt]bool{}
+	for _, variant := range Variants(p) {
+		for _, d := range variant.Doubts {
+			if !seen[d] {
+				doubts, seen[d] = append(doubts, d), true
+			}
+		}
+	}
+	return doubts
+}
+
+// AllWarnings is the [Warnings] and the [Doubts], for someone who is looking at the policy itself.
+func AllWarnings(p *policy.Policy) []string {
+	warnings := Warnings(p)
+	for _, d := range Doubts(p) {
+		warnings = append(warnings, d.Error())
+	}
+	return warnings
+}
+
+// A notedLayer is what doubts need to know of a layer that has been read.
+type notedLayer struct {
+	name         string
+	isTop        bool
+	earlierRules int // how many the layers before it have
+	sets         map[string]value
+	ignores      []wideIgnore
+}
+
+// A wideIgnore takes every item, open or closed, that lacks some labels.
+type wideIgnore struct {
+	at value
+	policy.Selector
+}
+
+func (v value) place() policy.Place { return policy.Place{File: v.file, Line: v.Line} }
+
+func (f *file) doubt(kind policy.DoubtKind, at, other value, format string, args ...any) {
+	f.policy.Doubts = append(f.policy.Doubts, policy.Doubt{
+		Kind: kind, InOwnFile: at.untrusted || other.untrusted, At: at.place(), Problem: fmt.Sprintf(format, args...),
+	})
+}
+
+// noteLayer takes in a layer that is known to be valid.
+func (f *file) noteLayer(l layer, earlierRules int) error {
+	noted := notedLayer{l.name, l.pattern == "" && !l.root.untrusted, earlierRules, lifecycleKeys(l.root), nil}
+	for key, node := range Fields(l.root.Node) {
+		name := strings.ToLower(key.Value)
+		if name != "per-repo" {
+			f.doubtLogins(l.root.child(node, name))
+		}
+		if name != "ignore" {
+			continue
+		}
+		err := optional(each(func(v value) error {
+			var s policy.Selector
+			err := selectorKeys(&s).read(v)
+			bare := policy.Selector{Kind: s.Kind, Repos: s.Repos, WithoutLabels: s.WithoutLabels}
+			if len(s.WithoutLabels) > 0 && Covers(s, bare) {
+				noted.ignores = append(noted.ignores, wideIgnore{v, s})
+			}
+			return err
+		}))(l.root.child(node, name))
+		if err != nil {
+			return err
+		}
+	}
+	f.noted = append(slices.Clip(f.noted), noted)
+	return nil
+}
+
+var shortKeys = map[string]string{"stale": "after", "rotten": "after", "close": "after", "lock": "after", "revive": "by"}
+
+var ruleKeyNames = slices.Collect(maps.Keys(new(file).ruleKeys(new(policy.Rule))))
+
+// lifecycleKeys returns what a layer or a rule sets of the lifecycle, under names such as "stale.after".
+func lifecycleKeys(v value) map[string]value {
+	set := map[string]value{}
+	for key, node := range Fields(v.Node) {
+		switch name := strings.ToLower(key.Value); {
+		case !slices.Contains(ruleKeyNames, name):
+		case node.Kind == yaml.MappingNode:
+			for inner, node := range Fields(node) {
+				set[name+"."+strings.ToLower(inner.Value)] = v.child(node, name)
+			}
+		case shortKeys[name] != "":
+			set[name+"."+shortKeys[name]] = v.child(node, name)
+		default:
+			set[name] = v.child(node, name)
+		}
+	}
+	return set
+}
+
+var groupRemedies = map[string]string{
+	"maintainers": "list their logins, or for authors write opened-by: maintainers",
+	"author":      "list the logins that you mean",
+	"anyone":      `write "*" for anyone`,
+}
+
+func (f *file) doubtLogins(v value) {
+	if v.key == "authors" || v.key == "assignees" {
+		for _, node := range append([]*yaml.Node{v.Node}, v.Content...) {
+			if remedy := groupRemedies[strings.ToLower(strings.TrimSpace(node.Value))]; remedy != "" {
+				entry := v.child(node, v.key)
+				f.doubt(policy.GroupAsLogin, entry, entry, "%s holds %q, which is taken as the login of one account; %s",
+					v.key, node.Value, remedy)
+			}
+		}
+		return
+	}
+	for i, node := range v.Content {
+		if v.Kind == yaml.SequenceNode {
+			f.doubtLogins(v.child(node, ""))
+		} else if i%2 == 1 {
+			f.doubtLogins(v.child(node, strings.ToLower(v.Content[i-1].Value)))
+		}
+	}
+}
+
+// noteDoubts adds those that show only once the rules have been read.
+func (f *file) noteDoubts() {
+	sets := make([]map[string]value, len(f.rules))
+	for i, r := range f.rules {
+		sets[i] = lifecycleKeys(r.value)
+	}
+	for _, l := range f.noted {
+		if !l.isTop {
+			f.doubtKeys(l, sets)
+			f.doubtRules(l, sets)
+		}
+		for _, ignore := range l.ignores {
+			f.doubtLock(ignore, sets)
+		}
+	}
+}
+
+// doubtKeys passes over the rules of the layer itself and of later ones, whose authors could see the key.
+func (f *file) doubtKeys(l notedLayer, sets []map[string]value) {
+	for _, key := range slices.Sorted(maps.Keys(l.sets)) {
+		var rules []int
+		for i, r := range f.rules {
+			own, isSet := sets[i][key]
+			if isSet && r.number <= l.earlierRules && !sameValue(own.Node, l.sets[key].Node) && f.reaches(i, i) {
+				rules = append(rules, i)
+			}
+		}
+		if rules != nil {
+			f.doubt(policy.KeyOverruled, l.sets[key], f.rules[rules[0]].value,
+				"%s has no effect on the items of %s, which sets it too; to change those, give %s a rule for them",
+				strings.TrimSuffix(key, ".after"), f.nameRules(rules), l.name)
+		}
+	}
+}
+
+func sameValue(a, b *yaml.Node) bool {
+	return a.Value == b.Value && slices.EqualFunc(a.Content, b.Content, sameValue)
+}
+
+func (f *file) doubtRules(l notedLayer, sets []map[string]value) {
+	for i, rule := range f.policy.Rules {
+		if r := f.rules[i]; r.layer != l.name || r.number <= l.earlierRules || !closes(rule) || !f.reaches(i, i) {
+			continue
+		}
+		var kept []int
+		for j := i + 1; j < len(f.rules); j++ {
+			behind := f.policy.Rules[j]
+			if closes(behind) || !saysNever(sets[j]) || !Overlap(rule.Match, behind.Match) {
+				continue
+			}
+			isException := f.rules[j].number > l.earlierRules && Covers(behind.Match, rule.Match)
+			if !isException && behind.Match.State != policy.Closed && f.reaches(j, i) && !f.exempts(behind.Match) {
+				kept = append(kept, j)
+			}
+		}
+		if kept != nil && !f.exempts(rule.Match) {
+			f.doubt(policy.ClosesWhatIsKept, f.rules[i].value, f.rules[kept[0]].value,
+				"rule %q goes first, and closes items that %s keeps open with never; leave those out of its match",
+				rule.Name, f.nameRules(kept))
+		}
+	}
+}
+
+// closes reports whether a rule takes its items to a close, if nobody acts.
+func closes(r policy.Rule) bool {
+	starts := r.Stale.After != when.Never || glob.Listed(slices.Concat(r.Match.Labels, r.Match.AllLabels), r.Stale.Label)
+	return starts && (r.SkipRotten || r.Rotten.After != when.Never) && r.Close.After != when.Never &&
+		r.Match.State != policy.Closed
+}
+
+func saysNever(set map[string]value) bool {
+	return slices.ContainsFunc([]string{"stale.after", "rotten.after", "close.after"}, func(key string) bool {
+		v, isSet := set[key]
+		return isSet && strings.EqualFold(strings.TrimSpace(v.Value), when.Never.String())
+	})
+}
+
+// reaches reports whether any item of a rule, in the repository at hand, may get past that many of the first rules.
+func (f *file) reaches(rule, first int) bool {
+	match := f.policy.Rules[rule].Match
+	return f.isHere(match) && !ignoresAll(f.policy, match) &&
+		!slices.ContainsFunc(f.policy.Rules[:first], func(r policy.Rule) bool { return Covers(r.Match, match) })
+}
+
+func (f *file) isHere(s policy.Selector) bool {
+	return f.repo == "" || Overlap(s, policy.Selector{Repos: []string{f.repo}})
+}
+
+func (f *file) exempts(items policy.Selector) bool {
+	items.State = policy.Open
+	covers := func(s policy.Selector) bool { return Covers(s, items) }
+	return slices.ContainsFunc(f.policy.Exempt, covers) || ignoresAll(f.policy, items)
+}
+
+func (f *file) nameRules(rules []int) string {
+	const mostNamed = 5
+	var names []string
+	for _, i := range rules[:min(len(rules), mostNamed)] {
+		names = append(names, fmt.Sprintf("rule %q (%s)", f.policy.Rules[i].Name, f.rules[i].place()))
+	}
+	if len(rules) > mostNamed {
+		names = append(names, fmt.Sprintf("one of %d more", len(rules)-mostNamed))
+	}
+	return strings.Join(names, " or ")
+}
+
+func (f *file) doubtLock(ignore wideIgnore, sets []map[string]value) {
+	const key = "lock.after"
+	var lock value
+	for _, l := range f.noted {
+		if v, isSet := l.sets[key]; isSet && locks(f.policy.Default) {
+			lock = v
+		}
+	}
+	for i := 0; i < len(sets) && lock.Node == nil; i++ {
+		if rule := f.policy.Rules[i]; locks(rule) && Overlap(rule.Match, ignore.Selector) {
+			lock = sets[i][key]
+		}
+	}
+	if lock.Node != nil && f.isHere(ignore.Selector) {
+		f.doubt(policy.LockIgnored, ignore.at, lock,
+			"this ignore, with without-labels, also keeps most closed items from the lock (%s); add state: open to it",
+			lock.place())
+	}
+}

@@ -1,0 +1,114 @@
+// Package preview finds every comment that a policy can post, by running the rules on sample items.
+package preview
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policyfile"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
+)
+
+// A situation is when a comment is posted.
+type situation struct {
+	layers   string // empty for the top of the policy
+	rule     string // empty for the default one
+	kind     item.Kind
+	occasion string
+}
+
+func (s situation) String() string {
+	text := s.occasion + ", on an issue"
+	if s.kind == item.PullRequest {
+		text = s.occasion + ", on a pull request"
+	}
+	if s.rule != "" {
+		text += fmt.Sprintf(" under rule %q", s.rule)
+	}
+	if s.layers != "" {
+		text += " (" + s.layers + ")"
+	}
+	return text
+}
+
+// A book holds the comment of each situation.
+type book struct {
+	order    []situation
+	comments map[situation]comment
+}
+
+type comment struct {
+	text  string
+	shape string // the same for comments that differ only in their dates
+}
+
+func (b *book) add(s situation, c comment) {
+	if _, known := b.comments[s]; !known {
+		b.order, b.comments[s] = append(b.order, s), c
+	}
+}
+
+// find returns what an item in that situation gets, also where the policy lacks its rule or its layer.
+func (b *book) find(s situation, has func(situation) bool) comment {
+	for _, in := range [][2]string{{s.layers, s.rule}, {"", s.rule}, {s.layers, ""}, {"", ""}} {
+		if like := (situation{in[0], in[1], s.kind, ""}); has(like) {
+			like.occasion = s.occasion
+			return b.comments[like]
+		}
+	}
+	return comment{}
+}
+
+// rulesOf returns a test of whether the book has any comment for a layer, rule and kind.
+func (b *book) rulesOf() func(situation) bool {
+	known := map[situation]bool{}
+	for _, s := range b.order {
+		s.occasion = ""
+		known[s] = true
+	}
+	return func(s situation) bool { return known[s] }
+}
+
+func bookOf(top *policy.Policy, today time.Time) *book {
+	b := &book{comments: map[situation]comment{}}
+	for i, p := range policyfile.Variants(top) {
+		repo, layers := "owner/repo", ""
+		if i > 0 {
+			repo, layers = example(top.PerRepo[i-1:], ""), strings.Join(p.Layers, ", then ")
+		}
+		for _, kind := range []item.Kind{item.Issue, item.PullRequest} {
+			sampler{b, p, situation{layers: layers, kind: kind}, repo, today}.all()
+		}
+	}
+	return b
+}
+
+// Comments returns each different comment that the policy can post, on sample items that are opened today.
+func Comments(p *policy.Policy, today time.Time) (examples []result.Example) {
+	b, seen := bookOf(p, today), map[string]bool{}
+	for _, s := range b.order {
+		if c := b.comments[s]; !seen[c.shape] {
+			examples, seen[c.shape] = append(examples, result.Example{About: s.String(), Text: c.text}), true
+		}
+	}
+	return examples
+}
+
+// Changes returns each comment that differs between two policies.
+func Changes(old, new *policy.Policy, today time.Time) []result.CommentChange {
+	was, is := bookOf(old, today), bookOf(new, today)
+	wasKnown, isKnown := was.rulesOf(), is.rulesOf()
+	changes, seen := []result.CommentChange{}, map[[2]string]bool{}
+	for _, s := range slices.Concat(is.order, was.order) {
+		before, after := was.find(s, wasKnown), is.find(s, isKnown)
+		if pair := [2]string{before.shape, after.shape}; before.text != after.text && !seen[pair] {
+			seen[pair] = true
+			changes = append(changes, result.CommentChange{About: s.String(), Before: before.text, After: after.text})
+		}
+	}
+	return changes
+}
