@@ -109,7 +109,7 @@ func (f *diffFlags) withOwnFile(p *policy.Policy, targets []target.Target) (*pol
 		return nil, err
 	}
 	if p, err = p.ForRepo(targets[0].Repo(), f.ownFile, string(text)); err == nil {
-		p.RepoFile, p.PerRepo = "", nil
+		p.RepoFile = ""
 	}
 	return p, err
 }

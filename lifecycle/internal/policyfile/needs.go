@@ -92,6 +92,9 @@ func ignoredLabels(p *policy.Policy, kind item.Kind) (labels []string) {
 // Variants returns the policy and, for each entry of per-repo, the policy of the repositories that it names.
 func Variants(p *policy.Policy) []*policy.Policy {
 	all := []*policy.Policy{p}
+	if p.ForRepo == nil { // it has no layers, or they have been applied
+		return all
+	}
 	for _, pattern := range p.PerRepo {
 		if variant, err := p.ForRepo(pattern, "", ""); err == nil { // a sweep reports the error for each repository
 			all = append(all, variant)

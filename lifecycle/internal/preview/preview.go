@@ -4,12 +4,10 @@ package preview
 import (
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policyfile"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 )
 
@@ -75,13 +73,15 @@ func (b *book) rulesOf() func(situation) bool {
 
 func bookOf(top *policy.Policy, today time.Time) *book {
 	b := &book{comments: map[situation]comment{}}
-	for i, p := range policyfile.Variants(top) {
-		repo, layers := "owner/repo", ""
-		if i > 0 {
-			repo, layers = example(top.PerRepo[i-1:], ""), strings.Join(p.Layers, ", then ")
-		}
+	sample := func(p *policy.Policy, repo, layers string) {
 		for _, kind := range []item.Kind{item.Issue, item.PullRequest} {
 			sampler{b, p, situation{layers: layers, kind: kind}, repo, today}.all()
+		}
+	}
+	sample(top, "owner/repo", "")
+	for i := 0; i < len(top.PerRepo) && top.ForRepo != nil; i++ {
+		if p, err := top.ForRepo(top.PerRepo[i], "", ""); err == nil { // a repository with an error is left alone
+			sample(p, example(top.PerRepo[i:], ""), "per-repo "+top.PerRepo[i])
 		}
 	}
 	return b
