@@ -77,7 +77,7 @@ func (f *diffFlags) compare(ctx context.Context, args []string) error {
 
 // sides gives each policy the targets and the exclusions that a plan under it would have.
 func (f *diffFlags) sides(s sweep.Sweep, args []string) (c diff.Comparison, err error) {
-	c.Old, c.New = s, s
+	c = diff.Comparison{Old: s, New: s, Comments: true}
 	if f.from != "" {
 		if c.Old.Policy, err = f.policy.read(f.from); err != nil {
 			return c, err

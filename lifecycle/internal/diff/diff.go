@@ -23,7 +23,10 @@ import (
 
 // A Comparison is two sweeps. If both policies name a repo-file, it must be the same.
 // The clock, the progress and the shard are those of the new one.
-type Comparison struct{ Old, New sweep.Sweep }
+type Comparison struct {
+	Old, New sweep.Sweep
+	Comments bool // compare what the policies say, too
+}
 
 // A side is one of the sweeps, with the policy of each repository.
 type side struct {
@@ -77,7 +80,9 @@ func (c Comparison) Run(ctx context.Context, source sweep.Source) (*result.Diff,
 	if c.New.Policy.Layers != nil { // It is the policy of the one target, so the old one must be too.
 		old = r.old.policies.For(cmp.Or(r.repo, c.New.Scope.Targets[0].Repo()))
 	}
-	d.Comments = preview.Changes(old, c.New.Policy, d.At)
+	if c.Comments {
+		d.Comments = preview.Changes(old, c.New.Policy, d.At)
+	}
 	conclude(d)
 	return d, err
 }
