@@ -38,6 +38,7 @@ var guideTasks = map[string]func(*reader){
 	"Roll out to an organisation": rollOutToAnOrganisation,
 	"Face an old backlog":         faceAnOldBacklog,
 	"Ask authors for information": askAuthorsForInformation,
+	"Try a change first":          tryAChangeFirst,
 	"A run went wrong":            takeARunBack,
 }
 
@@ -159,6 +160,16 @@ func askAuthorsForInformation(r *reader) {
 	r.wantState(joined, githubtest.Closed)
 	r.wantState(silent, githubtest.Open)
 	r.wantState(answered, githubtest.Open)
+}
+
+func tryAChangeFirst(r *reader) {
+	for _, label := range []string{"roadmap", "design"} {
+		r.hub.Repo("acme/app").Issue(author, daysAgo(100)).Label(maintainer, daysAgo(100), label)
+	}
+	r.sees(r.follow(0), "spared", "sooner", "Closing for now, @sample-author.")
+	if out := r.follow(1); !strings.Contains(out, "Spared (1)\n  acme/app#2") {
+		r.Errorf("the team's file should spare #2 alone:\n%s", out)
+	}
 }
 
 func takeARunBack(r *reader) {

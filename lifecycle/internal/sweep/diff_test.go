@@ -21,7 +21,9 @@ func TestADiffListsExactlyWhatTwoPlansDifferIn(t *testing.T) {
 	check(t, subjects, func(t *rapid.T, w *world, reached tally) {
 		w.live(t, func() { w.run() })
 		for range 2 {
-			w.someoneActs(t, w.open("acme/app", pick(t, "kind", item.Issue, item.PullRequest)))
+			s := w.open("acme/app", pick(t, "kind", item.Issue, item.PullRequest))
+			w.pass(time.Minute)
+			w.someoneActs(t, s)
 		}
 		w.pass(pick(t, "gap", time.Hour, 9*day, 30*day))
 		old, other := w.sweep(), either(oneIn(t, 3, "all new"), drawTerms(t), w.revised(t))
