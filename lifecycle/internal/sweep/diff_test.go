@@ -2,6 +2,7 @@ package sweep_test
 
 import (
 	"context"
+	"slices"
 	"testing"
 	"time"
 
@@ -26,6 +27,9 @@ func TestADiffListsExactlyWhatTwoPlansDifferIn(t *testing.T) {
 			w.someoneActs(t, s)
 		}
 		w.pass(pick(t, "gap", time.Hour, 9*day, 30*day))
+		if slices.ContainsFunc(w.subjects, func(s *subject) bool { return s.Locked && !s.Closed }) {
+			w.tail = 1000 // A plan looks for an old lock only under a policy that locks, and a diff under either.
+		}
 		old, other := w.sweep(), either(oneIn(t, 3, "all new"), drawTerms(t), w.revised(t))
 		other.layer = "top" // A diff cannot change the repository's own file.
 		central, _ := other.yaml()
