@@ -151,7 +151,8 @@ func (l *life) take(note string) item.Action {
 }
 
 func (l *life) takeBack(action item.Action) {
-	d := undo.Decide(l.policy, l.item, undo.Taken{Action: action, Noticed: true, By: l.now}, l.now.Add(time.Hour))
+	taken := undo.Taken{Action: action, Noticed: true, By: l.now}
+	d := undo.Decide(l.policy, l.item, l.now.Add(time.Hour), undo.Filter{}, undo.Run{Taken: taken})
 	for _, w := range d.Writes {
 		if w.Op == step.OpComment {
 			l.record("The comment that takes back the step "+string(action), w.Body)
@@ -171,10 +172,12 @@ func (l *life) record(occasion, body string) {
 
 var dates = regexp.MustCompile(`\d{4}-\d\d-\d\d`)
 
+const aReminder = "The reminder "
+
 func occasionOf(m item.Marker) string {
 	switch m.Step {
 	case item.Remind:
-		return "The reminder " + m.Name
+		return aReminder + m.Name
 	case item.Reply:
 		return "The request to Prow to reopen"
 	case item.Close:

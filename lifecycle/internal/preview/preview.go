@@ -4,6 +4,7 @@ package preview
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
@@ -37,6 +38,8 @@ func (s situation) String() string {
 type book struct {
 	order    []situation
 	comments map[situation]comment
+	// replaced holds the layers and kinds for which other rules take every item from the default one.
+	replaced map[situation]bool
 }
 
 type comment struct {
@@ -72,7 +75,7 @@ func (b *book) rulesOf() func(situation) bool {
 }
 
 func bookOf(top *policy.Policy, today time.Time) *book {
-	b := &book{comments: map[situation]comment{}}
+	b := &book{comments: map[situation]comment{}, replaced: map[situation]bool{}}
 	sample := func(p *policy.Policy, repo, layers string) {
 		for _, kind := range []item.Kind{item.Issue, item.PullRequest} {
 			sampler{b, p, situation{layers: layers, kind: kind}, repo, today}.all()
@@ -104,6 +107,11 @@ func Changes(old, new *policy.Policy, today time.Time) []result.CommentChange {
 	wasKnown, isKnown := was.rulesOf(), is.rulesOf()
 	changes, seen := []result.CommentChange{}, map[[2]string]bool{}
 	for _, s := range slices.Concat(is.order, was.order) {
+		whole := situation{layers: s.layers, kind: s.kind}
+		isDefault := s.rule == "" && !strings.HasPrefix(s.occasion, aReminder)
+		if isDefault && (was.replaced[whole] || is.replaced[whole]) {
+			continue // The rule that replaces it is compared with it.
+		}
 		before, after := was.find(s, wasKnown), is.find(s, isKnown)
 		if pair := [2]string{before.shape, after.shape}; before.text != after.text && !seen[pair] {
 			seen[pair] = true

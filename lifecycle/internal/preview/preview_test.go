@@ -84,6 +84,7 @@ func TestOnlyTheCommentsThatDifferAreChanges(t *testing.T) {
 		want     []string
 	}{
 		{rule, rule, nil},
+		{"", "rules: [{match: {kind: pr}}]", nil},
 		{"", "rules: [{name: a, match: {labels: [a]}}]", nil},
 		{rule, strings.Replace(rule, "Old", "New", 1), []string{"Old. to New."}},
 		{"", "per-repo: {acme/app: {revive: {message: New.}}}", []string{" to New."}},

@@ -24,6 +24,9 @@ type sampler struct {
 }
 
 func (s sampler) all() {
+	s.book.replaced[s.where] = slices.ContainsFunc(s.policy.Rules, func(r policy.Rule) bool {
+		return policyfile.Covers(r.Match, policy.Selector{Kind: s.where.kind})
+	})
 	s.rule(s.policy.Default, s.policy.Rules)
 	for i := range s.policy.Reminders {
 		s.reminder(i)
