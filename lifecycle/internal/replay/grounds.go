@@ -34,6 +34,7 @@ func (s *State) followMarkLabel(a *history.Act) {
 	case s.closure.Closed:
 	case a.Type == item.Labeled:
 		s.cycle.calledOffBy = nil
+	case n != nil && a.Stage == item.NoStage && s.cycle.IsLabelOn(item.Stage(n.Step())): // only another rule's
 	case n != nil && s.Policy.AnyRule(isNoticed):
 		s.cycle.calledOffBy = a
 	}
