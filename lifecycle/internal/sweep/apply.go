@@ -184,8 +184,8 @@ func (a *attempt) reconsider(it *item.Item) error {
 		a.branchKept, wanted = cmp.Or(it.BranchKept, "the pull request has changed since its closing notice"), nil
 	case !same:
 		return errChanged
-	case fresh.Action == item.Close && fresh.Cause != step.CauseCommand:
-		if err := guard(policy, it, now); err != nil {
+	default:
+		if err := guard(policy, it, &fresh, now); err != nil {
 			return err
 		}
 	}

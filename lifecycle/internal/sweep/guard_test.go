@@ -17,6 +17,7 @@ var (
 	guardStart  = time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
 	guardPolicy = &policy.Policy{
 		Self: "reaper[bot]", Reapers: []string{"old-bot", "maint"}, Bots: []string{"old-bot"}, Limit: 1,
+		Default: policy.Rule{Stale: policy.Step{Label: "stale"}, Rotten: policy.Step{Label: "rotten"}},
 	}
 )
 
@@ -60,8 +61,79 @@ func TestWhatTheGuardLetsThroughOnDay60(t *testing.T) {
 		"an earlier token's notice":      {history{said(0, "maint", stale)}, true},
 		"an earlier robot's other words": {history{said(0, "old-bot", "/retest")}, false},
 	} {
-		err := guard(guardPolicy, &item.Item{Events: c.events}, guardStart.AddDate(0, 0, 60))
+		d := step.Decision{Action: item.Close, Cause: step.CauseIdle}
+		err := guard(guardPolicy, &item.Item{Events: c.events}, &d, guardStart.AddDate(0, 0, 60))
 		if errors.Is(err, errGuard) == c.passes {
+			t.Errorf("%s: got %v", name, err)
+		}
+	}
+}
+
+func TestTheGuardRefusesWhatRestsOnAHiddenOrCalledOffNotice(t *testing.T) {
+	const self = "reaper[bot]"
+	notice := func(days int, st item.Action) item.Event {
+		return said(days, self, item.Marker{Step: st}.String())
+	}
+	hidden := func(e item.Event) item.Event {
+		e.Hidden = true
+		return e
+	}
+	by := func(who string, what item.EventType, name string) item.Event {
+		return item.Event{Type: what, At: guardStart.AddDate(0, 0, 59), Actor: said(0, who, "").Actor, Name: name}
+	}
+	decision := func(action item.Action, ops ...step.Op) step.Decision {
+		d := step.Decision{Action: action, Cause: step.CauseIdle, Stage: item.Stale}
+		for _, op := range ops {
+			d.Writes = append(d.Writes, step.Write{Op: op})
+		}
+		return d
+	}
+	stale, closing, closed := notice(0, item.MarkStale), notice(59, item.Close), by(self, item.WasClosed, "")
+	on, off := by("maint", item.Labeled, "stale"), by("maint", item.Unlabeled, "Stale")
+	closes, deletes := decision(item.Close, step.OpClose), decision(item.Close, step.OpDeleteBranch)
+	announces := decision(item.Close, step.OpComment, step.OpClose)
+	rots, locks := decision(item.MarkRotten, step.OpAddLabels), decision(item.Lock, step.OpLock)
+	unassigns := decision(item.Remind, step.OpUnassign)
+	asked := step.Decision{Action: item.Close, Cause: step.CauseCommand, Writes: closes.Writes}
+	type history = []item.Event
+	for name, c := range map[string]struct {
+		events history
+		step   step.Decision
+		passes bool
+	}{
+		"both notices shown":               {history{stale, closing}, closes, true},
+		"a hidden mark":                    {history{stale, hidden(stale)}, announces, false},
+		"a hidden closing notice":          {history{stale, hidden(closing)}, closes, false},
+		"which is posted again":            {history{stale, hidden(closing)}, announces, true},
+		"a /close":                         {history{hidden(stale), hidden(closing)}, asked, true},
+		"the label is off":                 {history{stale, off}, announces, false},
+		"and on again":                     {history{stale, off, on}, announces, false},
+		"it was off earlier":               {history{off, stale}, announces, true},
+		"another stage's is off":           {history{stale, by(self, item.Unlabeled, "rotten")}, announces, true},
+		"a deletion":                       {history{stale, closing, closed, off}, deletes, true},
+		"after a hidden notice":            {history{stale, hidden(closing), closed}, deletes, false},
+		"after an undo":                    {history{stale, closing, off, closed}, deletes, false},
+		"after another's close":            {history{stale, closing, by("ci[bot]", item.WasClosed, "")}, deletes, false},
+		"after an earlier token's close":   {history{stale, closing, by("maint", item.WasClosed, "")}, deletes, true},
+		"before the close":                 {history{stale, closing}, decision(item.Close, step.OpClose, step.OpDeleteBranch), true},
+		"a lock after another's close":     {history{by("ci[bot]", item.WasClosed, "")}, locks, true},
+		"a label that is only put on":      {history{stale, on}, announces, true},
+		"a hidden notice posted again":     {history{hidden(stale)}, decision(item.MarkStale, step.OpComment), true},
+		"a rotten label":                   {history{stale}, rots, true},
+		"with no notice in sight":          {history{hidden(stale)}, rots, false},
+		"a lock":                           {history{notice(60, item.Lock)}, locks, true},
+		"its message hidden":               {history{hidden(notice(60, item.Lock))}, locks, false},
+		"a whole wait ago":                 {history{hidden(notice(59, item.Lock))}, locks, true},
+		"an unassigning":                   {history{notice(0, item.Remind)}, unassigns, true},
+		"its reminder hidden":              {history{hidden(notice(0, item.Remind))}, unassigns, false},
+		"an earlier robot's hidden /close": {history{stale, hidden(said(1, "old-bot", "/close"))}, closes, false},
+	} {
+		var it item.Item
+		for _, e := range c.events {
+			it.Events = append(it.Events, e)
+			item.Change(&it, e.Type, e.Name)
+		}
+		if err := guard(guardPolicy, &it, &c.step, guardStart.AddDate(0, 0, 60)); errors.Is(err, errGuard) == c.passes {
 			t.Errorf("%s: got %v", name, err)
 		}
 	}
