@@ -31,7 +31,7 @@ func (g *Reminders) add(a *history.Act) { g.comments, g.Last = append(g.comments
 
 func (g *Reminders) endSilence() { g.silentFrom = len(g.comments) }
 
-// observe takes in any act, and the item as that leaves it.
+// observe takes in an act, and the item as that leaves it.
 func (g *Reminders) observe(p *policy.Policy, a *history.Act, then *policy.Subject) {
 	if g.fits == nil {
 		g.fits = make([]fit, len(p.Reminders))
@@ -43,11 +43,17 @@ func (g *Reminders) observe(p *policy.Policy, a *history.Act, then *policy.Subje
 		}
 		g.fits[i].holds = holds
 	}
-	switch {
-	case a.Own, a.Type == item.Unassigned && a.OwnAccount:
-		g.LastOwnWrite = a.At
-	case a.Type == item.Assigned:
+	if a.Type == item.Assigned {
 		g.LastAssigned = a
+	}
+}
+
+// applyToReminders takes in any act. An ordinary label by the reaper's account ends no step
+// but a reminder, so it is not the reaper's last write: a workflow may share the account.
+func (s *State) applyToReminders(a *history.Act) {
+	s.reminders.observe(s.Policy, a, &s.past.Subject)
+	if a.Own && (a.Type != item.Labeled || a.Mark || a.Stage != item.NoStage) || s.isReminderChange(a) {
+		s.reminders.LastOwnWrite = a.At
 	}
 }
 

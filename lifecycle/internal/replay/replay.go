@@ -49,7 +49,7 @@ func (s *State) apply(a *history.Act) *effect {
 	restarts := a != s.Opening && s.Policy.HasSelectors() && s.applyToSelection(a)
 	s.commands = nil
 	if len(s.Policy.Reminders) > 0 {
-		s.reminders.observe(s.Policy, a, &s.past.Subject)
+		s.applyToReminders(a)
 	}
 	var result *effect
 	switch a.Type {

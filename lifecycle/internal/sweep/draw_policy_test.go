@@ -35,6 +35,9 @@ var (
 		{"{kind: pr}", func(s *subject) bool { return s.Kind == item.PullRequest }},
 		{`{milestones: ["*"]}`, func(s *subject) bool { return s.Milestone != "" }},
 		{"{upvotes: 5, pinned: false}", func(s *subject) bool { return s.Upvotes >= 5 }},
+		{"{opened-by: others, auto-merge: true}", func(s *subject) bool { return s.AutoMerge }},
+		{"{state: closed}", func(s *subject) bool { return s.Closed }},
+		{"{state: open, kind: pr}", func(s *subject) bool { return !s.Closed && s.Kind == item.PullRequest }},
 		{"{waiting-on: author}", func(s *subject) bool { return s.Draft || s.askedOfAuthor }},
 		{"{waiting-on: maintainers, kind: issue}", func(s *subject) bool {
 			return s.Kind == item.Issue && !s.askedOfAuthor
@@ -72,7 +75,7 @@ type reminder struct {
 	name    string
 	match   selector
 	after   wait
-	changes string
+	changes string // and any other keys
 }
 
 var reminders = []reminder{
@@ -80,6 +83,9 @@ var reminders = []reminder{
 	{"sort", everything, "8d", ", add-labels: [area/ui]"},
 	{"retriage", kept, "8d", ", add-labels: [area/ui], remove-labels: [keep]"},
 	{"free", assigned, "3d", ", unassign: true"},
+	{"nag", assigned, "3d", ", repeat: 8d"},
+	{"drop", assigned, "8d", `, follows: nag, unassign: ["b*"]`},
+	{"welcome", inArea, "1h", ", repeat: never"},
 }
 
 // terms are a random policy.
@@ -87,6 +93,7 @@ type terms struct {
 	// These stay for a whole history.
 	prow, freeze           bool
 	activity               []string
+	activityBy             string
 	reviveBy, reopen, save string
 	extras                 bool // steps have labels and messages of their own
 	hides, deletes         bool
@@ -111,16 +118,17 @@ func drawTerms(t *rapid.T) terms {
 	all := []string{"comment", "review", "push", "edit", "triage"}
 	c := terms{
 		prow: oneIn(t, 4, "prow"), freeze: !oneIn(t, 4, "no freezing"),
-		activity: pick(t, "activity", all, all, all, all[:1], all[1:], nil),
-		reviveBy: pick(t, "revive", "anyone", "author", "command"),
-		reopen:   pick(t, "reopen", "", "", "author", "anyone"),
-		save:     pick(t, "save", "anyone", "anyone", "anyone", "author", "maintainers", ""),
-		extras:   oneIn(t, 2, "extras"), hides: oneIn(t, 3, "hides"), deletes: oneIn(t, 2, "deletes"),
+		activity:   pick(t, "activity", all, all, all, all[:1], all[1:], nil),
+		activityBy: pick(t, "activity by", "anyone", "anyone", "anyone", "author, maintainers", "author, assignees"),
+		reviveBy:   pick(t, "revive", "anyone", "author", "command"),
+		reopen:     pick(t, "reopen", "", "", "author", "anyone"),
+		save:       pick(t, "save", "anyone", "anyone", "anyone", "author", "maintainers", ""),
+		extras:     oneIn(t, 2, "extras"), hides: oneIn(t, 3, "hides"), deletes: oneIn(t, 2, "deletes"),
 		ignore: some(t, "ignore", selectors, 0, 0, 0, 1),
 		layer:  pick(t, "layer", "top", "top", "per-repo", "repo-file"), limit: "unlimited",
 	}
 	for _, r := range reminders {
-		if oneIn(t, 4, "reminder") {
+		if oneIn(t, 5, "reminder") {
 			c.reminders = append(c.reminders, r)
 		}
 	}
@@ -143,7 +151,7 @@ func (c terms) revised(t *rapid.T) terms {
 		r.close = pick[wait](t, "close", "5d", "12d", "1h", "5d", "1h", "5d", "never")
 		r.lock, r.staleLabel = "never", "lifecycle/stale"
 		if !c.prow {
-			r.lock = pick[wait](t, "lock", "never", "7d", "15d")
+			r.lock = pick[wait](t, "lock", "never", "1d", "7d", "15d")
 			r.staleLabel = pick(t, "stale label", r.staleLabel, r.staleLabel, r.staleLabel, "dormant")
 		}
 	}
@@ -161,7 +169,7 @@ func list[T any](entries []T, yaml func(T) string) string {
 func (c terms) ruleKeys(r rule, closeKeys string) string {
 	var stale, lock string
 	if c.extras {
-		stale, lock = ", add-labels: [quiet], remove-labels: [bug]", ", message: Locked."
+		stale, lock = ", add-labels: [quiet], remove-labels: [bug]", ", message: Locked., add-labels: [locked]"
 		closeKeys += ", add-labels: [reaped], remove-labels: [quiet]"
 	}
 	return fmt.Sprintf("stale: {after: %s, label: %s%s}, rotten: %s, close: {after: %s%s}, lock: {after: %s%s}",
@@ -176,14 +184,16 @@ func (c terms) yaml() (central, own string) {
 		c.ruleKeys(c.rules[last], either(c.layer == "top", ", "+deletes, "")),
 		fmt.Sprintf("revive: {by: %s%s}", c.reviveBy,
 			either(c.extras, ", message: Thanks., add-labels: [bug], remove-labels: [quiet]", "")),
-		fmt.Sprintf("freeze: %v, activity: [%s]", c.freeze, strings.Join(c.activity, ", ")),
+		fmt.Sprintf("freeze: %v, activity: [%s], activity-by: [%s]",
+			c.freeze, strings.Join(c.activity, ", "), c.activityBy),
+		"messages: " + either(c.extras, `{lock-warning: "Zu am {{.LockDate}}.", taken-back: Nein.}`, "{}"),
 		"exempt: " + list(c.exempt, match), "ignore: " + list(c.ignore, match),
 		"rules: " + list(c.rules[:last], func(r rule) string {
 			return fmt.Sprintf("{match: %s, %s}", r.match.yaml, c.ruleKeys(r, ""))
 		}),
 		"reminders: " + list(c.reminders, func(r reminder) string {
-			return fmt.Sprintf("{name: %s, match: %s, after: %s, message: Hi.%s}",
-				r.name, r.match.yaml, r.after, r.changes)
+			keys := either(c.has("nag"), r.changes, strings.Replace(r.changes, ", follows: nag", "", 1))
+			return fmt.Sprintf("{name: %s, match: %s, after: %s, message: Hi.%s}", r.name, r.match.yaml, r.after, keys)
 		}),
 	}, ", ")
 	top := fmt.Sprintf("mode: %s, limit: %s, hide-old-notices: %v, reopen-on-comment: [%s], commands: {save: [%s]}",
@@ -199,16 +209,28 @@ func (c terms) yaml() (central, own string) {
 	return fmt.Sprintf("{%s, %s}", top, layer), ""
 }
 
+func (c terms) has(name string) bool {
+	return slices.ContainsFunc(c.reminders, func(r reminder) bool { return r.name == name })
+}
+
+// hears reports whether activity-by certainly lets the deed count.
+func (c terms) hears(s *subject, d deed) bool {
+	return c.activityBy == "anyone" || d.kind == "push" || d.who == author ||
+		d.who == maintainer && strings.Contains(c.activityBy, "maintainers") ||
+		slices.Contains(s.Assignees, d.who.Login) && strings.Contains(c.activityBy, "assignees")
+}
+
 // A selection is what the selectors make of an item.
 type selection struct {
 	rule            int
 	exempt, ignored bool
 }
 
-// selections returns the selection without the label of a close, and with it. A close is
+// selections returns the selection as if it were not closed, and as it is. A close is
 // finished and taken back under the rule that began it, so a write may go by either.
 func (c terms) selections(s *subject) (both [2]selection) {
 	bare := s.copy()
+	bare.Closed = false
 	bare.Labels = slices.DeleteFunc(slices.Clone(s.Labels), func(label string) bool { return label == closeLabel })
 	for i, s := range []*subject{bare, s} {
 		first := slices.IndexFunc(c.rules, func(r rule) bool { return r.match.fits(s) })
@@ -225,7 +247,9 @@ func (c terms) shortest(s *subject, of func(rule) wait) time.Duration {
 
 func (c terms) exempts(s *subject) bool { return c.selections(s)[0].exempt }
 
-func (c terms) ignores(s *subject) bool { return c.selections(s)[0].ignored }
+func (c terms) ignores(s *subject) bool {
+	return c.selections(s)[0].ignored && c.selections(s)[1].ignored
+}
 
 // restarts reports whether a change moved the item to another rule, or ended an exemption or an ignore.
 func (c terms) restarts(before, after *subject) bool {

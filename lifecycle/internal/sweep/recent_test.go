@@ -18,7 +18,7 @@ func TestRecentSweepsNeverHastenACloseOrDoubleAComment(t *testing.T) {
 		w.witness = func(s *subject, write step.Write) {
 			w.checkWaits(s, write, reached)
 			st, name := announced(write.Body)
-			if stepOf(write) != "" && w.subjects[s.Number-1].lastSaid == st+name {
+			if stepOf(write) != "" && w.subjects[s.Number-1].lastSaid == st+name && name != "nag" {
 				t.Fatalf("#%d gets this again: %s", s.Number, write.Body)
 			}
 			if !answering {

@@ -2,6 +2,7 @@ package sweep_test
 
 import (
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -16,6 +17,15 @@ func (w *world) checkReminder(s *subject, name string) {
 	if s.Closed || s.Locked || s.frozen || !r.match.fits(s) || w.now.Sub(w.idleSince(s)) < r.after.length() {
 		w.t.Fatalf("%s gets the reminder %s, idle since %v", s.looks(), name, w.idleSince(s))
 	}
+	earlier, nags := s.remindedAt[name], s.remindedAt["nag"]
+	warned := slices.ContainsFunc(nags, func(at time.Time) bool {
+		return at.After(s.assignedAt) && w.now.Sub(at) >= 8*day
+	})
+	switch {
+	case name == "welcome" && len(earlier) > 0, name == "drop" && w.has("nag") && !warned,
+		(name == "drop" || name == "free") && w.now.Sub(s.assignedAt) < r.after.length():
+		w.t.Fatalf("%s gets the reminder %s after %v; assigned at %v", s.looks(), name, s.remindedAt, s.assignedAt)
+	}
 }
 
 // runUntilQuiet runs at that interval, with nobody acting, until every wait is over.
@@ -24,7 +34,11 @@ func (w *world) runUntilQuiet(interval time.Duration, run func()) {
 	for last := w.now; w.now.Sub(last) <= longestWait; w.pass(interval) {
 		run()
 		w.prowAnswers(true)
-		last = either(len(w.written) > 0, w.now, last)
+		// The reminder that repeats never stops.
+		moved := slices.ContainsFunc(w.written, func(write written) bool {
+			return write.Op != step.OpHideComment && !strings.Contains(write.Body, "name=nag")
+		})
+		last = either(moved, w.now, last)
 	}
 }
 

@@ -29,6 +29,9 @@ func TestP7NoWriteIsMadeThatTheItemNoLongerCallsFor(t *testing.T) {
 			case write.Op == step.OpLock, st == "lock":
 				reached["lock"]++
 				quiet := min(w.now.Sub(s.closedAt), w.now.Sub(s.lastSign), w.now.Sub(s.unlocked))
+				if s.closedIdle && (s.protests || w.now.Sub(s.closedAt) < 7*day) {
+					t.Fatalf("#%d is locked too soon after its close for inactivity, or on a protest", s.Number)
+				}
 				if !s.Closed || s.frozen || quiet < w.shortest(s, func(r rule) wait { return r.lock }) {
 					t.Fatalf("#%d is locked after %v", s.Number, quiet)
 				}

@@ -2,6 +2,7 @@ package sweep_test
 
 import (
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -31,6 +32,10 @@ type subject struct {
 	closeNoticed bool // there is a closing notice since that one
 	actedSince   bool // a person has acted since the closing notice
 	closedAt     time.Time
+	closedIdle   bool // the reaper made the close, for inactivity
+	protests     bool // the author has had the last word with the maintainers since the close
+	assignedAt   time.Time
+	remindedAt   map[string][]time.Time // it is replaced, never changed, since copies share it
 	lastDeed     time.Time
 	lastSaid     string // the step of the reaper's last comment, until anything else happens
 
@@ -76,7 +81,7 @@ func (w *world) do(s *subject, d deed) {
 	}
 	s.Apply(e)
 
-	switch counts := slices.Contains(w.activity, d.kind) && d.byPerson(); {
+	switch counts := slices.Contains(w.activity, d.kind) && d.byPerson() && w.hears(before, d); {
 	case counts && d.text == oldCommit:
 		s.lastOldPush = w.now
 	case counts:
@@ -88,6 +93,12 @@ func (w *world) do(s *subject, d deed) {
 	bare := strings.HasPrefix(d.text, "/")
 	if d.kind == "push" && d.text != oldCommit || speaks && (d.who == author || d.who == maintainer && !bare) {
 		s.askedOfAuthor = d.kind != "push" && d.who == maintainer && d.what != item.Approved
+	}
+	switch {
+	case d.what == item.Assigned:
+		s.assignedAt = w.now
+	case speaks && d.what != item.Approved && (d.who == author || d.who == maintainer):
+		s.protests = d.who == author && s.Closed
 	}
 	maySave := w.save == "anyone" || w.save == "author" && d.who == author ||
 		w.save == "maintainers" && d.who == maintainer
@@ -109,7 +120,7 @@ func (w *world) do(s *subject, d deed) {
 func (w *world) noteFields(before, s *subject) {
 	switch {
 	case s.Closed && !before.Closed:
-		s.closedAt, s.askedToClose = w.now, false
+		s.closedAt, s.askedToClose, s.protests, s.closedIdle = w.now, false, false, false
 	case before.Closed && !s.Closed:
 		s.lastSign, s.noticed, s.closeNoticed = w.now, time.Time{}, false
 		s.BranchID, s.BranchKept = "", "" // a deleted branch has been restored
@@ -153,6 +164,7 @@ func promised(notice string) (time.Duration, string) {
 func (w *world) noteWrite(before, s *subject, write step.Write) {
 	w.written = append(w.written, written{s.Number, write})
 	w.noteFields(before, s)
+	s.closedIdle = s.closedIdle || s.Closed && !before.Closed && before.closeNoticed && !before.askedToClose
 	s.lastSaid = ""
 	if write.Op != step.OpComment {
 		return
@@ -165,6 +177,10 @@ func (w *world) noteWrite(before, s *subject, write step.Write) {
 	switch step {
 	case "stale", "rotten":
 		s.noticed, s.notice, s.closeNoticed = w.now, write.Body, false
+	case "remind":
+		times := map[string][]time.Time{}
+		maps.Copy(times, s.remindedAt)
+		times[name], s.remindedAt = append(slices.Clip(times[name]), w.now), times
 	case "close":
 		s.closeNoticed, s.actedSince = true, false
 	}

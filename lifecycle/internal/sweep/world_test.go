@@ -86,6 +86,7 @@ func drawWorld(t *rapid.T) *world {
 	for range pick(t, "items", 1, 2, 3) {
 		s := w.open("acme/app", pick(t, "kind", item.Issue, item.PullRequest))
 		s.Upvotes = pick(t, "upvotes", 0, 0, 7)
+		s.AutoMerge = s.Kind == item.PullRequest && s.Upvotes == 0
 		if oneIn(t, 3, "triaged") {
 			w.do(s, pick(t, "triage",
 				deed{maintainer, item.Labeled, "keep", "triage"},

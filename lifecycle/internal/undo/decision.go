@@ -85,7 +85,8 @@ func (u *undoing) mayBelong(st *pastStep, a *history.Act) bool {
 }
 
 func (u *undoing) whyImpossible(d *step.Decision) string {
-	before := *u.Subject // the steps' own labels do not make it ignored
+	before := *u.Subject // the steps' own changes do not make it ignored
+	before.Closed = before.Closed && d.Action != item.Reopen
 	for _, a := range slices.Backward(u.changes) {
 		item.Change(&before.Item, item.Opposite(a.Type), a.Name)
 	}
