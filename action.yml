@@ -16,6 +16,8 @@ inputs:
     description: With `true`, report what would be done and write nothing.
   limit:
     description: The most items to change, in place of the policy's limit.
+  brake:
+    description: The most items that may be due for idleness, or `off`, in place of the policy's brake.
   recent:
     description: Only answer people, on the items updated in this time, such as `6h`. Without it, `6h` on an issue_comment event, and a full sweep on any other.
   report-file:
@@ -141,6 +143,7 @@ runs:
         POLICY_FILE: ${{ inputs.policy-file }}
         DRY_RUN: ${{ inputs.dry-run }}
         LIMIT: ${{ inputs.limit }}
+        BRAKE: ${{ inputs.brake }}
         RECENT: ${{ inputs.recent }}
         REPORT_FILE: ${{ inputs.report-file }}
         COMPARE_WITH: ${{ inputs.compare-with }}
@@ -159,6 +162,7 @@ runs:
         export REAPER_POLICY=${POLICY_FILE:-$REAPER_POLICY}
         export REAPER_DRY_RUN=${DRY_RUN:-$REAPER_DRY_RUN}
         export REAPER_LIMIT=${LIMIT:-$REAPER_LIMIT}
+        export REAPER_BRAKE=${BRAKE:-$REAPER_BRAKE}
         export REAPER_RECENT=${RECENT:-$REAPER_RECENT}
 
         # An answer looks hours back, so it also serves the comments whose runs GitHub dropped.

@@ -13,12 +13,13 @@ commands:
   save: [anyone]                  # /lifecycle frozen, /remove-lifecycle, /reopen
   advance: [author, maintainers]  # /lifecycle stale, /lifecycle rotten, /close, unfreezing
 
-limit: 100  # items changed in one run, or `unlimited`
+limit: 100  # items changed in one run, or `unlimited`; by step, {all: 100, stale: 20}
 
 # Keys that are not set here, by example:
 # mode: prow                 # only comment, and let Prow label and close
 # repos: [acme, other/tool]  # what to sweep when the command names nothing
 # lock: 365d                 # lock closed items after this long a silence
+# brake: 200                 # with more than this due for idleness, only answer people, and fail
 # bots: [acme-ci]            # robots with ordinary accounts: their noise is not activity
 # exempt:                    # what never ages
 #   - labels: [help wanted, good first issue]

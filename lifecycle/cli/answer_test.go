@@ -2,6 +2,8 @@ package cli
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"testing"
 	"time"
@@ -152,5 +154,24 @@ func TestTheCountOfWritesGoesOnBetweenSweeps(t *testing.T) {
 		s.wantWrites(79) // One made the label, and a step takes two. GitHub takes 80 in a minute.
 		s.pass(time.Minute)
 		s.wantWrites(121)
+	})
+}
+
+func TestALastingErrorHoldsBackOnlyItsOwnLookBack(t *testing.T) {
+	inScene(t, "", func(s *scene) {
+		const file = ".github/reaper.yaml"
+		policy := filepath.Join(s.TempDir(), "policy.yaml")
+		must(s.T, os.WriteFile(policy, []byte("repo-file: "+file), 0o600))
+		ana, broken := githubtest.User("ana"), s.hub.Repo("acme/odd").File(file, "stael: 1d")
+		waiting := broken.Issue(ana, githubtest.DaysAgo(9)).Comment(ana, githubtest.DaysAgo(2), "/lifecycle frozen")
+		s.serve("acme", "--policy="+policy, "--schedule=@yearly", "--answer-every=1m")
+		s.pass(30 * time.Minute)
+		beyond := s.rescued(time.Hour) // Only a look-back that is held would find it.
+		s.pass(30 * time.Minute)
+		s.wantLabels(beyond, "lifecycle/stale")
+		s.wantLabels(waiting)
+		broken.File(file, "stale: 90d")
+		s.pass(5 * time.Minute)
+		s.wantLabels(waiting, "lifecycle/frozen")
 	})
 }

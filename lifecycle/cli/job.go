@@ -29,6 +29,7 @@ type jobFlags struct {
 
 	snapshotFile string
 	limit        parsed[int]
+	brake        parsed[*int]
 	shard        parsed[target.Shard]
 	at           parsed[moment]
 	dryRun       bool
@@ -63,6 +64,8 @@ func withDryRun(f *jobFlags, cmd *cobra.Command) {
 func withLimit(f *jobFlags, cmd *cobra.Command) {
 	f.limit.define(cmd, "limit", "N", "", policyfile.ParseLimit,
 		"change at most this many items, or \"unlimited\" (default the policy's)", "unlimited")
+	f.brake.define(cmd, "brake", "N", "", policyfile.ParseBrake,
+		"only answer people if more items than this are due for idleness, or \"off\" (default the policy's)", "off")
 }
 
 const lacksClosed = "The snapshot was taken without --closed, so it lacks the closed and merged items, " +
@@ -96,6 +99,9 @@ func (f *jobFlags) newJob(args []string, writes bool) (*job, error) {
 func (f *jobFlags) jobFor(p *policy.Policy, policyName string, targets []target.Target) (*job, error) {
 	if f.limit.given() {
 		p.Limit = f.limit.value
+	}
+	if f.brake.given() {
+		p.Brake = f.brake.value
 	}
 	progress := newProgress()
 	scope := target.Scope{Targets: targets, Exclude: p.Exclude, Shard: f.shard.value}
@@ -218,6 +224,7 @@ func (f *jobFlags) carryOut(ctx context.Context, j *job, makePlan planner) (*res
 }
 
 func (f *jobFlags) sweep(ctx context.Context, j *job) (*result.Report, error) {
+	j.Writes = !f.dryRun
 	r, err := f.carryOut(ctx, j, j.Plan)
 	if err == nil {
 		r.Warnings = append(r.Warnings, policyfile.Warnings(j.Policy)...)

@@ -42,6 +42,7 @@ func explainCommand(cmd *cobra.Command, b build) {
 
 func backtestCommand(cmd *cobra.Command, b build) {
 	var others []string
+	var since parsed[moment]
 	cmd.Use = "backtest [TARGET...]"
 	cmd.Short = "Replay the policy over past history, and count the closes you would regret"
 	cmd.Long = "Replay the policy over past history: what would it have closed, and what did people come back to?" +
@@ -50,10 +51,11 @@ func backtestCommand(cmd *cobra.Command, b build) {
   reaper backtest acme/app --format html > backtest.html`
 	f, out := takeJob(cmd, b, withShard, withSnapshot), takeOutput(cmd)
 	cmd.Flags().StringArrayVar(&others, "compare", nil, "set this policy `FILE` beside it; may be repeated")
+	since.define(cmd, "since", "TIME", "", parseSince, "replay only items opened since then: 365d, a date or a time")
 	cmd.RunE = f.looking(func(ctx context.Context, j *job) error {
 		replay := backtest.Backtest{
 			Candidates: []backtest.Candidate{{Name: j.origin.Policy, Policy: j.Policy}},
-			Scope:      j.Scope, Now: j.Now, Progress: j.Progress,
+			Scope:      j.Scope, Since: since.value, Now: j.Now, Progress: j.Progress,
 		}
 		repoFile := j.Policy.RepoFile
 		for _, name := range others {
@@ -71,6 +73,9 @@ func backtestCommand(cmd *cobra.Command, b build) {
 		j.progress.clear()
 		if errors.Is(err, sweep.ErrSetup) {
 			return err
+		}
+		if r.OpenedSince.After(r.At) {
+			return sinceInFuture(since, r.At)
 		}
 		r.Targets = j.origin.Targets
 		if j.snapshot != nil && !j.snapshot.Closed {
@@ -98,7 +103,7 @@ func outcomesCommand(cmd *cobra.Command, b build) {
 			return err
 		}
 		if r.Since.After(r.At) {
-			return fmt.Errorf("--since %s lies in the future; it is now %s", since.text, r.At.Format(time.RFC3339))
+			return sinceInFuture(since, r.At)
 		}
 		r.Origin = j.origin
 		if j.snapshot != nil && !j.snapshot.Closed {
@@ -106,6 +111,10 @@ func outcomesCommand(cmd *cobra.Command, b build) {
 		}
 		return errors.Join(out.Show(r), verdict(r.Errors))
 	})
+}
+
+func sinceInFuture(since parsed[moment], now time.Time) error {
+	return fmt.Errorf("--since %s lies in the future; it is now %s", since.text, now.Format(time.RFC3339))
 }
 
 func snapshotCommand(cmd *cobra.Command, b build) {

@@ -16,6 +16,7 @@ import (
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/metrics"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/schedule"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/target"
 )
 
 func serveCommand(cmd *cobra.Command, b build) {
@@ -96,12 +97,16 @@ func (s *server) serve(ctx context.Context) error {
 }
 
 // Sweep reads the policy and the credentials again, and sweeps with them.
-func (s *server) Sweep(ctx context.Context, recent time.Duration) (*result.Report, error) {
+func (s *server) Sweep(ctx context.Context, recent time.Duration, places ...target.Target) (*result.Report, error) {
 	s.policy.reload()
 	if recent == 0 && s.policy.fault != "" {
 		s.metrics.CountErrors(1)
 	}
-	j, err := s.flags.jobFor(s.policy.policy, s.policy.name, s.policy.targets)
+	targets := s.policy.targets
+	if places != nil {
+		targets = target.Narrow(targets, places)
+	}
+	j, err := s.flags.jobFor(s.policy.policy, s.policy.name, targets)
 	if err != nil {
 		return &result.Report{Errors: []result.Problem{result.ProblemOf("", err)}}, err
 	}

@@ -28,6 +28,8 @@ type Candidate struct {
 type Backtest struct {
 	Candidates []Candidate // at least one; the others are compared with the first
 	Scope      target.Scope
+	// Since, unless it is nil, leaves out the items that were opened before the time that it returns.
+	Since func(now time.Time) time.Time
 	// Now is the source's clock. It is right only once the source has answered.
 	Now      func() time.Time
 	Progress sweep.Progress
@@ -51,9 +53,18 @@ func (b Backtest) Run(ctx context.Context, source sweep.Source) (*result.Backtes
 	}
 	var mu sync.Mutex
 	gathering := sweep.Gathering{
-		Source: source, Progress: b.Progress, Query: sweep.Query{Scope: b.Scope, Closed: true}, Policies: policies,
-		Begin: func(s sweep.Survey) { self, r.At = s.Self, b.Now().UTC().Truncate(time.Second) },
+		Source: source, Progress: b.Progress, Policies: policies,
+		Query: sweep.Query{Scope: b.Scope, Closed: true, OpenedSince: b.Since},
+		Begin: func(s sweep.Survey) {
+			self, r.At = s.Self, b.Now().UTC().Truncate(time.Second)
+			if b.Since != nil {
+				r.OpenedSince = b.Since(r.At).UTC()
+			}
+		},
 		Take: func(it *item.Item) bool {
+			if it.CreatedAt.Before(r.OpenedSince) {
+				return true
+			}
 			if it.Partial {
 				return false
 			}
@@ -74,6 +85,10 @@ func (b Backtest) Run(ctx context.Context, source sweep.Source) (*result.Backtes
 	problems, stopped := gathering.Run(ctx)
 	r.At = cmp.Or(r.At, b.Now().UTC().Truncate(time.Second))
 	r.Errors, r.Complete, r.API, r.Caveats = problems, len(problems) == 0, source.Usage(), caveats(facts)
+	if !r.OpenedSince.IsZero() {
+		r.Caveats = slices.Insert(r.Caveats, 0, "It replays only the items opened since "+when.Date(r.OpenedSince)+
+			". Their people have had less time to come back, so regrets may be too few.")
+	}
 	r.Outcome = trials[0].result()
 	for _, t := range trials[1:] {
 		r.Compared = append(r.Compared, t.result())

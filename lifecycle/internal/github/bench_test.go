@@ -111,6 +111,33 @@ func benchmarkSweep(b *testing.B, apply bool) {
 	}
 }
 
+// BenchmarkFirstRun counts what the default limit costs in a repository that never had a stale bot.
+// Nine items in ten are due, one in seven is a pull request, and one in three has more events than are listed.
+func BenchmarkFirstRun(b *testing.B) {
+	for b.Loop() {
+		s := NewScene(b)
+		s.Policy = "limit: 100"
+		for n := range 10_000 {
+			open, idle := s.App.Issue, 100+float64(10_000-n)/5
+			if n%7 == 0 {
+				open = s.App.Pull
+			}
+			it := open(Ana, Ago(idle+1))
+			if n%10 == 0 {
+				idle = 30
+			}
+			for range []int{1, 2, 12}[n%3] {
+				it.Comment(Ana, Ago(idle), "Any news?")
+			}
+		}
+		plan, run := s.Plan().Complete().Report.API, s.Run().Complete().Report.API
+		b.ReportMetric(float64(plan.Requests), "plan-requests")
+		b.ReportMetric(float64(plan.Points), "plan-points")
+		b.ReportMetric(float64(run.Requests), "run-requests")
+		b.ReportMetric(float64(run.Points), "run-points")
+	}
+}
+
 // BenchmarkRecent counts what it costs to read the items that were updated lately. Its times include the server's.
 func BenchmarkRecent(b *testing.B) {
 	for _, items := range []int{1_000, 10_000, 100_000} {

@@ -88,7 +88,7 @@ func (i *Item) fits(terms url.Values) bool {
 		}
 	}
 	is := map[string]bool{
-		"issue": i.pull == nil, "pull-request": i.pull != nil,
+		"issue": i.pull == nil, "pull-request": i.pull != nil, "open": i.state == Open,
 		"closed": i.state != Open || i.indexedAsLockable, "unlocked": !i.locked || i.indexedAsLockable,
 	}
 	has := func(name string) bool { return slices.Contains(i.labels, i.repo.findLabel(name)) }

@@ -43,3 +43,6 @@ func IsMark[T Stage | Action](t T) bool { return Stage(t) == Stale || Stage(t) =
 
 // LeadsToClose reports whether the action is a mark or the close itself.
 func LeadsToClose(a Action) bool { return IsMark(a) || a == Close }
+
+// IsRescue reports whether the action saves an item, or takes a step back.
+func IsRescue(a Action) bool { return a == Revive || a == Freeze || a == Reopen || a == Restore }

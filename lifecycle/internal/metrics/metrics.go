@@ -102,14 +102,19 @@ func (m *Set) Record(r *result.Report, took time.Duration) {
 // RecordAnswer leaves the gauges of full sweeps alone.
 func (m *Set) RecordAnswer(r *result.Report, complete bool, interval time.Duration) {
 	m.answerSweeps.Inc()
-	m.answerPoints.Add(float64(r.API.Points))
 	m.answerInterval.Set(interval.Seconds())
-	m.answerErrors.Add(float64(len(r.Errors)))
-	countActions(m.answerActions, r)
-	countActions(m.actions, r) // It counts every step, whichever kind of sweep took it.
+	m.CountAnswers(r)
 	if complete {
 		m.answerSuccess.SetToCurrentTime()
 	}
+}
+
+// CountAnswers counts the points, errors and steps of a sweep that only answered people.
+func (m *Set) CountAnswers(r *result.Report) {
+	m.answerPoints.Add(float64(r.API.Points))
+	m.answerErrors.Add(float64(len(r.Errors)))
+	countActions(m.answerActions, r)
+	countActions(m.actions, r) // It counts every step, whichever kind of sweep took it.
 }
 
 // Handler serves /metrics and /healthz.

@@ -14,7 +14,10 @@ import (
 type Policy struct {
 	Repos   []string // what to sweep by default
 	Exclude []string
-	Limit   int // items changed in one run
+
+	Limit      int                 // items changed in one run
+	StepLimits map[item.Action]int // within that, for those of the [LimitedSteps] that have one
+	Brake      *int                // with more items than this due for idleness, a run takes none; nil for no brake
 
 	Self        string // the account that the reaper acts as
 	Bots        []string

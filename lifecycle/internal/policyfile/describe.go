@@ -86,14 +86,7 @@ func (d *description) scope(p *policy.Policy) {
 	d.heading("A run:")
 	d.listing("Sweeps", p.Repos)
 	d.listing("Never sweeps", p.Exclude)
-	switch p.Limit {
-	case policy.Unlimited:
-		d.point("Changes every item that is due.")
-	case 0:
-		d.point("Changes nothing: the limit is 0.")
-	default:
-		d.point("Changes at most %d items, and leaves the rest to the next run.", p.Limit)
-	}
+	d.limits(p)
 	if p.Prow {
 		d.point("Only comments; Prow labels and closes.")
 	}

@@ -113,7 +113,8 @@ func (f *file) policyKeys() keys {
 			return t.String(), err
 		})),
 		"exclude":   optional(list(&p.Exclude, target.ParsePattern)),
-		"limit":     scalar(&p.Limit, ParseLimit),
+		"limit":     f.readLimit,
+		"brake":     scalar(&p.Brake, ParseBrake),
 		"reapers":   optional(accounts(&p.Reapers)),
 		"mode":      scalar(&p.Prow, word(map[string]bool{"direct": false, "prow": true})),
 		"per-repo":  optional(f.readPerRepo),

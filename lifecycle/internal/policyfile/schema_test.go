@@ -96,6 +96,7 @@ func TestTheSchemaHasTheParsersKeysAndValues(t *testing.T) {
 	for pointer, context := range map[string]string{
 		"":                              "%",
 		"#/properties/commands/anyOf/0": "commands: %",
+		"#/properties/limit/anyOf/1":    "limit: %",
 		"#/$defs/layer":                 "per-repo: {acme/app: %}",
 		"#/$defs/lock/anyOf/1":          "lock: %",
 		"#/$defs/rule":                  "rules: [%]",

@@ -222,14 +222,6 @@ func login(text string) (string, error) {
 	return text, err
 }
 
-// ParseLimit reads a number of items, or "unlimited".
-func ParseLimit(text string) (int, error) {
-	if strings.EqualFold(text, "unlimited") {
-		return policy.Unlimited, nil
-	}
-	return count(text, `, or "unlimited"`)
-}
-
 func count(text, alternative string) (int, error) {
 	n, err := strconv.Atoi(text)
 	if err != nil || n < 0 {

@@ -142,6 +142,9 @@ func (r run) statements(totals result.Totals) (statements []statement) {
 }
 
 func (r run) incompleteness() string {
+	if r.Braked && len(r.Errors) == 1 {
+		return "Incomplete: the brake is on, so no step is taken for idleness."
+	}
 	what := "something failed"
 	if r.cutShort() {
 		what = "it was cut short"
@@ -156,12 +159,17 @@ func (r run) cutShort() bool {
 	return slices.ContainsFunc(r.Errors, func(p result.Problem) bool { return p.Target == "" })
 }
 
-// deferral blames the limit only if the run got as far as that.
+// deferral blames a limit only if the run got as far as that.
 func (r run) deferral(totals result.Totals) string {
 	deferred := plural(totals.Statuses[result.Deferred], "item")
-	taken := totals.Statuses[result.Planned] + totals.Statuses[result.Done] +
-		totals.Statuses[result.Asked] + totals.Statuses[result.Changed]
-	if r.Limit == nil || r.cutShort() && taken < *r.Limit {
+	taken := totals.Statuses[result.Planned] + totals.Statuses[result.Done] + totals.Statuses[result.Asked]
+	switch roomLeft := r.Limit == nil || taken+totals.Statuses[result.Changed] < *r.Limit; {
+	case r.Braked:
+		return "The brake holds back " + deferred + `. If that many are meant, pass "--brake off".`
+	case roomLeft && !r.cutShort() && len(r.StepLimits) > 0:
+		return "The limits of single steps (" + r.stepLimits() + ") defer " + deferred +
+			` to later runs. They are under "limit" in the policy.`
+	case roomLeft && (r.Limit == nil || r.cutShort()):
 		return "It did not get to " + deferred + ", which the next run takes up."
 	}
 	const lift = `To lift it, pass "--limit unlimited" or raise "limit" in the policy.`
@@ -169,6 +177,16 @@ func (r run) deferral(totals result.Totals) string {
 		return "The limit is 0, which holds back " + deferred + ". " + lift
 	}
 	return "The limit of " + plural(*r.Limit, "item") + " a run defers " + deferred + " to later runs. " + lift
+}
+
+func (r run) stepLimits() string {
+	var limits []string
+	for _, action := range result.Actions {
+		if limit, has := r.StepLimits[action]; has {
+			limits = append(limits, string(action)+": "+count(limit))
+		}
+	}
+	return strings.Join(limits, ", ")
 }
 
 // errorsApartFrom returns the errors, without those about an item for which covered is true.
@@ -214,6 +232,14 @@ func describeWaits(all []result.Waits) string {
 
 // describeLimit says why a step may come later than the waits alone would have it, if one may.
 func (r run) describeLimit() string {
+	if len(r.StepLimits) > 0 {
+		return strings.TrimSpace(r.describeLimitOfAll() + " The dates allow for the limits of single steps (" +
+			r.stepLimits() + ").")
+	}
+	return r.describeLimitOfAll()
+}
+
+func (r run) describeLimitOfAll() string {
 	if r.Limit == nil || *r.Limit == 0 || *r.Limit >= len(r.Items) || r.Command == result.Undo {
 		return ""
 	}

@@ -67,12 +67,14 @@ type Protest struct {
 
 // A Backtest is what a policy would have done over the real past.
 type Backtest struct {
-	Version  int       `json:"version"`
-	At       time.Time `json:"at"`
-	Since    time.Time `json:"since,omitzero"` // when the oldest item was opened
-	Complete bool      `json:"complete"`
-	Targets  []string  `json:"targets"`
-	Items    int       `json:"items"` // replayed, open and closed
+	Version int       `json:"version"`
+	At      time.Time `json:"at"`
+	Since   time.Time `json:"since,omitzero"` // when the oldest item was opened
+	// OpenedSince, unless it is zero, says that the items opened earlier were left out.
+	OpenedSince time.Time `json:"opened_since,omitzero"`
+	Complete    bool      `json:"complete"`
+	Targets     []string  `json:"targets"`
+	Items       int       `json:"items"` // replayed, open and closed
 
 	Outcome
 	Compared []Outcome `json:"compared,omitempty"` // other policies, over the same items

@@ -39,9 +39,12 @@ type Report struct {
 	Account string `json:"account,omitempty"` // that the reaper acted as
 	Mode    Mode   `json:"mode,omitempty"`
 
-	Waits    []Waits `json:"waits,omitempty"`
-	Limit    *int    `json:"limit,omitempty"`    // absent when unlimited
-	Forecast []Week  `json:"forecast,omitempty"` // plans only; the first week includes this plan
+	Waits      []Waits             `json:"waits,omitempty"`
+	Limit      *int                `json:"limit,omitempty"` // absent when unlimited
+	StepLimits map[item.Action]int `json:"step_limits,omitempty"`
+	Brake      *int                `json:"brake,omitempty"`
+	Braked     bool                `json:"braked,omitempty"`   // the brake held back the steps for idleness
+	Forecast   []Week              `json:"forecast,omitempty"` // plans only; the first week includes this plan
 	// ClosesBy is set in a digest, which lists only the items that will close by then.
 	ClosesBy time.Time `json:"closes_by,omitzero"`
 	// Recent, unless it is 0, says that only the items updated in that time were read.

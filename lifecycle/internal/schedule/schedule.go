@@ -15,6 +15,7 @@ import (
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/metrics"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/target"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/when"
 )
 
@@ -37,7 +38,8 @@ func Parse(text string) (cron.Schedule, error) {
 // A Sweeper makes the sweeps that a [Scheduler] times.
 type Sweeper interface {
 	// Sweep only answers people, unless recent is 0. If it cannot begin, its report holds only the error and the cost.
-	Sweep(ctx context.Context, recent time.Duration) (*result.Report, error)
+	// It keeps to the given places, if there are any.
+	Sweep(ctx context.Context, recent time.Duration, places ...target.Target) (*result.Report, error)
 	// PausedUntil returns the end of the last rate limit.
 	PausedUntil() time.Time
 	Show(result.Result) error
@@ -54,6 +56,7 @@ type Scheduler struct {
 	// When the next answering sweep is due, and how far it looks back.
 	// Only lengths of time are passed on, so this machine's clock may be wrong.
 	nextAnswer, since time.Time
+	behind            behind
 	allowance         allowance
 	slowed            bool // The log has said that the allowance holds the sweeps back.
 }
@@ -117,8 +120,10 @@ func (s *Scheduler) answer(ctx context.Context) error {
 	if !r.Complete && ctx.Err() == nil {
 		s.Log.Error("the answering sweep is incomplete", "cause", result.Failure(r.Errors))
 	}
-	complete := r.Complete && r.Totals().Statuses[result.Deferred] == 0
-	if complete {
+	failed, restDone := failedPlaces(r)
+	if restDone {
+		// Those that failed just now get their own sweep after the next one.
+		defer s.behind.add(failed, gap{s.since, start})
 		s.since = start.Add(-searchLag)
 	}
 
@@ -128,8 +133,31 @@ func (s *Scheduler) answer(ctx context.Context) error {
 		s.slowed = true
 	}
 	s.nextAnswer = start.Add(wait)
-	s.Metrics.RecordAnswer(r, complete, wait)
+	s.Metrics.RecordAnswer(r, r.Complete && restDone, wait)
+	if err := s.show(r); err != nil || !restDone {
+		return err
+	}
+	return s.catchUp(ctx)
+}
 
+// catchUp makes the sweep of the places that are behind, if one is due.
+func (s *Scheduler) catchUp(ctx context.Context) error {
+	start := time.Now()
+	places, all := s.behind.due(start)
+	if places == nil {
+		return nil
+	}
+	r, _ := s.Sweeper.Sweep(ctx, start.Sub(all.from), places...)
+	if !r.Complete && ctx.Err() == nil {
+		s.Log.Error("the sweep of what failed earlier is incomplete", "cause", result.Failure(r.Errors))
+	}
+	s.behind.record(r, start, all)
+	s.allowance.pay(start, r.API)
+	s.Metrics.CountAnswers(r)
+	return s.show(r)
+}
+
+func (s *Scheduler) show(r *result.Report) error {
 	if !r.HasSteps() {
 		return nil
 	}
@@ -144,15 +172,20 @@ type allowance struct {
 	lastPoints int
 }
 
-// spend counts a sweep, and returns the time from which the next can be paid for.
-func (a *allowance) spend(start time.Time, usage result.Usage) time.Time {
-	const share, savings = 5, 15 * time.Minute
-	a.hourly = cmp.Or(usage.HourlyPoints, a.hourly)
-	if a.hourly == 0 {
-		return start
+// pay counts a sweep, and returns the time in which the allowance grows by a point.
+func (a *allowance) pay(start time.Time, usage result.Usage) (perPoint time.Duration) {
+	const share = 5
+	if a.hourly = cmp.Or(usage.HourlyPoints, a.hourly); a.hourly != 0 {
+		perPoint = share * time.Hour / time.Duration(a.hourly)
 	}
-	perPoint := share * time.Hour / time.Duration(a.hourly)
 	a.paidUntil = when.Later(a.paidUntil, start).Add(perPoint * time.Duration(usage.Points))
+	return perPoint
+}
+
+// spend counts an answering sweep, and returns the time from which the next can be paid for.
+func (a *allowance) spend(start time.Time, usage result.Usage) time.Time {
+	const savings = 15 * time.Minute
+	perPoint := a.pay(start, usage)
 	// One costly sweep, such as the first, says little about the next. Two in a row do.
 	expected := min(usage.Points, a.lastPoints)
 	a.lastPoints = usage.Points

@@ -19,15 +19,21 @@ const mostInDoubt = 3
 func (p *Plan) Apply(ctx context.Context, tracker Tracker) {
 	r := p.Report
 	forbidden := map[result.Ref]error{} // by repository and kind
-	slots, inDoubt := p.sweep.Policy.Limit, 0
+	isForbidden := func(e *entry) bool { return forbidden[result.Ref{Repo: e.Repo, Kind: e.Kind}] != nil }
+	q, inDoubt := p.quota.clone(), 0
+	p.reading.Progress = Silent{}
 	p.sweep.Progress.Start("writing", r.Totals().Statuses[result.Planned])
-	for _, e := range p.entries {
-		if !e.hasStep() {
-			break
+	for i := 0; i < len(p.entries) && p.entries[i].hasStep(); i++ {
+		if e := p.entries[i]; e.estimated && p.Stopped == nil && q.allows(e.claim()) && !isForbidden(e) {
+			p.readFurther(ctx, i, q, isForbidden)
+			if i == len(p.entries) || !p.entries[i].hasStep() {
+				break
+			}
 		}
+		e := p.entries[i]
 		here := result.Ref{Repo: e.Repo, Kind: e.Kind}
 		switch {
-		case p.Stopped != nil || slots == 0:
+		case p.Stopped != nil || !q.allows(e.claim()) || e.estimated && !isForbidden(e):
 			e.Status = result.Deferred
 			continue
 		case forbidden[here] != nil:
@@ -38,10 +44,10 @@ func (p *Plan) Apply(ctx context.Context, tracker Tracker) {
 		err := a.run(ctx)
 		p.record(&a, err)
 		p.wrote = p.wrote || a.touched()
-		// A step that failed outright changed nothing. Were it to keep its slot,
+		// A step that changed nothing gives its place to the next. Otherwise
 		// one broken repository could starve all the others, run after run.
-		if e.Status != result.Failed || a.touched() {
-			slots--
+		if a.touched() || e.Status != result.Failed && e.Status != result.Changed {
+			q.take(e.claim())
 		}
 		inDoubt++
 		if !errors.Is(err, ErrUncertain) {
@@ -64,6 +70,14 @@ func (p *Plan) Apply(ctx context.Context, tracker Tracker) {
 	r.DryRun, r.Finished, r.Forecast = false, p.sweep.Now().UTC(), nil
 	p.forecast(r.At, result.Done)
 	p.conclude(tracker)
+}
+
+// readFurther reads the histories of the items that have come within the limits, as earlier ones gave up their places.
+func (p *Plan) readFurther(ctx context.Context, from int, q quota, skip func(*entry) bool) {
+	if !p.reading.short {
+		p.Stopped = p.reading.settle(ctx, from, q, skip)
+		p.Report.Errors, p.reading.problems = append(p.Report.Errors, p.reading.problems...), nil
+	}
 }
 
 // Wrote reports whether any write was made, or may have been.

@@ -56,8 +56,8 @@ func TestWhatComesOfAFailedWrite(t *testing.T) {
 		"a failure gives its slot to the next item": {
 			0, answers{label: {errors.New("no")}}, "wrote; failed; done add-labels comment",
 		},
-		"a change does not": {
-			0, answers{label: {sweep.ErrSealed}}, "changed; deferred add-labels comment",
+		"and so does a change": {
+			0, answers{label: {sweep.ErrSealed}}, "wrote; changed; done add-labels comment",
 		},
 		"a refusal ends that repository": {
 			0, answers{label: {sweep.ErrForbidden}}, "failed; failed",

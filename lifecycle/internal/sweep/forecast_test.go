@@ -28,7 +28,7 @@ func TestTheForecastIsWhatDailyRunsThenDo(t *testing.T) {
 			w.scope.Targets = append(w.scope.Targets, target.Target{Owner: "acme", Name: "app", Number: s.Number})
 		}
 		w.pass(pick(t, "gap", time.Hour, 9*day, 30*day))
-		w.limit, w.layer, w.tail = pick(t, "limit", "1", "2", "unlimited"), "top", 1000
+		w.limit, w.layer, w.tail = pick(t, "limit", "1", "2", "unlimited", "{all: 2, stale: 1, close: 1}"), "top", 1000
 		w.adopt(w.terms)
 		plan := w.plan().Report
 

@@ -37,6 +37,10 @@ type Gathering struct {
 	Miss func(item.Item, error)
 
 	Warnings []string // those that came after Begin
+
+	lock     sync.Mutex
+	problems []result.Problem
+	wanting  map[Key]item.Item // without their histories
 }
 
 // Run returns every failure as a problem. If one ended the reading, it is the last of them, and the error too.
@@ -44,18 +48,30 @@ func (g *Gathering) Run(ctx context.Context) ([]result.Problem, error) {
 	if g.Miss == nil {
 		g.Miss = func(item.Item, error) {}
 	}
-	var mu sync.Mutex
-	var problems []result.Problem
-	seen, wanting := map[string]bool{}, map[Key]item.Item{} // wanting holds items without their histories
-	locked := func(do func()) {
-		mu.Lock()
-		defer mu.Unlock()
-		do()
+	fatal := g.list(ctx)
+	if fatal == nil {
+		fatal = g.read(ctx, g.wanted())
 	}
-	problem := func(target string, err error) {
-		locked(func() { problems = append(problems, result.ProblemOf(target, err)) })
+	for _, listed := range g.wanting {
+		g.Miss(listed, fatal)
 	}
-	fatal := g.Source.List(ctx, askFor(g.Query, g.Policies, g.EveryKind), Sink{
+	return g.conclude(fatal), fatal
+}
+
+func (g *Gathering) locked(do func()) {
+	g.lock.Lock()
+	defer g.lock.Unlock()
+	do()
+}
+
+func (g *Gathering) problem(target string, err error) {
+	g.locked(func() { g.problems = append(g.problems, result.ProblemOf(target, err)) })
+}
+
+func (g *Gathering) list(ctx context.Context) error {
+	seen := map[string]bool{}
+	g.wanting = map[Key]item.Item{}
+	return g.Source.List(ctx, askFor(g.Query, g.Policies, g.EveryKind), Sink{
 		Begin: func(s Survey) {
 			for _, p := range g.Policies {
 				p.actAs(s.Self)
@@ -65,51 +81,65 @@ func (g *Gathering) Run(ctx context.Context) ([]result.Problem, error) {
 		},
 		Item: func(it item.Item) {
 			var again bool
-			locked(func() { again, seen[it.ID] = seen[it.ID], true })
+			g.locked(func() { again, seen[it.ID] = seen[it.ID], true })
 			if again {
 				return
 			}
 			// A partial item with no dates is an outline: the listing brought only its name.
 			if it.Partial && it.CreatedAt.IsZero() || !g.Take(&it) {
 				it.Events = nil
-				locked(func() { wanting[KeyOf(&it)] = it })
+				g.locked(func() { g.wanting[KeyOf(&it)] = it })
 			}
 			g.Progress.Advance()
 		},
-		Problem: problem,
-		Warn:    func(warning string) { locked(func() { g.Warnings = append(g.Warnings, warning) }) },
+		Problem: g.problem,
+		Warn:    func(warning string) { g.locked(func() { g.Warnings = append(g.Warnings, warning) }) },
 	})
-	if fatal == nil && len(wanting) > 0 {
-		g.Progress.Start("reading histories", len(wanting))
-		keys := slices.SortedFunc(maps.Keys(wanting), func(a, b Key) int {
-			return cmp.Or(cmp.Compare(a.Repo, b.Repo), wanting[a].Number-wanting[b].Number)
-		})
-		fatal = g.Source.Read(ctx, keys, func(key Key, it item.Item, err error) {
-			var listed item.Item
-			locked(func() {
-				listed = wanting[key]
-				delete(wanting, key)
-			})
-			if err == nil {
-				g.Take(&it)
-			} else {
-				problem(result.RefTo(&listed).Name(), fmt.Errorf("its history cannot be read: %w", err))
-				g.Miss(listed, err)
-			}
-			g.Progress.Advance()
-		})
+}
+
+// wanted returns the items that the listing was not enough for, and that have not been read since.
+func (g *Gathering) wanted() []Key {
+	return slices.SortedFunc(maps.Keys(g.wanting), func(a, b Key) int {
+		return cmp.Or(cmp.Compare(a.Repo, b.Repo), g.wanting[a].Number-g.wanting[b].Number)
+	})
+}
+
+func (g *Gathering) read(ctx context.Context, keys []Key) error {
+	if len(keys) == 0 {
+		return nil
 	}
-	for _, listed := range wanting {
-		g.Miss(listed, fatal)
-	}
+	g.Progress.Start("reading histories", len(keys))
+	return g.Source.Read(ctx, keys, func(key Key, it item.Item, err error) {
+		if errors.Is(err, ErrReserve) {
+			return
+		}
+		var listed item.Item
+		g.locked(func() {
+			listed = g.wanting[key]
+			delete(g.wanting, key)
+		})
+		if err == nil {
+			g.Take(&it)
+		} else {
+			g.problem(result.RefTo(&listed).Name(), fmt.Errorf("its history cannot be read: %w", err))
+			g.Miss(listed, err)
+		}
+		g.Progress.Advance()
+	})
+}
+
+// conclude hands over the problems so far, in order.
+func (g *Gathering) conclude(fatal error) []result.Problem {
+	problems := g.problems
+	g.problems = nil
 	for _, p := range g.Policies {
 		problems = append(problems, p.problems...)
 	}
 	slices.SortStableFunc(problems, func(a, b result.Problem) int { return cmp.Compare(a.Target, b.Target) })
 	if fatal != nil {
-		problem("", fatal)
+		problems = append(problems, result.ProblemOf("", fatal))
 	}
-	return slices.CompactFunc(problems, result.Problem.Equal), fatal
+	return slices.CompactFunc(problems, result.Problem.Equal)
 }
 
 // Policies gives each repository its policy. Every command gets an item's policy from here.

@@ -9,7 +9,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
@@ -31,6 +30,8 @@ type Sweep struct {
 	// Recent, unless it is 0, keeps the sweep to items updated in that time, and to the steps that people caused.
 	Recent     time.Duration
 	ExtraFacts policy.Facts // to be read for the report, besides those that the policy needs
+	// Writes says that the plan is going to be applied, so that reading must leave points for its steps.
+	Writes bool
 	// SkipIgnoredKinds leaves out a kind of item that the policy ignores altogether, even if the token may read it.
 	SkipIgnoredKinds bool
 	Progress         Progress     // nil is silent
@@ -48,6 +49,10 @@ type Plan struct {
 	sweep    Sweep
 	policies *Policies
 	task     task
+	now      time.Time // that items are decided for
+	quota    quota     // of the whole run
+	brake    *int
+	reading  *reading
 	entries  []*entry // in the report's order
 	wrote    bool
 }
@@ -67,6 +72,11 @@ type entry struct {
 	course step.Course
 	key    Key
 	writes []step.Write
+
+	askedAt   time.Time // when a person asked for its step, if one did
+	points    int       // that its step costs
+	estimated bool      // from its last events, so its step cannot be taken yet
+	replaced  bool      // by the entry from its whole history
 }
 
 func (e *entry) hasStep() bool { return e.Action != item.None }
@@ -87,9 +97,12 @@ func (s Sweep) Plan(ctx context.Context, source Source) *Plan {
 		t.query.UpdatedSince = func(now time.Time) time.Time { return now.Add(-s.Recent) }
 	}
 	p := s.plan(ctx, source, t)
-	p.Report.Waits, p.Report.Forecast = result.WaitsOf(s.Policy), p.forecast(p.Report.At, result.Planned)
+	weeks, warnings := p.forecast(p.Report.At, result.Planned)
+	p.Report.Waits, p.Report.Forecast = result.WaitsOf(s.Policy), weeks
 	if s.Recent != 0 {
 		p.Report.Recent, p.Report.Forecast = s.Recent, nil // weeks would mislead, with most items left out
+	} else {
+		p.Report.Warnings = append(p.Report.Warnings, warnings...)
 	}
 	return p
 }
@@ -107,58 +120,23 @@ func (s Sweep) plan(ctx context.Context, source Source, t task) *Plan {
 
 func (s Sweep) planOnce(ctx context.Context, source Source, t task) *Plan {
 	s.Progress, s.Log = cmp.Or[Progress](s.Progress, Silent{}), cmp.Or(s.Log, slog.New(slog.DiscardHandler))
-	now := s.Now()
 	r := &result.Report{Version: result.Version, Command: t.command, DryRun: true, Mode: result.Direct}
 	if s.Policy.Prow {
 		r.Mode = result.Prow
 	}
-	p := &Plan{Report: r, sweep: s, policies: NewPolicies(s.Policy), task: t}
-	var mu sync.Mutex
-	labels := map[string]bool{}
-	add := func(e *entry) {
-		mu.Lock()
-		defer mu.Unlock()
-		p.entries = append(p.entries, e)
-		for _, label := range e.Labels {
-			labels[label] = true
-		}
+	p := &Plan{Report: r, sweep: s, policies: NewPolicies(s.Policy), task: t, now: s.Now()}
+	p.quota = quota{all: policy.Unlimited} // An undo has no limits, since each run had its own.
+	if t.command == result.Sweep {
+		p.quota, p.brake = quotaOf(s.Policy), s.Policy.Brake
 	}
-	gathering := Gathering{
-		Source: source, Progress: s.Progress, Query: t.query,
-		Policies: []*Policies{p.policies}, EveryKind: t.everyKind,
-		Begin: func(survey Survey) {
-			now, r.Account, p.Warnings = s.Now(), survey.Self, survey.Warnings
-			if t.begin != nil {
-				t.begin(now)
-			}
-		},
-		Take: func(it *item.Item) bool {
-			d := t.decide(p.policies.For(it.Repo), *it, now)
-			if !d.Unsettled && t.reports(it, &d) {
-				add(newEntry(it, &d))
-			}
-			return !d.Unsettled
-		},
-		Miss: func(it item.Item, err error) {
-			shown := step.Decide(p.policies.For(it.Repo), it, now)
-			add(&entry{Item: result.Item{
-				Ref: result.RefTo(&it), Rule: shown.Rule, Stage: shown.Stage, Action: item.None,
-				Status: result.Failed, Cause: result.CauseUnread,
-				Reason: "nothing is decided without its whole history", Error: fmt.Sprint(err),
-			}})
-		},
-	}
-	gathering.Query.MostLocks = s.Policy.Limit
-	gathering.Query.LockDue = func(it *item.Item) bool {
-		d := t.decide(p.policies.For(it.Repo), *it, now)
-		return d.Action == item.Lock || d.Unsettled
-	}
-	r.Errors, p.Stopped = gathering.Run(ctx)
-	r.At, r.Warnings = now.UTC().Truncate(time.Second), append(result.Texts(p.Warnings), gathering.Warnings...)
+	p.reading = p.newReading(source)
+	r.Errors, p.Stopped = p.reading.run(ctx)
+	r.At, r.Warnings = p.now.UTC().Truncate(time.Second), append(result.Texts(p.Warnings), p.reading.Warnings...)
 	if t.query.UpdatedSince == nil && t.command == result.Sweep { // with few items, few names are seen
 		unmatched := p.policies.unmatchedEntries(s.Scope)
 		p.Warnings, r.Warnings = append(p.Warnings, unmatched...), append(r.Warnings, result.Texts(unmatched)...)
-		r.Warnings = append(r.Warnings, spelling.LabelWarnings(s.Policy, slices.Collect(maps.Keys(labels)))...)
+		labels := slices.Collect(maps.Keys(p.reading.labels))
+		r.Warnings = append(r.Warnings, spelling.LabelWarnings(s.Policy, labels)...)
 	}
 	p.order()
 	p.conclude(source)
@@ -193,7 +171,12 @@ func reported(writes []step.Write) (listed []result.Write) {
 
 func (p *Plan) conclude(source Source) {
 	r := p.Report
-	if p.Stopped != nil && !slices.ContainsFunc(r.Errors, func(e result.Problem) bool { return e.Target == "" }) {
+	r.Items = make([]*result.Item, len(p.entries))
+	for i, e := range p.entries {
+		r.Items[i] = &e.Item
+	}
+	stopped := func(e result.Problem) bool { return errors.Is(e.Err, p.Stopped) }
+	if p.Stopped != nil && !slices.ContainsFunc(r.Errors, stopped) {
 		r.Errors = append(r.Errors, result.ProblemOf("", p.Stopped))
 	}
 	r.Complete, r.API = len(r.Errors) == 0, source.Usage()
@@ -202,10 +185,9 @@ func (p *Plan) conclude(source Source) {
 // decideAnswer decides as a full sweep does, but drops a step that nobody asked for or caused.
 func decideAnswer(p *policy.Policy, it item.Item, now time.Time) step.Decision {
 	d := step.Decide(p, it, now)
-	caused := d.Cause == step.CauseCommand || d.Cause == step.CauseLabel
 	// Another workflow may share the reaper's account, so its label looks like the reaper's own.
 	labelLacksNotice := string(d.Action) == string(d.Stage) && d.Cause == step.CauseIdle
-	if d.Action != item.None && !isRescue(d.Action) && !caused && !labelLacksNotice {
+	if isForIdleness(d.Action, d.Cause) && !labelLacksNotice {
 		d.Action, d.Writes, d.Reason = item.None, nil, d.Reason+"; its step waits for a full sweep"
 	}
 	return d

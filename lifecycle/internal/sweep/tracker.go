@@ -52,7 +52,9 @@ type Query struct {
 
 	// Closed asks for every closed item too.
 	Closed bool
-	// Otherwise, unless ClosedWithin is 0, the source adds the closed items on
+	// OpenedSince, unless it is nil, lets the source leave out the items opened before the time that it returns.
+	OpenedSince func(now time.Time) time.Time
+	// Without Closed, and unless ClosedWithin is 0, the source adds the closed items on
 	// which someone may have spoken in that time, whatever their labels.
 	ClosedWithin time.Duration
 	// Branches asks about the branches of pull requests that were closed in that

@@ -121,7 +121,7 @@ func NewUndoing(only undo.Filter, runs ...*result.Report) (*Undoing, error) {
 
 func (u *Undoing) add(run *result.Report, it *result.Item) error {
 	tried := it.Status == result.Done || it.Status == result.Failed || it.Status == result.Changed
-	askedFor := isRescue(it.Action) && !thaws(it) || it.Action == item.Close && it.Cause == step.CauseCommand
+	askedFor := item.IsRescue(it.Action) && !thaws(it) || it.Action == item.Close && it.Cause == step.CauseCommand
 	// Only the history has a reminder's name.
 	wanted := u.only.Admits(it.Action, it.Rule) || it.Action == item.Remind && u.only.AdmitsAction(item.Remind)
 	if !tried || it.Action == item.None || askedFor || !wanted {

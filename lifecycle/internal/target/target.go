@@ -156,3 +156,25 @@ func (s Scope) Names() []string {
 	}
 	return names
 }
+
+// Narrow returns the parts of the targets that lie in the places. If a place lies
+// in none of them, it may be a repository's new name, and so all are returned.
+func Narrow(targets, places []Target) (narrowed []Target) {
+	holds := func(outer, inner Target) bool {
+		return glob.Match(outer.Repo(), inner.Repo()) && (outer.Number == 0 || outer.Number == inner.Number)
+	}
+	for _, place := range places {
+		before := len(narrowed)
+		for _, t := range targets {
+			if holds(place, t) {
+				narrowed = append(narrowed, t)
+			} else if holds(t, place) {
+				narrowed = append(narrowed, place)
+			}
+		}
+		if len(narrowed) == before {
+			return targets
+		}
+	}
+	return narrowed
+}

@@ -3,6 +3,7 @@ package read
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -36,6 +37,11 @@ func (r *Reader) List(ctx context.Context, q sweep.Query, sink sweep.Sink) error
 		return err
 	}
 	items := s.itemPager(sink.Item)
+	if q.OpenedSince != nil {
+		if err := s.keepOpenedSince(ctx, items, q.OpenedSince(r.conn.Now().Truncate(time.Second))); err != nil {
+			return err
+		}
+	}
 	picked := slices.SortedFunc(maps.Keys(s.picked), func(a, b sweep.Key) int {
 		return cmp.Or(cmp.Compare(a.Repo, b.Repo), cmp.Compare(s.picked[a], s.picked[b]))
 	})
@@ -46,8 +52,36 @@ func (r *Reader) List(ctx context.Context, q sweep.Query, sink sweep.Sink) error
 	}
 	sink.Begin(s.found)
 
+	err := s.listWithin(ctx, items, picked, sink)
+	if errors.Is(err, sweep.ErrReserve) {
+		s.problem("", fmt.Errorf("not all the items that were closed or updated lately, named, or due a lock "+
+			"were read: %w", sweep.ErrReserve))
+		return nil
+	}
+	return err
+}
+
+// listWithin keeps to the reserve, if the context has one.
+func (s *survey) listWithin(ctx context.Context, items *pager, picked []sweep.Key, sink sweep.Sink) error {
+	reserve, has := sweep.ReserveOf(ctx)
+	if has {
+		s.stopWhenShort(items, reserve)
+	}
 	if err := items.run(ctx); err != nil {
 		return err
+	}
+	unfinished := slices.DeleteFunc(slices.Clone(items.progress), (*repoProgress).ended)
+	for _, repos := range byAccount(s.Reader, unfinished, (*repoProgress).name) {
+		account := s.conn.AccountOf(repos[0].name())
+		isOwn := func(key sweep.Key) bool { return s.conn.AccountOf(key.Repo) == account }
+		own := slices.DeleteFunc(slices.Clone(picked), func(key sweep.Key) bool { return !isOwn(key) })
+		picked, items.progress = slices.DeleteFunc(picked, isOwn), repos
+		if err := (shortListing{s, items, sink, reserve}).run(ctx, own); err != nil {
+			return err
+		}
+		if itemsLeft(repos) > 0 {
+			s.repos = slices.DeleteFunc(s.repos, func(r *repoNode) bool { return isOwn(sweep.Key{Repo: r.name()}) })
+		}
 	}
 	if err := s.readPicked(ctx, picked, sink.Item); err != nil {
 		return err
@@ -95,14 +129,19 @@ func (s *survey) listedStates() states {
 
 // itemPager goes in order of creation, which nothing that happens meanwhile can shuffle.
 func (s *survey) itemPager(take func(item.Item)) *pager {
-	p := &pager{survey: s, shape: pageShape[issueShape, pullShape](), complete: (*itemNode).complete}
-	p.variables = s.listedStates().inOrder(githubv4.IssueOrderFieldCreatedAt, githubv4.OrderDirectionAsc)
-	maps.Copy(p.variables, timelineVariables(tailLength, nil))
+	p := s.tailPager(githubv4.IssueOrderFieldCreatedAt, githubv4.OrderDirectionAsc, take)
 	if s.query.UpdatedSince == nil {
 		for _, repo := range s.repos {
 			p.add(repo, repo.Issues.expected(), repo.PullRequests.expected())
 		}
 	}
+	return p
+}
+
+func (s *survey) tailPager(by githubv4.IssueOrderField, way githubv4.OrderDirection, take func(item.Item)) *pager {
+	p := &pager{survey: s, shape: pageShape[issueShape, pullShape](), complete: (*itemNode).complete}
+	p.variables = s.listedStates().inOrder(by, way)
+	maps.Copy(p.variables, timelineVariables(tailLength, nil))
 	p.handle = func(repo *repoNode, node *itemNode, complete bool) bool {
 		if complete {
 			take(node.item(repo.NameWithOwner, repo.IsArchived))
@@ -112,34 +151,6 @@ func (s *survey) itemPager(take func(item.Item)) *pager {
 		return true
 	}
 	return p
-}
-
-// An OverBudget is the warning that a listing needs more points than are left.
-type OverBudget struct{ items, need, left int }
-
-func (o OverBudget) Error() string {
-	return fmt.Sprintf("listing %d items takes about %d points of the API budget, and %d are left this hour; "+
-		"sign in as a GitHub App, which gets more, or split the work with --shard", o.items, o.need, o.left)
-}
-
-// checkBudgets warns before an account's points are spent, rather than after.
-func (s *survey) checkBudgets(listing *pager) {
-	const fetchesAPoint = 100
-	fetches := 2 // an item's labels and its timeline
-	for _, optional := range optionalFacts {
-		if s.facts&optional.fact != 0 {
-			fetches += optional.fetches
-		}
-	}
-	for _, repos := range byAccount(s.Reader, listing.progress, (*repoProgress).name) {
-		items := itemsLeft(repos)
-		need := items * fetches / fetchesAPoint
-		if left, limited := s.conn.PointsLeft(repos[0].name()); limited && need > left {
-			over := OverBudget{items, need, left}
-			s.found.Warnings = append(s.found.Warnings, over)
-			s.conn.Log.Warn(over.Error())
-		}
-	}
 }
 
 // updates holds the times of a repository's latest updates to one kind of item, newest first.

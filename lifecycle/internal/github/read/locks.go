@@ -27,8 +27,9 @@ func (s *survey) listLocks(ctx context.Context, sink sweep.Sink) error {
 		return nil
 	}
 	s.warnLate = sink.Warn
-	queue := &lockQueue{
-		survey: s, searches: s.lockSearches(), size: newPageSize(2*longestPage, mostHits), seen: map[string]bool{},
+	queue := &searchQueue{
+		survey: s, sought: "items to lock", searches: s.lockSearches(),
+		size: newPageSize(2*longestPage, mostHits), seen: map[string]bool{},
 	}
 	var due atomic.Int64
 	take := func(it item.Item) {
@@ -37,9 +38,19 @@ func (s *survey) listLocks(ctx context.Context, sink sweep.Sink) error {
 		}
 		sink.Item(it)
 	}
+	takeTail := func(it item.Item) (settled bool) {
+		switch {
+		case !it.Closed, it.Locked: // the index is stale
+		case it.Partial && s.query.LockDue != nil && s.query.LockDue(&it):
+			return false
+		default:
+			take(it)
+		}
+		return true
+	}
 	tailSize := newPageSize(2*firstPageOfKind, longestPage)
 	batch := min(max(s.query.MostLocks, firstPageOfKind), longestPage)
-	for len(queue.hits) > 0 || slices.ContainsFunc(queue.searches, func(k *kindSearch) bool { return k.open }) {
+	for !queue.ended() {
 		if found := int(due.Load()); found > 0 && found >= s.query.MostLocks {
 			sink.Warn(fmt.Sprintf("the search for items to lock stopped at %d that are due, as the limit allows "+
 				"no more; later runs go on from there", found))
@@ -48,7 +59,7 @@ func (s *survey) listLocks(ctx context.Context, sink sweep.Sink) error {
 		before := due.Load()
 		keys, err := queue.next(ctx, batch)
 		if err == nil {
-			keys, err = s.readTails(ctx, keys, tailSize, take)
+			keys, err = s.readTails(ctx, keys, tailSize, takeTail)
 		}
 		if err == nil {
 			err = s.readPicked(ctx, keys, take)
@@ -63,8 +74,8 @@ func (s *survey) listLocks(ctx context.Context, sink sweep.Sink) error {
 	return nil
 }
 
-// readTails hands over the candidates that the end of their timeline settles, and returns the others.
-func (s *survey) readTails(ctx context.Context, all []sweep.Key, size *pageSize, take func(item.Item)) (
+// readTails offers each item with the end of its timeline, and returns those that need a whole read.
+func (s *survey) readTails(ctx context.Context, all []sweep.Key, size *pageSize, take func(item.Item) bool) (
 	unsettled []sweep.Key, _ error,
 ) {
 	for _, keys := range byFacts(s.Reader, all, repoOfKey) {
@@ -82,16 +93,9 @@ func (s *survey) readTails(ctx context.Context, all []sweep.Key, size *pageSize,
 			keys = keys[len(batch):]
 			for i, key := range batch {
 				nodes, about := reply.Data.Nodes, reply.Faults.Under("nodes").At(i)
-				if len(nodes) != len(batch) || about.Err() != nil || !nodes[i].complete(s.factsOf(key.Repo)) {
+				if len(nodes) != len(batch) || about.Err() != nil || !nodes[i].complete(s.factsOf(key.Repo)) ||
+					!take(nodes[i].item(key.Repo, false)) {
 					unsettled = append(unsettled, key)
-					continue
-				}
-				switch it := nodes[i].item(key.Repo, false); {
-				case !it.Closed, it.Locked: // the index is stale
-				case it.Partial && s.query.LockDue != nil && s.query.LockDue(&it):
-					unsettled = append(unsettled, key)
-				default:
-					take(it)
 				}
 			}
 		}
@@ -179,17 +183,22 @@ func unsearchable(label string) bool {
 		strings.ContainsFunc(label, func(r rune) bool { return !unicode.IsPrint(r) })
 }
 
-// A lockQueue merges the results of many searches, oldest first. It reads no further in any than it must.
-type lockQueue struct {
+// A searchQueue merges the results of many searches, oldest first. It reads no further in any than it must.
+type searchQueue struct {
 	*survey
+	sought   string
 	searches []*kindSearch
 	size     *pageSize // hits in one request
 	hits     []*searchHit
 	seen     map[string]bool
 }
 
+func (q *searchQueue) ended() bool {
+	return len(q.hits) == 0 && !slices.ContainsFunc(q.searches, func(k *kindSearch) bool { return k.open })
+}
+
 // next returns the oldest candidates that are left, that many at most.
-func (q *lockQueue) next(ctx context.Context, count int) ([]sweep.Key, error) {
+func (q *searchQueue) next(ctx context.Context, count int) ([]sweep.Key, error) {
 	for {
 		slices.SortStableFunc(q.hits, func(a, b *searchHit) int { return a.CreatedAt.Compare(b.CreatedAt) })
 		behind := slices.DeleteFunc(slices.Clone(q.searches), func(k *kindSearch) bool {
@@ -213,7 +222,7 @@ func (q *lockQueue) next(ctx context.Context, count int) ([]sweep.Key, error) {
 }
 
 // readPages reads the next page of as many of the searches as one request can hold.
-func (q *lockQueue) readPages(ctx context.Context, searches []*kindSearch) error {
+func (q *searchQueue) readPages(ctx context.Context, searches []*kindSearch) error {
 	var asked []*kindSearch
 	reply, err := askSized[transport.Aliased](ctx, q.Reader, q.size, func(size int) (query, int) {
 		asked = searches[:min(len(searches), max(size/fewestHits, 1))]
@@ -226,7 +235,7 @@ func (q *lockQueue) readPages(ctx context.Context, searches []*kindSearch) error
 	for i, k := range asked {
 		if err != nil {
 			k.open = false
-			q.problem(k.target, fmt.Errorf("its search for items to lock broke off: %w", err))
+			q.problem(k.target, fmt.Errorf("its search for %s broke off: %w", q.sought, err))
 			continue
 		}
 		page := transport.Decoded[searchPage](reply.Data, transport.Alias(i))
@@ -237,14 +246,14 @@ func (q *lockQueue) readPages(ctx context.Context, searches []*kindSearch) error
 }
 
 // add leaves out a repository that has come into the owner since it was listed.
-func (q *lockQueue) add(hit *searchHit) {
+func (q *searchQueue) add(hit *searchHit) {
 	repo := q.scoped[hit.Repository.NameWithOwner]
 	if !q.seen[hit.ID] && repo != nil && !repo.needs.Skip && !hit.Repository.IsArchived {
 		q.seen[hit.ID], q.hits = true, append(q.hits, hit)
 	}
 }
 
-func (q *lockQueue) searchesQuery(searches []*kindSearch, count int) query {
+func (q *searchQueue) searchesQuery(searches []*kindSearch, count int) query {
 	fields := reflect.VisibleFields(reflect.TypeFor[transport.Metered]())
 	vars := variables{"count": githubv4.Int(count)}
 	for i, k := range searches {

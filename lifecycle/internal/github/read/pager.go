@@ -3,10 +3,12 @@ package read
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"reflect"
 	"slices"
+	"time"
 
 	"github.com/shurcooL/githubv4"
 	"golang.org/x/sync/errgroup"
@@ -41,6 +43,8 @@ type pager struct {
 
 	complete func(*itemNode, policy.Facts) bool
 	handle   func(repo *repoNode, node *itemNode, complete bool) (goOn bool)
+	// mayGoOn, unless it is nil, is asked before each page. What it stops can be read by a later run of the pager.
+	mayGoOn func(repo string) bool
 
 	// Pull requests can take GitHub far longer than issues, so each kind has its own size.
 	issueSize, pullSize *pageSize
@@ -63,11 +67,13 @@ func (p *pager) add(repo *repoNode, issues, pulls int) {
 
 // run reads every repository to its end. The first request goes alone, so that the others know GitHub's speed.
 func (p *pager) run(ctx context.Context) (err error) {
-	p.issueSize, p.pullSize = newPageSize(firstPageOfKind, mostItems), newPageSize(firstPageOfKind, mostItems)
+	if p.issueSize == nil {
+		p.issueSize, p.pullSize = newPageSize(firstPageOfKind, mostItems), newPageSize(firstPageOfKind, mostItems)
+	}
 	slices.SortStableFunc(p.progress, func(a, b *repoProgress) int { return cmp.Compare(b.left(), a.left()) })
 	var jobs [][]*repoProgress // groups that can be read side by side, largest first
 	for _, repos := range byFacts(p.Reader, p.progress, (*repoProgress).name) {
-		for len(repos) > 0 {
+		for repos = slices.DeleteFunc(repos, (*repoProgress).ended); len(repos) > 0; {
 			n := nextShare(repos, mostItems, mostItems).repos
 			jobs, repos = append(jobs, repos[:n]), repos[n:]
 		}
@@ -93,7 +99,13 @@ func (p *pager) run(ctx context.Context) (err error) {
 
 // readPage reads one page, and returns the repositories that have more.
 func (p *pager) readPage(ctx context.Context, repos []*repoProgress) ([]*repoProgress, error) {
+	if p.mayGoOn != nil && !p.mayGoOn(repos[0].name()) {
+		return nil, nil
+	}
 	asked, reply, err := p.fetch(ctx, repos)
+	if errors.Is(err, sweep.ErrReserve) {
+		return nil, nil // another account may have points yet
+	}
 	if sweep.Fatal(err) {
 		return nil, err
 	}
@@ -125,7 +137,7 @@ func (p *pager) readPage(ctx context.Context, repos []*repoProgress) ([]*repoPro
 			advance(&r.pulls, page.PullRequests, "pullRequests")
 		}
 	}
-	return slices.DeleteFunc(repos, func(r *repoProgress) bool { return r.left() == 0 }), nil
+	return slices.DeleteFunc(repos, (*repoProgress).ended), nil
 }
 
 // fetch asks for as much of the repositories as one request can hold.
@@ -187,6 +199,7 @@ func (p *pager) advance(repo *repoNode, kind *kindProgress, page *forward[itemNo
 			p.problem(repo.NameWithOwner, fmt.Errorf("an item cannot be read: %w", about.At(i).Explain()))
 			continue
 		}
+		kind.reached.Number, kind.reached.CreatedAt = node.Number, node.CreatedAt
 		fillDeletedLabels(node.TimelineItems, about.At(i).Under("timelineItems"))
 		sound := about.At(i).UnlessExplained(showsHole).Err() == nil
 		if !p.handle(repo, node, sound && p.complete(node, p.factsOf(repo.NameWithOwner))) {
@@ -217,12 +230,18 @@ type repoProgress struct {
 }
 
 type kindProgress struct {
-	left   int // expected; 0 once it has ended
-	cursor *githubv4.String
-	pages  int // read so far
+	left    int // expected; 0 once it has ended
+	cursor  *githubv4.String
+	pages   int      // read so far
+	reached struct { // the last item so far
+		Number    int
+		CreatedAt time.Time
+	}
 }
 
 func (r *repoProgress) left() int { return r.issues.left + r.pulls.left }
+
+func (r *repoProgress) ended() bool { return r.left() == 0 }
 
 // alone reports whether the repository cannot share a request, which has one cursor for each kind.
 func (r *repoProgress) alone() bool {

@@ -29,6 +29,8 @@ type Reader struct {
 	labels    map[string]*LabelSet // by repository
 
 	repoSize, historySize, eventSize *pageSize
+
+	oneByOne sync.Mutex // for reads near the reserve, so that each knows what the last has left
 }
 
 // New returns a reader that has read nothing yet.
@@ -60,6 +62,11 @@ type query struct {
 }
 
 func ask[D transport.Data](ctx context.Context, r *Reader, q query) (answer[D], error) {
+	done, err := r.keepReserve(ctx, q)
+	if err != nil {
+		return answer[D]{}, err
+	}
+	defer done()
 	selected := selectionOf(q.shape, q.facts, q.variant)
 	used := maps.Clone(q.variables) // GitHub would refuse the others
 	maps.DeleteFunc(used, func(name string, _ any) bool { return !slices.Contains(selected.variables, "$"+name) })

@@ -35,8 +35,9 @@ type pacer struct {
 	mu          sync.Mutex
 	pausedUntil time.Time
 	pausedFor   string
-	reads       []*span     // in the last minute
-	writes      []time.Time // none are kept while pacing is off
+	resets      map[string]time.Time // of each account's points
+	reads       []*span              // in the last minute
+	writes      []time.Time          // none are kept while pacing is off
 }
 
 type span struct{ start, end time.Time } // end is zero while it runs
@@ -161,6 +162,9 @@ func (c *Conn) spend(account string, x *exchange, d Data, served bool) {
 	if served && limited && left == 0 {
 		c.pace.pause(x.untilReset(), "the hour's points are spent")
 	}
+	if limited {
+		c.pace.noteReset(account, x.untilReset())
+	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if served {
@@ -195,4 +199,22 @@ func (c *Conn) PointsLeft(repo string) (left int, limited bool) {
 	defer c.mu.Unlock()
 	left, limited = c.pointsLeft[c.AccountOf(repo)]
 	return left, limited
+}
+
+// LastPoints is PointsLeft, and reports whether those are all that the run gets, since it may not wait for more.
+func (c *Conn) LastPoints(repo string) (left int, last bool) {
+	left, limited := c.PointsLeft(repo)
+	account := c.AccountOf(repo)
+	c.pace.mu.Lock()
+	defer c.pace.mu.Unlock()
+	return left, limited && time.Until(c.pace.resets[account]) > c.pace.maxWait
+}
+
+func (p *pacer) noteReset(account string, in time.Duration) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.resets == nil {
+		p.resets = map[string]time.Time{}
+	}
+	p.resets[account] = time.Now().Add(in)
 }

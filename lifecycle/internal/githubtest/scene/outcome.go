@@ -30,7 +30,9 @@ func (s *Scene) Run() Outcome { return s.RunUntil(s.Context()) }
 // RunUntil is Run with a context that may end it.
 func (s *Scene) RunUntil(ctx context.Context) Outcome {
 	start, c := time.Now(), s.Client()
-	p := s.Sweep().Plan(ctx, c)
+	run := s.Sweep()
+	run.Writes = true
+	p := run.Plan(ctx, c)
 	p.Apply(ctx, c)
 	return Outcome{p, s, time.Since(start)}
 }

@@ -1,0 +1,223 @@
+package sweep
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/step"
+)
+
+// A reading fills a plan's entries. Where an item's last events show a step that is not urgent, that estimate
+// is its entry, and its whole history is read only once the limits let the run get as far as that step.
+type reading struct {
+	Gathering
+	plan *Plan
+
+	mu        sync.Mutex
+	estimates map[Key]*entry
+	touched   map[Key]bool // unsettled, and changed in the last 7 days: someone may be waiting for an answer
+	labels    map[string]bool
+	found     []*entry // the steps that points are reserved for
+	quota     quota    // that those steps come under
+	short     bool     // the points allow no further history
+}
+
+func (p *Plan) newReading(source Source) *reading {
+	r := &reading{
+		plan: p, quota: p.quota,
+		estimates: map[Key]*entry{}, touched: map[Key]bool{}, labels: map[string]bool{},
+	}
+	s, t := p.sweep, p.task
+	r.Gathering = Gathering{
+		Source: source, Progress: s.Progress, Query: t.query,
+		Policies: []*Policies{p.policies}, EveryKind: t.everyKind, Take: r.take, Miss: r.miss,
+		Begin: func(survey Survey) {
+			p.now, p.Report.Account, p.Warnings = s.Now(), survey.Self, survey.Warnings
+			if t.begin != nil {
+				t.begin(p.now)
+			}
+		},
+	}
+	r.Query.MostLocks = mostLocks(s.Policy)
+	r.Query.LockDue = func(it *item.Item) bool {
+		d := t.decide(p.policies.For(it.Repo), *it, p.now)
+		return d.Action == item.Lock || d.Unsettled
+	}
+	return r
+}
+
+// run returns every failure as a problem, and the one that ended the run, if one did.
+func (r *reading) run(ctx context.Context) ([]result.Problem, error) {
+	if r.plan.task.command != result.Sweep {
+		return r.Run(ctx)
+	}
+	fatal := r.list(r.reserve(ctx))
+	if fatal == nil {
+		fatal = r.settle(ctx, 0, r.plan.quota, func(*entry) bool { return false })
+	}
+	for key, listed := range r.wanting {
+		switch {
+		case fatal != nil:
+			r.miss(listed, fatal)
+		case r.estimates[key] == nil:
+			r.miss(listed, ErrReserve)
+		}
+	}
+	return r.conclude(fatal), fatal
+}
+
+func (r *reading) take(it *item.Item) (enough bool) {
+	p, pol := r.plan, r.plan.policies.For(it.Repo)
+	d := p.task.decide(pol, *it, p.now)
+	if !d.Unsettled && !p.task.reports(it, &d) {
+		r.replace(KeyOf(it), nil)
+		return true
+	}
+	e := newEntry(it, &d)
+	e.askedAt, e.points, e.estimated = step.AskedAt(pol, *it, p.now, &d), pointsOf(it, d.Writes), d.Unsettled
+	estimate := step.Unknown
+	if d.Unsettled && p.task.command == result.Sweep {
+		estimate = step.EstimateOf(pol, *it, p.now, &d)
+	}
+	if estimate == step.Doubtful {
+		e.Reason += ", for all that its last events show"
+	}
+	if !d.Unsettled || estimate != step.Unknown {
+		r.replace(e.key, e)
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if e.hasStep() {
+		r.found = append(r.found, e)
+	}
+	if d.Unsettled && estimate == step.Unknown && p.now.Sub(it.UpdatedAt) < policy.CommandLife {
+		r.touched[e.key] = true
+	}
+	return !d.Unsettled
+}
+
+func (r *reading) miss(it item.Item, err error) {
+	shown := step.Decide(r.plan.policies.For(it.Repo), it, r.plan.now)
+	r.replace(KeyOf(&it), &entry{Item: result.Item{
+		Ref: result.RefTo(&it), Rule: shown.Rule, Stage: shown.Stage, Action: item.None,
+		Status: result.Failed, Cause: result.CauseUnread,
+		Reason: "nothing is decided without its whole history", Error: fmt.Sprint(err),
+	}})
+}
+
+// replace gives an item its entry, or none, in place of any estimate.
+func (r *reading) replace(key Key, e *entry) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if estimate := r.estimates[key]; estimate != nil {
+		estimate.replaced = true
+		delete(r.estimates, key)
+	}
+	if e == nil {
+		return
+	}
+	if e.estimated {
+		r.estimates[key] = e
+	}
+	r.plan.entries = append(r.plan.entries, e)
+	for _, label := range e.Labels {
+		r.labels[label] = true
+	}
+}
+
+// settle reads histories until no estimate is among the steps that the quota allows, and the brake's count is sure.
+// It leaves the entries in order. It passes over those before the given index, and those to skip.
+func (r *reading) settle(ctx context.Context, from int, q quota, skip func(*entry) bool) error {
+	const fullRequest = 50
+	p, touched := r.plan, r.touched
+	r.touched = nil // They are read now, so they need no reserve.
+	for atLeast := 0; ; atLeast = fullRequest {
+		p.sort(from)
+		entries := slices.DeleteFunc(slices.Clone(p.entries[from:]), skip)
+		forBrake := 0
+		if sure, estimated := p.countIdle(); p.brake != nil && from == 0 && sure+estimated > *p.brake {
+			q.braked, forBrake = sure > *p.brake, *p.brake-sure+1
+		}
+		keys := nextEstimates(entries, q.clone(), forBrake, atLeast)
+		if atLeast == 0 && from == 0 {
+			keys = r.withUnsettled(keys, touched)
+		}
+		if len(keys) == 0 || r.short {
+			return nil
+		}
+		r.quota, r.found = q, slices.DeleteFunc(entries, func(e *entry) bool { return e.estimated || !e.hasStep() })
+		err := r.read(r.reserve(ctx), keys)
+		if errors.Is(err, ErrReserve) {
+			err = r.endShort(ctx, keys, touched)
+		}
+		if err != nil {
+			p.sort(from)
+			return err
+		}
+	}
+}
+
+// nextEstimates returns the estimates that the quota allows, and as many for idleness as the brake asks for.
+// If there are any, those that come next make up the least number, which saves requests when many are not due.
+func nextEstimates(entries []*entry, q quota, forBrake, atLeast int) (keys []Key) {
+	var next []Key
+	for _, e := range entries {
+		switch allowed := q.take(e.claim()); {
+		case !e.estimated:
+		case allowed, forBrake > 0 && e.claim().idle:
+			keys = append(keys, e.key)
+			if e.claim().idle {
+				forBrake--
+			}
+		case len(next) < atLeast:
+			next = append(next, e.key)
+		}
+	}
+	if len(keys) == 0 {
+		return nil
+	}
+	return append(keys, next[:min(len(next), max(atLeast-len(keys), 0))]...)
+}
+
+// withUnsettled adds the items that have no estimate. Those that were touched lately go first.
+func (r *reading) withUnsettled(estimates []Key, touched map[Key]bool) []Key {
+	var first, last []Key
+	for _, key := range r.wanted() {
+		if touched[key] {
+			first = append(first, key)
+		} else if r.estimates[key] == nil {
+			last = append(last, key)
+		}
+	}
+	return slices.Concat(first, estimates, last)
+}
+
+// endShort ends the reading for want of points. People come before idle steps, so their items may have half of them.
+func (r *reading) endShort(ctx context.Context, keys []Key, touched map[Key]bool) error {
+	r.short = true
+	isRead := func(key Key) bool { _, wanted := r.wanting[key]; return !wanted }
+	points, _ := r.needs()
+	if left := r.Source.Usage().PointsLeft; left != nil {
+		points = min(points, *left/2)
+	}
+	kept := WithReserve(ctx, Reserve{Found: func() (int, bool) { return points, false }})
+	err := r.read(kept, slices.DeleteFunc(r.wanted(), func(key Key) bool { return !touched[key] }))
+	unread := map[string]int{}
+	for _, key := range slices.DeleteFunc(keys, isRead) {
+		unread[key.Repo]++
+	}
+	for _, repo := range slices.Sorted(maps.Keys(unread)) {
+		r.problem(repo, fmt.Errorf("%d of its items were not read whole: %w", unread[repo], ErrReserve))
+	}
+	if errors.Is(err, ErrReserve) {
+		return nil
+	}
+	return err
+}
