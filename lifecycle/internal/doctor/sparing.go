@@ -13,6 +13,7 @@ import (
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/replay"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/step"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 )
 
@@ -63,7 +64,17 @@ func (e *Examination) readCandidates(ctx context.Context) error {
 		mu.Lock()
 		defer mu.Unlock()
 		e.candidates[key].approved, e.candidates[key].unread = err == nil && e.isApproved(it), err != nil
+		if err == nil && !e.closes(it) {
+			delete(e.candidates, key) // The plan had deferred it, and saw only its last events.
+		}
 	})
+}
+
+func (e *Examination) closes(it item.Item) bool {
+	p, now := *e.policyOf(it.Repo), e.client.Now()
+	p.Self = e.seen.survey.Self
+	fate, _ := e.sweep.Foresee(&it, new(step.Decide(&p, it, now)), now)
+	return !fate.ClosesAt.IsZero()
 }
 
 // isApproved asks the rules, since only a maintainer's approval since the last push counts.

@@ -44,14 +44,31 @@ func (t *terminal) explanation(e *result.Explanation) {
 	t.timeline(e.Timeline)
 
 	t.heading(strong, "If nobody acts")
-	for _, step := range e.Steps {
-		t.say(actionWords[step.Action].tone, "  "+date(step.At)+"  ",
-			participle(step.Action)+", "+relativeDay(e.At, step.At))
+	for steps := e.Steps; len(steps) > 0; {
+		first, alike := steps[0], 1
+		for alike < len(steps) && steps[alike].Action == first.Action {
+			alike++
+		}
+		text := participle(first.Action) + ", " + relativeDay(e.At, first.At)
+		if alike > fewRepeats {
+			text += "; " + plural(alike-1, "more time") + " by " + date(steps[alike-1].At)
+		} else {
+			alike = 1
+		}
+		t.say(actionWords[first.Action].tone, "  "+date(first.At)+"  ", text)
+		steps = steps[alike:]
 	}
 	if len(e.Steps) == 0 {
 		t.say(neutral, "  ", "nothing more happens")
 	}
+	if e.Comment != "" {
+		t.heading(strong, "The comment of its next step")
+		t.lines(neutral, "  | ", linesOf(result.Words(e.Comment)))
+	}
 }
+
+// fewRepeats is how many reminders in a row each get a line.
+const fewRepeats = 4
 
 // relativeDay counts calendar days, so that it agrees with the dates beside it.
 func relativeDay(now, then time.Time) string {

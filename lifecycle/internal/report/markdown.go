@@ -35,6 +35,7 @@ func (o *outline) markdown(yield func(block) bool) {
 		p.heading("Nothing due, by stage and cause")
 		p.figures("Stage and cause", o.NotDue)
 	}
+	p.examples(o.Examples)
 	for _, s := range o.Sections {
 		p.heading(s.heading())
 		if s.Meaning != "" {

@@ -29,6 +29,7 @@ type outline struct {
 	WayBack      wayBack
 	ForecastLine string // the forecast in one line
 	Sections     []section
+	Examples     []*example
 	NotDue       []figure // the items with no step, unless each of them is in a section
 	Forecast     forecast
 	RepoTable    table
@@ -77,6 +78,7 @@ func (r run) outline() *outline {
 		RepoTable:    r.repoTable(),
 		Policy:       strings.TrimSpace(describeWaits(r.Waits) + " " + r.describeLimit()),
 		Sections:     r.stepSections(),
+		Examples:     r.examples(),
 	}
 	o.Figures = each(o.Sections, func(s section) figure { return figure{len(s.Items), s.Label, s.Tone} })
 	if notDue := r.notDue(); len(notDue) > 0 {

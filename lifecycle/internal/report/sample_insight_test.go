@@ -130,6 +130,7 @@ func sampleExplanation() *result.Explanation {
 		Steps: []step.Due{
 			{Action: item.MarkRotten, At: inDays(20)}, {Action: item.Close, At: inDays(50)},
 		},
+		Comment: "Still quiet.\n\nIt closes on 2030-04-20.\n\n<!-- reaper:v1 step=rotten -->",
 	}
 }
 
@@ -145,5 +146,8 @@ func longExplanation() *result.Explanation {
 	}
 	earlier[21].Commands = []string{"/remove-lifecycle stale: no effect, it is fresh"}
 	e.Timeline = slices.Concat(earlier, e.Timeline[1:])
+	for day := 14; day > 0; day-- {
+		e.Steps = slices.Insert(e.Steps, 0, step.Due{Action: item.Remind, At: inDays(day)})
+	}
 	return e
 }

@@ -34,7 +34,8 @@ func idleItem(number, idle int) *result.Item {
 		it.Action, it.Status = item.MarkStale, result.Planned
 		it.Next, it.ClosesAt = step.Due{Action: item.MarkRotten, At: inDays(30)}, inDays(60)
 		it.Writes = []result.Write{
-			{Op: step.OpAddLabels, Labels: []string{"lifecycle/stale"}}, {Op: step.OpComment},
+			{Op: step.OpAddLabels, Labels: []string{"lifecycle/stale"}},
+			{Op: step.OpComment, Body: fmt.Sprintf("Quiet for %d days.\n\n<!-- reaper:v1 step=stale -->", idle)},
 		}
 	}
 	return it
@@ -72,7 +73,10 @@ func shortPlan() *result.Report {
 			Action: item.Close, Status: result.Planned, Cause: step.CauseIdle,
 			Reason: "idle 1150 days, since triage/needs-information was added by a-maintainer; " +
 				"rotten notice on 2030-01-30",
-			Writes: []result.Write{{Op: step.OpComment}, {Op: step.OpClose}, {Op: step.OpDeleteBranch}},
+			Writes: []result.Write{
+				{Op: step.OpComment, Body: "Goodbye, @ana.\n\nSay `/reopen` to go on.\n\n<!-- reaper:v1 step=close -->"},
+				{Op: step.OpClose}, {Op: step.OpDeleteBranch},
+			},
 		},
 		idleItem(3, 115),
 		idleItem(10, 40),

@@ -40,6 +40,7 @@ func (o *outline) writeText(t *terminal) {
 		t.heading(strong, "Nothing due, by stage and cause")
 		t.figures(o.NotDue)
 	}
+	t.examples(o.Examples)
 	t.footer(len(o.Run.Items), o.Figures, o.Cost)
 	for _, item := range o.Run.Items {
 		if item.Error != "" {

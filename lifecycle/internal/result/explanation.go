@@ -28,6 +28,8 @@ type Explanation struct {
 	Timeline []Entry `json:"timeline"`
 	// Steps is every step to come if nobody acts, Action included. It does not allow for the limit.
 	Steps []step.Due `json:"steps"`
+	// Comment is what the first of those steps posts, if anything.
+	Comment string `json:"comment,omitempty"`
 }
 
 // An Entry is one event of a timeline.

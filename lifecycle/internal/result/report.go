@@ -157,6 +157,7 @@ type Write struct {
 	Op        step.Op  `json:"op"`
 	Labels    []string `json:"labels,omitempty"`
 	Assignees []string `json:"assignees,omitempty"`
+	Body      string   `json:"body,omitempty"` // of a comment, in a plan
 }
 
 // A Problem is something that failed. Its target is empty when the whole run stopped.

@@ -161,16 +161,12 @@ func (t Taking) Write(ctx context.Context, w io.Writer, source sweep.Source) ([]
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	out := &stream{w: bufio.NewWriter(w), fail: cancel}
-	// It holds the closed items that a /reopen could bring back under any policy.
-	anyPolicy := policy.Policy{Save: policy.Audience{Anyone: true}}
-	now := t.Now()
-	since, _ := anyPolicy.ReopensSince(now)
 	var repos []storedRepo
 	gathering := sweep.Gathering{
 		Source: source, Progress: t.Progress,
 		Query: sweep.Query{
 			Scope: t.Scope, Facts: ^policy.Facts(0), OptionalFacts: true,
-			Closed: t.Closed, ClosedWithin: now.Sub(since), RepoFile: t.RepoFile,
+			Closed: t.Closed, ClosedWithin: policy.CommandLife, RepoFile: t.RepoFile,
 			ForRepo: func(repo string, file sweep.RepoFile) sweep.RepoNeeds {
 				stored := storedRepo{Name: repo}
 				if file.Err != nil {

@@ -22,6 +22,7 @@ func (p *Plan) Apply(ctx context.Context, tracker Tracker) {
 	isForbidden := func(e *entry) bool { return forbidden[result.Ref{Repo: e.Repo, Kind: e.Kind}] != nil }
 	q, inDoubt := p.quota.clone(), 0
 	p.reading.Progress = Silent{}
+	defer p.dropBodies()
 	p.sweep.Progress.Start("writing", r.Totals().Statuses[result.Planned])
 	for i := 0; i < len(p.entries) && p.entries[i].hasStep(); i++ {
 		if e := p.entries[i]; e.estimated && p.Stopped == nil && q.allows(e.claim()) && !isForbidden(e) {
@@ -70,6 +71,15 @@ func (p *Plan) Apply(ctx context.Context, tracker Tracker) {
 	r.DryRun, r.Finished, r.Forecast = false, p.sweep.Now().UTC(), nil
 	p.forecast(r.At, result.Done)
 	p.conclude(tracker)
+}
+
+// dropBodies is for the report of a run, which words each comment anew when it comes to post it.
+func (p *Plan) dropBodies() {
+	for _, e := range p.entries {
+		for i := range e.Writes {
+			e.Writes[i].Body = ""
+		}
+	}
 }
 
 // readFurther reads the histories of the items that have come within the limits, as earlier ones gave up their places.

@@ -1,6 +1,7 @@
 package sweep
 
 import (
+	"slices"
 	"time"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
@@ -11,13 +12,10 @@ import (
 )
 
 // AskForClosed adds to a query the closed items that the policy, or any of its layers, may still have a step for.
+// Even where no comment can reopen, the late close of an overlapping run has to be reversed.
 func AskForClosed(q *Query, top *policy.Policy) {
-	for _, p := range policyfile.Variants(top) {
-		q.Branches = q.Branches || policyfile.DeletesBranches(p)
-		if since, reopens := p.ReopensSince(time.Time{}); reopens || q.Branches || p.RepoFile != "" {
-			q.ClosedWithin = time.Time{}.Sub(since)
-		}
-	}
+	q.ClosedWithin = policy.CommandLife
+	q.Branches = q.Branches || slices.ContainsFunc(policyfile.Variants(top), policyfile.DeletesBranches)
 }
 
 // Foresee returns what a plan with no limit says of an item that is so decided, and whether it lists the item.

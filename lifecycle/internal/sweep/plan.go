@@ -4,17 +4,13 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"log/slog"
 	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policyfile"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/replay"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/spelling"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/step"
@@ -84,12 +80,7 @@ func (e *entry) hasStep() bool { return e.Action != item.None }
 // Plan decides on every item, and writes nothing: a Source cannot.
 func (s Sweep) Plan(ctx context.Context, source Source) *Plan {
 	q := Query{Scope: s.Scope, Facts: s.ExtraFacts}
-	for _, p := range policyfile.Variants(s.Policy) { // it asks for what the policy or any of its layers may use
-		q.Branches = q.Branches || policyfile.DeletesBranches(p)
-		if since, reopens := p.ReopensSince(time.Time{}); reopens || q.Branches || p.RepoFile != "" {
-			q.ClosedWithin = time.Time{}.Sub(since)
-		}
-	}
+	AskForClosed(&q, s.Policy)
 	t := task{command: result.Sweep, query: q, decide: step.Decide, reports: s.isReported}
 	t.everyKind = s.Recent == 0 && !s.SkipIgnoredKinds // a full report says why for every item
 	if s.Recent != 0 {
@@ -132,6 +123,9 @@ func (s Sweep) planOnce(ctx context.Context, source Source, t task) *Plan {
 	p.reading = p.newReading(source)
 	r.Errors, p.Stopped = p.reading.run(ctx)
 	r.At, r.Warnings = p.now.UTC().Truncate(time.Second), append(result.Texts(p.Warnings), p.reading.Warnings...)
+	if t.command == result.Sweep {
+		r.Warnings = append(r.Warnings, slices.Compact(slices.Sorted(slices.Values(p.policies.doubts)))...)
+	}
 	if t.query.UpdatedSince == nil && t.command == result.Sweep { // with few items, few names are seen
 		unmatched := p.policies.unmatchedEntries(s.Scope)
 		p.Warnings, r.Warnings = append(p.Warnings, unmatched...), append(r.Warnings, result.Texts(unmatched)...)
@@ -158,6 +152,11 @@ func newEntry(it *item.Item, d *step.Decision) *entry {
 	}}
 	if e.hasStep() {
 		e.writes, e.Writes = d.Writes, reported(d.Writes)
+	}
+	for i, w := range e.writes {
+		if w.Op == step.OpComment {
+			e.Writes[i].Body = w.Body
+		}
 	}
 	return e
 }
@@ -191,52 +190,4 @@ func decideAnswer(p *policy.Policy, it item.Item, now time.Time) step.Decision {
 		d.Action, d.Writes, d.Reason = item.None, nil, d.Reason+"; its step waits for a full sweep"
 	}
 	return d
-}
-
-// Explain reads the one item that the scope names, and shows how it is decided.
-func (s Sweep) Explain(ctx context.Context, source Source) (*result.Explanation, error) {
-	policies := NewPolicies(s.Policy)
-	var found *item.Item
-	var why []string
-	gathering := Gathering{
-		Source: source, Progress: Silent{}, Query: Query{Scope: s.Scope}, Policies: []*Policies{policies},
-		Begin: func(survey Survey) { why = result.Texts(survey.Warnings) },
-		Take: func(it *item.Item) bool {
-			found = it
-			return !it.Partial
-		},
-	}
-	problems, err := gathering.Run(ctx)
-	switch {
-	case err != nil:
-		return nil, err
-	case len(problems) > 0:
-		return nil, fmt.Errorf("%s: %s", problems[0].Target, problems[0].Message)
-	case found == nil:
-		return nil, errors.New(strings.Join(append([]string{"nothing to explain"}, why...), ": "))
-	}
-	p, it, now := policies.For(found.Repo), *found, s.Now()
-	d := step.Decide(p, it, now)
-	now = now.UTC().Truncate(time.Second)
-	e := &result.Explanation{
-		Version: result.Version, At: now, Ref: result.RefTo(&it), Rule: d.Rule, Stage: d.Stage,
-		LastActivity: d.LastActivity, Action: d.Action, Cause: d.Cause, Reason: d.Reason, Notes: d.Notes,
-		Layers: p.Layers, Steps: append([]step.Due{}, d.Course.Steps(now)...),
-	}
-	for _, rule := range p.Rules {
-		if rule.Name == d.Rule {
-			e.Matches = rule.Match.String()
-		}
-	}
-	for _, m := range replay.Explain(p, it, now) {
-		entry := result.Entry{
-			At: m.Event.At, Event: m.Event.Type, Name: m.Event.Name, Counted: m.Counted,
-			Role: m.Role, Why: m.Why, Commands: m.Commands, Stage: m.Stage,
-		}
-		if m.Event.Type != item.Committed {
-			entry.Actor = m.Event.Actor.String()
-		}
-		e.Timeline = append(e.Timeline, entry)
-	}
-	return e, nil
 }

@@ -162,16 +162,19 @@ func TestP5ABrokenRunEndsAsAnUnbrokenOneWould(t *testing.T) {
 }
 
 func TestP6APlanListsExactlyWhatARunDoes(t *testing.T) {
-	check(t, []string{"planned", "deferred"}, func(t *rapid.T, w *world, reached tally) {
+	check(t, []string{"planned", "deferred", "a comment"}, func(t *rapid.T, w *world, reached tally) {
 		w.limit = pick(t, "limit", "unlimited", "1", "1", "0")
 		w.adopt(w.terms)
 		w.live(t, func() {
 			before := w.state()
-			var planned []string
+			var planned, bodies []string
 			for _, item := range w.plan().Report.Items {
-				reached[string(item.Status)]++
-				if item.Status == result.Planned {
-					planned = append(planned, listed(item)...)
+				if reached[string(item.Status)]++; item.Status != result.Planned {
+					continue
+				}
+				planned = append(planned, listed(item)...)
+				for _, write := range item.Writes {
+					bodies = append(bodies, write.Body)
 				}
 			}
 			if w.state() != before {
@@ -180,6 +183,12 @@ func TestP6APlanListsExactlyWhatARunDoes(t *testing.T) {
 			w.run()
 			if did := w.made(func(written) bool { return true }); !slices.Equal(did, planned) {
 				t.Fatalf("planned %v, and did %v", planned, did)
+			}
+			for i, write := range w.written {
+				posted := either(write.Op == step.OpComment, write.Body, "")
+				if reached["a comment"] += either(posted != "", 1, 0); posted != bodies[i] {
+					t.Fatalf("planned the comment %q, and posted %q", bodies[i], posted)
+				}
 			}
 		})
 	})

@@ -66,6 +66,10 @@ func (w *world) whyNotUndone(action item.Action, before, after, undone *subject)
 	switch {
 	case len(after.Events) > len(before.Events) && action == item.Remind && len(after.posted) == len(before.posted):
 		return whyNotFinishedAndUndone(before, after, undone)
+	case len(after.Events) > len(before.Events) && action == item.Lock && len(after.posted) == len(before.posted):
+		before = before.copy() // What an earlier run made of the lock goes too.
+		item.Change(&before.Item, item.Unlabeled, "locked")
+		fallthrough
 	case len(after.Events) == len(before.Events), action == item.Remind, action == item.Lock:
 		return either(undone.looks() == before.looks(), "", "it is not as it was")
 	case thawed && !inCycle:
@@ -77,7 +81,8 @@ func (w *world) whyNotUndone(action item.Action, before, after, undone *subject)
 		return "its state has changed"
 	}
 	// A run that only took off a stray label has made no mark, so there is none to take back.
-	marked := len(after.posted) > len(before.posted) || after.Closed ||
+	isNotice := func(body string) bool { return step.MarkerOf(step.Write{Body: body}).Step != item.Reply }
+	marked := slices.ContainsFunc(after.posted[len(before.posted):], isNotice) || after.Closed ||
 		slices.ContainsFunc(after.Labels, func(label string) bool { return !before.HasLabel(label) })
 	own := w.rules[w.selections(before)[0].rule].staleLabel
 	for _, label := range slices.Concat(before.Labels, after.Labels, undone.Labels) {

@@ -126,22 +126,11 @@ func TestAClosedItemsLabelMatchesInAnyCase(t *testing.T) {
 	s.Is(asked, gh.Open, 3)
 }
 
-func TestClosedItemsCostNothingUnlessOneCouldBeReopened(t *testing.T) {
-	for name, c := range map[string]struct {
-		policy     string
-		closedDays float64
-	}{
-		"none was touched this week":   {"", 8},
-		"the policy turns /reopen off": {"commands: {save: []}", 2},
-	} {
-		t.Run(name, func(t *testing.T) {
-			s := OverHTTP(t)
-			s.Policy = c.policy
-			Doomed(s.App.Issue).Reap(Reaper, Ago(c.closedDays))
-			s.Plan().Complete().Lists()
-			Same(t, "the requests", s.Hub.Usage().Requests, 1)
-		})
-	}
+func TestClosedItemsCostNothingUnlessOneWasTouchedThisWeek(t *testing.T) {
+	s := OverHTTP(t)
+	Doomed(s.App.Issue).Reap(Reaper, Ago(8))
+	s.Plan().Complete().Lists()
+	Same(t, "the requests", s.Hub.Usage().Requests, 1)
 }
 
 func TestAGeneratedOrganisationIsSweptOnce(t *testing.T) {
