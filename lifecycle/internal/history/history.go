@@ -113,10 +113,16 @@ func (h *History) ChangesOfClose() (changes []*Act) {
 			closing, changes = false, nil
 		case a.ChangesLabel():
 			changes = slices.DeleteFunc(changes, func(c *Act) bool { return strings.EqualFold(c.Name, a.Name) })
-			if closing && a.Own && !a.Mark && !strings.EqualFold(a.Name, policy.FrozenLabel) {
+			if closing && h.mayBeOfClose(a) {
 				changes = append(changes, a)
 			}
 		}
 	}
 	return changes
+}
+
+// mayBeOfClose needs the policy's word for a change by an account that others use too.
+func (h *History) mayBeOfClose(a *Act) bool {
+	return a.Own && !a.Mark && !strings.EqualFold(a.Name, policy.FrozenLabel) &&
+		(item.IsOwnApp(a.Actor) || h.Policy.AnyRule(func(r policy.Terms) bool { return a.IsChangeOf(&r.Close) }))
 }

@@ -1,6 +1,7 @@
 package replay
 
 import (
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/glob"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/history"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
@@ -18,7 +19,7 @@ func (s *State) applyLabel(a *history.Act) *effect {
 	switch {
 	case a.Stage == item.NoStage && !a.Own:
 		return s.applyActivity(a)
-	case a.Stage == item.NoStage && endsEarlierCycle(s, a):
+	case a.Stage == item.NoStage && (endsEarlierCycle(s, a) || tidiesUpLate(s, a)):
 		s.refresh(a)
 		return restartsClock
 	case a.Stage == item.NoStage:
@@ -37,6 +38,12 @@ func (s *State) applyLabel(a *history.Act) *effect {
 func endsEarlierCycle(s *State, a *history.Act) bool {
 	return a.Type == item.Unlabeled && s.cycle.Stage == item.Fresh && s.closure.Notice == nil &&
 		(s.cycle.noticeAwaitingLabel != nil || a.Mark) && !s.isReminderChange(a)
+}
+
+// tidiesUpLate spots a close's label that comes off a reopened item so late that it would be stale again at once.
+func tidiesUpLate(s *State, a *history.Act) bool {
+	return a.Type == item.Unlabeled && s.cycle.Stage == item.Fresh && s.closure.reopening != nil &&
+		glob.Listed(s.Rule.Close.AddLabels, a.Name) && s.WasOverdue(a.At)
 }
 
 func (s *State) applyLabelOn(stage item.Stage, a, person *history.Act) *effect {

@@ -32,17 +32,21 @@ func beforeOwnStep(h *history.History) *policy.Subject {
 // labelsBeforeLock returns the item's labels without those of a lock that broke off.
 func labelsBeforeLock(h *history.History) (labels []string, changed bool) {
 	before := *h.Item
+	var first *history.Act
 	for _, a := range slices.Backward(h.Acts) {
-		// Anyone's act puts the lock off, and may be a /reopen.
+		// Anyone's act puts the lock off, and may be a /reopen. It may also have crossed the labels.
+		if a.ShowsPerson() && first != nil && history.JustBefore(a.At, first.At) {
+			return nil, false
+		}
 		if !before.Closed || a.Type == item.WasClosed || a.Type == item.WasLocked || a.ShowsPerson() {
 			break
 		}
 		if a.Own && h.Policy.AnyRule(func(r policy.Terms) bool { return a.IsChangeOf(&r.Lock) }) {
 			item.Change(&before, item.Unlabeled, a.Name)
-			changed = true
+			first = a
 		}
 	}
-	return before.Labels, changed
+	return before.Labels, first != nil
 }
 
 // labelsBeforeOwnStep returns the item's labels without the own changes of a reminder, a revival or a close.

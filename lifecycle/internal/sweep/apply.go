@@ -128,7 +128,7 @@ type attempt struct {
 	entry   *entry
 
 	todo, made []step.Write
-	// inDoubt is the item as it was before writes that got no clear answer; nil when there are none.
+	// inDoubt is the item as it was before a write that got no clear answer; nil when there is none.
 	inDoubt         *item.Item
 	branchKept      string // why the step ended without deleting the branch
 	branchUnchecked bool   // at the last read
@@ -178,19 +178,18 @@ func needsOwnRead(w step.Write) bool {
 	return w.Op == step.OpClose || w.Op == step.OpDeleteBranch || w.Op == step.OpLock
 }
 
-// settleDoubt counts as made those unanswered writes that the new read shows.
+// settleDoubt counts the unanswered write as made if the new read shows it. No later one was sent.
 func (a *attempt) settleDoubt(it *item.Item) {
 	if a.inDoubt == nil {
 		return
 	}
-	for _, w := range a.todo {
-		// A branch that is merely kept is not there to delete either.
-		unproven := w.Op == step.OpDeleteBranch && (a.inDoubt.BranchID == "" || it.BranchKept != BranchGone)
-		if !unproven && step.Made(a.plan.policies.For(it.Repo), w, a.inDoubt, it) {
-			a.made = append(a.made, w)
-		}
+	w := a.todo[0]
+	// A branch that is merely kept is not there to delete either.
+	unproven := w.Op == step.OpDeleteBranch && (a.inDoubt.BranchID == "" || it.BranchKept != BranchGone)
+	if !unproven && step.Made(a.plan.policies.For(it.Repo), w, a.inDoubt, it) {
+		a.made, a.todo = append(a.made, w), a.todo[1:]
 	}
-	a.todo, a.inDoubt = without(a.todo, a.made), nil
+	a.inDoubt = nil
 }
 
 // reconsider decides afresh. The step goes on only if that asks for the writes that are left.

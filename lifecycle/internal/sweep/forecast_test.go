@@ -56,11 +56,12 @@ func (w *world) runDaily() (weeks []result.Week, next map[int]step.Due, closed m
 	for i := range weeks {
 		weeks[i].Start = start.AddDate(0, 0, 7*i)
 	}
-	w.runUntilQuiet(day, func() {
+	for last := start; w.now.Sub(last) <= longestWait && w.now.Sub(start) < 26*7*day; w.pass(day) {
 		for _, it := range w.run().Items {
 			if it.Status != result.Done {
 				continue
 			}
+			last = w.now
 			week := &weeks[w.now.Sub(start)/(7*day)]
 			counters := map[item.Action]*int{
 				item.MarkStale: &week.Stale, item.MarkRotten: &week.Rotten, item.Close: &week.Close,
@@ -76,6 +77,7 @@ func (w *world) runDaily() (weeks []result.Week, next map[int]step.Due, closed m
 				next[it.Number] = step.Due{Action: it.Action, At: w.now}
 			}
 		}
-	})
+		w.prowAnswers(true)
+	}
 	return weeks, next, closed
 }

@@ -89,9 +89,9 @@ func (w *world) runTroubled(way string, write int, killed bool) (reports []*resu
 		w.prowAnswers(true)
 	}
 	if way == "overlapping" {
-		w.overlapping(write, func(*subject) { run() })
+		outer := w.overlapping(write, func(*subject) { run() })
 		w.prowAnswers(true)
-		return reports
+		return append(reports, outer)
 	}
 	w.breakWrite(write, either(killed, fault{sweep.ErrStop, true}, faults[0]))
 	if run(); way == "finished later" {

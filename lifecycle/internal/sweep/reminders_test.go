@@ -28,9 +28,10 @@ func (w *world) checkReminder(s *subject, name string) {
 	}
 }
 
+const longestWait = 25 * day
+
 // runUntilQuiet runs at that interval, with nobody acting, until every wait is over.
 func (w *world) runUntilQuiet(interval time.Duration, run func()) {
-	const longestWait = 25 * day
 	for last := w.now; w.now.Sub(last) <= longestWait; w.pass(interval) {
 		run()
 		w.prowAnswers(true)

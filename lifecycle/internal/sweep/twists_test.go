@@ -7,6 +7,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 )
 
@@ -102,7 +103,7 @@ func (w *world) breakAndUndo(t *rapid.T) {
 }
 
 // overlapping holds the write of that index back, after its read, for as long as meanwhile takes.
-func (w *world) overlapping(at int, meanwhile func(*subject)) {
+func (w *world) overlapping(at int, meanwhile func(*subject)) *result.Report {
 	defer func() { w.meddle, w.overtaken = nil, false }()
 	w.meddle = func(s *subject, writing bool) fault {
 		w.pass(time.Second)
@@ -117,7 +118,7 @@ func (w *world) overlapping(at int, meanwhile func(*subject)) {
 		}
 		return fault{}
 	}
-	w.run()
+	return w.run()
 }
 
 // overlap lets people act and other runs pass, all within a few minutes of a run's read.

@@ -88,7 +88,7 @@ func (w *world) whyNotUndone(action item.Action, before, after, undone *subject)
 	for _, label := range slices.Concat(before.Labels, after.Labels, undone.Labels) {
 		var right bool
 		switch was, is := before.HasLabel(label), undone.HasLabel(label); {
-		case (label == own || label == "lifecycle/rotten") && marked, label == "quiet" && marked && inSilence(after):
+		case (label == own || label == "lifecycle/rotten") && marked, label == "quiet" && marked && inSilence(after, own):
 			right = !is
 		case label == "quiet" && before.closeNoticed:
 			right = true // it was on before this cycle, or came with it
@@ -119,15 +119,15 @@ func whyNotFinishedAndUndone(before, after, undone *subject) string {
 	return either(slices.Equal(undone.Assignees, before.Assignees), "", "its assignees are wrong")
 }
 
-// inSilence reports whether the reaper put the label "quiet" on, and has only moved the item on since.
-func inSilence(s *subject) bool {
-	for _, e := range slices.Backward(s.Events) {
+// inSilence reports whether the reaper put "quiet" on with that stale label, and has only moved the item on since.
+func inSilence(s *subject, stale string) bool {
+	for i, e := range slices.Backward(s.Events) {
 		if e.Actor != reaper && e.Actor != workflows && e.Actor != robot ||
 			e.Type == item.Labeled && isMark(e.Name) && e.Name != "lifecycle/rotten" {
 			return false
 		}
 		if e.Type == item.Labeled && e.Name == "quiet" {
-			return true
+			return slices.ContainsFunc(s.Events[:i], func(e item.Event) bool { return e.Name == stale })
 		}
 	}
 	return false

@@ -73,7 +73,7 @@ func (f *finder) markBegunBy(a *history.Act) item.Action {
 	case item.IsMark(reported) && !isUnfreezing(a):
 		return reported
 	case mark != item.None:
-		if isOwnApp(a.Actor) || f.wasDue(a, mark, nil) {
+		if item.IsOwnApp(a.Actor) || f.wasDue(a, mark, nil) {
 			return mark
 		}
 	case f.awaitsNotice() && f.makes(&pastStep{action: stage, rule: f.rule}, a):
@@ -113,7 +113,7 @@ func (f *finder) noticedMark(notice *history.Act) *pastStep {
 		st = f.beginMark(notice.Step(), notice)
 	}
 	label := f.labelOf(st.action)
-	if label == nil && len(st.acts) == 0 && isOwnApp(notice.Actor) {
+	if label == nil && len(st.acts) == 0 && item.IsOwnApp(notice.Actor) {
 		label = f.onlyLabelWith(notice)
 	}
 	if label != nil && f.stepOf[label] == nil && label.OwnAccount {

@@ -2,7 +2,6 @@ package undo
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/history"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
@@ -38,7 +37,7 @@ func reminderNamed(p *policy.Policy, name string) *policy.Reminder {
 }
 
 func (f *finder) thawOf(a *history.Act) *pastStep {
-	if isUnfreezing(a) && !f.unfrozen && (f.isReported(a) || isOwnApp(a.Actor) || !f.rule.Freeze) {
+	if isUnfreezing(a) && !f.unfrozen && (f.isReported(a) || item.IsOwnApp(a.Actor) || !f.rule.Freeze) {
 		return f.begin(Thaw)
 	}
 	return nil
@@ -75,7 +74,7 @@ func (f *finder) lockOfLabel(a *history.Act) *pastStep {
 	case st != nil && (reported || a.IsChangeOf(&st.rule.Lock)):
 		return st
 	case reported, a.IsChangeOf(&f.rule.Lock) && f.Closure().Closed &&
-		(isOwnApp(a.Actor) || f.wasDue(a, item.Lock, isSilent)):
+		(item.IsOwnApp(a.Actor) || f.wasDue(a, item.Lock, isSilent)):
 		return f.begin(item.Lock)
 	}
 	return nil
@@ -83,7 +82,7 @@ func (f *finder) lockOfLabel(a *history.Act) *pastStep {
 
 // sortLock wants the policy's reason on a shared account. A message shows that the lock was due.
 func (f *finder) sortLock(a *history.Act) {
-	st, sure := f.lockUnderWay(a), f.isReported(a) || isOwnApp(a.Actor)
+	st, sure := f.lockUnderWay(a), f.isReported(a) || item.IsOwnApp(a.Actor)
 	switch {
 	case st != nil && (sure || a.Name == st.rule.LockReason):
 		f.join(st, a)
@@ -127,9 +126,6 @@ func (f *finder) itemBefore(n int) item.Item {
 
 // mostCrossed bounds the replays for one act.
 const mostCrossed = 10
-
-// isOwnApp reports whether the account is an App, other than the one that all workflows share.
-func isOwnApp(a item.Actor) bool { return a.App && !strings.EqualFold(a.Login, "github-actions") }
 
 // unexplained returns the account's changes that belong to no step, and came within minutes of the act.
 func (f *finder) unexplained(near *history.Act) []*history.Act {
