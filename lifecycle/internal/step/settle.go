@@ -34,13 +34,20 @@ func needsEarlierEvents(s *replay.State, d *Decision) bool {
 		return false
 	case idle.At.Before(s.Item.Horizon):
 		return true
-	case idle.Type != item.Commented && idle.OwnAccount:
+	case idle.Type != item.Commented && idle.OwnAccount, mayAnswerReaper(s, idle):
 		return true // the start of the reaper's own step may be out of sight
 	case s.Policy.HideOldNotices && cycleEndedThisWeek(s), mayLackOwnLock(s), mayLackMaintainer(s), mayLackReminder(s):
 		return true
 	}
 	// The labels of its close may be why it is ignored, and they do not stop a /reopen.
 	return d.Cause == CauseIgnored && s.Item.Closed && s.Policy.AnyRule(policy.Terms.RelabelsAtClose)
+}
+
+// mayAnswerReaper reports whether Prow has taken a label off, and no person's command just before shows why.
+func mayAnswerReaper(s *replay.State, a *history.Act) bool {
+	asksForIt := func(b *history.Act) bool { return b.ByPerson() && b.Speaks && history.Near(a, b) }
+	return a.Type == item.Unlabeled && a.Stage != item.NoStage && s.IsForReaper(a) &&
+		!slices.ContainsFunc(s.Acts[:a.Index], asksForIt)
 }
 
 // mayLackMaintainer reports whether an earlier event could show that someone who was not counted is a maintainer.
