@@ -90,10 +90,11 @@ func knowsWhoWaits(s *replay.State) bool {
 	}
 	it, change, spoken := s.Item, s.LastChange(), s.Subject.LastWord
 	isPull, lacksStart := it.Kind == item.PullRequest, !it.Horizon.IsZero()
+	endsApprovals := func(a *history.Act) bool { return a.IsPush() && a.At.After(it.Horizon) }
 	switch {
 	case change != nil && !change.At.Before(s.Clock().Start.At) && (isPull || lacksStart):
 		return false // whether that change restarted the clock depends on who was waiting at the time
-	case byApproval && isPull && lacksStart:
+	case byApproval && isPull && lacksStart && !slices.ContainsFunc(s.Acts, endsApprovals):
 		return false
 	}
 	return it.Draft || !spoken.Before(it.Horizon) && !mayHideReply(it, spoken)
