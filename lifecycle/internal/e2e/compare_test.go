@@ -19,8 +19,8 @@ git merge --quiet --no-ff -m Merge change
 `
 
 func TestAChangeOfPolicyIsCompared(t *testing.T) {
-	action, docs := newAction(t)
-	workflow := docs.block("Reviewing a change of policy", "yaml", 0)
+	action, _ := newAction(t)
+	workflow := action.page("guide.md").block("Try a change first", "yaml", 3)
 	if strings.Contains(workflow, "write") || strings.Contains(workflow, "pull_request_target") {
 		t.Errorf("a fork's pull request could get a token that writes:\n%s", workflow)
 	}

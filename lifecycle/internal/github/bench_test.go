@@ -11,6 +11,7 @@ import (
 
 	gh "github.com/lifecycle-reaper/reaper/lifecycle/internal/githubtest"
 	. "github.com/lifecycle-reaper/reaper/lifecycle/internal/githubtest/scene" //nolint:revive // a test vocabulary
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policyfile"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 )
@@ -172,10 +173,15 @@ func reportCost(s *Scene, b *testing.B, sweep func() Outcome) {
 	b.ReportMetric(float64(s.Hub.Usage().Points), "points")
 }
 
-// BenchmarkRepoFiles plans 200 repositories, of which every fourth has a file.
-func BenchmarkRepoFiles(b *testing.B) {
+// BenchmarkPolicies plans 200 repositories, of which every fourth has a file.
+func BenchmarkPolicies(b *testing.B) {
+	considerate, err := policyfile.Preset("considerate", nil)
+	if err != nil {
+		b.Fatal(err)
+	}
 	for _, c := range []struct{ name, policy, file string }{
 		{"none", "", ""},
+		{"considerate", string(considerate), ""},
 		{"files", "repo-file: own.yaml", "exempt: [{labels: [proposal]}]"},
 		{"files with a fact", "repo-file: own.yaml", "exempt: [{assignees: [bo]}]"},
 	} {

@@ -127,7 +127,9 @@ func inSilence(s *subject, stale string) bool {
 			return false
 		}
 		if e.Type == item.Labeled && e.Name == "quiet" {
-			return slices.ContainsFunc(s.Events[:i], func(e item.Event) bool { return e.Name == stale })
+			return slices.ContainsFunc(s.Events[:i], func(with item.Event) bool {
+				return with.Name == stale && with.At.Equal(e.At)
+			})
 		}
 	}
 	return false
