@@ -23,10 +23,11 @@ func mustUnlock(s *replay.State) bool {
 }
 
 // wasDueLock reports whether the policy called for this very lock, before any act that may have crossed it.
+// It also looks before the lock's message, which may have been hidden since.
 func wasDueLock(s *replay.State, lock *history.Act) bool {
 	n := lock.Index
 	for i := n - 1; i >= 0 && history.JustBefore(s.Acts[i].At, lock.At); i-- {
-		if s.Acts[i].ByPerson() || s.Acts[i].Type == item.Reopened {
+		if a := s.Acts[i]; a.ByPerson() || a.Type == item.Reopened || a.Step() == item.Lock {
 			n = i
 		}
 	}
