@@ -88,18 +88,18 @@ func (c Comparison) Run(ctx context.Context, source sweep.Source) (*result.Diff,
 }
 
 // either returns a scope that holds all that one of the two does.
-func either(old, new target.Scope) target.Scope {
-	both := target.Scope{Shard: new.Shard}
-	if len(old.Targets) > 0 && len(new.Targets) > 0 { // no target stands for all of a snapshot
-		both.Targets = slices.Clone(new.Targets)
-		for _, t := range old.Targets {
+func either(was, is target.Scope) target.Scope {
+	both := target.Scope{Shard: is.Shard}
+	if len(was.Targets) > 0 && len(is.Targets) > 0 { // no target stands for all of a snapshot
+		both.Targets = slices.Clone(is.Targets)
+		for _, t := range was.Targets {
 			if !slices.Contains(both.Targets, t) {
 				both.Targets = append(both.Targets, t)
 			}
 		}
 	}
-	for _, pattern := range slices.Concat(old.Exclude, new.Exclude) {
-		if old.Excludes(pattern) && new.Excludes(pattern) && !slices.Contains(both.Exclude, pattern) {
+	for _, pattern := range slices.Concat(was.Exclude, is.Exclude) {
+		if was.Excludes(pattern) && is.Excludes(pattern) && !slices.Contains(both.Exclude, pattern) {
 			both.Exclude = append(both.Exclude, pattern)
 		}
 	}
@@ -126,8 +126,8 @@ func (r *reading) take(it *item.Item) (enough bool) {
 	if !wasListed && !isListed {
 		return true
 	}
-	changed := result.ChangedItem{Ref: result.RefTo(it), Change: change(it, before, after), Before: before, After: after}
-	if changed.Change != "" {
+	changed := result.ChangedItem{Ref: result.RefTo(it), Before: before, After: after}
+	if changed.Change = change(it, before, after); changed.Change != "" {
 		changed.Why = r.why(it, &changed)
 	}
 	r.mu.Lock()

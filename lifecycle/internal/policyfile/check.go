@@ -140,7 +140,8 @@ func Warnings(p *policy.Policy) (warnings []string) {
 	for _, r := range p.Reminders {
 		warn(fmt.Sprintf("the reminder %q", r.Name), reminderFault(p, r))
 	}
-	if lock := p.Default; lock.Lock.After == 0 && (lock.LockReason != "" || lock.Lock.Message != nil || relabels(lock.Lock)) &&
+	lock := p.Default.Lock
+	if lock.After == 0 && (p.Default.LockReason != "" || lock.Message != nil || relabels(lock)) &&
 		!slices.ContainsFunc(p.Rules, locks) {
 		warn("lock", "has no after, so nothing is locked")
 	}

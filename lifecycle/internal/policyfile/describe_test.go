@@ -19,7 +19,8 @@ func TestARuleIsSaidOnlyWhereItDiffers(t *testing.T) {
 		{"lock: 30d", "lock: {reason: spam}", "Once closed, is locked as spam after 30 days of silence."},
 		{"close: {delete-branch: true}", "close: {delete-branch: false}", "A closed pull request keeps its branch."},
 		{"close: {delete-branch: true}", "close: never", "Never closes."},
-		{"revive: {message: a}", "revive: {message: b}", "Is revived by anyone's activity, with the policy's own message."},
+		{"revive: {message: a}", "revive: {message: b}",
+			"Is revived by anyone's activity, with the policy's own message."},
 	} {
 		lines := Describe(parse(t, c.top+"\nrules: [{name: r, match: {kind: pr}, "+c.rule+"}]"))
 		said := lines[1+slices.Index(lines, `Rule "r", for all pull requests, differs from that:`):]

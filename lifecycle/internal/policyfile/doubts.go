@@ -86,7 +86,9 @@ func (f *file) noteLayer(l layer, earlierRules int) error {
 	return nil
 }
 
-var shortKeys = map[string]string{"stale": "after", "rotten": "after", "close": "after", "lock": "after", "revive": "by"}
+var shortKeys = map[string]string{
+	"stale": "after", "rotten": "after", "close": "after", "lock": "after", "revive": "by",
+}
 
 var ruleKeyNames = slices.Collect(maps.Keys(new(file).ruleKeys(new(policy.Rule))))
 
@@ -120,8 +122,8 @@ func (f *file) doubtLogins(v value) {
 		for _, node := range append([]*yaml.Node{v.Node}, v.Content...) {
 			if remedy := groupRemedies[strings.ToLower(strings.TrimSpace(node.Value))]; remedy != "" {
 				entry := v.child(node, v.key)
-				f.doubt(policy.GroupAsLogin, entry, entry, "%s holds %q, which is taken as the login of one account; %s",
-					v.key, node.Value, remedy)
+				f.doubt(policy.GroupAsLogin, entry, entry,
+					"%s holds %q, which is taken as the login of one account; %s", v.key, node.Value, remedy)
 			}
 		}
 		return
@@ -200,7 +202,8 @@ func (f *file) doubtRules(l notedLayer, sets []map[string]value) {
 
 // closes reports whether a rule takes its items to a close, if nobody acts.
 func closes(r policy.Rule) bool {
-	starts := r.Stale.After != when.Never || glob.Listed(slices.Concat(r.Match.Labels, r.Match.AllLabels), r.Stale.Label)
+	starts := r.Stale.After != when.Never ||
+		glob.Listed(slices.Concat(r.Match.Labels, r.Match.AllLabels), r.Stale.Label)
 	return starts && (r.SkipRotten || r.Rotten.After != when.Never) && r.Close.After != when.Never &&
 		r.Match.State != policy.Closed
 }

@@ -22,7 +22,8 @@ func TestDoubts(t *testing.T) {
 	}{
 		{careful + layer("rules: ["+bugs+"]"), policy.ClosesWhatIsKept, `:2: rule "bugs" .* rule "security" \(.*:1\)`},
 		{"rules: [{name: a, stale: never}]\n" + layer("rules: ["+bugs+"]"), policy.ClosesWhatIsKept, `rule "a"`},
-		{"per-repo:\n  acme: {" + careful + "    }\n  acme/app: {rules: [" + bugs + "]}", policy.ClosesWhatIsKept, ":4: "},
+		{"per-repo:\n  acme: {" + careful + "    }\n  acme/app: {rules: [" + bugs + "]}",
+			policy.ClosesWhatIsKept, ":4: "},
 		{careful + layer("rules: [{match: {labels: [bug], without-labels: [security]}}]"), 0, ""},
 		{careful + layer("rules: [{match: {labels: [security]}, close: never}, "+bugs+"]"), 0, ""},
 		{careful + layer("rules: [{match: {labels: [bug]}, rotten: never}]"), 0, ""},
@@ -49,7 +50,8 @@ func TestDoubts(t *testing.T) {
 
 		{"exempt:\n- authors:\n  - ana\n  - Maintainers", policy.GroupAsLogin, `:4: authors holds "Maintainers"`},
 		{"rules: [{match: {assignees: anyone}}]", policy.GroupAsLogin, `assignees holds "anyone"`},
-		{layer("reminders: [{name: r, after: 1d, message: a, match: {assignees: [author]}}]"), policy.GroupAsLogin, "author"},
+		{layer("reminders: [{name: r, after: 1d, message: a, match: {assignees: [author]}}]"),
+			policy.GroupAsLogin, "author"},
 		{"{commands: {save: [author]}, activity-by: [assignees, author], exempt: [{authors: [authors]}]}", 0, ""},
 	} {
 		got := Doubts(parse(t, c.policy))

@@ -184,6 +184,7 @@ func occasionOf(m item.Marker) string {
 		return "The closing notice"
 	case item.MarkStale, item.MarkRotten:
 		return "The " + string(m.Step) + " notice"
+	default:
+		return "The " + string(m.Step) + " message"
 	}
-	return "The " + string(m.Step) + " message"
 }

@@ -102,8 +102,8 @@ func Comments(p *policy.Policy, today time.Time) (examples []result.Example) {
 }
 
 // Changes returns each comment that differs between two policies.
-func Changes(old, new *policy.Policy, today time.Time) []result.CommentChange {
-	was, is := bookOf(old, today), bookOf(new, today)
+func Changes(from, to *policy.Policy, today time.Time) []result.CommentChange {
+	was, is := bookOf(from, today), bookOf(to, today)
 	wasKnown, isKnown := was.rulesOf(), is.rulesOf()
 	changes, seen := []result.CommentChange{}, map[[2]string]bool{}
 	for _, s := range slices.Concat(is.order, was.order) {

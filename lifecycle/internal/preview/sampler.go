@@ -119,7 +119,9 @@ func (s sampler) reminder(index int) {
 func (s sampler) item(match policy.Selector) item.Item {
 	it := item.Item{
 		Repo: example(match.Repos, s.repo), Number: 123, Kind: match.Kind, CreatedAt: s.today, UpdatedAt: s.today,
-		Author:    item.Actor{Login: example(match.Authors, "sample-author"), Member: match.OpenedBy == policy.AMaintainer},
+		Author: item.Actor{
+			Login: example(match.Authors, "sample-author"), Member: match.OpenedBy == policy.AMaintainer,
+		},
 		Assignees: []string{example(match.Assignees, "sample-assignee")},
 	}
 	if !strings.Contains(it.Repo, "/") {

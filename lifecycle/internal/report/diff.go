@@ -71,8 +71,8 @@ func outlineDiff(d *result.Diff) *diffOutline {
 		o.Incomplete = someUnread
 	}
 	if len(d.Items) > 0 {
-		o.Verdict = "The fate of " + plural(len(d.Items), "item") + " changes, of " + count(d.Compared) + " compared. " +
-			"Dates hold if nobody acts and there is a run each day, with no limit."
+		o.Verdict = "The fate of " + plural(len(d.Items), "item") + " changes, of " + count(d.Compared) +
+			" compared. Dates hold if nobody acts and there is a run each day, with no limit."
 	}
 	for _, change := range result.Changes {
 		words := changeWords[change]

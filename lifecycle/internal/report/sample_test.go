@@ -74,7 +74,8 @@ func shortPlan() *result.Report {
 			Reason: "idle 1150 days, since triage/needs-information was added by a-maintainer; " +
 				"rotten notice on 2030-01-30",
 			Writes: []result.Write{
-				{Op: step.OpComment, Body: "Goodbye, @ana.\n\nSay `/reopen` to go on.\n\n<!-- reaper:v1 step=close -->"},
+				{Op: step.OpComment, Body: "Goodbye, @ana.\n\nSay `/reopen` to go on.\n\n" +
+					"<!-- reaper:v1 step=close -->"},
 				{Op: step.OpClose}, {Op: step.OpDeleteBranch},
 			},
 		},

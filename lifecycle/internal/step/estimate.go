@@ -21,8 +21,7 @@ const (
 
 // EstimateOf judges an unsettled decision, so that a step which no run can take yet need not cost a whole read.
 func EstimateOf(p *policy.Policy, it item.Item, now time.Time, d *Decision) Estimate {
-	if d.Action == item.None || item.IsRescue(d.Action) || d.Cause == CauseCommand || it.Closed ||
-		now.Sub(it.Horizon) < policy.CommandLife {
+	if !looksUnasked(&it, now, d) {
 		return Unknown
 	}
 	h := history.Read(p, it, now)
@@ -41,6 +40,12 @@ func EstimateOf(p *policy.Policy, it item.Item, now time.Time, d *Decision) Esti
 		return Unknown // under another rule, it may be more urgent
 	}
 	return Doubtful
+}
+
+// looksUnasked reports whether an open item has a step that answers nobody, with its last 7 days in sight.
+func looksUnasked(it *item.Item, now time.Time, d *Decision) bool {
+	return d.Action != item.None && !item.IsRescue(d.Action) && d.Cause != CauseCommand && !it.Closed &&
+		now.Sub(it.Horizon) >= policy.CommandLife
 }
 
 // AskedAt returns when a person asked for a mark or a close, by command or by label. It is zero if nobody did.

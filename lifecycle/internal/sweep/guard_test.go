@@ -92,6 +92,7 @@ func TestTheGuardRefusesWhatRestsOnAHiddenOrCalledOffNotice(t *testing.T) {
 	on, off := by("maint", item.Labeled, "stale"), by("maint", item.Unlabeled, "Stale")
 	closes, deletes := decision(item.Close, step.OpClose), decision(item.Close, step.OpDeleteBranch)
 	announces := decision(item.Close, step.OpComment, step.OpClose)
+	finishes, robotsClose := decision(item.Close, step.OpClose, step.OpDeleteBranch), by("ci[bot]", item.WasClosed, "")
 	rots, locks := decision(item.MarkRotten, step.OpAddLabels), decision(item.Lock, step.OpLock)
 	unassigns := decision(item.Remind, step.OpUnassign)
 	asked := step.Decision{Action: item.Close, Cause: step.CauseCommand, Writes: closes.Writes}
@@ -113,10 +114,10 @@ func TestTheGuardRefusesWhatRestsOnAHiddenOrCalledOffNotice(t *testing.T) {
 		"a deletion":                       {history{stale, closing, closed, off}, deletes, true},
 		"after a hidden notice":            {history{stale, hidden(closing), closed}, deletes, false},
 		"after an undo":                    {history{stale, closing, off, closed}, deletes, false},
-		"after another's close":            {history{stale, closing, by("ci[bot]", item.WasClosed, "")}, deletes, false},
+		"after another's close":            {history{stale, closing, robotsClose}, deletes, false},
 		"after an earlier token's close":   {history{stale, closing, by("maint", item.WasClosed, "")}, deletes, true},
-		"before the close":                 {history{stale, closing}, decision(item.Close, step.OpClose, step.OpDeleteBranch), true},
-		"a lock after another's close":     {history{by("ci[bot]", item.WasClosed, "")}, locks, true},
+		"before the close":                 {history{stale, closing}, finishes, true},
+		"a lock after another's close":     {history{robotsClose}, locks, true},
 		"a label that is only put on":      {history{stale, on}, announces, true},
 		"a hidden notice posted again":     {history{hidden(stale)}, decision(item.MarkStale, step.OpComment), true},
 		"a rotten label":                   {history{stale}, rots, true},

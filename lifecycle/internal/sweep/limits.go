@@ -40,7 +40,8 @@ func (q quota) clone() quota {
 
 func (q *quota) allows(c claim) bool {
 	left, limited := q.bySteps[c.action]
-	return c.action != item.None && q.all > 0 && !(q.braked && c.idle) && (!limited || left > 0 || !c.askedAt.IsZero())
+	held := q.braked && c.idle
+	return c.action != item.None && q.all > 0 && !held && (!limited || left > 0 || !c.askedAt.IsZero())
 }
 
 // take counts a step if it is allowed, and reports whether it is.

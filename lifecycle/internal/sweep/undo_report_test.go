@@ -42,6 +42,7 @@ func TestWhichClosesOfAReportAnUndoReopens(t *testing.T) {
 	status := func(s result.Status) func(*world, *result.Report) {
 		return first(func(it *result.Item) { it.Status, it.Writes = s, nil })
 	}
+	onCommand := first(func(it *result.Item) { it.Cause = step.CauseCommand })
 	locksLib := func(_ *world, r *result.Report) { r.Items[2].Action = item.Lock }
 	timed := func(account string, early time.Duration) func(*world, *result.Report) {
 		return func(_ *world, r *result.Report) { r.Account, r.Finished = account, r.At.Add(-early) }
@@ -71,7 +72,7 @@ func TestWhichClosesOfAReportAnUndoReopens(t *testing.T) {
 		"no list of writes":         {change: status(result.Done), reopened: all},
 		"another run's close":       {change: later(result.Failed)},
 		"which this one tidied":     {change: later(result.Done, result.Write{Op: step.OpAddLabels})},
-		"a close on command":        {change: first(func(it *result.Item) { it.Cause = step.CauseCommand }), reopened: allButFirst},
+		"a close on command":        {change: onCommand, reopened: allButFirst},
 		"another kind of step":      {only: undo.Filter{Actions: []item.Action{item.Lock}}, says: "no step that fits"},
 		"another rule":              {only: undo.Filter{Names: []string{"docs"}}, says: "no step that fits"},
 		"a clock that was slow":     {change: timed("", time.Minute), reopened: all},

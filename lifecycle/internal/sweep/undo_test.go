@@ -88,7 +88,8 @@ func (w *world) whyNotUndone(action item.Action, before, after, undone *subject)
 	for _, label := range slices.Concat(before.Labels, after.Labels, undone.Labels) {
 		var right bool
 		switch was, is := before.HasLabel(label), undone.HasLabel(label); {
-		case (label == own || label == "lifecycle/rotten") && marked, label == "quiet" && marked && inSilence(after, own):
+		case (label == own || label == "lifecycle/rotten") && marked,
+			label == "quiet" && marked && inSilence(after, own):
 			right = !is
 		case label == "quiet" && before.closeNoticed:
 			right = true // it was on before this cycle, or came with it
