@@ -318,6 +318,8 @@ func (s *story) act(who item.Actor, deed string) {
 	default:
 		s.expect(e.Type != "", "an unknown verb")
 		e.Name = object
+		s.item.AutoMerge = s.item.AutoMerge || e.Type == item.AutoMergeEnabled
+		s.item.LinkedPR = s.item.LinkedPR || e.Type == item.FixLinked
 	}
 	s.item.Apply(e)
 }

@@ -46,6 +46,7 @@ const (
 	commits  = "commits"
 	Writing  = "writing"
 	points   = "points"
+	brake    = "brake"
 	names    = "names"
 	accounts = "accounts"
 	sparing  = "sparing"
@@ -134,11 +135,13 @@ func (e *Examination) Results() (all []Result) {
 		{commits, planned, e.checkCommits},
 		{Writing, planned, e.checkWriting},
 		{points, planned, e.checkPoints},
+		{brake, planned, func() []Result { return one(OK, brake, "it would not hold a run back") }},
 		{names, planned, e.checkNames},
 		{accounts, planned, e.checkAccounts},
 		{sparing, planned, e.checkSparing},
 	} {
-		if check.name == layers && e.sweep.Policy.ForRepo == nil {
+		if check.name == layers && e.sweep.Policy.ForRepo == nil ||
+			check.name == brake && e.sweep.Policy.Brake == nil {
 			continue
 		}
 		own := slices.DeleteFunc(slices.Clone(e.results), func(r Result) bool { return r.Check != check.name })

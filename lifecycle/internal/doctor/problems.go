@@ -50,6 +50,8 @@ func adviceFor(ctx context.Context, err error) advice {
 		return advice{cmp.Or(deniedChecks[denied], Targets), ""}
 	case errors.As(err, new(read.OverBudget)):
 		return advice{points, ""}
+	case errors.Is(err, sweep.ErrBrake):
+		return advice{brake, ""}
 	case errors.Is(err, errAllExcluded):
 		return advice{Targets, "name another"}
 	case errors.Is(ctx.Err(), context.DeadlineExceeded) && errors.Is(err, context.Cause(ctx)):

@@ -38,3 +38,10 @@ func TestRunningOutOfTimeHasItsRemedy(t *testing.T) {
 		s.want(s.examine(ctx).Results(), "FAILED targets: --timeout…; allow more time, or name fewer targets")
 	})
 }
+
+func TestTheBrakeIsACheckOfItsOwn(t *testing.T) {
+	inFakeTime(t, "too many are due", func(s *scene) {
+		s.policy = "brake: 0"
+		s.want(s.examine(s.Context()).Results(), "FAILED brake: the brake holds back…pass --brake off")
+	})
+}

@@ -108,6 +108,11 @@ func (s Subject) After(step *Step) *Subject {
 	return &s
 }
 
+// NeedsOwnLabel reports whether the rule selects items by its own stale label, which someone else must then set.
+func NeedsOwnLabel(r *Rule) bool {
+	return glob.Listed(slices.Concat(r.Match.Labels, r.Match.AllLabels), r.Stale.Label)
+}
+
 // A Party is one side of the conversation on an item.
 type Party string
 

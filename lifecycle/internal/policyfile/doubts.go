@@ -8,7 +8,6 @@ import (
 
 	"gopkg.in/yaml.v3"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/glob"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/when"
 )
@@ -202,8 +201,7 @@ func (f *file) doubtRules(l notedLayer, sets []map[string]value) {
 
 // closes reports whether a rule takes its items to a close, if nobody acts.
 func closes(r policy.Rule) bool {
-	starts := r.Stale.After != when.Never ||
-		glob.Listed(slices.Concat(r.Match.Labels, r.Match.AllLabels), r.Stale.Label)
+	starts := r.Stale.After != when.Never || policy.NeedsOwnLabel(&r)
 	return starts && (r.SkipRotten || r.Rotten.After != when.Never) && r.Close.After != when.Never &&
 		r.Match.State != policy.Closed
 }

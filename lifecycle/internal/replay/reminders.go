@@ -37,8 +37,9 @@ func (g *Reminders) observe(p *policy.Policy, a *history.Act, then *policy.Subje
 		g.fits = make([]fit, len(p.Reminders))
 	}
 	for i := range g.fits {
-		holds := then.Fits(&p.Reminders[i].Match)
-		if holds && !g.fits[i].holds {
+		match := &p.Reminders[i].Match
+		holds := then.Fits(match)
+		if holds && (!g.fits[i].holds || bringsFact(a, match)) {
 			g.fits[i].since = a.At
 		}
 		g.fits[i].holds = holds
@@ -46,6 +47,13 @@ func (g *Reminders) observe(p *policy.Policy, a *history.Act, then *policy.Subje
 	if a.Type == item.Assigned {
 		g.LastAssigned = a
 	}
+}
+
+// bringsFact spots the start of a fact that the selector wants. No event shows its end, so the past lacks it.
+func bringsFact(a *history.Act, match *policy.Selector) bool {
+	wanted := func(fact *bool) bool { return fact != nil && *fact }
+	return a.Type == item.AutoMergeEnabled && wanted(match.AutoMerge) ||
+		a.Type == item.FixLinked && wanted(match.LinkedPR)
 }
 
 // applyToReminders takes in any act. An ordinary label by the reaper's account ends no step

@@ -36,7 +36,8 @@ func closingNotice(s *replay.State, lockWait when.Wait) (Write, []string) {
 		m.Promise.Wait = lockWait
 		own, more := OwnWords(s, s.Policy.Messages.LockWarning, closing)
 		warning, notes = own, append(notes, more...)
-		if until := when.Date(when.End(s.Now, lockWait)); own == "" && !strings.Contains(message, until) {
+		hasOwn := s.Policy.Messages.LockWarning != nil && more == nil
+		if until := when.Date(when.End(s.Now, lockWait)); !hasOwn && !strings.Contains(message, until) {
 			warning, warningOffers = lockWarning(s, until)
 		}
 	}

@@ -56,7 +56,7 @@ func lockStep(s *replay.State) Decision {
 	}
 	d = dueNow(item.Lock, d.Course, CauseIdle, d.Reason+"; quiet for "+when.Spell(s.Now.Sub(d.Course.since))+" since")
 	var message string
-	message, d.Notes = OwnWords(s, s.Rule.Lock.Message, Course{})
+	message, d.Notes = OwnWords(s, s.Rule.Lock.Message, d.Course)
 	if message != "" && !item.IsFull(s.Item) {
 		d.Writes = []Write{Comment(item.Marker{Step: item.Lock}, message)}
 	}

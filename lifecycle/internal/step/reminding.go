@@ -42,13 +42,13 @@ type record struct {
 }
 
 // remindingOf returns nil if no reminder can come. None comes to an item that another rule has marked.
-func remindingOf(s *replay.State) *reminding {
-	othersMark := func(label string) bool { return s.Policy.Marks(label) && s.Rule.StageOf(label) == item.NoStage }
-	if len(s.Policy.Reminders) == 0 || slices.ContainsFunc(s.Subject.Labels, othersMark) {
+func remindingOf(s *replay.State, subject *policy.Subject, rule policy.Terms) *reminding {
+	othersMark := func(label string) bool { return s.Policy.Marks(label) && rule.StageOf(label) == item.NoStage }
+	if len(s.Policy.Reminders) == 0 || slices.ContainsFunc(subject.Labels, othersMark) {
 		return nil
 	}
 	r := &reminding{
-		policy: s.Policy, subject: *s.Subject,
+		policy: s.Policy, subject: *subject,
 		notBefore: s.Reminders().LastOwnWrite.Add(reminderGap), horizon: s.Now.Add(foreseenTime),
 	}
 	r.subject.Events = nil
@@ -90,11 +90,14 @@ func recordOf(s *replay.State, i int, leadsToUnassigning bool) record {
 }
 
 // next returns the reminder that comes first for an item idle since the given time, and when; or nil.
+// Of those due together it is the one given longest ago, so that one which repeats cannot starve the others.
 func (r *reminding) next(idle, now time.Time) (first *policy.Reminder, at time.Time) {
+	var given time.Time
 	for i := 0; r != nil && i < len(r.records); i++ {
 		due, comes := r.dueAt(i, idle)
-		if due = when.Later(due, when.Later(now, r.notBefore)); comes && (first == nil || due.Before(at)) {
-			first, at = &r.policy.Reminders[i], due
+		due = when.Later(due, when.Later(now, r.notBefore))
+		if last := r.records[i].last; comes && (first == nil || cmp.Or(due.Compare(at), last.Compare(given)) < 0) {
+			first, at, given = &r.policy.Reminders[i], due, last
 		}
 	}
 	return first, at

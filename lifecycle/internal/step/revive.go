@@ -47,6 +47,29 @@ func reviveStep(s *replay.State, course Course, cause Cause, reason string) Deci
 		d.Writes = []Write{Comment(item.Marker{Step: item.Revive}, message)}
 	}
 	d.Writes = append(d.Writes, relabel(s, item.Fresh, terms)...)
+	return intoNextRule(s, d)
+}
+
+// intoNextRule lets the course follow an item whose labels, once a rescue has changed them, give it another rule.
+func intoNextRule(s *replay.State, d Decision) Decision {
+	after := *s.Subject
+	after.Closed = false
+	for _, w := range d.Writes {
+		for _, label := range w.Labels {
+			item.Change(&after.Item, writeKinds[w.Op].leaves, label)
+		}
+	}
+	next, c := s.Policy.Select(&after), &d.Course
+	if next == s.Selection || s.Stage() == item.Frozen {
+		return d
+	}
+	if s.Selection.Restarts(next) {
+		c.stage = item.Stale // so the clock restarts when the step is taken
+	}
+	c.rule, c.spared, c.reminding = next.Rule, next.Spared(), nil
+	if next.Ignored == nil {
+		c.reminding, c.lockWait = remindingOf(s, &after, next.Rule), lockWaitAfterClose(s.Policy, &after, next.Rule)
+	}
 	return d
 }
 
@@ -66,5 +89,5 @@ func reopenStep(s *replay.State, course Course) Decision {
 		stage = item.Frozen
 	}
 	d.Writes = append([]Write{reopen}, relabel(s, stage, &policy.Step{})...)
-	return d
+	return intoNextRule(s, d)
 }

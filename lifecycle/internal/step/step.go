@@ -41,7 +41,8 @@ func courseOf(s *replay.State) Course {
 		spared: s.Exempt != nil || s.Stage() == item.Frozen, lockWait: when.Never,
 	}
 	if s.Stage() != item.Frozen {
-		course.reminding, course.lockWait = remindingOf(s), lockWaitAfterClose(s.Policy, s.Subject, s.Rule)
+		course.reminding = remindingOf(s, s.Subject, s.Rule)
+		course.lockWait = lockWaitAfterClose(s.Policy, s.Subject, s.Rule)
 	}
 	return course
 }

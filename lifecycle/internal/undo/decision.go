@@ -20,7 +20,7 @@ func (u *undoing) decision() step.Decision {
 	switch {
 	case u.Item.Closed && u.takesLatest(item.WasClosed):
 		d.Action = item.Reopen
-	case u.cycleTaken() != nil:
+	case u.cycleTaken() != nil && !u.keepsStaleLabel():
 		d.Action = item.Revive
 	}
 	var left string
@@ -44,12 +44,29 @@ func (u *undoing) decision() step.Decision {
 	return d
 }
 
+func (u *undoing) keepsStaleLabel() bool {
+	return u.HasLabelOf(item.Stale) && u.isBorrowed(u.Rule.Stale.Label, len(u.Acts))
+}
+
 func (u *undoing) describe(d *step.Decision) {
 	last := u.takenBack[0]
 	d.Reason = "takes back the " + word(last.action) + " step of " + when.Date(last.last().At)
 	if notice := u.Closure().Notice; d.Action == item.Reopen && notice != nil && notice.Marker.Head != "" {
 		d.Notes = append(d.Notes, "its deleted branch cannot be taken back; restore it, or it will not reopen")
 	}
+	if slices.ContainsFunc(u.takenBack, u.hidEarlierComment) {
+		d.Notes = append(d.Notes, "the reminder's earlier comment stays hidden, since GitHub does not show who hid it")
+	}
+}
+
+func (u *undoing) hidEarlierComment(st *pastStep) bool {
+	if st.action != item.Remind || !u.Policy.HideOldNotices {
+		return false
+	}
+	earlier := lastOf(u.Acts[:st.notice.Index], func(a *history.Act) bool {
+		return a.Step() == item.Remind && a.Marker.Name == st.notice.Marker.Name
+	})
+	return earlier.IsHidden() && !slices.Contains(u.takenBack, u.stepOf[earlier])
 }
 
 // doubts names each change that the account made beside a step, that nothing explains, and that stays.

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/glob"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/history"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
@@ -30,7 +31,8 @@ func (f *finder) makes(st *pastStep, a *history.Act) bool {
 	case f.reported[a].Action == st.action:
 		return true
 	case mark != item.None:
-		return a.Type == item.Unlabeled && item.IsMark(f.Stage()) || a.Type == item.Labeled && mark == st.action
+		return a.Type == item.Unlabeled && item.IsMark(f.Stage()) ||
+			a.Type == item.Labeled && mark == st.action && !f.isOthers(a)
 	case isUnfreezing(a):
 		return !st.rule.Freeze
 	}
@@ -116,7 +118,7 @@ func (f *finder) noticedMark(notice *history.Act) *pastStep {
 	if label == nil && len(st.acts) == 0 && item.IsOwnApp(notice.Actor) {
 		label = f.onlyLabelWith(notice)
 	}
-	if label != nil && f.stepOf[label] == nil && label.OwnAccount {
+	if label != nil && f.stepOf[label] == nil && !f.isOthers(label) {
 		f.join(st, label)
 	}
 	if label != nil && (previous == nil || previous == st || previous.last().Index < label.Index) {
@@ -158,5 +160,22 @@ func (f *finder) removesMark(a *history.Act) bool {
 	st := f.stepOf[a]
 	swapped := st.hidesMark && a == history.First(st.acts, history.Is(item.Unlabeled)) &&
 		!isUnfreezing(a) && !a.IsChangeOf(&st.rule.Rotten)
-	return a.Type == item.Unlabeled && (f.stageOfLabel(a) != item.None || swapped)
+	return a.Type == item.Unlabeled && (f.stageOfLabel(a) != item.None || swapped) && !f.isBorrowed(a.Name, a.Index)
+}
+
+// isBorrowed reports whether a stage's label, as it was before Acts[n], is the project's own: someone
+// else put it on, and its name may mean more than the stage. An undo leaves such a label as it found it.
+func (f *finder) isBorrowed(label string, n int) bool {
+	on := lastOf(f.Acts[:n], func(a *history.Act) bool {
+		return a.Type == item.Labeled && strings.EqualFold(a.Name, label)
+	})
+	return !glob.Match("lifecycle/*", label) && (on == nil || f.isOthers(on))
+}
+
+// isOthers also spots a label on the reaper's account that no mark can have set, since the rule needs it first.
+func (f *finder) isOthers(label *history.Act) bool {
+	needsIt := func(r policy.Terms) bool {
+		return policy.NeedsOwnLabel(r.Rule) && strings.EqualFold(r.Stale.Label, label.Name)
+	}
+	return !label.OwnAccount || f.stepOf[label] == nil && f.Policy.AnyRule(needsIt)
 }

@@ -81,14 +81,14 @@ func (u *undoing) writes() (writes []step.Write) {
 	return writes
 }
 
-// labelsOfCycle returns the stale and rotten labels, whoever put them on, unless that was after the cycle had ended.
+// labelsOfCycle returns the stale and rotten labels, unless they are borrowed, or came after the cycle had ended.
 func (u *undoing) labelsOfCycle() []string {
 	c := u.cycleTaken()
 	if c == nil {
 		return nil
 	}
 	return slices.DeleteFunc([]string{u.Rule.Rotten.Label, u.Rule.Stale.Label}, func(label string) bool {
-		return c.end != nil && u.isTouchedAfter(c.end, item.Labeled, label)
+		return u.isBorrowed(label, len(u.Acts)) || c.end != nil && u.isTouchedAfter(c.end, item.Labeled, label)
 	})
 }
 
