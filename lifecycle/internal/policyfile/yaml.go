@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -97,6 +98,11 @@ func (x *expansion) expand(node *yaml.Node, depth int) (*yaml.Node, error) {
 	if node.Kind == yaml.AliasNode {
 		return x.expand(node.Alias, depth+1)
 	}
+	for _, whole := range mayBeMappings(node, depth) {
+		if whole.Style == 0 && keyTakenAsText.MatchString(whole.Value) {
+			return nil, &Error{x.name, whole.Line, noBreakSpace}
+		}
+	}
 	if len(node.Content) == 0 {
 		return node, nil
 	}
@@ -144,6 +150,20 @@ func merged(mapping *yaml.Node) []*yaml.Node {
 	}
 	return own
 }
+
+// mayBeMappings returns a list's entries, or a whole document. A key's value may be a message, with any text.
+func mayBeMappings(node *yaml.Node, depth int) []*yaml.Node {
+	switch {
+	case node.Kind == yaml.SequenceNode:
+		return node.Content
+	case depth == 0:
+		return []*yaml.Node{node}
+	}
+	return nil
+}
+
+// keyTakenAsText fits a key and its value that YAML reads as one text, for want of a plain space after the colon.
+var keyTakenAsText = regexp.MustCompile(`^[a-z][\w-]*:\x{a0}`)
 
 const noBreakSpace = "this line has a no-break space where a plain one belongs"
 

@@ -22,12 +22,15 @@ func mustUnlock(s *replay.State) bool {
 	return forPerson && (item.IsOwnApp(lock.Actor) || wasDueLock(s, lock))
 }
 
-// wasDueLock reports whether the policy called for this very lock, before any act that may have crossed it.
-// It also looks before the lock's message, which may have been hidden since.
+// wasDueLock reports whether a message announced this very lock, or else the
+// policy called for it, before any act that may have crossed it.
 func wasDueLock(s *replay.State, lock *history.Act) bool {
 	n := lock.Index
 	for i := n - 1; i >= 0 && history.JustBefore(s.Acts[i].At, lock.At); i-- {
-		if a := s.Acts[i]; a.ByPerson() || a.Type == item.Reopened || a.Step() == item.Lock {
+		switch a := s.Acts[i]; {
+		case a.Step() == item.Lock:
+			return true
+		case a.ByPerson(), a.Type == item.Reopened:
 			n = i
 		}
 	}

@@ -174,7 +174,7 @@ func relabel(s *replay.State, stage item.Stage, terms *policy.Step) []Write {
 		AddLabels:    append([]string{s.Rule.Label(stage)}, terms.AddLabels...),
 		RemoveLabels: append(strayLabels(s, stage), terms.RemoveLabels...),
 	}
-	if stage == item.Fresh && s.Policy.HasSelectors() {
+	if !item.IsMark(stage) && s.Policy.HasSelectors() {
 		removeMarksOfNextRule(s, &change)
 	}
 	return []Write{{Op: OpAddLabels, Labels: change.AddLabels}, {Op: OpRemoveLabels, Labels: change.RemoveLabels}}

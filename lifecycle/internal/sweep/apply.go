@@ -205,15 +205,26 @@ func (a *attempt) reconsider(it *item.Item) error {
 	switch {
 	case a.todo[0].Op == step.OpDeleteBranch && (!same || !it.Closed):
 		a.branchKept, wanted = cmp.Or(it.BranchKept, "the pull request has changed since its closing notice"), nil
-	case !same:
+	case !same, slices.ContainsFunc(a.made, func(w step.Write) bool { return isHidden(it, w) }):
 		return errChanged
 	default:
+		fresh.Writes = wanted
 		if err := guard(policy, it, &fresh, now); err != nil {
 			return err
 		}
 	}
 	a.todo = wanted
 	return nil
+}
+
+// isHidden reports whether the write is a comment that someone has hidden since it was posted.
+func isHidden(it *item.Item, w step.Write) bool {
+	for _, e := range slices.Backward(it.Events) {
+		if marker := item.GistOf(e.Text).Marker; marker != nil && *marker == step.MarkerOf(w) {
+			return e.Hidden
+		}
+	}
+	return false
 }
 
 // explainRefusal posts the reply that goes with a refused reopening, if there is one.

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 )
 
@@ -57,6 +58,19 @@ func TestAStepStopsAtItsNextFreshReadOnceSomeoneHasActed(t *testing.T) {
 		if got := w.ops(); got != c.want {
 			t.Errorf("a comment %s: wrote %q, want %q", name, got, c.want)
 		}
+	}
+}
+
+func TestACloseStopsIfItsNoticeIsHiddenAsItLands(t *testing.T) {
+	w, s := dueWorld(t, 1)
+	w.meddle = func(*subject, bool) fault {
+		if len(w.written) == 1 {
+			s.Events[len(s.Events)-1].Hidden = true
+		}
+		return fault{}
+	}
+	if status := w.run().Items[0].Status; w.ops() != "comment" || status != result.Changed {
+		t.Errorf("wrote %q, with the status %s", w.ops(), status)
 	}
 }
 

@@ -22,7 +22,7 @@ type reading struct {
 
 	mu        sync.Mutex
 	estimates map[Key]*entry
-	touched   map[Key]bool // unsettled, and changed in the last 7 days: someone may be waiting for an answer
+	touched   map[Key]bool // unsettled, and changed in the last 7 days; true if someone is seen to wait for an answer
 	labels    map[string]bool
 	found     []*entry // the steps that points are reserved for
 	quota     quota    // that those steps come under
@@ -98,7 +98,7 @@ func (r *reading) take(it *item.Item) (enough bool) {
 		r.found = append(r.found, e)
 	}
 	if d.Unsettled && estimate == step.Unknown && p.now.Sub(it.UpdatedAt) < policy.CommandLife {
-		r.touched[e.key] = true
+		r.touched[e.key] = e.hasStep() && !e.claim().idle
 	}
 	return !d.Unsettled
 }
@@ -186,17 +186,21 @@ func nextEstimates(entries []*entry, q quota, forBrake, atLeast int) (keys []Key
 	return append(keys, next[:min(len(next), max(atLeast-len(keys), 0))]...)
 }
 
-// withUnsettled adds the items that have no estimate. Those that were touched lately go first.
+// withUnsettled adds the items that have no estimate. Those on which someone is seen to wait go first.
+// Those that were merely touched lately go before the rest, since a robot may have touched them all.
 func (r *reading) withUnsettled(estimates []Key, touched map[Key]bool) []Key {
-	var first, last []Key
+	var first, next, last []Key
 	for _, key := range r.wanted() {
-		if touched[key] {
+		switch waits, lately := touched[key]; {
+		case waits:
 			first = append(first, key)
-		} else if r.estimates[key] == nil {
+		case lately:
+			next = append(next, key)
+		case r.estimates[key] == nil:
 			last = append(last, key)
 		}
 	}
-	return slices.Concat(first, estimates, last)
+	return slices.Concat(first, estimates, next, last)
 }
 
 // endShort ends the reading for want of points. People come before idle steps, so their items may have half of them.

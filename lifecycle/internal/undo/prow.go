@@ -68,8 +68,11 @@ func (f *finder) prowObeyedReminder(st *pastStep) bool {
 	if r := reminderNamed(f.Policy, st.notice.Marker.Name); r != nil && !commandLine.MatchString(r.Message.String()) {
 		return false
 	}
+	// A slow Prow may answer much later, but after another command it may be answering that.
+	next := history.First(f.After(st.notice), func(a *history.Act) bool { return a.Speaks || a.Marker != nil })
 	return slices.ContainsFunc(f.After(st.notice), func(a *history.Act) bool {
-		return a.Bot && item.Opposite(a.Type) != "" && history.Near(a, st.notice) &&
+		late := a.At.Sub(st.notice.At) < policy.CommandLife && (next == nil || a.Index < next.Index)
+		return a.Bot && item.Opposite(a.Type) != "" && (late || history.Near(a, st.notice)) &&
 			!f.isTouchedAfter(a, a.Type, a.Name)
 	})
 }

@@ -114,3 +114,13 @@ func TestAListingOfItemsOpenedSinceReadsNoOlderTimeline(t *testing.T) {
 	pages := s.Asking("timelineItems")
 	Same(t, "the timelines", fmt.Sprint(len(pages), pages[0].Variables["issues"], pages[0].Variables["pulls"]), "1 1 1")
 }
+
+func TestItemsThatARobotTouchedDoNotUseUpThePointsOfTheSteps(t *testing.T) {
+	s := NewScene(t)
+	s.Policy = "limit: 10"
+	for _, pull := range idlePulls(s.App, 300) {
+		pull.Label(gh.Bot("ci"), Ago(1), "migrated")
+	}
+	s.Hub.SetBudget(60)
+	Same(t, "the steps taken", s.Run().Report.Totals().Statuses[result.Done], 10)
+}

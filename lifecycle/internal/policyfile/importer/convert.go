@@ -115,6 +115,10 @@ func (from *original) warnOfWhole() {
 		from.whole(locking).warn("only what people do puts a lock off here; " +
 			"a closed item that only robots touch is locked sooner than it was")
 	}
+	if from.reopens {
+		from.whole(asking).warn("an author's comment reopens only what the reaper has closed; " +
+			"the old bot also reopened what anyone else had")
+	}
 	if from.reopens && from.has(marking) {
 		from.whole(asking).warn("reopen-on-comment holds for the whole policy, " +
 			"so an author's comment also reopens what was closed as stale")

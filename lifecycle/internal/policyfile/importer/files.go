@@ -97,7 +97,7 @@ func choose(files []File, warnings *warningList) ([]*source, error) {
 			known = append(known, s)
 		case !f.Found, s.root == nil && namesAction(f.Text):
 			return nil, err
-		case appAt(f.Path) != nil:
+		case appAt(f.Path) != nil, namesAction(f.Text):
 			s.at.warn("this file is left out: %s", strings.TrimPrefix(err.Error(), f.Path+": "))
 		}
 	}
@@ -110,7 +110,7 @@ func choose(files []File, warnings *warningList) ([]*source, error) {
 	return chosen, nil
 }
 
-// namesAction reports whether a file that cannot be parsed may be a workflow to import. It may be in UTF-16.
+// namesAction reports whether a file that is not understood may be a workflow to import. It may be in UTF-16.
 func namesAction(text []byte) bool {
 	text = bytes.ToLower(bytes.ReplaceAll(text, []byte{0}, nil))
 	return firstTool(actions, func(t *tool) bool { return bytes.Contains(text, []byte(t.name+"@")) }) != nil

@@ -32,6 +32,9 @@ func layOut(from *original) layout {
 	case from.has(asking):
 		l = layOutOpen(from.asks, from.whole(asking))
 	}
+	if from.has(locking) && len(l.rules) == 1 && l.rules[0].isSpared() {
+		l.ignore, l.exempt = []policy.Selector{{}}, nil // or a stage's label would still bring a notice
+	}
 	for i := range l.ignore {
 		l.ignore[i].State = policy.Open
 	}

@@ -2,6 +2,7 @@ package importer
 
 import (
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -183,6 +184,25 @@ func TestAnImportCanBeBuiltOn(t *testing.T) {
 	pull := item.Item{Kind: item.PullRequest, CreatedAt: opened, Labels: []string{"a"}}
 	if got := underPolicy(p, pull, notAtAll); got != (fate{30, 80}) {
 		t.Errorf("got %+v, want the rule's 30 days and then the layer's 50, by\n%s", got, text)
+	}
+}
+
+func TestALockBesideABotThatDidNothingLeavesOpenItemsAlone(t *testing.T) {
+	lock := File{Path: "workflows/lock.yml", Text: []byte(workflowUsing("dessant/lock-threads@v5", "")), Found: true}
+	for stale, warning := range map[string]string{
+		workflowOf("debug-only: true"):                             "this step is left out",
+		workflowOf("days-before-stale: -1, days-before-close: -1"): "nothing is left that marks",
+		daily + "jobs: {a: {steps: {uses: actions/stale@v9}}}":     "stale.yml: this file is left out: no step",
+	} {
+		text, warnings, err := Convert(lock, File{Path: "workflows/stale.yml", Text: []byte(stale), Found: true})
+		if err != nil {
+			t.Fatal(err)
+		}
+		ignored := check(t, text, warnings).Ignore
+		if !reflect.DeepEqual(ignored, []policy.Selector{{State: policy.Open}}) ||
+			!strings.Contains(strings.Join(warnings, "\n"), warning) {
+			t.Errorf("%s\ngave %q and\n%s", stale, warnings, text)
+		}
 	}
 }
 

@@ -90,8 +90,8 @@ func appAt(path string) *tool {
 	return firstTool(apps, func(t *tool) bool { return strings.EqualFold(stem, t.file) })
 }
 
-// appOf tells whose file this is. Apps share keys, also with apps that are not known here. So it takes a key
-// that is one app's own, or else that app's name for the file and no key that the app lacks.
+// appOf tells whose file this is. Apps share keys, also with apps that are not known here. So it takes two of
+// these: the app's name for the file, a key that is the app's own, and no key that the app lacks.
 func appOf(path string, root *yaml.Node) (*tool, error) {
 	has := func(key string) bool {
 		return field(root, key) != nil || field(field(root, "issues"), key) != nil ||
@@ -102,7 +102,7 @@ func appOf(path string, root *yaml.Node) (*tool, error) {
 	case slices.Contains(proven, named):
 		return named, nil
 	case named == nil && len(proven) == 1:
-		return proven[0], nil
+		named = proven[0]
 	case named != nil && proven != nil:
 		return nil, fmt.Errorf("it is named like the file of %s, but has the keys of %s; "+
 			"if it is that app's, name it %s.yml", named.name, proven[0].name, proven[0].file)
