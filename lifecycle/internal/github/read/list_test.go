@@ -26,7 +26,7 @@ func TestOnlyWhatIsAboutToChangeIsReadWhole(t *testing.T) {
 	if len(histories) != 1 {
 		t.Fatalf("%d requests for histories, want 1", len(histories))
 	}
-	Same(t, "the histories", fmt.Sprint(histories[0].Variables["ids"]), fmt.Sprint([]string{answered.ID(), due.ID()}))
+	Same(t, "the histories", fmt.Sprint(histories[0].Variables["ids"]), fmt.Sprint([]string{due.ID(), answered.ID()}))
 	Same(t, "the writes", s.Writes(), nil)
 }
 
