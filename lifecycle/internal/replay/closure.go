@@ -18,7 +18,6 @@ type Closure struct {
 	Protest          *history.Act // the author's comment since a close for inactivity, until a maintainer answers it
 	lastAct          time.Time    // of someone whose activity does not count otherwise
 	reopening        *history.Act // of an open item, or nil
-	lockMessage      *history.Act
 	LockMessageAt    time.Time
 	ForInactivity    bool
 	asAnnounced      bool // the reaper closed it while its notice stood
@@ -41,7 +40,7 @@ func (c *Closure) close(a, notice, askedBy, idleSince *history.Act, asAnnounced 
 
 func (c *Closure) reopen(a *history.Act) { *c = Closure{reopening: a, ReopenedByReaper: a.OwnAccount} }
 
-func (c *Closure) addLockMessage(a *history.Act) { c.lockMessage, c.LockMessageAt = a, a.At }
+func (c *Closure) addLockMessage(a *history.Act) { c.LockMessageAt = a.At }
 
 func (c *Closure) forgetReopening() { c.ReopenedByReaper = false }
 

@@ -1,8 +1,6 @@
 package replay
 
 import (
-	"time"
-
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/history"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
@@ -17,9 +15,6 @@ func (s *State) forgetHiddenNotices() {
 	c := &s.cycle
 	if c.LastNotice.IsHidden() || c.Notice.IsHidden() {
 		c.Notice, c.noticeAwaitingLabel = nil, nil
-	}
-	if s.closure.lockMessage.IsHidden() {
-		s.closure.LockMessageAt = time.Time{}
 	}
 	if !s.closure.Closed && s.closure.Notice.IsHidden() {
 		s.closure.forgetNotice()
