@@ -63,7 +63,7 @@ func intoNextRule(s *replay.State, d Decision) Decision {
 	if next == s.Selection || s.Stage() == item.Frozen {
 		return d
 	}
-	if s.Selection.Restarts(next) {
+	if s.Restarts(next) {
 		c.stage = item.Stale // so the clock restarts when the step is taken
 	}
 	c.rule, c.spared, c.reminding = next.Rule, next.Spared(), nil
