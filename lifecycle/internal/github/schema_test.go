@@ -22,6 +22,7 @@ import (
 	syntax "github.com/vektah/gqlparser/v2/parser"
 	"github.com/vektah/gqlparser/v2/validator"
 
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/github/read"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/github/transport"
 	gh "github.com/lifecycle-reaper/reaper/lifecycle/internal/githubtest"
 	. "github.com/lifecycle-reaper/reaper/lifecycle/internal/githubtest/scene" //nolint:revive // a test vocabulary
@@ -133,6 +134,7 @@ func sendEverything(s *Scene, morePolicy string) *traffic {
 	sent := &traffic{lines: map[string]bool{}}
 	var failing string    // the field for which GitHub times out
 	var lacking *gh.Reply // that of a server without rulesets
+	var hidesLinks bool
 	s.Hub.Intercept(func(r *gh.Request, serve func() gh.Reply) gh.Reply {
 		sent.note(r)
 		if lacking != nil && (r.Asks("rules") || r.Asks("rulesets")) {
@@ -140,6 +142,9 @@ func sendEverything(s *Scene, morePolicy string) *traffic {
 		}
 		if r.Asks(failing) {
 			return gh.BadGateway()
+		}
+		if hidesLinks {
+			return serve().Null(gh.Holding("willCloseTarget", false))
 		}
 		return serve()
 	})
@@ -158,6 +163,10 @@ func sendEverything(s *Scene, morePolicy string) *traffic {
 		{Op: step.OpLock, LockReason: "too-heated"}, {Op: step.OpUnlock},
 	})
 	s.Must(err)
+	s.Must(doctor.ReadSupport(s.Context(), []sweep.Key{sweep.KeyOf(&assigned)}, func(sweep.Key, read.Support) {}))
+	hidesLinks = true
+	s.Whole(doctor, s.IssueIn("spare/app").Mention(Ana, Ago(9)))
+	hidesLinks = false
 	run := s.Run().Complete()
 	check()
 	s.Undo(run).Fails("will not reopen it") // the pull request whose branch was deleted
