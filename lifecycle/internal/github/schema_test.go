@@ -33,7 +33,7 @@ import (
 
 const selectsOnEveryFact = `
 exempt: [{assignees: [bo], milestones: [v1], types: [Bug], pinned: true, linked-pr: true, upvotes: 3},
-  {base: [main], approved: true}]`
+  {base: [main], approved: true, auto-merge: true}]`
 
 func TestEveryRequestFitsGitHubsSchema(t *testing.T) {
 	// The older schema has no issue types, like an Enterprise Server before 3.17.

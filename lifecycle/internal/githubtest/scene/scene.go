@@ -36,7 +36,7 @@ const (
 
 	AllFacts = policy.FactAssignees | policy.FactMilestone | policy.FactType |
 		policy.FactPinned | policy.FactLinkedPR | policy.FactUpvotes |
-		policy.FactBase | policy.FactReviews
+		policy.FactBase | policy.FactReviews | policy.FactAutoMerge
 
 	// These fields tell the kinds of read apart.
 	InSurvey  = "viewer"
