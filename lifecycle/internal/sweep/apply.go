@@ -219,8 +219,9 @@ func (a *attempt) reconsider(it *item.Item) error {
 
 // isHidden reports whether the write is a comment that someone has hidden since it was posted.
 func isHidden(it *item.Item, w step.Write) bool {
+	posted := step.MarkerOf(w)
 	for _, e := range slices.Backward(it.Events) {
-		if marker := item.GistOf(e.Text).Marker; marker != nil && *marker == step.MarkerOf(w) {
+		if marker := item.GistOf(e.Text).Marker; marker != nil && *marker == posted {
 			return e.Hidden
 		}
 	}

@@ -116,10 +116,7 @@ func (s Sweep) planOnce(ctx context.Context, source Source, t task) *Plan {
 		r.Mode = result.Prow
 	}
 	p := &Plan{Report: r, sweep: s, policies: NewPolicies(s.Policy), task: t, now: s.Now()}
-	p.quota = quota{all: policy.Unlimited} // An undo has no limits, since each run had its own.
-	if t.command == result.Sweep {
-		p.quota, p.brake = quotaOf(s.Policy), s.Policy.Brake
-	}
+	p.quota, p.brake = quotaOf(s.Policy), s.Policy.Brake
 	p.reading = p.newReading(source)
 	r.Errors, p.Stopped = p.reading.run(ctx)
 	r.At, r.Warnings = p.now.UTC().Truncate(time.Second), append(result.Texts(p.Warnings), p.reading.Warnings...)

@@ -39,10 +39,10 @@ func (s Sweep) PlanUndoSince(
 	return p
 }
 
-// planUndo lifts the limit, since each run had its own. It fails the steps that cannot be taken back.
+// planUndo lifts the limits, since each run had its own. It fails the steps that cannot be taken back.
 func (s Sweep) planUndo(ctx context.Context, source Source, t task) *Plan {
 	pol := *s.Policy
-	pol.Limit = policy.Unlimited
+	pol.Limit, pol.StepLimits, pol.Brake = policy.Unlimited, nil, nil
 	s.Policy, t.command, t.query.Facts = &pol, result.Undo, policy.FactAssignees
 	p := s.plan(ctx, source, t)
 	r := p.Report

@@ -43,6 +43,7 @@ func TestWhichClosesOfAReportAnUndoReopens(t *testing.T) {
 		return first(func(it *result.Item) { it.Status, it.Writes = s, nil })
 	}
 	onCommand := first(func(it *result.Item) { it.Cause = step.CauseCommand })
+	limited := func(w *world, _ *result.Report) { w.policy = parsePolicy(t, "{rotten: skip, limit: 1, brake: 0}") }
 	locksLib := func(_ *world, r *result.Report) { r.Items[2].Action = item.Lock }
 	timed := func(account string, early time.Duration) func(*world, *result.Report) {
 		return func(_ *world, r *result.Report) { r.Account, r.Finished = account, r.At.Add(-early) }
@@ -62,7 +63,7 @@ func TestWhichClosesOfAReportAnUndoReopens(t *testing.T) {
 		says     string
 	}{
 		"all of them":               {reopened: all, says: "mail that GitHub has already sent"},
-		"past the limit":            {change: func(w *world, _ *result.Report) { w.policy.Limit = 1 }, reopened: all},
+		"past the limit":            {change: limited, reopened: all},
 		"one repository":            {target: "acme/lib", reopened: "lib#1"},
 		"one item":                  {target: "acme/app#2", reopened: "app#2"},
 		"an item with no step":      {target: "acme/app#7", says: "no step to take back in acme/app#7"},
