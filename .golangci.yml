@@ -34,7 +34,7 @@ linters:
     rules:
       # The bound on complexity is for the rules.
       - linters: [gocyclo]
-        path-except: ^lifecycle/internal/(when|item|policy|history|replay|step|undo)/
+        path-except: ^lifecycle/internal/(base/when|rules)/
 
 issues:
   max-issues-per-linter: 0

@@ -15,15 +15,16 @@ import (
 
 	"github.com/rogpeppe/go-internal/txtar"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/memory"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/target"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policyfile"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/step"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/policy"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/step"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/undo"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/target"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/undo"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/tracker"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/tracker/memory"
 )
 
 // TestStories plays each file of each archive in testdata. testdata/README.md gives their language.
@@ -112,7 +113,7 @@ func (s *story) Write(ctx context.Context, it item.Item, writes []step.Write) ([
 		}
 		s.writes, made = append(s.writes, description), append(made, w)
 		if _, err := s.Tracker.Write(ctx, it, []step.Write{w}); err != nil || len(s.writes) == s.diesIn {
-			return made, sweep.ErrStop
+			return made, tracker.ErrStop
 		}
 	}
 	return made, nil
@@ -301,7 +302,7 @@ func (s *story) act(who item.Actor, deed string) {
 		return
 	case "says", "spams", "reviews", "approves", "asks-changes", "replies":
 		e.Text = item.ParseText(object)
-		if item.GistOf(e.Text).Marker != nil {
+		if e.Text.Marker != nil {
 			e.ID = "said-" + strconv.Itoa(len(s.item.Events))
 		}
 	case "pushes", "force-pushes":

@@ -9,11 +9,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/diff"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/target"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/commands/diff"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/report"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/policy"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/target"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/tracker"
 )
 
 type diffFlags struct {
@@ -62,7 +63,7 @@ func (f *diffFlags) compare(ctx context.Context, args []string) error {
 	defer cancel()
 	d, err := c.Run(ctx, j.source)
 	j.progress.clear()
-	if errors.Is(err, sweep.ErrSetup) {
+	if errors.Is(err, tracker.ErrSetup) {
 		return err
 	}
 	if len(d.Targets) > 0 {

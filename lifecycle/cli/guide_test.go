@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle/cli"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/githubtest"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/github/githubtest"
 )
 
 var (

@@ -12,14 +12,15 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/target"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/when"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/commands/snapshot"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/github"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policyfile"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/snapshot"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/policy"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/target"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/when"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/tracker"
 )
 
 // jobFlags say what a command works on, where, and under which policy. A command takes only those that it uses.
@@ -77,8 +78,8 @@ type job struct {
 	origin   result.Origin
 	progress *progress
 
-	source   sweep.Source
-	tracker  *github.Client // It is nil when the source is a snapshot.
+	source   tracker.Source
+	host     *github.Client // It is nil when the source is a snapshot.
 	snapshot *snapshot.File // It is nil when the source is GitHub.
 	file     io.Closer
 }
@@ -113,8 +114,8 @@ func (f *jobFlags) jobFor(p *policy.Policy, policyName string, targets []target.
 	var err error
 	if f.snapshotFile != "" {
 		err = j.openSnapshot(f.snapshotFile)
-	} else if j.tracker, err = f.github.connect(progress.log); err == nil {
-		j.source, j.Now = j.tracker, j.tracker.Now
+	} else if j.host, err = f.github.connect(progress.log); err == nil {
+		j.source, j.Now = j.host, j.host.Now
 	}
 	if err == nil && f.at.given() {
 		future := futureSource{j.source, j.Now, f.at.value}
@@ -179,7 +180,7 @@ func (j *job) close() {
 
 // stopped gives an error that ended a read-only command its exit status.
 func stopped(err error) error {
-	if err == nil || errors.Is(err, sweep.ErrSetup) {
+	if err == nil || errors.Is(err, tracker.ErrSetup) {
 		return err
 	}
 	return incomplete{err}
@@ -199,7 +200,7 @@ func (f *jobFlags) looking(look func(context.Context, *job) error) func(*cobra.C
 	}
 }
 
-type planner func(context.Context, sweep.Source) *sweep.Plan
+type planner func(context.Context, tracker.Source) *sweep.Plan
 
 // carryOut holds the one gate between a dry run and a real one.
 func (f *jobFlags) carryOut(ctx context.Context, j *job, makePlan planner) (*result.Report, error) {
@@ -211,9 +212,9 @@ func (f *jobFlags) carryOut(ctx context.Context, j *job, makePlan planner) (*res
 	}
 	plan := makePlan(ctx, j.source)
 	if !f.dryRun {
-		plan.Apply(ctx, j.tracker)
+		plan.Apply(ctx, j.host)
 	}
-	if errors.Is(plan.Stopped, sweep.ErrSetup) && !plan.Wrote() {
+	if errors.Is(plan.Stopped, tracker.ErrSetup) && !plan.Wrote() {
 		return nil, plan.Stopped
 	}
 	plan.Report.Origin = j.origin
@@ -234,7 +235,7 @@ func (f *jobFlags) sweep(ctx context.Context, j *job) (*result.Report, error) {
 
 // A futureSource is a source as it would be on the day of --at, if nothing happened until then.
 type futureSource struct {
-	sweep.Source
+	tracker.Source
 	clock func() time.Time // The source's own.
 	at    moment
 }
@@ -245,15 +246,15 @@ func (f futureSource) now() time.Time {
 }
 
 // List refuses a day in the past. It can tell only when the listing begins, since GitHub's clock is unknown before.
-func (f futureSource) List(ctx context.Context, query sweep.Query, sink sweep.Sink) error {
+func (f futureSource) List(ctx context.Context, query tracker.Query, sink tracker.Sink) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	var refusal error
 	begin := sink.Begin
-	sink.Begin = func(survey sweep.Survey) {
+	sink.Begin = func(survey tracker.Survey) {
 		if now := f.clock().UTC(); f.at(now).Before(now.Truncate(when.Day)) {
 			const message = `--at must not be before %s; "reaper backtest" looks at the past`
-			refusal = sweep.Classed(sweep.ErrSetup, fmt.Errorf(message, now.Format(time.DateOnly)))
+			refusal = tracker.Classed(tracker.ErrSetup, fmt.Errorf(message, now.Format(time.DateOnly)))
 			cancel()
 		}
 		begin(survey)

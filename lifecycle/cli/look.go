@@ -10,11 +10,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/backtest"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/outcomes"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/commands/backtest"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/commands/outcomes"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/commands/snapshot"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/report"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/snapshot"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/tracker"
 )
 
 func explainCommand(cmd *cobra.Command, b build) {
@@ -71,7 +71,7 @@ func backtestCommand(cmd *cobra.Command, b build) {
 		}
 		r, err := replay.Run(ctx, j.source)
 		j.progress.clear()
-		if errors.Is(err, sweep.ErrSetup) {
+		if errors.Is(err, tracker.ErrSetup) {
 			return err
 		}
 		if r.OpenedSince.After(r.At) {
@@ -99,7 +99,7 @@ func outcomesCommand(cmd *cobra.Command, b build) {
 	cmd.RunE = f.looking(func(ctx context.Context, j *job) error {
 		r, err := outcomes.Find(ctx, j.Sweep, j.source, since.value)
 		j.progress.clear()
-		if errors.Is(err, sweep.ErrSetup) {
+		if errors.Is(err, tracker.ErrSetup) {
 			return err
 		}
 		if r.Since.After(r.At) {

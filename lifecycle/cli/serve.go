@@ -12,11 +12,11 @@ import (
 	"github.com/robfig/cron/v3"
 	"github.com/spf13/cobra"
 
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/target"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/commands/metrics"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/commands/schedule"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/github"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/metrics"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/schedule"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/target"
 )
 
 func serveCommand(cmd *cobra.Command, b build) {
@@ -111,16 +111,16 @@ func (s *server) Sweep(ctx context.Context, recent time.Duration, places ...targ
 		return &result.Report{Errors: []result.Problem{result.ProblemOf("", err)}}, err
 	}
 	if s.client != nil {
-		j.tracker.CountWritesOf(s.client)
+		j.host.CountWritesOf(s.client)
 	}
-	s.client, j.Recent = j.tracker, recent
+	s.client, j.Recent = j.host, recent
 	if recent != 0 {
 		j.progress.terminal = false
 		j.progress.level.Set(slog.LevelWarn)
 	}
 	r, err := s.flags.sweep(ctx, j)
 	if err != nil {
-		r = &result.Report{Errors: []result.Problem{result.ProblemOf("", err)}, API: j.tracker.Usage()}
+		r = &result.Report{Errors: []result.Problem{result.ProblemOf("", err)}, API: j.host.Usage()}
 	} else if s.policy.fault != "" {
 		r.Warnings = append(r.Warnings, "the last good policy is kept: "+s.policy.fault)
 	}

@@ -13,12 +13,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/target"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/report"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/policy"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/undo"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/target"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/undo"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/tracker"
 )
 
 const aboutTargets = `
@@ -161,7 +162,7 @@ func undoSince(f *jobFlags, args []string, since, until moment, only undo.Filter
 	if err == nil {
 		err = sweep.CheckNames(only, j.Policy)
 	}
-	return j, func(ctx context.Context, source sweep.Source) *sweep.Plan {
+	return j, func(ctx context.Context, source tracker.Source) *sweep.Plan {
 		return j.PlanUndoSince(ctx, source, since, until, only)
 	}, err
 }
@@ -193,7 +194,7 @@ func undoReport(f *jobFlags, file string, args []string, only undo.Filter) (*job
 	if err == nil && targets == nil {
 		j.origin.Targets = runs[len(runs)-1].Targets
 	}
-	return j, func(ctx context.Context, source sweep.Source) *sweep.Plan {
+	return j, func(ctx context.Context, source tracker.Source) *sweep.Plan {
 		return j.PlanUndo(ctx, source, undoing)
 	}, err
 }

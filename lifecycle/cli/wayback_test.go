@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/githubtest"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/github/githubtest"
 )
 
 var undoLine = regexp.MustCompile(`reaper undo --since[^<\n]*`)

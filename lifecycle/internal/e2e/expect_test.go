@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/githubtest"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/github/githubtest"
 )
 
 // A backlog is a test server on which acme/app has one item that is due, and one that is not.

@@ -9,11 +9,11 @@ import (
 	"testing"
 	"time"
 
-	gh "github.com/lifecycle-reaper/reaper/lifecycle/internal/githubtest"
-	. "github.com/lifecycle-reaper/reaper/lifecycle/internal/githubtest/scene" //nolint:revive // a test vocabulary
+	gh "github.com/lifecycle-reaper/reaper/lifecycle/internal/github/githubtest"
+	. "github.com/lifecycle-reaper/reaper/lifecycle/internal/github/githubtest/scene" //nolint:revive // a test vocabulary
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policyfile"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/tracker"
 )
 
 // A tape records a server's replies and plays them back, so that a benchmark's
@@ -149,8 +149,8 @@ func BenchmarkRecent(b *testing.B) {
 		for _, back := range []time.Duration{11 * time.Minute, time.Hour, 7 * 24 * time.Hour} {
 			b.Run(fmt.Sprint("items=", items, "/back=", back), func(b *testing.B) {
 				since := time.Now().Add(-back)
-				query := sweep.Query{UpdatedSince: func(time.Time) time.Time { return since }, Quick: true}
-				var survey sweep.Survey
+				query := tracker.Query{UpdatedSince: func(time.Time) time.Time { return since }, Quick: true}
+				var survey tracker.Survey
 				for b.Loop() {
 					s.Hub.ResetUsage()
 					_, survey = s.List(s.Client(), query)

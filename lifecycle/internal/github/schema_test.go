@@ -22,13 +22,13 @@ import (
 	syntax "github.com/vektah/gqlparser/v2/parser"
 	"github.com/vektah/gqlparser/v2/validator"
 
+	gh "github.com/lifecycle-reaper/reaper/lifecycle/internal/github/githubtest"
+	. "github.com/lifecycle-reaper/reaper/lifecycle/internal/github/githubtest/scene" //nolint:revive // a test vocabulary
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/github/read"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/github/transport"
-	gh "github.com/lifecycle-reaper/reaper/lifecycle/internal/githubtest"
-	. "github.com/lifecycle-reaper/reaper/lifecycle/internal/githubtest/scene" //nolint:revive // a test vocabulary
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/step"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/policy"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/step"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/tracker"
 )
 
 const selectsOnEveryFact = `
@@ -149,7 +149,7 @@ func sendEverything(s *Scene, morePolicy string) *traffic {
 		return serve()
 	})
 	lacking = new(gh.Errors(gh.Error{Message: "Field 'rules' doesn't exist on type 'Ref'"}))
-	s.List(s.Client(), sweep.Query{Branches: true, ClosedWithin: 7 * 24 * time.Hour})
+	s.List(s.Client(), tracker.Query{Branches: true, ClosedWithin: 7 * 24 * time.Hour})
 	lacking = nil
 	s.Hub.Repo("acme/spare")
 	doctor := s.Client()
@@ -163,7 +163,7 @@ func sendEverything(s *Scene, morePolicy string) *traffic {
 		{Op: step.OpLock, LockReason: "too-heated"}, {Op: step.OpUnlock},
 	})
 	s.Must(err)
-	s.Must(doctor.ReadSupport(s.Context(), []sweep.Key{sweep.KeyOf(&assigned)}, func(sweep.Key, read.Support) {}))
+	s.Must(doctor.ReadSupport(s.Context(), []tracker.Key{tracker.KeyOf(&assigned)}, func(tracker.Key, read.Support) {}))
 	hidesLinks = true
 	s.Whole(doctor, s.IssueIn("spare/app").Mention(Ana, Ago(9)))
 	hidesLinks = false
@@ -173,16 +173,18 @@ func sendEverything(s *Scene, morePolicy string) *traffic {
 
 	s.Target("acme/app", "acme/bare#1")
 	facts := s.Sweep().Policy.Needs() | policy.FactBase
-	s.List(s.Client(), sweep.Query{Facts: facts, OptionalFacts: true, Closed: true})
+	s.List(s.Client(), tracker.Query{Facts: facts, OptionalFacts: true, Closed: true})
 
 	s.Target("acme", "acme/app")
-	s.List(s.Client(), sweep.Query{UpdatedSince: DaysBack(1), Quick: true})
+	s.List(s.Client(), tracker.Query{UpdatedSince: DaysBack(1), Quick: true})
 
 	s.Target("acme")
 	s.App.Issue(Ana, Ago(300)).Close(Maya, Ago(200))
-	locking := func(string, sweep.RepoFile) sweep.RepoNeeds { return sweep.RepoNeeds{Locks: []sweep.LockSearch{{}}} }
-	s.List(s.Client(), sweep.Query{RepoFile: "reaper.yaml", ForRepo: locking})
-	s.List(s.Client(), sweep.Query{RepoFile: "reaper.yaml", UpdatedSince: DaysBack(1), Quick: true})
+	locking := func(string, tracker.RepoFile) tracker.RepoNeeds {
+		return tracker.RepoNeeds{Locks: []policy.LockSearch{{}}}
+	}
+	s.List(s.Client(), tracker.Query{RepoFile: "reaper.yaml", ForRepo: locking})
+	s.List(s.Client(), tracker.Query{RepoFile: "reaper.yaml", UpdatedSince: DaysBack(1), Quick: true})
 
 	s.Hub.Repo("other/huge").TooBigToSort()
 	s.Target("other", "other/huge")

@@ -7,11 +7,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/glob"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/spelling"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/when"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/glob"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/when"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policyfile/spelling"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/policy"
 )
 
 // checkLabels refuses steps whose labels would derail the lifecycle.
@@ -168,7 +168,7 @@ func reminderFault(p *policy.Policy, r policy.Reminder) string {
 	for i := p.ReminderIndex(r.Follows); i >= 0; i = p.ReminderIndex(p.Reminders[i].Follows) {
 		idle = when.Sum(idle, p.Reminders[i].After)
 	}
-	staleFirst := !p.AnyRule(func(rule policy.Terms) bool { return rule.Stale.After > idle })
+	staleFirst := !p.AnyRule(func(rule *policy.Rule) bool { return rule.Stale.After > idle })
 	switch why := contradiction(r.Match); {
 	case why != "":
 		return "can never match: " + why

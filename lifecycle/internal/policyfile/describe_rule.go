@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/when"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/when"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/policy"
 )
 
 // rules says the lifecycle once, and then of each rule only how it differs.
@@ -95,7 +95,7 @@ func sayActivity(r policy.Rule) saying {
 }
 
 func sayWhoCounts(r policy.Rule) saying {
-	if (policy.Terms{Rule: &r}).Hears(policy.Anyone) {
+	if r.Hears(policy.Anyone) {
 		return saying{text: "Anyone's activity counts.", usual: true}
 	}
 	groups := make([]string, len(r.ActivityBy))
@@ -131,7 +131,7 @@ func sayLock(r policy.Rule) saying {
 	if r.LockReason != "" {
 		how = "as " + r.LockReason + " " + how
 	}
-	if ifIdle := (policy.Terms{Rule: &r}).LockWaitIfIdle(); ifIdle != r.Lock.After {
+	if ifIdle := r.LockWaitIfIdle(); ifIdle != r.Lock.After {
 		how += ", or " + inWords(ifIdle) + " if it was closed for inactivity"
 	}
 	return ofStep(r.Lock, "Once closed, is locked %s", how)

@@ -1,6 +1,6 @@
 package policyfile
 
-import "github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
+import "github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/policy"
 
 // Differences says what a rule now does that it did not, apart from the words of its messages.
 func Differences(was, is policy.Rule) (sentences []string) {

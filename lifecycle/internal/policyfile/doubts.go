@@ -8,8 +8,8 @@ import (
 
 	"gopkg.in/yaml.v3"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/when"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/when"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/policy"
 )
 
 // Doubts lists where a policy, or any of its entries of per-repo, does less than it seems to say.
@@ -201,7 +201,7 @@ func (f *file) doubtRules(l notedLayer, sets []map[string]value) {
 
 // closes reports whether a rule takes its items to a close, if nobody acts.
 func closes(r policy.Rule) bool {
-	starts := r.Stale.After != when.Never || policy.NeedsOwnLabel(&r)
+	starts := r.Stale.After != when.Never || r.NeedsOwnLabel()
 	return starts && (r.SkipRotten || r.Rotten.After != when.Never) && r.Close.After != when.Never &&
 		r.Match.State != policy.Closed
 }

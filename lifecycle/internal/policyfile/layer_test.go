@@ -9,9 +9,9 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/step"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/policy"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/step"
 )
 
 const layered = `
@@ -131,7 +131,7 @@ func TestLockTermsCoverWhatCanBeLocked(t *testing.T) {
 			"[{issue 192h0m0s [] []} {issue 168h0m0s [y] []}]",
 	} {
 		p, err := try(t, text)
-		if got := fmt.Sprint(LockTerms(p)); err != nil || got != want {
+		if got := fmt.Sprint(LockSearches(p)); err != nil || got != want {
 			t.Errorf("%s: got %s, %v", text, got, err)
 		}
 	}

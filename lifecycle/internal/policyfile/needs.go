@@ -7,9 +7,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/glob"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/glob"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/policy"
 )
 
 // IgnoredKinds returns the kinds of item that the policy ignores altogether, or while
@@ -17,7 +17,7 @@ import (
 func IgnoredKinds(p *policy.Policy) []item.Kind {
 	return slices.DeleteFunc([]item.Kind{item.Issue, item.PullRequest}, func(kind item.Kind) bool {
 		leavesClosed := p.ForRepo == nil && p.Save == policy.Audience{} &&
-			!slices.ContainsFunc(LockTerms(p), func(t LockTerm) bool { return t.Kind == kind })
+			!slices.ContainsFunc(LockSearches(p), func(t policy.LockSearch) bool { return t.Kind == kind })
 		return !ignoresAll(p, policy.Selector{Kind: kind}) &&
 			(!leavesClosed || !ignoresAll(p, policy.Selector{Kind: kind, State: policy.Open}))
 	})
@@ -29,30 +29,25 @@ func ignoresAll(p *policy.Policy, items policy.Selector) bool {
 
 // DeletesBranches reports whether any close under the policy deletes a branch.
 func DeletesBranches(p *policy.Policy) bool {
-	return !p.Prow && p.AnyRule(func(r policy.Terms) bool { return r.DeleteBranch })
+	return !p.Prow && p.AnyRule(func(r *policy.Rule) bool { return r.DeleteBranch })
 }
 
-// A LockTerm says which closed items a policy may lock, and after how long.
-type LockTerm struct {
-	Kind      item.Kind
-	ClosedFor time.Duration // at least
-	Labels    []string      // unless it is nil, only items with one of these; none holds a "*"
-	Without   []string      // no items with one of these
-}
-
-// LockTerms returns terms that cover every item which the policy could lock, and few others.
-func LockTerms(p *policy.Policy) (terms []LockTerm) {
+// LockSearches returns terms that cover every item which the policy could lock, and few others.
+func LockSearches(p *policy.Policy) (terms []policy.LockSearch) {
 	for _, kind := range []item.Kind{item.Issue, item.PullRequest} {
 		for _, rule := range slices.Backward(allRules(p)) { // the default rule first, since it covers the most
 			if !locks(rule) || cmp.Or(rule.Match.Kind, kind) != kind || rule.Match.State == policy.Open ||
 				ignoresAll(p, policy.Selector{Kind: kind, State: policy.Closed}) {
 				continue
 			}
-			term := LockTerm{kind, time.Duration(rule.Lock.After), neededLabels(rule.Match), ignoredLabels(p, kind)}
-			if !p.AnyRule(func(r policy.Terms) bool { return !r.Freeze && cmp.Or(r.Match.Kind, kind) == kind }) {
+			term := policy.LockSearch{
+				Kind: kind, ClosedFor: time.Duration(rule.Lock.After),
+				Labels: neededLabels(rule.Match), Without: ignoredLabels(p, kind),
+			}
+			if !p.AnyRule(func(r *policy.Rule) bool { return !r.Freeze && cmp.Or(r.Match.Kind, kind) == kind }) {
 				term.Without = append(term.Without, policy.FrozenLabel)
 			}
-			covered := slices.ContainsFunc(terms, func(t LockTerm) bool {
+			covered := slices.ContainsFunc(terms, func(t policy.LockSearch) bool {
 				return t.Kind == kind && t.Labels == nil && t.ClosedFor <= term.ClosedFor
 			})
 			if !covered {
@@ -84,7 +79,7 @@ func ignoredLabels(p *policy.Policy, kind item.Kind) (labels []string) {
 		}
 	}
 	return slices.DeleteFunc(labels, func(label string) bool {
-		addedByLock := func(r policy.Terms) bool { return glob.Listed(r.Lock.AddLabels, label) } // which may break off
+		addedByLock := func(r *policy.Rule) bool { return glob.Listed(r.Lock.AddLabels, label) } // which may break off
 		return isPattern(label) || p.AnyRule(addedByLock)
 	})
 }

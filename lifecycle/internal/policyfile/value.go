@@ -11,8 +11,8 @@ import (
 	"github.com/agnivade/levenshtein"
 	"gopkg.in/yaml.v3"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/spelling"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policyfile/spelling"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/policy"
 )
 
 // A value is a node of the file and the key that it stands under, for messages.

@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/replay"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/step"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/replay"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/step"
 )
 
 func sampleBacktest() *result.Backtest {

@@ -3,7 +3,7 @@ package result
 import (
 	"strings"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
 )
 
 // Words returns a comment of the reaper's as its readers see it, without the marker.

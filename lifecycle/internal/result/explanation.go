@@ -3,9 +3,9 @@ package result
 import (
 	"time"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/replay"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/step"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/replay"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/step"
 )
 
 // An Explanation is one item's history, what counted in it, and what comes when.

@@ -3,7 +3,7 @@ package result
 import (
 	"time"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
 )
 
 // Outcomes is what really came of the reaper's steps since some time.

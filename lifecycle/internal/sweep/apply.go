@@ -7,16 +7,17 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/step"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/step"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/tracker"
 )
 
 // mostInDoubt is how many steps in a row may fail for want of an answer before the run ends.
 const mostInDoubt = 3
 
 // Apply takes the plan's steps in order, and turns its report into that of a run.
-func (p *Plan) Apply(ctx context.Context, tracker Tracker) {
+func (p *Plan) Apply(ctx context.Context, host tracker.Tracker) {
 	r := p.Report
 	forbidden := map[result.Ref]error{} // by repository and kind
 	isForbidden := func(e *entry) bool { return forbidden[result.Ref{Repo: e.Repo, Kind: e.Kind}] != nil }
@@ -41,7 +42,7 @@ func (p *Plan) Apply(ctx context.Context, tracker Tracker) {
 			e.Status, e.Writes, e.Error = result.Failed, nil, "not tried: "+forbidden[here].Error()
 			continue
 		}
-		a := attempt{plan: p, tracker: tracker, entry: e, todo: e.writes}
+		a := attempt{plan: p, host: host, entry: e, todo: e.writes}
 		err := a.run(ctx)
 		p.record(&a, err)
 		p.wrote = p.wrote || a.touched()
@@ -51,15 +52,15 @@ func (p *Plan) Apply(ctx context.Context, tracker Tracker) {
 			q.take(e.claim())
 		}
 		inDoubt++
-		if !errors.Is(err, ErrUncertain) {
+		if !errors.Is(err, tracker.ErrUncertain) {
 			inDoubt = 0
 		}
 		switch {
-		case Fatal(err):
+		case tracker.Fatal(err):
 			p.Stopped = err
 		case inDoubt == mostInDoubt:
-			p.Stopped = Classed(ErrStop, fmt.Errorf("writes keep going unanswered: %w", err))
-		case errors.Is(err, ErrForbidden):
+			p.Stopped = tracker.Classed(tracker.ErrStop, fmt.Errorf("writes keep going unanswered: %w", err))
+		case errors.Is(err, tracker.ErrForbidden):
 			forbidden[here] = err
 			r.Errors = append(r.Errors, result.ProblemOf(e.Repo, err))
 		case e.Status == result.Failed:
@@ -70,7 +71,7 @@ func (p *Plan) Apply(ctx context.Context, tracker Tracker) {
 	r.Errors = slices.CompactFunc(r.Errors, result.Problem.Equal)
 	r.DryRun, r.Finished, r.Forecast = false, p.sweep.Now().UTC(), nil
 	p.forecast(r.At, result.Done)
-	p.conclude(tracker)
+	p.conclude(host)
 }
 
 // dropBodies is for the report of a run, which words each comment anew when it comes to post it.
@@ -107,10 +108,10 @@ func (p *Plan) record(a *attempt, err error) {
 		e.Notes = append(e.Notes, kept)
 	case err == nil:
 		e.Status = result.Done
-	case errors.Is(err, errChanged), errors.Is(err, ErrSealed):
+	case errors.Is(err, errChanged), errors.Is(err, tracker.ErrSealed):
 		e.Status, e.Writes, e.Notes = result.Changed, reported(made), append(e.Notes, err.Error())
 		e.course = step.Course{} // no longer known
-	case Fatal(err) && !a.touched():
+	case tracker.Fatal(err) && !a.touched():
 		e.Status = result.Deferred
 	default:
 		e.Status, e.Writes, e.Error = result.Failed, reported(made), err.Error()
@@ -123,9 +124,9 @@ const mostRereads = 8
 
 // An attempt writes one step.
 type attempt struct {
-	plan    *Plan
-	tracker Tracker
-	entry   *entry
+	plan  *Plan
+	host  tracker.Tracker
+	entry *entry
 
 	todo, made []step.Write
 	// inDoubt is the item as it was before a write that got no clear answer; nil when there is none.
@@ -138,8 +139,8 @@ func (a *attempt) touched() bool { return len(a.made) > 0 || a.inDoubt != nil }
 
 func (a *attempt) run(ctx context.Context) error {
 	for rereads := 0; len(a.todo) > 0; {
-		it, err := a.tracker.Reread(ctx, a.entry.key, len(a.todo))
-		a.branchUnchecked = errors.As(err, new(BranchUnchecked))
+		it, err := a.host.Reread(ctx, a.entry.key, len(a.todo))
+		a.branchUnchecked = errors.As(err, new(tracker.BranchUnchecked))
 		if err != nil && !a.branchUnchecked {
 			return err
 		}
@@ -151,18 +152,18 @@ func (a *attempt) run(ctx context.Context) error {
 		if i := slices.IndexFunc(writes[1:], needsOwnRead); i >= 0 {
 			writes = writes[:1+i]
 		}
-		made, err := a.tracker.Write(ctx, it, writes)
+		made, err := a.host.Write(ctx, it, writes)
 		a.made, a.todo = append(a.made, made...), without(a.todo, made)
-		if errors.Is(err, ErrCannotReopen) {
+		if errors.Is(err, tracker.ErrCannotReopen) {
 			err = a.explainRefusal(ctx, it, err)
 		}
-		if errors.Is(err, ErrUncertain) {
+		if errors.Is(err, tracker.ErrUncertain) {
 			a.inDoubt = &it
 		}
 		if err == nil {
 			continue
 		}
-		if Fatal(err) || !errors.Is(err, ErrWaited) && a.inDoubt == nil {
+		if tracker.Fatal(err) || !errors.Is(err, tracker.ErrWaited) && a.inDoubt == nil {
 			return err
 		}
 		rereads++
@@ -185,7 +186,7 @@ func (a *attempt) settleDoubt(it *item.Item) {
 	}
 	w := a.todo[0]
 	// A branch that is merely kept is not there to delete either.
-	unproven := w.Op == step.OpDeleteBranch && (a.inDoubt.BranchID == "" || it.BranchKept != BranchGone)
+	unproven := w.Op == step.OpDeleteBranch && (a.inDoubt.BranchID == "" || it.BranchKept != tracker.BranchGone)
 	if !unproven && step.Made(a.plan.policies.For(it.Repo), w, a.inDoubt, it) {
 		a.made, a.todo = append(a.made, w), a.todo[1:]
 	}
@@ -219,9 +220,9 @@ func (a *attempt) reconsider(it *item.Item) error {
 
 // isHidden reports whether the write is a comment that someone has hidden since it was posted.
 func isHidden(it *item.Item, w step.Write) bool {
-	posted := step.MarkerOf(w)
+	posted := w.Marker()
 	for _, e := range slices.Backward(it.Events) {
-		if marker := item.GistOf(e.Text).Marker; marker != nil && *marker == posted {
+		if marker := e.Text.Marker; marker != nil && *marker == posted {
 			return e.Hidden
 		}
 	}
@@ -231,9 +232,9 @@ func isHidden(it *item.Item, w step.Write) bool {
 // explainRefusal posts the reply that goes with a refused reopening, if there is one.
 func (a *attempt) explainRefusal(ctx context.Context, it item.Item, refused error) error {
 	if body := a.todo[0].Body; body != "" {
-		made, err := a.tracker.Write(ctx, it, []step.Write{{Op: step.OpComment, Body: body}})
+		made, err := a.host.Write(ctx, it, []step.Write{{Op: step.OpComment, Body: body}})
 		a.made = append(a.made, made...)
-		if Fatal(err) || errors.Is(err, ErrWaited) {
+		if tracker.Fatal(err) || errors.Is(err, tracker.ErrWaited) {
 			return err
 		}
 	}

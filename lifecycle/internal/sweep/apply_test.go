@@ -9,10 +9,11 @@ import (
 	"testing"
 	"time"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/memory"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/step"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/step"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/tracker"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/tracker/memory"
 )
 
 // A balky tracker answers writes of each kind with the next of its errors, and makes them once those run out.
@@ -22,8 +23,8 @@ type balky struct {
 }
 
 var (
-	errMadeUnanswered  = fmt.Errorf("made: %w", sweep.ErrUncertain)
-	errPushedMeanwhile = fmt.Errorf("pushed: %w", sweep.ErrWaited)
+	errMadeUnanswered  = fmt.Errorf("made: %w", tracker.ErrUncertain)
+	errPushedMeanwhile = fmt.Errorf("pushed: %w", tracker.ErrWaited)
 )
 
 func (b *balky) Write(ctx context.Context, it item.Item, writes []step.Write) ([]step.Write, error) {
@@ -57,16 +58,16 @@ func TestWhatComesOfAFailedWrite(t *testing.T) {
 			0, answers{label: {errors.New("no")}}, "wrote; failed; done add-labels comment",
 		},
 		"and so does a change": {
-			0, answers{label: {sweep.ErrSealed}}, "wrote; changed; done add-labels comment",
+			0, answers{label: {tracker.ErrSealed}}, "wrote; changed; done add-labels comment",
 		},
 		"a refusal ends that repository": {
-			0, answers{label: {sweep.ErrForbidden}}, "failed; failed",
+			0, answers{label: {tracker.ErrForbidden}}, "failed; failed",
 		},
 		"a stop before any write": {
-			0, answers{label: {sweep.ErrSetup}}, "deferred add-labels comment; deferred add-labels comment",
+			0, answers{label: {tracker.ErrSetup}}, "deferred add-labels comment; deferred add-labels comment",
 		},
 		"a stop while a write is in doubt": {
-			0, answers{label: {sweep.Classed(sweep.ErrUncertain, sweep.ErrStop)}},
+			0, answers{label: {tracker.Classed(tracker.ErrUncertain, tracker.ErrStop)}},
 			"wrote; failed; deferred add-labels comment",
 		},
 		"an unanswered deletion that was made": {
@@ -76,19 +77,19 @@ func TestWhatComesOfAFailedWrite(t *testing.T) {
 			1, answers{step.OpClose: {errMadeUnanswered}}, "wrote; done comment close delete-branch",
 		},
 		"a close that never shows": {
-			1, answers{step.OpClose: slices.Repeat([]error{sweep.ErrUncertain}, 8)}, "wrote; failed comment;",
+			1, answers{step.OpClose: slices.Repeat([]error{tracker.ErrUncertain}, 8)}, "wrote; failed comment;",
 		},
 		"a push during the wait before the deletion": {
 			1, answers{branch: {errPushedMeanwhile}}, "wrote; done comment close;",
 		},
 		"a rate limit before the apology": {2, answers{
-			step.OpReopen: {sweep.ErrCannotReopen, sweep.ErrCannotReopen}, step.OpComment: {sweep.ErrWaited},
+			step.OpReopen: {tracker.ErrCannotReopen, tracker.ErrCannotReopen}, step.OpComment: {tracker.ErrWaited},
 		}, "wrote; failed comment;"},
 	} {
 		now := time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
-		tracker := &balky{Tracker: memory.Tracker{Self: reaper, Now: func() time.Time { return now }}}
+		host := &balky{Tracker: memory.Tracker{Self: reaper, Now: func() time.Time { return now }}}
 		for number := 1; number <= 2; number++ {
-			tracker.Items = append(tracker.Items, &item.Item{
+			host.Items = append(host.Items, &item.Item{
 				ID: fmt.Sprint(number), Number: number, Kind: item.PullRequest, Head: "abc", CreatedAt: now,
 			})
 		}
@@ -97,13 +98,13 @@ func TestWhatComesOfAFailedWrite(t *testing.T) {
 		for n := range c.quietRuns + 1 {
 			now = now.Add(100 * day)
 			if n == c.quietRuns {
-				tracker.answers = c.answers
+				host.answers = c.answers
 			}
-			if first := tracker.Items[0]; first.Closed {
+			if first := host.Items[0]; first.Closed {
 				first.Apply(item.Event{Type: item.Commented, At: now, Text: item.ParseText("/reopen")})
 			}
-			run = sweep.Sweep{Policy: policy, Now: tracker.Now}.Plan(t.Context(), tracker)
-			run.Apply(t.Context(), tracker)
+			run = sweep.Sweep{Policy: policy, Now: host.Now}.Plan(t.Context(), host)
+			run.Apply(t.Context(), host)
 		}
 		var got []string
 		if run.Wrote() {

@@ -8,9 +8,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/tracker"
 )
 
 // dueWorld returns a world with one pull request, after that many runs. It is due its next step.
@@ -80,7 +80,7 @@ type misread struct {
 	spoil func(*item.Item) error
 }
 
-func (m misread) Reread(ctx context.Context, key sweep.Key, writes int) (item.Item, error) {
+func (m misread) Reread(ctx context.Context, key tracker.Key, writes int) (item.Item, error) {
 	it, err := m.world.Reread(ctx, key, writes)
 	if len(m.written) > 0 {
 		err = m.spoil(&it)

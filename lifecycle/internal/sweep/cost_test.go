@@ -8,11 +8,12 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
 
-	gh "github.com/lifecycle-reaper/reaper/lifecycle/internal/githubtest"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/githubtest/scene"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
+	gh "github.com/lifecycle-reaper/reaper/lifecycle/internal/github/githubtest"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/github/githubtest/scene"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/tracker"
 )
 
 // P11: whatever the backlog and the budget, reading leaves the points for the steps, and people come first.
@@ -58,7 +59,7 @@ type counted struct {
 	read map[string]bool
 }
 
-func (c counted) Read(ctx context.Context, keys []sweep.Key, found func(sweep.Key, item.Item, error)) error {
+func (c counted) Read(ctx context.Context, keys []tracker.Key, found func(tracker.Key, item.Item, error)) error {
 	for _, key := range keys {
 		c.read[key.ID] = true
 	}

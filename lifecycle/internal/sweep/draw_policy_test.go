@@ -8,7 +8,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
 )
 
 // Each part of a random policy comes with a meaning of its own, so that no property takes the rules' word for it.

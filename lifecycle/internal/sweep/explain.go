@@ -7,21 +7,22 @@ import (
 	"strings"
 	"time"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/replay"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/step"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/policy"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/replay"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/step"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/tracker"
 )
 
 // Explain reads the one item that the scope names, and shows how it is decided.
-func (s Sweep) Explain(ctx context.Context, source Source) (*result.Explanation, error) {
+func (s Sweep) Explain(ctx context.Context, source tracker.Source) (*result.Explanation, error) {
 	policies := NewPolicies(s.Policy)
 	var found *item.Item
 	var why []string
 	gathering := Gathering{
-		Source: source, Progress: Silent{}, Query: Query{Scope: s.Scope}, Policies: []*Policies{policies},
-		Begin: func(survey Survey) { why = result.Texts(survey.Warnings) },
+		Source: source, Progress: Silent{}, Query: tracker.Query{Scope: s.Scope}, Policies: []*Policies{policies},
+		Begin: func(survey tracker.Survey) { why = result.Texts(survey.Warnings) },
 		Take: func(it *item.Item) bool {
 			found = it
 			return !it.Partial

@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/when"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/step"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/when"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/policy"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/step"
 )
 
 const forecastWeeks = 26
@@ -118,7 +118,7 @@ func (f *forecast) lineUp(run int) {
 
 // setAside is for a step whose limit is 0. It never comes, but a reminder can still be overtaken by the lifecycle.
 func (f *forecast) setAside(it *future, run int) {
-	if rest := step.WithoutReminders(it.course); it.next.Action == item.Remind {
+	if rest := it.course.WithoutReminders(); it.next.Action == item.Remind {
 		if _, comes := rest.Next(f.timeOf(run)); comes {
 			it.course = rest
 			f.schedule(it, run)

@@ -4,16 +4,17 @@ import (
 	"slices"
 	"time"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policyfile"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/step"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/policy"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/step"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/tracker"
 )
 
 // AskForClosed adds to a query the closed items that the policy, or any of its layers, may still have a step for.
 // Even where no comment can reopen, the late close of an overlapping run has to be reversed.
-func AskForClosed(q *Query, top *policy.Policy) {
+func AskForClosed(q *tracker.Query, top *policy.Policy) {
 	q.ClosedWithin = policy.CommandLife
 	q.Branches = q.Branches || slices.ContainsFunc(policyfile.Variants(top), policyfile.DeletesBranches)
 }

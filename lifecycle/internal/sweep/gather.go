@@ -9,22 +9,23 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/tracker"
 )
 
 // A Gathering reads items at two depths: all of them as listed, and whole
 // histories only where the listing is not enough. No history is kept.
 type Gathering struct {
-	Source   Source
+	Source   tracker.Source
 	Progress Progress
-	Query    Query
+	Query    tracker.Query
 	// Policies add their needs to the query, and are ready for use from Begin on.
 	Policies  []*Policies
 	EveryKind bool // read even a kind of item that the policies ignore
 
 	// Begin is called before any item.
-	Begin func(Survey)
+	Begin func(tracker.Survey)
 	// Take is offered each item once, and again with its whole history if it
 	// returns false for a partial one. Calls may overlap.
 	Take func(*item.Item) (enough bool)
@@ -35,7 +36,7 @@ type Gathering struct {
 
 	lock     sync.Mutex
 	problems []result.Problem
-	wanting  map[Key]item.Item // without their histories
+	wanting  map[tracker.Key]item.Item // without their histories
 }
 
 // Run returns every failure as a problem. If one ended the reading, it is the last of them, and the error too.
@@ -65,9 +66,9 @@ func (g *Gathering) problem(target string, err error) {
 
 func (g *Gathering) list(ctx context.Context) error {
 	seen := map[string]bool{}
-	g.wanting = map[Key]item.Item{}
-	return g.Source.List(ctx, askFor(g.Query, g.Policies, g.EveryKind), Sink{
-		Begin: func(s Survey) {
+	g.wanting = map[tracker.Key]item.Item{}
+	return g.Source.List(ctx, askFor(g.Query, g.Policies, g.EveryKind), tracker.Sink{
+		Begin: func(s tracker.Survey) {
 			for _, p := range g.Policies {
 				p.actAs(s.Self)
 			}
@@ -83,7 +84,7 @@ func (g *Gathering) list(ctx context.Context) error {
 			// A partial item with no dates is an outline: the listing brought only its name.
 			if it.Partial && it.CreatedAt.IsZero() || !g.Take(&it) {
 				it.Events = nil
-				g.locked(func() { g.wanting[KeyOf(&it)] = it })
+				g.locked(func() { g.wanting[tracker.KeyOf(&it)] = it })
 			}
 			g.Progress.Advance()
 		},
@@ -93,19 +94,19 @@ func (g *Gathering) list(ctx context.Context) error {
 }
 
 // wanted returns the items that the listing was not enough for, and that have not been read since.
-func (g *Gathering) wanted() []Key {
-	return slices.SortedFunc(maps.Keys(g.wanting), func(a, b Key) int {
+func (g *Gathering) wanted() []tracker.Key {
+	return slices.SortedFunc(maps.Keys(g.wanting), func(a, b tracker.Key) int {
 		return cmp.Or(cmp.Compare(a.Repo, b.Repo), g.wanting[a].Number-g.wanting[b].Number)
 	})
 }
 
-func (g *Gathering) read(ctx context.Context, keys []Key) error {
+func (g *Gathering) read(ctx context.Context, keys []tracker.Key) error {
 	if len(keys) == 0 {
 		return nil
 	}
 	g.Progress.Start("reading histories", len(keys))
-	return g.Source.Read(ctx, keys, func(key Key, it item.Item, err error) {
-		if errors.Is(err, ErrReserve) {
+	return g.Source.Read(ctx, keys, func(key tracker.Key, it item.Item, err error) {
+		if errors.Is(err, tracker.ErrReserve) {
 			return
 		}
 		var listed item.Item
@@ -136,3 +137,18 @@ func (g *Gathering) conclude(fatal error) []result.Problem {
 	}
 	return slices.CompactFunc(problems, result.Problem.Equal)
 }
+
+// Progress is told how far a long task has come. It must be safe for concurrent use.
+type Progress interface {
+	Start(task string, total int)
+	Advance()
+}
+
+// Silent is the Progress that tells nobody.
+type Silent struct{}
+
+// Start does nothing.
+func (Silent) Start(string, int) {}
+
+// Advance does nothing.
+func (Silent) Advance() {}

@@ -7,9 +7,9 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/step"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/step"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/tracker"
 )
 
 // latestNotice returns the reaper's last comment for one of the steps, and the events after it.
@@ -92,7 +92,7 @@ func TestP1AHiddenOrCalledOffNoticeIsNoGround(t *testing.T) {
 func (w *world) breakOffAndDisown(t *rapid.T, at int, reached tally) {
 	t.Logf("the same run again, to be killed")
 	began, witness := w.now, w.witness
-	w.breakWrite(at, fault{sweep.ErrStop, true})
+	w.breakWrite(at, fault{tracker.ErrStop, true})
 	w.run()
 	w.meddle = nil
 	s := w.subjects[w.written[at].number-1]

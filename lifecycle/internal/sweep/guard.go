@@ -7,10 +7,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/step"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/when"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/when"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/policy"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/step"
 )
 
 var errGuard = errors.New("the guard refuses this step, which is a bug in the reaper; please report it")
@@ -61,7 +61,7 @@ func (g guarded) whyNotClosed() string {
 // isCalledOff reports whether the stage's label came off between Events[notice] and any close, with none left.
 func (g guarded) isCalledOff(notice int, stage item.Stage) bool {
 	marks := func(label string) bool {
-		return g.policy.AnyRule(func(r policy.Terms) bool { return strings.EqualFold(label, r.Label(stage)) })
+		return g.policy.AnyRule(func(r *policy.Rule) bool { return strings.EqualFold(label, r.Label(stage)) })
 	}
 	left, removed := slices.Clone(g.item.Labels), false
 	for _, e := range g.item.Events[notice:] {
@@ -125,7 +125,7 @@ func (g guarded) latest(steps ...item.Action) (at int, marker item.Marker) {
 
 // announced returns what the event announces, if it is one of the reaper's comments.
 func (g guarded) announced(e *item.Event) (none item.Marker) {
-	said, listed := item.GistOf(e.Text), isOneOf(e.Actor, g.policy.Reapers...)
+	said, listed := e.Text, isOneOf(e.Actor, g.policy.Reapers...)
 	switch {
 	case e.Type != item.Commented:
 	case said.Marker != nil && (listed || isOneOf(e.Actor, g.policy.Self)):

@@ -7,10 +7,11 @@ import (
 	"testing"
 	"time"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/step"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/policy"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/step"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/tracker"
 )
 
 var (
@@ -132,7 +133,7 @@ func TestTheGuardRefusesWhatRestsOnAHiddenOrCalledOffNotice(t *testing.T) {
 		var it item.Item
 		for _, e := range c.events {
 			it.Events = append(it.Events, e)
-			item.Change(&it, e.Type, e.Name)
+			it.Change(e.Type, e.Name)
 		}
 		if err := guard(guardPolicy, &it, &c.step, guardStart.AddDate(0, 0, 60)); errors.Is(err, errGuard) == c.passes {
 			t.Errorf("%s: got %v", name, err)
@@ -141,15 +142,15 @@ func TestTheGuardRefusesWhatRestsOnAHiddenOrCalledOffNotice(t *testing.T) {
 }
 
 // unwarned holds one item without a notice. It has no Write, so a write would panic.
-type unwarned struct{ Tracker }
+type unwarned struct{ tracker.Tracker }
 
-func (unwarned) List(_ context.Context, _ Query, sink Sink) error {
-	sink.Begin(Survey{Self: guardPolicy.Self})
+func (unwarned) List(_ context.Context, _ tracker.Query, sink tracker.Sink) error {
+	sink.Begin(tracker.Survey{Self: guardPolicy.Self})
 	sink.Item(item.Item{ID: "1"})
 	return nil
 }
 
-func (unwarned) Reread(context.Context, Key, int) (item.Item, error) {
+func (unwarned) Reread(context.Context, tracker.Key, int) (item.Item, error) {
 	return item.Item{ID: "1"}, nil
 }
 

@@ -7,9 +7,9 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/memory"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/tracker/memory"
 )
 
 // neighboursFiles are what the team next door may write. The last four are wrong.
@@ -58,14 +58,14 @@ func TestNoRepositorysFileChangesWhatHappensInAnother(t *testing.T) {
 }
 
 func TestASweepWarnsOnlyOfWhatARepositorysOwnFileHasAPartIn(t *testing.T) {
-	tracker := &memory.Tracker{
+	host := &memory.Tracker{
 		Self: reaper, Now: time.Now,
 		Items: []*item.Item{{ID: "1", Repo: "acme/app", Number: 1, Kind: item.Issue, CreatedAt: time.Now()}},
 		Files: map[string]string{"acme/app": "rules: [{name: bugs, match: {labels: [bug]}, close: 7d}]"},
 	}
 	p := parsePolicy(t, "repo-file: team.yaml\nexempt: [{authors: [maintainers]}]\n"+
 		"rules: [{name: security, match: {labels: [security]}, close: never}]")
-	got := sweep.Sweep{Policy: p, Now: time.Now}.Plan(t.Context(), tracker).Report.Warnings
+	got := sweep.Sweep{Policy: p, Now: time.Now}.Plan(t.Context(), host).Report.Warnings
 	if len(got) != 1 || !regexp.MustCompile(`^acme/app: team.yaml:1: .*"bugs".*"security"`).MatchString(got[0]) {
 		t.Errorf("got the warnings %q", got)
 	}

@@ -6,9 +6,10 @@ import (
 	"maps"
 	"time"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/step"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/policy"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/step"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/tracker"
 )
 
 // A claim is what the limits need to know of a step.
@@ -21,7 +22,7 @@ type claim struct {
 func (e *entry) claim() claim { return claim{e.Action, isForIdleness(e.Action, e.Cause), e.askedAt} }
 
 func isForIdleness(action item.Action, cause step.Cause) bool {
-	return action != item.None && !item.IsRescue(action) && cause != step.CauseCommand && cause != step.CauseLabel
+	return action != item.None && !action.IsRescue() && cause != step.CauseCommand && cause != step.CauseLabel
 }
 
 // A quota is what one run may still do. Plans, runs and the forecast all take their steps from one.
@@ -92,6 +93,6 @@ func (p *Plan) applyBrake() error {
 		return nil
 	}
 	p.quota.braked, p.Report.Braked = true, true
-	return Classed(ErrBrake, fmt.Errorf("the brake holds back every step for idleness: %d due, and it allows %d; "+
+	return tracker.Classed(ErrBrake, fmt.Errorf("the brake holds back every step for idleness: %d due, and it allows %d; "+
 		"check the policy, and if that many are meant, pass --brake off", sure+estimated, *p.brake))
 }

@@ -6,9 +6,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/policy"
 )
 
 // urgency puts rescues first, since their wait costs a person; then what someone has just asked for;
@@ -16,7 +15,7 @@ import (
 func (c claim) urgency(now time.Time) int {
 	place := slices.Index(result.Actions, c.action)
 	switch {
-	case item.IsRescue(c.action):
+	case c.action.IsRescue():
 		return 0
 	case place < 0:
 		return math.MaxInt

@@ -8,11 +8,12 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/step"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/step"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/undo"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/undo"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/tracker"
 )
 
 func TestP10AnUndoTakesBackAllThatAStepChangedAndNothingElse(t *testing.T) {
@@ -93,7 +94,7 @@ func (w *world) runTroubled(way string, write int, killed bool) (reports []*resu
 		w.prowAnswers(true)
 		return append(reports, outer)
 	}
-	w.breakWrite(write, either(killed, fault{sweep.ErrStop, true}, faults[0]))
+	w.breakWrite(write, either(killed, fault{tracker.ErrStop, true}, faults[0]))
 	if run(); way == "finished later" {
 		w.pass(20 * time.Minute)
 		run()
@@ -129,7 +130,7 @@ func (w *world) whyP10Fails(taken *result.Item, before, after, undone *subject, 
 		}
 		reached[whose] += either(after.HasLabel(label) && !before.HasLabel(label), 1, 0)
 		for _, s := range []*subject{before, after, undone} {
-			item.Change(&s.Item, item.Unlabeled, label)
+			s.Item.Change(item.Unlabeled, label)
 		}
 	}
 	heated := len(after.Events) > len(before.Events) && after.Events[len(after.Events)-1].Name == "too-heated"

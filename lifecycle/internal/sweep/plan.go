@@ -1,3 +1,5 @@
+// Package sweep lists items, decides on each, puts the steps in order, and
+// writes each one after reading its item afresh.
 package sweep
 
 import (
@@ -9,12 +11,13 @@ import (
 	"slices"
 	"time"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/target"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policyfile/spelling"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/spelling"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/step"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/target"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/policy"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/step"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/tracker"
 )
 
 // A Sweep is one policy over one scope.
@@ -56,7 +59,7 @@ type Plan struct {
 // A task is what a plan is for: a sweep, or an undo.
 type task struct {
 	command   result.Command
-	query     Query
+	query     tracker.Query
 	everyKind bool
 	begin     func(now time.Time) // nil if the task need not know when the source has answered
 	decide    func(*policy.Policy, item.Item, time.Time) step.Decision
@@ -66,7 +69,7 @@ type task struct {
 type entry struct {
 	result.Item
 	course step.Course
-	key    Key
+	key    tracker.Key
 	writes []step.Write
 
 	askedAt   time.Time // when a person asked for its step, if one did
@@ -78,8 +81,8 @@ type entry struct {
 func (e *entry) hasStep() bool { return e.Action != item.None }
 
 // Plan decides on every item, and writes nothing: a Source cannot.
-func (s Sweep) Plan(ctx context.Context, source Source) *Plan {
-	q := Query{Scope: s.Scope, Facts: s.ExtraFacts}
+func (s Sweep) Plan(ctx context.Context, source tracker.Source) *Plan {
+	q := tracker.Query{Scope: s.Scope, Facts: s.ExtraFacts}
 	AskForClosed(&q, s.Policy)
 	t := task{command: result.Sweep, query: q, decide: step.Decide, reports: s.isReported}
 	t.everyKind = s.Recent == 0 && !s.SkipIgnoredKinds // a full report says why for every item
@@ -99,9 +102,9 @@ func (s Sweep) Plan(ctx context.Context, source Source) *Plan {
 }
 
 // plan needs no access to a kind of item that a policy ignores altogether: if that is refused, it does without.
-func (s Sweep) plan(ctx context.Context, source Source, t task) *Plan {
+func (s Sweep) plan(ctx context.Context, source tracker.Source, t task) *Plan {
 	p := s.planOnce(ctx, source, t)
-	refused := func(e result.Problem) bool { return errors.As(e.Err, new(Denied)) }
+	refused := func(e result.Problem) bool { return errors.As(e.Err, new(tracker.Denied)) }
 	if t.everyKind && slices.ContainsFunc(p.Report.Errors, refused) && p.policies.ignoreAKind() {
 		t.everyKind = false
 		return s.planOnce(ctx, source, t)
@@ -109,7 +112,7 @@ func (s Sweep) plan(ctx context.Context, source Source, t task) *Plan {
 	return p
 }
 
-func (s Sweep) planOnce(ctx context.Context, source Source, t task) *Plan {
+func (s Sweep) planOnce(ctx context.Context, source tracker.Source, t task) *Plan {
 	s.Progress, s.Log = cmp.Or[Progress](s.Progress, Silent{}), cmp.Or(s.Log, slog.New(slog.DiscardHandler))
 	r := &result.Report{Version: result.Version, Command: t.command, DryRun: true, Mode: result.Direct}
 	if s.Policy.Prow {
@@ -142,7 +145,7 @@ func (s Sweep) isReported(it *item.Item, d *step.Decision) bool {
 }
 
 func newEntry(it *item.Item, d *step.Decision) *entry {
-	e := &entry{course: d.Course, key: KeyOf(it), Item: result.Item{
+	e := &entry{course: d.Course, key: tracker.KeyOf(it), Item: result.Item{
 		Ref: result.RefTo(it), Rule: d.Rule, Stage: d.Stage, LastActivity: d.LastActivity,
 		Author: it.Author.String(), Labels: it.Labels, Assignees: it.Assignees,
 		Action: d.Action, Status: result.NoStatus, Cause: d.Cause, Reason: d.Reason, Notes: d.Notes,
@@ -165,7 +168,7 @@ func reported(writes []step.Write) (listed []result.Write) {
 	return listed
 }
 
-func (p *Plan) conclude(source Source) {
+func (p *Plan) conclude(source tracker.Source) {
 	r := p.Report
 	r.Items = make([]*result.Item, len(p.entries))
 	for i, e := range p.entries {
@@ -185,6 +188,7 @@ func decideAnswer(p *policy.Policy, it item.Item, now time.Time) step.Decision {
 	labelLacksNotice := string(d.Action) == string(d.Stage) && d.Cause == step.CauseIdle
 	if isForIdleness(d.Action, d.Cause) && !labelLacksNotice {
 		d.Action, d.Writes, d.Reason = item.None, nil, d.Reason+"; its step waits for a full sweep"
+		d.Estimate = step.Unknown
 	}
 	return d
 }

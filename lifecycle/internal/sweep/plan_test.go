@@ -8,29 +8,30 @@ import (
 	"testing"
 	"time"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/tracker"
 )
 
 // A carelessSource lists its items whatever their repository's policy asks, and can read none whole.
 type carelessSource struct {
-	file  *sweep.RepoFile // nil if it never comes to the file
+	file  *tracker.RepoFile // nil if it never comes to the file
 	items []item.Item
 }
 
-func (s carelessSource) List(_ context.Context, q sweep.Query, sink sweep.Sink) error {
+func (s carelessSource) List(_ context.Context, q tracker.Query, sink tracker.Sink) error {
 	if s.file != nil {
 		q.ForRepo("acme/app", *s.file)
 	}
-	sink.Begin(sweep.Survey{Self: "reaper"})
+	sink.Begin(tracker.Survey{Self: "reaper"})
 	for _, it := range s.items {
 		sink.Item(it)
 	}
 	return nil
 }
 
-func (carelessSource) Read(_ context.Context, keys []sweep.Key, found func(sweep.Key, item.Item, error)) error {
+func (carelessSource) Read(_ context.Context, keys []tracker.Key, found func(tracker.Key, item.Item, error)) error {
 	for _, key := range keys {
 		found(key, item.Item{}, errors.New("it is not served"))
 	}
@@ -45,8 +46,8 @@ func TestWhatIsPlannedForItemsThatAreIdleFor100Days(t *testing.T) {
 	two, unread := one, one
 	two.ID, two.Number = "2", 2
 	unread.Partial, unread.CreatedAt = true, time.Time{}
-	file := func(text string) *sweep.RepoFile { return &sweep.RepoFile{Exists: true, Text: text} }
-	only, absent := []item.Item{one}, &sweep.RepoFile{}
+	file := func(text string) *tracker.RepoFile { return &tracker.RepoFile{Exists: true, Text: text} }
+	only, absent := []item.Item{one}, &tracker.RepoFile{}
 	for name, c := range map[string]struct {
 		source carelessSource
 		want   string
@@ -54,7 +55,7 @@ func TestWhatIsPlannedForItemsThatAreIdleFor100Days(t *testing.T) {
 		"no file":                  {carelessSource{absent, only}, "[stale planned], 0 errors"},
 		"a longer wait":            {carelessSource{file("stale: 200d"), only}, "[none none], 0 errors"},
 		"a wrong file":             {carelessSource{file("stael: 200d"), only}, "[none none], 1 errors"},
-		"an unreadable file":       {carelessSource{&sweep.RepoFile{Err: os.ErrClosed}, only}, "[none none], 1 errors"},
+		"an unreadable file":       {carelessSource{&tracker.RepoFile{Err: os.ErrClosed}, only}, "[none none], 1 errors"},
 		"a file that was not read": {carelessSource{nil, only}, "[none none], 1 errors"},
 		"an item listed twice":     {carelessSource{absent, append(only, one)}, "[stale planned], 0 errors"},
 		"an item with no history":  {carelessSource{absent, []item.Item{unread}}, "[none failed], 1 errors"},

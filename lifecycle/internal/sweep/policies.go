@@ -8,13 +8,14 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/glob"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/glob"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/target"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policyfile"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policyfile/spelling"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/spelling"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/target"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/policy"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/tracker"
 )
 
 // Policies gives each repository its policy. Every command gets an item's policy from here.
@@ -41,26 +42,26 @@ func (p *Policies) For(repo string) *policy.Policy {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.byRepo[repo] == nil {
-		p.resolve(repo, RepoFile{Err: errors.New("it was not read")})
+		p.resolve(repo, tracker.RepoFile{Err: errors.New("it was not read")})
 	}
 	return p.byRepo[repo]
 }
 
 // add takes in a repository's own file, and returns what its policy asks of the source.
-func (p *Policies) add(repo string, file RepoFile) RepoNeeds {
+func (p *Policies) add(repo string, file tracker.RepoFile) tracker.RepoNeeds {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	policy, valid := &p.top, true
 	if p.top.ForRepo != nil {
 		policy, valid = p.resolve(repo, file)
 	}
-	return RepoNeeds{
-		Skip: !valid, Facts: policy.Needs(), Locks: policyfile.LockTerms(policy),
+	return tracker.RepoNeeds{
+		Skip: !valid, Facts: policy.Needs(), Locks: policyfile.LockSearches(policy),
 		Ignored: policyfile.IgnoredKinds(policy),
 	}
 }
 
-func (p *Policies) resolve(repo string, file RepoFile) (pol *policy.Policy, valid bool) {
+func (p *Policies) resolve(repo string, file tracker.RepoFile) (pol *policy.Policy, valid bool) {
 	var err error
 	switch name := p.top.RepoFile; {
 	case name != "" && file.Err != nil:
@@ -124,7 +125,7 @@ func (p *Policies) unmatchedEntries(scope target.Scope) (warnings []error) {
 
 // askFor adds to a query what the policies need of every repository, and of each by itself.
 // Unless everyKind is set, it leaves out a kind of item that all of them ignore.
-func askFor(q Query, all []*Policies, everyKind bool) Query {
+func askFor(q tracker.Query, all []*Policies, everyKind bool) tracker.Query {
 	kinds := []item.Kind{item.Issue, item.PullRequest}
 	if everyKind || all == nil {
 		kinds = nil
@@ -132,15 +133,15 @@ func askFor(q Query, all []*Policies, everyKind bool) Query {
 	perRepo, ignored := false, kinds
 	for _, p := range all {
 		q.Facts, q.RepoFile = q.Facts|p.top.Needs(), cmp.Or(q.RepoFile, p.top.RepoFile)
-		perRepo = perRepo || p.top.ForRepo != nil || policyfile.LockTerms(&p.top) != nil
+		perRepo = perRepo || p.top.ForRepo != nil || policyfile.LockSearches(&p.top) != nil
 		ignored = inBoth(ignored, policyfile.IgnoredKinds(&p.top)) // a layer can only ignore more
 	}
 	if len(ignored) == 1 {
 		q.Kind = kinds[1-slices.Index(kinds, ignored[0])]
 	}
 	if perRepo {
-		q.ForRepo = func(repo string, file RepoFile) RepoNeeds {
-			needs := RepoNeeds{Ignored: kinds}
+		q.ForRepo = func(repo string, file tracker.RepoFile) tracker.RepoNeeds {
+			needs := tracker.RepoNeeds{Ignored: kinds}
 			for _, p := range all {
 				n := p.add(repo, file)
 				needs.Skip, needs.Ignored = needs.Skip || n.Skip, inBoth(needs.Ignored, n.Ignored)
@@ -155,3 +156,9 @@ func askFor(q Query, all []*Policies, everyKind bool) Query {
 func inBoth(a, b []item.Kind) []item.Kind {
 	return slices.DeleteFunc(slices.Clone(a), func(kind item.Kind) bool { return !slices.Contains(b, kind) })
 }
+
+// A LeftAlone is the problem of a repository whose own policy is wrong or cannot be read.
+// It hides its cause from errors.As, since that concerns only the policy's file.
+type LeftAlone struct{ cause error }
+
+func (l LeftAlone) Error() string { return l.cause.Error() + "; it is left alone" }

@@ -8,10 +8,11 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/step"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/policy"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/step"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/tracker"
 )
 
 // A reading fills a plan's entries. Where an item's last events show a step that is not urgent, that estimate
@@ -21,24 +22,24 @@ type reading struct {
 	plan *Plan
 
 	mu        sync.Mutex
-	estimates map[Key]*entry
-	touched   map[Key]bool // unsettled, and changed in the last 7 days; true if someone is seen to wait for an answer
+	estimates map[tracker.Key]*entry
+	touched   map[tracker.Key]bool // unsettled, and changed in the last 7 days; true if someone is seen to wait for an answer
 	labels    map[string]bool
 	found     []*entry // the steps that points are reserved for
 	quota     quota    // that those steps come under
 	short     bool     // the points allow no further history
 }
 
-func (p *Plan) newReading(source Source) *reading {
+func (p *Plan) newReading(source tracker.Source) *reading {
 	r := &reading{
 		plan: p, quota: p.quota,
-		estimates: map[Key]*entry{}, touched: map[Key]bool{}, labels: map[string]bool{},
+		estimates: map[tracker.Key]*entry{}, touched: map[tracker.Key]bool{}, labels: map[string]bool{},
 	}
 	s, t := p.sweep, p.task
 	r.Gathering = Gathering{
 		Source: source, Progress: s.Progress, Query: t.query,
 		Policies: []*Policies{p.policies}, EveryKind: t.everyKind, Take: r.take, Miss: r.miss,
-		Begin: func(survey Survey) {
+		Begin: func(survey tracker.Survey) {
 			p.now, p.Report.Account, p.Warnings = s.Now(), survey.Self, survey.Warnings
 			if t.begin != nil {
 				t.begin(p.now)
@@ -67,7 +68,7 @@ func (r *reading) run(ctx context.Context) ([]result.Problem, error) {
 		case fatal != nil:
 			r.miss(listed, fatal)
 		case r.estimates[key] == nil:
-			r.miss(listed, ErrReserve)
+			r.miss(listed, tracker.ErrReserve)
 		}
 	}
 	return r.conclude(fatal), fatal
@@ -77,19 +78,15 @@ func (r *reading) take(it *item.Item) (enough bool) {
 	p, pol := r.plan, r.plan.policies.For(it.Repo)
 	d := p.task.decide(pol, *it, p.now)
 	if !d.Unsettled && !p.task.reports(it, &d) {
-		r.replace(KeyOf(it), nil)
+		r.replace(tracker.KeyOf(it), nil)
 		return true
 	}
 	e := newEntry(it, &d)
-	e.askedAt, e.points, e.estimated = step.AskedAt(pol, *it, p.now, &d), pointsOf(it, d.Writes), d.Unsettled
-	estimate := step.Unknown
-	if d.Unsettled && p.task.command == result.Sweep {
-		estimate = step.EstimateOf(pol, *it, p.now, &d)
-	}
-	if estimate == step.Doubtful {
+	e.askedAt, e.points, e.estimated = d.AskedAt, pointsOf(it, d.Writes), d.Unsettled
+	if d.Estimate == step.Doubtful {
 		e.Reason += ", for all that its last events show"
 	}
-	if !d.Unsettled || estimate != step.Unknown {
+	if !d.Unsettled || d.Estimate != step.Unknown {
 		r.replace(e.key, e)
 	}
 	r.mu.Lock()
@@ -97,7 +94,7 @@ func (r *reading) take(it *item.Item) (enough bool) {
 	if e.hasStep() {
 		r.found = append(r.found, e)
 	}
-	if d.Unsettled && estimate == step.Unknown && p.now.Sub(it.UpdatedAt) < policy.CommandLife {
+	if d.Unsettled && d.Estimate == step.Unknown && p.now.Sub(it.UpdatedAt) < policy.CommandLife {
 		r.touched[e.key] = e.hasStep() && !e.claim().idle
 	}
 	return !d.Unsettled
@@ -105,7 +102,7 @@ func (r *reading) take(it *item.Item) (enough bool) {
 
 func (r *reading) miss(it item.Item, err error) {
 	shown := step.Decide(r.plan.policies.For(it.Repo), it, r.plan.now)
-	r.replace(KeyOf(&it), &entry{Item: result.Item{
+	r.replace(tracker.KeyOf(&it), &entry{Item: result.Item{
 		Ref: result.RefTo(&it), Rule: shown.Rule, Stage: shown.Stage, Action: item.None,
 		Status: result.Failed, Cause: result.CauseUnread,
 		Reason: "nothing is decided without its whole history", Error: fmt.Sprint(err),
@@ -113,7 +110,7 @@ func (r *reading) miss(it item.Item, err error) {
 }
 
 // replace gives an item its entry, or none, in place of any estimate.
-func (r *reading) replace(key Key, e *entry) {
+func (r *reading) replace(key tracker.Key, e *entry) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if estimate := r.estimates[key]; estimate != nil {
@@ -154,7 +151,7 @@ func (r *reading) settle(ctx context.Context, from int, q quota, skip func(*entr
 		}
 		r.quota, r.found = q, slices.DeleteFunc(entries, func(e *entry) bool { return e.estimated || !e.hasStep() })
 		err := r.read(r.reserve(ctx), keys)
-		if errors.Is(err, ErrReserve) {
+		if errors.Is(err, tracker.ErrReserve) {
 			err = r.endShort(ctx, keys, touched)
 		}
 		if err != nil {
@@ -166,8 +163,8 @@ func (r *reading) settle(ctx context.Context, from int, q quota, skip func(*entr
 
 // nextEstimates returns the estimates that the quota allows, and as many for idleness as the brake asks for.
 // If there are any, those that come next make up the least number, which saves requests when many are not due.
-func nextEstimates(entries []*entry, q quota, forBrake, atLeast int) (keys []Key) {
-	var next []Key
+func nextEstimates(entries []*entry, q quota, forBrake, atLeast int) (keys []tracker.Key) {
+	var next []tracker.Key
 	for _, e := range entries {
 		switch allowed := q.take(e.claim()); {
 		case !e.estimated:
@@ -188,8 +185,8 @@ func nextEstimates(entries []*entry, q quota, forBrake, atLeast int) (keys []Key
 
 // withUnsettled adds the items that have no estimate. Those on which someone is seen to wait go first.
 // Those that were merely touched lately go before the rest, since a robot may have touched them all.
-func (r *reading) withUnsettled(estimates []Key, touched map[Key]bool) []Key {
-	var first, next, last []Key
+func (r *reading) withUnsettled(estimates []tracker.Key, touched map[tracker.Key]bool) []tracker.Key {
+	var first, next, last []tracker.Key
 	for _, key := range r.wanted() {
 		switch waits, lately := touched[key]; {
 		case waits:
@@ -204,23 +201,23 @@ func (r *reading) withUnsettled(estimates []Key, touched map[Key]bool) []Key {
 }
 
 // endShort ends the reading for want of points. People come before idle steps, so their items may have half of them.
-func (r *reading) endShort(ctx context.Context, keys []Key, touched map[Key]bool) error {
+func (r *reading) endShort(ctx context.Context, keys []tracker.Key, touched map[tracker.Key]bool) error {
 	r.short = true
-	isRead := func(key Key) bool { _, wanted := r.wanting[key]; return !wanted }
+	isRead := func(key tracker.Key) bool { _, wanted := r.wanting[key]; return !wanted }
 	points, _ := r.needs()
 	if left := r.Source.Usage().PointsLeft; left != nil {
 		points = min(points, *left/2)
 	}
-	kept := WithReserve(ctx, Reserve{Found: func() (int, bool) { return points, false }})
-	err := r.read(kept, slices.DeleteFunc(r.wanted(), func(key Key) bool { return !touched[key] }))
+	kept := tracker.WithReserve(ctx, tracker.Reserve{Found: func() (int, bool) { return points, false }})
+	err := r.read(kept, slices.DeleteFunc(r.wanted(), func(key tracker.Key) bool { return !touched[key] }))
 	unread := map[string]int{}
 	for _, key := range slices.DeleteFunc(keys, isRead) {
 		unread[key.Repo]++
 	}
 	for _, repo := range slices.Sorted(maps.Keys(unread)) {
-		r.problem(repo, fmt.Errorf("%d of its items were not read whole: %w", unread[repo], ErrReserve))
+		r.problem(repo, fmt.Errorf("%d of its items were not read whole: %w", unread[repo], tracker.ErrReserve))
 	}
-	if errors.Is(err, ErrReserve) {
+	if errors.Is(err, tracker.ErrReserve) {
 		return nil
 	}
 	return err

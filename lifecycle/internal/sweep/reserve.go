@@ -2,37 +2,12 @@ package sweep
 
 import (
 	"context"
-	"errors"
 	"slices"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/step"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/step"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/tracker"
 )
-
-// A Reserve is the points of GitHub's hourly budget that reading must leave for a run's steps.
-type Reserve struct {
-	// Found returns what the steps found so far need, and whether they fill the limit. Calls may overlap.
-	Found func() (points int, full bool)
-	// Most is about what the steps will need if they come to fill the limit.
-	Most int
-}
-
-// ErrReserve is the class of a read that was not made, since the points that are left are reserved.
-// It ends the reading, but not the run.
-var ErrReserve = errors.New("the hour's points do not cover it")
-
-type reserveKey struct{}
-
-// WithReserve puts the reserve in a context, so that it holds for a plan's reads and not for those of its steps.
-func WithReserve(ctx context.Context, r Reserve) context.Context {
-	return context.WithValue(ctx, reserveKey{}, r)
-}
-
-// ReserveOf returns what a source must leave over, in a listing or a read under this context.
-func ReserveOf(ctx context.Context) (r Reserve, has bool) {
-	r, has = ctx.Value(reserveKey{}).(Reserve)
-	return r, has
-}
 
 const (
 	pointsOfUsualStep = 4
@@ -77,10 +52,10 @@ func (r *reading) needs() (points int, full bool) {
 }
 
 func (r *reading) reserve(ctx context.Context) context.Context {
-	reserve := Reserve{Found: r.needs}
+	reserve := tracker.Reserve{Found: r.needs}
 	if r.plan.sweep.Writes {
 		const more = 1 << 20 // than any account has points for
 		reserve.Most = pointsOfUsualStep*min(r.quota.all, more) + pointsToSpare
 	}
-	return WithReserve(ctx, reserve)
+	return tracker.WithReserve(ctx, reserve)
 }

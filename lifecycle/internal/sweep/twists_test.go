@@ -6,9 +6,9 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/tracker"
 )
 
 // A twist is an unusual turn that a history may take. Every property draws all that it does not leave out.
@@ -91,7 +91,7 @@ func (w *world) someoneHides(t *rapid.T, s *subject) {
 // breakAndUndo breaks a run off at one of its first writes, and then takes that run back.
 func (w *world) breakAndUndo(t *rapid.T) {
 	began := w.now
-	w.breakWrite(pick(t, "write", 0, 1, 1, 2, 3), pick(t, "break", faults[0], fault{sweep.ErrStop, true}))
+	w.breakWrite(pick(t, "write", 0, 1, 1, 2, 3), pick(t, "break", faults[0], fault{tracker.ErrStop, true}))
 	w.run()
 	w.meddle = nil
 	w.prowAnswers(true)

@@ -9,22 +9,23 @@ import (
 	"strings"
 	"time"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/glob"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/glob"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/target"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/step"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/target"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/undo"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/policy"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/step"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/undo"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/tracker"
 )
 
 // PlanUndoSince plans to take back every step of a time, which it works out from the source's clock.
 func (s Sweep) PlanUndoSince(
-	ctx context.Context, source Source, since, until func(now time.Time) time.Time, only undo.Filter,
+	ctx context.Context, source tracker.Source, since, until func(now time.Time) time.Time, only undo.Filter,
 ) *Plan {
 	var taken undo.Taken
 	p := s.planUndo(ctx, source, task{
-		query: Query{Scope: s.Scope, UpdatedSince: since},
+		query: tracker.Query{Scope: s.Scope, UpdatedSince: since},
 		// The policy may have been changed to ignore the very items that are to be saved.
 		everyKind: true,
 		begin: func(now time.Time) {
@@ -40,7 +41,7 @@ func (s Sweep) PlanUndoSince(
 }
 
 // planUndo lifts the limits, since each run had its own. It fails the steps that cannot be taken back.
-func (s Sweep) planUndo(ctx context.Context, source Source, t task) *Plan {
+func (s Sweep) planUndo(ctx context.Context, source tracker.Source, t task) *Plan {
 	pol := *s.Policy
 	pol.Limit, pol.StepLimits, pol.Brake = policy.Unlimited, nil, nil
 	s.Policy, t.command, t.query.Facts = &pol, result.Undo, policy.FactAssignees
@@ -121,7 +122,7 @@ func NewUndoing(only undo.Filter, runs ...*result.Report) (*Undoing, error) {
 
 func (u *Undoing) add(run *result.Report, it *result.Item) error {
 	tried := it.Status == result.Done || it.Status == result.Failed || it.Status == result.Changed
-	askedFor := item.IsRescue(it.Action) && !thaws(it) || it.Action == item.Close && it.Cause == step.CauseCommand
+	askedFor := it.Action.IsRescue() && !thaws(it) || it.Action == item.Close && it.Cause == step.CauseCommand
 	// Only the history has a reminder's name.
 	wanted := u.only.Admits(it.Action, it.Rule) || it.Action == item.Remind && u.only.AdmitsAction(item.Remind)
 	if !tried || it.Action == item.None || askedFor || !wanted {
@@ -175,13 +176,13 @@ func runOn(report *result.Report, it *result.Item) undo.Run {
 }
 
 // PlanUndo plans to take the steps back. The sweep's targets, if it has any, narrow them.
-func (s Sweep) PlanUndo(ctx context.Context, source Source, u *Undoing) *Plan {
+func (s Sweep) PlanUndo(ctx context.Context, source tracker.Source, u *Undoing) *Plan {
 	policy, narrow := *s.Policy, s.Scope.Targets
 	policy.Reapers = slices.Concat(policy.Reapers, u.accounts)
 	policy.Prow = u.mode == result.Prow || u.mode == "" && policy.Prow
 	s.Policy, s.Scope.Targets = &policy, u.itemsFor(narrow)
 	p := s.planUndo(ctx, source, task{
-		query: Query{Scope: s.Scope}, decide: u.decide,
+		query: tracker.Query{Scope: s.Scope}, decide: u.decide,
 		reports: func(it *item.Item, _ *step.Decision) bool {
 			return target.Cover(narrow, it.Repo, it.Number) ||
 				target.Cover(narrow, u.stepsOf(it)[0].repo, it.Number)

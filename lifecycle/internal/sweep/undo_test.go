@@ -8,11 +8,11 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/step"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/undo"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/policy"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/step"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/undo"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/tracker"
 )
 
 func (w *world) undoSince(since time.Time) {
@@ -32,7 +32,7 @@ func TestUndoTakesBackARunThatWasKilledAnywhere(t *testing.T) {
 			}
 			t.Logf("the same run again, to be killed")
 			killed := before.clone()
-			killed.breakWrite(rapid.IntRange(0, len(w.written)).Draw(t, "write"), fault{sweep.ErrStop, true})
+			killed.breakWrite(rapid.IntRange(0, len(w.written)).Draw(t, "write"), fault{tracker.ErrStop, true})
 			killed.run()
 			killed.meddle = nil
 			killed.prowAnswers(true)
@@ -68,7 +68,7 @@ func (w *world) whyNotUndone(action item.Action, before, after, undone *subject)
 		return whyNotFinishedAndUndone(before, after, undone)
 	case len(after.Events) > len(before.Events) && action == item.Lock && len(after.posted) == len(before.posted):
 		before = before.copy() // What an earlier run made of the lock goes too.
-		item.Change(&before.Item, item.Unlabeled, "locked")
+		before.Item.Change(item.Unlabeled, "locked")
 		fallthrough
 	case len(after.Events) == len(before.Events), action == item.Remind, action == item.Lock:
 		return either(undone.looks() == before.looks(), "", "it is not as it was")
@@ -81,7 +81,7 @@ func (w *world) whyNotUndone(action item.Action, before, after, undone *subject)
 		return "its state has changed"
 	}
 	// A run that only took off a stray label has made no mark, so there is none to take back.
-	isNotice := func(body string) bool { return step.MarkerOf(step.Write{Body: body}).Step != item.Reply }
+	isNotice := func(body string) bool { return step.Write{Body: body}.Marker().Step != item.Reply }
 	marked := slices.ContainsFunc(after.posted[len(before.posted):], isNotice) || after.Closed ||
 		slices.ContainsFunc(after.Labels, func(label string) bool { return !before.HasLabel(label) })
 	own := w.rules[w.selections(before)[0].rule].staleLabel

@@ -13,13 +13,14 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/memory"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/target"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/step"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/policy"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/step"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/target"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/tracker"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/tracker/memory"
 )
 
 // A world is a tracker that lists only tails, as GitHub does, and shows each write to a witness.
@@ -61,16 +62,16 @@ type fault struct {
 
 var faults = []fault{
 	{errors.New("it is refused"), false},
-	{sweep.ErrUncertain, true},
-	{sweep.ErrUncertain, false},
-	{sweep.ErrWaited, false},
-	{sweep.ErrStop, true},
-	{sweep.ErrStop, false},
+	{tracker.ErrUncertain, true},
+	{tracker.ErrUncertain, false},
+	{tracker.ErrWaited, false},
+	{tracker.ErrStop, true},
+	{tracker.ErrStop, false},
 }
 
 // passes reports whether the run itself goes on to finish the step.
 func (f fault) passes() bool {
-	return errors.Is(f.err, sweep.ErrUncertain) || errors.Is(f.err, sweep.ErrWaited)
+	return errors.Is(f.err, tracker.ErrUncertain) || errors.Is(f.err, tracker.ErrWaited)
 }
 
 func newWorld(t rapid.TB) *world {
@@ -195,7 +196,7 @@ func (w *world) roughly(t *rapid.T, run func() *result.Report) *result.Report {
 		if writing && oneIn(t, 4, "a write fails") {
 			f = pick(t, "fault", faults...)
 		}
-		w.pass(either(errors.Is(f.err, sweep.ErrWaited), 10*time.Minute, time.Second))
+		w.pass(either(errors.Is(f.err, tracker.ErrWaited), 10*time.Minute, time.Second))
 		if oneIn(t, 5, "someone acts") {
 			w.someoneActs(t, s)
 			w.pass(time.Second)
@@ -213,7 +214,7 @@ func (w *world) breakWrite(at int, f fault) {
 	}
 }
 
-func (w *world) List(ctx context.Context, q sweep.Query, sink sweep.Sink) error {
+func (w *world) List(ctx context.Context, q tracker.Query, sink tracker.Sink) error {
 	deliver := sink.Item
 	sink.Item = func(it item.Item) {
 		it.Events = slices.DeleteFunc(it.Events, func(e item.Event) bool {
@@ -228,7 +229,7 @@ func (w *world) List(ctx context.Context, q sweep.Query, sink sweep.Sink) error 
 	return w.Tracker.List(ctx, q, sink)
 }
 
-func (w *world) Reread(ctx context.Context, key sweep.Key, writes int) (item.Item, error) {
+func (w *world) Reread(ctx context.Context, key tracker.Key, writes int) (item.Item, error) {
 	number, _ := strconv.Atoi(key.ID)
 	s := w.subjects[number-1]
 	if w.meddle != nil {

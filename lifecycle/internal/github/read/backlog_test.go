@@ -5,11 +5,11 @@ import (
 	"testing"
 	"time"
 
-	gh "github.com/lifecycle-reaper/reaper/lifecycle/internal/githubtest"
-	. "github.com/lifecycle-reaper/reaper/lifecycle/internal/githubtest/scene" //nolint:revive // a test vocabulary
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
+	gh "github.com/lifecycle-reaper/reaper/lifecycle/internal/github/githubtest"
+	. "github.com/lifecycle-reaper/reaper/lifecycle/internal/github/githubtest/scene" //nolint:revive // a test vocabulary
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/tracker"
 )
 
 func idlePulls(repo *gh.Repo, count int) (pulls []*gh.Item) {
@@ -109,7 +109,7 @@ func TestAListingOfItemsOpenedSinceReadsNoOlderTimeline(t *testing.T) {
 	Idle(s.App, 40)
 	s.App.Pull(Ana, Ago(100))
 	issue, pull := s.App.Issue(Ana, Ago(20)).Close(Maya, Ago(5)), s.App.Pull(Ana, Ago(10))
-	query := sweep.Query{Scope: s.Scope, Closed: true, OpenedSince: DaysBack(30)}
+	query := tracker.Query{Scope: s.Scope, Closed: true, OpenedSince: DaysBack(30)}
 	Same(t, "the items", s.ListedNumbers(query), []int{issue.Number(), pull.Number()})
 	pages := s.Asking("timelineItems")
 	Same(t, "the timelines", fmt.Sprint(len(pages), pages[0].Variables["issues"], pages[0].Variables["pulls"]), "1 1 1")

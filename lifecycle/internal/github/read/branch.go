@@ -11,8 +11,8 @@ import (
 	"github.com/shurcooL/githubv4"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/github/transport"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/tracker"
 )
 
 // branchChecks is what the client knows about checking branches.
@@ -55,7 +55,7 @@ func (r *rule) protects() bool {
 }
 
 // checkBranch sets BranchID or BranchKept, if the listing asked about this item's
-// branch. A check that fails keeps the branch, and returns a [sweep.BranchUnchecked] unless it ends the run.
+// branch. A check that fails keeps the branch, and returns a [tracker.BranchUnchecked] unless it ends the run.
 func (r *Reader) checkBranch(ctx context.Context, it *item.Item) error {
 	merged := slices.ContainsFunc(it.Events, func(e item.Event) bool { return e.Type == item.Merged })
 	if !r.branches.wanted || it.Kind != item.PullRequest || !it.Closed || merged ||
@@ -64,10 +64,10 @@ func (r *Reader) checkBranch(ctx context.Context, it *item.Item) error {
 	}
 	id, kept, err := r.deletableBranch(ctx, it)
 	switch {
-	case sweep.Fatal(err):
+	case tracker.Fatal(err):
 		return err
 	case err != nil:
-		unchecked := sweep.BranchUnchecked{Err: err}
+		unchecked := tracker.BranchUnchecked{Err: err}
 		it.BranchKept = unchecked.Error()
 		return unchecked
 	}
@@ -89,7 +89,7 @@ func (r *Reader) deletableBranch(ctx context.Context, it *item.Item) (id, kept s
 	case len(partial) > 0:
 		return "", "", partial.Explain()
 	case pull.HeadRef == nil:
-		return "", sweep.BranchGone, nil
+		return "", tracker.BranchGone, nil
 	case !pull.complete(r.branches.variant.Load() == 0):
 		return "", "", transport.ErrHole
 	}

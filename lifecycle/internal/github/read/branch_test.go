@@ -8,13 +8,13 @@ import (
 	"testing"
 	"time"
 
+	gh "github.com/lifecycle-reaper/reaper/lifecycle/internal/github/githubtest"
+	. "github.com/lifecycle-reaper/reaper/lifecycle/internal/github/githubtest/scene" //nolint:revive // a test vocabulary
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/github/transport"
-	gh "github.com/lifecycle-reaper/reaper/lifecycle/internal/githubtest"
-	. "github.com/lifecycle-reaper/reaper/lifecycle/internal/githubtest/scene" //nolint:revive // a test vocabulary
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/step"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/step"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/tracker"
 )
 
 func TestABranchIsDeletedAfterTheClose(t *testing.T) {
@@ -100,15 +100,15 @@ func TestABranchThatMayNotBeDeletedHoldsUpNoOtherClose(t *testing.T) {
 }
 
 // branchOf returns what a Reread says of the branch, and fails if a Read says otherwise.
-func branchOf(s *Scene, pull *gh.Item, query sweep.Query) (deletable bool, kept string) {
+func branchOf(s *Scene, pull *gh.Item, query tracker.Query) (deletable bool, kept string) {
 	s.Helper()
 	c := s.Client()
 	s.List(c, query)
-	it, unchecked := c.Reread(s.Context(), sweep.Key{ID: pull.ID(), Repo: "acme/app"}, 1)
-	if unchecked != nil && (!errors.As(unchecked, new(sweep.BranchUnchecked)) || unchecked.Error() != it.BranchKept) {
+	it, unchecked := c.Reread(s.Context(), tracker.Key{ID: pull.ID(), Repo: "acme/app"}, 1)
+	if unchecked != nil && (!errors.As(unchecked, new(tracker.BranchUnchecked)) || unchecked.Error() != it.BranchKept) {
 		s.Errorf("Reread keeps it as %q, with the error %v", it.BranchKept, unchecked)
 	}
-	s.Must(c.Read(s.Context(), []sweep.Key{sweep.KeyOf(&it)}, func(_ sweep.Key, read item.Item, err error) {
+	s.Must(c.Read(s.Context(), []tracker.Key{tracker.KeyOf(&it)}, func(_ tracker.Key, read item.Item, err error) {
 		if err != nil || read.BranchID != it.BranchID || read.BranchKept != it.BranchKept {
 			s.Errorf("Read says %q and %q, with the error %v", read.BranchID, read.BranchKept, err)
 		}
@@ -182,10 +182,10 @@ func TestAWholeReadSaysWhetherABranchMayBeDeleted(t *testing.T) {
 func TestOnlyABranchThatWasAskedAboutIsChecked(t *testing.T) {
 	type unasked struct {
 		open  func(*gh.Repo) *gh.Item
-		query sweep.Query
+		query tracker.Query
 	}
 	EachInFakeTime(t, map[string]unasked{
-		"not wanted":      {ClosedPull, sweep.Query{ClosedWithin: AboutBranches.ClosedWithin}},
+		"not wanted":      {ClosedPull, tracker.Query{ClosedWithin: AboutBranches.ClosedWithin}},
 		"open":            {func(r *gh.Repo) *gh.Item { return r.Pull(Ana, Ago(1)) }, AboutBranches},
 		"an issue":        {ClosedIssue, AboutBranches},
 		"merged":          {func(r *gh.Repo) *gh.Item { return Doomed(r.Pull).Merge(Maya, Ago(1)) }, AboutBranches},

@@ -10,9 +10,9 @@ import (
 
 	"github.com/shurcooL/githubv4"
 
+	gh "github.com/lifecycle-reaper/reaper/lifecycle/internal/github/githubtest"
+	. "github.com/lifecycle-reaper/reaper/lifecycle/internal/github/githubtest/scene" //nolint:revive // a test vocabulary
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/github/read"
-	gh "github.com/lifecycle-reaper/reaper/lifecycle/internal/githubtest"
-	. "github.com/lifecycle-reaper/reaper/lifecycle/internal/githubtest/scene" //nolint:revive // a test vocabulary
 )
 
 // BenchmarkDecodePage reads one full page as the client does, and with the decoder that the transport goes around.

@@ -11,19 +11,19 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/github/transport"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/policy"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/tracker"
 )
 
 // Read hands over whole histories, many to a request.
-func (r *Reader) Read(ctx context.Context, keys []sweep.Key, found func(sweep.Key, item.Item, error)) error {
+func (r *Reader) Read(ctx context.Context, keys []tracker.Key, found func(tracker.Key, item.Item, error)) error {
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(overlappingReads)
-	read := func(batch []sweep.Key) error {
-		return r.readWhole(ctx, batch, false, func(key sweep.Key, node *itemNode, err error) {
+	read := func(batch []tracker.Key) error {
+		return r.readWhole(ctx, batch, false, func(key tracker.Key, node *itemNode, err error) {
 			it := node.wholeItem()
-			if failed := r.checkBranch(ctx, &it); sweep.Fatal(failed) { // the item tells of any other
+			if failed := r.checkBranch(ctx, &it); tracker.Fatal(failed) { // the item tells of any other
 				err = failed
 			}
 			found(key, it, err)
@@ -44,12 +44,12 @@ func (r *Reader) Read(ctx context.Context, keys []sweep.Key, found func(sweep.Ke
 	return group.Wait()
 }
 
-func repoOfKey(key sweep.Key) string { return key.Repo }
+func repoOfKey(key tracker.Key) string { return key.Repo }
 
 // ReadForWriting reads one whole item, and with it its repository's first labels unless they are known.
-func (r *Reader) ReadForWriting(ctx context.Context, key sweep.Key) (it item.Item, err error) {
+func (r *Reader) ReadForWriting(ctx context.Context, key tracker.Key) (it item.Item, err error) {
 	forWriting := r.labels[key.Repo] == nil
-	fatal := r.readWhole(ctx, []sweep.Key{key}, forWriting, func(_ sweep.Key, node *itemNode, failed error) {
+	fatal := r.readWhole(ctx, []tracker.Key{key}, forWriting, func(_ tracker.Key, node *itemNode, failed error) {
 		it, err = node.wholeItem(), failed
 		if err == nil && r.labels[it.Repo] == nil {
 			r.labels[it.Repo] = newLabelSet(node.Repository.ID, node.Repository.Labels)
@@ -59,7 +59,7 @@ func (r *Reader) ReadForWriting(ctx context.Context, key sweep.Key) (it item.Ite
 		return it, fatal
 	}
 	if f, ok := errors.AsType[transport.Fault](err); ok && f.NotFound() && len(f.Path) == 0 {
-		err = sweep.Classed(sweep.ErrSealed, errors.New("it has been deleted or moved since it was listed"))
+		err = tracker.Classed(tracker.ErrSealed, errors.New("it has been deleted or moved since it was listed"))
 	}
 	err = cmp.Or(err, r.checkBranch(ctx, &it))
 	return it, err
@@ -72,7 +72,7 @@ func (n *itemNode) wholeItem() item.Item {
 	return n.item(n.Repository.NameWithOwner, n.Repository.IsArchived)
 }
 
-func (r *Reader) historyQuery(keys []sweep.Key, events int, forWriting bool) query {
+func (r *Reader) historyQuery(keys []tracker.Key, events int, forWriting bool) query {
 	var ids []ID
 	for _, key := range keys {
 		ids = append(ids, ID(key.ID))
@@ -82,10 +82,10 @@ func (r *Reader) historyQuery(keys []sweep.Key, events int, forWriting bool) que
 	return query{keys[0].Repo, itemsByID, vars, len(keys) > 1, r.factsOf(keys[0].Repo), "whole"}
 }
 
-type nodeTaker = func(sweep.Key, *itemNode, error)
+type nodeTaker = func(tracker.Key, *itemNode, error)
 
 // readWhole hands over a node or an error for each key, unless the run must end.
-func (r *Reader) readWhole(ctx context.Context, keys []sweep.Key, forWriting bool, found nodeTaker) error {
+func (r *Reader) readWhole(ctx context.Context, keys []tracker.Key, forWriting bool, found nodeTaker) error {
 	for len(keys) > 0 {
 		batch := keys[:min(r.historySize.current(), len(keys))]
 		fetched, err := r.fetchWhole(ctx, batch, forWriting)
@@ -108,7 +108,7 @@ func (r *Reader) readWhole(ctx context.Context, keys []sweep.Key, forWriting boo
 			if failed == nil {
 				node, failed = r.stepOverLinks(ctx, key, node)
 			}
-			if sweep.Fatal(failed) {
+			if tracker.Fatal(failed) {
 				return failed
 			}
 			found(key, node, failed)
@@ -118,7 +118,7 @@ func (r *Reader) readWhole(ctx context.Context, keys []sweep.Key, forWriting boo
 }
 
 // fetchWhole asks for fewer events only when it cannot ask for fewer items.
-func (r *Reader) fetchWhole(ctx context.Context, keys []sweep.Key, forWriting bool) (answer[byIDs[itemNode]], error) {
+func (r *Reader) fetchWhole(ctx context.Context, keys []tracker.Key, forWriting bool) (answer[byIDs[itemNode]], error) {
 	if len(keys) > 1 {
 		return ask[byIDs[itemNode]](ctx, r, r.historyQuery(keys, r.eventSize.current(), forWriting))
 	}
@@ -136,7 +136,7 @@ func (t *threadNode) incomplete() bool { return t == nil || !completePage(t.Comm
 
 // readRest checks a node and reads whatever its first pages left out. Holes in its timeline are marked, and stay.
 // events are the variables that chose the kinds of entry.
-func (r *Reader) readRest(ctx context.Context, key sweep.Key, node *itemNode, own, possible faults, events variables) (
+func (r *Reader) readRest(ctx context.Context, key tracker.Key, node *itemNode, own, possible faults, events variables) (
 	*itemNode, error,
 ) {
 	if node != nil && markHoles(node.TimelineItems, possible.Under("timelineItems")) {

@@ -7,13 +7,13 @@ import (
 	"testing"
 	"time"
 
+	gh "github.com/lifecycle-reaper/reaper/lifecycle/internal/github/githubtest"
+	. "github.com/lifecycle-reaper/reaper/lifecycle/internal/github/githubtest/scene" //nolint:revive // a test vocabulary
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/github/read"
-	gh "github.com/lifecycle-reaper/reaper/lifecycle/internal/githubtest"
-	. "github.com/lifecycle-reaper/reaper/lifecycle/internal/githubtest/scene" //nolint:revive // a test vocabulary
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/step"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/policy"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/step"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/tracker"
 )
 
 // told returns a history as lines that a test can compare.
@@ -47,7 +47,7 @@ func TestEveryKindOfEventIsRead(t *testing.T) {
 		RequestReview(Ana, Ago(9)).UnrequestReview(Ana, Ago(8)).Lock(Ana, Ago(7)).Unlock(Ana, Ago(6)).
 		Close(Ana, Ago(5)).Reopen(Ana, Ago(4)).Merge(Ana, Ago(3))
 	c := s.Client()
-	s.List(c, sweep.Query{Facts: AllFacts})
+	s.List(c, tracker.Query{Facts: AllFacts})
 	Same(t, "the history", told(s.Whole(c, pull)), []string{
 		"35 a deleted account committed",
 		"30 maya commented (member)", "29 ci[bot] commented", "28 a deleted account commented",
@@ -110,7 +110,7 @@ func TestAListingSaysHowFarBackItReaches(t *testing.T) {
 			long.Comment(Robot, Ago(float64(40-n)), "Built.")
 			pushed.Push(Ago(300))
 		}
-		items, _ := s.List(s.Client(), sweep.Query{})
+		items, _ := s.List(s.Client(), tracker.Query{})
 		Same(s, "which are partial", []bool{items[1].Partial, items[2].Partial, items[3].Partial},
 			[]bool{false, true, true})
 		Same(s, "the horizons", []time.Time{items[1].Horizon, items[2].Horizon, items[3].Horizon},
@@ -181,7 +181,7 @@ func TestAnApprovalIsOutdatedWhereNoDateShowsTheLaterPush(t *testing.T) {
 		pull := s.App.Pull(Ana, Ago(20)).Into("release").Push(Ago(19)).Review(Maya, Ago(12), gh.ChangesRequested, "").
 			Comment(Maya, Ago(11), "/lgtm").Review(Maya, Ago(10), gh.Approved, "")
 		c.then(pull)
-		items, _ := s.List(s.Client(), sweep.Query{Facts: policy.FactReviews | policy.FactBase})
+		items, _ := s.List(s.Client(), tracker.Query{Facts: policy.FactReviews | policy.FactBase})
 		var outdated, asks []bool
 		for _, e := range items[1].Events {
 			if e.Actor.Login == "maya" {

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/tracker"
 )
 
 // An entry of a timeline can be null in every read. Those that point into another repository are the likeliest,
@@ -40,7 +40,7 @@ func withoutLinks[T ~string](filter []T) []T {
 func filterName(name string) string { return strings.ToUpper(wordStart.ReplaceAllString(name, "_$0")) }
 
 // stepOverLinks returns the node without the holes in its timeline, if all of them are links or cross-references.
-func (r *Reader) stepOverLinks(ctx context.Context, key sweep.Key, node *itemNode) (*itemNode, error) {
+func (r *Reader) stepOverLinks(ctx context.Context, key tracker.Key, node *itemNode) (*itemNode, error) {
 	all := node.TimelineItems.Nodes
 	first := slices.IndexFunc(all, (*eventNode).isHole)
 	if first < 0 {
@@ -61,10 +61,10 @@ func (r *Reader) stepOverLinks(ctx context.Context, key sweep.Key, node *itemNod
 	return node, nil
 }
 
-func (r *Reader) readWithoutLinks(ctx context.Context, key sweep.Key) (*itemNode, error) {
+func (r *Reader) readWithoutLinks(ctx context.Context, key tracker.Key) (*itemNode, error) {
 	events := variables{"issueEvents": withoutLinks(issueEvents), "pullEvents": withoutLinks(pullEvents)}
 	reply, err := askSized[byIDs[itemNode]](ctx, r, r.eventSize, func(size int) (query, int) {
-		q := r.historyQuery([]sweep.Key{key}, size, false)
+		q := r.historyQuery([]tracker.Key{key}, size, false)
 		maps.Copy(q.variables, events)
 		return q, size
 	})

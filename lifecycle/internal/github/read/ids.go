@@ -11,8 +11,8 @@ import (
 	"github.com/shurcooL/githubv4"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/github/transport"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/tracker"
 )
 
 // A LabelSet finds a repository's label ids, which mutations need, by name in
@@ -117,7 +117,7 @@ func (r *Reader) Inspect(ctx context.Context, name string, commits bool) (Repo, 
 	node := reply.Data.Repository
 	repo := Repo{Name: node.NameWithOwner, Archived: node.IsArchived, Role: node.ViewerPermission}
 	if slices.ContainsFunc(reply.Faults, func(f transport.Fault) bool { return f.IsAt("object") && f.Forbids() }) {
-		repo.NoCommits = sweep.DeniedCommits
+		repo.NoCommits = tracker.DeniedCommits
 	}
 	r.labels[repo.Name] = newLabelSet(node.ID, node.Labels)
 	_, err = r.FindLabel(ctx, repo.Name, "") // no label has that name, so this reads every page

@@ -12,11 +12,11 @@ import (
 
 	"github.com/shurcooL/githubv4"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/history"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/when"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/when"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/history"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/policy"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/tracker"
 )
 
 // tailLength holds the five events of a rotten item and the activity before
@@ -25,11 +25,11 @@ const tailLength = 10
 
 // List hands over the items of whole repositories with the tails of their timelines.
 // Those that it picks one by one (named, closed lately, or updated lately) come with whole histories.
-func (r *Reader) List(ctx context.Context, q sweep.Query, sink sweep.Sink) error {
+func (r *Reader) List(ctx context.Context, q tracker.Query, sink tracker.Sink) error {
 	r.facts, r.repoFacts = q.Facts, map[string]policy.Facts{}
 	r.branches.wanted, r.branches.within = q.Branches, q.ClosedWithin
 	s := &survey{
-		Reader: r, query: q, problem: sink.Problem, picked: map[sweep.Key]int{},
+		Reader: r, query: q, problem: sink.Problem, picked: map[tracker.Key]int{},
 		scoped: map[string]*scopedRepo{}, owners: map[string]listedOwner{},
 		since: sync.OnceValue(func() time.Time { return q.UpdatedSince(r.conn.Now()) }),
 	}
@@ -42,7 +42,7 @@ func (r *Reader) List(ctx context.Context, q sweep.Query, sink sweep.Sink) error
 			return err
 		}
 	}
-	picked := slices.SortedFunc(maps.Keys(s.picked), func(a, b sweep.Key) int {
+	picked := slices.SortedFunc(maps.Keys(s.picked), func(a, b tracker.Key) int {
 		return cmp.Or(cmp.Compare(a.Repo, b.Repo), cmp.Compare(s.picked[a], s.picked[b]))
 	})
 	s.found.Items = len(picked) + itemsLeft(items.progress)
@@ -53,17 +53,17 @@ func (r *Reader) List(ctx context.Context, q sweep.Query, sink sweep.Sink) error
 	sink.Begin(s.found)
 
 	err := s.listWithin(ctx, items, picked, sink)
-	if errors.Is(err, sweep.ErrReserve) {
+	if errors.Is(err, tracker.ErrReserve) {
 		s.problem("", fmt.Errorf("not all the items that were closed or updated lately, named, or due a lock "+
-			"were read: %w", sweep.ErrReserve))
+			"were read: %w", tracker.ErrReserve))
 		return nil
 	}
 	return err
 }
 
 // listWithin keeps to the reserve, if the context has one.
-func (s *survey) listWithin(ctx context.Context, items *pager, picked []sweep.Key, sink sweep.Sink) error {
-	reserve, has := sweep.ReserveOf(ctx)
+func (s *survey) listWithin(ctx context.Context, items *pager, picked []tracker.Key, sink tracker.Sink) error {
+	reserve, has := tracker.ReserveOf(ctx)
 	if has {
 		s.stopWhenShort(items, reserve)
 	}
@@ -73,14 +73,14 @@ func (s *survey) listWithin(ctx context.Context, items *pager, picked []sweep.Ke
 	unfinished := slices.DeleteFunc(slices.Clone(items.progress), (*repoProgress).ended)
 	for _, repos := range byAccount(s.Reader, unfinished, (*repoProgress).name) {
 		account := s.conn.AccountOf(repos[0].name())
-		isOwn := func(key sweep.Key) bool { return s.conn.AccountOf(key.Repo) == account }
-		own := slices.DeleteFunc(slices.Clone(picked), func(key sweep.Key) bool { return !isOwn(key) })
+		isOwn := func(key tracker.Key) bool { return s.conn.AccountOf(key.Repo) == account }
+		own := slices.DeleteFunc(slices.Clone(picked), func(key tracker.Key) bool { return !isOwn(key) })
 		picked, items.progress = slices.DeleteFunc(picked, isOwn), repos
 		if err := (shortListing{s, items, sink, reserve}).run(ctx, own); err != nil {
 			return err
 		}
 		if itemsLeft(repos) > 0 {
-			s.repos = slices.DeleteFunc(s.repos, func(r *repoNode) bool { return isOwn(sweep.Key{Repo: r.name()}) })
+			s.repos = slices.DeleteFunc(s.repos, func(r *repoNode) bool { return isOwn(tracker.Key{Repo: r.name()}) })
 		}
 	}
 	if err := s.readPicked(ctx, picked, sink.Item); err != nil {
@@ -89,8 +89,8 @@ func (s *survey) listWithin(ctx context.Context, items *pager, picked []sweep.Ke
 	return s.listLocks(ctx, sink)
 }
 
-func (s *survey) readPicked(ctx context.Context, keys []sweep.Key, take func(item.Item)) error {
-	return s.Read(ctx, keys, func(key sweep.Key, it item.Item, err error) {
+func (s *survey) readPicked(ctx context.Context, keys []tracker.Key, take func(item.Item)) error {
+	return s.Read(ctx, keys, func(key tracker.Key, it item.Item, err error) {
 		switch {
 		case err != nil:
 			s.problem(fmt.Sprint(key.Repo, "#", s.picked[key]), fmt.Errorf("its history cannot be read: %w", err))
@@ -254,7 +254,7 @@ func (n *itemNode) mayAskToReopen(since time.Time) bool {
 		if node.Body == nil {
 			continue
 		}
-		said, at := item.GistOf(node.text()), node.time()
+		said, at := node.text(), node.time()
 		// Prow's robots leave no marker: their closing notice is a /close.
 		marked := said.Marker != nil && said.Marker.Step == item.Close
 		isNotice := !at.After(closedAt) && (marked || slices.ContainsFunc(said.Commands, item.Command.Closes))

@@ -6,10 +6,10 @@ import (
 	"testing"
 	"time"
 
-	gh "github.com/lifecycle-reaper/reaper/lifecycle/internal/githubtest"
-	. "github.com/lifecycle-reaper/reaper/lifecycle/internal/githubtest/scene" //nolint:revive // a test vocabulary
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
+	gh "github.com/lifecycle-reaper/reaper/lifecycle/internal/github/githubtest"
+	. "github.com/lifecycle-reaper/reaper/lifecycle/internal/github/githubtest/scene" //nolint:revive // a test vocabulary
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/tracker"
 )
 
 func TestOnlyWhatIsAboutToChangeIsReadWhole(t *testing.T) {
@@ -81,9 +81,9 @@ func TestClosedItemsAreListedWhenAskedFor(t *testing.T) {
 	s.App.Issue(Ana, Ago(300))
 	s.App.Issue(Ana, Ago(300)).Close(Maya, Ago(200))
 	s.App.Pull(Ana, Ago(300)).Merge(Maya, Ago(200))
-	items, survey := s.List(s.Client(), sweep.Query{Closed: true})
+	items, survey := s.List(s.Client(), tracker.Query{Closed: true})
 	Same(t, "which are closed", []bool{items[1].Closed, items[2].Closed, items[3].Closed}, []bool{false, true, true})
-	Same(t, "the survey", survey, sweep.Survey{Self: "reaper[bot]", Items: 3})
+	Same(t, "the survey", survey, tracker.Survey{Self: "reaper[bot]", Items: 3})
 }
 
 func TestAReopenIsFoundAmongRecentlyClosedItems(t *testing.T) {

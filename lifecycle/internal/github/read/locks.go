@@ -15,13 +15,14 @@ import (
 	"github.com/shurcooL/githubv4"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/github/transport"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/policy"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/tracker"
 )
 
 // listLocks hands over the closed items that may be due a lock, oldest first, until enough of them are.
 // Those that the rules spare do not count, so they hide no others.
-func (s *survey) listLocks(ctx context.Context, sink sweep.Sink) error {
+func (s *survey) listLocks(ctx context.Context, sink tracker.Sink) error {
 	const mostHits = 250 // in one request
 	if s.query.Closed || s.query.UpdatedSince != nil {
 		return nil
@@ -75,19 +76,19 @@ func (s *survey) listLocks(ctx context.Context, sink sweep.Sink) error {
 }
 
 // readTails offers each item with the end of its timeline, and returns those that need a whole read.
-func (s *survey) readTails(ctx context.Context, all []sweep.Key, size *pageSize, take func(item.Item) bool) (
-	unsettled []sweep.Key, _ error,
+func (s *survey) readTails(ctx context.Context, all []tracker.Key, size *pageSize, take func(item.Item) bool) (
+	unsettled []tracker.Key, _ error,
 ) {
 	for _, keys := range byFacts(s.Reader, all, repoOfKey) {
 		for len(keys) > 0 {
-			var batch []sweep.Key
+			var batch []tracker.Key
 			reply, err := askSized[byIDs[itemNode]](ctx, s.Reader, size, func(size int) (query, int) {
 				batch = keys[:min(size, len(keys))]
 				q := s.historyQuery(batch, tailLength, false)
 				q.variant = ""
 				return q, len(batch)
 			})
-			if sweep.Fatal(err) {
+			if tracker.Fatal(err) {
 				return nil, err
 			}
 			keys = keys[len(batch):]
@@ -144,7 +145,7 @@ func (s *survey) lockSearches() (searches []*kindSearch) {
 }
 
 // lockTerms puts a repository's searches into GitHub's words. What it cannot say safely, it leaves to the rules.
-func (s *survey) lockTerms(locks []sweep.LockSearch, now time.Time) (all []string) {
+func (s *survey) lockTerms(locks []policy.LockSearch, now time.Time) (all []string) {
 	kinds := map[item.Kind]string{item.Issue: "issue", item.PullRequest: "pull-request"}
 	for _, lock := range locks {
 		for kind, word := range kinds {
@@ -170,8 +171,8 @@ func (s *survey) lockTerms(locks []sweep.LockSearch, now time.Time) (all []strin
 	slices.Sort(all)
 	all = slices.Compact(all)
 	if len(all) > mostSearchesOfRepo {
-		byWait := func(a, b sweep.LockSearch) int { return cmp.Compare(a.ClosedFor, b.ClosedFor) }
-		return s.lockTerms([]sweep.LockSearch{{ClosedFor: slices.MinFunc(locks, byWait).ClosedFor}}, now)
+		byWait := func(a, b policy.LockSearch) int { return cmp.Compare(a.ClosedFor, b.ClosedFor) }
+		return s.lockTerms([]policy.LockSearch{{ClosedFor: slices.MinFunc(locks, byWait).ClosedFor}}, now)
 	}
 	return all
 }
@@ -198,7 +199,7 @@ func (q *searchQueue) ended() bool {
 }
 
 // next returns the oldest candidates that are left, that many at most.
-func (q *searchQueue) next(ctx context.Context, count int) ([]sweep.Key, error) {
+func (q *searchQueue) next(ctx context.Context, count int) ([]tracker.Key, error) {
 	for {
 		slices.SortStableFunc(q.hits, func(a, b *searchHit) int { return a.CreatedAt.Compare(b.CreatedAt) })
 		behind := slices.DeleteFunc(slices.Clone(q.searches), func(k *kindSearch) bool {
@@ -212,9 +213,9 @@ func (q *searchQueue) next(ctx context.Context, count int) ([]sweep.Key, error) 
 			return nil, err
 		}
 	}
-	var keys []sweep.Key
+	var keys []tracker.Key
 	for _, hit := range q.hits[:min(count, len(q.hits))] {
-		key := sweep.Key{ID: hit.ID, Repo: hit.Repository.NameWithOwner}
+		key := tracker.Key{ID: hit.ID, Repo: hit.Repository.NameWithOwner}
 		keys, q.picked[key] = append(keys, key), hit.Number
 	}
 	q.hits = q.hits[len(keys):]
@@ -229,7 +230,7 @@ func (q *searchQueue) readPages(ctx context.Context, searches []*kindSearch) err
 		each := min(size/len(asked), longestPage)
 		return q.searchesQuery(asked, each), each * len(asked)
 	})
-	if sweep.Fatal(err) {
+	if tracker.Fatal(err) {
 		return err
 	}
 	for i, k := range asked {

@@ -7,23 +7,24 @@ import (
 	"testing"
 	"time"
 
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/target"
+	gh "github.com/lifecycle-reaper/reaper/lifecycle/internal/github/githubtest"
+	. "github.com/lifecycle-reaper/reaper/lifecycle/internal/github/githubtest/scene" //nolint:revive // a test vocabulary
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/github/read"
-	gh "github.com/lifecycle-reaper/reaper/lifecycle/internal/githubtest"
-	. "github.com/lifecycle-reaper/reaper/lifecycle/internal/githubtest/scene" //nolint:revive // a test vocabulary
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/target"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/policy"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/tracker"
 )
 
 const lockWait = 100 * 24 * time.Hour
 
-func locking(searches ...sweep.LockSearch) func(string) sweep.RepoNeeds {
-	return func(string) sweep.RepoNeeds { return sweep.RepoNeeds{Locks: searches} }
+func locking(searches ...policy.LockSearch) func(string) tracker.RepoNeeds {
+	return func(string) tracker.RepoNeeds { return tracker.RepoNeeds{Locks: searches} }
 }
 
 var lockAll = locking(
-	sweep.LockSearch{Kind: item.Issue, ClosedFor: lockWait},
-	sweep.LockSearch{Kind: item.PullRequest, ClosedFor: lockWait},
+	policy.LockSearch{Kind: item.Issue, ClosedFor: lockWait},
+	policy.LockSearch{Kind: item.PullRequest, ClosedFor: lockWait},
 )
 
 // longClosed opens an item that many days ago, and closes it 200 days ago.
@@ -51,16 +52,16 @@ func TestAListingAddsTheItemsThatMayBeDueALock(t *testing.T) {
 		s.App.Issue(Ana, Ago(300)).Close(Maya, Ago(99))
 		longClosed(s.App.Issue, 300).Lock(Maya, Ago(1)).IndexAsLockable()
 		longClosed(s.App.Issue, 300).Reopen(Maya, Ago(1)).IndexAsLockable()
-		Same(s, "the items", listLayered(s, sweep.Query{}, lockAll).items,
+		Same(s, "the items", listLayered(s, tracker.Query{}, lockAll).items,
 			[]string{"acme/app#1", "acme/app#2", "acme/app#5"})
-		Same(s, "the pull requests", listLayered(s, sweep.Query{Kind: item.PullRequest}, lockAll).items,
+		Same(s, "the pull requests", listLayered(s, tracker.Query{Kind: item.PullRequest}, lockAll).items,
 			[]string{"acme/app#2"})
 
 		s.Hub.ResetUsage()
-		listLayered(s, sweep.Query{Closed: true}, lockAll)
-		listLayered(s, sweep.Query{UpdatedSince: DaysBack(2)}, lockAll)
+		listLayered(s, tracker.Query{Closed: true}, lockAll)
+		listLayered(s, tracker.Query{UpdatedSince: DaysBack(2)}, lockAll)
 		s.Target("acme/app#3")
-		listLayered(s, sweep.Query{}, lockAll)
+		listLayered(s, tracker.Query{}, lockAll)
 		Same(s, "the searches of other listings", scopesSearched(s), nil)
 	})
 }
@@ -88,8 +89,8 @@ func TestAnOwnerIsSearchedOnlyIfAllItsRepositoriesAskTheSame(t *testing.T) {
 		s.Hub.Repo("acme/old").Archive()
 		s.Target("acme")
 		c.arrange(s)
-		got := listLayered(s, sweep.Query{}, func(repo string) sweep.RepoNeeds {
-			return sweep.RepoNeeds{Skip: repo == c.skipped, Locks: lockAll(repo).Locks}
+		got := listLayered(s, tracker.Query{}, func(repo string) tracker.RepoNeeds {
+			return tracker.RepoNeeds{Skip: repo == c.skipped, Locks: lockAll(repo).Locks}
 		})
 		Same(s, "the items and problems", append(got.items, got.problems...), c.items)
 		Same(s, "the scopes", scopesSearched(s), c.scopes)
@@ -106,7 +107,7 @@ func TestEachCandidateForALockIsInOneShard(t *testing.T) {
 		var all []string
 		for index := range uint64(2) {
 			s.Scope.Shard = target.Shard{Index: index, Count: 2}
-			all = append(all, listLayered(s, sweep.Query{}, lockAll).items...)
+			all = append(all, listLayered(s, tracker.Query{}, lockAll).items...)
 		}
 		slices.Sort(all)
 		Same(s, "the items, and the distinct ones", []int{len(all), len(slices.Compact(all))}, []int{40, 40})
@@ -128,8 +129,8 @@ func TestALabelNeverChangesWhatASearchMeans(t *testing.T) {
 		for _, label := range []string{"won't fix", "bug", hostile, "other"} {
 			longClosed(s.App.Issue, 300).Label(Maya, Ago(200), label)
 		}
-		got := listLayered(s, sweep.Query{},
-			locking(sweep.LockSearch{Kind: item.Issue, ClosedFor: lockWait, Labels: c.with, Without: c.without}))
+		got := listLayered(s, tracker.Query{},
+			locking(policy.LockSearch{Kind: item.Issue, ClosedFor: lockWait, Labels: c.with, Without: c.without}))
 		Same(s, "the items", strings.ReplaceAll(strings.Join(got.items, " "), "acme/app#", ""), c.want)
 	})
 }
@@ -137,11 +138,11 @@ func TestALabelNeverChangesWhatASearchMeans(t *testing.T) {
 func TestManyLockRulesMakeFewSearches(t *testing.T) {
 	InFakeTime(t, func(s *Scene) {
 		longClosed(s.App.Issue, 300)
-		var searches []sweep.LockSearch
+		var searches []policy.LockSearch
 		for n := range 1000 {
-			searches = append(searches, sweep.LockSearch{Kind: item.Issue, ClosedFor: time.Duration(n) * week})
+			searches = append(searches, policy.LockSearch{Kind: item.Issue, ClosedFor: time.Duration(n) * week})
 		}
-		Same(s, "the items", listLayered(s, sweep.Query{}, locking(searches...)).items, []string{"acme/app#1"})
+		Same(s, "the items", listLayered(s, tracker.Query{}, locking(searches...)).items, []string{"acme/app#1"})
 		Same(s, "the requests that search", len(s.Asking("search")), 1)
 	})
 }
@@ -158,7 +159,7 @@ func TestTheSearchGoesPastSparedItemsAndStopsAtEnoughDueOnes(t *testing.T) {
 		}
 		s.Target("acme/app", "acme/web")
 		isDue := func(it *item.Item) bool { return !it.HasLabel("spared") }
-		got := listLayered(s, sweep.Query{LockDue: isDue, MostLocks: 30}, lockAll)
+		got := listLayered(s, tracker.Query{LockDue: isDue, MostLocks: 30}, lockAll)
 		due := len(got.items) - 1100
 		if due < 30 || due > 130 || len(got.warnings) != 1 || got.problems != nil {
 			s.Fatalf("%d are due, with the warnings %q and the problems %q", due, got.warnings, got.problems)
@@ -180,7 +181,7 @@ func TestASearchForLocksThatFailsIsAProblem(t *testing.T) {
 	InFakeTime(t, func(s *Scene) {
 		Active(s.App, 1)
 		s.Always("search", gh.Errors(gh.Forbidden))
-		got := listLayered(s, sweep.Query{}, lockAll)
+		got := listLayered(s, tracker.Query{}, lockAll)
 		if len(got.items) != 1 || len(got.problems) == 0 || !strings.Contains(got.problems[0], "items to lock") {
 			s.Errorf("listed %q, with the problems %q", got.items, got.problems)
 		}

@@ -13,14 +13,14 @@ import (
 	"github.com/shurcooL/githubv4"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/github/transport"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/policy"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/tracker"
 )
 
 // A scopedRepo is a repository of which some or all items are to be listed.
 type scopedRepo struct {
 	repoName
-	needs *sweep.RepoNeeds // nil until its file has been read
+	needs *tracker.RepoNeeds // nil until its file has been read
 }
 
 func (s *survey) scopedRepos() []*scopedRepo {
@@ -36,14 +36,14 @@ func (s *survey) addToScope(name repoName, file fileReply, about faults) {
 	switch repo := s.scoped[name.NameWithOwner]; {
 	case repo.needs != nil:
 	case s.query.RepoFile == "":
-		s.askNeeds(repo, sweep.RepoFile{})
+		s.askNeeds(repo, tracker.RepoFile{})
 	case file.File != nil:
 		s.askNeeds(repo, file.repoFile(about))
 	}
 }
 
-func (s *survey) askNeeds(repo *scopedRepo, file sweep.RepoFile) {
-	repo.needs = &sweep.RepoNeeds{}
+func (s *survey) askNeeds(repo *scopedRepo, file tracker.RepoFile) {
+	repo.needs = &tracker.RepoNeeds{}
 	if s.query.ForRepo != nil {
 		*repo.needs = s.query.ForRepo(repo.name(), file)
 	}
@@ -74,12 +74,12 @@ func (s *survey) applyNeeds(ctx context.Context) error {
 		s.repoFacts[repo.name()] = own
 		if own&lacking != 0 && !repo.needs.Skip {
 			repo.needs.Skip = true
-			tooOld := sweep.LacksFacts(own&lacking, "this server is too old for that")
-			s.problem(repo.name(), sweep.Classed(transport.TooOld, tooOld))
+			tooOld := tracker.LacksFacts(own&lacking, "this server is too old for that")
+			s.problem(repo.name(), tracker.Classed(transport.TooOld, tooOld))
 		}
 	}
 	s.repos = slices.DeleteFunc(s.repos, func(r *repoNode) bool { return s.scoped[r.NameWithOwner].needs.Skip })
-	maps.DeleteFunc(s.picked, func(key sweep.Key, _ int) bool { return s.scoped[key.Repo].needs.Skip })
+	maps.DeleteFunc(s.picked, func(key tracker.Key, _ int) bool { return s.scoped[key.Repo].needs.Skip })
 	return nil
 }
 
@@ -87,10 +87,10 @@ func (s *survey) applyNeeds(ctx context.Context) error {
 func (s *survey) lackingFacts(ctx context.Context, repos []*scopedRepo, optional policy.Facts) (policy.Facts, error) {
 	var lacking policy.Facts
 	for len(repos) > 0 && optional&^lacking != 0 {
-		q := s.historyQuery([]sweep.Key{{ID: repos[0].ID, Repo: repos[0].name()}}, 1, false)
+		q := s.historyQuery([]tracker.Key{{ID: repos[0].ID, Repo: repos[0].name()}}, 1, false)
 		q.facts = (q.facts | optional) &^ lacking
 		_, err := ask[byIDs[itemNode]](ctx, s.Reader, q)
-		if !sweep.Fatal(err) {
+		if !tracker.Fatal(err) {
 			break
 		}
 		before := lacking
@@ -152,7 +152,7 @@ func (s *survey) fileVariables() variables {
 }
 
 // repoFile takes the faults of the repository. One that has no path may be the cause of a null.
-func (r fileReply) repoFile(about faults) sweep.RepoFile {
+func (r fileReply) repoFile(about faults) tracker.RepoFile {
 	var file *struct {
 		typeName
 		blobFields
@@ -164,9 +164,9 @@ func (r fileReply) repoFile(about faults) sweep.RepoFile {
 	case err != nil, len(about) > 0, file != nil && file.Typename == "":
 		err = about.Explain()
 	case file == nil && r.FileBranch.ID == "" && !r.IsEmpty:
-		err = cmp.Or[error](ofBranch.Err(), sweep.DeniedFiles)
+		err = cmp.Or[error](ofBranch.Err(), tracker.DeniedFiles)
 	case file == nil:
-		return sweep.RepoFile{}
+		return tracker.RepoFile{}
 	case file.Typename != "Blob":
 		err = errors.New("it is not a file")
 	case max(file.ByteSize, len(orZero(file.Text))) > largestFile:
@@ -178,9 +178,9 @@ func (r fileReply) repoFile(about faults) sweep.RepoFile {
 	case file.Text == nil:
 		err = errors.New("GitHub gives no text for it; save it as UTF-8")
 	default:
-		return sweep.RepoFile{Exists: true, Text: *file.Text}
+		return tracker.RepoFile{Exists: true, Text: *file.Text}
 	}
-	return sweep.RepoFile{Err: err}
+	return tracker.RepoFile{Err: err}
 }
 
 // readMissingFiles reads the files that no listing has brought.
@@ -199,7 +199,7 @@ func (s *survey) readMissingFiles(ctx context.Context) error {
 				vars["ids"] = ids
 				return query{repo: repos[0].name(), shape: shape, variables: vars}, len(ids)
 			})
-			if sweep.Fatal(err) {
+			if tracker.Fatal(err) {
 				return err
 			}
 			for i, repo := range repos[:len(ids)] {
@@ -207,7 +207,7 @@ func (s *survey) readMissingFiles(ctx context.Context) error {
 				if len(reply.Data.Nodes) == len(ids) && reply.Data.Nodes[i] != nil {
 					s.askNeeds(repo, reply.Data.Nodes[i].repoFile(about))
 				} else {
-					s.askNeeds(repo, sweep.RepoFile{Err: cmp.Or(err, about.Explain())})
+					s.askNeeds(repo, tracker.RepoFile{Err: cmp.Or(err, about.Explain())})
 				}
 			}
 			repos = repos[len(ids):]

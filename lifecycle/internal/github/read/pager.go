@@ -14,9 +14,9 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/github/transport"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/policy"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/tracker"
 )
 
 // firstPageOfKind makes a first request of 50 items at most.
@@ -103,10 +103,10 @@ func (p *pager) readPage(ctx context.Context, repos []*repoProgress) ([]*repoPro
 		return nil, nil
 	}
 	asked, reply, err := p.fetch(ctx, repos)
-	if errors.Is(err, sweep.ErrReserve) {
+	if errors.Is(err, tracker.ErrReserve) {
 		return nil, nil // another account may have points yet
 	}
-	if sweep.Fatal(err) {
+	if tracker.Fatal(err) {
 		return nil, err
 	}
 	pages, about := reply.Data.Nodes, reply.Faults.Under("nodes")

@@ -6,8 +6,8 @@ import (
 
 	"github.com/shurcooL/githubv4"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/policy"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/tracker"
 )
 
 const fetchesAPoint = 100
@@ -40,7 +40,7 @@ func (q query) points() int {
 func (r *Reader) keepReserve(ctx context.Context, q query) (done func(), err error) {
 	const near = 100 // more than all the requests that may be under way can cost
 	done = func() {}
-	reserve, has := sweep.ReserveOf(ctx)
+	reserve, has := tracker.ReserveOf(ctx)
 	left, last := r.conn.LastPoints(q.repo)
 	if !has || !last {
 		return done, nil
@@ -54,7 +54,7 @@ func (r *Reader) keepReserve(ctx context.Context, q query) (done func(), err err
 	}
 	if kept > 0 && left < kept+q.points() {
 		done()
-		return nil, sweep.Classed(sweep.ErrStop, sweep.ErrReserve)
+		return nil, tracker.Classed(tracker.ErrStop, tracker.ErrReserve)
 	}
 	return done, nil
 }

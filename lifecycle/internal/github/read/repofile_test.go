@@ -8,13 +8,13 @@ import (
 	"sync"
 	"testing"
 
+	gh "github.com/lifecycle-reaper/reaper/lifecycle/internal/github/githubtest"
+	. "github.com/lifecycle-reaper/reaper/lifecycle/internal/github/githubtest/scene" //nolint:revive // a test vocabulary
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/github/transport"
-	gh "github.com/lifecycle-reaper/reaper/lifecycle/internal/githubtest"
-	. "github.com/lifecycle-reaper/reaper/lifecycle/internal/githubtest/scene" //nolint:revive // a test vocabulary
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/policy"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/tracker"
 )
 
 const ownFile = `.github/a "quoted" name.yaml`
@@ -27,7 +27,7 @@ type layered struct {
 }
 
 // listLayered skips a repository whose file cannot be read.
-func listLayered(s *Scene, q sweep.Query, needs func(repo string) sweep.RepoNeeds) layered {
+func listLayered(s *Scene, q tracker.Query, needs func(repo string) tracker.RepoNeeds) layered {
 	s.Helper()
 	var mu sync.Mutex
 	got, begun := layered{files: map[string]string{}}, false
@@ -37,7 +37,7 @@ func listLayered(s *Scene, q sweep.Query, needs func(repo string) sweep.RepoNeed
 		*to = append(*to, text)
 	}
 	q.Scope = s.Scope
-	q.ForRepo = func(repo string, file sweep.RepoFile) sweep.RepoNeeds {
+	q.ForRepo = func(repo string, file tracker.RepoFile) tracker.RepoNeeds {
 		if _, again := got.files[repo]; again || begun {
 			s.Errorf("%s is asked about twice, or too late", repo)
 		}
@@ -45,14 +45,14 @@ func listLayered(s *Scene, q sweep.Query, needs func(repo string) sweep.RepoNeed
 		switch {
 		case file.Err != nil:
 			got.files[repo] = file.Err.Error()
-			return sweep.RepoNeeds{Skip: true}
+			return tracker.RepoNeeds{Skip: true}
 		case file.Exists:
 			got.files[repo] = file.Text
 		}
 		return needs(repo)
 	}
-	s.Must(s.Client().List(s.Context(), q, sweep.Sink{
-		Begin:   func(sweep.Survey) { begun = true },
+	s.Must(s.Client().List(s.Context(), q, tracker.Sink{
+		Begin:   func(tracker.Survey) { begun = true },
 		Item:    func(it item.Item) { add(&got.items, result.RefTo(&it).Name()) },
 		Problem: func(target string, err error) { add(&got.problems, target+": "+err.Error()) },
 		Warn:    func(warning string) { add(&got.warnings, warning) },
@@ -61,28 +61,28 @@ func listLayered(s *Scene, q sweep.Query, needs func(repo string) sweep.RepoNeed
 	return got
 }
 
-func noNeeds(string) sweep.RepoNeeds { return sweep.RepoNeeds{} }
+func noNeeds(string) tracker.RepoNeeds { return tracker.RepoNeeds{} }
 
 func TestEveryKindOfListingReadsTheFiles(t *testing.T) {
 	type listing struct {
 		targets []string
-		query   sweep.Query
+		query   tracker.Query
 		more    int // requests, for the files
 	}
-	recent := sweep.Query{UpdatedSince: DaysBack(20)}
+	recent := tracker.Query{UpdatedSince: DaysBack(20)}
 	EachInFakeTime(t, map[string]listing{
 		"an owner":     {targets: []string{"acme"}},
 		"patterns":     {targets: []string{"acme/a*", "acme/*b", "acme/out"}},
 		"repositories": {targets: []string{"acme/app", "acme/web", "acme/out", "ACME/app"}},
 		"items":        {targets: []string{"acme/app#1", "acme/web#1", "acme/out#1", "acme/app"}},
 		"updated":      {targets: []string{"acme"}, query: recent},
-		"searched":     {[]string{"acme"}, sweep.Query{UpdatedSince: DaysBack(20), Quick: true}, 1},
+		"searched":     {[]string{"acme"}, tracker.Query{UpdatedSince: DaysBack(20), Quick: true}, 1},
 	}, func(s *Scene, c listing) {
 		Active(s.App.File(ownFile, "stale: 1d"), 1)
 		Active(s.Hub.Repo("acme/web"), 1)
 		Active(s.Hub.Repo("acme/out").File(ownFile, ""), 1)
 		s.Target(c.targets...)
-		skipOut := func(repo string) sweep.RepoNeeds { return sweep.RepoNeeds{Skip: repo == "acme/out"} }
+		skipOut := func(repo string) tracker.RepoNeeds { return tracker.RepoNeeds{Skip: repo == "acme/out"} }
 		listLayered(s, c.query, skipOut)
 		without := s.Hub.Usage().Requests
 		Same(s, "the requests for files that nobody wants", len(s.Asking("object")), 0)
@@ -127,7 +127,7 @@ func TestAFileThatCannotBeReadIsNotAbsent(t *testing.T) {
 		c.arrange(s)
 		for _, targets := range [][]string{{"acme"}, {"acme/app", "acme/web"}, {"acme/app#1", "acme/web#1"}} {
 			s.Target(targets...)
-			got := listLayered(s, sweep.Query{RepoFile: ownFile}, noNeeds)
+			got := listLayered(s, tracker.Query{RepoFile: ownFile}, noNeeds)
 			if !strings.Contains(got.files["acme/app"], c.says) {
 				s.Errorf("%s: the file is %.80q", targets, got.files["acme/app"])
 			}
@@ -141,7 +141,7 @@ func TestAnErrorWithNoPathMayBeAboutAFile(t *testing.T) {
 		Active(s.App.Withhold("contents"), 1)
 		s.Spoil(gh.Reply.Pathless)
 		s.Target("acme/app", "acme/gone") // whose null would explain the error too
-		Same(s, "the items", listLayered(s, sweep.Query{RepoFile: ownFile}, noNeeds).items, nil)
+		Same(s, "the items", listLayered(s, tracker.Query{RepoFile: ownFile}, noNeeds).items, nil)
 	})
 }
 
@@ -158,7 +158,7 @@ func TestFilesThatAreTooHeavyFailNoOtherRepository(t *testing.T) {
 			return r
 		})
 		s.Target("acme")
-		got := listLayered(s, sweep.Query{RepoFile: ownFile}, noNeeds)
+		got := listLayered(s, tracker.Query{RepoFile: ownFile}, noNeeds)
 		if len(got.items) != 30 || got.problems != nil || !strings.Contains(got.files["acme/app"], "502") {
 			s.Errorf("%d items, the problems %q and the file %q", len(got.items), got.problems, got.files["acme/app"])
 		}
@@ -171,7 +171,7 @@ func TestAFactOfOneRepositoryIsAskedOfNoOther(t *testing.T) {
 		s.IssueIn(name).Assign(Maya, Ago(1), "bo")
 	}
 	facts := map[string]policy.Facts{"acme/app": policy.FactAssignees, "acme/typed": policy.FactType}
-	needs := func(repo string) sweep.RepoNeeds { return sweep.RepoNeeds{Facts: facts[repo]} }
+	needs := func(repo string) tracker.RepoNeeds { return tracker.RepoNeeds{Facts: facts[repo]} }
 	for _, targets := range [][]string{{"acme"}, {"acme/app#1", "acme/typed#1", "acme/web#1"}} {
 		s.Target(targets...)
 		var assigned []string
@@ -183,7 +183,7 @@ func TestAFactOfOneRepositoryIsAskedOfNoOther(t *testing.T) {
 			}
 			return r
 		})
-		got := listLayered(s, sweep.Query{}, needs)
+		got := listLayered(s, tracker.Query{}, needs)
 		Same(t, "whose assignees were read", assigned, []string{"acme/app"})
 		Same(t, "the items", got.items, []string{"acme/app#1", "acme/web#1"})
 		Same(t, "the problems", got.problems,

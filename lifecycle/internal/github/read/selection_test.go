@@ -5,11 +5,11 @@ import (
 	"slices"
 	"testing"
 
+	gh "github.com/lifecycle-reaper/reaper/lifecycle/internal/github/githubtest"
+	. "github.com/lifecycle-reaper/reaper/lifecycle/internal/github/githubtest/scene" //nolint:revive // a test vocabulary
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/github/read"
-	gh "github.com/lifecycle-reaper/reaper/lifecycle/internal/githubtest"
-	. "github.com/lifecycle-reaper/reaper/lifecycle/internal/githubtest/scene" //nolint:revive // a test vocabulary
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/policy"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/tracker"
 )
 
 // factCases gives each optional field a selector that needs it, and makes an issue fit.
@@ -88,7 +88,7 @@ func TestAPolicyThatAnOlderServerCannotServeStopsTheRun(t *testing.T) {
 	issue := s.IssueIn("acme/app")
 	s.Policy = "exempt: [{types: [Bug]}]"
 	run := s.Run().Fails("too old for a key that the policy uses: Field 'issueType'")
-	if !errors.Is(run.Stopped, sweep.ErrSetup) {
+	if !errors.Is(run.Stopped, tracker.ErrSetup) {
 		t.Errorf("stopped by %v, want a wrong setup", run.Stopped)
 	}
 	s.Is(issue, gh.Open, 0)
@@ -99,7 +99,7 @@ func TestOptionalFactsLeaveOutWhatTheServerLacks(t *testing.T) {
 		s := olderServer(t)
 		s.IssueIn("acme/app").Pin().SetType("Bug").Assign(Maya, Ago(1), "bo")
 		s.Target(name)
-		items, survey := s.List(s.Client(), sweep.Query{Facts: AllFacts, OptionalFacts: true})
+		items, survey := s.List(s.Client(), tracker.Query{Facts: AllFacts, OptionalFacts: true})
 		Same(t, "what is lacking", survey.Lacking, policy.FactType|policy.FactLinkedPR)
 		if got := items[1]; !got.Pinned || got.Type != "" || !slices.Equal(got.Assignees, []string{"bo"}) {
 			t.Errorf("%s: pinned %t, type %q, assignees %q", name, got.Pinned, got.Type, got.Assignees)

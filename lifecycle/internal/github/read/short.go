@@ -12,14 +12,14 @@ import (
 
 	"github.com/shurcooL/githubv4"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/policy"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/tracker"
 )
 
 // stopWhenShort has the listing leave an account's repositories once its points will not cover the rest of them,
 // the items that are picked, and the steps.
-func (s *survey) stopWhenShort(items *pager, reserve sweep.Reserve) {
+func (s *survey) stopWhenShort(items *pager, reserve tracker.Reserve) {
 	const oneStep, pickedAPoint = 8, 6
 	unlisted := map[string]*atomic.Int64{} // by account
 	for _, repos := range byAccount(s.Reader, items.progress, (*repoProgress).name) {
@@ -47,8 +47,8 @@ func (s *survey) stopWhenShort(items *pager, reserve sweep.Reserve) {
 type shortListing struct {
 	*survey
 	items   *pager // of this account's repositories that have items left
-	sink    sweep.Sink
-	reserve sweep.Reserve
+	sink    tracker.Sink
+	reserve tracker.Reserve
 }
 
 func (l shortListing) left() int {
@@ -57,7 +57,7 @@ func (l shortListing) left() int {
 }
 
 func (l shortListing) keeping(ctx context.Context, points func(found int) int) context.Context {
-	return sweep.WithReserve(ctx, sweep.Reserve{Found: func() (int, bool) {
+	return tracker.WithReserve(ctx, tracker.Reserve{Found: func() (int, bool) {
 		found, full := l.reserve.Found()
 		return max(points(found), 1), full
 	}})
@@ -70,12 +70,12 @@ func (l shortListing) isFull() bool {
 
 // run reads what changed lately, where people may be waiting, and then lists as far as the points go.
 // It reports what it did not reach.
-func (l shortListing) run(ctx context.Context, picked []sweep.Key) error {
+func (l shortListing) run(ctx context.Context, picked []tracker.Key) error {
 	start := l.left()
 	// People get at most a third of the points, so that the backlog moves too, and at least a tenth.
 	forOthers := func(found int) int { return max(start*2/3, min(found, start*9/10)) }
 	recent := l.readRecent(l.keeping(ctx, forOthers), picked)
-	if recent != nil && !errors.Is(recent, sweep.ErrReserve) {
+	if recent != nil && !errors.Is(recent, tracker.ErrReserve) {
 		return recent
 	}
 	// Steps may turn up on the very last page, so some points are kept for them from the start.
@@ -93,7 +93,7 @@ func (l shortListing) run(ctx context.Context, picked []sweep.Key) error {
 	if l.items.mayGoOn = nil; err == nil {
 		err = l.items.run(ctx)
 	}
-	if err != nil && !errors.Is(err, sweep.ErrReserve) {
+	if err != nil && !errors.Is(err, tracker.ErrReserve) {
 		return err
 	}
 	if itemsLeft(l.items.progress) > 0 || recent != nil {
@@ -103,7 +103,7 @@ func (l shortListing) run(ctx context.Context, picked []sweep.Key) error {
 }
 
 // readRecent reads the picked items, and lists the open ones that changed in the last 7 days, latest first.
-func (l shortListing) readRecent(ctx context.Context, picked []sweep.Key) error {
+func (l shortListing) readRecent(ctx context.Context, picked []tracker.Key) error {
 	if err := l.readPicked(ctx, picked, l.sink.Item); err != nil {
 		return err
 	}
@@ -119,7 +119,7 @@ func (l shortListing) readRecent(ctx context.Context, picked []sweep.Key) error 
 	}
 	err := p.run(ctx)
 	if err == nil && itemsLeft(p.progress) > 0 {
-		return sweep.ErrReserve
+		return tracker.ErrReserve
 	}
 	return err
 }
@@ -187,7 +187,7 @@ func (l shortListing) unreached(readRecent, sampled bool) error {
 	if sampled {
 		read += ", and looked through some others"
 	}
-	return sweep.Classed(sweep.ErrReserve, fmt.Errorf(
+	return tracker.Classed(tracker.ErrReserve, fmt.Errorf(
 		"the hour's points do not cover the listing, which did not reach about %d items (%s); of these it read %s. "+
 			"To reach all, pass --max-wait 1h, %s", itemsLeft(l.items.progress), strings.Join(parts, ", "), read,
 		morePoints))

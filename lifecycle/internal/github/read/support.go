@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/github/transport"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/policy"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/tracker"
 )
 
 // Support is what shows that people want an item, as far as that can be read without its history.
@@ -54,7 +54,7 @@ func (n *supportNode) support() Support {
 func SupportCost(items int) int { return 2 * (items/longestPage + 1) }
 
 // ReadSupport hands over the support of each item that can be read. An error means that the rest cannot.
-func (r *Reader) ReadSupport(ctx context.Context, all []sweep.Key, found func(sweep.Key, Support)) error {
+func (r *Reader) ReadSupport(ctx context.Context, all []tracker.Key, found func(tracker.Key, Support)) error {
 	size, facts := newPageSize(longestPage, longestPage), policy.FactPinned
 	shape := reflect.TypeFor[byIDs[onItem[issueSupport, pullSupportShape]]]()
 	for _, keys := range byAccount(r, all, repoOfKey) {
@@ -71,7 +71,7 @@ func (r *Reader) ReadSupport(ctx context.Context, all []sweep.Key, found func(sw
 				facts = 0
 				continue
 			}
-			if sweep.Fatal(err) {
+			if tracker.Fatal(err) {
 				return err
 			}
 			for i, node := range reply.Data.Nodes {

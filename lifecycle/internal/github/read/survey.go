@@ -14,10 +14,10 @@ import (
 
 	"github.com/shurcooL/githubv4"
 
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/target"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/github/transport"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/target"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/tracker"
 )
 
 type repoName struct {
@@ -58,13 +58,13 @@ type repoCounts struct {
 // A survey turns targets into repositories to page through, and single items to read whole.
 type survey struct {
 	*Reader
-	query   sweep.Query
+	query   tracker.Query
 	problem func(target string, err error)
 	since   func() time.Time // for query.UpdatedSince, once GitHub has answered
 	// warnLate takes the warnings that come after the survey has been handed over; nil until then.
 	warnLate func(string)
 
-	found  sweep.Survey
+	found  tracker.Survey
 	repos  []*repoNode            // to be listed whole
 	scoped map[string]*scopedRepo // by name: those, and the repositories of single items
 
@@ -74,7 +74,7 @@ type survey struct {
 	lostHits []string // where a search has found a null
 
 	pickedMu sync.Mutex
-	picked   map[sweep.Key]int // each item's number
+	picked   map[tracker.Key]int // each item's number
 }
 
 func (s *survey) run(ctx context.Context) error {
@@ -95,7 +95,7 @@ func (s *survey) run(ctx context.Context) error {
 		readOwner = s.searchOwner
 	}
 	for _, owner := range slices.Sorted(maps.Keys(patterns)) {
-		if err := readOwner(ctx, patterns[owner]); sweep.Fatal(err) {
+		if err := readOwner(ctx, patterns[owner]); tracker.Fatal(err) {
 			return err
 		} else if err != nil {
 			s.problem(patterns[owner][0].Owner, err)
@@ -124,7 +124,7 @@ func (s *survey) run(ctx context.Context) error {
 func (s *survey) pick(repo, id string, number int) {
 	s.pickedMu.Lock()
 	defer s.pickedMu.Unlock()
-	s.picked[sweep.Key{ID: id, Repo: repo}] = number
+	s.picked[tracker.Key{ID: id, Repo: repo}] = number
 }
 
 func (s *survey) warn(format string, args ...any) {
@@ -182,7 +182,7 @@ func (s *survey) admit(repo *repoNode, about, blamed faults, counted bool) {
 	}
 }
 
-var errOutsideInstallation = sweep.Classed(transport.BadSignIn,
+var errOutsideInstallation = tracker.Classed(transport.BadSignIn,
 	errors.New("the App is not installed on this repository; add it to the installation"))
 
 // lookUp finds named repositories and items of one account, many to a request.
@@ -215,7 +215,7 @@ func (s *survey) lookUp(ctx context.Context, targets []target.Target) error {
 		blamed := partial.UnlessExplained(slices.Contains(nodes, nil))
 		for i, t := range batch {
 			switch {
-			case sweep.Fatal(err):
+			case tracker.Fatal(err):
 				return err
 			case err != nil:
 				s.problem(t.String(), err)

@@ -6,12 +6,12 @@ import (
 	"testing"
 	"time"
 
-	gh "github.com/lifecycle-reaper/reaper/lifecycle/internal/githubtest"
-	. "github.com/lifecycle-reaper/reaper/lifecycle/internal/githubtest/scene" //nolint:revive // a test vocabulary
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/step"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/target"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/target"
+	gh "github.com/lifecycle-reaper/reaper/lifecycle/internal/github/githubtest"
+	. "github.com/lifecycle-reaper/reaper/lifecycle/internal/github/githubtest/scene" //nolint:revive // a test vocabulary
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/step"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/tracker"
 )
 
 func TestAnOwnerMeansItsOwnLiveRepositoriesLessTheExcluded(t *testing.T) {
@@ -40,7 +40,7 @@ func TestAnExcludeThatSparesNothingIsNamed(t *testing.T) {
 func TestOneKindOfItemNeedsNoAccessToTheOther(t *testing.T) {
 	others := map[item.Kind]string{item.Issue: "pull-requests", item.PullRequest: "issues"}
 	for kind, withheld := range others {
-		for name, query := range map[string]sweep.Query{
+		for name, query := range map[string]tracker.Query{
 			"open":    {Kind: kind, ClosedWithin: time.Hour},
 			"updated": {Kind: kind, UpdatedSince: DaysBack(1)},
 			"quick":   {Kind: kind, UpdatedSince: DaysBack(1), Quick: true},
@@ -62,8 +62,8 @@ func TestOneKindOfItemNeedsNoAccessToTheOther(t *testing.T) {
 }
 
 func TestALayerThatIgnoresOneKindNeedsNoAccessToIt(t *testing.T) {
-	noIssues := func(string, sweep.RepoFile) sweep.RepoNeeds {
-		return sweep.RepoNeeds{Ignored: []item.Kind{item.Issue}}
+	noIssues := func(string, tracker.RepoFile) tracker.RepoNeeds {
+		return tracker.RepoNeeds{Ignored: []item.Kind{item.Issue}}
 	}
 	for _, target := range []string{"acme", "acme/app"} {
 		s := OverHTTP(t)
@@ -71,7 +71,7 @@ func TestALayerThatIgnoresOneKindNeedsNoAccessToIt(t *testing.T) {
 		s.App.Pull(Ana, Ago(0))
 		s.Target(target)
 		var kinds []item.Kind
-		items, _ := s.List(s.Client(), sweep.Query{ClosedWithin: time.Hour, ForRepo: noIssues})
+		items, _ := s.List(s.Client(), tracker.Query{ClosedWithin: time.Hour, ForRepo: noIssues})
 		for _, it := range items {
 			kinds = append(kinds, it.Kind)
 		}

@@ -7,12 +7,13 @@ import (
 	"testing"
 	"time"
 
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/target"
+	gh "github.com/lifecycle-reaper/reaper/lifecycle/internal/github/githubtest"
+	. "github.com/lifecycle-reaper/reaper/lifecycle/internal/github/githubtest/scene" //nolint:revive // a test vocabulary
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/github/read"
-	gh "github.com/lifecycle-reaper/reaper/lifecycle/internal/githubtest"
-	. "github.com/lifecycle-reaper/reaper/lifecycle/internal/githubtest/scene" //nolint:revive // a test vocabulary
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/target"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/tracker"
 )
 
 const week = 7 * 24 * time.Hour
@@ -41,7 +42,7 @@ func TestOnlyClosedItemsThatMayAskToReopenAreReadWhole(t *testing.T) {
 		}, true},
 	}, func(s *Scene, c history) {
 		c.make(Doomed(s.App.Issue))
-		Same(s, "it is read", len(s.ListedNumbers(sweep.Query{ClosedWithin: week})) == 1, c.read)
+		Same(s, "it is read", len(s.ListedNumbers(tracker.Query{ClosedWithin: week})) == 1, c.read)
 	})
 }
 
@@ -55,8 +56,8 @@ func TestClosedPullRequestsThatStillHaveABranchAreListed(t *testing.T) {
 		Doomed(s.App.Pull).From(s.Hub.Repo("ana/fork"), "topic").Reap(Reaper, Ago(1))
 		Doomed(s.App.Pull).Reap(Reaper, Ago(9))
 		s.App.Pull(Ana, Ago(3)).Merge(Maya, Ago(1))
-		Same(s, "with branches", s.ListedNumbers(sweep.Query{ClosedWithin: week, Branches: true}), []int{2})
-		Same(s, "without", s.ListedNumbers(sweep.Query{ClosedWithin: week}), nil)
+		Same(s, "with branches", s.ListedNumbers(tracker.Query{ClosedWithin: week, Branches: true}), []int{2})
+		Same(s, "without", s.ListedNumbers(tracker.Query{ClosedWithin: week}), nil)
 	})
 }
 
@@ -81,7 +82,7 @@ func TestUpdatedItemsAreListedInAnyState(t *testing.T) {
 			s.App.Pull(Ana, Ago(50)).Merge(Maya, Ago(2))
 		}
 		s.Target(c.targets...)
-		items, survey := s.List(s.Client(), sweep.Query{UpdatedSince: DaysBack(1), Quick: c.quick})
+		items, survey := s.List(s.Client(), tracker.Query{UpdatedSince: DaysBack(1), Quick: c.quick})
 		Same(s, "the items", []int{len(items), items[1].Number, items[2].Number, items[3].Number, items[4].Number},
 			[]int{4, 1, 2, 3, 4})
 		Same(s, "the account", survey.Self, "reaper[bot]")
@@ -97,7 +98,7 @@ func TestTheTimeOfUpdatesIsGitHubs(t *testing.T) {
 		s.App.Issue(Ana, Ago(40.5))
 		s.Target("acme")
 		s.Spoil(func(r gh.Reply) gh.Reply { return r.With("Date", Ago(40).UTC().Format(http.TimeFormat)) })
-		Same(s, "the items", s.ListedNumbers(sweep.Query{UpdatedSince: DaysBack(1), Quick: quick}), []int{1})
+		Same(s, "the items", s.ListedNumbers(tracker.Query{UpdatedSince: DaysBack(1), Quick: quick}), []int{1})
 	})
 }
 
@@ -109,15 +110,15 @@ func TestAnItemThatIsUpdatedBetweenTwoPagesIsNotMissed(t *testing.T) {
 			all[0].Comment(Ana, Ago(0), "Still so.")
 			return firstPage
 		})
-		Same(s, "the items", len(s.ListedNumbers(sweep.Query{UpdatedSince: DaysBack(30)})), 60)
+		Same(s, "the items", len(s.ListedNumbers(tracker.Query{UpdatedSince: DaysBack(30)})), 60)
 	})
 }
 
 // quickly returns the names of the items updated in the last day, and the problems.
 func quickly(s *Scene) (names, problems []string) {
 	gathering := sweep.Gathering{
-		Source: s.Client(), Progress: sweep.Silent{}, Begin: func(sweep.Survey) {},
-		Query: sweep.Query{Scope: s.Scope, UpdatedSince: DaysBack(1), Quick: true},
+		Source: s.Client(), Progress: sweep.Silent{}, Begin: func(tracker.Survey) {},
+		Query: tracker.Query{Scope: s.Scope, UpdatedSince: DaysBack(1), Quick: true},
 	}
 	taken := make(chan string, 2*read.MostResults)
 	gathering.Take = func(it *item.Item) bool {

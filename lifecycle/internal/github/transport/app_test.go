@@ -6,10 +6,10 @@ import (
 	"testing"
 	"time"
 
+	gh "github.com/lifecycle-reaper/reaper/lifecycle/internal/github/githubtest"
+	. "github.com/lifecycle-reaper/reaper/lifecycle/internal/github/githubtest/scene" //nolint:revive // a test vocabulary
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/github/transport"
-	gh "github.com/lifecycle-reaper/reaper/lifecycle/internal/githubtest"
-	. "github.com/lifecycle-reaper/reaper/lifecycle/internal/githubtest/scene" //nolint:revive // a test vocabulary
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/tracker"
 )
 
 // refuseAtFirst answers requests for the field with that status, for that long from now.
@@ -52,7 +52,7 @@ func TestATokenThatIsNeverAcceptedEndsTheRun(t *testing.T) {
 		asApp(s, "acme")
 		refuseAtFirst(s, InSurvey, http.StatusUnauthorized, time.Hour)
 		run := s.Run().Fails("GitHub refused the credentials")
-		if !errors.Is(run.Stopped, sweep.ErrSetup) || run.Took != transport.TokenDelay || tokensMade(s) != 1 {
+		if !errors.Is(run.Stopped, tracker.ErrSetup) || run.Took != transport.TokenDelay || tokensMade(s) != 1 {
 			s.Errorf("stopped by %v after %s and %d tokens", run.Stopped, run.Took, tokensMade(s))
 		}
 	})
@@ -65,7 +65,7 @@ func TestWrongCredentialsAreNotWaitedFor(t *testing.T) {
 	}, func(s *Scene, spoil func(*Scene)) {
 		spoil(s)
 		run := s.Run().Fails("check the token, or the App's id and key")
-		if !errors.Is(run.Stopped, sweep.ErrSetup) || run.Took != 0 {
+		if !errors.Is(run.Stopped, tracker.ErrSetup) || run.Took != 0 {
 			s.Errorf("stopped by %v after %s", run.Stopped, run.Took)
 		}
 	})
@@ -96,7 +96,7 @@ func TestA401ThatLastsEndsTheRunAfterHalfAMinute(t *testing.T) {
 		Idle(s.App, 3)
 		refuseAtFirst(s, field, http.StatusUnauthorized, time.Hour)
 		run := s.Run().Fails("GitHub refused the credentials")
-		if !errors.Is(run.Stopped, sweep.ErrSetup) || run.Took != transport.TokenDelay {
+		if !errors.Is(run.Stopped, tracker.ErrSetup) || run.Took != transport.TokenDelay {
 			s.Errorf("stopped by %v after %s", run.Stopped, run.Took)
 		}
 	})

@@ -5,11 +5,11 @@ import (
 	"testing"
 	"time"
 
+	gh "github.com/lifecycle-reaper/reaper/lifecycle/internal/github/githubtest"
+	. "github.com/lifecycle-reaper/reaper/lifecycle/internal/github/githubtest/scene" //nolint:revive // a test vocabulary
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/github/transport"
-	gh "github.com/lifecycle-reaper/reaper/lifecycle/internal/githubtest"
-	. "github.com/lifecycle-reaper/reaper/lifecycle/internal/githubtest/scene" //nolint:revive // a test vocabulary
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/tracker"
 )
 
 const fortyDays = 40 * 24 * time.Hour
@@ -35,7 +35,7 @@ func TestNowIsGitHubsTimeAndAFarOffMachineIsWarnedOf(t *testing.T) {
 	}, func(s *Scene, c drift) {
 		dateAhead(s, c.ahead)
 		client := s.Client()
-		_, survey := s.List(client, sweep.Query{})
+		_, survey := s.List(client, tracker.Query{})
 		time.Sleep(time.Hour)
 		Same(s, "how far ahead it is, an hour later", time.Until(client.Now()), c.ahead)
 		var want []string
@@ -54,8 +54,8 @@ func TestAnAppSignsInOnAMachineWhoseClockIsWrong(t *testing.T) {
 		dateAhead(s, ahead)
 		c := s.Client()
 		for tokens := 1; tokens <= 2; tokens++ {
-			s.List(c, sweep.Query{})
-			s.List(c, sweep.Query{})
+			s.List(c, tracker.Query{})
+			s.List(c, tracker.Query{})
 			Same(s, "the tokens", tokensMade(s), tokens)
 			time.Sleep(transport.TokenLife)
 		}

@@ -7,7 +7,7 @@ import (
 	"testing/synctest"
 	"time"
 
-	gh "github.com/lifecycle-reaper/reaper/lifecycle/internal/githubtest"
+	gh "github.com/lifecycle-reaper/reaper/lifecycle/internal/github/githubtest"
 )
 
 func dated(at time.Time) http.Header { return http.Header{"Date": {at.UTC().Format(http.TimeFormat)}} }

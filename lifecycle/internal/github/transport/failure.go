@@ -31,7 +31,7 @@ const (
 type failure struct {
 	remedy    remedy
 	message   string
-	cause     error // a [Cause] or a [sweep.Denied], if it is known
+	cause     error // a [Cause] or a [tracker.Denied], if it is known
 	forbidden bool
 	oversized bool
 	after     time.Duration // how long the server says to wait; 0 if it does not

@@ -8,11 +8,11 @@ import (
 	"testing"
 	"time"
 
+	gh "github.com/lifecycle-reaper/reaper/lifecycle/internal/github/githubtest"
+	. "github.com/lifecycle-reaper/reaper/lifecycle/internal/github/githubtest/scene" //nolint:revive // a test vocabulary
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/github/transport"
-	gh "github.com/lifecycle-reaper/reaper/lifecycle/internal/githubtest"
-	. "github.com/lifecycle-reaper/reaper/lifecycle/internal/githubtest/scene" //nolint:revive // a test vocabulary
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/tracker"
 )
 
 // atEveryRequest breaks the first request of a run, then in a new scene the second, and so on.
@@ -97,7 +97,7 @@ func TestAnOutageEndsTheRun(t *testing.T) {
 		}
 		s.Target(owners...)
 		s.Always(InSurvey, Glitches["503"])
-		if run := s.Run().Fails("gave up", "gave up", "GitHub keeps failing"); !errors.Is(run.Stopped, sweep.ErrStop) {
+		if run := s.Run().Fails("gave up", "gave up", "GitHub keeps failing"); !errors.Is(run.Stopped, tracker.ErrStop) {
 			s.Errorf("stopped by %v", run.Stopped)
 		}
 	})
@@ -128,7 +128,7 @@ func TestAWrongSetupStopsAtTheFirstRequest(t *testing.T) {
 	}, func(s *Scene, c wrong) {
 		s.Target("acme", "other")
 		s.Always(InSurvey, c.reply)
-		if run := s.Run().Fails(c.says); !errors.Is(run.Stopped, sweep.ErrSetup) || s.Hub.Usage().Requests != 1 {
+		if run := s.Run().Fails(c.says); !errors.Is(run.Stopped, tracker.ErrSetup) || s.Hub.Usage().Requests != 1 {
 			s.Errorf("stopped by %v after %d requests", run.Stopped, s.Hub.Usage().Requests)
 		}
 	})

@@ -10,7 +10,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/tracker"
 )
 
 // ErrHole is why a piece of a reply is missing if GitHub does not say.
@@ -117,15 +117,15 @@ func (all Faults) Err() error {
 func (all Faults) Explain() error { return cmp.Or(all.Err(), ErrHole) }
 
 // deniedAt says what a token lacks if it is refused a field, by the field's key in a reply.
-var deniedAt = map[string]sweep.Denied{
-	"issues": sweep.DeniedIssues, "latestIssues": sweep.DeniedIssues,
-	"pullRequests": sweep.DeniedPulls, "latestPulls": sweep.DeniedPulls, "reviewThreads": sweep.DeniedPulls,
-	"commit": sweep.DeniedCommits, "reviewed": sweep.DeniedCommits,
-	"headRef": sweep.DeniedCommits, "defaultBranchRef": sweep.DeniedCommits,
-	"linkedPRs":     sweep.DeniedLinkedPulls,
-	"file":          sweep.DeniedFiles,
-	"fileBranch":    sweep.DeniedFiles,
-	"timelineItems": sweep.DeniedSomething, // which event was refused is unknown
+var deniedAt = map[string]tracker.Denied{
+	"issues": tracker.DeniedIssues, "latestIssues": tracker.DeniedIssues,
+	"pullRequests": tracker.DeniedPulls, "latestPulls": tracker.DeniedPulls, "reviewThreads": tracker.DeniedPulls,
+	"commit": tracker.DeniedCommits, "reviewed": tracker.DeniedCommits,
+	"headRef": tracker.DeniedCommits, "defaultBranchRef": tracker.DeniedCommits,
+	"linkedPRs":     tracker.DeniedLinkedPulls,
+	"file":          tracker.DeniedFiles,
+	"fileBranch":    tracker.DeniedFiles,
+	"timelineItems": tracker.DeniedSomething, // which event was refused is unknown
 }
 
 // namePermissions adds the remedy to each refusal of a read, since GitHub's words name no permission.
@@ -137,7 +137,7 @@ func namePermissions(all Faults, failed *failure) {
 		}
 	}
 	if failed != nil && mentions(failed.message, refusal) {
-		denied := sweep.DeniedSomething
+		denied := tracker.DeniedSomething
 		if len(all) > 0 {
 			denied = all[0].denied()
 		}
@@ -146,11 +146,11 @@ func namePermissions(all Faults, failed *failure) {
 }
 
 // denied goes by the innermost field of the fault's path that needs one.
-func (f Fault) denied() sweep.Denied {
+func (f Fault) denied() tracker.Denied {
 	for _, step := range slices.Backward(f.Path) {
 		if denied := deniedAt[strings.Trim(string(step), `"`)]; denied != "" {
 			return denied
 		}
 	}
-	return sweep.DeniedSomething
+	return tracker.DeniedSomething
 }

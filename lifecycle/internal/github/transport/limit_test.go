@@ -8,10 +8,10 @@ import (
 	"testing"
 	"time"
 
-	gh "github.com/lifecycle-reaper/reaper/lifecycle/internal/githubtest"
-	. "github.com/lifecycle-reaper/reaper/lifecycle/internal/githubtest/scene" //nolint:revive // a test vocabulary
+	gh "github.com/lifecycle-reaper/reaper/lifecycle/internal/github/githubtest"
+	. "github.com/lifecycle-reaper/reaper/lifecycle/internal/github/githubtest/scene" //nolint:revive // a test vocabulary
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/tracker"
 )
 
 func TestEachKindOfLimitIsWaitedOut(t *testing.T) {
@@ -84,7 +84,7 @@ func TestALimitPastMaxWaitEndsTheRunAndTheNextCarriesOn(t *testing.T) {
 		})
 		run := s.Run().Fails("a wait of 11m0s, more than --max-wait (10m0s)")
 		Same(s, "the statuses", run.Report.Totals().Statuses, map[result.Status]int{result.Done: 1, result.Deferred: 2})
-		if run.Took > 0 || !errors.Is(run.Stopped, sweep.ErrStop) {
+		if run.Took > 0 || !errors.Is(run.Stopped, tracker.ErrStop) {
 			s.Errorf("stopped by %v after %s", run.Stopped, run.Took)
 		}
 		s.Hub.Intercept(nil)

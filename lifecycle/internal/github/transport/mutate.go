@@ -8,7 +8,7 @@ import (
 
 	"github.com/shurcooL/githubv4"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/tracker"
 )
 
 // answerAfterStop lets a write that is under way be answered when the run is stopped.
@@ -38,13 +38,13 @@ func (c *Conn) AwaitWrites(ctx context.Context, count int) error {
 }
 
 // Mutate sends a mutation, and never again: whatever goes wrong, the item must be read first.
-// If a rate limit has been waited out since [Conn.AwaitWrites], it sends nothing and returns [sweep.ErrWaited].
+// If a rate limit has been waited out since [Conn.AwaitWrites], it sends nothing and returns [tracker.ErrWaited].
 func (c *Conn) Mutate(ctx context.Context, repo string, m Mutation) (*Sent, error) {
 	if err := c.pace.awaitWrites(ctx, 1); err != nil {
 		return nil, err
 	}
 	if c.pace.waits.Load() != c.waitsAtTurn {
-		return nil, sweep.ErrWaited
+		return nil, tracker.ErrWaited
 	}
 
 	lingering, cancel := context.WithCancel(context.WithoutCancel(ctx))
@@ -67,7 +67,7 @@ func (s *Sent) Succeeded() {
 }
 
 // Failure returns why the mutation was not made, or nil if GitHub does not say.
-// A refusal is a [Fault]. If the mutation may have been made after all, the error is a [sweep.ErrUncertain].
+// A refusal is a [Fault]. If the mutation may have been made after all, the error is a [tracker.ErrUncertain].
 func (s *Sent) Failure(ctx context.Context) error {
 	c, failed, about := s.conn, s.failed, s.partial.Under(Alias(0))
 	// A fault inside the payload only hides the proof. The write itself may have been made.
@@ -82,18 +82,18 @@ func (s *Sent) Failure(ctx context.Context) error {
 			return err
 		}
 		c.limitedWrites++
-		return sweep.Classed(sweep.ErrWaited, failed)
+		return tracker.Classed(tracker.ErrWaited, failed)
 	case failed.remedy == signInAnew:
 		if err := c.outwait(ctx, &c.refusedWrites, failed); err != nil {
 			return err
 		}
-		return sweep.Classed(sweep.ErrWaited, failed)
+		return tracker.Classed(tracker.ErrWaited, failed)
 	case failed.remedy == stop:
-		return sweep.Classed(sweep.ErrSetup, failed)
+		return tracker.Classed(tracker.ErrSetup, failed)
 	case failed.forbidden:
 		return Fault{Type: "FORBIDDEN", Message: failed.message}
 	case failed.remedy == giveUp:
 		return failed
 	}
-	return sweep.Classed(sweep.ErrUncertain, failed)
+	return tracker.Classed(tracker.ErrUncertain, failed)
 }

@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/tracker"
 )
 
 const readTimeAMinute = 55 * time.Second // of GitHub's 60, since the next read's time is a guess
@@ -53,7 +53,9 @@ func (p *pacer) limited(f *failure, earlier int) error {
 }
 
 // outlasted ends the run for a rate limit.
-func outlasted(err error) error { return sweep.Classed(sweep.ErrStop, sweep.Classed(RateLimited, err)) }
+func outlasted(err error) error {
+	return tracker.Classed(tracker.ErrStop, tracker.Classed(RateLimited, err))
+}
 
 func (p *pacer) pause(length time.Duration, why string) {
 	p.mu.Lock()
@@ -71,7 +73,7 @@ func (p *pacer) resume(ctx context.Context) error {
 		p.mu.Unlock()
 		switch {
 		case length <= 0:
-			return sweep.Stopped(ctx)
+			return tracker.Stopped(ctx)
 		case length > p.maxWait:
 			return outlasted(fmt.Errorf(
 				"a rate limit needs a wait of %s, more than --max-wait (%s); the next run carries on: %s",
@@ -79,7 +81,7 @@ func (p *pacer) resume(ctx context.Context) error {
 		}
 		p.waits.Add(1)
 		p.log.Warn("waiting for a rate limit", "for", length.Round(time.Second), "cause", why)
-		if err := sweep.Sleep(ctx, length); err != nil {
+		if err := tracker.Sleep(ctx, length); err != nil {
 			return err
 		}
 	}
@@ -99,7 +101,7 @@ func (p *pacer) startRead(ctx context.Context) (finish func(), err error) {
 				read.end = time.Now()
 			}, nil
 		}
-		if err := sweep.Sleep(ctx, poll); err != nil {
+		if err := tracker.Sleep(ctx, poll); err != nil {
 			return nil, err
 		}
 	}
@@ -142,7 +144,7 @@ func (p *pacer) awaitWrites(ctx context.Context, count int) error {
 	if err := p.resume(ctx); err != nil || len(p.writes) == 0 {
 		return err
 	}
-	return sweep.Sleep(ctx, time.Until(p.writes[len(p.writes)-1].Add(p.interval)))
+	return tracker.Sleep(ctx, time.Until(p.writes[len(p.writes)-1].Add(p.interval)))
 }
 
 // Usage returns what the connection has cost so far. With several installations,

@@ -14,7 +14,7 @@ import (
 	"github.com/cenkalti/backoff/v5"
 	"github.com/shurcooL/githubv4"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/tracker"
 )
 
 // MostWaits is how many rate limits one request waits out.
@@ -74,13 +74,13 @@ func (c *Conn) persist(ctx context.Context, q Query, read func() (*failure, erro
 			c.failures.Store(0)
 			return nil
 		case ctx.Err() != nil:
-			return sweep.Stopped(ctx)
+			return tracker.Stopped(ctx)
 		case failed.remedy == signInAnew:
 			if err := c.outwait(ctx, &refused, failed); err != nil {
 				return err
 			}
 		case failed.remedy == stop:
-			return sweep.Classed(sweep.ErrSetup, failed)
+			return tracker.Classed(tracker.ErrSetup, failed)
 		case failed.remedy == giveUp:
 			return failed
 		case failed.remedy == askForLess && q.Divisible:
@@ -103,13 +103,13 @@ func (c *Conn) persist(ctx context.Context, q Query, read func() (*failure, erro
 		case retries == mostRetries:
 			err := failed.givenUp(retries, giveUp)
 			if c.failures.Add(1) >= mostFailures {
-				return sweep.Classed(sweep.ErrStop, fmt.Errorf("GitHub keeps failing; %w", err))
+				return tracker.Classed(tracker.ErrStop, fmt.Errorf("GitHub keeps failing; %w", err))
 			}
 			return err
 		default:
 			retries++
 			c.Log.Warn("retrying a read", "cause", failed.message)
-			if err := sweep.Sleep(ctx, pauses.NextBackOff()); err != nil {
+			if err := tracker.Sleep(ctx, pauses.NextBackOff()); err != nil {
 				return err
 			}
 		}

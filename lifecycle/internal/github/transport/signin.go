@@ -15,7 +15,7 @@ import (
 	"github.com/golang-jwt/jwt/v5"
 	"golang.org/x/oauth2"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/tracker"
 )
 
 // signIn checks the credentials. An App signs in to each installation at its first request there.
@@ -82,11 +82,11 @@ func (c *Conn) outwait(ctx context.Context, r *refusals, failed *failure) error 
 		pause = pauseAtAge(time.Since(r.since))
 	}
 	if pause <= 0 {
-		return sweep.Classed(sweep.ErrSetup, failed)
+		return tracker.Classed(tracker.ErrSetup, failed)
 	}
 	c.Log.Warn("GitHub refused credentials that should be good; trying again", "in", pause.Round(time.Second))
 	r.retried = time.Now().Add(pause)
-	return sweep.Sleep(ctx, pause)
+	return tracker.Sleep(ctx, pause)
 }
 
 // pauseAtAge spreads a few tries over tokenDelay, and is not positive once that has passed.

@@ -11,10 +11,10 @@ import (
 	"strings"
 	"testing"
 
+	gh "github.com/lifecycle-reaper/reaper/lifecycle/internal/github/githubtest"
+	. "github.com/lifecycle-reaper/reaper/lifecycle/internal/github/githubtest/scene" //nolint:revive // a test vocabulary
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/github/transport"
-	gh "github.com/lifecycle-reaper/reaper/lifecycle/internal/githubtest"
-	. "github.com/lifecycle-reaper/reaper/lifecycle/internal/githubtest/scene" //nolint:revive // a test vocabulary
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/tracker"
 )
 
 // endless is a body that never ends, and counts what is read of it.
@@ -59,7 +59,7 @@ func TestACertificateThatIsNotTrustedIsAWrongSetup(t *testing.T) {
 		s.Options.Transport = TransportFunc(func(*http.Request) (*http.Response, error) {
 			return nil, &tls.CertificateVerificationError{Err: x509.UnknownAuthorityError{}}
 		})
-		if plan := s.Plan().Fails("SSL_CERT_FILE"); !errors.Is(plan.Stopped, sweep.ErrSetup) {
+		if plan := s.Plan().Fails("SSL_CERT_FILE"); !errors.Is(plan.Stopped, tracker.ErrSetup) {
 			s.Errorf("stopped by %v", plan.Stopped)
 		}
 	})

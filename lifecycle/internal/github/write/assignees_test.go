@@ -4,10 +4,10 @@ import (
 	"errors"
 	"testing"
 
-	gh "github.com/lifecycle-reaper/reaper/lifecycle/internal/githubtest"
-	. "github.com/lifecycle-reaper/reaper/lifecycle/internal/githubtest/scene" //nolint:revive // a test vocabulary
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/step"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
+	gh "github.com/lifecycle-reaper/reaper/lifecycle/internal/github/githubtest"
+	. "github.com/lifecycle-reaper/reaper/lifecycle/internal/github/githubtest/scene" //nolint:revive // a test vocabulary
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/step"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/tracker"
 )
 
 func writeTo(s *Scene, item *gh.Item, w step.Write) error {
@@ -49,7 +49,7 @@ func TestALockExcusesOnlyARefusedComment(t *testing.T) {
 	for _, name := range []string{AddComment, AddLabels, RemoveLabels, "unlockLockable"} {
 		InFakeTime(t, func(s *Scene) {
 			_, err := provables[name].try(s, func() { s.App.Refuse(name, "This issue is locked", 1) })
-			if err == nil || errors.Is(err, sweep.ErrSealed) != (name == AddComment) {
+			if err == nil || errors.Is(err, tracker.ErrSealed) != (name == AddComment) {
 				s.Errorf("%s: the error %v has the wrong class", name, err)
 			}
 		})

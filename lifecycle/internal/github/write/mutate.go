@@ -13,9 +13,9 @@ import (
 	"github.com/shurcooL/githubv4"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/github/transport"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/step"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/step"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/tracker"
 )
 
 // writeLag gives a write of unknown fate time to show, before its item is read again.
@@ -60,7 +60,7 @@ func (wr *Writer) settle(ctx context.Context, m *mutation, failed error) error {
 	if refused, ok := errors.AsType[transport.Fault](failed); ok {
 		return m.refusal(refused)
 	}
-	if failed != nil && !errors.Is(failed, sweep.ErrUncertain) {
+	if failed != nil && !errors.Is(failed, tracker.ErrUncertain) {
 		return failed
 	}
 	cause := cmp.Or(failed, fmt.Errorf("GitHub's answer to %s does not show that it was made", m.name()))
@@ -68,30 +68,30 @@ func (wr *Writer) settle(ctx context.Context, m *mutation, failed error) error {
 		return nil
 	}
 	wr.conn.Log.Warn("a write may or may not have been made; reading its item again", "cause", cause.Error())
-	if err := sweep.Sleep(ctx, writeLag); err != nil {
-		return sweep.Classed(sweep.ErrUncertain, fmt.Errorf("%w, and a write may have been made", err))
+	if err := tracker.Sleep(ctx, writeLag); err != nil {
+		return tracker.Classed(tracker.ErrUncertain, fmt.Errorf("%w, and a write may have been made", err))
 	}
 	if m.branchOf != nil && wr.reader.BranchIsGone(ctx, m.branchOf) {
 		return nil
 	}
-	return sweep.Classed(sweep.ErrUncertain, cause)
+	return tracker.Classed(tracker.ErrUncertain, cause)
 }
 
 // refusal sorts GitHub's answer to a write that it did not make.
 func (m *mutation) refusal(f transport.Fault) error {
 	switch {
 	case f.BecameDiscussion():
-		return sweep.Classed(sweep.ErrSealed, fmt.Errorf("it has become a discussion, and is skipped (%w)", f))
+		return tracker.Classed(tracker.ErrSealed, fmt.Errorf("it has become a discussion, and is skipped (%w)", f))
 	case f.Archived(), m.isComment && f.Seals():
-		return sweep.Classed(sweep.ErrSealed, f)
+		return tracker.Classed(tracker.ErrSealed, f)
 	case f.Forbids() && m.permission != "":
 		return fmt.Errorf("the token may not %s; give it %q%s (%w)", m.does, m.permission, m.roleAdvice(), f)
 	case f.Forbids():
-		return sweep.Classed(sweep.ErrForbidden, fmt.Errorf(
+		return tracker.Classed(tracker.ErrForbidden, fmt.Errorf(
 			`the token may not %s; give it "issues: write" and "pull-requests: write"%s (%w)`,
 			m.does, m.roleAdvice(), f))
 	case m.refusedAs != nil && !f.NotFound():
-		return sweep.Classed(m.refusedAs, f)
+		return tracker.Classed(m.refusedAs, f)
 	}
 	return f
 }
@@ -149,7 +149,7 @@ var mutations = map[step.Op]func(w itemWrite) mutation{
 		if w.item.Kind == item.PullRequest {
 			return mutation{
 				does: "reopen pull requests", input: githubv4.ReopenPullRequestInput{PullRequestID: w.item.ID},
-				proof: pullIs("OPEN"), refusedAs: sweep.ErrCannotReopen,
+				proof: pullIs("OPEN"), refusedAs: tracker.ErrCannotReopen,
 			}
 		}
 		input := githubv4.ReopenIssueInput{IssueID: w.item.ID}

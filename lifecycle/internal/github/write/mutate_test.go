@@ -8,11 +8,11 @@ import (
 	"testing"
 	"time"
 
+	gh "github.com/lifecycle-reaper/reaper/lifecycle/internal/github/githubtest"
+	. "github.com/lifecycle-reaper/reaper/lifecycle/internal/github/githubtest/scene" //nolint:revive // a test vocabulary
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/github/write"
-	gh "github.com/lifecycle-reaper/reaper/lifecycle/internal/githubtest"
-	. "github.com/lifecycle-reaper/reaper/lifecycle/internal/githubtest/scene" //nolint:revive // a test vocabulary
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/tracker"
 )
 
 func TestACommentThatWasPostedButNotConfirmedIsNotSentAgain(t *testing.T) {
@@ -74,7 +74,7 @@ func TestWritesThatAreNeverAnsweredEndTheRun(t *testing.T) {
 		run := s.Run()
 		Same(s, "the statuses", run.Report.Totals().Statuses,
 			map[result.Status]int{result.Failed: 3, result.Deferred: 47})
-		if !errors.Is(run.Stopped, sweep.ErrStop) || slices.Contains(s.Writes(), AddComment) {
+		if !errors.Is(run.Stopped, tracker.ErrStop) || slices.Contains(s.Writes(), AddComment) {
 			s.Errorf("stopped by %v after %q", run.Stopped, s.Writes())
 		}
 	})

@@ -6,12 +6,12 @@ import (
 	"testing"
 	"time"
 
+	gh "github.com/lifecycle-reaper/reaper/lifecycle/internal/github/githubtest"
+	. "github.com/lifecycle-reaper/reaper/lifecycle/internal/github/githubtest/scene" //nolint:revive // a test vocabulary
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/github/write"
-	gh "github.com/lifecycle-reaper/reaper/lifecycle/internal/githubtest"
-	. "github.com/lifecycle-reaper/reaper/lifecycle/internal/githubtest/scene" //nolint:revive // a test vocabulary
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/step"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/step"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/tracker"
 )
 
 // A provable is a write that takes one mutation, and what the payload says once it is made and while it is not.
@@ -94,24 +94,24 @@ func TestAWriteCountsOnlyIfGitHubShowsIt(t *testing.T) {
 	}
 	shapes := map[string]shape{
 		"a null inside, with an error": {arrange: refuse("Not today."), says: "Not today."},
-		"a null inside, with no error": {arrange: refuse(""), class: sweep.ErrUncertain},
-		"throttled":                    {arrange: refuse("was submitted too quickly"), class: sweep.ErrWaited},
+		"a null inside, with no error": {arrange: refuse(""), class: tracker.ErrUncertain},
+		"throttled":                    {arrange: refuse("was submitted too quickly"), class: tracker.ErrWaited},
 		"an error with no path": {says: "Not today.", arrange: func(s *Scene, mutation string) {
 			s.App.Refuse(mutation, "Not today.", 1)
 			s.Spoil(gh.Reply.Pathless)
 		}},
-		"a null payload, with no error": {class: sweep.ErrUncertain, arrange: func(s *Scene, mutation string) {
+		"a null payload, with no error": {class: tracker.ErrUncertain, arrange: func(s *Scene, mutation string) {
 			s.Always(mutation, gh.Raw(200, `{"data":{"n0":null}}`))
 		}},
-		"an empty payload": {class: sweep.ErrUncertain, arrange: func(s *Scene, mutation string) {
+		"an empty payload": {class: tracker.ErrUncertain, arrange: func(s *Scene, mutation string) {
 			s.Always(mutation, gh.Raw(200, `{"data":{"n0":{}}}`))
 		}},
-		"an error that only hides the proof": {class: sweep.ErrUncertain, arrange: func(s *Scene, mutation string) {
+		"an error that only hides the proof": {class: tracker.ErrUncertain, arrange: func(s *Scene, mutation string) {
 			hidden := gh.Forbidden
 			hidden.Path = []any{"n0", "proof"}
 			s.Always(mutation, gh.Raw(200, `{"data":{"n0":{}}}`).Beside(hidden))
 		}},
-		"a payload that shows no change": {class: sweep.ErrUncertain, arrange: func(s *Scene, mutation string) {
+		"a payload that shows no change": {class: tracker.ErrUncertain, arrange: func(s *Scene, mutation string) {
 			s.Spoil(func(r gh.Reply) gh.Reply {
 				p := provables[mutation]
 				r.Body = bytes.ReplaceAll(r.Body, []byte(p.made), []byte(p.unmade))
@@ -128,7 +128,7 @@ func TestAWriteCountsOnlyIfGitHubShowsIt(t *testing.T) {
 			})
 			EachInFakeTime(t, shapes, func(s *Scene, c shape) {
 				made, err := p.try(s, func() { c.arrange(s, mutation) })
-				refused := err != nil && err.Error() == c.says && !errors.Is(err, sweep.ErrUncertain)
+				refused := err != nil && err.Error() == c.says && !errors.Is(err, tracker.ErrUncertain)
 				if made != 0 || !refused && (c.class == nil || !errors.Is(err, c.class)) {
 					s.Errorf("%d count as made, with the error %v", made, err)
 				}
@@ -155,7 +155,7 @@ func TestAHoleInTheLabelsProvesNoRemoval(t *testing.T) {
 		made, err := provables[RemoveLabels].try(s, func() {
 			s.Always(RemoveLabels, gh.Raw(200, `{"data":{"n0":{"labelable":{"labels":`+labels+`}}}}`))
 		})
-		if made != 0 || !errors.Is(err, sweep.ErrUncertain) {
+		if made != 0 || !errors.Is(err, tracker.ErrUncertain) {
 			s.Errorf("%d count as made, with the error %v", made, err)
 		}
 	})

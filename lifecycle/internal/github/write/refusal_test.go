@@ -3,7 +3,7 @@ package write_test
 import (
 	"testing"
 
-	. "github.com/lifecycle-reaper/reaper/lifecycle/internal/githubtest/scene" //nolint:revive // a test vocabulary
+	. "github.com/lifecycle-reaper/reaper/lifecycle/internal/github/githubtest/scene" //nolint:revive // a test vocabulary
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 )
 

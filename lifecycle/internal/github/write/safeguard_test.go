@@ -5,10 +5,10 @@ import (
 	"testing"
 	"time"
 
-	gh "github.com/lifecycle-reaper/reaper/lifecycle/internal/githubtest"
-	. "github.com/lifecycle-reaper/reaper/lifecycle/internal/githubtest/scene" //nolint:revive // a test vocabulary
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/step"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
+	gh "github.com/lifecycle-reaper/reaper/lifecycle/internal/github/githubtest"
+	. "github.com/lifecycle-reaper/reaper/lifecycle/internal/github/githubtest/scene" //nolint:revive // a test vocabulary
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/step"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/tracker"
 )
 
 func TestOnlyANoticeSharesARequestAndOnlyWithALabel(t *testing.T) {
@@ -19,7 +19,7 @@ func TestOnlyANoticeSharesARequestAndOnlyWithALabel(t *testing.T) {
 	}
 	EachInFakeTime(t, cases, func(s *Scene, writes []step.Write) {
 		subject, c := rottenIssue(s.App), s.Client()
-		s.List(c, sweep.Query{})
+		s.List(c, tracker.Query{})
 		first := []step.Write{labelWrite(step.OpAddLabels, Frozen)}
 		_, err := c.Write(s.Context(), s.Whole(c, subject), first)
 		s.Must(err)
@@ -32,12 +32,12 @@ func TestOnlyANoticeSharesARequestAndOnlyWithALabel(t *testing.T) {
 func TestNothingIsWrittenOnAReadFromBeforeAWait(t *testing.T) {
 	InFakeTime(t, func(s *Scene) {
 		subject, c := rottenIssue(s.App), s.Client()
-		s.List(c, sweep.Query{})
+		s.List(c, tracker.Query{})
 		item := s.Whole(c, subject)
 		s.Hub.Intercept(gh.Once("viewer", gh.SecondaryLimit(time.Minute)))
-		s.List(c, sweep.Query{})
+		s.List(c, tracker.Query{})
 		_, err := c.Write(s.Context(), item, []step.Write{{Op: step.OpClose}})
-		if !errors.Is(err, sweep.ErrWaited) || len(s.Writes()) > 0 {
+		if !errors.Is(err, tracker.ErrWaited) || len(s.Writes()) > 0 {
 			s.Errorf("wrote %v, with the error %v", s.Writes(), err)
 		}
 	})

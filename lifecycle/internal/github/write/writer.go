@@ -11,10 +11,10 @@ import (
 
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/github/read"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/github/transport"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/step"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/policy"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/step"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/tracker"
 )
 
 // A Writer makes the writes of one run, one request at a time.
@@ -29,7 +29,7 @@ func New(conn *transport.Conn, reader *read.Reader) *Writer {
 }
 
 // Reread waits for the writes' turn first, so that no wait comes between the read and them.
-func (wr *Writer) Reread(ctx context.Context, key sweep.Key, writes int) (item.Item, error) {
+func (wr *Writer) Reread(ctx context.Context, key tracker.Key, writes int) (item.Item, error) {
 	if err := wr.conn.AwaitWrites(ctx, writes); err != nil {
 		return item.Item{}, err
 	}
@@ -93,8 +93,8 @@ func (wr *Writer) OpenIssue(ctx context.Context, repo, title, body string) (item
 		}),
 	}
 	// No read comes before this write, so a wait outdates nothing.
-	err := sweep.ErrWaited
-	for tries := 0; tries < transport.MostWaits && errors.Is(err, sweep.ErrWaited); tries++ {
+	err := tracker.ErrWaited
+	for tries := 0; tries < transport.MostWaits && errors.Is(err, tracker.ErrWaited); tries++ {
 		if err := wr.conn.AwaitWrites(ctx, 1); err != nil {
 			return issue, err
 		}

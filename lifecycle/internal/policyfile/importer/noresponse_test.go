@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
 )
 
 func TestOnlyTheAuthorsReplySavesAnIssueFromNoResponse(t *testing.T) {

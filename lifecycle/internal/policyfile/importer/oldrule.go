@@ -8,11 +8,11 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/glob"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/item"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/glob"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/when"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policyfile"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/when"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/policy"
 )
 
 const (
@@ -22,7 +22,7 @@ const (
 
 var kinds = []item.Kind{item.Issue, item.PullRequest}
 
-func plural(kind item.Kind) string { return item.Noun(kind) + "s" }
+func plural(kind item.Kind) string { return kind.Noun() + "s" }
 
 // An oldRule is what one step of the original does to one kind of item.
 type oldRule struct {

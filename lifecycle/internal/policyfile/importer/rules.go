@@ -3,8 +3,8 @@ package importer
 import (
 	"slices"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policy"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policyfile"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/policy"
 )
 
 // mostRules bounds the rules for one kind of item. Steps that spare different

@@ -1,0 +1,193 @@
+// Package schedule says when `serve` sweeps: in full by a cron schedule, and in between to answer people.
+package schedule
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"strings"
+	"time"
+
+	"github.com/robfig/cron/v3"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/target"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/when"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/commands/metrics"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/tracker"
+)
+
+// Parse reads a cron schedule, which must have a next time.
+func Parse(text string) (cron.Schedule, error) {
+	text = strings.TrimSpace(text)
+	if strings.Contains(text, "TZ=") && !strings.Contains(text, " ") {
+		return nil, errors.New("a schedule must follow the time zone") // The parser would panic.
+	}
+	schedule, err := cron.ParseStandard(text)
+	if err != nil {
+		return nil, fmt.Errorf(`write five cron fields such as "17 3 * * *", or "@daily" or "@every 6h" (%w)`, err)
+	}
+	if schedule.Next(time.Now()).IsZero() {
+		return nil, errors.New("that day never comes")
+	}
+	return schedule, nil
+}
+
+// A Sweeper makes the sweeps that a [Scheduler] times.
+type Sweeper interface {
+	// Sweep only answers people, unless recent is 0. If it cannot begin, its report holds only the error and the cost.
+	// It keeps to the given places, if there are any.
+	Sweep(ctx context.Context, recent time.Duration, places ...target.Target) (*result.Report, error)
+	// PausedUntil returns the end of the last rate limit.
+	PausedUntil() time.Time
+	Show(result.Result) error
+}
+
+// A Scheduler makes all sweeps in one goroutine, so that two never run at once.
+type Scheduler struct {
+	Schedule    cron.Schedule
+	AnswerEvery time.Duration // 0 for no answering sweeps
+	Sweeper     Sweeper
+	Log         *slog.Logger
+	Metrics     *metrics.Set
+
+	// When the next answering sweep is due, and how far it looks back.
+	// Only lengths of time are passed on, so this machine's clock may be wrong.
+	nextAnswer, since time.Time
+	behind            behind
+	allowance         allowance
+	slowed            bool // The log has said that the allowance holds the sweeps back.
+}
+
+// Run sweeps until ctx is over, or a report cannot be shown. It skips a time that comes during
+// a scheduled sweep. One that comes during an answering sweep is made up right after it.
+func (s *Scheduler) Run(ctx context.Context) (err error) {
+	s.nextAnswer, s.since = time.Now(), time.Now().Add(-firstLookBack)
+	for err == nil && ctx.Err() == nil {
+		next := s.Schedule.Next(time.Now())
+		s.Log.Info("waiting", "until", next)
+		err = s.answerUntil(ctx, next)
+		if err == nil && tracker.Sleep(ctx, time.Until(next)) == nil {
+			err = s.sweep(ctx)
+		}
+	}
+	return err
+}
+
+// sweep makes a scheduled sweep. It fails only if the report cannot be printed.
+func (s *Scheduler) sweep(ctx context.Context) error {
+	start := time.Now()
+	r, err := s.Sweeper.Sweep(ctx, 0)
+	s.Metrics.CountErrors(len(r.Errors))
+	if err != nil {
+		s.Log.Error("this sweep is skipped", "cause", err)
+		return nil
+	}
+	s.Metrics.Record(r, time.Since(start))
+	if err := result.Failure(r.Errors); err != nil {
+		s.Log.Error("the sweep is incomplete", "cause", err)
+	}
+	return s.Sweeper.Show(r)
+}
+
+const (
+	firstLookBack = 7 * when.Day
+	// searchLag is how much later than a change GitHub's search may show it.
+	searchLag = 10 * time.Minute
+)
+
+// answerUntil makes the answering sweeps that are due before the scheduled one. It fails if a report cannot be printed.
+func (s *Scheduler) answerUntil(ctx context.Context, scheduled time.Time) error {
+	for s.AnswerEvery != 0 && time.Now().Before(scheduled) {
+		// GitHub may ban a client that keeps asking during a rate limit.
+		due := when.Later(s.nextAnswer, s.Sweeper.PausedUntil())
+		if !due.Before(scheduled) || tracker.Sleep(ctx, time.Until(due)) != nil {
+			break
+		}
+		if err := s.answer(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// answer makes an answering sweep. It fails only if the report cannot be printed.
+func (s *Scheduler) answer(ctx context.Context) error {
+	start := time.Now()
+	r, _ := s.Sweeper.Sweep(ctx, start.Sub(s.since)) // The report holds the error too.
+	if !r.Complete && ctx.Err() == nil {
+		s.Log.Error("the answering sweep is incomplete", "cause", result.Failure(r.Errors))
+	}
+	failed, restDone := failedPlaces(r)
+	if restDone {
+		// Those that failed just now get their own sweep after the next one.
+		defer s.behind.add(failed, gap{s.since, start})
+		s.since = start.Add(-searchLag)
+	}
+
+	wait := max(s.AnswerEvery, s.allowance.spend(start, r.API).Sub(start))
+	if wait > s.AnswerEvery && !s.slowed {
+		s.Log.Warn("answering less often than --answer-every, to spend at most a quarter of the hour's points")
+		s.slowed = true
+	}
+	s.nextAnswer = start.Add(wait)
+	s.Metrics.RecordAnswer(r, r.Complete && restDone, wait)
+	if err := s.show(r); err != nil || !restDone {
+		return err
+	}
+	return s.catchUp(ctx)
+}
+
+// catchUp makes the sweep of the places that are behind, if one is due.
+func (s *Scheduler) catchUp(ctx context.Context) error {
+	start := time.Now()
+	places, all := s.behind.due(start)
+	if places == nil {
+		return nil
+	}
+	r, _ := s.Sweeper.Sweep(ctx, start.Sub(all.from), places...)
+	if !r.Complete && ctx.Err() == nil {
+		s.Log.Error("the sweep of what failed earlier is incomplete", "cause", result.Failure(r.Errors))
+	}
+	s.behind.record(r, start, all)
+	s.allowance.pay(start, r.API)
+	s.Metrics.CountAnswers(r)
+	return s.show(r)
+}
+
+func (s *Scheduler) show(r *result.Report) error {
+	if !r.HasSteps() {
+		return nil
+	}
+	return s.Sweeper.Show(r)
+}
+
+// An allowance keeps answering sweeps to a quarter of the points in any hour. It grows by a fifth of the hour's
+// points each hour, and saves up for 15 minutes at most, which adds a twentieth.
+type allowance struct {
+	paidUntil  time.Time // By then it has grown by all that was spent.
+	hourly     int       // It is 0 where the server sets no limit.
+	lastPoints int
+}
+
+// pay counts a sweep, and returns the time in which the allowance grows by a point.
+func (a *allowance) pay(start time.Time, usage result.Usage) (perPoint time.Duration) {
+	const share = 5
+	if a.hourly = cmp.Or(usage.HourlyPoints, a.hourly); a.hourly != 0 {
+		perPoint = share * time.Hour / time.Duration(a.hourly)
+	}
+	a.paidUntil = when.Later(a.paidUntil, start).Add(perPoint * time.Duration(usage.Points))
+	return perPoint
+}
+
+// spend counts an answering sweep, and returns the time from which the next can be paid for.
+func (a *allowance) spend(start time.Time, usage result.Usage) time.Time {
+	const savings = 15 * time.Minute
+	perPoint := a.pay(start, usage)
+	// One costly sweep, such as the first, says little about the next. Two in a row do.
+	expected := min(usage.Points, a.lastPoints)
+	a.lastPoints = usage.Points
+	return a.paidUntil.Add(perPoint*time.Duration(expected) - savings)
+}

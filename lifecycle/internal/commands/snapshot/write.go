@@ -1,0 +1,242 @@
+package snapshot
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"slices"
+	"sync"
+	"time"
+	"unique"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/inert"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/target"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/policy"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/tracker"
+)
+
+// A snapshot is one JSON object: the header's fields, then "repos" and "items", one
+// entry to a line, then "errors". It is a stored format, so these types change only by
+// gaining fields, and stand apart from the ones that the rules use.
+
+const (
+	formatName    = "reaper-snapshot"
+	formatVersion = 1
+)
+
+// A Header says how a snapshot was taken.
+type Header struct {
+	Format  string    `json:"format"`
+	Version int       `json:"version"`
+	At      time.Time `json:"at"`
+	Self    string    `json:"account"`
+	Targets []string  `json:"targets"`
+	Closed  bool      `json:"closed"` // it holds every closed item too
+	// Facts names the facts that it holds, by the selector keys that need them.
+	Facts []string `json:"facts"`
+	Lacks []string `json:"lacking,omitempty"` // those that the server could not give
+	// RepoFile is the path of the repositories' own policy files, if it holds them.
+	RepoFile string `json:"repo_file,omitempty"`
+}
+
+// firstFacts are held by a snapshot that names none, unless it lacks them.
+var firstFacts = []string{"assignees", "linked-pr", "milestones", "pinned", "types", "upvotes"}
+
+// A storedRepo has neither text nor error if its file is absent, or was not asked for.
+type storedRepo struct {
+	Name  string  `json:"repo"`
+	Text  *string `json:"text,omitempty"`
+	Error string  `json:"error,omitempty"`
+}
+
+func (s storedRepo) file() tracker.RepoFile {
+	switch {
+	case s.Error != "":
+		return tracker.RepoFile{Err: errors.New(s.Error)}
+	case s.Text != nil:
+		return tracker.RepoFile{Exists: true, Text: *s.Text}
+	}
+	return tracker.RepoFile{}
+}
+
+type storedActor struct {
+	Login  string `json:"by,omitempty"`
+	App    bool   `json:"app,omitempty"`
+	Member bool   `json:"member,omitempty"`
+}
+
+type storedItem struct {
+	Repo   string    `json:"repo"`
+	Number int       `json:"number"`
+	Kind   item.Kind `json:"kind"`
+	Title  string    `json:"title"`
+	URL    string    `json:"url"`
+	storedActor
+	Says      item.Text `json:"says,omitzero"`
+	CreatedAt time.Time `json:"created_at"`
+	UpdatedAt time.Time `json:"updated_at"`
+	Closed    bool      `json:"closed,omitempty"`
+	Locked    bool      `json:"locked,omitempty"`
+	Archived  bool      `json:"archived,omitempty"`
+	Draft     bool      `json:"draft,omitempty"`
+	Pinned    bool      `json:"pinned,omitempty"`
+	LinkedPR  bool      `json:"linked_pr,omitempty"`
+	Labels    []string  `json:"labels,omitempty"`
+	Assignees []string  `json:"assignees,omitempty"`
+	Milestone string    `json:"milestone,omitempty"`
+	Type      string    `json:"type,omitempty"`
+	Upvotes   int       `json:"upvotes,omitempty"`
+	Head      string    `json:"head,omitempty"`
+	item.Details
+	Events []storedEvent `json:"events,omitempty"`
+}
+
+// Events are most of a snapshot, so their form is short: the time is in Unix seconds.
+type storedEvent struct {
+	Type item.EventType `json:"is"`
+	At   int64          `json:"at"`
+	storedActor
+	Name   string    `json:"name,omitempty"`
+	Says   item.Text `json:"says,omitzero"`
+	Hidden bool      `json:"hidden,omitempty"`
+	Spam   bool      `json:"spam,omitempty"`
+
+	AsksChanges bool `json:"asks_changes,omitempty"`
+	Outdated    bool `json:"outdated,omitempty"`
+}
+
+func store(i *item.Item) storedItem {
+	s := storedItem{
+		Repo: i.Repo, Number: i.Number, Kind: i.Kind, Title: i.Title, URL: i.URL,
+		storedActor: storedActor(i.Author), Says: i.Description, CreatedAt: i.CreatedAt, UpdatedAt: i.UpdatedAt,
+		Closed: i.Closed, Locked: i.Locked, Archived: i.Archived, Draft: i.Draft, Pinned: i.Pinned,
+		LinkedPR: i.LinkedPR, Labels: i.Labels, Assignees: i.Assignees, Milestone: i.Milestone,
+		Type: i.Type, Upvotes: i.Upvotes, Head: i.Head, Details: i.Details,
+	}
+	for _, e := range i.Events {
+		s.Events = append(s.Events, storedEvent{
+			e.Type, e.At.Unix(), storedActor(e.Actor), e.Name, e.Text, e.Hidden, e.Spam, e.AsksChanges, e.Outdated,
+		})
+	}
+	return s
+}
+
+func (s *storedItem) item() item.Item {
+	i := item.Item{
+		Repo: unique.Make(s.Repo).Value(), Number: s.Number, Kind: s.Kind, Title: s.Title, URL: s.URL,
+		Author: item.Actor(s.storedActor), Description: s.Says, CreatedAt: s.CreatedAt, UpdatedAt: s.UpdatedAt,
+		Closed: s.Closed, Locked: s.Locked, Archived: s.Archived, Draft: s.Draft, Pinned: s.Pinned,
+		LinkedPR: s.LinkedPR, Labels: s.Labels, Assignees: s.Assignees, Milestone: s.Milestone,
+		Type: s.Type, Upvotes: s.Upvotes, Head: s.Head, Details: s.Details,
+		Events: make([]item.Event, len(s.Events)),
+	}
+	for n, e := range s.Events {
+		i.Events[n] = item.Event{
+			Type: e.Type, At: time.Unix(e.At, 0).UTC(), Actor: item.Actor(e.storedActor),
+			Name: e.Name, Text: e.Says, Hidden: e.Hidden, Spam: e.Spam,
+			AsksChanges: e.AsksChanges, Outdated: e.Outdated,
+		}
+	}
+	return i
+}
+
+// A Taking says what a snapshot is to hold.
+type Taking struct {
+	Scope    target.Scope
+	Closed   bool
+	RepoFile string // unless it is empty, the path of a file to keep of each repository
+	Now      func() time.Time
+	Progress sweep.Progress
+}
+
+// Write streams every item in scope to w, with its whole history and all that
+// any policy could ask of it. What could not be read is returned, and recorded
+// in the file. If the source ends the reading, the file is left cut off.
+func (t Taking) Write(ctx context.Context, w io.Writer, source tracker.Source) ([]result.Problem, error) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	out := &stream{w: bufio.NewWriter(w), fail: cancel}
+	var repos []storedRepo
+	gathering := sweep.Gathering{
+		Source: source, Progress: t.Progress,
+		Query: tracker.Query{
+			Scope: t.Scope, Facts: ^policy.Facts(0), OptionalFacts: true,
+			Closed: t.Closed, ClosedWithin: policy.CommandLife, RepoFile: t.RepoFile,
+			ForRepo: func(repo string, file tracker.RepoFile) tracker.RepoNeeds {
+				stored := storedRepo{Name: repo}
+				if file.Err != nil {
+					stored.Error = file.Err.Error()
+				} else if file.Exists {
+					stored.Text = &file.Text
+				}
+				repos = append(repos, stored)
+				return tracker.RepoNeeds{}
+			},
+		},
+		Begin: func(s tracker.Survey) {
+			header := out.encode(Header{
+				Format: formatName, Version: formatVersion, At: t.Now().UTC(), Self: s.Self, Targets: t.Scope.Names(),
+				Closed: t.Closed, RepoFile: t.RepoFile,
+				Facts: tracker.FactKeys(^s.Lacking), Lacks: tracker.FactKeys(s.Lacking),
+			})
+			out.write(bytes.TrimSuffix(header, []byte("}")), []byte(`,"repos":[`))
+			for _, repo := range repos {
+				out.entry(out.encode(repo))
+			}
+			out.write([]byte("\n],\"items\":["))
+			out.entries = 0
+		},
+		Take: func(it *item.Item) bool {
+			if !it.Partial {
+				out.entry(out.encode(store(it)))
+			}
+			return !it.Partial
+		},
+	}
+	problems, err := gathering.Run(ctx)
+	if err == nil {
+		out.write([]byte("\n],\"errors\":"), out.encode(append([]result.Problem{}, problems...)), []byte("}\n"))
+	}
+	for _, repo := range repos {
+		if repo.Error != "" { // Its own entry records it, since it matters only to a policy with a repo-file.
+			problems = append(problems, result.Problem{Target: repo.Name, Message: t.RepoFile + ": " + repo.Error})
+		}
+	}
+	return problems, errors.Join(err, out.w.Flush())
+}
+
+type stream struct {
+	mu      sync.Mutex
+	w       *bufio.Writer
+	fail    func(error)
+	entries int
+}
+
+func (s *stream) encode(value any) []byte {
+	text, err := json.Marshal(value)
+	if err != nil {
+		s.fail(err)
+	}
+	return inert.AppendJSON(make([]byte, 0, len(text)), text)
+}
+
+func (s *stream) entry(text []byte) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.entries++; s.entries > 1 {
+		s.write([]byte(","))
+	}
+	s.write([]byte("\n"), text)
+}
+
+func (s *stream) write(pieces ...[]byte) {
+	if _, err := s.w.Write(slices.Concat(pieces...)); err != nil {
+		s.fail(err)
+	}
+}

@@ -1,0 +1,123 @@
+// Package history classifies each of an item's events once: who acted, whether it counts, and what crossed it.
+package history
+
+import (
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/policy"
+)
+
+// A History is an item as a policy sees it at one time. Nothing changes it.
+type History struct {
+	Policy *policy.Policy
+	Item   *item.Item // without commits that are dated in the future
+	Now    time.Time
+
+	Subject *policy.Subject // the item as it stands
+	policy.Selection
+
+	Opening *Act
+	Acts    []*Act // one for each of the item's events
+
+	// What the pointers above lead to.
+	subject policy.Subject
+	opening item.Event
+	acts    []Act
+}
+
+// spare holds histories to fill again. A backtest reads the same item many times, and would spend its time allocating.
+var spare = sync.Pool{New: func() any { return new(History) }}
+
+// Release lets a later Read use the history's memory. Neither it nor its acts may be used afterwards.
+func (h *History) Release() { spare.Put(h) }
+
+// Read classifies the item's events, under the rule that fits it now.
+func Read(p *policy.Policy, it item.Item, now time.Time) *History {
+	isFuture := func(e item.Event) bool { return e.IsFutureCommit(now) }
+	if n := len(it.Events); n > 0 && it.Events[n-1].At.After(now) {
+		it.Events = slices.DeleteFunc(slices.Clone(it.Events), isFuture)
+	}
+	h, known := spare.Get().(*History), &accounts{policy: p}
+	h.subject = p.NewSubject(it)
+	h.opening = item.Event{Type: item.Opened, At: it.CreatedAt, Actor: it.Author, Text: it.Description}
+	h.acts = append(h.acts[:0], make([]Act, len(it.Events)+1)...)
+	h.Policy, h.Item, h.Now, h.Subject, h.Opening, h.Acts = p, &h.subject.Item, now, &h.subject, &h.acts[0], h.Acts[:0]
+	h.Opening.classify(known, &h.opening, -1)
+	for i := range it.Events {
+		h.Acts = append(h.Acts, &h.acts[i+1])
+		h.Acts[i].classify(known, &it.Events[i], i)
+		if p.HasSelectors() {
+			h.Observe(h.Subject, h.Acts[i])
+		}
+	}
+	h.applyRule()
+	return h
+}
+
+// As returns the history under the rule that would fit if selectors saw the item so.
+func (h *History) As(subject *policy.Subject) *History {
+	other := *h
+	other.Subject, other.Acts = subject, make([]*Act, len(h.Acts))
+	for i, a := range h.Acts {
+		other.Acts[i] = new(*a)
+	}
+	other.applyRule()
+	return &other
+}
+
+// applyRule works out all that depends on the item's rule.
+func (h *History) applyRule() {
+	h.Selection = h.Policy.Select(h.Subject)
+	for i, a := range h.Acts {
+		if a.ChangesLabel() {
+			a.Stage = h.Rule.StageOf(a.Name)
+		}
+		a.Weight, a.missed = weigh(a, h.Rule), countCrossed(h.Acts[:i], a)
+	}
+	h.setAsideOthers()
+}
+
+// After returns the acts that follow this one.
+func (h *History) After(a *Act) []*Act { return h.Acts[a.Index+1:] }
+
+// InLastWeek reports whether there is such an act, and it is under 7 days old. That is how long a command stands.
+func (h *History) InLastWeek(a *Act) bool { return a != nil && h.Now.Sub(a.At) < policy.CommandLife }
+
+// HasLabelOf reports whether the item carries the stage's label now.
+func (h *History) HasLabelOf(stage item.Stage) bool { return h.Item.HasLabel(h.Rule.Label(stage)) }
+
+// ChangesOfClose returns the label changes that came with the latest closing notice and that still stand.
+func (h *History) ChangesOfClose() (changes []*Act) {
+	closing, noticed := false, item.Stale
+	// The close itself may take off a stray label of the other stage.
+	endsNoticedStage := func(a *Act) bool {
+		return a.Type == item.Unlabeled &&
+			h.Policy.AnyRule(func(r *policy.Rule) bool { return r.StageOf(a.Name) == noticed })
+	}
+	for _, a := range h.Acts {
+		switch {
+		case a.Step() == item.Close, a.Type == item.WasClosed:
+			closing = a.Type != item.WasClosed
+		case a.Step().IsMark():
+			closing, changes, noticed = false, nil, item.Stage(a.Step())
+		case a.Type == item.Reopened && !a.OwnAccount, closing && endsNoticedStage(a):
+			closing, changes = false, nil
+		case a.ChangesLabel():
+			changes = slices.DeleteFunc(changes, func(c *Act) bool { return strings.EqualFold(c.Name, a.Name) })
+			if closing && h.mayBeOfClose(a) {
+				changes = append(changes, a)
+			}
+		}
+	}
+	return changes
+}
+
+// mayBeOfClose needs the policy's word for a change by an account that others use too.
+func (h *History) mayBeOfClose(a *Act) bool {
+	return a.Own && !a.Mark && !strings.EqualFold(a.Name, policy.FrozenLabel) &&
+		(a.Actor.IsOwnApp() || h.Policy.AnyRule(func(r *policy.Rule) bool { return a.IsChangeOf(&r.Close) }))
+}

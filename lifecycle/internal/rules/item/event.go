@@ -1,0 +1,135 @@
+package item
+
+import (
+	"slices"
+	"strings"
+	"time"
+)
+
+// An Event is one entry in an item's history.
+type Event struct {
+	Type  EventType
+	At    time.Time
+	Actor Actor
+	Name  string // the label, milestone, assignee or lock's reason; empty when it has been deleted
+	Text  Text   // what a comment, review or reply says to the reaper
+
+	ID     string // of a comment that holds a notice, so that it can be hidden
+	Hidden bool   // a comment that is folded away, for any reason
+	Spam   bool   // a comment that is hidden as spam or abuse
+
+	AsksChanges bool // a review that requests changes
+	Outdated    bool // an approval after which commits were pushed that are dated before it
+}
+
+// IsFutureCommit reports whether the event is a commit with a date that cannot be true yet.
+func (e *Event) IsFutureCommit(now time.Time) bool { return e.Type == Committed && e.At.After(now) }
+
+// EventType says what happened in an [Event].
+type EventType string
+
+// The types of event.
+const (
+	Commented         EventType = "commented"
+	Reviewed          EventType = "reviewed"
+	Approved          EventType = "approved"
+	Replied           EventType = "replied" // in a review thread
+	Committed         EventType = "committed"
+	ForcePushed       EventType = "force-pushed"
+	Retitled          EventType = "retitled"
+	Edited            EventType = "edited" // the description
+	MadeReady         EventType = "made-ready"
+	MadeDraft         EventType = "made-draft"
+	Labeled           EventType = "labeled"
+	Unlabeled         EventType = "unlabeled"
+	Milestoned        EventType = "milestoned"
+	Demilestoned      EventType = "demilestoned"
+	Assigned          EventType = "assigned"
+	Unassigned        EventType = "unassigned"
+	ReviewRequested   EventType = "review-requested"
+	ReviewUnrequested EventType = "review-unrequested"
+	AutoMergeEnabled  EventType = "auto-merge-enabled"
+	Transferred       EventType = "transferred"
+	FixLinked         EventType = "fix-linked" // a pull request that would close it was opened or linked
+	Opened            EventType = "opened"     // only in an explanation; histories start after it
+	WasClosed         EventType = "closed"
+	Reopened          EventType = "reopened"
+	Merged            EventType = "merged"
+	WasLocked         EventType = "locked"
+	Unlocked          EventType = "unlocked"
+)
+
+// Opposite returns the event that takes back a change to one of the item's fields, or "" for any other event.
+func (t EventType) Opposite() EventType {
+	pairs := [...]EventType{
+		Labeled, Unlabeled, Assigned, Unassigned, Milestoned, Demilestoned, MadeDraft, MadeReady, WasLocked, Unlocked,
+	}
+	if t == Commented { // by far the most common
+		return ""
+	}
+	if i := slices.Index(pairs[:], t); i >= 0 {
+		return pairs[i^1]
+	}
+	return ""
+}
+
+// Activity is a kind of event that shows someone still cares.
+type Activity string
+
+// The kinds of activity.
+const (
+	Comments Activity = "comment"
+	Reviews  Activity = "review"
+	Pushes   Activity = "push"
+	Edits    Activity = "edit"
+	Triage   Activity = "triage"
+)
+
+// Activity returns the kind that such an event would count as, or "" if it never counts.
+func (t EventType) Activity() Activity {
+	switch t {
+	case Commented:
+		return Comments
+	case Reviewed, Approved, Replied:
+		return Reviews
+	case Committed, ForcePushed:
+		return Pushes
+	case Retitled, Edited, MadeReady, MadeDraft:
+		return Edits
+	case Labeled, Unlabeled, Milestoned, Demilestoned, Assigned, Unassigned, ReviewRequested, ReviewUnrequested,
+		AutoMergeEnabled, Transferred, FixLinked:
+		return Triage
+	default:
+		return ""
+	}
+}
+
+// An Actor is an account that did something. The zero Actor is a deleted
+// account, which counts as a person.
+type Actor struct {
+	Login  string // without a "[bot]" suffix
+	App    bool   // the tracker itself calls it a bot
+	Member bool   // an owner, member or collaborator, where the tracker says
+}
+
+// AppSuffix ends the name by which people know an App.
+const AppSuffix = "[bot]"
+
+// String returns the name by which people know the account.
+func (a Actor) String() string {
+	switch {
+	case a.Login == "":
+		return "a deleted account"
+	case a.App:
+		return a.Login + AppSuffix
+	}
+	return a.Login
+}
+
+// IsOwnApp reports whether the account is an App, other than the one that all workflows share.
+func (a Actor) IsOwnApp() bool { return a.App && !strings.EqualFold(a.Login, "github-actions") }
+
+// Is reports whether two actors are one account. Two deleted ones are not, since nothing shows that they were.
+func (a Actor) Is(b Actor) bool {
+	return a.Login != "" && a.App == b.App && strings.EqualFold(a.Login, b.Login)
+}

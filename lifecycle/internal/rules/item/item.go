@@ -1,0 +1,156 @@
+// Package item holds what is read from a tracker: issues, pull requests, their events, and what their texts say.
+package item
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/glob"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/when"
+)
+
+// Kind tells an issue from a pull request.
+type Kind string
+
+// The kinds of item.
+const (
+	Issue       Kind = "issue"
+	PullRequest Kind = "pr"
+)
+
+// Noun names the kind in a sentence.
+func (k Kind) Noun() string {
+	if k == PullRequest {
+		return "pull request"
+	}
+	return "issue"
+}
+
+// An Item is an issue or a pull request as it stands, with its history.
+type Item struct {
+	ID     string // the tracker's own name for it; the rules do not read it
+	Repo   string // owner/name
+	Number int
+	Kind   Kind
+	Title  string
+	URL    string
+
+	Author      Actor
+	Description Text
+	CreatedAt   time.Time
+	UpdatedAt   time.Time // never activity; only a hint that a partial read missed something
+
+	Closed   bool // merged, too
+	Locked   bool
+	Archived bool // its repository is
+	Draft    bool
+	Pinned   bool
+	LinkedPR bool // an open pull request would close it
+
+	Labels    []string
+	Assignees []string
+	Milestone string
+	Type      string
+	Upvotes   int
+	Head      string // a pull request's head commit
+	Details
+
+	// BranchID is set if this is a closed pull request whose branch the tracker
+	// finds safe to delete. If it has looked and does not, BranchKept says why.
+	BranchID, BranchKept string
+
+	// Events is the history, oldest first. Events of the same instant keep their order.
+	Events []Event
+	// Partial is set when Events may lack replies in review threads, earlier
+	// edits of the description, and anything before Horizon.
+	Partial bool
+	// Horizon is zero when the timeline was read to its start.
+	Horizon time.Time
+}
+
+// Details are further facts that only some selectors or items have. A snapshot stores
+// them under these names, so a new one needs no change there.
+type Details struct {
+	Base      string `json:"base,omitempty"`       // a pull request's base branch
+	AutoMerge bool   `json:"auto_merge,omitempty"` // a pull request is set to merge itself
+
+	// HiddenLinks counts the links and cross-references that the tracker would not show, so that Events lacks them.
+	HiddenLinks int `json:"hidden_links,omitempty"`
+}
+
+// HasLabel reports whether the item carries the label, whatever its letter case.
+func (i *Item) HasLabel(name string) bool { return glob.Listed(i.Labels, name) }
+
+// ShortHead returns the head commit as a marker holds it.
+func (i *Item) ShortHead() string { return strings.ToLower(i.Head[:min(len(i.Head), headLength)]) }
+
+// StampSlack is how far apart the tracker's times for one change can be.
+const StampSlack = 2 * time.Second
+
+// Apply adds an event to the item's history, and changes the item as the tracker would.
+func (i *Item) Apply(e Event) {
+	at := len(i.Events)
+	for at > 0 && i.Events[at-1].At.After(e.At) { // a commit may be dated long ago
+		at--
+	}
+	i.Events, i.UpdatedAt = slices.Insert(i.Events, at, e), when.Later(i.UpdatedAt, e.At)
+	if !i.ReplacesMilestone(at) {
+		i.Change(e.Type, e.Name)
+	}
+}
+
+// Before returns the item as it was just before Events[n], as far as its history tells.
+func (i *Item) Before(n int) Item {
+	then := *i
+	for at := len(i.Events) - 1; at >= n; at-- {
+		then.Change(i.Events[at].Type.Opposite(), i.Events[at].Name)
+		if i.ReplacesMilestone(at) {
+			at--
+		}
+	}
+	then.Events = i.Events[:n:n]
+	return then
+}
+
+// Change sets the field that an event of the given type changes.
+func (i *Item) Change(what EventType, name string) {
+	switch what {
+	case Labeled, Unlabeled:
+		i.Labels = glob.Toggled(i.Labels, name, what == Labeled)
+	case Assigned, Unassigned:
+		i.Assignees = glob.Toggled(i.Assignees, name, what == Assigned)
+	case Milestoned:
+		i.Milestone = name
+	case Demilestoned:
+		i.Milestone = "" // whatever its name, since it may have been renamed
+	case MadeDraft, MadeReady:
+		i.Draft = what == MadeDraft
+	case WasLocked, Unlocked:
+		i.Locked = what == WasLocked
+	case WasClosed, Merged, Reopened:
+		i.Closed = what != Reopened
+	default:
+	}
+}
+
+// ReplacesMilestone reports whether Events[n] takes off a milestone that the event before it has replaced.
+func (i *Item) ReplacesMilestone(n int) bool {
+	if n == 0 || i.Events[n].Type != Demilestoned {
+		return false
+	}
+	e, before := &i.Events[n], &i.Events[n-1]
+	return before.Type == Milestoned && before.Name != e.Name && e.At.Sub(before.At) <= StampSlack
+}
+
+// IsFull reports whether the item has so many comments that GitHub takes no more.
+func (i *Item) IsFull() bool {
+	const most = 2500
+	comments := 0
+	for n := 0; n < len(i.Events) && len(i.Events) >= most; n++ {
+		if i.Events[n].Type == Commented {
+			comments++
+		}
+	}
+	return comments >= most
+}

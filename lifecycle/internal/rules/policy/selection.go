@@ -1,0 +1,138 @@
+package policy
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/glob"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
+)
+
+// A Selection is what a policy's selectors make of a subject.
+type Selection struct {
+	Rule            *Rule
+	Exempt, Ignored *Selector // the first that fits, or nil
+}
+
+// Spared reports whether the item is exempt or ignored.
+func (s Selection) Spared() bool { return s.Exempt != nil || s.Ignored != nil }
+
+// Restarts reports whether the move to next ends an exemption or an ignore, or changes the rule.
+func (s Selection) Restarts(next Selection) bool {
+	return s.Rule != next.Rule || s.Exempt != nil && next.Exempt == nil || s.Ignored != nil && next.Ignored == nil
+}
+
+// Select returns the first rule, exemption and ignore that fit.
+func (p *Policy) Select(s *Subject) Selection {
+	found := Selection{Rule: &p.Default, Exempt: firstFit(p.Exempt, s)}
+	for i := range p.Rules {
+		if s.Fits(&p.Rules[i].Match) {
+			found.Rule = &p.Rules[i]
+			break
+		}
+	}
+	if len(p.Ignore) > 0 {
+		// A wildcard fits the reaper's own labels too, since leaving an item alone is always safe.
+		plain := *s
+		plain.OwnMarks = nil
+		found.Ignored = firstFit(p.Ignore, &plain)
+	}
+	return found
+}
+
+func firstFit(selectors []Selector, s *Subject) *Selector {
+	for i := range selectors {
+		if s.Fits(&selectors[i]) {
+			return &selectors[i]
+		}
+	}
+	return nil
+}
+
+// AnySelector reports whether any selector of the policy passes the test.
+func (p *Policy) AnySelector(test func(Selector) bool) bool {
+	return slices.ContainsFunc(p.Exempt, test) || slices.ContainsFunc(p.Ignore, test) ||
+		p.AnyRule(func(r *Rule) bool { return test(r.Match) }) ||
+		slices.ContainsFunc(p.Reminders, func(r Reminder) bool { return test(r.Match) })
+}
+
+// TestsState reports whether closing an item can change which selectors fit it.
+func (p *Policy) TestsState() bool {
+	return p.AnySelector(func(s Selector) bool { return s.State != "" })
+}
+
+// Needs returns the facts that the policy's selectors and messages use.
+func (p *Policy) Needs() Facts {
+	var needs Facts
+	for _, key := range selectorKeys {
+		if p.AnySelector(func(s Selector) bool { return key.isSet(&s) }) {
+			needs |= key.Needs
+		}
+	}
+	nameAssignees := func(messages ...*Message) bool { return slices.ContainsFunc(messages, (*Message).namesAssignees) }
+	if p.AnyRule(func(r *Rule) bool {
+		return slices.Contains(r.ActivityBy, Assignees) ||
+			nameAssignees(r.Stale.Message, r.Rotten.Message, r.Close.Message, r.Revive.Message, r.Lock.Message)
+	}) || nameAssignees(p.Messages.LockWarning, p.Messages.ReopenRefused, p.Messages.TakenBack) ||
+		slices.ContainsFunc(p.Reminders, func(r Reminder) bool { return r.Unassign || nameAssignees(r.Message) }) {
+		needs |= FactAssignees
+	}
+	return needs
+}
+
+// A Subject is an item as selectors see it at one point of its history.
+type Subject struct {
+	item.Item
+	OwnMarks []string  // the stale and rotten labels that the reaper was the last to put on
+	WaitsOn  Party     // by the last word between the two sides
+	LastWord time.Time // when that was said
+	Approved bool      // by a maintainer since the last push, and none has asked for changes since
+
+	byMaintainer bool // its author is one
+}
+
+// NewSubject returns the item before any of its events is taken into account.
+func (p *Policy) NewSubject(it item.Item) Subject {
+	return Subject{Item: it, WaitsOn: TheMaintainers, LastWord: it.CreatedAt, byMaintainer: p.IsMaintainer(it.Author)}
+}
+
+// After returns the subject as a step's own labels leave it.
+func (s Subject) After(step *Step) *Subject {
+	for _, label := range step.AddLabels {
+		s.Item.Change(item.Labeled, label)
+	}
+	for _, label := range step.RemoveLabels {
+		s.Item.Change(item.Unlabeled, label)
+	}
+	return &s
+}
+
+// NeedsOwnLabel reports whether the rule selects items by its own stale label, which someone else must then set.
+func (r *Rule) NeedsOwnLabel() bool {
+	return glob.Listed(slices.Concat(r.Match.Labels, r.Match.AllLabels), r.Stale.Label)
+}
+
+// A Party is one side of the conversation on an item.
+type Party string
+
+// The parties that an item can be waiting on.
+const (
+	TheAuthor      Party = "author"
+	TheMaintainers Party = "maintainers"
+)
+
+func (s *Subject) waitingOn() Party {
+	if s.Draft {
+		return TheAuthor
+	}
+	return s.WaitsOn
+}
+
+// hasLabel keeps a wildcard off a label with which the reaper marked the item.
+// Otherwise `exempt: [{labels: ["*"]}]` would mark and revive it for ever.
+func hasLabel(entry string, s *Subject) bool {
+	return slices.ContainsFunc(s.Labels, func(label string) bool {
+		return strings.EqualFold(entry, label) || glob.Match(entry, label) && !glob.Listed(s.OwnMarks, label)
+	})
+}

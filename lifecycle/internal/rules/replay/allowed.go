@@ -1,0 +1,83 @@
+package replay
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/history"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/policy"
+)
+
+// A refusal is a command that counts only as an ordinary comment.
+type refusal struct {
+	command item.Command
+	why     string
+}
+
+// allowedCommands sorts an act's commands into those to obey and those to refuse.
+func allowedCommands(s *State, a *history.Act) (allowed []item.Command, refusals []refusal) {
+	said := a.Text
+	if said.LooseReopen && s.closure.ForInactivity && !a.Gives(item.CmdReopen) {
+		said.Commands, said.Misspelt = append([]item.Command{item.CmdReopen}, said.Commands...), ""
+	}
+	for _, c := range said.Commands {
+		// "/lifecycle rotten" and then "/remove-lifecycle stale" is a habit from Prow. It means rotten, not fresh.
+		swapsLabel := c == item.CmdRemoveStale && slices.Contains(allowed, item.CmdRotten) ||
+			c == item.CmdRemoveRotten && slices.Contains(allowed, item.CmdStale)
+		if why := cmp.Or(whyNotAllowed(s, c, a), judgeByItemAsItWas(s, c, a)); why != "" {
+			refusals = append(refusals, refusal{c, why})
+		} else if !swapsLabel {
+			allowed = append(allowed, c)
+		}
+	}
+	if said.Misspelt != "" {
+		refusals = append(refusals, refusal{item.Command(`"` + said.Misspelt + `"`), "not a command"})
+	}
+	return allowed, refusals
+}
+
+// whyNotAllowed returns why this account may not give the command, or "".
+func whyNotAllowed(s *State, c item.Command, a *history.Act) string {
+	switch who := s.Policy.AudienceOf(c); {
+	case who == policy.Audience{}:
+		return "refused, the policy turns it off"
+	case !s.Policy.Admits(who, a.Actor, s.Item):
+		return "refused, only " + who.String() + " may use it"
+	}
+	return ""
+}
+
+// judgeByItemAsItWas returns why the command had no effect on the item when it was given, or "".
+func judgeByItemAsItWas(s *State, c item.Command, a *history.Act) string {
+	then, advances := s.Policy.Select(&s.past.Subject), c.Marks() || c.Closes()
+	switch {
+	case advances && a.Type == item.Opened && robotEditedDescription(s.History):
+		return "refused, a robot has edited the description"
+	case c == item.CmdFreeze && (!s.Rule.Freeze || !then.Rule.Freeze):
+		return "refused, the policy turns freezing off"
+	case c == item.CmdReopen && s.closure.Closed && !s.closure.ForInactivity:
+		return "refused, it was not closed for inactivity"
+	case advances && then.Ignored != nil:
+		return "no effect, it is ignored"
+	case c.Marks() && then.Exempt != nil:
+		return "no effect, it is exempt"
+	}
+	return ""
+}
+
+// robotEditedDescription reports whether the description may hold a robot's words under the author's name.
+func robotEditedDescription(h *history.History) bool {
+	return slices.ContainsFunc(h.Acts, func(a *history.Act) bool {
+		return a.Type == item.Edited && a.Bot && !h.Policy.Admits(h.Policy.Advance, a.Actor, h.Item)
+	})
+}
+
+// markMayBeVoid reports whether the stage rests on an old command that no run has carried out. A fact that has no
+// history may have kept the item exempt then, and a command that had no effect must not wake up.
+func markMayBeVoid(s *State, at time.Time) bool {
+	c := &s.cycle
+	return c.isMarked() && !c.isMarkLabelOn() && c.EnteredBy.Type != item.Labeled &&
+		at.Sub(c.EnteredBy.At) >= policy.CommandLife && s.Policy.Needs()&policy.FactsWithoutHistory != 0
+}

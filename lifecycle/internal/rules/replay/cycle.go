@@ -1,0 +1,138 @@
+package replay
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/when"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/history"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/policy"
+)
+
+// A Cycle is an item's stage, and what the reaper has said about it.
+type Cycle struct {
+	Stage    item.Stage
+	labelsOn []item.Stage // the stages whose labels are on, at this point of the history
+
+	LastNotice  *history.Act // under any rule, and in any cycle
+	CloseBy     time.Time    // the closing day that the notices of this silence have named
+	calledOffBy *history.Act // what has taken the label of LastNotice off, or nil
+	sinceFresh
+}
+
+// sinceFresh is forgotten whenever the item is fresh again.
+type sinceFresh struct {
+	EnteredBy           *history.Act // what set the stage
+	SetByPerson         *history.Act // the last person's act that did
+	Notice              *history.Act // of this stage
+	noticeAwaitingLabel *history.Act // posted later, for another stage
+	head                string       // the commit in the latest notice that has its label
+
+	RevivedBy           *history.Act // what made it fresh, while the label is still on
+	RevivedOnCommand    bool
+	ReviveMessagePosted bool
+}
+
+// IsLabelOn reports whether the events leave the stage's label on.
+func (c Cycle) IsLabelOn(stage item.Stage) bool { return slices.Contains(c.labelsOn, stage) }
+
+func (c *Cycle) isMarkLabelOn() bool { return slices.ContainsFunc(c.labelsOn, item.Stage.IsMark) }
+
+func (c *Cycle) isMarked() bool { return c.Stage.IsMark() }
+
+// lacksLabel reports whether the item was marked by a command that no run has carried out.
+func (c *Cycle) lacksLabel() bool { return c.isMarked() && !c.IsLabelOn(c.Stage) }
+
+func (c *Cycle) setLabel(stage item.Stage, on bool) {
+	if on && c.IsLabelOn(stage) && c.Stage == stage {
+		c.Notice = nil // the label had been deleted from the repository, which leaves no event
+	}
+	if !on && c.AwaitsLabel(stage) {
+		c.noticeAwaitingLabel = nil
+	}
+	c.labelsOn = slices.DeleteFunc(c.labelsOn, func(s item.Stage) bool { return s == stage })
+	if on {
+		c.labelsOn = append(c.labelsOn, stage)
+	}
+}
+
+// trustPresentLabels settles a history that disagrees with the item's labels, in favour of staying open.
+func (c *Cycle) trustPresentLabels(h *history.History) {
+	if h.Rule.Freeze && h.HasLabelOf(item.Frozen) && !c.IsLabelOn(item.Frozen) {
+		c.Stage = item.Frozen
+	}
+	if c.isMarked() && c.IsLabelOn(c.Stage) && !h.HasLabelOf(c.Stage) {
+		c.Notice = nil // the label was deleted from the repository: warn again
+	}
+}
+
+// makeFresh starts a new cycle.
+func (c *Cycle) makeFresh() { c.Stage, c.sinceFresh = item.Fresh, sinceFresh{} }
+
+// awaitRevival remembers who has made the item fresh, for the step that takes its label off.
+func (c *Cycle) awaitRevival(by *history.Act, onCommand bool) {
+	c.RevivedBy, c.RevivedOnCommand = by, onCommand
+}
+
+func (c *Cycle) unfreeze(by *history.Act) {
+	c.Stage, c.sinceFresh = item.Fresh, sinceFresh{EnteredBy: by}
+}
+
+// clockRestarted drops what earlier notices said of a fresh item. A change of rule leaves their closing day.
+func (c *Cycle) clockRestarted(keepClosingDay bool) {
+	if c.isMarked() {
+		return
+	}
+	c.noticeAwaitingLabel = nil
+	if !keepClosingDay {
+		c.CloseBy = time.Time{}
+	}
+}
+
+// enter moves the item to a stale, rotten or frozen stage. person is nil unless a person is behind that.
+func (c *Cycle) enter(rule *policy.Rule, stage item.Stage, a, person *history.Act) {
+	if stage != c.Stage {
+		awaiting := c.NoticeBeforeLabel(rule, stage, a.At)
+		c.Stage, c.sinceFresh = stage, sinceFresh{EnteredBy: a, head: c.head}
+		if person != nil {
+			c.CloseBy = time.Time{} // a person may move an item on sooner
+		}
+		if awaiting != nil {
+			c.addNotice(awaiting)
+		}
+	}
+	c.markSetBy(person)
+}
+
+func (c *Cycle) markSetBy(person *history.Act) { c.SetByPerson = cmp.Or(person, c.SetByPerson) }
+
+func (c *Cycle) addNotice(n *history.Act) {
+	c.calledOffBy = nil
+	c.LastNotice, c.noticeAwaitingLabel, c.CloseBy = n, n, when.Later(c.CloseBy, n.Marker.Promise.ClosingDay(n.At))
+	if item.Stage(n.Step()) == c.Stage {
+		c.Notice, c.noticeAwaitingLabel, c.head, c.ReviveMessagePosted = n, nil, n.Marker.Head, false
+	}
+}
+
+func (c *Cycle) addReviveMessage() { c.ReviveMessagePosted = true }
+
+// AwaitsLabel reports whether the stage's notice has come, but not its label.
+func (c Cycle) AwaitsLabel(stage item.Stage) bool {
+	return c.noticeAwaitingLabel != nil && c.noticeAwaitingLabel.Step() == item.Action(stage)
+}
+
+// NoticeBeforeLabel returns the notice that can serve for a label that comes at the given time, or nil.
+// Once its wait has run out it cannot, since readers saw no label meanwhile.
+func (c Cycle) NoticeBeforeLabel(rule *policy.Rule, stage item.Stage, at time.Time) *history.Act {
+	if !c.AwaitsLabel(stage) {
+		return nil
+	}
+	notice := c.noticeAwaitingLabel
+	promised := notice.Marker.Promise
+	if _, wait := rule.After(stage, promised); rule.Outdates(stage, promised) || when.Wait(at.Sub(notice.At)) >= wait {
+		return nil
+	}
+	return notice
+}

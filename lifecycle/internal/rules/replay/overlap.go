@@ -1,0 +1,88 @@
+package replay
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/when"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/history"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
+)
+
+// Where runs overlap, one may answer a person while another's mark or close is on its way. The answer still wins.
+
+// A rescue is the latest revival, freeze or reopening.
+type rescue struct {
+	madeBy      *history.Act // the removal of the label, or the reopening
+	answer      *history.Act // what called for it; nil for an undo or a change of policy
+	onCommand   bool
+	closeNotice *history.Act // of the close that it stopped or reversed, or nil
+}
+
+// precedes reports whether the write can have been decided before the rescue.
+func (r rescue) precedes(write *history.Act) bool {
+	return r.madeBy != nil && history.JustBefore(r.madeBy.At, write.At)
+}
+
+// noteRescueByLabel takes in the removal of a stale or rotten label, before the cycle does.
+func (s *State) noteRescueByLabel(a *history.Act) {
+	c := &s.cycle
+	if a.Type != item.Unlabeled || !s.IsForReaper(a) || s.closure.Closed || c.isMarked() && c.calledOffBy != a {
+		return
+	}
+	r := rescue{a, c.RevivedBy, c.RevivedOnCommand, s.closure.Notice}
+	if c.Stage == item.Frozen {
+		r.answer = c.SetByPerson
+	}
+	if s.rescue.precedes(a) { // one rescue may take several writes
+		r.closeNotice = cmp.Or(r.closeNotice, s.rescue.closeNotice)
+		if r.answer == nil {
+			r.answer, r.onCommand = s.rescue.answer, s.rescue.onCommand
+		}
+	}
+	s.rescue = r
+}
+
+// noteRescueByReopening takes in a reopening, before the closure and the requests do.
+func (s *State) noteRescueByReopening(a *history.Act) {
+	s.rescue = rescue{}
+	switch c := s.closure; {
+	case !c.ForInactivity:
+	case s.isForReaper(a):
+		s.rescue = rescue{a, cmp.Or(s.requests.Reopen, s.prow.Reopen), s.requests.ReopenOnCommand, c.Notice}
+	case a.ByPerson() && history.JustBefore(c.By.At, a.At): // no run can have a close under way any later
+		s.rescue = rescue{madeBy: a, answer: a, closeNotice: c.Notice}
+	}
+}
+
+// noticeOfLateClose returns the closing notice, if the close is that of a run which a rescue has overtaken.
+func (s *State) noticeOfLateClose(a *history.Act) *history.Act {
+	asksToClose := func(b *history.Act) bool {
+		return !b.Own && slices.ContainsFunc(b.Text.Commands, item.Command.Closes)
+	}
+	if a.Type != item.WasClosed || !s.isForReaper(a) || !s.rescue.precedes(a) || s.requests.Close != nil ||
+		slices.ContainsFunc(s.Acts[s.rescue.madeBy.Index:a.Index], asksToClose) {
+		return nil
+	}
+	if !a.OwnAccount {
+		return s.closure.Notice // Prow closes only for a comment
+	}
+	return cmp.Or(s.closure.Notice, s.rescue.closeNotice)
+}
+
+// repeatRescue asks to reverse a late close. It does so once for an answer,
+// because someone who shares the reaper's account may mean to close the item.
+func (s *State) repeatRescue() {
+	if r := s.rescue; r.answer != nil && r.answer != s.repeatedAnswer {
+		s.repeatedAnswer = r.answer
+		s.requests.Reopen, s.requests.ReopenOnCommand = r.answer, r.onCommand
+	}
+}
+
+// isLateMark reports whether the reaper's label is that of a run which a revival has overtaken.
+// A label that idleness never brings comes from someone who shares the account.
+func (s *State) isLateMark(label *history.Act) bool {
+	forIdleness := label.Stage == item.Rotten || label.Stage == item.Stale && s.Rule.Stale.After != when.Never
+	return forIdleness && s.cycle.Stage == item.Fresh && s.rescue.answer != nil && s.rescue.precedes(label) &&
+		!s.WasOverdue(label.At)
+}

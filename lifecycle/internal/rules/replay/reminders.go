@@ -1,0 +1,100 @@
+package replay
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/history"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/policy"
+)
+
+// Reminders is what is known about an item's reminders.
+type Reminders struct {
+	Last         *history.Act // the latest one's comment, or nil
+	LastAssigned *history.Act // the latest assignment, or nil
+	LastOwnWrite time.Time
+
+	comments   []*history.Act
+	silentFrom int   // the first of the comments that is in the present silence
+	fits       []fit // for each of the policy's reminders
+}
+
+// A fit says whether the item fits a reminder's match, and when it last came to.
+type fit struct {
+	holds bool
+	since time.Time
+}
+
+func (g *Reminders) add(a *history.Act) { g.comments, g.Last = append(g.comments, a), a }
+
+func (g *Reminders) endSilence() { g.silentFrom = len(g.comments) }
+
+// observe takes in an act, and the item as that leaves it.
+func (g *Reminders) observe(p *policy.Policy, a *history.Act, then *policy.Subject) {
+	if g.fits == nil {
+		g.fits = make([]fit, len(p.Reminders))
+	}
+	for i := range g.fits {
+		match := &p.Reminders[i].Match
+		holds := then.Fits(match)
+		if holds && (!g.fits[i].holds || bringsFact(a, match)) {
+			g.fits[i].since = a.At
+		}
+		g.fits[i].holds = holds
+	}
+	if a.Type == item.Assigned {
+		g.LastAssigned = a
+	}
+}
+
+// bringsFact spots the start of a fact that the selector wants. No event shows its end, so the past lacks it.
+func bringsFact(a *history.Act, match *policy.Selector) bool {
+	wanted := func(fact *bool) bool { return fact != nil && *fact }
+	return a.Type == item.AutoMergeEnabled && wanted(match.AutoMerge) ||
+		a.Type == item.FixLinked && wanted(match.LinkedPR)
+}
+
+// applyToReminders takes in any act. An ordinary label by the reaper's account ends no step
+// but a reminder, so it is not the reaper's last write: a workflow may share the account.
+func (s *State) applyToReminders(a *history.Act) {
+	s.reminders.observe(s.Policy, a, &s.past.Subject)
+	if a.Own && (a.Type != item.Labeled || a.Mark || a.Stage != item.NoStage) || s.isReminderChange(a) {
+		s.reminders.LastOwnWrite = a.At
+	}
+}
+
+// FitsSince returns when the item last came to fit the match of the policy's reminder number i.
+func (g Reminders) FitsSince(i int) time.Time { return g.fits[i].since }
+
+// Comments returns those of one reminder, oldest first.
+func (g Reminders) Comments(r *policy.Reminder) []*history.Act {
+	ofAnother := func(a *history.Act) bool { return !strings.EqualFold(a.Marker.Name, r.Name) }
+	return slices.DeleteFunc(slices.Clone(g.comments), ofAnother)
+}
+
+// InSilence reports whether no activity has followed a reminder's comment.
+func (g Reminders) InSilence(comment *history.Act) bool {
+	return g.silentFrom < len(g.comments) && comment.Index >= g.comments[g.silentFrom].Index
+}
+
+// LastReminder returns the latest reminder, or nil if there is none or the policy no longer has it.
+func (s *State) LastReminder() *policy.Reminder {
+	if last := s.reminders.Last; last != nil {
+		if i := s.Policy.ReminderIndex(last.Marker.Name); i >= 0 {
+			return &s.Policy.Reminders[i]
+		}
+	}
+	return nil
+}
+
+// isReminderChange reports whether the reaper makes one of the latest reminder's changes, maybe on a person's account.
+func (s *State) isReminderChange(a *history.Act) bool {
+	if !a.OwnAccount {
+		return false
+	}
+	last, posted := s.LastReminder(), s.reminders.Last
+	return last != nil && (s.reminders.InSilence(posted) || a.At.Sub(posted.At) < policy.CommandLife) &&
+		(a.IsChangeOf(&last.Step) || a.Type == item.Unassigned && last.Unassign)
+}

@@ -1,0 +1,66 @@
+package step
+
+import (
+	"time"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/when"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/history"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/policy"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/replay"
+)
+
+// lockWaitAfterClose returns the wait before the lock of an item that the rule closes for inactivity.
+func lockWaitAfterClose(p *policy.Policy, subject *policy.Subject, rule *policy.Rule) when.Wait {
+	if !rule.RelabelsAtClose() && !p.TestsState() {
+		return rule.LockWaitIfIdle()
+	}
+	return ruleOnceClosed(p, subject.After(&rule.Close)).LockWaitIfIdle()
+}
+
+// ruleOnceClosed returns the rule that the item has once it is closed. If it is then ignored, that rule never locks.
+func ruleOnceClosed(p *policy.Policy, subject *policy.Subject) *policy.Rule {
+	closed := *subject
+	closed.Closed = true
+	if found := p.Select(&closed); found.Ignored == nil {
+		return found.Rule
+	}
+	return &policy.Rule{}
+}
+
+// HoldsLock reports whether the author has commented since a close for inactivity, and no maintainer has after that.
+func HoldsLock(p *policy.Policy, it item.Item, now time.Time) bool {
+	return holdsLock(replay.Run(history.Read(p, it, now)))
+}
+
+func holdsLock(s *replay.State) bool { return s.Closure().Protest != nil }
+
+// lockStep locks a closed item once its wait has run out.
+func lockStep(s *replay.State) Decision {
+	d := NoStep(CauseClosed, whyClosed(s))
+	if s.Rule.LockWait() == when.Never || s.Stage() == item.Frozen || !s.Closure().Closed {
+		return d
+	}
+	if holdsLock(s) {
+		return NoStep(CauseProtest, d.Reason+"; not locked until a maintainer answers "+s.Closure().Protest.Dated())
+	}
+	d.Course = Course{stage: item.Closed, since: s.LockWaitStart(), lockWait: s.Rule.LockWait()}
+	if s.Closure().ForInactivity {
+		d.Course.lockWait = s.Rule.LockWaitIfIdle()
+	}
+	if notice := s.Closure().Notice; notice != nil {
+		d.Course.promise = notice.Marker.Promise
+	}
+	if next, comes := d.Course.Next(s.Now); !comes || next.At.After(s.Now) {
+		return d
+	}
+	d = dueNow(item.Lock, d.Course, CauseIdle, d.Reason+"; quiet for "+when.Spell(s.Now.Sub(d.Course.since))+" since")
+	var message string
+	message, d.Notes = OwnWords(s, s.Rule.Lock.Message, d.Course)
+	if message != "" && !s.Item.IsFull() {
+		d.Writes = []Write{Comment(item.Marker{Step: item.Lock}, message)}
+	}
+	d.Writes = append(d.Writes,
+		Write{Op: OpAddLabels, Labels: s.Rule.Lock.AddLabels}, Write{Op: OpLock, LockReason: s.Rule.LockReason})
+	return d
+}

@@ -1,0 +1,93 @@
+package step
+
+import (
+	"cmp"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/policy"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/replay"
+)
+
+// whyRevived says why the label must come off an open item that is not frozen, if it must.
+func whyRevived(s *replay.State) (cause Cause, reason string, revived bool) {
+	c := s.Cycle()
+	switch {
+	// With neither a notice nor a label left, a command since the push asks for a new mark.
+	case s.PushedSinceNotice() && (c.Notice != nil || strayLabels(s, item.Fresh) != nil):
+		return CauseActivity, "commits were pushed after the notice", true
+	case s.Exempt == nil && c.Stage != item.Fresh, strayLabels(s, item.Fresh) == nil:
+		return cause, reason, false
+	case s.Exempt != nil:
+		return CauseExempt, exemption(s), true
+	case c.RevivedOnCommand:
+		return CauseCommand, c.RevivedBy.Saying(item.CmdRemove), true
+	case c.RevivedBy != nil:
+		return CauseActivity, c.RevivedBy.Dated(), true
+	case c.EnteredBy != nil:
+		return CauseCommand, c.EnteredBy.Saying(item.CmdUnfreeze), true
+	case !s.Rule.Freeze && s.HasLabelOf(item.Frozen):
+		return CausePolicy, "the policy turns freezing off, so the label goes", true
+	}
+	return CauseActivity, s.Clock().Start.Dated(), true
+}
+
+func reviveStep(s *replay.State, course Course, cause Cause, reason string) Decision {
+	d := dueNow(item.Revive, course, cause, reason)
+	// The policy's terms go with a stale or rotten label, unless this only finishes the reaper's own reopening.
+	terms := &s.Rule.Revive
+	if strayLabels(s, item.Frozen) == nil || s.Closure().ReopenedByReaper {
+		terms = &policy.Step{}
+	}
+	// The message is for someone who answered. Thanks would be odd on an item that was merely exempted or reopened.
+	var message string
+	if s.Cycle().RevivedBy != nil || s.PushedSinceNotice() {
+		message, d.Notes = OwnWords(s, terms.Message, d.Course.After(s.Now))
+	}
+	if message != "" {
+		d.Writes = []Write{Comment(item.Marker{Step: item.Revive}, message)}
+	}
+	d.Writes = append(d.Writes, relabel(s, item.Fresh, terms)...)
+	return intoNextRule(s, d)
+}
+
+// intoNextRule lets the course follow an item whose labels, once a rescue has changed them, give it another rule.
+func intoNextRule(s *replay.State, d Decision) Decision {
+	after := *s.Subject
+	after.Closed = false
+	for _, w := range d.Writes {
+		for _, label := range w.Labels {
+			after.Item.Change(writeKinds[w.Op].leaves, label)
+		}
+	}
+	next, c := s.Policy.Select(&after), &d.Course
+	if next == s.Selection || s.Stage() == item.Frozen {
+		return d
+	}
+	if s.Restarts(next) {
+		c.stage = item.Stale // so the clock restarts when the step is taken
+	}
+	c.rule, c.spared, c.reminding = next.Rule, next.Spared(), nil
+	if next.Ignored == nil {
+		c.reminding, c.lockWait = remindingOf(s, &after, next.Rule), lockWaitAfterClose(s.Policy, &after, next.Rule)
+	}
+	return d
+}
+
+func reopenStep(s *replay.State, course Course) Decision {
+	asked := s.Requests()
+	d := dueNow(item.Reopen, course, CauseActivity, asked.Reopen.Dated())
+	if asked.ReopenOnCommand {
+		d.Cause, d.Reason = CauseCommand, asked.Reopen.Saying(item.CmdReopen)
+	}
+	reopen, stage := Write{Op: OpReopen}, item.Fresh
+	if s.Item.Kind == item.PullRequest {
+		var refused string
+		refused, d.Notes = OwnWords(s, s.Policy.Messages.ReopenRefused, Course{})
+		reopen.Body = Comment(item.Marker{Step: item.Reply}, cmp.Or(refused, reopenRefused)).Body
+	}
+	if s.Stage() == item.Frozen {
+		stage = item.Frozen
+	}
+	d.Writes = append([]Write{reopen}, relabel(s, stage, &policy.Step{})...)
+	return intoNextRule(s, d)
+}

@@ -1,0 +1,107 @@
+package step
+
+import (
+	"slices"
+	"time"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/when"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/history"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/policy"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/replay"
+)
+
+// hasReadEnough reports whether the part of the history that was read is enough for the decision.
+func hasReadEnough(s *replay.State, d *Decision, skipped bool) bool {
+	switch {
+	case !s.Item.Partial:
+		return true
+	case len(d.Writes) > 0, needsEarlierEvents(s, d), !knowsWhoWaits(s):
+		return false
+	case skipped:
+		return true
+	case s.Item.Closed, s.Now.Sub(s.Item.Horizon) < policy.CommandLife:
+		return false
+	}
+	return !needsReviewThreads(s, d)
+}
+
+// needsEarlierEvents reports whether the decision rests on something that may have begun before the part that was read.
+func needsEarlierEvents(s *replay.State, d *Decision) bool {
+	idle := s.Clock().Start
+	switch {
+	case s.Item.Horizon.IsZero():
+		return false
+	case idle.At.Before(s.Item.Horizon):
+		return true
+	case idle.Type != item.Commented && idle.OwnAccount, mayAnswerReaper(s, idle):
+		return true // the start of the reaper's own step may be out of sight
+	case s.Policy.HideOldNotices && cycleEndedThisWeek(s), mayLackOwnLock(s), mayLackMaintainer(s), mayLackReminder(s):
+		return true
+	}
+	// The labels of its close may be why it is ignored, and they do not stop a /reopen.
+	return d.Cause == CauseIgnored && s.Item.Closed && s.Policy.AnyRule((*policy.Rule).RelabelsAtClose)
+}
+
+// mayAnswerReaper reports whether Prow has taken a label off, and no person's command just before shows why.
+func mayAnswerReaper(s *replay.State, a *history.Act) bool {
+	asksForIt := func(b *history.Act) bool { return b.ByPerson() && b.Speaks && a.Near(b) }
+	return a.Type == item.Unlabeled && a.Stage != item.NoStage && s.IsForReaper(a) &&
+		!slices.ContainsFunc(s.Acts[:a.Index], asksForIt)
+}
+
+// mayLackMaintainer reports whether an earlier event could show that someone who was not counted is a maintainer.
+func mayLackMaintainer(s *replay.State) bool {
+	notCounted := func(a *history.Act) bool { return a.Weight == history.PersonNotCounted }
+	return s.Rule.Hears(policy.Maintainers) && slices.ContainsFunc(s.After(s.Clock().Start), notCounted)
+}
+
+// mayLackReminder reports whether a reminder that comes once for an item may have been given long ago.
+func mayLackReminder(s *replay.State) bool {
+	return slices.ContainsFunc(s.Policy.Reminders, func(r policy.Reminder) bool {
+		return r.Repeat == when.Never && s.Subject.Fits(&r.Match) && len(s.Reminders().Comments(&r)) == 0
+	})
+}
+
+// needsReviewThreads reports whether a reply that no timeline shows could change the decision.
+func needsReviewThreads(s *replay.State, d *Decision) bool {
+	since, notice := s.Clock().Start.At, s.Cycle().Notice
+	switch {
+	case d.Cause == CauseFrozen, d.Cause == CauseExempt && len(s.Policy.Reminders) == 0:
+		// No clock is running, so a reply matters only as a new command.
+		return s.Now.Sub(s.Item.UpdatedAt) < policy.CommandLife && mayHideReply(s.Item, since)
+	case notice != nil:
+		since = when.Later(since, notice.At)
+	}
+	return mayHideReply(s.Item, since)
+}
+
+// cycleEndedThisWeek reports whether a cycle has just ended, whose notices may be out of sight.
+func cycleEndedThisWeek(s *replay.State) bool {
+	_, end := noticesOfLastCycle(s.History)
+	return s.InLastWeek(end)
+}
+
+// knowsWhoWaits reports whether enough was read for the selectors that go by the conversation.
+func knowsWhoWaits(s *replay.State) bool {
+	byApproval := s.Policy.AnySelector(func(s policy.Selector) bool { return s.Approved != nil })
+	if !byApproval && !s.Policy.AnySelector(func(s policy.Selector) bool { return s.WaitingOn != "" }) {
+		return true
+	}
+	it, change, spoken := s.Item, s.LastChange(), s.Subject.LastWord
+	isPull, lacksStart := it.Kind == item.PullRequest, !it.Horizon.IsZero()
+	endsApprovals := func(a *history.Act) bool { return a.IsPush() && a.At.After(it.Horizon) }
+	switch {
+	case change != nil && !change.At.Before(s.Clock().Start.At) && (isPull || lacksStart):
+		return false // whether that change restarted the clock depends on who was waiting at the time
+	case byApproval && isPull && lacksStart && !slices.ContainsFunc(s.Acts, endsApprovals):
+		return false
+	}
+	return it.Draft || !spoken.Before(it.Horizon) && !mayHideReply(it, spoken)
+}
+
+// mayHideReply reports whether a pull request was touched after the given time.
+// That may have been a reply in a review thread, which no timeline shows.
+func mayHideReply(it *item.Item, since time.Time) bool {
+	return it.Kind == item.PullRequest && it.UpdatedAt.Sub(since) > item.StampSlack
+}

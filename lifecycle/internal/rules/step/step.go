@@ -1,0 +1,99 @@
+package step
+
+import (
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/when"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/replay"
+)
+
+// Each step lists all of its writes. Those that are made already are left out afterwards.
+
+// nextStep returns the step that an item is due, or says why there is none.
+func nextStep(s *replay.State) Decision {
+	course := courseOf(s)
+	switch {
+	case s.Item.Closed && s.InLastWeek(s.Requests().Reopen):
+		return reopenStep(s, course)
+	case s.Item.Closed:
+		return afterClose(s)
+	case s.InLastWeek(s.Requests().Close):
+		return closeOnCommand(s, course)
+	case s.Stage() == item.Frozen:
+		return NoStep(CauseFrozen, "frozen, so it never moves")
+	}
+	dropping, hasCloseLabel := dropCloseLabels(s, course)
+	switch cause, reason, revived := whyRevived(s); {
+	case revived:
+		return reviveStep(s, course, cause, reason)
+	case hasCloseLabel:
+		return dropping
+	case s.Exempt != nil:
+		return orRemind(s, waiting(course, CauseExempt, exemption(s)))
+	case s.Stage() == item.Fresh:
+		return orRemind(s, waitOrAdvance(s, course))
+	}
+	return startWaitAtNotice(s, course)
+}
+
+func courseOf(s *replay.State) Course {
+	course := Course{
+		rule: s.Rule, stage: s.Stage(), since: s.Clock().Start.At, closeBy: s.Cycle().CloseBy,
+		spared: s.Exempt != nil || s.Stage() == item.Frozen, lockWait: when.Never,
+	}
+	if s.Stage() != item.Frozen {
+		course.reminding = remindingOf(s, s.Subject, s.Rule)
+		course.lockWait = lockWaitAfterClose(s.Policy, s.Subject, s.Rule)
+	}
+	return course
+}
+
+// startWaitAtNotice runs a stale or rotten stage's wait from its notice. A stage that has none gets one.
+func startWaitAtNotice(s *replay.State, course Course) Decision {
+	c := s.Cycle()
+	if c.Notice == nil {
+		cause, reason := whyMarked(s)
+		return markStep(s, course, c.Stage, cause, reason)
+	}
+	course.since, course.promise = when.Later(c.Notice.At, s.Clock().WaitStart()), c.Notice.Marker.Promise
+	if c.LastNotice.Marker.Promise.Longest() == when.Never {
+		course.promise.Close = when.Never // the latest notice holds, even if it came under another rule
+	}
+	switch {
+	case c.AwaitsLabel(item.Rotten):
+		reason := idleness(s) + "; the rotten notice has come, but not its label"
+		return markStep(s, course, item.Rotten, CauseIdle, reason)
+	case s.Rule.Outdates(c.Stage, course.promise):
+		return markStep(s, course, c.Stage, CausePolicy, `its notice said "never", and the policy has changed since`)
+	}
+	return waitOrAdvance(s, course)
+}
+
+// waitOrAdvance takes the next step once its wait has run out.
+func waitOrAdvance(s *replay.State, course Course) Decision {
+	next, comes := course.nextInCycle(s.Now)
+	switch {
+	case !comes:
+		never := "closes it"
+		if action, _ := course.upcoming(); action.IsMark() {
+			never = "marks it " + string(action)
+		}
+		return waiting(course, CausePolicy, idleness(s)+"; the policy never "+never)
+	case next.At.After(s.Now):
+		return waiting(course, CauseIdle, idleness(s))
+	case next.Action == item.Close:
+		return closeStep(s, course)
+	}
+	return markStep(s, course, item.Stage(next.Action), CauseIdle, idleness(s))
+}
+
+// idleness says how long the item has been idle, and since what.
+func idleness(s *replay.State) string {
+	start := s.Clock().Start
+	idle := "idle " + when.Spell(s.Now.Sub(start.At)) + ", since " + start.Describe()
+	if notice := s.Cycle().Notice; notice != nil {
+		return idle + "; " + string(s.Stage()) + " notice on " + when.Date(notice.At)
+	}
+	return idle
+}
+
+func exemption(s *replay.State) string { return "the policy exempts " + s.Exempt.String() }

@@ -1,0 +1,176 @@
+package step
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/when"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/policy"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/replay"
+)
+
+// The built-in notices. Each says why it came, what comes when, and only the
+// ways out that work under the policy.
+
+const reopenRefused = "Sorry, GitHub would not reopen this pull request. That happens when its branch was deleted " +
+	"or force-pushed after it closed, or when the base branch is gone. Restore the branch and say `/reopen` again, " +
+	"or open a new pull request."
+
+func stageWording(s *replay.State, after Course, cause Cause) string {
+	this, label := "This "+s.Item.Kind.Noun(), inCode(s.Rule.Label(after.stage))
+	why, unless := this+" has been labelled "+label+".", "If nothing happens"
+	switch {
+	case waitsForAuthor(s) || after.stage == item.Stale && cause == CauseLabel && onlyAuthorRevives(s):
+		why, unless = this+" is labelled "+label+" because it waits for its author's answer.", "If none comes"
+	case cause == CauseIdle:
+		why = quietFor(s) + ", so it is now labelled " + label + "."
+	case cause == CausePolicy:
+		why = this + " is still labelled " + label + ", and the project's rules for it have changed."
+	}
+	ways, byCommand := waysOut(s, after.stage)
+	return why + " " + outlook(s, unless, after.stepsInCycle(s.Now)) + "\n\n" + ways + "\n\n" + footer(s, byCommand)
+}
+
+// waitsForAuthor reports whether the rule is a question: only someone's label starts its cycle, and the author ends it.
+func waitsForAuthor(s *replay.State) bool {
+	return s.Rule.Stale.After == when.Never && onlyAuthorRevives(s)
+}
+
+func onlyAuthorRevives(s *replay.State) bool {
+	return whoseCommentRevives(s) == policy.Audience{Author: true}
+}
+
+func whoseCommentRevives(s *replay.State) policy.Audience {
+	switch r := s.Rule; {
+	case !slices.Contains(r.Activity, item.Comments), r.ReviveBy == policy.ByCommand:
+		return policy.Audience{}
+	case r.ReviveBy == policy.ByAuthor:
+		return policy.Audience{Author: r.Hears(policy.Author)}
+	default:
+		return policy.Audience{Anyone: r.Hears(policy.Anyone), Author: r.Hears(policy.Author)}
+	}
+}
+
+// inCode keeps a label as text, whatever backticks it holds.
+func inCode(label string) string {
+	if !strings.Contains(label, "`") {
+		return "`" + label + "`"
+	}
+	fence := strings.Repeat("`", strings.Count(label, "`")+1)
+	return fence + " " + label + " " + fence
+}
+
+func quietFor(s *replay.State) string {
+	this, long := "This "+s.Item.Kind.Noun(), when.SpellRoughly(s.Now.Sub(s.Clock().Start.At))
+	if s.Rule.Hears(policy.Anyone) {
+		return this + " has been quiet for " + long
+	}
+	return this + " has not moved for " + long // others may have spoken
+}
+
+func outlook(s *replay.State, unless string, steps []Due) string {
+	var coming []string
+	for _, step := range steps {
+		what := "labelled " + inCode(s.Rule.Step(step.Action).Label)
+		if step.Action == item.Close {
+			what = "closed"
+		}
+		coming = append(coming, what+" on "+when.Date(step.At))
+	}
+	const staysOpen = "It will not be closed automatically."
+	if len(steps) == 0 {
+		return staysOpen
+	}
+	text := unless + ", it will be " + strings.Join(coming, " and ") + "."
+	if steps[len(steps)-1].Action != item.Close {
+		text += " " + staysOpen
+	}
+	return text
+}
+
+// waysOut also reports whether any of the ways is a command.
+func waysOut(s *replay.State, stage item.Stage) (text string, byCommand bool) {
+	var ways []string
+	offer := func(who policy.Audience, what string) {
+		switch {
+		case who.Anyone:
+			ways = append(ways, "- "+strings.ToUpper(what[:1])+what[1:]+".")
+		case who.Author:
+			ways = append(ways, "- If you opened it, "+what+".")
+		}
+	}
+	offer(whoseCommentRevives(s), "leave a comment; a few words are enough")
+	if s.Item.Kind == item.PullRequest && slices.Contains(s.Rule.Activity, item.Pushes) {
+		offer(policy.Audience{Anyone: true}, "push to its branch")
+	}
+	save, remove := s.Policy.Save, stage.CommandToRemove()
+	save.Anyone = save.Anyone || s.Policy.Prow
+	if !strings.EqualFold(s.Rule.Label(stage), "lifecycle/"+string(stage)) {
+		remove = item.CmdRemove // its readers know the stage by another name
+	}
+	offer(save, "say `"+string(remove)+"` on a line of its own")
+	// Prow refuses to freeze a pull request.
+	if s.Rule.Freeze && (!s.Policy.Prow || s.Item.Kind == item.Issue) {
+		offer(save, "say `"+string(item.CmdFreeze)+"` on a line of its own, to stop these notices for good")
+	}
+	switch len(ways) {
+	case 0:
+		text = "If it still matters, a maintainer can remove the " + inCode(s.Rule.Label(stage)) + " label."
+	case 1:
+		text = "If it still matters, that is easy to show:\n\n"
+	default:
+		text = "If it still matters, any one of these will do:\n\n"
+	}
+	return text + strings.Join(ways, "\n"), save.Anyone || save.Author
+}
+
+// closeWording also reports whether it offers a command.
+func closeWording(s *replay.State) (text string, byCommand bool) {
+	save, plain := s.Policy.Save, s.Policy.ReopenOnComment
+	if s.Policy.Prow {
+		save, plain = policy.Audience{Author: true}, policy.Audience{} // Prow may not obey the reaper's own /reopen
+	}
+	const command = "say `/reopen` on a line of its own"
+	way := "a maintainer can reopen it, or you can open a new one"
+	switch {
+	case plain.Anyone:
+		way = "leave a comment and it will be reopened"
+	case save.Anyone:
+		way, byCommand = command, true
+	case plain.Author:
+		way = "a comment from its author will reopen it"
+	case save.Author:
+		way, byCommand = "its author can "+command, true
+	}
+	why := quietFor(s)
+	if waitsForAuthor(s) {
+		why = "This " + s.Item.Kind.Noun() + " has not had the answer that it was waiting for"
+	}
+	text = why + ", so it is being closed. That is no judgement of its worth, and thank you for it.\n\n" +
+		"If it still matters, " + way + "."
+	if deletesBranch(s) {
+		text += " If its branch has been deleted, restore that first."
+	}
+	return text, byCommand
+}
+
+// lockWarning says until when a closed item can be reopened, and by whom. It also reports whether it offers a command.
+func lockWarning(s *replay.State, until string) (text string, byCommand bool) {
+	who := s.Policy.Save
+	if !who.Anyone && !who.Author {
+		return "If nothing happens, the conversation will be locked on " + until + ".", false
+	}
+	text = "`/reopen` works until " + until + ". If nothing happens, the conversation is then locked."
+	if !who.Anyone {
+		text = "For " + who.String() + ", " + text
+	}
+	return text, true
+}
+
+func footer(s *replay.State, offersCommand bool) string {
+	if s.Policy.Prow || !offersCommand {
+		return "This notice is automatic."
+	}
+	return "This notice is automatic. The answer to a command may take until the next run."
+}

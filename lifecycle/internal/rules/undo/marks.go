@@ -1,0 +1,181 @@
+package undo
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/glob"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/history"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/policy"
+)
+
+// This file says which changes belong to a mark or a close.
+
+// stageOfLabel returns the mark whose label the act changes. The policy may since have given up the usual one.
+func (f *finder) stageOfLabel(a *history.Act) item.Action {
+	for _, mark := range []item.Action{item.MarkStale, item.MarkRotten} {
+		isLabel := func(r *policy.Rule) bool { return r.StageOf(a.Name) == item.Stage(mark) }
+		if a.Mark && f.Policy.AnyRule(isLabel) || strings.EqualFold(a.Name, "lifecycle/"+string(mark)) {
+			return mark
+		}
+	}
+	return item.None
+}
+
+// makes reports whether the report or the policy has the change among those of a mark or a close.
+func (f *finder) makes(st *pastStep, a *history.Act) bool {
+	switch mark := f.stageOfLabel(a); {
+	case !a.OwnAccount || !a.ChangesLabel():
+		return false
+	case f.reported[a].Action == st.action:
+		return true
+	case mark != item.None:
+		return a.Type == item.Unlabeled && f.Stage().IsMark() ||
+			a.Type == item.Labeled && mark == st.action && !f.isOthers(a)
+	case isUnfreezing(a):
+		return !st.rule.Freeze
+	}
+	return a.IsChangeOf(st.rule.Step(st.action)) || a.IsChangeOf(f.rule.Step(st.action))
+}
+
+// closeOf takes the changes between a closing notice and its close.
+func (f *finder) closeOf(a *history.Act) *pastStep {
+	st := f.lastOfCycle()
+	if st == nil || st.action != item.Close || st.has(item.WasClosed) || !f.makes(st, a) {
+		return nil
+	}
+	return st
+}
+
+// markOf returns the mark that goes on with the change, or begins with it.
+func (f *finder) markOf(a *history.Act) *pastStep {
+	st := f.lastOfCycle()
+	if st == nil || !st.action.IsMark() || !f.goesOn(st, a) {
+		action := f.markBegunBy(a)
+		if action == item.None {
+			return nil
+		}
+		st = f.beginMark(action, a)
+	}
+	st.labelled = st.labelled || a.Type == item.Labeled && f.stageOfLabel(a) == st.action
+	return st
+}
+
+// goesOn allows for a notice whose label came after it, as it could when the two shared a request.
+func (f *finder) goesOn(st *pastStep, a *history.Act) bool {
+	late := st.lateLabel && f.Cycle().Notice == st.notice && f.isFirstTouch(st.notice, a)
+	return (st.notice == nil || late) && f.makes(st, a)
+}
+
+func (f *finder) markBegunBy(a *history.Act) item.Action {
+	mark, reported, stage := f.stageOfLabel(a), f.reported[a].Action, item.Action(f.Stage())
+	switch {
+	case a.Type == item.Unassigned, mark != item.None && a.Type == item.Unlabeled:
+	case reported.IsMark() && !isUnfreezing(a):
+		return reported
+	case mark != item.None:
+		if a.Actor.IsOwnApp() || f.wasDue(a, mark, nil) {
+			return mark
+		}
+	case f.awaitsNotice() && f.makes(&pastStep{action: stage, rule: f.rule}, a):
+		return stage // someone else put the label on
+	}
+	return item.None
+}
+
+// awaitsNotice reports whether the item is open and marked, and its stage has had no notice, hidden or not.
+func (f *finder) awaitsNotice() bool {
+	c := f.Cycle()
+	noticed := func(a *history.Act) bool { return a.Step() == item.Action(c.Stage) }
+	return c.Stage.IsMark() && !f.Closure().Closed && c.Notice == nil &&
+		!slices.ContainsFunc(f.Acts[c.EnteredBy.Index+1:f.at.Index], noticed)
+}
+
+// beginMark also takes the labels of the same request, which GitHub lists in any order.
+func (f *finder) beginMark(action item.Action, a *history.Act) *pastStep {
+	st := f.begin(action)
+	st.hidesMark = action == item.MarkRotten && f.labelOf(item.MarkStale) == nil
+	if a.Type == item.Labeled {
+		f.claimSince(st, a, a)
+	}
+	return st
+}
+
+// labelOf returns the act that put on a mark's label, if that is still on.
+func (f *finder) labelOf(mark item.Action) *history.Act {
+	return lastOf(f.marks, func(a *history.Act) bool { return f.stageOfLabel(a) == mark })
+}
+
+// noticedMark returns the mark that ends in this notice. The notice vouches for the label before it.
+func (f *finder) noticedMark(notice *history.Act) *pastStep {
+	previous := f.lastOfCycle()
+	st := previous
+	if st == nil || st.action != notice.Step() || st.notice != nil {
+		st = f.beginMark(notice.Step(), notice)
+	}
+	label := f.labelOf(st.action)
+	if label == nil && len(st.acts) == 0 && notice.Actor.IsOwnApp() {
+		label = f.onlyLabelWith(notice)
+	}
+	if label != nil && f.stepOf[label] == nil && !f.isOthers(label) {
+		f.join(st, label)
+	}
+	if label != nil && (previous == nil || previous == st || previous.last().Index < label.Index) {
+		f.claimSince(st, label, notice)
+	}
+	st.labelled = label != nil || st.has(item.Labeled)
+	st.lateLabel = label == nil
+	return st
+}
+
+// onlyLabelWith finds a stage's label that the policy has renamed since. The notice says that there is one.
+func (f *finder) onlyLabelWith(notice *history.Act) *history.Act {
+	terms := f.rule.Step(notice.Step())
+	labels := slices.DeleteFunc(f.unexplained(notice), func(a *history.Act) bool {
+		return a.Type != item.Labeled || a.Index > notice.Index || a.IsChangeOf(terms)
+	})
+	if len(labels) != 1 {
+		return nil
+	}
+	return labels[0]
+}
+
+// claimSince gives the mark those of its changes that came with its label or after it, up to another act.
+func (f *finder) claimSince(st *pastStep, label, upTo *history.Act) {
+	began := label.At.Add(-item.StampSlack)
+	for _, a := range slices.Backward(f.Acts[:upTo.Index]) {
+		if a.At.Before(began) {
+			break
+		}
+		if f.stepOf[a] == nil && (a.Type == item.Labeled || a.Index > label.Index) && f.makes(st, a) {
+			f.join(st, a)
+		}
+	}
+}
+
+// removesMark reports whether the act takes off a stale or rotten label. That of an
+// earlier policy is the first that a rotten step took off, if the policy explains it in no other way.
+func (f *finder) removesMark(a *history.Act) bool {
+	st := f.stepOf[a]
+	swapped := st.hidesMark && a == history.First(st.acts, history.Is(item.Unlabeled)) &&
+		!isUnfreezing(a) && !a.IsChangeOf(&st.rule.Rotten)
+	return a.Type == item.Unlabeled && (f.stageOfLabel(a) != item.None || swapped) && !f.isBorrowed(a.Name, a.Index)
+}
+
+// isBorrowed reports whether a stage's label, as it was before Acts[n], is the project's own: someone
+// else put it on, and its name may mean more than the stage. An undo leaves such a label as it found it.
+func (f *finder) isBorrowed(label string, n int) bool {
+	on := lastOf(f.Acts[:n], func(a *history.Act) bool {
+		return a.Type == item.Labeled && strings.EqualFold(a.Name, label)
+	})
+	return !glob.Match("lifecycle/*", label) && (on == nil || f.isOthers(on))
+}
+
+// isOthers also spots a label on the reaper's account that no mark can have set, since the rule needs it first.
+func (f *finder) isOthers(label *history.Act) bool {
+	needsIt := func(r *policy.Rule) bool {
+		return r.NeedsOwnLabel() && strings.EqualFold(r.Stale.Label, label.Name)
+	}
+	return !label.OwnAccount || f.stepOf[label] == nil && f.Policy.AnyRule(needsIt)
+}

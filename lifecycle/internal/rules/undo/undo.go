@@ -1,0 +1,96 @@
+// Package undo finds the reaper's steps in an item's history, and names the writes that take them back.
+package undo
+
+import (
+	"slices"
+	"time"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/when"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/history"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/policy"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/step"
+)
+
+// A Taken says which of the reaper's earlier steps on an item are meant.
+type Taken struct {
+	Action  item.Action // the latest step of this kind; "" for every step from From to By
+	Noticed bool        // that run posted the step's notice
+	By      time.Time   // it had ended by then
+	From    time.Time   // it had not begun before; zero if the step is known to have been taken
+}
+
+func (t Taken) covers(a *history.Act) bool { return !a.At.Before(t.From) && !a.At.After(t.By) }
+
+func (t Taken) meansEveryStep() bool { return t.Action == "" }
+
+// A Run is a [Taken], and what a report adds to it.
+type Run struct {
+	Taken
+	Rule   string
+	Writes []step.Write // those that it is known to have made
+}
+
+// Decide returns the writes that take the runs' steps back. A marked or closed item becomes fresh.
+// It returns none if a person has had their say since, or if that is already done.
+// Its Cause is "" if the history shows no such step, and From says that there may be none.
+func Decide(p *policy.Policy, it item.Item, now time.Time, only Filter, runs ...Run) step.Decision {
+	f := findSteps(history.Read(p, it, now), runs)
+	d := f.undo(only, runs)
+	d.Unsettled = it.Partial && slices.ContainsFunc(runs, func(run Run) bool {
+		return !it.Horizon.Before(run.From) || slices.ContainsFunc(f.Acts, func(a *history.Act) bool {
+			return run.covers(a) && (a.OwnAccount || a.Text.Marker != nil || a.Type == item.WasLocked)
+		})
+	})
+	return step.Complete(f.State, d)
+}
+
+func (f *finder) undo(only Filter, runs []Run) step.Decision {
+	var meant []*pastStep
+	for _, run := range runs {
+		steps := f.stepsOf(run)
+		if a := f.strangersStep(run.Taken, only); a != nil && (run.meansEveryStep() || steps == nil) {
+			return notUndone("the step of " + when.Date(a.At) + " is from " + a.Actor.String() +
+				"; if that account ran the reaper, list it under reapers in the policy")
+		}
+		if steps == nil && run.From.IsZero() {
+			return notUndone("its history shows no such step by this account; list the run's account under reapers")
+		}
+		for _, st := range steps {
+			if only.Admits(st.action, st.nameIn(run)) {
+				meant = append(meant, st)
+			}
+		}
+	}
+	u := undoing{finder: f, byTime: !slices.ContainsFunc(runs, func(run Run) bool { return run.From.IsZero() })}
+	for _, st := range slices.Backward(f.steps) {
+		// The last step of a cycle takes the whole cycle back.
+		if slices.Contains(meant, st) && !slices.Contains(u.seen, st) {
+			u.add(st, meant)
+		}
+	}
+	return u.decision()
+}
+
+// stepsOf returns the steps that the run took, began or finished.
+func (f *finder) stepsOf(run Run) (steps []*pastStep) {
+	var latest *pastStep
+	for _, st := range f.steps {
+		during := slices.ContainsFunc(st.acts, run.covers)
+		named := slices.ContainsFunc(st.acts, func(a *history.Act) bool {
+			return f.isReported(a) && f.reported[a] == run.Taken
+		})
+		if named || during && (run.meansEveryStep() || st.action == run.Action && !run.From.IsZero()) {
+			steps = append(steps, st)
+		}
+		if st.action == run.Action && during && (!run.Noticed || st.notice != nil && run.covers(st.notice)) {
+			latest = st
+		}
+	}
+	if latest != nil {
+		steps = append(steps, latest)
+	}
+	return steps
+}
+
+func notUndone(why string) step.Decision { return step.NoStep(step.CauseNotUndone, why) }
