@@ -70,7 +70,7 @@ func (b Backtest) Run(ctx context.Context, source tracker.Source) (*result.Backt
 				return false
 			}
 			judge := everyActivity(policies, it.Repo, self)
-			past := newRealPast(it, replay.Explain(judge, *it, r.At), judge.Maintainers)
+			past := newRealPast(it, replay.Explain(judge, *it, r.At), judge)
 			for _, t := range trials {
 				t.replay(past, r.At)
 			}

@@ -133,7 +133,7 @@ type realPast struct {
 	returns  []time.Time     // when a person came back while it was open, or reopened it
 }
 
-func newRealPast(it *item.Item, history []replay.Moment, maintainers []string) *realPast {
+func newRealPast(it *item.Item, history []replay.Moment, judge *policy.Policy) *realPast {
 	p := &realPast{item: it, history: history}
 	reopened := false
 	for _, m := range history {
@@ -151,7 +151,7 @@ func newRealPast(it *item.Item, history []replay.Moment, maintainers []string) *
 	for _, m := range history {
 		acts := m.Role == replay.RoleActivity && m.Stage != item.Closed
 		reopens := m.Event.Type == item.Reopened && !m.Robot
-		if (acts || reopens) && !p.cameToClose(m.Event, maintainers) {
+		if (acts || reopens) && !p.cameToClose(m.Event, judge) {
 			p.returns = append(p.returns, m.Event.At)
 		}
 	}
@@ -159,15 +159,15 @@ func newRealPast(it *item.Item, history []replay.Moment, maintainers []string) *
 }
 
 // cameToClose reports whether an event is part of a closing visit.
-func (p *realPast) cameToClose(e item.Event, maintainers []string) bool {
+func (p *realPast) cameToClose(e item.Event, judge *policy.Policy) bool {
 	return slices.ContainsFunc(p.closes, func(closing replay.Moment) bool {
 		if !shortlyBefore(e, closing.Event) {
 			return false
 		}
-		return e.Actor.Is(closing.Event.Actor) || glob.Listed(maintainers, e.Actor.Login) ||
+		return e.Actor.Is(closing.Event.Actor) || judge.IsMaintainer(e.Actor) ||
 			slices.ContainsFunc(p.history, func(m replay.Moment) bool {
 				asked := closing.Robot && shortlyBefore(m.Event, closing.Event) && asksToClose(m)
-				return e.Actor.Is(m.Event.Actor) && (asked || showsMaintainer(m.Event, p.item))
+				return e.Actor.Is(m.Event.Actor) && (asked || judge.ShowsMaintainer(&m.Event, p.item.Author))
 			})
 	})
 }
@@ -179,13 +179,6 @@ func shortlyBefore(e, closing item.Event) bool {
 // asksToClose finds the closer where a robot carries out /close.
 func asksToClose(m replay.Moment) bool {
 	return m.Commands != nil && slices.ContainsFunc(m.Event.Text.Commands, item.Command.Closes)
-}
-
-// showsMaintainer also goes by what only a maintainer can do, since GitHub
-// tells membership only with a comment or a review. An author's labels may come from a template.
-func showsMaintainer(e item.Event, it *item.Item) bool {
-	triage := []item.EventType{item.Labeled, item.Unlabeled, item.Milestoned, item.Demilestoned}
-	return e.Actor.Member || slices.Contains(triage, e.Type) && !e.Actor.Is(it.Author)
 }
 
 // judge says what followed the time at which a policy would have closed the item.

@@ -155,6 +155,8 @@ type account struct {
 	triaged    string // what it did to another's item that takes a role in the repository
 }
 
+var fieldsSet = map[item.EventType]string{item.Labeled: "labels", item.Milestoned: "milestones"}
+
 func (o *observer) noteAccounts(it *item.Item) {
 	for _, e := range it.Events {
 		if e.Actor.Login == "" {
@@ -166,7 +168,9 @@ func (o *observer) noteAccounts(it *item.Item) {
 			o.accounts[e.Actor.String()] = a
 		}
 		a.Member = a.Member || e.Actor.Member
-		own := e.Actor.Login == it.Author.Login // an issue form sets labels in its author's name
+		if e.TakesRole(it.Author) {
+			a.triaged = cmp.Or(fieldsSet[e.Type], a.triaged)
+		}
 		switch e.Type {
 		case item.Commented, item.Reviewed, item.Approved, item.Replied:
 			said := e.Text
@@ -175,13 +179,6 @@ func (o *observer) noteAccounts(it *item.Item) {
 			a.marked = a.marked || o.top.Prow && slices.ContainsFunc(said.Commands, item.Command.Marks)
 		case item.Labeled:
 			a.marked = a.marked || !o.top.Prow && o.top.Marks(e.Name)
-			if !own {
-				a.triaged = "labels"
-			}
-		case item.Milestoned:
-			if !own {
-				a.triaged = "milestones"
-			}
 		default:
 		}
 	}
@@ -201,7 +198,7 @@ func (a *account) warning(p *policy.Policy) string {
 		return "marks items as stale, like an earlier reaper; list it under reapers to carry on from its work"
 	case robot && !knownRobot:
 		return "looks like a robot, and what it does keeps items fresh; if it is one, list it under bots"
-	case !robot && a.triaged != "" && a.spoke && !a.Member && !a.in(p.Maintainers...):
+	case !robot && a.triaged != "" && a.spoke && !p.IsMaintainer(a.Actor):
 		return "sets " + a.triaged + ", but GitHub shows this token no membership; " +
 			"if it is a maintainer, list it under maintainers"
 	}

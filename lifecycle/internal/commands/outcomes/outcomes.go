@@ -9,7 +9,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/glob"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/when"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
@@ -154,7 +153,7 @@ func follow(p *policy.Policy, it *item.Item, history []replay.Moment, since time
 					Ref: result.RefTo(it), ClosedAt: closedAt, CommentedAt: e.At, By: e.Actor.String(),
 				}
 			}
-			o.protest.Answered = e.Actor.Member || glob.Listed(p.Maintainers, e.Actor.Login)
+			o.protest.Answered = p.IsMaintainer(e.Actor)
 		}
 		markHolds = markHolds && (!stage.IsMark() || !beginsUndo(p, it, history, n))
 		if markHolds && stage.IsMark() && (m.Stage == item.Fresh || m.Stage == item.Frozen) {

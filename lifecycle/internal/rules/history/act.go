@@ -18,26 +18,16 @@ type Act struct {
 	Bot        bool // the account is a robot's
 	OwnAccount bool // the account is the reaper's, which a person or a workflow may share
 	Own        bool // it is the reaper's own comment or change of a label
+	ForReaper  bool // the account is the reaper's, or it may be Prow, which acts at the reaper's request
 	Speaks     bool // its text says something to the reaper
 	Mark       bool // it changes the stale or rotten label of some rule
 
+	Of     *PastStep // the step that it is a write of, or nil
 	Weight Weight
 	missed int32        // how many acts crossed it, if it is a write
 	Stage  item.Stage   // what its label stands for under the item's rule
 	Marker *item.Marker // what one of the reaper's comments announces, or nil
 }
-
-// A Weight says whether an act counts as activity.
-type Weight uint8
-
-// The weights.
-const (
-	NeverActivity    Weight = iota
-	RobotsNoise             // it would have counted from a person
-	KindNotCounted          // a person did it, but the rule does not count its kind
-	PersonNotCounted        // activity-by leaves this person out
-	Activity
-)
 
 // An account is what the policy says of an actor.
 type account struct {
@@ -68,6 +58,7 @@ func (c *accounts) of(actor *item.Actor) *account {
 func (a *Act) classify(known *accounts, e *item.Event, index int) {
 	who := known.of(&e.Actor)
 	a.Event, a.Index, a.Bot, a.OwnAccount, a.Speaks = e, index, who.bot, who.own, !e.Text.IsZero()
+	a.ForReaper = who.own || known.policy.Prow && who.bot
 	switch {
 	case a.ChangesLabel():
 		a.Own, a.Mark = a.OwnAccount, known.policy.Marks(e.Name)
@@ -96,19 +87,6 @@ func markerOf(said item.Text, listed bool) *item.Marker {
 		return &item.Marker{Step: item.MarkStale}
 	}
 	return nil
-}
-
-// weigh says whether the act counts. A push does from anyone, since GitHub does not say who pushed.
-func weigh(a *Act, rule *policy.Rule) Weight {
-	switch kind := a.Type.Activity(); {
-	case kind == "":
-		return NeverActivity
-	case a.Bot && kind != item.Pushes:
-		return RobotsNoise
-	case !slices.Contains(rule.Activity, kind):
-		return KindNotCounted
-	}
-	return Activity
 }
 
 // ByPerson reports whether a person, and not a robot or the reaper, is behind the act.

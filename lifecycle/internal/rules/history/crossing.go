@@ -17,6 +17,21 @@ func JustBefore(t, write time.Time) bool { return write.Sub(t) < CrossingTime }
 // Near reports whether two acts are less than 5 minutes apart.
 func (a *Act) Near(b *Act) bool { return a.At.Sub(b.At).Abs() < CrossingTime }
 
+// Around returns the acts that are less than 5 minutes from this one, and the act itself.
+func (h *History) Around(a *Act) []*Act {
+	from, to := a.Index, a.Index
+	for from > 0 && h.Acts[from-1].Near(a) {
+		from--
+	}
+	for to < len(h.Acts) && h.Acts[to].Near(a) {
+		to++
+	}
+	return h.Acts[from:to]
+}
+
+// Since returns the acts that follow one of the reaper's writes, and those of the 5 minutes before it.
+func (h *History) Since(write *Act) []*Act { return h.Acts[h.Around(write)[0].Index:] }
+
 // Crossed returns the acts that came after the reaper had read the item for this write, or may have.
 func (h *History) Crossed(write *Act) []*Act {
 	return h.Acts[write.Index-int(write.missed) : write.Index]

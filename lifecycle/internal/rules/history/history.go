@@ -3,7 +3,6 @@ package history
 
 import (
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -22,6 +21,8 @@ type History struct {
 
 	Opening *Act
 	Acts    []*Act // one for each of the item's events
+
+	ChangesOfClose []*Act // the label changes that came with the latest closing notice, and that still stand
 
 	// What the pointers above lead to.
 	subject policy.Subject
@@ -54,6 +55,7 @@ func Read(p *policy.Policy, it item.Item, now time.Time) *History {
 			h.Observe(h.Subject, h.Acts[i])
 		}
 	}
+	h.findSteps()
 	h.applyRule()
 	return h
 }
@@ -89,35 +91,3 @@ func (h *History) InLastWeek(a *Act) bool { return a != nil && h.Now.Sub(a.At) <
 
 // HasLabelOf reports whether the item carries the stage's label now.
 func (h *History) HasLabelOf(stage item.Stage) bool { return h.Item.HasLabel(h.Rule.Label(stage)) }
-
-// ChangesOfClose returns the label changes that came with the latest closing notice and that still stand.
-func (h *History) ChangesOfClose() (changes []*Act) {
-	closing, noticed := false, item.Stale
-	// The close itself may take off a stray label of the other stage.
-	endsNoticedStage := func(a *Act) bool {
-		return a.Type == item.Unlabeled &&
-			h.Policy.AnyRule(func(r *policy.Rule) bool { return r.StageOf(a.Name) == noticed })
-	}
-	for _, a := range h.Acts {
-		switch {
-		case a.Step() == item.Close, a.Type == item.WasClosed:
-			closing = a.Type != item.WasClosed
-		case a.Step().IsMark():
-			closing, changes, noticed = false, nil, item.Stage(a.Step())
-		case a.Type == item.Reopened && !a.OwnAccount, closing && endsNoticedStage(a):
-			closing, changes = false, nil
-		case a.ChangesLabel():
-			changes = slices.DeleteFunc(changes, func(c *Act) bool { return strings.EqualFold(c.Name, a.Name) })
-			if closing && h.mayBeOfClose(a) {
-				changes = append(changes, a)
-			}
-		}
-	}
-	return changes
-}
-
-// mayBeOfClose needs the policy's word for a change by an account that others use too.
-func (h *History) mayBeOfClose(a *Act) bool {
-	return a.Own && !a.Mark && !strings.EqualFold(a.Name, policy.FrozenLabel) &&
-		(a.Actor.IsOwnApp() || h.Policy.AnyRule(func(r *policy.Rule) bool { return a.IsChangeOf(&r.Close) }))
-}

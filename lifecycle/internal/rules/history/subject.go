@@ -9,7 +9,7 @@ import (
 // Observe follows what an act means for selectors, apart from the item's own fields.
 func (h *History) Observe(s *policy.Subject, a *Act) {
 	if a.Type == item.Labeled && a.Mark {
-		s.OwnMarks = glob.Toggled(s.OwnMarks, a.Name, h.IsForReaper(a))
+		s.OwnMarks = glob.Toggled(s.OwnMarks, a.Name, a.ForReaper)
 	}
 	if party := h.handsTo(a); party != "" {
 		s.WaitsOn, s.LastWord = party, a.At
@@ -23,9 +23,6 @@ func (h *History) Observe(s *policy.Subject, a *Act) {
 		s.Approved = !a.AsksChanges && !a.Outdated
 	}
 }
-
-// IsForReaper reports whether a label is taken to be set by the reaper, or by Prow at its request.
-func (h *History) IsForReaper(a *Act) bool { return a.Own || h.Policy.Prow && a.Bot }
 
 // ByAuthor reports whether the item's author is behind the act.
 func (h *History) ByAuthor(a *Act) bool { return a.Actor.Is(h.Item.Author) }

@@ -25,6 +25,13 @@ type Event struct {
 // IsFutureCommit reports whether the event is a commit with a date that cannot be true yet.
 func (e *Event) IsFutureCommit(now time.Time) bool { return e.Type == Committed && e.At.After(now) }
 
+// TakesRole reports whether the event is one that only a maintainer can cause on the item of that author.
+// The author's own labels show nothing, since an issue form sets them in the author's name.
+func (e *Event) TakesRole(author Actor) bool {
+	triage := []EventType{Labeled, Unlabeled, Milestoned, Demilestoned, Assigned, Unassigned}
+	return slices.Contains(triage, e.Type) && !e.Actor.Is(author)
+}
+
 // EventType says what happened in an [Event].
 type EventType string
 

@@ -31,8 +31,14 @@ func (p *Policy) IsBot(a item.Actor) bool {
 	return a.App || isAmong(item.Actor{Login: a.Login, App: true}, p.Bots...)
 }
 
-// IsMaintainer reports whether the tracker or the policy calls the account a maintainer.
+// IsMaintainer reports whether the tracker or the policy calls the account a maintainer. Nothing else decides that.
 func (p *Policy) IsMaintainer(a item.Actor) bool { return a.Member || isAmong(a, p.Maintainers...) }
+
+// ShowsMaintainer reports whether a maintainer is behind the event. It also goes by what only
+// a maintainer can do, since GitHub tells membership only with a comment or a review.
+func (p *Policy) ShowsMaintainer(e *item.Event, author item.Actor) bool {
+	return p.IsMaintainer(e.Actor) || e.TakesRole(author)
+}
 
 // IsSelf reports whether the reaper acts as this account now.
 func (p *Policy) IsSelf(a item.Actor) bool { return isAmong(a, p.Self) }

@@ -32,6 +32,14 @@ func (p *Policy) ReminderIndex(name string) int {
 	return slices.IndexFunc(p.Reminders, func(r Reminder) bool { return strings.EqualFold(r.Name, name) })
 }
 
+// ReminderNamed returns the reminder of that name, or nil.
+func (p *Policy) ReminderNamed(name string) *Reminder {
+	if i := p.ReminderIndex(name); i >= 0 {
+		return &p.Reminders[i]
+	}
+	return nil
+}
+
 // LeadToUnassigning says of each reminder whether it unassigns, or is followed by one that does.
 func (p *Policy) LeadToUnassigning() []bool {
 	leads := make([]bool, len(p.Reminders))

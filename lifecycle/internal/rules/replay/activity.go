@@ -1,14 +1,9 @@
 package replay
 
 import (
-	"time"
-
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/history"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/policy"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
 )
-
-// tidyUpTime is how long whoever set a stage may go on working on the item without reviving it.
-const tidyUpTime = time.Hour
 
 // applyActivity takes in an act that may be activity.
 func (s *State) applyActivity(a *history.Act) *effect {
@@ -38,14 +33,15 @@ func (s *State) applyActivity(a *history.Act) *effect {
 	return revivesItem
 }
 
-// mayRevive reports whether revive.by lets this activity revive a stale or rotten item.
-func mayRevive(s *State, a *history.Act) bool {
-	by := s.Rule.ReviveBy
-	return a.IsPush() || by == policy.ByAnyone || by == policy.ByAuthor && s.ByAuthor(a)
-}
-
-// isTidyingUp reports whether the actor set the item's stage in the last hour.
-func isTidyingUp(s *State, a *history.Act) bool {
-	set := s.cycle.SetByPerson
-	return set != nil && a.Actor.Is(set.Actor) && a.At.Sub(set.At) <= tidyUpTime
+// applyWords takes in a comment apart from its commands.
+func (s *State) applyWords(a *history.Act) *effect {
+	if a.Type == item.Opened {
+		return restartsClock
+	}
+	s.closure.applyProtest(s.History, a)
+	if s.closure.ForInactivity && a.Type == item.Commented && !a.Bot &&
+		s.Policy.Admits(s.Policy.ReopenOnComment, a.Actor, s.Item) {
+		s.requests.addComment(a)
+	}
+	return s.applyActivity(a)
 }

@@ -3,8 +3,10 @@ package replay
 import (
 	"time"
 
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/glob"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/when"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/history"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
 )
 
 // A Clock tells since when an item has been idle.
@@ -28,3 +30,54 @@ func (c *Clock) unlock(a *history.Act) { c.unlocked = a.At }
 
 // WaitStart returns the earliest start of a stage's wait. Nobody could answer while the item was locked.
 func (c Clock) WaitStart() time.Time { return when.Later(c.Start.At, c.unlocked) }
+
+// WasOverdue reports whether the item was due to go stale at the given time.
+func (s *State) WasOverdue(at time.Time) bool { return s.Rule.Overdue(s.clock.Start.At, at) }
+
+func (s *State) restartClock(a *history.Act) {
+	s.clock.restart(a)
+	s.cycle.clockRestarted(false)
+	s.reminders.endSilence()
+}
+
+// applyToSelection reports whether the act restarts the clock by ending an exemption or changing the rule.
+func (s *State) applyToSelection(a *history.Act) bool {
+	before, after, changed := s.past.apply(s.History, a)
+	if !changed {
+		return false
+	}
+	if after.Spared() && s.cycle.lacksLabel() {
+		s.cycle.makeFresh() // a command that was not carried out in time has no effect
+	}
+	// A mark's wait starts at its notice, and a close or a lock is finished under the rule that began it.
+	ownStep := a.IsOwnMark() || a.Own && s.CloseNoticeStands() && before.Rule == s.Rule
+	ownStep = ownStep || a.MadeBy(item.Lock) && s.closure.Closed && a.IsChangeOf(&before.Rule.Lock)
+	return !ownStep && before.Restarts(after)
+}
+
+// applyUnlock restarts a stage's wait. The reaper's unlocking of a reopened item restarts its clock.
+func (s *State) applyUnlock(a *history.Act) *effect {
+	s.clock.unlock(a)
+	if s.cycle.isMarked() {
+		return unlockRestartsWait
+	}
+	if lock, _ := history.ReopeningOfOwnLock(s.Acts[:a.Index]); !a.OwnAccount || lock == nil || s.closure.Closed {
+		return neverCounts
+	}
+	s.restartClock(a)
+	return restartsClock
+}
+
+// restartUndoneWait makes an unfinished step wait again from the start after an undo. Such an undo has no stage
+// to end and no lock to lift. It only hides a comment, or takes off the labels of a lock.
+func (s *State) restartUndoneWait(a *history.Act) {
+	switch {
+	case !a.Own:
+	case a.Hidden && a.Step() == item.Lock,
+		a.Type == item.Unlabeled && glob.Listed(s.Rule.Lock.AddLabels, a.Name):
+		s.closure.delayLock(a)
+	case a.Hidden && a.Step() == item.MarkStale && !s.awaitsProw() &&
+		s.cycle.Stage == item.Fresh && !s.cycle.isMarkLabelOn():
+		s.clock.restart(a)
+	}
+}

@@ -37,3 +37,6 @@ func (p *past) apply(h *history.History, a *history.Act) (before, after policy.S
 	}
 	return before, h.Policy.Select(&p.Subject), true
 }
+
+// RuleThen returns the rule that fitted the item at the point which a [Watch] has reached.
+func (s *State) RuleThen() *policy.Rule { return s.Policy.Select(&s.past.Subject).Rule }

@@ -44,12 +44,22 @@ func (r *ProwRequests) askedFor(label *history.Act) *history.Act {
 	return r.mark
 }
 
-// commandsToObey also returns the commands that are refused. Beside Prow it leaves them all to Prow.
+// leaveToProw reports whether Prow is in charge of the act's commands, and then notes what it was asked.
+func (s *State) leaveToProw(a *history.Act) bool {
+	if s.Policy.Prow {
+		s.prow.observe(a, s.closure.ForInactivity)
+	}
+	return s.Policy.Prow
+}
+
+// awaitsProw reports whether a notice without its label is only waiting for Prow, and so has not broken off.
+func (s *State) awaitsProw() bool { return s.Policy.Prow }
+
+// commandsToObey returns the act's commands that the reaper obeys, and those that it refuses.
 func (s *State) commandsToObey(a *history.Act) ([]item.Command, []refusal) {
-	if !s.Policy.Prow {
+	if !s.leaveToProw(a) {
 		return allowedCommands(s, a)
 	}
-	s.prow.observe(a, s.closure.ForInactivity)
 	if slices.ContainsFunc(a.Text.Commands, item.Command.Closes) {
 		s.closure.forgetNotice()
 	}

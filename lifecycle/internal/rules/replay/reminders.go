@@ -79,22 +79,8 @@ func (g Reminders) InSilence(comment *history.Act) bool {
 	return g.silentFrom < len(g.comments) && comment.Index >= g.comments[g.silentFrom].Index
 }
 
-// LastReminder returns the latest reminder, or nil if there is none or the policy no longer has it.
-func (s *State) LastReminder() *policy.Reminder {
-	if last := s.reminders.Last; last != nil {
-		if i := s.Policy.ReminderIndex(last.Marker.Name); i >= 0 {
-			return &s.Policy.Reminders[i]
-		}
-	}
-	return nil
-}
-
-// isReminderChange reports whether the reaper makes one of the latest reminder's changes, maybe on a person's account.
+// isReminderChange reports whether the act is one of the latest reminder's changes, and a run could still be making it.
 func (s *State) isReminderChange(a *history.Act) bool {
-	if !a.OwnAccount {
-		return false
-	}
-	last, posted := s.LastReminder(), s.reminders.Last
-	return last != nil && (s.reminders.InSilence(posted) || a.At.Sub(posted.At) < policy.CommandLife) &&
-		(a.IsChangeOf(&last.Step) || a.Type == item.Unassigned && last.Unassign)
+	return a.MadeBy(item.Remind) && a.Marker == nil &&
+		(s.reminders.InSilence(a.Of.Notice) || a.At.Sub(a.Of.Notice.At) < policy.CommandLife)
 }

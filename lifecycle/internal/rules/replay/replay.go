@@ -1,4 +1,5 @@
 // Package replay folds an item's history into its state. Nothing else can change a state.
+// Its files follow the headings of docs/lifecycle.md.
 package replay
 
 import (
@@ -6,7 +7,6 @@ import (
 
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/history"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/policy"
 )
 
 // Run returns the state that the whole history comes to.
@@ -77,122 +77,50 @@ func (s *State) apply(a *history.Act) *effect {
 	return result
 }
 
-// applyToSelection reports whether the act restarts the clock by ending an exemption or changing the rule.
-func (s *State) applyToSelection(a *history.Act) bool {
-	before, after, changed := s.past.apply(s.History, a)
-	if !changed {
-		return false
-	}
-	if after.Spared() && s.cycle.lacksLabel() {
-		s.cycle.makeFresh() // a command that was not carried out in time has no effect
-	}
-	// A mark's wait starts at its notice, and a close or a lock is finished under the rule that began it.
-	ownStep := a.IsOwnMark() || a.Own && s.CloseNoticeStands() && before.Rule == s.Rule
-	ownStep = ownStep || a.Own && s.closure.Closed && a.IsChangeOf(&before.Rule.Lock)
-	return !ownStep && before.Restarts(after)
+// A State is what a history comes to. Only a replay can change it: others get copies of its parts.
+type State struct {
+	*history.History
+	cycle          Cycle
+	clock          Clock
+	closure        Closure
+	requests       Requests
+	prow           ProwRequests
+	past           past
+	reminders      Reminders
+	rescue         rescue
+	repeatedAnswer *history.Act // the latest for which a late close was to be reversed
+	notes          []string
+	commands       []string // those of the act being applied, each with what came of it
 }
 
-func (s *State) applyClose(a *history.Act) *effect {
-	asked := s.requests.Close
-	if !a.OwnAccount || asked != nil && a.At.Sub(asked.At) >= policy.CommandLife {
-		asked = nil
-	}
-	notice, result, asAnnounced := s.noticeOfLateClose(a), lateClose, false
-	if notice == nil && s.followsNotice(a) {
-		notice, result = s.closure.Notice, closedForInactivity
-		asAnnounced = a.OwnAccount && s.CloseNoticeStands() && s.cycle.calledOffBy == nil && s.Stage() != item.Frozen
-	}
-	s.requests = Requests{}
-	s.prow.forgetReopen()
-	s.closure.close(a, notice, asked, s.clock.Start, asAnnounced)
-	if !s.closure.ForInactivity {
-		return neverCounts
-	}
-	if result == lateClose {
-		s.repeatRescue()
-	}
-	s.repeatCrossedActs(a)
-	return result
+// Stage returns the stage that the history puts the item in, whatever its labels show.
+func (s *State) Stage() item.Stage { return s.cycle.Stage }
+
+// Cycle returns how the item came to its stage, and what the reaper has said about it.
+func (s *State) Cycle() Cycle { return s.cycle }
+
+// Clock returns since when the item has been idle.
+func (s *State) Clock() Clock { return s.clock }
+
+// Closure returns what is known about closing and reopening.
+func (s *State) Closure() Closure { return s.closure }
+
+// Requests returns the /close or /reopen that is still to be carried out.
+func (s *State) Requests() Requests { return s.requests }
+
+// Prow returns the commands that are left to Prow.
+func (s *State) Prow() ProwRequests { return s.prow }
+
+// Reminders returns the reminders that have been given.
+func (s *State) Reminders() Reminders { return s.reminders }
+
+// LastChange returns the latest change of a field that selectors can test, but for the reaper's own marks; or nil.
+func (s *State) LastChange() *history.Act { return s.past.lastChange }
+
+// Notes returns the last few of the replay's notes and the given ones. That keeps a report short.
+func (s *State) Notes(more ...string) []string {
+	notes := slices.Concat(s.notes, more)
+	return notes[max(0, len(notes)-3):]
 }
 
-func (s *State) applyReopen(a *history.Act) *effect {
-	s.noteRescueByReopening(a)
-	s.requests = Requests{}
-	s.prow.forgetReopen()
-	s.closure.reopen(a)
-	if s.cycle.Stage != item.Frozen {
-		s.cycle.makeFresh()
-	}
-	s.restartClock(a)
-	if s.closure.ReopenedByReaper {
-		s.repeatCrossedActs(a)
-	}
-	return restartsClock
-}
-
-// applyUnlock restarts a stage's wait. The reaper's unlocking of a reopened item restarts its clock.
-func (s *State) applyUnlock(a *history.Act) *effect {
-	s.clock.unlock(a)
-	if s.cycle.isMarked() {
-		return unlockRestartsWait
-	}
-	lock, reopening := history.Last(s.Acts[:a.Index], item.WasLocked), s.closure.reopening
-	if !a.OwnAccount || lock == nil || !lock.OwnAccount || reopening == nil ||
-		!history.JustBefore(reopening.At, lock.At) {
-		return neverCounts
-	}
-	s.restartClock(a)
-	return restartsClock
-}
-
-// repeatCrossedActs makes what people did just before a write count as if it came just after.
-func (s *State) repeatCrossedActs(write *history.Act) {
-	notes, commands := s.notes, s.commands
-	for _, a := range s.Crossed(write) {
-		switch {
-		case !a.ByPerson():
-		case a.Stage == item.NoStage:
-			s.applyComment(a)
-			s.applyCommandsThatProwMissed(a)
-		case a.Type == item.Unlabeled:
-			if a.Stage.IsMark() && s.cycle.isMarked() {
-				s.revive(a, false)
-			}
-		case a.Stage == item.Frozen && s.Rule.Freeze,
-			a.Stage.IsMark() && !s.Policy.Select(&s.past.Subject).Spared():
-			s.enterStage(a.Stage, a, a)
-		}
-	}
-	s.notes, s.commands = notes, commands
-}
-
-func (s *State) restartClock(a *history.Act) {
-	s.clock.restart(a)
-	s.cycle.clockRestarted(false)
-	s.reminders.endSilence()
-}
-
-// refresh makes the item fresh and restarts its clock.
-func (s *State) refresh(a *history.Act) {
-	s.cycle.makeFresh()
-	s.restartClock(a)
-}
-
-// revive is refresh while the label is still on, so that the revive step is still to be written.
-func (s *State) revive(a *history.Act, onCommand bool) {
-	s.refresh(a)
-	s.cycle.awaitRevival(a, onCommand)
-}
-
-// enterStage does nothing to a frozen item: only unfreezing moves it.
-func (s *State) enterStage(stage item.Stage, a, person *history.Act) {
-	switch {
-	case s.cycle.Stage == item.Frozen:
-		return
-	case stage == item.Frozen && person != nil:
-		s.requests.personFroze(a)
-	case stage.IsMark() && stage != s.cycle.Stage:
-		s.closure.forgetReopening()
-	}
-	s.cycle.enter(s.Rule, stage, a, person)
-}
+func (s *State) note(text string) { s.notes = s.Notes(text) }

@@ -69,10 +69,6 @@ func afterClose(s *replay.State) Decision {
 	return d
 }
 
-func deletesBranch(s *replay.State) bool {
-	return s.Rule.DeleteBranch && s.Item.Kind == item.PullRequest && !s.Policy.Prow
-}
-
 // mayDeleteBranch reports whether the closing notice named the branch's head, and nobody has acted since.
 func mayDeleteBranch(s *replay.State) bool {
 	notice := s.Closure().Notice

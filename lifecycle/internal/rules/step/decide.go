@@ -4,6 +4,7 @@ package step
 import (
 	"time"
 
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/when"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/history"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/policy"
@@ -58,36 +59,13 @@ func noteOnHiddenLinks(s *replay.State, d *Decision) []string {
 	return []string{"GitHub does not show a link or cross-reference in its timeline, so that does not count"}
 }
 
-// Complete fills in what every decision says of its item.
-func Complete(s *replay.State, d Decision) Decision {
-	if len(d.Writes) == 0 {
-		d.Action = item.None
-	}
-	idle := s.Clock().Start.At
-	d.Rule, d.Stage, d.LastActivity, d.Course.idle = s.Rule.Name, shownStage(s), idle, idle
-	return d
-}
-
-// shownStage returns the stage that the item's labels show.
-func shownStage(s *replay.State) item.Stage {
-	if s.Item.Closed {
-		return item.Closed
-	}
-	for _, stage := range item.LabelledStages {
-		if s.HasLabelOf(stage) && (stage != item.Frozen || s.Rule.Freeze) {
-			return stage
-		}
-	}
-	return item.Fresh
-}
-
 func whyNeverWritten(s *replay.State) (d Decision, never bool) {
 	switch {
 	case s.Ignored != nil:
 		return NoStep(CauseIgnored, "the policy ignores "+s.Ignored.String()), true
 	case s.Item.Archived:
 		return NoStep(CauseArchived, "its repository is archived"), true
-	case s.Item.Locked && !mustUnlock(s):
+	case s.Item.Locked && (s.Policy.Prow || !mustUnlock(s)):
 		return NoStep(CauseLocked, "locked, so nobody could answer a notice"), true
 	case s.Item.IsFull() && !s.Item.Closed: // a lock needs no comment
 		return NoStep(CauseFull, "it has 2,500 comments, and GitHub takes no more"), true
@@ -95,74 +73,94 @@ func whyNeverWritten(s *replay.State) (d Decision, never bool) {
 	return d, false
 }
 
-// A Cause is a fixed word for why a decision came out as it did.
-type Cause string
+// Each step lists all of its writes. Those that are made already are left out afterwards.
 
-// The causes.
-const (
-	CauseIdle       Cause = "idle"       // a wait is running, or has run out
-	CauseActivity   Cause = "activity"   // someone acted
-	CauseCommand    Cause = "command"    // someone asked for it
-	CauseLabel      Cause = "label"      // a label lacks its notice, or is out of line
-	CausePolicy     Cause = "policy"     // the policy changed, or never takes the next step
-	CauseFrozen     Cause = "frozen"     // it never moves
-	CauseExempt     Cause = "exempt"     // an exempt selector fits
-	CauseIgnored    Cause = "ignored"    // an ignore selector fits
-	CauseLocked     Cause = "locked"     // nobody can comment
-	CauseArchived   Cause = "archived"   // its repository is read-only
-	CauseFull       Cause = "full"       // it takes no more comments
-	CauseClosed     Cause = "closed"     // it is closed, and stays so
-	CauseProtest    Cause = "protest"    // its author has protested against the close, so it is not locked
-	CauseUnanswered Cause = "unanswered" // Prow has not acted on the reaper's command
-	CauseNotUndone  Cause = "not-undone" // a step cannot be attributed, or cannot be taken back
-	CauseUndo       Cause = "undo"       // a run is being taken back
-)
-
-// A Decision is the one step that an item is due, and why.
-type Decision struct {
-	Rule         string
-	Stage        item.Stage // as the item's labels show it, before the step
-	LastActivity time.Time  // when the idle clock last started
-
-	Action item.Action
-	Cause  Cause
-	Reason string
-	Notes  []string // refused commands and the like
-	Writes []Write  // in order, and only those still missing
-
-	AskedAt time.Time // when a person asked for this mark or close; zero if nobody did
-	Course  Course    // what comes if nobody acts, Action included
-
-	// Unsettled means that the item's history is partial and that the rest
-	// could change the answer. Read all of it and decide again.
-	Unsettled bool
-	Estimate  Estimate
-}
-
-// dueNow starts the decision for a step that is due at once.
-func dueNow(action item.Action, course Course, cause Cause, reason string) Decision {
-	return Decision{Action: action, Cause: cause, Reason: reason, Course: course.withDue(action)}
-}
-
-// NoStep is the decision for an item to which nothing will happen by itself.
-func NoStep(cause Cause, reason string) Decision { return waiting(Course{}, cause, reason) }
-
-// waiting is the decision for an item whose next step, if it has one, is not due yet.
-func waiting(course Course, cause Cause, reason string) Decision {
-	return Decision{Action: item.None, Cause: cause, Reason: reason, Course: course}
-}
-
-// askedAt returns when a person asked for a mark or a close, by command or by label. It is zero if nobody did.
-func askedAt(s *replay.State, d *Decision) time.Time {
-	if d.Action == item.None || d.Action.IsRescue() || d.Cause != CauseCommand && d.Cause != CauseLabel {
-		return time.Time{}
+// nextStep returns the step that an item is due, or says why there is none.
+func nextStep(s *replay.State) Decision {
+	course := courseOf(s)
+	switch {
+	case s.Item.Closed && s.InLastWeek(s.Requests().Reopen):
+		return reopenStep(s, course)
+	case s.Item.Closed:
+		return afterClose(s)
+	case s.InLastWeek(s.Requests().Close):
+		return closeOnCommand(s, course)
+	case s.Stage() == item.Frozen:
+		return NoStep(CauseFrozen, "frozen, so it never moves")
 	}
-	asked := s.Cycle().SetByPerson
-	if d.Action == item.Close {
-		asked = s.Requests().Close
+	dropping, hasCloseLabel := dropCloseLabels(s, course)
+	switch cause, reason, revived := whyRevived(s); {
+	case revived:
+		return reviveStep(s, course, cause, reason)
+	case hasCloseLabel && !s.Policy.Prow:
+		return dropping
+	case s.Exempt != nil:
+		return orRemind(s, waiting(course, CauseExempt, exemption(s)))
+	case s.Stage() == item.Fresh:
+		return orRemind(s, waitOrAdvance(s, course))
 	}
-	if asked == nil || d.Cause == CauseLabel && s.Cycle().Notice != nil {
-		return time.Time{} // a robot set the label, or the step only tidies up
-	}
-	return asked.At
+	return startWaitAtNotice(s, course)
 }
+
+func courseOf(s *replay.State) Course {
+	course := Course{
+		rule: s.Rule, stage: s.Stage(), since: s.Clock().Start.At, closeBy: s.Cycle().CloseBy,
+		spared: s.Exempt != nil || s.Stage() == item.Frozen, lockWait: when.Never,
+	}
+	if s.Stage() != item.Frozen {
+		course.reminding = remindingOf(s, s.Subject, s.Rule)
+		course.lockWait = lockWaitAfterClose(s.Policy, s.Subject, s.Rule)
+	}
+	return course
+}
+
+// startWaitAtNotice runs a stale or rotten stage's wait from its notice. A stage that has none gets one.
+func startWaitAtNotice(s *replay.State, course Course) Decision {
+	c := s.Cycle()
+	if c.Notice == nil {
+		cause, reason := whyMarked(s)
+		return markStep(s, course, c.Stage, cause, reason)
+	}
+	course.since, course.promise = when.Later(c.Notice.At, s.Clock().WaitStart()), c.Notice.Marker.Promise
+	if c.LastNotice.Marker.Promise.Longest() == when.Never {
+		course.promise.Close = when.Never // the latest notice holds, even if it came under another rule
+	}
+	switch {
+	case c.AwaitsLabel(item.Rotten):
+		reason := idleness(s) + "; the rotten notice has come, but not its label"
+		return markStep(s, course, item.Rotten, CauseIdle, reason)
+	case s.Rule.Outdates(c.Stage, course.promise):
+		return markStep(s, course, c.Stage, CausePolicy, `its notice said "never", and the policy has changed since`)
+	}
+	return waitOrAdvance(s, course)
+}
+
+// waitOrAdvance takes the next step once its wait has run out.
+func waitOrAdvance(s *replay.State, course Course) Decision {
+	next, comes := course.nextInCycle(s.Now)
+	switch {
+	case !comes:
+		never := "closes it"
+		if action, _ := course.upcoming(); action.IsMark() {
+			never = "marks it " + string(action)
+		}
+		return waiting(course, CausePolicy, idleness(s)+"; the policy never "+never)
+	case next.At.After(s.Now):
+		return waiting(course, CauseIdle, idleness(s))
+	case next.Action == item.Close:
+		return closeStep(s, course)
+	}
+	return markStep(s, course, item.Stage(next.Action), CauseIdle, idleness(s))
+}
+
+// idleness says how long the item has been idle, and since what.
+func idleness(s *replay.State) string {
+	start := s.Clock().Start
+	idle := "idle " + when.Spell(s.Now.Sub(start.At)) + ", since " + start.Describe()
+	if notice := s.Cycle().Notice; notice != nil {
+		return idle + "; " + string(s.Stage()) + " notice on " + when.Date(notice.At)
+	}
+	return idle
+}
+
+func exemption(s *replay.State) string { return "the policy exempts " + s.Exempt.String() }

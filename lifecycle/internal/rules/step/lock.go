@@ -1,6 +1,7 @@
 package step
 
 import (
+	"slices"
 	"time"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/when"
@@ -63,4 +64,63 @@ func lockStep(s *replay.State) Decision {
 	d.Writes = append(d.Writes,
 		Write{Op: OpAddLabels, Labels: s.Rule.Lock.AddLabels}, Write{Op: OpLock, LockReason: s.Rule.LockReason})
 	return d
+}
+
+// mustUnlock reports whether the reaper has locked the item, and a person has had it reopened.
+func mustUnlock(s *replay.State) bool {
+	if !s.Item.Locked || s.Item.Closed {
+		return false
+	}
+	lock, reopening := history.ReopeningOfOwnLock(s.Acts)
+	if lock == nil {
+		return false
+	}
+	// Just before the lock, another run may have reopened it for a person.
+	forPerson := !reopening.Bot || reopening.OwnAccount && reopening.Index < lock.Index
+	return forPerson && (lock.Actor.IsOwnApp() || wasDueLock(s, lock))
+}
+
+// wasDueLock reports whether a message announced this very lock, or else the
+// policy called for it, before any act that may have crossed it.
+func wasDueLock(s *replay.State, lock *history.Act) bool {
+	n := lock.Index
+	for _, a := range slices.Backward(s.Around(lock)) {
+		switch {
+		case a.Index >= lock.Index:
+		case a.Step() == item.Lock:
+			return true
+		case a.ByPerson(), a.Type == item.Reopened:
+			n = a.Index
+		}
+	}
+	then := s.Item.Before(n)
+	then.Closed, then.BranchID = true, ""
+	d := Decide(s.Policy, then, lock.At)
+	return d.Action == item.Lock && d.Writes[len(d.Writes)-1].LockReason == lock.Name
+}
+
+// unlockFirst puts the unlocking before the item's step. That restarts the clock, so a step for idleness must wait.
+func unlockFirst(s *replay.State, d Decision) Decision {
+	if d.Action == item.None || d.Cause == CauseIdle && s.Stage() == item.Fresh {
+		action := item.Revive
+		if s.Stage() == item.Frozen {
+			action = item.Freeze
+		}
+		d = dueNow(action, courseOf(s), CauseActivity, history.Last(s.Acts, item.Reopened).Dated())
+		d.Course.keepsWait = s.Stage() != item.Fresh
+	}
+	d.Course.since, d.Reason = s.Now, d.Reason+"; the reaper's lock comes off"
+	// The lock's labels go first, because nothing would call for that once it is unlocked.
+	own := []Write{{Op: OpRemoveLabels, Labels: labelsOfLock(s)}, {Op: OpUnlock}}
+	d.Writes = append(MissingWrites(s, own), d.Writes...)
+	return d
+}
+
+func labelsOfLock(s *replay.State) (labels []string) {
+	for _, a := range s.Acts {
+		if a.MadeBy(item.Lock) && a.Type == item.Labeled {
+			labels = append(labels, a.Name)
+		}
+	}
+	return labels
 }

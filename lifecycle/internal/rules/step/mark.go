@@ -5,9 +5,7 @@ import (
 	"fmt"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/when"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/history"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/policy"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/replay"
 )
 
@@ -41,41 +39,4 @@ func whyMarked(s *replay.State) (Cause, string) {
 	default:
 		return CauseCommand, a.Saying(s.Stage().CommandToSet())
 	}
-}
-
-// mendLabels turns the decision to leave a frozen or marked item as it is into a step, if its labels are out of line.
-func mendLabels(s *replay.State, left Decision) Decision {
-	if left.Action != item.None || s.Item.Closed || s.Stage() == item.Fresh || left.Cause == CauseExempt {
-		return left
-	}
-	const outOfLine = ", but its labels are out of line"
-	d := dueNow(item.Action(s.Stage()), left.Course, CauseLabel, "already "+string(s.Stage())+outOfLine)
-	d.Writes, d.Course.keepsWait = MissingWrites(s, relabel(s, s.Stage(), &policy.Step{})), true
-	if d.Writes == nil {
-		return left
-	}
-	if s.Stage() == item.Frozen {
-		d.Action, d.Course, d.Reason = item.Freeze, Course{}.withDue(item.Freeze), "frozen"+outOfLine
-		if a := s.Cycle().EnteredBy; !s.Cycle().IsLabelOn(item.Frozen) && a != nil && a.Gives(item.CmdFreeze) {
-			d.Cause, d.Reason = CauseCommand, a.Saying(item.CmdFreeze)
-		}
-	}
-	return d
-}
-
-// noteOnRenamedLabel returns one if the item still has the label of its latest notice, and the policy has another.
-func noteOnRenamedLabel(s *replay.State) []string {
-	n := s.Cycle().LastNotice
-	if n == nil || s.Item.Closed || s.HasLabelOf(item.Stage(n.Step())) {
-		return nil
-	}
-	// The stage's label is the first that the reaper put on with the notice.
-	label := history.First(s.Acts, func(a *history.Act) bool {
-		return a.Type == item.Labeled && a.Own && !a.At.After(n.At) && a.Near(n)
-	})
-	if label == nil || !s.Item.HasLabel(label.Name) {
-		return nil
-	}
-	return []string{fmt.Sprintf("its %s notice of %s came with the label %q, but the policy's %[1]s label is now %[4]q",
-		n.Step(), when.Date(n.At), label.Name, s.Rule.Step(n.Step()).Label)}
 }

@@ -131,3 +131,36 @@ func ProwCommands(s *replay.State, d *Decision) string {
 	}
 	return strings.Join(append(lines, removals(otherStages(s, kept))...), "\n")
 }
+
+// deletesBranch reports whether the item's close deletes its branch. Prow has no command for that.
+func deletesBranch(s *replay.State) bool {
+	return s.Rule.DeleteBranch && s.Item.Kind == item.PullRequest && !s.Policy.Prow
+}
+
+// changesMadeBy returns the labels and unassigning of a reminder. Beside Prow it has none, and only comments.
+func changesMadeBy(p *policy.Policy, r *policy.Reminder) policy.Reminder {
+	if p.Prow {
+		return policy.Reminder{}
+	}
+	return *r
+}
+
+// An offer says which commands a notice can hold out, and to whom.
+type offer struct {
+	save, reopen, reopenOnComment policy.Audience
+	freeze                        bool
+	waitsForRun                   bool // a command is answered by the next run, and not at once
+}
+
+// offerOf goes by the policy, or by Prow's own rules where it is Prow that answers.
+func offerOf(s *replay.State) offer {
+	p := s.Policy
+	if !p.Prow {
+		return offer{p.Save, p.Save, p.ReopenOnComment, s.Rule.Freeze, true}
+	}
+	// Prow refuses to freeze a pull request, and may not obey the reaper's own /reopen.
+	return offer{
+		save: policy.Audience{Anyone: true}, reopen: policy.Audience{Author: true},
+		freeze: s.Rule.Freeze && s.Item.Kind == item.Issue,
+	}
+}

@@ -58,7 +58,7 @@ func reminderChanges(s *replay.State, reminder *policy.Reminder) []Write {
 // That comes before the new comment, after which nothing would show that it is still to do.
 func hideEarlier(s *replay.State, reminder *policy.Reminder) (hides []Write) {
 	for _, c := range s.Reminders().Comments(reminder) {
-		if s.Policy.HideOldNotices && !s.Policy.Prow && !c.Hidden {
+		if s.Policy.HideOldNotices && !c.Hidden {
 			hides = append(hides, Write{Op: OpHideComment, CommentID: c.ID})
 		}
 	}
@@ -68,28 +68,20 @@ func hideEarlier(s *replay.State, reminder *policy.Reminder) (hides []Write) {
 // restOfReminder returns the latest reminder and those of its changes that are missing. It gives up if the comment
 // is hidden, once the silence is over and 7 days have passed, or once the reaper has marked or revived the item.
 func restOfReminder(s *replay.State) (*policy.Reminder, []Write) {
-	last, posted := s.LastReminder(), s.Reminders().Last
+	posted := s.Reminders().Last
 	laterStep := func(a *history.Act) bool { return a.Stage != item.NoStage && a.Own }
-	if last == nil || posted.Hidden || !s.Reminders().InSilence(posted) && !s.InLastWeek(posted) ||
-		slices.ContainsFunc(s.After(posted), laterStep) {
+	if posted == nil || posted.Of.Reminder == nil || posted.Hidden ||
+		!s.Reminders().InSilence(posted) && !s.InLastWeek(posted) || slices.ContainsFunc(s.After(posted), laterStep) {
 		return nil, nil
 	}
-	return last, missingChanges(s, last, posted)
+	return posted.Of.Reminder, missingChanges(s, posted.Of.Reminder, posted)
 }
 
 // missingChanges leaves out any label or assignee that has been touched since the
 // reminder's comment, and whoever was assigned just before it.
 func missingChanges(s *replay.State, reminder *policy.Reminder, comment *history.Act) []Write {
-	since := slices.DeleteFunc(slices.Clone(s.Acts), func(a *history.Act) bool {
-		return a.Index <= comment.Index && (a.Type != item.Assigned || !history.JustBefore(a.At, comment.At))
+	since := slices.DeleteFunc(slices.Clone(s.Since(comment)), func(a *history.Act) bool {
+		return a.Index <= comment.Index && a.Type != item.Assigned
 	})
 	return MissingWrites(s, untouched(reminderChanges(s, reminder), since))
-}
-
-// changesMadeBy returns the labels and unassigning of a reminder. Beside Prow it has none, and only comments.
-func changesMadeBy(p *policy.Policy, r *policy.Reminder) policy.Reminder {
-	if p.Prow {
-		return policy.Reminder{}
-	}
-	return *r
 }

@@ -35,13 +35,13 @@ func labelsBeforeLock(h *history.History) (labels []string, changed bool) {
 	var first *history.Act
 	for _, a := range slices.Backward(h.Acts) {
 		// Anyone's act puts the lock off, and may be a /reopen. It may also have crossed the labels.
-		if a.ShowsPerson() && first != nil && history.JustBefore(a.At, first.At) {
+		if a.ShowsPerson() && first != nil && slices.Contains(h.Since(first), a) {
 			return nil, false
 		}
 		if !before.Closed || a.Type == item.WasClosed || a.Type == item.WasLocked || a.ShowsPerson() {
 			break
 		}
-		if a.Own && h.Policy.AnyRule(func(r *policy.Rule) bool { return a.IsChangeOf(&r.Lock) }) {
+		if a.MadeBy(item.Lock) && a.Type == item.Labeled {
 			before.Change(item.Unlabeled, a.Name)
 			first = a
 		}
@@ -55,7 +55,7 @@ func labelsBeforeOwnStep(h *history.History) (labels []string, changed bool) {
 	if start > 0 && start < len(h.Acts) && h.Acts[start-1].Step() == item.Remind {
 		return h.Item.Before(start).Labels, true
 	}
-	ofClose := h.ChangesOfClose()
+	ofClose := h.ChangesOfClose
 	start = startOfLast(h.Acts, func(a *history.Act) bool {
 		return a.Type == item.Labeled && a.Own && !slices.Contains(ofClose, a)
 	})

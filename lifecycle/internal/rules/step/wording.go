@@ -1,6 +1,7 @@
 package step
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -92,7 +93,7 @@ func outlook(s *replay.State, unless string, steps []Due) string {
 // waysOut also reports whether any of the ways is a command.
 func waysOut(s *replay.State, stage item.Stage) (text string, byCommand bool) {
 	var ways []string
-	offer := func(who policy.Audience, what string) {
+	list := func(who policy.Audience, what string) {
 		switch {
 		case who.Anyone:
 			ways = append(ways, "- "+strings.ToUpper(what[:1])+what[1:]+".")
@@ -100,19 +101,17 @@ func waysOut(s *replay.State, stage item.Stage) (text string, byCommand bool) {
 			ways = append(ways, "- If you opened it, "+what+".")
 		}
 	}
-	offer(whoseCommentRevives(s), "leave a comment; a few words are enough")
+	list(whoseCommentRevives(s), "leave a comment; a few words are enough")
 	if s.Item.Kind == item.PullRequest && slices.Contains(s.Rule.Activity, item.Pushes) {
-		offer(policy.Audience{Anyone: true}, "push to its branch")
+		list(policy.Audience{Anyone: true}, "push to its branch")
 	}
-	save, remove := s.Policy.Save, stage.CommandToRemove()
-	save.Anyone = save.Anyone || s.Policy.Prow
+	save, remove := offerOf(s).save, stage.CommandToRemove()
 	if !strings.EqualFold(s.Rule.Label(stage), "lifecycle/"+string(stage)) {
 		remove = item.CmdRemove // its readers know the stage by another name
 	}
-	offer(save, "say `"+string(remove)+"` on a line of its own")
-	// Prow refuses to freeze a pull request.
-	if s.Rule.Freeze && (!s.Policy.Prow || s.Item.Kind == item.Issue) {
-		offer(save, "say `"+string(item.CmdFreeze)+"` on a line of its own, to stop these notices for good")
+	list(save, "say `"+string(remove)+"` on a line of its own")
+	if offerOf(s).freeze {
+		list(save, "say `"+string(item.CmdFreeze)+"` on a line of its own, to stop these notices for good")
 	}
 	switch len(ways) {
 	case 0:
@@ -127,10 +126,7 @@ func waysOut(s *replay.State, stage item.Stage) (text string, byCommand bool) {
 
 // closeWording also reports whether it offers a command.
 func closeWording(s *replay.State) (text string, byCommand bool) {
-	save, plain := s.Policy.Save, s.Policy.ReopenOnComment
-	if s.Policy.Prow {
-		save, plain = policy.Audience{Author: true}, policy.Audience{} // Prow may not obey the reaper's own /reopen
-	}
+	save, plain := offerOf(s).reopen, offerOf(s).reopenOnComment
 	const command = "say `/reopen` on a line of its own"
 	way := "a maintainer can reopen it, or you can open a new one"
 	switch {
@@ -169,8 +165,38 @@ func lockWarning(s *replay.State, until string) (text string, byCommand bool) {
 }
 
 func footer(s *replay.State, offersCommand bool) string {
-	if s.Policy.Prow || !offersCommand {
+	if !offerOf(s).waitsForRun || !offersCommand {
 		return "This notice is automatic."
 	}
 	return "This notice is automatic. The answer to a command may take until the next run."
+}
+
+// OwnWords renders a policy's message, which the given course follows. It returns
+// "" if there is none. If the message fails, it also returns a note that says so.
+func OwnWords(s *replay.State, message *policy.Message, after Course) (text string, notes []string) {
+	if message == nil {
+		return "", nil
+	}
+	f := policy.MessageFields{
+		Kind: policy.KindInWords(s.Item.Kind), Repo: s.Item.Repo, Number: s.Item.Number,
+		Author: cmp.Or(s.Item.Author.Login, "ghost"), Assignees: s.Item.Assignees,
+		IdleDays: int(s.Now.Sub(s.Clock().Start.At) / when.Day),
+		NextDate: when.Never.String(), CloseDate: when.Never.String(), LockDate: when.Never.String(),
+	}
+	for _, step := range slices.Backward(after.Steps(s.Now)) {
+		switch date := when.Date(step.At); step.Action {
+		case item.Remind:
+		case item.Lock:
+			f.LockDate = date
+		case item.Close:
+			f.NextDate, f.CloseDate = date, date
+		default:
+			f.NextDate = date
+		}
+	}
+	text, err := message.Render(f)
+	if err != nil {
+		notes = []string{"the policy's message failed, so it is not used: " + err.Error()}
+	}
+	return text, notes
 }

@@ -168,53 +168,6 @@ func Made(p *policy.Policy, w Write, before, after *item.Item) bool {
 	return (!left || w.Op == OpComment) && (writeKinds[w.Op].leaves == "" || traces(after) > traces(before))
 }
 
-// relabel brings the item's labels into line with a stage, and with a step's own labels. It adds before it removes.
-func relabel(s *replay.State, stage item.Stage, terms *policy.Step) []Write {
-	change := policy.Step{
-		AddLabels:    append([]string{s.Rule.Label(stage)}, terms.AddLabels...),
-		RemoveLabels: append(strayLabels(s, stage), terms.RemoveLabels...),
-	}
-	if !stage.IsMark() && s.Policy.HasSelectors() {
-		removeMarksOfNextRule(s, &change)
-	}
-	return []Write{{Op: OpAddLabels, Labels: change.AddLabels}, {Op: OpRemoveLabels, Labels: change.RemoveLabels}}
-}
-
-// removeMarksOfNextRule adds the lifecycle labels of the rule that the change moves the item to, and so on from there.
-func removeMarksOfNextRule(s *replay.State, change *policy.Step) {
-	for {
-		after := s.Subject.After(change)
-		next := s.Policy.Select(after)
-		i := slices.IndexFunc(after.Labels, func(label string) bool {
-			stage := next.Rule.StageOf(label)
-			return (stage.IsMark() || stage == item.Frozen && !next.Rule.Freeze) &&
-				!glob.Listed(change.AddLabels, label)
-		})
-		if i < 0 || next.Ignored != nil {
-			return
-		}
-		change.RemoveLabels = append(change.RemoveLabels, after.Labels[i])
-	}
-}
-
-// strayLabels returns the labels that must come off in a stage: those of other
-// stages, and those of a close that the reaper has reversed.
-func strayLabels(s *replay.State, stage item.Stage) (stray []string) {
-	for _, other := range item.LabelledStages {
-		if other != stage && s.HasLabelOf(other) {
-			stray = append(stray, s.Rule.Label(other))
-		}
-	}
-	if s.Closure().ReopenedByReaper || s.Item.Closed {
-		for _, a := range s.ChangesOfClose() {
-			if a.Type == item.Labeled && s.Item.HasLabel(a.Name) {
-				stray = append(stray, a.Name)
-			}
-		}
-	}
-	return stray
-}
-
 // Comment joins paragraphs and ends them with the marker.
 func Comment(m item.Marker, paragraphs ...string) Write {
 	parts := make([]string, 0, 4)

@@ -23,14 +23,7 @@ func (u *undoing) decision() step.Decision {
 	case u.cycleTaken() != nil && !u.keepsStaleLabel():
 		d.Action = item.Revive
 	}
-	var left string
-	if u.Policy.Prow {
-		left = u.askProw(&d)
-	} else {
-		d.Writes = step.MissingWrites(u.State, u.writes())
-		d = step.HideOldNotices(u.State, d)
-		d.Notes, left = u.doubts()
-	}
+	left := u.addWrites(&d)
 	if d.Writes == nil {
 		d.Reason = cmp.Or(d.Reason, "already taken back")
 	} else if why := u.whyImpossible(&d); why != "" {
@@ -69,15 +62,15 @@ func (u *undoing) hidEarlierComment(st *pastStep) bool {
 	return earlier.IsHidden() && !slices.Contains(u.takenBack, u.stepOf[earlier])
 }
 
-// doubts names each change that the account made beside a step, that nothing explains, and that stays.
+// strayChanges names each change that the account made beside a step, that nothing explains, and that stays.
 // It may be another's. If the policy does not know the step's own label or its reminder, the undo falls short.
-func (u *undoing) doubts() (notes []string, left string) {
+func (u *undoing) strayChanges() (notes []string, left string) {
 	for _, st := range u.takenBack {
 		if st.notice == nil {
 			continue
 		}
 		unknown := st.action.IsMark() && !st.labelled ||
-			st.action == item.Remind && reminderNamed(u.Policy, st.notice.Marker.Name) == nil
+			st.action == item.Remind && st.notice.Of.Reminder == nil
 		for _, a := range slices.DeleteFunc(u.unexplained(st.notice), func(a *history.Act) bool {
 			return u.isTouchedAfter(a, a.Type, a.Name) || !u.mayBelong(st, a)
 		}) {

@@ -78,7 +78,7 @@ func (f *finder) strangersStep(taken Taken, only Filter) *history.Act {
 // strangersSilentStep returns a robot's lock or thaw that the policy calls for, and that still stands.
 func (f *finder) strangersSilentStep(a *history.Act) item.Action {
 	switch {
-	case !a.Bot || f.IsForReaper(a):
+	case !a.Bot || a.ForReaper:
 	case a.Type == item.WasLocked && f.Item.Locked && f.wasDueSilentLock(a):
 		return item.Lock
 	case isUnfreezing(a) && !f.HasLabelOf(item.Frozen) && !f.Rule.Freeze:
@@ -91,7 +91,8 @@ func (f *finder) strangersSilentStep(a *history.Act) item.Action {
 func (f *finder) isStrangersNotice(a *history.Act) bool {
 	m := a.Text.Marker
 	changesToo := func(b *history.Act) bool {
-		return b.Type != item.Commented && a.Actor.Is(b.Actor) && a.Near(b)
+		return b.Type != item.Commented && a.Actor.Is(b.Actor)
 	}
-	return m != nil && isUndoable(m.Step) && (a.Bot || a.Actor.Member || slices.ContainsFunc(f.Acts, changesToo))
+	return m != nil && isUndoable(m.Step) &&
+		(a.Bot || f.Policy.IsMaintainer(a.Actor) || slices.ContainsFunc(f.Around(a), changesToo))
 }

@@ -32,7 +32,7 @@ func (f *finder) makes(st *pastStep, a *history.Act) bool {
 		return true
 	case mark != item.None:
 		return a.Type == item.Unlabeled && f.Stage().IsMark() ||
-			a.Type == item.Labeled && mark == st.action && !f.isOthers(a)
+			a.Type == item.Labeled && mark == st.action && !f.isSetByOthers(a)
 	case isUnfreezing(a):
 		return !st.rule.Freeze
 	}
@@ -118,7 +118,7 @@ func (f *finder) noticedMark(notice *history.Act) *pastStep {
 	if label == nil && len(st.acts) == 0 && notice.Actor.IsOwnApp() {
 		label = f.onlyLabelWith(notice)
 	}
-	if label != nil && f.stepOf[label] == nil && !f.isOthers(label) {
+	if label != nil && f.stepOf[label] == nil && !f.isSetByOthers(label) {
 		f.join(st, label)
 	}
 	if label != nil && (previous == nil || previous == st || previous.last().Index < label.Index) {
@@ -169,11 +169,12 @@ func (f *finder) isBorrowed(label string, n int) bool {
 	on := lastOf(f.Acts[:n], func(a *history.Act) bool {
 		return a.Type == item.Labeled && strings.EqualFold(a.Name, label)
 	})
-	return !glob.Match("lifecycle/*", label) && (on == nil || f.isOthers(on))
+	return !glob.Match("lifecycle/*", label) && (on == nil || f.isSetByOthers(on))
 }
 
-// isOthers also spots a label on the reaper's account that no mark can have set, since the rule needs it first.
-func (f *finder) isOthers(label *history.Act) bool {
+// isSetByOthers reports whether someone other than the reaper put the label on. On the reaper's own account,
+// that is so of a label which no mark can have set, since its rule fits only items that have it.
+func (f *finder) isSetByOthers(label *history.Act) bool {
 	needsIt := func(r *policy.Rule) bool {
 		return r.NeedsOwnLabel() && strings.EqualFold(r.Stale.Label, label.Name)
 	}

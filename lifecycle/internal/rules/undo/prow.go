@@ -65,7 +65,7 @@ func (f *finder) prowObeyedReminder(st *pastStep) bool {
 	if st.action != item.Remind {
 		return false
 	}
-	if r := reminderNamed(f.Policy, st.notice.Marker.Name); r != nil && !commandLine.MatchString(r.Message.String()) {
+	if r := st.notice.Of.Reminder; r != nil && !commandLine.MatchString(r.Message.String()) {
 		return false
 	}
 	// A slow Prow may answer much later, but after another command it may be answering that.

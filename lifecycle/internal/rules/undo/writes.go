@@ -115,3 +115,14 @@ func (u *undoing) standingChanges() map[item.EventType][]string {
 	}
 	return names
 }
+
+// addWrites gives the decision its writes, and returns what they leave that should have been taken back.
+func (u *undoing) addWrites(d *step.Decision) (left string) {
+	if u.Policy.Prow {
+		return u.askProw(d)
+	}
+	d.Writes = step.MissingWrites(u.State, u.writes())
+	*d = step.HideOldNotices(u.State, *d)
+	d.Notes, left = u.strayChanges()
+	return left
+}

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/when"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/history"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/policy"
@@ -71,11 +70,6 @@ func (c *Cycle) trustPresentLabels(h *history.History) {
 // makeFresh starts a new cycle.
 func (c *Cycle) makeFresh() { c.Stage, c.sinceFresh = item.Fresh, sinceFresh{} }
 
-// awaitRevival remembers who has made the item fresh, for the step that takes its label off.
-func (c *Cycle) awaitRevival(by *history.Act, onCommand bool) {
-	c.RevivedBy, c.RevivedOnCommand = by, onCommand
-}
-
 func (c *Cycle) unfreeze(by *history.Act) {
 	c.Stage, c.sinceFresh = item.Fresh, sinceFresh{EnteredBy: by}
 }
@@ -108,31 +102,15 @@ func (c *Cycle) enter(rule *policy.Rule, stage item.Stage, a, person *history.Ac
 
 func (c *Cycle) markSetBy(person *history.Act) { c.SetByPerson = cmp.Or(person, c.SetByPerson) }
 
-func (c *Cycle) addNotice(n *history.Act) {
-	c.calledOffBy = nil
-	c.LastNotice, c.noticeAwaitingLabel, c.CloseBy = n, n, when.Later(c.CloseBy, n.Marker.Promise.ClosingDay(n.At))
-	if item.Stage(n.Step()) == c.Stage {
-		c.Notice, c.noticeAwaitingLabel, c.head, c.ReviveMessagePosted = n, nil, n.Marker.Head, false
+// enterStage does nothing to a frozen item: only unfreezing moves it.
+func (s *State) enterStage(stage item.Stage, a, person *history.Act) {
+	switch {
+	case s.cycle.Stage == item.Frozen:
+		return
+	case stage == item.Frozen && person != nil:
+		s.requests.personFroze(a)
+	case stage.IsMark() && stage != s.cycle.Stage:
+		s.closure.forgetReopening()
 	}
-}
-
-func (c *Cycle) addReviveMessage() { c.ReviveMessagePosted = true }
-
-// AwaitsLabel reports whether the stage's notice has come, but not its label.
-func (c Cycle) AwaitsLabel(stage item.Stage) bool {
-	return c.noticeAwaitingLabel != nil && c.noticeAwaitingLabel.Step() == item.Action(stage)
-}
-
-// NoticeBeforeLabel returns the notice that can serve for a label that comes at the given time, or nil.
-// Once its wait has run out it cannot, since readers saw no label meanwhile.
-func (c Cycle) NoticeBeforeLabel(rule *policy.Rule, stage item.Stage, at time.Time) *history.Act {
-	if !c.AwaitsLabel(stage) {
-		return nil
-	}
-	notice := c.noticeAwaitingLabel
-	promised := notice.Marker.Promise
-	if _, wait := rule.After(stage, promised); rule.Outdates(stage, promised) || when.Wait(at.Sub(notice.At)) >= wait {
-		return nil
-	}
-	return notice
+	s.cycle.enter(s.Rule, stage, a, person)
 }

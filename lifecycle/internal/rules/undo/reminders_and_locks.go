@@ -14,11 +14,8 @@ import (
 // reminderOf takes the latest reminder's changes, for as long as a run would finish them.
 func (f *finder) reminderOf(a *history.Act) *pastStep {
 	st := f.latest(item.Remind)
-	if st == nil || st.notice == nil || !f.isFirstTouch(st.notice, a) {
-		return nil
-	}
-	r := reminderNamed(f.Policy, st.notice.Marker.Name)
-	if r == nil || !a.IsChangeOf(&r.Step) && (a.Type != item.Unassigned || !r.Unassigns(a.Name)) {
+	if st == nil || st.notice == nil || !a.MadeBy(item.Remind) || !f.isFirstTouch(st.notice, a) ||
+		a.Type == item.Unassigned && !a.Of.Reminder.Unassigns(a.Name) {
 		return nil
 	}
 	givenUp := !f.Reminders().InSilence(st.notice) && a.At.Sub(st.notice.At) >= policy.CommandLife
@@ -27,13 +24,6 @@ func (f *finder) reminderOf(a *history.Act) *pastStep {
 		return nil
 	}
 	return st
-}
-
-func reminderNamed(p *policy.Policy, name string) *policy.Reminder {
-	if i := p.ReminderIndex(name); i >= 0 {
-		return &p.Reminders[i]
-	}
-	return nil
 }
 
 func (f *finder) thawOf(a *history.Act) *pastStep {
@@ -109,7 +99,7 @@ func (f *finder) wasDue(a *history.Act, action item.Action, test func([]step.Wri
 				return true
 			}
 		}
-		if n == 0 || a.Index-n == mostCrossed || !history.JustBefore(f.Acts[n-1].At, a.At) {
+		if a.Index-n == mostCrossed || n == f.Since(a)[0].Index {
 			return false
 		}
 	}
@@ -129,14 +119,7 @@ const mostCrossed = 10
 
 // unexplained returns the account's changes that belong to no step, and came within minutes of the act.
 func (f *finder) unexplained(near *history.Act) []*history.Act {
-	from, to := near.Index, near.Index
-	for from > 0 && f.Acts[from-1].Near(near) {
-		from--
-	}
-	for to < len(f.Acts) && f.Acts[to].Near(near) {
-		to++
-	}
-	return slices.DeleteFunc(slices.Clone(f.Acts[from:to]), func(a *history.Act) bool {
+	return slices.DeleteFunc(slices.Clone(f.Around(near)), func(a *history.Act) bool {
 		return !a.OwnAccount || f.stepOf[a] != nil || !a.ChangesLabel() && a.Type != item.Unassigned
 	})
 }

@@ -45,9 +45,9 @@ func needsEarlierEvents(s *replay.State, d *Decision) bool {
 
 // mayAnswerReaper reports whether Prow has taken a label off, and no person's command just before shows why.
 func mayAnswerReaper(s *replay.State, a *history.Act) bool {
-	asksForIt := func(b *history.Act) bool { return b.ByPerson() && b.Speaks && a.Near(b) }
-	return a.Type == item.Unlabeled && a.Stage != item.NoStage && s.IsForReaper(a) &&
-		!slices.ContainsFunc(s.Acts[:a.Index], asksForIt)
+	asksForIt := func(b *history.Act) bool { return b.ByPerson() && b.Speaks && b.Index < a.Index }
+	return a.Type == item.Unlabeled && a.Stage != item.NoStage && a.ForReaper &&
+		!slices.ContainsFunc(s.Around(a), asksForIt)
 }
 
 // mayLackMaintainer reports whether an earlier event could show that someone who was not counted is a maintainer.
@@ -104,4 +104,52 @@ func knowsWhoWaits(s *replay.State) bool {
 // That may have been a reply in a review thread, which no timeline shows.
 func mayHideReply(it *item.Item, since time.Time) bool {
 	return it.Kind == item.PullRequest && it.UpdatedAt.Sub(since) > item.StampSlack
+}
+
+// An Estimate says how far an unsettled decision can be trusted.
+type Estimate int
+
+// The estimates. With all but Unknown, the rest of the history is not expected to make the step more urgent.
+const (
+	Unknown  Estimate = iota
+	Doubtful          // activity may be out of sight, so the step may not be due
+	Likely            // the wait began within the part that was read
+)
+
+// estimate judges an unsettled decision, so that a step which no run can take yet need not cost a whole read.
+func estimate(s *replay.State, d *Decision) Estimate {
+	it, now := s.Item, s.Now
+	if !d.Unsettled || !looksUnasked(it, now, d) {
+		return Unknown
+	}
+	start, change := s.Clock().Start, s.LastChange()
+	switch {
+	case d.Stage != item.Fresh && !it.Horizon.IsZero() && (d.Cause != CauseIdle || s.Cycle().Notice == nil):
+		return Unknown // its notice may be out of sight
+	case !needsEarlierEvents(s, d) && knowsWhoWaits(s) && !needsReviewThreads(s, d):
+		return Likely
+	case d.Stage != item.Fresh, d.Cause != CauseIdle, start.OwnAccount,
+		now.Sub(it.UpdatedAt) < policy.CommandLife && needsReviewThreads(s, d):
+		return Unknown // someone may be waiting for an answer
+	case !knowsWhoWaits(s) && (d.Action != item.MarkStale || change != nil && !change.At.Before(start.At)):
+		return Unknown // under another rule, it may be more urgent
+	}
+	return Doubtful
+}
+
+// looksUnasked reports whether an open item has a step that answers nobody, with its last 7 days in sight.
+func looksUnasked(it *item.Item, now time.Time, d *Decision) bool {
+	return d.Action != item.None && !d.Action.IsRescue() && d.Cause != CauseCommand && !it.Closed &&
+		now.Sub(it.Horizon) >= policy.CommandLife
+}
+
+// mayLackOwnLock reports whether earlier events could show that an open item's lock is the reaper's.
+func mayLackOwnLock(s *replay.State) bool {
+	if !s.Item.Locked || s.Item.Closed {
+		return false
+	}
+	if lock := history.Last(s.Acts, item.WasLocked); lock != nil {
+		return lock.OwnAccount
+	}
+	return s.Policy.AnyRule(func(r *policy.Rule) bool { return r.LockWait() != when.Never })
 }

@@ -1,10 +1,8 @@
 package replay
 
 import (
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/glob"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/history"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/policy"
 )
 
 func (s *State) applyLabel(a *history.Act) *effect {
@@ -32,18 +30,6 @@ func (s *State) applyLabel(a *history.Act) *effect {
 		return s.applyOwnLabelOn(a)
 	}
 	return s.applyLabelOn(a.Stage, a, s.prow.askedFor(a))
-}
-
-// endsEarlierCycle spots the reaper's revival or undo of a mark that was made under the rule or policy of the time.
-func endsEarlierCycle(s *State, a *history.Act) bool {
-	return a.Type == item.Unlabeled && s.cycle.Stage == item.Fresh && s.closure.Notice == nil &&
-		(s.cycle.noticeAwaitingLabel != nil || a.Mark) && !s.isReminderChange(a)
-}
-
-// tidiesUpLate spots a close's label that comes off a reopened item so late that it would be stale again at once.
-func tidiesUpLate(s *State, a *history.Act) bool {
-	return a.Type == item.Unlabeled && s.cycle.Stage == item.Fresh && s.closure.reopening != nil &&
-		glob.Listed(s.Rule.Close.AddLabels, a.Name) && s.WasOverdue(a.At)
 }
 
 func (s *State) applyLabelOn(stage item.Stage, a, person *history.Act) *effect {
@@ -77,19 +63,6 @@ func (s *State) applyOwnLabelOn(a *history.Act) *effect {
 	return result
 }
 
-// mayHaveMissedActs reports whether the reaper's label can have been decided before the latest acts. Any
-// other comes from someone who shares the reaper's account, and may be answering them.
-func mayHaveMissedActs(s *State, label *history.Act) bool {
-	if stage := s.cycle.Stage; stage != item.Fresh || !label.Stage.IsMark() {
-		return stage != label.Stage && stage != item.Frozen
-	}
-	// Those acts may have moved the item away from the rule under which it was due.
-	wasDue := s.Policy.AnyRule(func(r *policy.Rule) bool { return r.Overdue(s.clock.previousStart, label.At) })
-	setByProw := !label.Own
-	return s.cycle.RevivedBy != nil || wasDue || setByProw ||
-		label.Stage != item.Stale && s.clock.Start.Type == item.Unlabeled
-}
-
 // applyLabelOff takes in the removal of a stage's label. That either belongs to a step which
 // is under way, or ends the item's stage. Only the second makes the item fresh and restarts its clock.
 func (s *State) applyLabelOff(a *history.Act) *effect {
@@ -118,13 +91,6 @@ func (s *State) applyLabelOff(a *history.Act) *effect {
 		s.repeatCrossedActs(a)
 	}
 	return restartsClock
-}
-
-// completesRevival leaves a revived item's clock running from the activity that revived it.
-// If the item would be stale again at once, the clock does restart.
-func completesRevival(s *State, removal *history.Act) bool {
-	forReaper := removal.Own || s.cycle.ReviveMessagePosted && !removal.ByPerson()
-	return s.cycle.Stage == item.Fresh && forReaper && !s.WasOverdue(removal.At)
 }
 
 // completesRottenStep spots a rotten step that found its label on already, and only takes the stale one off.

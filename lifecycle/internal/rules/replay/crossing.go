@@ -7,7 +7,42 @@ import (
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/when"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/history"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/policy"
 )
+
+// repeatCrossedActs makes what people did just before a write count as if it came just after.
+func (s *State) repeatCrossedActs(write *history.Act) {
+	notes, commands := s.notes, s.commands
+	for _, a := range s.Crossed(write) {
+		switch {
+		case !a.ByPerson():
+		case a.Stage == item.NoStage:
+			s.applyComment(a)
+			s.applyCommandsThatProwMissed(a)
+		case a.Type == item.Unlabeled:
+			if a.Stage.IsMark() && s.cycle.isMarked() {
+				s.revive(a, false)
+			}
+		case a.Stage == item.Frozen && s.Rule.Freeze,
+			a.Stage.IsMark() && !s.Policy.Select(&s.past.Subject).Spared():
+			s.enterStage(a.Stage, a, a)
+		}
+	}
+	s.notes, s.commands = notes, commands
+}
+
+// mayHaveMissedActs reports whether the reaper's label can have been decided before the latest acts. Any
+// other comes from someone who shares the reaper's account, and may be answering them.
+func mayHaveMissedActs(s *State, label *history.Act) bool {
+	if stage := s.cycle.Stage; stage != item.Fresh || !label.Stage.IsMark() {
+		return stage != label.Stage && stage != item.Frozen
+	}
+	// Those acts may have moved the item away from the rule under which it was due.
+	wasDue := s.Policy.AnyRule(func(r *policy.Rule) bool { return r.Overdue(s.clock.previousStart, label.At) })
+	setByProw := !label.Own
+	return s.cycle.RevivedBy != nil || wasDue || setByProw ||
+		label.Stage != item.Stale && s.clock.Start.Type == item.Unlabeled
+}
 
 // Where runs overlap, one may answer a person while another's mark or close is on its way. The answer still wins.
 
@@ -27,7 +62,7 @@ func (r rescue) precedes(write *history.Act) bool {
 // noteRescueByLabel takes in the removal of a stale or rotten label, before the cycle does.
 func (s *State) noteRescueByLabel(a *history.Act) {
 	c := &s.cycle
-	if a.Type != item.Unlabeled || !s.IsForReaper(a) || s.closure.Closed || c.isMarked() && c.calledOffBy != a {
+	if a.Type != item.Unlabeled || !a.ForReaper || s.closure.Closed || c.isMarked() && c.calledOffBy != a {
 		return
 	}
 	r := rescue{a, c.RevivedBy, c.RevivedOnCommand, s.closure.Notice}
@@ -48,7 +83,7 @@ func (s *State) noteRescueByReopening(a *history.Act) {
 	s.rescue = rescue{}
 	switch c := s.closure; {
 	case !c.ForInactivity:
-	case s.isForReaper(a):
+	case a.ForReaper:
 		s.rescue = rescue{a, cmp.Or(s.requests.Reopen, s.prow.Reopen), s.requests.ReopenOnCommand, c.Notice}
 	case a.ByPerson() && history.JustBefore(c.By.At, a.At): // no run can have a close under way any later
 		s.rescue = rescue{madeBy: a, answer: a, closeNotice: c.Notice}
@@ -60,7 +95,7 @@ func (s *State) noticeOfLateClose(a *history.Act) *history.Act {
 	asksToClose := func(b *history.Act) bool {
 		return !b.Own && slices.ContainsFunc(b.Text.Commands, item.Command.Closes)
 	}
-	if a.Type != item.WasClosed || !s.isForReaper(a) || !s.rescue.precedes(a) || s.requests.Close != nil ||
+	if a.Type != item.WasClosed || !a.ForReaper || !s.rescue.precedes(a) || s.requests.Close != nil ||
 		slices.ContainsFunc(s.Acts[s.rescue.madeBy.Index:a.Index], asksToClose) {
 		return nil
 	}

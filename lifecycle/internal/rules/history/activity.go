@@ -1,6 +1,7 @@
 package history
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/glob"
@@ -19,7 +20,7 @@ func (h *History) setAsideOthers() {
 		login := strings.ToLower(a.Actor.Login)
 		assigned := glob.Listed(then.Assignees, login)
 		then.Change(a.Type, a.Name)
-		maintains := maintainers[login] || h.showsMaintainer(a)
+		maintains := maintainers[login] || h.Policy.ShowsMaintainer(a.Event, then.Author)
 		maintainers[login] = maintains && login != "" // nothing shows that two deleted accounts were one
 		heard := h.Rule.Hears(policy.Author) && h.ByAuthor(a) || h.Rule.Hears(policy.Maintainers) && maintains ||
 			h.Rule.Hears(policy.Assignees) && (assigned || glob.Listed(then.Assignees, login))
@@ -29,13 +30,27 @@ func (h *History) setAsideOthers() {
 	}
 }
 
-// showsMaintainer also goes by what only a maintainer can do, since GitHub tells
-// membership only with a comment or a review. An author's labels may come from a template.
-func (h *History) showsMaintainer(a *Act) bool {
-	switch a.Type {
-	case item.Labeled, item.Unlabeled, item.Milestoned, item.Demilestoned, item.Assigned, item.Unassigned:
-		return !h.ByAuthor(a) || h.Policy.IsMaintainer(a.Actor)
-	default:
-		return h.Policy.IsMaintainer(a.Actor)
+// A Weight says whether an act counts as activity.
+type Weight uint8
+
+// The weights.
+const (
+	NeverActivity    Weight = iota
+	RobotsNoise             // it would have counted from a person
+	KindNotCounted          // a person did it, but the rule does not count its kind
+	PersonNotCounted        // activity-by leaves this person out
+	Activity
+)
+
+// weigh says whether the act counts. A push does from anyone, since GitHub does not say who pushed.
+func weigh(a *Act, rule *policy.Rule) Weight {
+	switch kind := a.Type.Activity(); {
+	case kind == "":
+		return NeverActivity
+	case a.Bot && kind != item.Pushes:
+		return RobotsNoise
+	case !slices.Contains(rule.Activity, kind):
+		return KindNotCounted
 	}
+	return Activity
 }

@@ -10,6 +10,61 @@ import (
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/policy"
 )
 
+// applyComment takes in a comment, a review or the description.
+func (s *State) applyComment(a *history.Act) *effect {
+	switch {
+	case a.Spam && a.Marker == nil:
+		return hiddenAsSpam
+	case a.Own && a.Type != item.Opened:
+		return s.applyOwnComment(a)
+	case !a.Speaks:
+		return s.applyWords(a)
+	}
+	s.noteAnotherBotsMarker(a)
+	allowed, refusals := s.commandsToObey(a)
+	if slices.ContainsFunc(allowed, item.Command.Marks) {
+		s.cycle.markSetBy(a) // so that the comment does not revive what it marks
+	}
+	result := s.applyWords(a)
+	for _, c := range allowed {
+		s.commands = append(s.commands, string(c)+": "+s.applyCommand(c, a))
+	}
+	for _, refused := range refusals {
+		s.commands = append(s.commands, string(refused.command)+": "+refused.why)
+		s.note(a.Saying(refused.command) + ": " + refused.why)
+	}
+	return result
+}
+
+// applyCommand carries out a command and says what came of it.
+func (s *State) applyCommand(c item.Command, a *history.Act) string {
+	frozen := s.cycle.Stage == item.Frozen
+	switch {
+	case c == item.CmdReopen, c.Closes():
+		if c.Closes() && !s.closure.Closed {
+			s.closure.forgetNotice()
+		}
+		return s.requests.add(c, a, s.closure.Closed)
+	case c == item.CmdUnfreeze && !frozen:
+		return "no effect, it is not frozen"
+	case c == item.CmdUnfreeze:
+		s.cycle.unfreeze(a)
+		s.restartClock(a)
+	case frozen:
+		return "no effect, it is frozen"
+	case c == item.CmdFreeze, c.Marks():
+		s.enterStage(c.Stage(), a, a)
+	case s.cycle.isMarked(), s.cycle.RevivedBy == a: // what is left is /remove-lifecycle
+		s.revive(a, true)
+	case s.WasOverdue(a.At.Add(history.CrossingTime)):
+		s.restartClock(a)
+		return "restarts the clock, since it was due to go stale"
+	default:
+		return "no effect, it is fresh"
+	}
+	return "makes it " + string(s.cycle.Stage)
+}
+
 // A refusal is a command that counts only as an ordinary comment.
 type refusal struct {
 	command item.Command

@@ -1,0 +1,130 @@
+package history
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/policy"
+)
+
+// A PastStep is one of the reaper's earlier steps, however many runs it took to write.
+type PastStep struct {
+	Action   item.Action
+	Notice   *Act             // its comment; nil for a lock that has none
+	Reminder *policy.Reminder // nil unless it is a reminder that the policy still has
+	Changes  []*Act           // its other writes, oldest first
+}
+
+// MadeBy reports whether the act is a write of that kind of step.
+func (a *Act) MadeBy(action item.Action) bool { return a.Of != nil && a.Of.Action == action }
+
+// A stepFinder gives each write of the reaper's account to its step. People and workflows may
+// share that account, so a change joins a step only if the step's comment or the policy says so.
+type stepFinder struct {
+	*History
+	closing, reminder, lock *PastStep  // those that a further write may belong to
+	noticed                 item.Stage // by the latest stale or rotten notice
+	closed                  bool
+}
+
+// findSteps sets the step of each of the reaper's writes.
+func (h *History) findSteps() {
+	f := stepFinder{History: h, noticed: item.Stale}
+	h.ChangesOfClose = nil
+	for _, a := range h.Acts {
+		if a.OwnAccount {
+			if a.Of = f.stepOf(a); a.Of != nil && a.Of.Notice != a {
+				a.Of.Changes = append(a.Of.Changes, a)
+			}
+		}
+		if a.Type != item.Commented || a.Marker != nil {
+			f.followClose(a)
+		}
+	}
+}
+
+func (f *stepFinder) stepOf(a *Act) *PastStep {
+	switch {
+	case a.Marker != nil:
+		return f.begin(a)
+	case f.closing != nil && f.isChangeOfClose(a):
+		return f.closing
+	case f.isChangeOfReminder(a) && (!f.closed || !f.isChangeOfLock(a)):
+		return f.reminder
+	case f.isChangeOfLock(a):
+		f.lock = cmp.Or(f.lock, &PastStep{Action: item.Lock})
+		return f.lock
+	}
+	return nil
+}
+
+// begin returns the step that a comment announces. A mark's comment comes last, so it claims the label before it.
+func (f *stepFinder) begin(notice *Act) *PastStep {
+	st := &PastStep{Action: notice.Step(), Notice: notice}
+	switch st.Action {
+	case item.Close:
+		f.closing = st
+	case item.Lock:
+		f.lock = st
+	case item.Remind:
+		f.reminder, st.Reminder = st, f.Policy.ReminderNamed(notice.Marker.Name)
+	case item.MarkStale, item.MarkRotten:
+		for _, a := range f.Around(notice) {
+			if a.Type == item.Labeled && a.Own && !a.At.After(notice.At) {
+				st.Changes = append(st.Changes, a)
+			}
+		}
+	default:
+	}
+	return st
+}
+
+// isChangeOfClose needs the policy's word for a change by an account that others use too.
+func (f *stepFinder) isChangeOfClose(a *Act) bool {
+	return a.ChangesLabel() && !a.Mark && !strings.EqualFold(a.Name, policy.FrozenLabel) &&
+		(a.Actor.IsOwnApp() || f.Policy.AnyRule(func(r *policy.Rule) bool { return a.IsChangeOf(&r.Close) }))
+}
+
+func (f *stepFinder) isChangeOfReminder(a *Act) bool {
+	if f.reminder == nil || f.reminder.Reminder == nil {
+		return false
+	}
+	return a.IsChangeOf(&f.reminder.Reminder.Step) || a.Type == item.Unassigned && f.reminder.Reminder.Unassign
+}
+
+func (f *stepFinder) isChangeOfLock(a *Act) bool {
+	return a.Type == item.Labeled && f.Policy.AnyRule(func(r *policy.Rule) bool { return a.IsChangeOf(&r.Lock) })
+}
+
+// followClose ends the close that is under way, and keeps those of its label changes that still stand.
+func (f *stepFinder) followClose(a *Act) {
+	// The close itself may take off a stray label of the other stage.
+	endsNoticedStage := f.closing != nil && a.Type == item.Unlabeled &&
+		f.Policy.AnyRule(func(r *policy.Rule) bool { return r.StageOf(a.Name) == f.noticed })
+	f.closed = a.Type == item.WasClosed || f.closed && a.Type != item.Reopened
+	switch {
+	case a.Type == item.WasClosed:
+		f.closing, f.lock = nil, nil
+	case a.Step().IsMark():
+		f.closing, f.ChangesOfClose, f.noticed = nil, nil, item.Stage(a.Step())
+	case a.Type == item.Reopened && !a.OwnAccount, endsNoticedStage:
+		f.closing, f.ChangesOfClose = nil, nil
+	case a.ChangesLabel():
+		f.ChangesOfClose = slices.DeleteFunc(f.ChangesOfClose, func(c *Act) bool { return c.Touches(a.Type, a.Name) })
+		if a.MadeBy(item.Close) {
+			f.ChangesOfClose = append(f.ChangesOfClose, a)
+		}
+	}
+}
+
+// ReopeningOfOwnLock returns the latest lock among the acts, if it is the reaper's, and the reopening
+// that came after it or crossed it. If there is no such pair, both are nil.
+func ReopeningOfOwnLock(acts []*Act) (lock, reopening *Act) {
+	lock, reopening = Last(acts, item.WasLocked), Last(acts, item.Reopened)
+	if lock == nil || reopening == nil || !lock.OwnAccount || !JustBefore(reopening.At, lock.At) {
+		return nil, nil
+	}
+	return lock, reopening
+}

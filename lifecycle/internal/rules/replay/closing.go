@@ -1,0 +1,153 @@
+package replay
+
+import (
+	"time"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/when"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/history"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/policy"
+)
+
+// A Closure is what is known about closing and reopening.
+type Closure struct {
+	Closed           bool
+	By               *history.Act // the close or the merge
+	AskedBy          *history.Act // the /close that it carried out, or nil
+	IdleSince        *history.Act // where the clock stood then
+	Notice           *history.Act // the closing notice, or nil
+	Protest          *history.Act // the author's comment since a close for inactivity, until a maintainer answers it
+	lastAct          time.Time    // of someone whose activity does not count otherwise
+	reopening        *history.Act // of an open item, or nil
+	LockMessageAt    time.Time
+	ForInactivity    bool
+	asAnnounced      bool // the reaper closed it while its notice stood
+	ReopenedByReaper bool // and not marked since
+}
+
+func (c *Closure) addNotice(a *history.Act) { c.Notice, c.asAnnounced = a, false }
+
+// forgetNotice is for a close that was given up, or that a person has asked for.
+func (c *Closure) forgetNotice() { c.Notice = nil }
+
+// close takes in a close or a merge. notice is the closing notice that it carries out, or nil.
+func (c *Closure) close(a, notice, askedBy, idleSince *history.Act, asAnnounced bool) {
+	if c.Closed && c.By.Type == item.Merged {
+		return // a merge is followed by its close
+	}
+	*c = Closure{Closed: true, ForInactivity: notice != nil, Notice: notice, asAnnounced: asAnnounced}
+	c.By, c.AskedBy, c.IdleSince = a, askedBy, idleSince
+}
+
+func (c *Closure) reopen(a *history.Act) { *c = Closure{reopening: a, ReopenedByReaper: a.OwnAccount} }
+
+func (c *Closure) addLockMessage(a *history.Act) { c.LockMessageAt = a.At }
+
+func (c *Closure) forgetReopening() { c.ReopenedByReaper = false }
+
+func (c *Closure) delayLock(a *history.Act) { c.lastAct = when.Later(c.lastAct, a.At) }
+
+// applyProtest takes in a protest against a close for inactivity, or the answer to one.
+func (c *Closure) applyProtest(h *history.History, a *history.Act) {
+	switch {
+	case !c.ForInactivity || !a.ByPerson():
+	case a.Type != item.Commented && a.Type != item.Reviewed && a.Type != item.Replied:
+	case h.ByAuthor(a):
+		c.Protest = a
+	case h.Policy.IsMaintainer(a.Actor):
+		c.Protest = nil
+	}
+}
+
+// LockWaitStart returns when the wait before a closed item's lock began.
+func (s *State) LockWaitStart() time.Time {
+	return when.Later(when.Later(s.closure.By.At, s.closure.lastAct), s.clock.WaitStart())
+}
+
+func (s *State) applyClose(a *history.Act) *effect {
+	asked := s.requests.Close
+	if !a.OwnAccount || asked != nil && a.At.Sub(asked.At) >= policy.CommandLife {
+		asked = nil
+	}
+	notice, result, asAnnounced := s.noticeOfLateClose(a), lateClose, false
+	if notice == nil && s.followsNotice(a) {
+		notice, result = s.closure.Notice, closedForInactivity
+		asAnnounced = a.OwnAccount && s.CloseNoticeStands() && s.cycle.calledOffBy == nil && s.Stage() != item.Frozen
+	}
+	s.requests = Requests{}
+	s.prow.forgetReopen()
+	s.closure.close(a, notice, asked, s.clock.Start, asAnnounced)
+	if !s.closure.ForInactivity {
+		return neverCounts
+	}
+	if result == lateClose {
+		s.repeatRescue()
+	}
+	s.repeatCrossedActs(a)
+	return result
+}
+
+func (s *State) applyReopen(a *history.Act) *effect {
+	s.noteRescueByReopening(a)
+	s.requests = Requests{}
+	s.prow.forgetReopen()
+	s.closure.reopen(a)
+	if s.cycle.Stage != item.Frozen {
+		s.cycle.makeFresh()
+	}
+	s.restartClock(a)
+	if s.closure.ReopenedByReaper {
+		s.repeatCrossedActs(a)
+	}
+	return restartsClock
+}
+
+// Requests are the /close or the /reopen that is still to be carried out. Each takes back the other.
+type Requests struct {
+	Close       *history.Act
+	AsCompleted bool
+
+	Reopen          *history.Act
+	ReopenOnCommand bool // and not on an ordinary comment
+	reopenTried     bool // the reaper has answered once since the close
+}
+
+// add takes in /close or /reopen, and says what came of it.
+func (r *Requests) add(c item.Command, a *history.Act, closed bool) string {
+	r.Close, r.Reopen = nil, nil
+	switch {
+	case c.Closes() && closed:
+		return "no effect, it is closed"
+	case c.Closes():
+		r.Close, r.AsCompleted = a, c == item.CmdClose
+		return "asks to close it; lapses after 7 days, or when someone else acts"
+	case !closed:
+		return "no effect, it is open"
+	}
+	r.Reopen, r.ReopenOnCommand = a, true
+	return "asks to reopen it; lapses after 7 days"
+}
+
+// addComment lets an ordinary comment work as /reopen. After one refusal only
+// the command does, so that a conversation is not answered line by line.
+func (r *Requests) addComment(a *history.Act) {
+	if !r.reopenTried {
+		r.Reopen, r.ReopenOnCommand = a, false
+	}
+}
+
+func (r *Requests) addReply() { r.Reopen, r.reopenTried = nil, true }
+
+// personActed lets a /close lapse when someone else acts after it.
+func (r *Requests) personActed(a *history.Act) {
+	if r.Close != nil && !a.Actor.Is(r.Close.Actor) {
+		r.Close = nil
+	}
+}
+
+// personFroze takes back an earlier /close, whoever asked for it.
+func (r *Requests) personFroze(a *history.Act) {
+	if r.Close != a {
+		r.Close = nil
+	}
+}

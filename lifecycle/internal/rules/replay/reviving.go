@@ -1,0 +1,63 @@
+package replay
+
+import (
+	"time"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/glob"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/history"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/policy"
+)
+
+// revive is refresh while the label is still on, so that the revive step is still to be written.
+func (s *State) revive(a *history.Act, onCommand bool) {
+	s.refresh(a)
+	s.cycle.awaitRevival(a, onCommand)
+}
+
+// refresh makes the item fresh and restarts its clock.
+func (s *State) refresh(a *history.Act) {
+	s.cycle.makeFresh()
+	s.restartClock(a)
+}
+
+// mayRevive reports whether revive.by lets this activity revive a stale or rotten item.
+func mayRevive(s *State, a *history.Act) bool {
+	by := s.Rule.ReviveBy
+	return a.IsPush() || by == policy.ByAnyone || by == policy.ByAuthor && s.ByAuthor(a)
+}
+
+// tidyUpTime is how long whoever set a stage may go on working on the item without reviving it.
+const tidyUpTime = time.Hour
+
+// isTidyingUp reports whether the actor set the item's stage in the last hour.
+func isTidyingUp(s *State, a *history.Act) bool {
+	set := s.cycle.SetByPerson
+	return set != nil && a.Actor.Is(set.Actor) && a.At.Sub(set.At) <= tidyUpTime
+}
+
+// awaitRevival remembers who has made the item fresh, for the step that takes its label off.
+func (c *Cycle) awaitRevival(by *history.Act, onCommand bool) {
+	c.RevivedBy, c.RevivedOnCommand = by, onCommand
+}
+
+func (c *Cycle) addReviveMessage() { c.ReviveMessagePosted = true }
+
+// completesRevival leaves a revived item's clock running from the activity that revived it.
+// If the item would be stale again at once, the clock does restart.
+func completesRevival(s *State, removal *history.Act) bool {
+	forReaper := removal.Own || s.cycle.ReviveMessagePosted && !removal.ByPerson()
+	return s.cycle.Stage == item.Fresh && forReaper && !s.WasOverdue(removal.At)
+}
+
+// endsEarlierCycle spots the reaper's revival or undo of a mark that was made under the rule or policy of the time.
+func endsEarlierCycle(s *State, a *history.Act) bool {
+	return a.Type == item.Unlabeled && s.cycle.Stage == item.Fresh && s.closure.Notice == nil &&
+		(s.cycle.noticeAwaitingLabel != nil || a.Mark) && !s.isReminderChange(a)
+}
+
+// tidiesUpLate spots a close's label that comes off a reopened item so late that it would be stale again at once.
+func tidiesUpLate(s *State, a *history.Act) bool {
+	return a.Type == item.Unlabeled && s.cycle.Stage == item.Fresh && s.closure.reopening != nil &&
+		glob.Listed(s.Rule.Close.AddLabels, a.Name) && s.WasOverdue(a.At)
+}
