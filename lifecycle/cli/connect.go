@@ -30,7 +30,7 @@ type connection struct {
 	secret                            string // The token or key that was last read from its file.
 }
 
-func takeConnection(cmd *cobra.Command, version string) *connection {
+func addConnectionFlags(cmd *cobra.Command, version string) *connection {
 	c, set := &connection{version: version}, cmd.Flags()
 	set.StringVar(&c.graphQLURL, "graphql-url", "",
 		"GitHub's GraphQL `URL` (default $GITHUB_GRAPHQL_URL, else github.com's)")
@@ -46,12 +46,16 @@ func takeConnection(cmd *cobra.Command, version string) *connection {
 	return c
 }
 
+func (c *connection) url() string {
+	return cmp.Or(c.graphQLURL, os.Getenv("GITHUB_GRAPHQL_URL"), transport.DefaultURL)
+}
+
 var appIDForm = regexp.MustCompile(`^(\d*|Iv[\w.]+)$`)
 
 // connect reads the credentials afresh, and sends nothing yet.
 func (c *connection) connect(log *slog.Logger) (*github.Client, error) {
 	o := github.Options{
-		URL:           cmp.Or(c.graphQLURL, os.Getenv("GITHUB_GRAPHQL_URL"), transport.DefaultURL),
+		URL:           c.url(),
 		WriteInterval: c.writeInterval.value, MaxWait: c.maxWait.value,
 		UserAgent: "reaper/" + c.version, Log: log,
 		AppID: strings.TrimLeft(strings.TrimSpace(c.appID), "0"), // 0 is no App

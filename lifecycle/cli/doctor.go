@@ -30,7 +30,7 @@ func doctorCommand(cmd *cobra.Command, b build) {
 Nothing is written, except with --write-test. Exit status: 0 if no check fails, else 1.` + aboutTargets
 	cmd.Example = `  reaper doctor acme/app
   reaper doctor --write-test acme/sandbox`
-	f := takeJob(cmd, b, withShard)
+	f := addJobFlags(cmd, b, withShard)
 	cmd.Flags().StringVar(&testRepo, "write-test", "",
 		"open one issue in this `OWNER/REPO`, try each kind of write on it, and close it")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {

@@ -36,9 +36,9 @@ type jobFlags struct {
 	dryRun       bool
 }
 
-func takeJob(cmd *cobra.Command, b build, extras ...func(*jobFlags, *cobra.Command)) *jobFlags {
+func addJobFlags(cmd *cobra.Command, b build, extras ...func(*jobFlags, *cobra.Command)) *jobFlags {
 	cmd.ValidArgsFunction = cobra.NoFileCompletions
-	f := &jobFlags{policy: takePolicy(cmd, b.builtin), github: takeConnection(cmd, b.version)}
+	f := &jobFlags{policy: addPolicyFlag(cmd, b.builtin), github: addConnectionFlags(cmd, b.version)}
 	for _, take := range extras {
 		take(f, cmd)
 	}
@@ -178,7 +178,7 @@ func (j *job) close() {
 	}
 }
 
-// stopped gives an error that ended a read-only command its exit status.
+// stopped marks an error as incomplete work, unless it is one of usage.
 func stopped(err error) error {
 	if err == nil || errors.Is(err, tracker.ErrSetup) {
 		return err
@@ -186,8 +186,8 @@ func stopped(err error) error {
 	return incomplete{err}
 }
 
-// looking wraps a command that only reads.
-func (f *jobFlags) looking(look func(context.Context, *job) error) func(*cobra.Command, []string) error {
+// readOnly makes the job of a command that only reads, and runs it within --timeout.
+func (f *jobFlags) readOnly(look func(context.Context, *job) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
 		j, err := f.newJob(args, false)
 		if err != nil {
@@ -202,7 +202,7 @@ func (f *jobFlags) looking(look func(context.Context, *job) error) func(*cobra.C
 
 type planner func(context.Context, tracker.Source) *sweep.Plan
 
-// carryOut holds the one gate between a dry run and a real one.
+// carryOut makes a plan and, unless this is a dry run, applies it. Every sweep and undo writes through it.
 func (f *jobFlags) carryOut(ctx context.Context, j *job, makePlan planner) (*result.Report, error) {
 	defer j.close()
 	ctx, cancel := f.github.withTimeout(ctx)

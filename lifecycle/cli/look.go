@@ -10,10 +10,14 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/target"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/commands/backtest"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/commands/diff"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/commands/outcomes"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/commands/snapshot"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/report"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/policy"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/tracker"
 )
 
@@ -22,9 +26,9 @@ func explainCommand(cmd *cobra.Command, b build) {
 	cmd.Short = "Show one item's history, what counted, and what comes when"
 	cmd.Example = "  reaper explain 'acme/app#12'"
 	cmd.Args = takes(1, 1)
-	f, out := takeJob(cmd, b, withSnapshot, withAt), takeOutput(cmd)
+	f, out := addJobFlags(cmd, b, withSnapshot, withAt), addFormatFlag(cmd)
 	cmd.Flag("format").Usage = "text or json"
-	cmd.RunE = f.looking(func(ctx context.Context, j *job) error {
+	cmd.RunE = f.readOnly(func(ctx context.Context, j *job) error {
 		if t := j.Scope.Targets[0]; t.Number == 0 {
 			return fmt.Errorf("%s is not one item; name it as owner/repo#12, or by its web address", t)
 		}
@@ -49,10 +53,10 @@ func backtestCommand(cmd *cobra.Command, b build) {
 		aboutTargets
 	cmd.Example = `  reaper backtest acme/app --compare gentler.yaml
   reaper backtest acme/app --format html > backtest.html`
-	f, out := takeJob(cmd, b, withShard, withSnapshot), takeOutput(cmd)
+	f, out := addJobFlags(cmd, b, withShard, withSnapshot), addFormatFlag(cmd)
 	cmd.Flags().StringArrayVar(&others, "compare", nil, "set this policy `FILE` beside it; may be repeated")
 	since.define(cmd, "since", "TIME", "", parseSince, "replay only items opened since then: 365d, a date or a time")
-	cmd.RunE = f.looking(func(ctx context.Context, j *job) error {
+	cmd.RunE = f.readOnly(func(ctx context.Context, j *job) error {
 		replay := backtest.Backtest{
 			Candidates: []backtest.Candidate{{Name: j.origin.Policy, Policy: j.Policy}},
 			Scope:      j.Scope, Since: since.value, Now: j.Now, Progress: j.Progress,
@@ -82,7 +86,7 @@ func backtestCommand(cmd *cobra.Command, b build) {
 			r.Caveats = append([]string{lacksClosed}, r.Caveats...)
 			say("warning: " + lacksClosed)
 		}
-		return errors.Join(out.Show(r), verdict(r.Errors))
+		return errors.Join(out.Show(r), failureOf(r.Errors))
 	})
 }
 
@@ -94,9 +98,9 @@ func outcomesCommand(cmd *cobra.Command, b build) {
 		"on which a person has commented since. Nothing is written." + aboutTargets
 	cmd.Example = `  reaper outcomes acme
   reaper outcomes acme/app --since 2w --format markdown`
-	f, out := takeJob(cmd, b, withShard, withSnapshot), takeOutput(cmd)
+	f, out := addJobFlags(cmd, b, withShard, withSnapshot), addFormatFlag(cmd)
 	since.define(cmd, "since", "TIME", "90d", parseSince, "look at the steps since then: 7d, 2w, a date or a time")
-	cmd.RunE = f.looking(func(ctx context.Context, j *job) error {
+	cmd.RunE = f.readOnly(func(ctx context.Context, j *job) error {
 		r, err := outcomes.Find(ctx, j.Sweep, j.source, since.value)
 		j.progress.clear()
 		if errors.Is(err, tracker.ErrSetup) {
@@ -109,7 +113,7 @@ func outcomesCommand(cmd *cobra.Command, b build) {
 		if j.snapshot != nil && !j.snapshot.Closed {
 			r.Warnings = append(r.Warnings, lacksClosed)
 		}
-		return errors.Join(out.Show(r), verdict(r.Errors))
+		return errors.Join(out.Show(r), failureOf(r.Errors))
 	})
 }
 
@@ -125,9 +129,9 @@ func snapshotCommand(cmd *cobra.Command, b build) {
 		aboutTargets
 	cmd.Example = `  reaper snapshot acme/app --closed > app.json
   reaper backtest --snapshot app.json`
-	f := takeJob(cmd, b, withShard)
+	f := addJobFlags(cmd, b, withShard)
 	cmd.Flags().BoolVar(&closed, "closed", false, "include every closed item, as a backtest needs")
-	cmd.RunE = f.looking(func(ctx context.Context, j *job) error {
+	cmd.RunE = f.readOnly(func(ctx context.Context, j *job) error {
 		taking := snapshot.Taking{
 			Scope: j.Scope, Closed: closed, RepoFile: j.Policy.RepoFile, Now: j.Now, Progress: j.Progress,
 		}
@@ -144,4 +148,97 @@ func snapshotCommand(cmd *cobra.Command, b build) {
 		}
 		return nil
 	})
+}
+
+type diffFlags struct {
+	*jobFlags
+	*output
+	from, ownFile string
+	args          []string
+}
+
+func diffCommand(cmd *cobra.Command, b build) {
+	cmd.Use = "diff [TARGET...] --from OLD.yaml"
+	cmd.Short = "Show whose fate a change of policy changes, and which comments"
+	cmd.Long = `Decide each item under an old policy and under --policy, and list those whose fate differs.
+Dates take no account of limits. Nothing is written. It exits 0 whatever it finds.` + aboutTargets
+	cmd.Example = `  git show main:policy.yaml | reaper diff acme --from -
+  reaper diff acme/app --repo-file .github/reaper.yaml`
+	f := &diffFlags{jobFlags: addJobFlags(cmd, b, withShard, withSnapshot), output: addFormatFlag(cmd)}
+	cmd.Flags().StringVar(&f.from, "from", "", "the old policy's `FILE`, or \"builtin\"")
+	cmd.Flags().StringVar(&f.ownFile, "repo-file", "", "try this `FILE` as the one target's own layer of the policy")
+	cmd.PreRunE, cmd.RunE = f.prepare, f.readOnly(f.compare)
+}
+
+func (f *diffFlags) prepare(_ *cobra.Command, args []string) error {
+	fromInput := 0
+	for _, file := range []string{f.from, f.ownFile, f.policy.file, f.snapshotFile} {
+		if file == "-" {
+			fromInput++
+		}
+	}
+	switch {
+	case f.from == "" && f.ownFile == "":
+		return errors.New("name the old policy with --from FILE, or a repository's new file with --repo-file FILE")
+	case fromInput > 1:
+		return errors.New("only one file can come from standard input")
+	}
+	f.args, f.policy.takesLayers = args, f.ownFile != ""
+	return nil
+}
+
+func (f *diffFlags) compare(ctx context.Context, j *job) error {
+	c, err := f.sides(j.Sweep)
+	if err != nil {
+		return err
+	}
+	d, err := c.Run(ctx, j.source)
+	j.progress.clear()
+	if errors.Is(err, tracker.ErrSetup) {
+		return err
+	}
+	if len(d.Targets) > 0 {
+		j.origin.Targets = d.Targets
+	}
+	d.Origin, d.From, d.RepoFile = j.origin, cmp.Or(f.from, j.origin.Policy), f.ownFile
+	return errors.Join(f.Show(d), failedOutput(appendSummary(d)), failureOf(d.Errors))
+}
+
+// sides gives each policy the targets and the exclusions that a plan under it would have.
+func (f *diffFlags) sides(s sweep.Sweep) (c diff.Comparison, err error) {
+	c = diff.Comparison{Old: s, New: s, Comments: true}
+	if f.from != "" {
+		if c.Old.Policy, err = f.policy.read(f.from); err != nil {
+			return c, err
+		}
+		c.Old.Scope.Exclude = c.Old.Policy.Exclude
+		if targets, err := f.targets(f.args, c.Old.Policy); err == nil { // or else it was given its targets in each run
+			c.Old.Scope.Targets = targets
+		}
+	}
+	if f.ownFile != "" {
+		c.Old.Scope.Targets = s.Scope.Targets
+		c.New.Policy, err = f.withOwnFile(s.Policy, s.Scope.Targets)
+	} else if was, is := c.Old.Policy.RepoFile, s.Policy.RepoFile; was != "" && is != "" && was != is {
+		err = errors.New(f.from + " names another repo-file; try each repository's new file with --repo-file")
+	}
+	return c, err
+}
+
+// withOwnFile returns the whole policy of the one target, so that the file which it has now is not read.
+func (f *diffFlags) withOwnFile(p *policy.Policy, targets []target.Target) (*policy.Policy, error) {
+	if len(targets) != 1 || targets[0].IsPattern() {
+		return nil, errors.New("--repo-file takes one repository as the target, as OWNER/REPO")
+	}
+	if p.RepoFile == "" {
+		say("warning: the policy names no repo-file, so no run would read " + f.ownFile)
+	}
+	text, err := readYAMLFile(f.ownFile)
+	if err != nil {
+		return nil, err
+	}
+	if p, err = p.ForRepo(targets[0].Repo(), f.ownFile, string(text)); err == nil {
+		p.RepoFile = ""
+	}
+	return p, err
 }

@@ -33,7 +33,7 @@ func isTerminal(file *os.File) bool {
 
 type output struct{ format parsed[report.Format] }
 
-func takeOutput(cmd *cobra.Command) *output {
+func addFormatFlag(cmd *cobra.Command) *output {
 	o := &output{}
 	o.format.define(cmd, "format", "FORMAT", "text", report.ParseFormat,
 		"text, json, markdown or html", "text", "json", "markdown", "html")
@@ -82,15 +82,17 @@ func failedOutput(err error) error {
 	return nil
 }
 
-// tellActions writes the step's summary and outputs, where GitHub Actions asks for them.
-func tellActions(r *result.Report) error {
-	return failedOutput(errors.Join(
-		appendTo("GITHUB_OUTPUT", func(file *os.File) error { return report.Outputs(file, r) }),
-		appendTo("GITHUB_STEP_SUMMARY", func(file *os.File) error {
-			used, _ := file.Seek(0, io.SeekEnd) // What has no end to seek holds no earlier text.
-			return report.StepSummary(file, r, summaryLimit-1-int(used))
-		}),
-	))
+// writeForActions writes the step's summary and outputs, where GitHub Actions asks for them.
+func writeForActions(r *result.Report) error {
+	outputs := appendTo("GITHUB_OUTPUT", func(file *os.File) error { return report.Outputs(file, r) })
+	return failedOutput(errors.Join(outputs, appendSummary(r)))
+}
+
+func appendSummary(found result.Result) error {
+	return appendTo("GITHUB_STEP_SUMMARY", func(file *os.File) error {
+		used, _ := file.Seek(0, io.SeekEnd) // What has no end to seek holds no earlier text.
+		return report.StepSummary(file, found, summaryLimit-1-int(used))
+	})
 }
 
 func appendTo(variable string, write func(*os.File) error) error {
@@ -104,8 +106,8 @@ func appendTo(variable string, write func(*os.File) error) error {
 	return errors.Join(write(file), file.Close())
 }
 
-// verdict turns a report's errors into the exit status.
-func verdict(problems []result.Problem) error { return stopped(result.Failure(problems)) }
+// failureOf turns a report's errors into the exit status.
+func failureOf(problems []result.Problem) error { return stopped(result.Failure(problems)) }
 
 // say tells the operator something on standard error.
 func say(message string) { fmt.Fprintln(os.Stderr, "reaper: "+inert.Line(message)) }

@@ -1,9 +1,13 @@
 package cli
 
 import (
+	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"io"
+	"io/fs"
 	"log/slog"
 	"net"
 	"net/http"
@@ -16,7 +20,9 @@ import (
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/commands/metrics"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/commands/schedule"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/github"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policyfile"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/policy"
 )
 
 func serveCommand(cmd *cobra.Command, b build) {
@@ -26,7 +32,7 @@ func serveCommand(cmd *cobra.Command, b build) {
 The policy and the token are read again for each.` + aboutTargets
 	cmd.Example = `  reaper serve acme --schedule "CRON_TZ=Europe/Berlin 17 3 * * *" --listen :8080
   reaper serve acme --schedule "@every 6h" --answer-every 1m`
-	s := takeServer(cmd, b)
+	s := addServerFlags(cmd, b)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if err := s.prepare(args); err != nil {
 			return err
@@ -43,15 +49,24 @@ type server struct {
 	answerEvery parsed[time.Duration]
 	listen      string
 
-	policy  *keptPolicy
+	// The last good policy, with the targets that go with it.
+	policy     *policy.Policy
+	policyName string
+	args       []string
+	targets    []target.Target
+
+	file    string // of the policy; empty if there is nothing to read again
+	wasRead bool   // The file has held a policy at some time.
+	fault   string // Why the file cannot be used now; empty if it can.
+
 	stderr  logWriter
 	log     *slog.Logger
 	metrics *metrics.Set
 	client  *github.Client // That of the last sweep.
 }
 
-func takeServer(cmd *cobra.Command, b build) *server {
-	s := &server{flags: takeJob(cmd, b, withShard, withDryRun, withLimit), output: takeOutput(cmd)}
+func addServerFlags(cmd *cobra.Command, b build) *server {
+	s := &server{flags: addJobFlags(cmd, b, withShard, withDryRun, withLimit), output: addFormatFlag(cmd)}
 	s.schedule.define(cmd, "schedule", "CRON", "", schedule.Parse,
 		`five cron fields, "@daily" or "@every 6h"; may start with CRON_TZ=Zone`, "@daily", "@hourly")
 	s.answerEvery.define(cmd, "answer-every", "D", "", parseSpan,
@@ -61,13 +76,23 @@ func takeServer(cmd *cobra.Command, b build) *server {
 }
 
 // prepare reports what is wrong from the start, which would otherwise come out only at the first sweep.
-func (s *server) prepare(args []string) (err error) {
+func (s *server) prepare(args []string) error {
 	if !s.schedule.given() {
 		return errors.New(`serve needs --schedule, such as "17 3 * * *" or "@daily"`)
 	}
 	s.log, s.metrics = newLog(&s.stderr, slog.LevelInfo), metrics.New(s.answerEvery.given())
-	s.policy, err = keepPolicy(s.flags, args, s.log)
-	return err
+	j, err := s.flags.newJob(args, !s.flags.dryRun)
+	if err != nil {
+		return err
+	}
+	s.args, s.policy, s.policyName, s.targets = args, j.Policy, j.origin.Policy, j.Scope.Targets
+	if file := cmp.Or(s.flags.policy.file, defaultPolicyFile); isStream(file) {
+		s.log.Info("the policy came from standard input or a pipe, so it is kept until a restart")
+	} else if file != builtinPolicyName {
+		s.file = file
+	}
+	s.reloadPolicy()
+	return nil
 }
 
 // serve returns once ctx is over, or an output has failed, and any sweep has reported.
@@ -98,15 +123,15 @@ func (s *server) serve(ctx context.Context) error {
 
 // Sweep reads the policy and the credentials again, and sweeps with them.
 func (s *server) Sweep(ctx context.Context, recent time.Duration, places ...target.Target) (*result.Report, error) {
-	s.policy.reload()
-	if recent == 0 && s.policy.fault != "" {
+	s.reloadPolicy()
+	if recent == 0 && s.fault != "" {
 		s.metrics.CountErrors(1)
 	}
-	targets := s.policy.targets
+	targets := s.targets
 	if places != nil {
 		targets = target.Narrow(targets, places)
 	}
-	j, err := s.flags.jobFor(s.policy.policy, s.policy.name, targets)
+	j, err := s.flags.jobFor(s.policy, s.policyName, targets)
 	if err != nil {
 		return &result.Report{Errors: []result.Problem{result.ProblemOf("", err)}}, err
 	}
@@ -121,8 +146,8 @@ func (s *server) Sweep(ctx context.Context, recent time.Duration, places ...targ
 	r, err := s.flags.sweep(ctx, j)
 	if err != nil {
 		r = &result.Report{Errors: []result.Problem{result.ProblemOf("", err)}, API: j.host.Usage()}
-	} else if s.policy.fault != "" {
-		r.Warnings = append(r.Warnings, "the last good policy is kept: "+s.policy.fault)
+	} else if s.fault != "" {
+		r.Warnings = append(r.Warnings, "the last good policy is kept: "+s.fault)
 	}
 	return r, err
 }
@@ -132,4 +157,44 @@ func (s *server) PausedUntil() time.Time {
 		return time.Time{}
 	}
 	return s.client.PausedUntil()
+}
+
+var errEmptyPolicy = errors.New("the file sets no key")
+
+// reloadPolicy takes what the file holds now, if it is good. It logs a fault once, and again when it is gone.
+func (s *server) reloadPolicy() {
+	if s.file == "" {
+		return
+	}
+	switch err := s.readPolicy(); {
+	case err == nil:
+		if s.fault != "" {
+			s.log.Info("the policy file is good again, and is used")
+		}
+		s.wasRead, s.fault = true, ""
+	case !s.wasRead && (errors.Is(err, errEmptyPolicy) || errors.Is(err, fs.ErrNotExist)):
+		s.fault = "" // It was like this at start-up, which has said so.
+	case err.Error() != s.fault:
+		s.fault = err.Error()
+		s.log.Error("the last good policy is kept", "cause", err)
+	}
+}
+
+// readPolicy refuses a file with no key. That would mean the built-in policy, and is what a failed copy leaves.
+func (s *server) readPolicy() error {
+	p, err := reading(s.file, func(r io.Reader) (*policy.Policy, error) {
+		var text bytes.Buffer
+		if root, err := policyfile.ReadYAML(s.file, io.TeeReader(r, &text)); root == nil {
+			return nil, cmp.Or(err, fmt.Errorf("%s is empty: %w", s.file, errEmptyPolicy))
+		}
+		return policyfile.Parse(s.file, &text, s.flags.policy.builtin)
+	})
+	if err != nil {
+		return err
+	}
+	targets, err := s.flags.targets(s.args, p)
+	if err == nil {
+		s.policy, s.policyName, s.targets = p, s.file, targets
+	}
+	return err
 }

@@ -19,7 +19,7 @@ import (
 // serve starts a server with these arguments, which runs until the test ends.
 func (s *scene) serve(args ...string) {
 	cmd := &cobra.Command{}
-	s.server = takeServer(cmd, s.build)
+	s.server = addServerFlags(cmd, s.build)
 	must(s.T, cmd.ParseFlags(append([]string{"--format=json", "--write-interval=0", "--schedule=@hourly"}, args...)))
 	must(s.T, s.server.prepare(cmd.Flags().Args()))
 	done := make(chan error)

@@ -27,7 +27,7 @@ func demoCommand(cmd *cobra.Command, b build) {
 with a reminder and a lock.
 As text it tells the story; in any other format it is the plan for the day after.`
 	cmd.Args = takes(0, 0)
-	out := takeOutput(cmd)
+	out := addFormatFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		policy, err := policyfile.Parse("demo", strings.NewReader(demo.Policy), b.builtin)
 		if err != nil {
@@ -45,6 +45,26 @@ As text it tells the story; in any other format it is the plan for the day after
 	}
 }
 
+// actionName is what the workflow has for `uses`. The owner of a copy puts that copy's name here.
+const actionName = "acme/reaper@main"
+
+const dailyWorkflow = `name: Reaper
+on:
+  schedule: [{cron: "17 3 * * *"}]
+  workflow_dispatch: {inputs: {dry-run: {type: boolean, default: true}}}
+permissions: {contents: read, issues: write, pull-requests: write}
+concurrency: reaper
+jobs:
+  sweep:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v5
+      - uses: ` + actionName + `
+        with:
+          policy-file: policy.yaml
+          dry-run: ${{ inputs.dry-run }}
+`
+
 func initCommand(cmd *cobra.Command, b build) {
 	var preset string
 	var sources []string
@@ -61,7 +81,10 @@ func initCommand(cmd *cobra.Command, b build) {
 		case workflow && (preset != "" || sources != nil):
 			err = errors.New("--workflow prints no policy; give --preset or --import in a command of its own")
 		case workflow:
-			return printWorkflow()
+			if strings.HasPrefix(actionName, "acme/") {
+				say(actionName + " is a sample; in the workflow, replace it with your own copy of the reaper")
+			}
+			text = []byte(dailyWorkflow)
 		case sources == nil:
 			text, err = policyfile.Preset(cmp.Or(preset, policyfile.PresetNames[0]), b.builtin)
 		case preset != "":
@@ -111,7 +134,7 @@ func checkCommand(cmd *cobra.Command, b build) {
   reaper check --repo acme/app
   reaper check --repo-file .github/reaper.yaml`
 	cmd.Args = takes(0, 1)
-	choice := takePolicy(cmd, b.builtin)
+	choice := addPolicyFlag(cmd, b.builtin)
 	cmd.Flags().StringVar(&repo, "repo", "", "say the policy of this `OWNER/REPO`, with its layers")
 	cmd.Flags().BoolVar(&comments, "comments", false, "print every comment that the policy can post, on sample items")
 	cmd.Flags().StringVar(&ownFile, "repo-file", "", "check this `FILE` as a repository's own layer of the policy")

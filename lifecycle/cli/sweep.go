@@ -8,12 +8,15 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/inert"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/target"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/github/transport"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/report"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/policy"
@@ -33,11 +36,11 @@ func planCommand(cmd *cobra.Command, b build) {
 	cmd.Long = "Show what a run would do, and why. Nothing is written." + aboutTargets
 	cmd.Example = `  reaper plan acme/app
   reaper plan acme --format html > report.html`
-	s := takeSweep(cmd, b, "dry-run") // People add it out of habit, and it does no harm.
+	s := addSweepFlags(cmd, b, "dry-run") // People add it out of habit, and it does no harm.
 	s.within.define(cmd, "within", "D", "", parseSpan, "list only what will close in this time, such as 7d or 2w")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		s.dryRun = true
-		return s.sweepAndTell(cmd.Context(), args)
+		return s.sweepAndShow(cmd.Context(), args)
 	}
 }
 
@@ -46,12 +49,12 @@ func runCommand(cmd *cobra.Command, b build) {
 	cmd.Short = "Take each step that is due"
 	cmd.Long = `Take each step that is due. "reaper undo" can take the run back.` + aboutTargets
 	cmd.Example = "  reaper run acme/app --format json > run.json"
-	s := takeSweep(cmd, b, "snapshot", "at")
+	s := addSweepFlags(cmd, b, "snapshot", "at")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if !s.dryRun && (s.at.given() || s.snapshotFile != "") {
 			return errors.New(`a run works on GitHub as it is now; --at and --snapshot go with "reaper plan"`)
 		}
-		return s.sweepAndTell(cmd.Context(), args)
+		return s.sweepAndShow(cmd.Context(), args)
 	}
 }
 
@@ -62,10 +65,10 @@ type sweepFlags struct {
 	within parsed[time.Duration] // It makes a plan into a digest.
 }
 
-// takeSweep gives plan and run the same flags. The help leaves out the hidden ones.
-func takeSweep(cmd *cobra.Command, b build, hidden ...string) *sweepFlags {
-	f := takeJob(cmd, b, withShard, withDryRun, withLimit, withSnapshot, withAt)
-	s := &sweepFlags{jobFlags: f, output: takeOutput(cmd)}
+// addSweepFlags gives plan and run the same flags. The help leaves out the hidden ones.
+func addSweepFlags(cmd *cobra.Command, b build, hidden ...string) *sweepFlags {
+	f := addJobFlags(cmd, b, withShard, withDryRun, withLimit, withSnapshot, withAt)
+	s := &sweepFlags{jobFlags: f, output: addFormatFlag(cmd)}
 	s.recent.define(cmd, "recent", "D", "", parseSpan,
 		"only answer people, on items updated in the last D, such as 30m or 7d; do nothing for idleness")
 	for _, name := range hidden {
@@ -74,7 +77,7 @@ func takeSweep(cmd *cobra.Command, b build, hidden ...string) *sweepFlags {
 	return s
 }
 
-func (s *sweepFlags) sweepAndTell(ctx context.Context, args []string) error {
+func (s *sweepFlags) sweepAndShow(ctx context.Context, args []string) error {
 	switch {
 	case s.recent.given() && s.within.given():
 		return errors.New("--within does not go with --recent, which passes over the idle items that will close")
@@ -96,7 +99,7 @@ func (s *sweepFlags) sweepAndTell(ctx context.Context, args []string) error {
 	if s.within.given() {
 		r.KeepClosingWithin(s.within.value)
 	}
-	return errors.Join(s.Show(r), tellActions(r), verdict(r.Errors))
+	return errors.Join(s.Show(r), writeForActions(r), failureOf(r.Errors))
 }
 
 func undoCommand(cmd *cobra.Command, b build) {
@@ -109,7 +112,7 @@ Name the steps by --since, or by the JSON report of a run or the log of serve. I
 	cmd.Example = `  reaper undo --since 6h acme --dry-run
   reaper undo run.json acme/app
   reaper undo --since 2d acme --action stale,remind --rule docs`
-	f, out := takeJob(cmd, b, withDryRun), takeOutput(cmd)
+	f, out := addJobFlags(cmd, b, withDryRun), addFormatFlag(cmd)
 	cmd.ValidArgsFunction = nil // The shell completes the name of a report.
 	since.define(cmd, "since", "TIME", "", parseSince, "take back the steps since then: 6h, 7d, a date or a time")
 	until.define(cmd, "until", "TIME", "", parseSince, "with --since, leave the steps after then")
@@ -145,7 +148,7 @@ Name the steps by --since, or by the JSON report of a run or the log of serve. I
 			until.given() && !since.value(from).Before(until.value(from))) {
 			return errors.New("--since must lie in the past, and before --until")
 		}
-		return errors.Join(out.Show(r), verdict(r.Errors))
+		return errors.Join(out.Show(r), failureOf(r.Errors))
 	}
 }
 
@@ -197,4 +200,60 @@ func undoReport(f *jobFlags, file string, args []string, only undo.Filter) (*job
 	return j, func(ctx context.Context, source tracker.Source) *sweep.Plan {
 		return j.PlanUndo(ctx, source, undoing)
 	}, err
+}
+
+// wayBack returns the command that takes back a run that wrote. It names no token, and no file that is gone by then.
+func (f *jobFlags) wayBack(r *result.Report, scope target.Scope) result.WayBack {
+	until := r.Finished.Add(time.Second) // Times on GitHub are whole seconds.
+	way := result.WayBack{Args: slices.Concat(
+		[]string{"reaper", "undo", "--since", r.At.Format(time.RFC3339), "--until", until.Format(time.RFC3339)},
+		writtenTargets(r, scope),
+	)}
+	policyFile := r.Policy
+	if policyFile != builtinPolicyName && !canNameAgain(policyFile) {
+		policyFile, way.SavePolicyAs = defaultPolicyFile, defaultPolicyFile
+	}
+	way.Args = append(way.Args, "--policy", policyFile)
+	c := f.github
+	// Another shell may lack the variable, and would then send this server's token to github.com.
+	if c.url() != transport.DefaultURL {
+		way.Args = append(way.Args, "--graphql-url", c.url())
+	}
+	if canNameAgain(c.appKeyFile) {
+		way.Args = append(way.Args, "--app-id", c.appID, "--app-key-file", c.appKeyFile)
+	}
+	if canNameAgain(c.tokenFile) {
+		way.Args = append(way.Args, "--token-file", c.tokenFile)
+	}
+	return way
+}
+
+// canNameAgain reports whether a file outlasts this command, and a report can show its name as it is.
+func canNameAgain(file string) bool {
+	jobFolder := os.Getenv("RUNNER_TEMP") // GitHub Actions empties it after the job.
+	return file != "" && !isStream(file) && !strings.HasPrefix(file, "/dev/") && inert.Line(file) == file &&
+		(jobFolder == "" || !strings.HasPrefix(file, jobFolder))
+}
+
+// writtenTargets names where the run wrote, which leaves out what another run did elsewhere at the same time.
+// Many repositories go by the run's own targets, unless other shards have the same ones.
+func writtenTargets(r *result.Report, scope target.Scope) []string {
+	const mostListed = 10
+	var names []string
+	for _, it := range r.Items {
+		switch {
+		case it.Status != result.Done && it.Status != result.Failed && it.Status != result.Changed:
+		case it.Cause == result.CauseUnread:
+		case slices.ContainsFunc(scope.Targets, func(t target.Target) bool { return t.Number == it.Number }):
+			names = append(names, it.Name())
+		default:
+			names = append(names, it.Repo)
+		}
+	}
+	slices.SortFunc(names, result.CompareNames)
+	names = slices.Compact(names)
+	if len(names) == 0 || len(names) > max(mostListed, len(scope.Targets)) && scope.Shard.Count == 0 {
+		return scope.Names()
+	}
+	return names
 }

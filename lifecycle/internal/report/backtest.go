@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -57,8 +58,6 @@ func tallyRow(t result.Tally, name string) namedRow {
 	}}
 }
 
-func policyRow(o result.Outcome) namedRow { return tallyRow(o.Tally, policyName(o.Policy)) }
-
 func regretShare(t result.Tally) string { return percent(t.RegrettedInYear, t.Judged) }
 
 func percent(part, whole int) string {
@@ -69,20 +68,14 @@ func percent(part, whole int) string {
 }
 
 func outlineBacktest(b *result.Backtest) *backtestOutline {
+	origin := describeOrigin(result.Origin{}, b.At) + " Replayed " + plural(b.Items, "item")
+	if !b.Since.IsZero() {
+		origin += ", back to " + date(b.Since)
+	}
 	o := &backtestOutline{
-		frame: frame{
-			Title: titled("Backtest", b.Targets), Errors: describeAll(b.Errors), Cost: describeCost(b.API),
-			Origin: describeOrigin(result.Origin{}, b.At) + " Replayed " + plural(b.Items, "item"),
-		},
+		frame:      newFrame(titled("Backtest", b.Targets), origin+".", b.Complete, b.Errors, nil, b.API),
 		SideBySide: table{Heading: "Policies side by side", Note: tallyNote, Name: "Policy", Columns: tallyColumns},
 		Caveats:    b.Caveats,
-	}
-	if !b.Since.IsZero() {
-		o.Origin += ", back to " + date(b.Since)
-	}
-	o.Origin += "."
-	if !b.Complete {
-		o.Incomplete = someUnread
 	}
 	all, tallest := slices.Concat([]result.Outcome{b.Outcome}, b.Compared), 0
 	for _, outcome := range all {
@@ -92,12 +85,13 @@ func outlineBacktest(b *result.Backtest) *backtestOutline {
 		}
 	}
 	o.Lead = leastRegretted(all)
-	o.Policies = each(all, func(p result.Outcome) policyOutline { return outlinePolicy(p, tallest) })
-	if len(all) > 1 {
-		o.SideBySide.Rows = each(all, policyRow)
-		for i := range o.Policies {
-			o.Policies[i].ByKind.Note = "" // The table above has it.
+	for _, outcome := range all {
+		p := outlinePolicy(outcome, tallest)
+		if len(all) > 1 {
+			o.SideBySide.Rows = append(o.SideBySide.Rows, tallyRow(outcome.Tally, p.Name))
+			p.ByKind.Note = "" // The table above has it.
 		}
+		o.Policies = append(o.Policies, p)
 	}
 	return o
 }
@@ -212,7 +206,6 @@ func whatFollowed(c result.Closing) string {
 }
 
 func (o *backtestOutline) writeText(t *terminal) {
-	t.top(o.frame)
 	t.heading(strong, o.Lead)
 	t.problems(o.frame)
 	t.table(o.SideBySide)
@@ -236,7 +229,6 @@ func (o *backtestOutline) writeText(t *terminal) {
 		t.heading(neutral, o.Lead)
 	}
 	t.heading(faint, o.Cost)
-	t.annotate(o.frame)
 }
 
 func (t *terminal) closings(g closingGroup) {
@@ -250,9 +242,7 @@ func (t *terminal) closings(g closingGroup) {
 	t.more(len(g.Closes) - len(listed))
 }
 
-func (o *backtestOutline) markdown(yield func(block) bool) {
-	p := &page{yield: yield}
-	p.title(o.Title)
+func (o *backtestOutline) writeMarkdown(p *page) {
 	p.paragraph(strong, o.Lead)
 	p.paragraph(neutral, o.Origin+" "+o.Cost)
 	p.paragraph(bad, o.Incomplete)
@@ -277,4 +267,63 @@ func (o *backtestOutline) markdown(yield func(block) bool) {
 			}
 		}
 	}
+}
+
+// leastRegretted is a backtest's answer in one sentence: which policy is regretted less, and by how much.
+func leastRegretted(all []result.Outcome) string {
+	var known []result.Outcome
+	var unknown []string
+	for _, o := range all {
+		if o.Judged > 0 {
+			known = append(known, o)
+		} else {
+			unknown = append(unknown, policyName(o.Policy))
+		}
+	}
+	noCloses := "under " + series(unknown) + " no close would be a year old"
+	if known == nil {
+		return "It is too early to tell what would be regretted: " + noCloses + "."
+	}
+	slices.SortStableFunc(known, func(a, b result.Outcome) int { return cmp.Compare(points(a), points(b)) })
+	text := compareRegrets(known)
+	if unknown != nil {
+		text += "; " + noCloses
+	}
+	return text + "."
+}
+
+// points is the share as it is shown, so that a difference is that of the two figures beside it.
+func points(o result.Outcome) int {
+	return int(math.RoundToEven(100 * float64(o.RegrettedInYear) / float64(o.Judged)))
+}
+
+// compareRegrets takes policies that have closes a year old, the least regretted first.
+func compareRegrets(known []result.Outcome) string {
+	name := func(o result.Outcome) string { return policyName(o.Policy) }
+	share := func(o result.Outcome) string {
+		return regretShare(o.Tally) + " (" + count(o.RegrettedInYear) + " of " + count(o.Judged) + ")"
+	}
+	under := func(o result.Outcome) string { return share(o) + " under " + name(o) }
+	const inAYear = " of the closes would have been regretted within a year"
+	best := known[0]
+	if len(known) == 1 {
+		return "Under " + name(best) + ", " + share(best) + inAYear
+	}
+	tied := slices.IndexFunc(known, func(o result.Outcome) bool { return points(o) > points(best) })
+	if tied < 0 {
+		return "The policies are regretted equally often: " + series(each(known, under))
+	}
+	how := " is regretted less"
+	switch {
+	case tied > 1:
+		how = " are regretted least"
+	case len(known) > 2:
+		how = " is regretted least"
+	}
+	winners := series(each(known[:tied], name))
+	if rest, ours := strings.CutPrefix(winners, "the built-in"); ours { // A file's name keeps its letter case.
+		winners = "The built-in" + rest
+	}
+	return winners + how + ", by " + plural(points(known[tied])-points(best), "percentage point") + ": " +
+		share(best) + inAYear + ", against " + series(each(known[tied:], under))
 }

@@ -1,11 +1,7 @@
 package report
 
 import (
-	"bytes"
 	"cmp"
-	"io"
-	"maps"
-	"slices"
 	"strings"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
@@ -55,20 +51,14 @@ type diffRow struct {
 }
 
 func outlineDiff(d *result.Diff) *diffOutline {
+	origin := describeSides(d) + " " + describeOrigin(result.Origin{Snapshot: d.Snapshot}, d.At)
 	o := &diffOutline{
-		frame: frame{
-			Title: titled("Change of policy", d.Targets), Errors: describeAll(d.Errors), Warnings: d.Warnings,
-			Origin: describeSides(d) + " " + describeOrigin(result.Origin{Snapshot: d.Snapshot}, d.At),
-			Cost:   describeCost(d.API),
-		},
+		frame:   newFrame(titled("Change of policy", d.Targets), origin, d.Complete, d.Errors, d.Warnings, d.API),
 		Verdict: "No item has another fate, of " + count(d.Compared) + " compared.",
 		Causes:  causesOfChange(d.Items), items: len(d.Items),
 	}
 	for _, c := range d.Comments {
 		o.Comments = append(o.Comments, diffComment{c.About, linesOf(c.Before), linesOf(c.After)})
-	}
-	if !d.Complete {
-		o.Incomplete = someUnread
 	}
 	if len(d.Items) > 0 {
 		o.Verdict = "The fate of " + plural(len(d.Items), "item") + " changes, of " + count(d.Compared) +
@@ -128,26 +118,15 @@ func describeFate(f result.Fate) string {
 
 // causesOfChange counts the items by what made the difference, worst first.
 func causesOfChange(items []result.ChangedItem) table {
-	counts := map[string][]int{}
-	for _, it := range items {
-		if counts[it.Why] == nil {
-			counts[it.Why] = make([]int, len(result.Changes))
-		}
-		if i := slices.Index(result.Changes, it.Change); i >= 0 {
-			counts[it.Why][i]++
-		}
-	}
 	t := table{Heading: "What makes the difference", Name: "Cause"}
-	t.Columns = each(result.Changes, func(c result.Change) string { return capital(changeWords[c].label) })
-	worstFirst := func(a, b string) int { return cmp.Or(slices.Compare(counts[b], counts[a]), cmp.Compare(a, b)) }
-	for _, why := range slices.SortedFunc(maps.Keys(counts), worstFirst) {
-		t.add(why, counts[why]...)
-	}
-	return t
+	columns := each(result.Changes, func(c result.Change) countColumn[result.ChangedItem] {
+		counts := func(it result.ChangedItem) bool { return it.Change == c }
+		return countColumn[result.ChangedItem]{capital(changeWords[c].label), counts}
+	})
+	return countInto(t, items, func(it result.ChangedItem) string { return it.Why }, columns, strings.Compare)
 }
 
 func (o *diffOutline) writeText(t *terminal) {
-	t.top(o.frame)
 	t.put("")
 	t.figures(o.Figures)
 	t.heading(neutral, o.Verdict)
@@ -170,7 +149,6 @@ func (o *diffOutline) writeText(t *terminal) {
 		t.changedLines(c.Was, c.Is)
 	}
 	t.footer(o.items+shortReport*len(o.Comments), o.Figures, o.Cost)
-	t.annotate(o.frame)
 }
 
 // changedLines marks the lines between the start and the end that two texts share.
@@ -188,30 +166,19 @@ func (t *terminal) changedLines(before, after []string) {
 	t.lines(faint, "  | ", after[len(after)-end:])
 }
 
-// DiffSummary writes a diff's Markdown in at most budget bytes, and says what it leaves out.
-// The items and the comments are cut apart, so that neither crowds the other out.
-func DiffSummary(w io.Writer, d *result.Diff, budget int) error {
-	o := outlineDiff(d)
+// markdownWithin cuts the items and the comments apart, so that neither crowds the other out.
+func (o *diffOutline) markdownWithin(budget int) string {
 	leftOut := func(noun string) func(int) string {
 		return func(left int) string {
 			return "\n**Cut to fit, leaving out " + plural(left, "more "+noun) +
 				".** `--format html`, text and json give all of them.\n"
 		}
 	}
-	var comments bytes.Buffer
-	err := writeWithin(&comments, o.commentsInMarkdown, len(o.Comments), budget/2, leftOut("comment"))
-	if err == nil {
-		err = writeWithin(w, o.markdown, o.items, budget-comments.Len(), leftOut("item"))
-	}
-	if err == nil {
-		_, err = comments.WriteTo(w)
-	}
-	return err
+	comments := cutToFit(o.commentsInMarkdown, len(o.Comments), budget/2, leftOut("comment"))
+	return cutToFit(markdownOf(o), o.items, budget-len(comments), leftOut("item")) + comments
 }
 
-func (o *diffOutline) markdown(yield func(block) bool) {
-	p := &page{yield: yield}
-	p.title(o.Title)
+func (o *diffOutline) writeMarkdown(p *page) {
 	p.figures("Change", o.Figures)
 	p.paragraph(neutral, o.Verdict)
 	p.paragraph(bad, o.Incomplete)

@@ -19,15 +19,13 @@ type digest struct {
 }
 
 func (r run) digest() *digest {
-	o := &digest{
-		frame: frame{
-			Title: "Closing by " + date(r.ClosesBy), Origin: describeOrigin(r.Origin, r.At),
-			Errors: describeAll(r.Errors), Warnings: r.Warnings, Cost: describeCost(r.API),
-		},
-		RepoTable: table{Heading: byRepository, Name: "Repository", Columns: []string{"Closing"}},
-	}
+	title := "Closing by " + date(r.ClosesBy)
 	if len(r.Targets) > 0 {
-		o.Title += " in " + shortSeries(r.Targets)
+		title += " in " + shortSeries(r.Targets)
+	}
+	o := &digest{
+		frame:     newFrame(title, describeOrigin(r.Origin, r.At), r.Complete, r.Errors, r.Warnings, r.API),
+		RepoTable: table{Heading: byRepository, Name: "Repository", Columns: []string{"Closing"}},
 	}
 	o.Summary = plural(len(r.Items), "item") + " will close by " + dateAndTime(r.ClosesBy) + ", if nobody acts."
 	if r.Limit != nil && *r.Limit == 0 {
@@ -36,16 +34,10 @@ func (r run) digest() *digest {
 	if !r.Complete {
 		o.Incomplete = r.incompleteness()
 	}
-	for _, item := range r.Items {
-		if len(o.Repos) == 0 || o.Repos[len(o.Repos)-1].Label != item.Repo {
-			o.Repos = append(o.Repos, section{Label: item.Repo})
-		}
-		last := &o.Repos[len(o.Repos)-1]
-		last.Items = append(last.Items, item)
-	}
-	if len(o.Repos) > 1 {
-		for _, repo := range o.Repos {
-			o.RepoTable.add(repo.Label, len(repo.Items))
+	for _, items := range runsOf(r.Items, func(a, b *result.Item) bool { return a.Repo == b.Repo }) {
+		o.Repos = append(o.Repos, section{Label: items[0].Repo, Items: items})
+		if len(items) < len(r.Items) {
+			o.RepoTable.add(items[0].Repo, len(items))
 		}
 	}
 	return o
@@ -54,7 +46,6 @@ func (r run) digest() *digest {
 func assignees(i *result.Item) string { return strings.Join(i.Assignees, ", ") }
 
 func (o *digest) writeText(t *terminal) {
-	t.top(o.frame)
 	t.heading(neutral, o.Summary)
 	t.problems(o.frame)
 	for _, repo := range o.Repos {
@@ -66,13 +57,10 @@ func (o *digest) writeText(t *terminal) {
 		}
 	}
 	t.heading(faint, o.Cost)
-	t.annotate(o.frame)
 }
 
-// markdown puts the errors last, so that many of them cannot crowd the items out of a comment.
-func (o *digest) markdown(yield func(block) bool) {
-	p := &page{yield: yield}
-	p.title(o.Title)
+// writeMarkdown puts the errors last, so that many of them cannot crowd the items out of a comment.
+func (o *digest) writeMarkdown(p *page) {
 	p.paragraph(neutral, o.Summary+" "+o.Origin)
 	p.paragraph(bad, o.Incomplete)
 	for _, repo := range o.Repos {

@@ -10,6 +10,7 @@ import (
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/replay"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/step"
 )
 
 func (t *terminal) explanation(e *result.Explanation) {
@@ -44,19 +45,15 @@ func (t *terminal) explanation(e *result.Explanation) {
 	t.timeline(e.Timeline)
 
 	t.heading(strong, "If nobody acts")
-	for steps := e.Steps; len(steps) > 0; {
-		first, alike := steps[0], 1
-		for alike < len(steps) && steps[alike].Action == first.Action {
-			alike++
+	for _, steps := range runsOf(e.Steps, func(a, b step.Due) bool { return a.Action == b.Action }) {
+		repeats := ""
+		if n := len(steps); n > fewRepeats {
+			steps, repeats = steps[:1], "; "+plural(n-1, "more time")+" by "+date(steps[n-1].At)
 		}
-		text := participle(first.Action) + ", " + relativeDay(e.At, first.At)
-		if alike > fewRepeats {
-			text += "; " + plural(alike-1, "more time") + " by " + date(steps[alike-1].At)
-		} else {
-			alike = 1
+		for _, s := range steps {
+			text := participle(s.Action) + ", " + relativeDay(e.At, s.At) + repeats
+			t.say(actionWords[s.Action].tone, "  "+date(s.At)+"  ", text)
 		}
-		t.say(actionWords[first.Action].tone, "  "+date(first.At)+"  ", text)
-		steps = steps[alike:]
 	}
 	if len(e.Steps) == 0 {
 		t.say(neutral, "  ", "nothing more happens")
@@ -97,11 +94,7 @@ var eventWords = map[item.EventType]string{
 type entryGroup []result.Entry
 
 func (t *terminal) timeline(entries []result.Entry) {
-	var groups []entryGroup
-	for len(entries) > 0 {
-		n := foldable(entries)
-		groups, entries = append(groups, entries[:n]), entries[n:]
-	}
+	groups := each(runsOf(entries, sharesLine), func(run []result.Entry) entryGroup { return run })
 	stage, recent := item.Fresh, firstRecent(groups)
 	for i := 0; i < len(groups); {
 		end := i
@@ -152,18 +145,11 @@ func (t *terminal) sumUp(r entryGroup) {
 
 func fromRobot(e result.Entry) bool { return e.Role == replay.RoleRobot && len(e.Commands) == 0 }
 
-// foldable returns how many entries make the first line: several events from robots,
-// or one thing that was done again and again on one day.
-func foldable(entries []result.Entry) int {
-	first := entries[0]
-	for n, e := range entries[1:] {
-		repeats := len(first.Commands)+len(e.Commands) == 0 && date(e.At) == date(first.At) &&
-			whoDidWhat(e) == whoDidWhat(first) && e.Why == first.Why && e.Counted == first.Counted
-		if !repeats && (!fromRobot(first) || !fromRobot(e)) || e.Stage != first.Stage {
-			return n + 1
-		}
-	}
-	return len(entries)
+// sharesLine is true of several events from robots, and of one thing that was done again and again on one day.
+func sharesLine(first, e result.Entry) bool {
+	repeats := len(first.Commands)+len(e.Commands) == 0 && date(e.At) == date(first.At) &&
+		whoDidWhat(e) == whoDidWhat(first) && e.Why == first.Why && e.Counted == first.Counted
+	return e.Stage == first.Stage && (repeats || fromRobot(first) && fromRobot(e))
 }
 
 func whoDidWhat(e result.Entry) string {

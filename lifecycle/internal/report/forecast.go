@@ -120,7 +120,7 @@ type closingDay struct {
 	At    time.Time
 	When  string // relative to the report
 	Count int
-	First []result.Ref // the first few
+	First []*result.Item // the first few
 	More  int
 }
 
@@ -132,22 +132,14 @@ func (r run) Calendar() *calendar {
 		c.Total += ": " + count(soon) + " in the forecast's " + plural(len(r.Forecast), "week") +
 			", and " + count(len(closing)-soon) + " after them"
 	}
-	for i, item := range closing {
-		at := r.ClosingTime(item)
-		if i == 0 || date(at) != date(c.Days[len(c.Days)-1].At) {
-			if len(c.Days) == daysListed {
-				c.Later, c.Last = len(closing)-i, r.ClosingTime(closing[len(closing)-1])
-				break
-			}
-			c.Days = append(c.Days, closingDay{At: at, When: relativeDay(r.At, at)})
+	sameDay := func(a, b *result.Item) bool { return date(r.ClosingTime(a)) == date(r.ClosingTime(b)) }
+	for _, items := range runsOf(closing, sameDay) {
+		if len(c.Days) == daysListed {
+			c.Later, c.Last = c.Later+len(items), r.ClosingTime(items[len(items)-1])
+			continue
 		}
-		d := &c.Days[len(c.Days)-1]
-		d.Count++
-		if len(d.First) < sampleSize {
-			d.First = append(d.First, item.Ref)
-		} else {
-			d.More++
-		}
+		at, first := r.ClosingTime(items[0]), items[:min(len(items), sampleSize)]
+		c.Days = append(c.Days, closingDay{at, relativeDay(r.At, at), len(items), first, len(items) - len(first)})
 	}
 	return &c
 }

@@ -42,11 +42,57 @@ type Style struct {
 	Workflow bool
 }
 
-// A document is the outline of a result, which is also what its HTML template is given.
+// A document is what one kind of result says to people. Its HTML template is given the document itself.
+// A new kind needs a type that embeds a [frame], a template under web/, and a case in [write].
 type document interface {
+	around() *frame
 	writeText(*terminal)
-	markdown(yield func(block) bool)
+	writeMarkdown(*page)
 }
+
+// A frame is what every document says around its own content.
+type frame struct {
+	Title      string
+	Origin     string
+	Incomplete string
+	Errors     []string
+	Warnings   []string
+	Cost       string
+}
+
+func newFrame(title, origin string, complete bool, errs []result.Problem, warnings []string, api result.Usage) frame {
+	f := frame{Title: title, Origin: origin, Warnings: warnings, Cost: describeCost(api)}
+	for _, p := range errs {
+		f.Errors = append(f.Errors, cmp.Or(p.Target, "Stopped early")+": "+p.Message)
+	}
+	if !complete {
+		f.Incomplete = "Incomplete: some items could not be read, and the figures leave them out."
+	}
+	return f
+}
+
+func (f *frame) around() *frame { return f }
+
+// A figure is a count with its label.
+type figure struct {
+	Count int
+	Label string
+	Tone  tone
+}
+
+// A tone is the kind of news that a line brings. Text and HTML give each its colour.
+type tone string
+
+const (
+	neutral tone = ""
+	strong  tone = "strong"
+	faint   tone = "faint"
+	good    tone = "good"
+	caution tone = "caution"
+	grave   tone = "grave"
+	bad     tone = "bad"
+	held    tone = "held"
+)
 
 // A run gives a report the methods that describe it.
 type run struct{ *result.Report }
@@ -79,7 +125,7 @@ func write(out *bufio.Writer, r result.Result, f Format, s Style) error {
 		d, template = outlineOutcomes(r), "outcomes.html"
 	case *result.Diff:
 		if f == Markdown {
-			return DiffSummary(out, r, commentLimit)
+			return StepSummary(out, r, commentLimit)
 		}
 		d, template = outlineDiff(r), "diff.html"
 	case *result.Explanation:
@@ -93,9 +139,13 @@ func write(out *bufio.Writer, r result.Result, f Format, s Style) error {
 	}
 	switch f {
 	case Text:
-		d.writeText(&terminal{out, s})
+		t := &terminal{out, s}
+		t.say(strong, "", d.around().Title)
+		t.say(faint, "", d.around().Origin)
+		d.writeText(t)
+		t.annotate(d.around())
 	case Markdown:
-		for b := range d.markdown {
+		for b := range markdownOf(d) {
 			_, _ = out.WriteString(b.text)
 		}
 	case HTML:

@@ -19,25 +19,20 @@ import (
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
 )
 
-var (
-	//go:embed web/*.html
-	templateFiles embed.FS
-	//go:embed web/page.css
-	styleFile string
-	//go:embed web/view.js
-	viewScript string
-	//go:embed web/table.js
-	tableScript string
-	//go:embed web/filters.js
-	filtersScript string
-	//go:embed web/export.js
-	exportScript string
-)
+//go:embed web
+var web embed.FS
+
+// inline joins files of web/ as a browser hashes them: a checkout's CRLF has become LF by then.
+func inline(names ...string) (text string) {
+	for _, name := range names {
+		file, _ := web.ReadFile("web/" + name) // It is embedded.
+		text += strings.ReplaceAll(string(file), "\r\n", "\n")
+	}
+	return text
+}
 
 var templates = sync.OnceValue(func() *template.Template {
-	// A browser hashes what it has parsed, in which a checkout's CRLF has become LF.
-	asParsed := strings.NewReplacer("\r\n", "\n").Replace
-	style, script := asParsed(styleFile), asParsed(viewScript+tableScript+filtersScript+exportScript)
+	style, script := inline("page.css"), inline("view.js", "table.js", "filters.js", "export.js")
 	policy := "default-src 'none'; base-uri 'none'; form-action 'none'; " +
 		"style-src " + hashSource(style) + "; script-src " + hashSource(script)
 	return template.Must(template.New("").Funcs(template.FuncMap{
@@ -56,7 +51,7 @@ var templates = sync.OnceValue(func() *template.Template {
 		"assignees":       assignees,
 		"link":            link,
 		"answer":          answer,
-	}).ParseFS(templateFiles, "web/*.html"))
+	}).ParseFS(web, "web/*.html"))
 })
 
 // hashSource allows exactly this inline text under a content security policy.

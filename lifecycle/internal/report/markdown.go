@@ -1,6 +1,7 @@
 package report
 
 import (
+	"iter"
 	"regexp"
 	"strconv"
 	"strings"
@@ -9,10 +10,8 @@ import (
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 )
 
-// markdown puts the lists of items last, so that a page that is cut loses nothing else.
-func (o *outline) markdown(yield func(block) bool) {
-	p := &page{yield: yield}
-	p.title(o.Title)
+// writeMarkdown puts the lists of items last, so that a page that is cut loses nothing else.
+func (o *outline) writeMarkdown(p *page) {
 	p.paragraph(neutral, o.Origin+" "+o.Backlog)
 	p.figures("Outcome", o.Figures)
 	for _, v := range o.Statements {
@@ -73,12 +72,17 @@ type page struct {
 	opening, tableHead string
 }
 
+// markdownOf yields a document's blocks, from its title on.
+func markdownOf(d document) iter.Seq[block] {
+	return func(yield func(block) bool) {
+		d.writeMarkdown(&page{yield: yield, opening: "## " + literal(d.around().Title) + "\n"})
+	}
+}
+
 func (p *page) add(text string, items int) {
 	p.full = p.full || !p.yield(block{p.opening + text, items})
 	p.opening, p.tableHead = "", ""
 }
-
-func (p *page) title(text string) { p.opening += "## " + literal(text) + "\n" }
 
 func (p *page) heading(text string) { p.opening += "\n### " + literal(text) + "\n" }
 

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"iter"
 	"slices"
 	"time"
 
@@ -20,21 +21,15 @@ const protestsHeading = "Protests: still closed, and a person has commented sinc
 
 func outlineOutcomes(o *result.Outcomes) *outcomesOutline {
 	columns := []string{"Marked", "Rescued", "Closed", "Reopened", "Protests"}
+	origin := "What came of the reaper's steps since " + dateAndTime(o.Since) + ". " + describeOrigin(o.Origin, o.At)
 	out := &outcomesOutline{
-		frame: frame{
-			Title: titled("Outcomes", o.Targets), Errors: describeAll(o.Errors), Warnings: o.Warnings,
-			Cost: describeCost(o.API), Origin: "What came of the reaper's steps since " + dateAndTime(o.Since) + ". " +
-				describeOrigin(o.Origin, o.At),
-		},
+		frame:     newFrame(titled("Outcomes", o.Targets), origin, o.Complete, o.Errors, o.Warnings, o.API),
 		Counts:    countsOf(o),
 		Protests:  o.Protests,
 		RepoTable: table{Heading: byRepository, Name: "Repository", Columns: columns},
 		Weeks:     table{Heading: "By week", Name: "Week of", Columns: columns},
 	}
 	out.Figures = each(out.Counts, func(c outcomeCount) figure { return c.figure })
-	if !o.Complete {
-		out.Incomplete = someUnread
-	}
 	if len(o.ByRepo) > 1 {
 		for _, r := range o.ByRepo {
 			out.RepoTable.add(r.Repo, r.Marked, r.Rescued, r.Closed, r.Reopened, r.Protested)
@@ -97,11 +92,7 @@ func otherCounts(counts []outcomeCount, times []time.Time, apart int) string {
 }
 
 // WorstFirst puts the protests first, since they wait for someone.
-func (o *outcomesOutline) WorstFirst() []outcomeCount {
-	counts := slices.Clone(o.Counts)
-	slices.Reverse(counts)
-	return counts
-}
+func (o *outcomesOutline) WorstFirst() iter.Seq2[int, outcomeCount] { return slices.Backward(o.Counts) }
 
 func (o *outcomesOutline) HasRows() bool {
 	return slices.ContainsFunc(o.Counts, func(c outcomeCount) bool { return c.Rows != nil })
@@ -126,7 +117,6 @@ func answer(p result.Protest) string {
 }
 
 func (o *outcomesOutline) writeText(t *terminal) {
-	t.top(o.frame)
 	t.put("")
 	t.figures(o.Figures)
 	t.problems(o.frame)
@@ -139,12 +129,9 @@ func (o *outcomesOutline) writeText(t *terminal) {
 		t.story(p.Ref, "closed on "+date(p.ClosedAt)+"; "+p.By+" commented on "+date(p.CommentedAt)+"; "+answer(p))
 	}
 	t.footer(len(o.Protests), o.Figures, o.Cost)
-	t.annotate(o.frame)
 }
 
-func (o *outcomesOutline) markdown(yield func(block) bool) {
-	p := &page{yield: yield}
-	p.title(o.Title)
+func (o *outcomesOutline) writeMarkdown(p *page) {
 	p.paragraph(neutral, o.Origin+" "+o.Cost)
 	p.figures("Outcome", o.Figures)
 	p.paragraph(bad, o.Incomplete)

@@ -1,23 +1,16 @@
 package report
 
 import (
+	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/inert"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/when"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
 )
-
-// A frame is what every result says around its own content, in any format that is for people.
-type frame struct {
-	Title      string
-	Origin     string
-	Incomplete string
-	Errors     []string
-	Warnings   []string
-	Cost       string
-}
 
 // An outline is what a report says, in any format that is for people.
 type outline struct {
@@ -36,39 +29,17 @@ type outline struct {
 	Policy       string // its waits and its limit
 }
 
-type figure struct {
-	Count int
-	Label string
-	Tone  tone
-}
-
 // A statement is a sentence about the run as a whole.
 type statement struct {
 	Text string
 	Tone tone
 }
 
-// A tone is the kind of news that a line brings. Text and HTML give each its colour.
-type tone string
-
-const (
-	neutral tone = ""
-	strong  tone = "strong"
-	faint   tone = "faint"
-	good    tone = "good"
-	caution tone = "caution"
-	grave   tone = "grave"
-	bad     tone = "bad"
-	held    tone = "held"
-)
-
 func (r run) outline() *outline {
 	totals := r.Totals()
+	errs := r.errorsApartFrom(func(i *result.Item) bool { return i.Error != "" })
 	o := &outline{
-		frame: frame{
-			Title: r.title(), Origin: describeOrigin(r.Origin, r.At), Cost: describeCost(r.API), Warnings: r.Warnings,
-			Errors: describeAll(r.errorsApartFrom(func(i *result.Item) bool { return i.Error != "" })),
-		},
+		frame:        newFrame(r.title(), describeOrigin(r.Origin, r.At), true, errs, r.Warnings, r.API),
 		Run:          r,
 		Backlog:      r.backlog(totals),
 		Statements:   r.statements(totals),
@@ -141,6 +112,22 @@ func (r run) statements(totals result.Totals) (statements []statement) {
 		statements = append(statements, statement{r.deferral(totals), held})
 	}
 	return statements
+}
+
+// verdict says of a finished run whether anything failed, as whom it ran, and when it ended.
+func (r run) verdict(totals result.Totals) statement {
+	s := statement{"Nothing failed.", good}
+	if failed := totals.Statuses[result.Failed]; failed > 0 {
+		s = statement{plural(failed, "item") + " failed.", bad}
+	} else if !r.Complete {
+		s = statement{"No item failed, but see the errors.", caution}
+	}
+	s.Text += " It finished at " + dateAndTime(r.Finished)
+	if r.Account != "" {
+		s.Text += ", as the account " + r.Account
+	}
+	s.Text += "."
+	return s
 }
 
 func (r run) incompleteness() string {
@@ -257,4 +244,52 @@ func (r run) describeLimitOfAll() string {
 			plural(len(r.Forecast), "week") + "."
 	}
 	return text + ", so a step can come later than its wait says."
+}
+
+// A wayBack tells how to take back a run. It is empty if the run wrote nothing.
+type wayBack struct {
+	Before, After string
+	Command       string // one inert line for a POSIX shell
+}
+
+func (r run) wayBack() wayBack {
+	if len(r.WayBack.Args) == 0 {
+		return wayBack{}
+	}
+	way := wayBack{
+		Before:  "To take back this run, stop the schedule and enter:",
+		Command: inert.Line(strings.Join(each(r.WayBack.Args, shellWord), " ")),
+		After: "Add --dry-run to see it first. Sign in as " + cmp.Or(r.Account, "the run's account") +
+			`, or list that account under "reapers" in the policy. ` +
+			"What the run marked or closed becomes fresh. Revivals, and what people asked for, stay.",
+	}
+	if file := r.WayBack.SavePolicyAs; file != "" {
+		way.Before = "To take back this run, stop the schedule, save the run's policy as " + file + ", and enter:"
+	}
+	return way
+}
+
+var needsNoQuotes = regexp.MustCompile(`^[\w./:-]+$`)
+
+func shellWord(word string) string {
+	if needsNoQuotes.MatchString(word) {
+		return word
+	}
+	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+}
+
+// wayBack does not wrap the command, which would then break when it is pasted.
+func (t *terminal) wayBack(way wayBack) {
+	if way.Command != "" {
+		t.heading(strong, way.Before)
+		t.put("  " + way.Command)
+		t.say(faint, "", way.After)
+	}
+}
+
+// wayBack needs no escapes in the block of code: only a line that starts with backticks would end it.
+func (p *page) wayBack(way wayBack) {
+	if way.Command != "" {
+		p.add("\n"+literal(way.Before)+"\n\n```sh\n"+way.Command+"\n```\n\n"+literal(way.After)+"\n", 0)
+	}
 }

@@ -101,10 +101,36 @@ func (p *page) numbers(t table) {
 
 const byRepository = "By repository"
 
-type repoColumn struct {
+// A countColumn counts the elements of a list that it fits.
+type countColumn[T any] struct {
 	head   string
-	counts func(*result.Item) bool
+	counts func(T) bool
 }
+
+// countInto gives the table a row for each name in the list. The highest counts come first, and ties go by order.
+func countInto[T any](t table, list []T, name func(T) string, columns []countColumn[T],
+	order func(a, b string) int) table {
+	counts := map[string][]int{}
+	for _, element := range list {
+		row := name(element)
+		if counts[row] == nil {
+			counts[row] = make([]int, len(columns))
+		}
+		for i, column := range columns {
+			if column.counts(element) {
+				counts[row][i]++
+			}
+		}
+	}
+	t.Columns = each(columns, func(c countColumn[T]) string { return c.head })
+	mostFirst := func(a, b string) int { return cmp.Or(slices.Compare(counts[b], counts[a]), order(a, b)) }
+	for _, row := range slices.SortedFunc(maps.Keys(counts), mostFirst) {
+		t.add(row, counts[row]...)
+	}
+	return t
+}
+
+type repoColumn = countColumn[*result.Item]
 
 // repoColumns counts items as the report's totals do, so that each column adds up to some of them.
 func (r run) repoColumns() []repoColumn {
@@ -144,27 +170,9 @@ func (r run) repoTable() table {
 	if !r.DryRun {
 		t.Note = "Done: a step in this run. Closing: if nobody acts. Before: before the run."
 	}
-	columns := r.repoColumns()
-	counts := map[string][]int{}
-	for _, it := range r.Items {
-		if counts[it.Repo] == nil {
-			counts[it.Repo] = make([]int, len(columns))
-		}
-		for i, column := range columns {
-			if column.counts(it) {
-				counts[it.Repo][i]++
-			}
-		}
-	}
-	if len(counts) < 2 {
+	t = countInto(t, r.Items, func(it *result.Item) string { return it.Repo }, r.repoColumns(), result.CompareNames)
+	if len(t.Rows) < 2 {
 		return table{}
-	}
-	t.Columns = each(columns, func(c repoColumn) string { return c.head })
-	mostFirst := func(a, b string) int {
-		return cmp.Or(slices.Compare(counts[b], counts[a]), result.CompareNames(a, b))
-	}
-	for _, repo := range slices.SortedFunc(maps.Keys(counts), mostFirst) {
-		t.add(repo, counts[repo]...)
 	}
 	return t
 }

@@ -18,7 +18,6 @@ const (
 )
 
 func (o *outline) writeText(t *terminal) {
-	t.top(o.frame)
 	t.heading(neutral, o.Backlog)
 	t.figures(o.Figures)
 	if len(o.Statements) > 0 || o.ForecastLine != "" {
@@ -42,12 +41,11 @@ func (o *outline) writeText(t *terminal) {
 	}
 	t.examples(o.Examples)
 	t.footer(len(o.Run.Items), o.Figures, o.Cost)
-	for _, item := range o.Run.Items {
+	for _, item := range o.Run.Items { // The annotations that follow name these too.
 		if item.Error != "" {
 			o.Errors = append(o.Errors, item.Name()+": "+item.Error)
 		}
 	}
-	t.annotate(o.frame)
 }
 
 // footer repeats the totals of a long report, whose top has scrolled away.
@@ -126,11 +124,6 @@ func (t *terminal) say(tone tone, lead, text string) {
 		t.put(t.paint(tone, strings.TrimRight(lead+line, " ")))
 		lead = strings.Repeat(" ", len(lead))
 	}
-}
-
-func (t *terminal) top(f frame) {
-	t.say(strong, "", f.Title)
-	t.say(faint, "", f.Origin)
 }
 
 func (t *terminal) problems(f frame) {

@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"net/url"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
+
+	"golang.org/x/text/language"
+	"golang.org/x/text/message"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/inert"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/when"
@@ -22,8 +24,6 @@ const day = 24 * time.Hour
 // stagesExplained is for a reader who was sent the report and has never met the reaper.
 const stagesExplained = "Fresh items are unmarked. Stale ones are marked as idle, " +
 	"rotten ones have stayed idle since, and frozen ones never age."
-
-const someUnread = "Incomplete: some items could not be read, and the figures leave them out."
 
 var stages = []item.Stage{item.Fresh, item.Stale, item.Rotten, item.Frozen, item.Closed}
 
@@ -54,13 +54,10 @@ func date(t time.Time) string {
 
 func dateAndTime(t time.Time) string { return t.UTC().Format("2006-01-02 15:04 UTC") }
 
-func count(n int) string {
-	digits := strconv.Itoa(n)
-	for at := len(digits) - 3; at > 0; at -= 3 {
-		digits = digits[:at] + "," + digits[at:]
-	}
-	return digits
-}
+var english = message.NewPrinter(language.English)
+
+// count groups the digits: "12,345".
+func count(n int) string { return english.Sprint(n) }
 
 func plural(n int, noun string) string {
 	if n != 1 {
@@ -135,16 +132,24 @@ func noun(r result.Ref) string {
 	return string(r.Kind)
 }
 
-func describeAll(problems []result.Problem) []string {
-	return each(problems, func(p result.Problem) string { return cmp.Or(p.Target, "Stopped early") + ": " + p.Message })
-}
-
 // each returns what f makes of each element.
 func each[T, U any](list []T, f func(T) U) (made []U) {
 	for _, element := range list {
 		made = append(made, f(element))
 	}
 	return made
+}
+
+// runsOf splits a list into runs of neighbours that are alike. Each is compared with the first of its run.
+func runsOf[T any](list []T, alike func(first, next T) bool) (runs [][]T) {
+	for len(list) > 0 {
+		n := 1
+		for n < len(list) && alike(list[0], list[n]) {
+			n++
+		}
+		runs, list = append(runs, list[:n]), list[n:]
+	}
+	return runs
 }
 
 func describeCost(u result.Usage) string {

@@ -14,37 +14,47 @@ import (
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
 )
 
-// StepSummary writes the Markdown report in at most budget bytes. If it does not
+// StepSummary writes the Markdown of a report or a diff in at most budget bytes. If it does not
 // fit, it is cut after a row and ends by saying what was left out. A budget too
 // small even for that gets nothing.
-func StepSummary(w io.Writer, of *result.Report, budget int) error {
-	r := run{of}
+func StepSummary(w io.Writer, of result.Result, budget int) error {
+	var text string
+	switch r := of.(type) {
+	case *result.Report:
+		text = run{r}.markdownWithin(budget)
+	case *result.Diff:
+		text = outlineDiff(r).markdownWithin(budget)
+	default:
+		return fmt.Errorf("cannot sum up %T", r)
+	}
+	_, err := io.WriteString(w, text)
+	return err
+}
+
+func (r run) markdownWithin(budget int) string {
 	if !r.ClosesBy.IsZero() {
-		return writeWithin(w, r.digest().markdown, len(r.Items), budget, r.digestCutNote)
+		return cutToFit(markdownOf(r.digest()), len(r.Items), budget, r.digestCutNote)
 	}
 	o := r.outline()
 	listed := sum(each(o.Sections, func(s section) int { return len(s.Items) }))
-	return writeWithin(w, o.markdown, listed, budget, cutNote)
+	return cutToFit(markdownOf(o), listed, budget, cutNote)
 }
 
-// writeWithin cuts blocks that list this many items to a budget of bytes, and then adds a note of how many are left.
-func writeWithin(w io.Writer, blocks iter.Seq[block], left, budget int, cutNote func(left int) string) error {
-	var page bytes.Buffer
+// cutToFit cuts blocks that list this many items to a budget of bytes, and then adds a note of how many are left.
+func cutToFit(blocks iter.Seq[block], left, budget int, cutNote func(left int) string) string {
+	var page strings.Builder
 	cutAt, note := 0, ""
 	for b := range blocks {
 		if here := cutNote(left); page.Len()+len(here) <= budget {
 			cutAt, note = page.Len(), here
 		}
 		if page.Len()+len(b.text) > budget {
-			page.Truncate(cutAt)
-			page.WriteString(note)
-			break
+			return page.String()[:cutAt] + note
 		}
 		page.WriteString(b.text)
 		left -= b.items
 	}
-	_, err := page.WriteTo(w)
-	return err
+	return page.String()
 }
 
 func cutNote(itemsLeft int) string {
@@ -105,7 +115,7 @@ type change struct {
 const annotationLimit = 10
 
 // annotate puts the errors and warnings on the front page of a workflow run.
-func (t *terminal) annotate(f frame) {
+func (t *terminal) annotate(f *frame) {
 	put := func(level string, messages []string) {
 		for _, message := range messages[:min(len(messages), annotationLimit)] {
 			t.put("::" + level + "::" + strings.ReplaceAll(inert.Line(message), "%", "%25"))

@@ -7,8 +7,6 @@ import (
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/step"
 )
 
-func (*Diff) isResult() {}
-
 // A Diff lists the items whose fate differs between an old policy and a new one, which is that of its Origin.
 type Diff struct {
 	Version  int       `json:"version"`

@@ -1,31 +1,13 @@
-// Package result holds what each command found.
-// The JSON field names are a promise to users: add, never rename.
 package result
 
 import (
-	"errors"
-	"fmt"
 	"slices"
-	"strconv"
-	"strings"
 	"time"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/inert"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/policy"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/step"
 )
-
-// Version is that of the JSON formats.
-const Version = 1
-
-// A Result is a [Report], a [Backtest], an [Explanation] or [Outcomes].
-type Result interface{ isResult() }
-
-func (*Report) isResult()      {}
-func (*Backtest) isResult()    {}
-func (*Explanation) isResult() {}
-func (*Outcomes) isResult()    {}
 
 // A Report is the result of a plan, a run or an undo.
 type Report struct {
@@ -84,30 +66,6 @@ const (
 	Prow   Mode = "prow"
 )
 
-// Origin says what was read, and under which policy.
-type Origin struct {
-	Targets  []string  `json:"targets"`
-	Policy   string    `json:"policy"`               // the file's name, or "builtin"
-	Snapshot time.Time `json:"snapshot_at,omitzero"` // when the snapshot that was read had been taken
-}
-
-// A Ref names an item for people.
-type Ref struct {
-	Repo   string    `json:"repo"`
-	Number int       `json:"number"`
-	Kind   item.Kind `json:"kind"`
-	Title  string    `json:"title"`
-	URL    string    `json:"url"`
-}
-
-// RefTo returns the reference to an item.
-func RefTo(it *item.Item) Ref {
-	return Ref{Repo: it.Repo, Number: it.Number, Kind: it.Kind, Title: it.Title, URL: it.URL}
-}
-
-// Name returns "owner/repo#12".
-func (r Ref) Name() string { return r.Repo + "#" + strconv.Itoa(r.Number) }
-
 // An Item is the decision on one issue or pull request, and what came of it.
 type Item struct {
 	Ref
@@ -158,49 +116,6 @@ type Write struct {
 	Labels    []string `json:"labels,omitempty"`
 	Assignees []string `json:"assignees,omitempty"`
 	Body      string   `json:"body,omitempty"` // of a comment, in a plan
-}
-
-// A Problem is something that failed. Its target is empty when the whole run stopped.
-type Problem struct {
-	Target  string `json:"target"`
-	Message string `json:"message"`
-	Err     error  `json:"-"` // to tell its kind by; nil in a problem that was read from a file
-}
-
-// ProblemOf returns the problem that an error is to a target.
-func ProblemOf(target string, err error) Problem { return Problem{target, err.Error(), err} }
-
-// Equal reports whether two problems read the same.
-func (p Problem) Equal(q Problem) bool { return p.Target == q.Target && p.Message == q.Message }
-
-// Failure names the last of a result's errors, and counts the others. It is nil if there are none.
-func Failure(problems []Problem) error {
-	if len(problems) == 0 {
-		return nil
-	}
-	last := problems[len(problems)-1]
-	message := strings.TrimPrefix(last.Target+": "+last.Message, ": ")
-	if len(problems) > 1 {
-		message += fmt.Sprintf(" (and %d more in the report)", len(problems)-1)
-	}
-	return errors.New(inert.Line(message))
-}
-
-// Texts words warnings for a report.
-func Texts(warnings []error) (texts []string) {
-	for _, warning := range warnings {
-		texts = append(texts, warning.Error())
-	}
-	return texts
-}
-
-// Usage is what a command cost.
-type Usage struct {
-	Requests   int  `json:"requests"`
-	Points     int  `json:"points"`
-	PointsLeft *int `json:"points_left,omitempty"` // absent where the server sets no limit
-	// HourlyPoints is the hour's whole budget, or 0 where the server sets none.
-	HourlyPoints int `json:"-"`
 }
 
 // Totals counts a report's items.

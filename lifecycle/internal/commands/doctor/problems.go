@@ -35,7 +35,8 @@ var byCause = map[transport.Cause]advice{
 }
 
 var deniedChecks = map[tracker.Denied]string{
-	tracker.DeniedIssues: issues, tracker.DeniedPulls: pulls, tracker.DeniedLinkedPulls: pulls, tracker.DeniedCommits: commits,
+	tracker.DeniedIssues: issues, tracker.DeniedPulls: pulls,
+	tracker.DeniedLinkedPulls: pulls, tracker.DeniedCommits: commits,
 }
 
 // adviceFor takes the context of the examination, to tell whether its time has run out.
@@ -61,27 +62,46 @@ func adviceFor(ctx context.Context, err error) advice {
 	return advice{Targets, "check the name and try again, or leave it out of the targets"}
 }
 
-// failures gives one line to the problems that have the same message.
-func failures(ctx context.Context, problems []result.Problem) (results []Result) {
-	var distinct []result.Problem
-	targets := map[string][]string{}
+// failures gives each problem to its check, with the remedy.
+func failures(ctx context.Context, problems []result.Problem) []Result {
+	found := findings{places: map[Result][]string{}}
 	for _, p := range problems {
-		if targets[p.Message] == nil {
-			distinct = append(distinct, p)
-		}
-		targets[p.Message] = append(targets[p.Message], p.Target)
-	}
-	for _, p := range distinct {
 		a, text := adviceFor(ctx, p.Err), p.Message
-		if where := firstOf(targets[p.Message]); where != "" {
-			text = where + ": " + text
-		}
 		if a.remedy != "" {
 			text = strings.TrimSuffix(text, ".") + "; " + a.remedy
 		}
-		results = append(results, Result{Failed, a.check, text})
+		found.add(p.Target, Result{Failed, a.check, text})
 	}
-	return capped(results)
+	return found.lines()
+}
+
+// findings gives one line to a result that was found in many places.
+type findings struct {
+	distinct []Result
+	places   map[Result][]string
+}
+
+func (f *findings) add(place string, results ...Result) {
+	for _, r := range results {
+		if f.places[r] == nil {
+			f.distinct = append(f.distinct, r)
+		}
+		f.places[r] = append(f.places[r], place)
+	}
+}
+
+func (f *findings) lines() (lines []Result) {
+	for _, r := range f.distinct {
+		where := f.places[r][0]
+		if others := len(f.places[r]) - 1; others > 0 {
+			where += fmt.Sprintf(" and %d more", others)
+		}
+		if where != "" {
+			r.Text = where + ": " + r.Text
+		}
+		lines = append(lines, r)
+	}
+	return capped(lines)
 }
 
 // capped keeps the first lines of each check, and counts the rest.
@@ -100,11 +120,4 @@ func capped(results []Result) (kept []Result) {
 		}
 	}
 	return kept
-}
-
-func firstOf(names []string) string {
-	if len(names) == 1 {
-		return names[0]
-	}
-	return fmt.Sprintf("%s and %d more", names[0], len(names)-1)
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/glob"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/github"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/step"
@@ -30,6 +31,7 @@ const (
 type tester struct {
 	client      *github.Client
 	label, self string
+	tell        func(Result)
 	issue       item.Item // as it was last read
 }
 
@@ -52,7 +54,7 @@ func (e *Examination) WriteTest(ctx context.Context, repoName string, tell func(
 		tell(Result{Skipped, writeTest, "another failure is in the way"})
 		return
 	}
-	t := &tester{client: e.client, label: e.sweep.Policy.Default.Stale.Label, self: e.seen.survey.Self}
+	t := &tester{client: e.client, label: e.sweep.Policy.Default.Stale.Label, self: e.seen.survey.Self, tell: tell}
 	start := e.client.Now()
 	if err := t.open(ctx, repoName); err != nil {
 		tell(resultf(Failed, writeTest, "%s: no issue could be opened: %v", repoName, err))
@@ -60,29 +62,19 @@ func (e *Examination) WriteTest(ctx context.Context, repoName string, tell func(
 	}
 	name := fmt.Sprintf("%s#%d", t.issue.Repo, t.issue.Number)
 	tell(resultf(OK, writeTest, "opened %s as %s", name, t.self))
-	try := func(trial trial) {
-		within := ctx
-		if trial.writes[0].Op == step.OpReopen && ctx.Err() == nil {
-			// A reopening that was cut off could land after the last close.
-			var cancel context.CancelFunc
-			within, cancel = outlasting(ctx)
-			defer cancel()
-		}
-		tell(t.try(within, trial))
-	}
 	if e.sweep.Policy.Prow { // beside Prow, a run only comments
-		t.tryComment(try)
+		t.tryComment(ctx)
 	} else {
-		t.tryAll(try)
+		t.tryAll(ctx)
 	}
 	closing, cancel := outlasting(ctx)
 	defer cancel()
-	tell(t.try(closing, trial{ // last, whatever became of the other trials
+	t.try(closing, trial{ // last, whatever became of the other trials
 		assumption: "an issue can be closed as not planned", blocked: t.issue.Closed,
 		writes: []step.Write{{Op: step.OpClose}},
 		shown:  func() bool { return t.issue.Closed },
-	}))
-	t.judgeHistory(start, tell)
+	})
+	t.judgeHistory(start)
 	if !t.issue.Closed {
 		tell(resultf(Failed, writeTest, "%s may still be open; close it by hand", name))
 	}
@@ -112,7 +104,15 @@ func (t *tester) open(ctx context.Context, repoName string) error {
 	return err
 }
 
-func (t *tester) try(ctx context.Context, trial trial) Result {
+func (t *tester) try(ctx context.Context, trial trial) { t.tell(t.resultOf(ctx, trial)) }
+
+func (t *tester) resultOf(ctx context.Context, trial trial) Result {
+	reopens := trial.writes[0].Op == step.OpReopen
+	if reopens && ctx.Err() == nil { // A reopening that was cut off could land after the last close.
+		var cancel context.CancelFunc
+		ctx, cancel = outlasting(ctx)
+		defer cancel()
+	}
 	if trial.writes[0].Assignees != nil && strings.HasSuffix(t.self, "[bot]") {
 		return resultf(Skipped, writeTest, "%s: the test assigns only itself, and an App cannot be", trial.assumption)
 	}
@@ -125,7 +125,7 @@ func (t *tester) try(ctx context.Context, trial trial) Result {
 	} else {
 		_ = t.read(ctx) // the next trial starts from whatever was made
 	}
-	if trial.writes[0].Op == step.OpReopen && (tracker.Fatal(err) || errors.Is(err, errUnseen)) {
+	if reopens && (tracker.Fatal(err) || errors.Is(err, errUnseen)) {
 		t.issue.Closed = false // whatever the last read showed
 	}
 	switch {
@@ -178,7 +178,7 @@ func (t *tester) readBack(ctx context.Context, trial trial) error {
 }
 
 // judgeHistory tests what the rules assume of any history, by the first comment.
-func (t *tester) judgeHistory(start time.Time, tell func(Result)) {
+func (t *tester) judgeHistory(start time.Time) {
 	const slack = time.Minute
 	first := t.comment("first")
 	if first == nil {
@@ -186,9 +186,9 @@ func (t *tester) judgeHistory(start time.Time, tell func(Result)) {
 	}
 	judge := func(holds bool, assumption, found string, args ...any) {
 		if holds {
-			tell(Result{Held, writeTest, assumption})
+			t.tell(Result{Held, writeTest, assumption})
 		} else {
-			tell(resultf(Broken, writeTest, assumption+": "+found, args...))
+			t.tell(resultf(Broken, writeTest, assumption+": "+found, args...))
 		}
 	}
 	// A robot may have added events of the same type.
@@ -206,4 +206,67 @@ func (t *tester) judgeHistory(start time.Time, tell func(Result)) {
 	judge(!t.issue.UpdatedAt.Before(first.At.Add(-2*time.Second)),
 		"a write moves the issue's time of update", "that time is %s",
 		t.issue.UpdatedAt.UTC().Format(time.RFC3339))
+}
+
+// A trial tests one assumption: it makes its writes, and reads them back.
+type trial struct {
+	assumption string
+	writes     []step.Write
+	blocked    bool // an earlier trial has not left the issue as this one needs it
+	shown      func() bool
+}
+
+func (t *tester) tryComment(ctx context.Context) {
+	t.try(ctx, trial{
+		assumption: "a comment can be posted, and keeps its hidden marker",
+		writes:     []step.Write{testComment("first")},
+		shown:      func() bool { return t.comment("first") != nil },
+	})
+}
+
+// tryAll tries each kind of write that a run can make to an issue. Each trial starts from what the last one left.
+func (t *tester) tryAll(ctx context.Context) {
+	labels, self := []string{t.label}, []string{t.self}
+	t.try(ctx, trial{
+		assumption: "a label can be added",
+		writes:     []step.Write{{Op: step.OpAddLabels, Labels: labels}},
+		shown:      func() bool { return t.issue.HasLabel(t.label) && t.has(item.Labeled) },
+	})
+	t.tryComment(ctx)
+	first := t.comment("first")
+	t.try(ctx, trial{
+		assumption: "a comment can be hidden, and is still read", blocked: first == nil,
+		writes: []step.Write{{Op: step.OpHideComment, CommentID: cmp.Or(first, &item.Event{}).ID}},
+		shown:  func() bool { return t.comment("first") != nil && t.comment("first").Hidden },
+	})
+	t.try(ctx, trial{
+		assumption: "a label can be removed, and a second comment posted", blocked: !t.issue.HasLabel(t.label),
+		writes: []step.Write{{Op: step.OpRemoveLabels, Labels: labels}, testComment("second")},
+		shown: func() bool {
+			return !t.issue.HasLabel(t.label) && t.has(item.Unlabeled) && t.comment("second") != nil
+		},
+	})
+	assigned := func() bool { return glob.Listed(t.issue.Assignees, t.self) }
+	closed, locked := func() bool { return t.issue.Closed }, func() bool { return t.issue.Locked }
+	// A change makes a state true or false, and leaves an event. One that makes it false needs it true.
+	change := func(becomes string, w step.Write, state func() bool, to bool, event item.EventType) {
+		t.try(ctx, trial{
+			assumption: "an issue can be " + becomes, writes: []step.Write{w}, blocked: !to && !state(),
+			shown: func() bool { return state() == to && t.has(event) },
+		})
+	}
+	change("assigned", step.Write{Op: step.OpAssign, Assignees: self}, assigned, true, item.Assigned)
+	change("unassigned", step.Write{Op: step.OpUnassign, Assignees: self}, assigned, false, item.Unassigned)
+	change("closed as completed", step.Write{Op: step.OpClose, Completed: true}, closed, true, item.WasClosed)
+	change("locked", step.Write{Op: step.OpLock, LockReason: "resolved"}, locked, true, item.WasLocked)
+	change("unlocked", step.Write{Op: step.OpUnlock}, locked, false, item.Unlocked)
+	change("reopened", step.Write{Op: step.OpReopen}, closed, false, item.Reopened)
+}
+
+// testMarker names a step that no rule knows, so that a run never takes the comment for a notice.
+func testMarker(which string) item.Marker { return item.Marker{Step: item.Action("test-" + which)} }
+
+func testComment(which string) step.Write {
+	body := "This is the " + which + " test comment.\n\n" + testMarker(which).String()
+	return step.Write{Op: step.OpComment, Body: body}
 }

@@ -20,32 +20,20 @@ func (e *Examination) policyOf(repo string) *policy.Policy {
 
 // checkWriting goes by an App's permissions and a person's role. Nothing else shows without a write.
 func (e *Examination) checkWriting() []Result {
-	var faults []Result
-	where := map[Result][]string{}
-	add := func(repo string, found []Result) {
-		for _, r := range found {
-			if where[r] == nil {
-				faults = append(faults, r)
-			}
-			where[r] = append(where[r], repo)
-		}
-	}
+	found := findings{places: map[Result][]string{}}
 	repos := e.repoNames()
 	if len(repos) == 0 { // an App's permissions are the same for all of an owner's
 		repos = e.sweep.Scope.Names()
 	}
 	for _, repo := range repos {
-		add(repo, e.checkPermissions(repo))
+		found.add(repo, e.checkPermissions(repo)...)
 	}
 	for _, repo := range e.repos {
 		if !repo.Archived && !e.sweep.Policy.Prow {
-			add(repo.Name, e.checkRole(repo))
+			found.add(repo.Name, e.checkRole(repo)...)
 		}
 	}
-	for i, r := range faults {
-		faults[i].Text = firstOf(where[r]) + ": " + r.Text
-	}
-	return append(capped(faults),
+	return append(found.lines(),
 		Result{Skipped, Writing, "only a write shows whether the token may write; try --write-test OWNER/REPO"})
 }
 

@@ -22,20 +22,20 @@ var (
 	maintainer = item.Actor{Login: "sample-maintainer", Member: true}
 )
 
-// A life is a sample item under a policy. Each comment that the reaper posts on it goes into the book.
+// A life is a sample item under a policy, from its opening on. The catalog gets each comment that is posted on it.
 type life struct {
-	book   *book
-	where  situation
-	only   string // unless it is empty, the one occasion that is of interest
-	policy *policy.Policy
-	item   item.Item
-	now    time.Time
+	catalog *catalog
+	where   situation
+	only    string // unless it is empty, the one occasion that is of interest
+	policy  *policy.Policy
+	item    item.Item
+	now     time.Time
 }
 
 func (s sampler) life(p *policy.Policy, it item.Item) *life {
 	own := *p
 	own.Self = reaper.String()
-	l := &life{book: s.book, where: s.where, policy: &own, item: it, now: it.UpdatedAt}
+	l := &life{catalog: s.catalog, where: s.where, policy: &own, item: it, now: it.UpdatedAt}
 	if it.Events == nil {
 		l.item.Labels = nil
 		for _, label := range it.Labels {
@@ -92,16 +92,16 @@ func (l *life) playCycle() {
 	}
 }
 
-// promiseNever takes the step that is due under a policy that closes nothing, and keeps it out of the book.
+// promiseNever takes the step that is due under a policy that closes nothing, and keeps it out of the catalog.
 func (l *life) promiseNever() {
-	actual, book, lenient := l.policy, l.book, *l.policy
+	actual, catalog, lenient := l.policy, l.catalog, *l.policy
 	lenient.Rules, lenient.Default.Close.After = slices.Clone(lenient.Rules), when.Never
 	for i := range lenient.Rules {
 		lenient.Rules[i].Close.After = when.Never
 	}
-	l.policy, l.book = &lenient, nil
+	l.policy, l.catalog = &lenient, nil
 	l.take("")
-	l.policy, l.book, l.now = actual, book, l.now.Add(time.Hour)
+	l.policy, l.catalog, l.now = actual, catalog, l.now.Add(time.Hour)
 }
 
 func (l *life) playClosed() {
@@ -161,13 +161,13 @@ func (l *life) takeBack(action item.Action) {
 }
 
 func (l *life) record(occasion, body string) {
-	if body == "" || l.book == nil || cmp.Or(l.only, occasion) != occasion {
+	if body == "" || l.catalog == nil || cmp.Or(l.only, occasion) != occasion {
 		return
 	}
 	where := l.where
 	where.occasion = occasion
 	text, promise := result.Words(body), step.Write{Body: body}.Marker().Promise
-	l.book.add(where, comment{text, fmt.Sprint(dates.ReplaceAllString(text, ""), promise)})
+	l.catalog.add(where, comment{text, fmt.Sprint(dates.ReplaceAllString(text, ""), promise)})
 }
 
 var dates = regexp.MustCompile(`\d{4}-\d\d-\d\d`)

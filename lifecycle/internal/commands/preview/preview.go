@@ -2,11 +2,14 @@
 package preview
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/glob"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policyfile"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/policy"
@@ -34,10 +37,12 @@ func (s situation) String() string {
 	return text
 }
 
-// A book holds the comment of each situation.
-type book struct {
+// A catalog holds the comment of each situation.
+type catalog struct {
 	order    []situation
 	comments map[situation]comment
+	// sampled holds each layer, rule and kind that has any comment.
+	sampled map[situation]bool
 	// replaced holds the layers and kinds for which other rules take every item from the default one.
 	replaced map[situation]bool
 }
@@ -47,16 +52,17 @@ type comment struct {
 	shape string // the same for comments that differ only in their dates
 }
 
-func (b *book) add(s situation, c comment) {
+func (b *catalog) add(s situation, c comment) {
 	if _, known := b.comments[s]; !known {
 		b.order, b.comments[s] = append(b.order, s), c
+		b.sampled[situation{s.layers, s.rule, s.kind, ""}] = true
 	}
 }
 
 // find returns what an item in that situation gets, also where the policy lacks its rule or its layer.
-func (b *book) find(s situation, has func(situation) bool) comment {
+func (b *catalog) find(s situation) comment {
 	for _, in := range [][2]string{{s.layers, s.rule}, {"", s.rule}, {s.layers, ""}, {"", ""}} {
-		if like := (situation{in[0], in[1], s.kind, ""}); has(like) {
+		if like := (situation{in[0], in[1], s.kind, ""}); b.sampled[like] {
 			like.occasion = s.occasion
 			return b.comments[like]
 		}
@@ -64,18 +70,8 @@ func (b *book) find(s situation, has func(situation) bool) comment {
 	return comment{}
 }
 
-// rulesOf returns a test of whether the book has any comment for a layer, rule and kind.
-func (b *book) rulesOf() func(situation) bool {
-	known := map[situation]bool{}
-	for _, s := range b.order {
-		s.occasion = ""
-		known[s] = true
-	}
-	return func(s situation) bool { return known[s] }
-}
-
-func bookOf(top *policy.Policy, today time.Time) *book {
-	b := &book{comments: map[situation]comment{}, replaced: map[situation]bool{}}
+func catalogOf(top *policy.Policy, today time.Time) *catalog {
+	b := &catalog{comments: map[situation]comment{}, sampled: map[situation]bool{}, replaced: map[situation]bool{}}
 	sample := func(p *policy.Policy, repo, layers string) {
 		for _, kind := range []item.Kind{item.Issue, item.PullRequest} {
 			sampler{b, p, situation{layers: layers, kind: kind}, repo, today}.all()
@@ -92,7 +88,7 @@ func bookOf(top *policy.Policy, today time.Time) *book {
 
 // Comments returns each different comment that the policy can post, on sample items that are opened today.
 func Comments(p *policy.Policy, today time.Time) (examples []result.Example) {
-	b, seen := bookOf(p, today), map[string]bool{}
+	b, seen := catalogOf(p, today), map[string]bool{}
 	for _, s := range b.order {
 		if c := b.comments[s]; !seen[c.shape] {
 			examples, seen[c.shape] = append(examples, result.Example{About: s.String(), Text: c.text}), true
@@ -103,8 +99,7 @@ func Comments(p *policy.Policy, today time.Time) (examples []result.Example) {
 
 // Changes returns each comment that differs between two policies.
 func Changes(from, to *policy.Policy, today time.Time) []result.CommentChange {
-	was, is := bookOf(from, today), bookOf(to, today)
-	wasKnown, isKnown := was.rulesOf(), is.rulesOf()
+	was, is := catalogOf(from, today), catalogOf(to, today)
 	changes, seen := []result.CommentChange{}, map[[2]string]bool{}
 	for _, s := range slices.Concat(is.order, was.order) {
 		whole := situation{layers: s.layers, kind: s.kind}
@@ -112,11 +107,148 @@ func Changes(from, to *policy.Policy, today time.Time) []result.CommentChange {
 		if isDefault && (was.replaced[whole] || is.replaced[whole]) {
 			continue // The rule that replaces it is compared with it.
 		}
-		before, after := was.find(s, wasKnown), is.find(s, isKnown)
+		before, after := was.find(s), is.find(s)
 		if pair := [2]string{before.shape, after.shape}; before.text != after.text && !seen[pair] {
 			seen[pair] = true
 			changes = append(changes, result.CommentChange{About: s.String(), Before: before.text, After: after.text})
 		}
 	}
 	return changes
+}
+
+// A sampler makes the sample items of one kind for one policy, and lets each live its life.
+// A selector can ask for more than a sample shows, so each sample gets a policy in which it is sure to
+// reach its rule or reminder. That policy differs from the real one only in its selectors.
+type sampler struct {
+	catalog *catalog
+	policy  *policy.Policy
+	where   situation
+	repo    string
+	today   time.Time
+}
+
+func (s sampler) all() {
+	s.catalog.replaced[s.where] = slices.ContainsFunc(s.policy.Rules, func(r policy.Rule) bool {
+		return policyfile.Covers(r.Match, policy.Selector{Kind: s.where.kind})
+	})
+	s.rule(s.policy.Default, s.policy.Rules)
+	for i := range s.policy.Reminders {
+		s.reminder(i)
+	}
+	for i, rule := range s.policy.Rules {
+		s.where.rule = rule.Name
+		s.rule(rule, s.policy.Rules[:i])
+	}
+}
+
+// narrow returns the items of a selector that are of the sample's kind and in that state, and whether there are any.
+func (s sampler) narrow(match policy.Selector, state policy.State, ahead []policy.Selector) (policy.Selector, bool) {
+	only := policy.Selector{Kind: s.where.kind, State: state}
+	if !policyfile.Overlap(match, only) {
+		return match, false
+	}
+	match.Kind, match.State = only.Kind, only.State
+	takesAll := func(other policy.Selector) bool { return policyfile.Covers(other, match) }
+	return match, !slices.ContainsFunc(ahead, takesAll) && !slices.ContainsFunc(s.policy.Ignore, takesAll)
+}
+
+func (s sampler) rule(rule policy.Rule, earlier []policy.Rule) {
+	var ahead []policy.Selector
+	for _, r := range earlier {
+		ahead = append(ahead, r.Match)
+	}
+	if match, some := s.narrow(rule.Match, policy.Open, slices.Concat(ahead, s.policy.Exempt)); some {
+		s.lifeUnder(rule, s.item(match)).playCycle()
+	}
+	if match, some := s.narrow(rule.Match, policy.Closed, ahead); some {
+		l := s.life(s.policy, s.item(match))
+		l.act(maintainer, item.WasClosed, "")
+		s.lifeUnder(rule, l.item).playClosed()
+	}
+}
+
+// lifeUnder keeps, of the other selectors, only those that take the item over once it is closed.
+func (s sampler) lifeUnder(rule policy.Rule, it item.Item) *life {
+	p := *s.policy
+	now := p.NewSubject(it)
+	closed := now.After(&rule.Close)
+	closed.Closed = true
+	standsAside := func(other policy.Selector) bool { return now.Fits(&other) || !closed.Fits(&other) }
+	p.Exempt, p.Reminders, p.Rules = nil, nil, nil
+	p.Ignore = slices.DeleteFunc(slices.Clone(p.Ignore), standsAside)
+	passed := false
+	for _, r := range s.policy.Rules {
+		if r.Name == rule.Name {
+			r.Match, passed = fitted(&now, r.Match), true
+			p.Rules = append(p.Rules, r)
+		} else if !standsAside(r.Match) || passed && closed.Fits(&r.Match) && !closed.Fits(&rule.Match) {
+			p.Rules = append(p.Rules, r)
+		}
+	}
+	return s.life(&p, it)
+}
+
+// fitted returns the selector, or a wider one if the sample does not fit it.
+func fitted(sample *policy.Subject, match policy.Selector) policy.Selector {
+	if sample.Fits(&match) {
+		return match
+	}
+	return policy.Selector{State: match.State}
+}
+
+// reminder plays a reminder together with those that it follows.
+func (s sampler) reminder(index int) {
+	p := *s.policy
+	last := p.Reminders[index]
+	match, some := s.narrow(last.Match, policy.Open, nil)
+	if !some {
+		return
+	}
+	it := s.item(match)
+	p.Ignore, p.Reminders = nil, nil
+	for i := index; i >= 0; i = s.policy.ReminderIndex(s.policy.Reminders[i].Follows) {
+		r := s.policy.Reminders[i]
+		r.Match, r.Repeat = policy.Selector{}, 0
+		p.Reminders = slices.Insert(p.Reminders, 0, r)
+	}
+	for _, exempt := range [][]policy.Selector{p.Exempt, {{}}} { // what goes stale first is reminded only if exempt
+		p.Exempt = exempt
+		l := s.life(&p, it)
+		l.only = occasionOf(item.Marker{Step: item.Remind, Name: last.Name})
+		l.wait()
+	}
+}
+
+// item returns a new item with what its comments can show of a selector: its repository, people and labels.
+func (s sampler) item(match policy.Selector) item.Item {
+	it := item.Item{
+		Repo: example(match.Repos, s.repo), Number: 123, Kind: match.Kind, CreatedAt: s.today, UpdatedAt: s.today,
+		Author: item.Actor{
+			Login: example(match.Authors, "sample-author"), Member: match.OpenedBy == policy.AMaintainer,
+		},
+		Assignees: []string{example(match.Assignees, "sample-assignee")},
+	}
+	if !strings.Contains(it.Repo, "/") {
+		it.Repo += "/repo"
+	}
+	if it.Kind == item.PullRequest {
+		it.Head = "0123456789ab"
+	}
+	for _, label := range append(slices.Clone(match.AllLabels), example(match.Labels, "")) {
+		if label != "" {
+			it.Labels = glob.Toggled(it.Labels, example([]string{label}, ""), true)
+		}
+	}
+	return it
+}
+
+// example returns a name that fits the first of the entries.
+func example(entries []string, otherwise string) string {
+	if len(entries) == 0 {
+		return otherwise
+	}
+	if entries[0] == "*" {
+		return cmp.Or(otherwise, "sample")
+	}
+	return strings.ReplaceAll(entries[0], "*", "sample")
 }

@@ -7,6 +7,8 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"maps"
+	"slices"
 	"strings"
 	"time"
 
@@ -16,6 +18,7 @@ import (
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/when"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/commands/metrics"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/tracker"
 )
 
@@ -57,14 +60,15 @@ type Scheduler struct {
 	// Only lengths of time are passed on, so this machine's clock may be wrong.
 	nextAnswer, since time.Time
 	behind            behind
-	allowance         allowance
-	slowed            bool // The log has said that the allowance holds the sweeps back.
+	budget            pointBudget
+	slowed            bool // The log has said that the budget holds the sweeps back.
 }
 
 // Run sweeps until ctx is over, or a report cannot be shown. It skips a time that comes during
 // a scheduled sweep. One that comes during an answering sweep is made up right after it.
 func (s *Scheduler) Run(ctx context.Context) (err error) {
 	s.nextAnswer, s.since = time.Now(), time.Now().Add(-firstLookBack)
+	s.behind.places = map[target.Target]gap{}
 	for err == nil && ctx.Err() == nil {
 		next := s.Schedule.Next(time.Now())
 		s.Log.Info("waiting", "until", next)
@@ -127,7 +131,7 @@ func (s *Scheduler) answer(ctx context.Context) error {
 		s.since = start.Add(-searchLag)
 	}
 
-	wait := max(s.AnswerEvery, s.allowance.spend(start, r.API).Sub(start))
+	wait := max(s.AnswerEvery, s.budget.spend(start, r.API).Sub(start))
 	if wait > s.AnswerEvery && !s.slowed {
 		s.Log.Warn("answering less often than --answer-every, to spend at most a quarter of the hour's points")
 		s.slowed = true
@@ -152,7 +156,7 @@ func (s *Scheduler) catchUp(ctx context.Context) error {
 		s.Log.Error("the sweep of what failed earlier is incomplete", "cause", result.Failure(r.Errors))
 	}
 	s.behind.record(r, start, all)
-	s.allowance.pay(start, r.API)
+	s.budget.pay(start, r.API)
 	s.Metrics.CountAnswers(r)
 	return s.show(r)
 }
@@ -164,30 +168,102 @@ func (s *Scheduler) show(r *result.Report) error {
 	return s.Sweeper.Show(r)
 }
 
-// An allowance keeps answering sweeps to a quarter of the points in any hour. It grows by a fifth of the hour's
+// A pointBudget keeps answering sweeps to a quarter of the points in any hour. It grows by a fifth of the hour's
 // points each hour, and saves up for 15 minutes at most, which adds a twentieth.
-type allowance struct {
+type pointBudget struct {
 	paidUntil  time.Time // By then it has grown by all that was spent.
 	hourly     int       // It is 0 where the server sets no limit.
 	lastPoints int
 }
 
-// pay counts a sweep, and returns the time in which the allowance grows by a point.
-func (a *allowance) pay(start time.Time, usage result.Usage) (perPoint time.Duration) {
+// pay counts a sweep, and returns the time in which the budget grows by a point.
+func (b *pointBudget) pay(start time.Time, usage result.Usage) (perPoint time.Duration) {
 	const share = 5
-	if a.hourly = cmp.Or(usage.HourlyPoints, a.hourly); a.hourly != 0 {
-		perPoint = share * time.Hour / time.Duration(a.hourly)
+	if b.hourly = cmp.Or(usage.HourlyPoints, b.hourly); b.hourly != 0 {
+		perPoint = share * time.Hour / time.Duration(b.hourly)
 	}
-	a.paidUntil = when.Later(a.paidUntil, start).Add(perPoint * time.Duration(usage.Points))
+	b.paidUntil = when.Later(b.paidUntil, start).Add(perPoint * time.Duration(usage.Points))
 	return perPoint
 }
 
 // spend counts an answering sweep, and returns the time from which the next can be paid for.
-func (a *allowance) spend(start time.Time, usage result.Usage) time.Time {
+func (b *pointBudget) spend(start time.Time, usage result.Usage) time.Time {
 	const savings = 15 * time.Minute
-	perPoint := a.pay(start, usage)
+	perPoint := b.pay(start, usage)
 	// One costly sweep, such as the first, says little about the next. Two in a row do.
-	expected := min(usage.Points, a.lastPoints)
-	a.lastPoints = usage.Points
-	return a.paidUntil.Add(perPoint*time.Duration(expected) - savings)
+	expected := min(usage.Points, b.lastPoints)
+	b.lastPoints = usage.Points
+	return b.paidUntil.Add(perPoint*time.Duration(expected) - savings)
+}
+
+// behind holds the owners, repositories and items that answering sweeps have failed on. They get sweeps of
+// their own, which look back to before the failure, so that the look-back can move on for all the others.
+type behind struct {
+	places map[target.Target]gap
+	next   time.Time // the earliest start of their next sweep
+}
+
+// A gap is a time in which people may have gone unanswered.
+type gap struct{ from, to time.Time }
+
+// failedPlaces returns where a sweep failed, and whether it dealt with everything else.
+func failedPlaces(r *result.Report) (places []target.Target, restDone bool) {
+	for _, problem := range r.Errors {
+		place, err := target.Parse(problem.Target)
+		switch {
+		case errors.Is(problem.Err, sweep.ErrBrake): // it holds back no answer
+		case err != nil:
+			return nil, false
+		default:
+			places = append(places, place)
+		}
+	}
+	// What a step's own limit or the brake defers is nobody's request, and waits for a full sweep.
+	statuses := r.Totals().Statuses
+	taken := statuses[result.Planned] + statuses[result.Done] + statuses[result.Failed] + statuses[result.Changed]
+	return places, statuses[result.Deferred] == 0 || r.Limit != nil && taken < *r.Limit || r.Limit == nil
+}
+
+// add notes that places failed in that time, as well as in any that is known already.
+func (b *behind) add(places []target.Target, g gap) {
+	for _, place := range places {
+		wider := cmp.Or(b.places[place], g)
+		if g.from.Before(wider.from) {
+			wider.from = g.from
+		}
+		b.places[place] = gap{wider.from, when.Later(wider.to, g.to)}
+	}
+}
+
+// due returns the places to sweep now, and the time that covers all their gaps.
+func (b *behind) due(now time.Time) (places []target.Target, all gap) {
+	// By then a command has lapsed. So an item that has been deleted is not tried for ever.
+	maps.DeleteFunc(b.places, func(_ target.Target, g gap) bool { return now.Sub(g.to) > firstLookBack })
+	if now.Before(b.next) {
+		return nil, all
+	}
+	all.from = now
+	for place, g := range b.places {
+		places, all.to = append(places, place), when.Later(all.to, g.to)
+		if g.from.Before(all.from) {
+			all.from = when.Later(g.from, now.Add(-firstLookBack))
+		}
+	}
+	slices.SortFunc(places, func(a, b target.Target) int { return strings.Compare(a.String(), b.String()) })
+	return places, all
+}
+
+// record takes in the sweep of the places that were due.
+func (b *behind) record(r *result.Report, start time.Time, all gap) {
+	const share = 50 // These sweeps spend at most a fiftieth of the points, however long a failure lasts.
+	if r.API.HourlyPoints > 0 {
+		b.next = start.Add(share * time.Hour / time.Duration(r.API.HourlyPoints) * time.Duration(r.API.Points))
+	}
+	if places, restDone := failedPlaces(r); restDone {
+		earlier := b.places
+		b.places = map[target.Target]gap{}
+		for _, place := range places {
+			b.places[place] = cmp.Or(earlier[place], all)
+		}
+	}
 }
