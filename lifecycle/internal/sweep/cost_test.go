@@ -59,11 +59,11 @@ type counted struct {
 	read map[string]bool
 }
 
-func (c counted) Read(ctx context.Context, keys []tracker.Key, found func(tracker.Key, item.Item, error)) error {
+func (c counted) Read(ctx context.Context, keys []tracker.Key, reserve tracker.Reserve, found tracker.Found) error {
 	for _, key := range keys {
 		c.read[key.ID] = true
 	}
-	return c.world.Read(ctx, keys, found)
+	return c.world.Read(ctx, keys, reserve, found)
 }
 
 func TestAPlanTakesTheSameStepsAsOneThatReadsEverything(t *testing.T) {

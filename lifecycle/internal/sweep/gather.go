@@ -46,7 +46,7 @@ func (g *Gathering) Run(ctx context.Context) ([]result.Problem, error) {
 	}
 	fatal := g.list(ctx)
 	if fatal == nil {
-		fatal = g.read(ctx, g.wanted())
+		fatal = g.read(ctx, g.wanted(), tracker.Reserve{})
 	}
 	for _, listed := range g.wanting {
 		g.Miss(listed, fatal)
@@ -100,12 +100,12 @@ func (g *Gathering) wanted() []tracker.Key {
 	})
 }
 
-func (g *Gathering) read(ctx context.Context, keys []tracker.Key) error {
+func (g *Gathering) read(ctx context.Context, keys []tracker.Key, reserve tracker.Reserve) error {
 	if len(keys) == 0 {
 		return nil
 	}
 	g.Progress.Start("reading histories", len(keys))
-	return g.Source.Read(ctx, keys, func(key tracker.Key, it item.Item, err error) {
+	return g.Source.Read(ctx, keys, reserve, func(key tracker.Key, it item.Item, err error) {
 		if errors.Is(err, tracker.ErrReserve) {
 			return
 		}

@@ -31,7 +31,7 @@ func (s carelessSource) List(_ context.Context, q tracker.Query, sink tracker.Si
 	return nil
 }
 
-func (carelessSource) Read(_ context.Context, keys []tracker.Key, found func(tracker.Key, item.Item, error)) error {
+func (carelessSource) Read(_ context.Context, keys []tracker.Key, _ tracker.Reserve, found tracker.Found) error {
 	for _, key := range keys {
 		found(key, item.Item{}, errors.New("it is not served"))
 	}

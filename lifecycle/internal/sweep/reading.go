@@ -59,7 +59,8 @@ func (r *reading) run(ctx context.Context) ([]result.Problem, error) {
 	if r.plan.task.command != result.Sweep {
 		return r.Run(ctx)
 	}
-	fatal := r.list(r.reserve(ctx))
+	r.Query.Reserve = r.reserve()
+	fatal := r.list(ctx)
 	if fatal == nil {
 		fatal = r.settle(ctx, 0, r.plan.quota, func(*entry) bool { return false })
 	}
@@ -150,7 +151,7 @@ func (r *reading) settle(ctx context.Context, from int, q quota, skip func(*entr
 			return nil
 		}
 		r.quota, r.found = q, slices.DeleteFunc(entries, func(e *entry) bool { return e.estimated || !e.hasStep() })
-		err := r.read(r.reserve(ctx), keys)
+		err := r.read(ctx, keys, r.reserve())
 		if errors.Is(err, tracker.ErrReserve) {
 			err = r.endShort(ctx, keys, touched)
 		}
@@ -208,8 +209,8 @@ func (r *reading) endShort(ctx context.Context, keys []tracker.Key, touched map[
 	if left := r.Source.Usage().PointsLeft; left != nil {
 		points = min(points, *left/2)
 	}
-	kept := tracker.WithReserve(ctx, tracker.Reserve{Found: func() (int, bool) { return points, false }})
-	err := r.read(kept, slices.DeleteFunc(r.wanted(), func(key tracker.Key) bool { return !touched[key] }))
+	kept := tracker.Reserve{Needed: func() (int, bool) { return points, false }}
+	err := r.read(ctx, slices.DeleteFunc(r.wanted(), func(key tracker.Key) bool { return !touched[key] }), kept)
 	unread := map[string]int{}
 	for _, key := range slices.DeleteFunc(keys, isRead) {
 		unread[key.Repo]++

@@ -1,7 +1,6 @@
 package sweep
 
 import (
-	"context"
 	"slices"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
@@ -51,11 +50,11 @@ func (r *reading) needs() (points int, full bool) {
 	return points + (unread+len(r.touched)+historiesAPoint-1)/historiesAPoint, q.all == 0
 }
 
-func (r *reading) reserve(ctx context.Context) context.Context {
-	reserve := tracker.Reserve{Found: r.needs}
+func (r *reading) reserve() tracker.Reserve {
+	reserve := tracker.Reserve{Needed: r.needs}
 	if r.plan.sweep.Writes {
 		const more = 1 << 20 // than any account has points for
 		reserve.Most = pointsOfUsualStep*min(r.quota.all, more) + pointsToSpare
 	}
-	return tracker.WithReserve(ctx, reserve)
+	return reserve
 }

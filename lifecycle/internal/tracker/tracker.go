@@ -23,9 +23,12 @@ type Source interface {
 	// List hands over each item that the query names. A history may be partial.
 	List(ctx context.Context, query Query, sink Sink) error
 	// Read hands over the whole history of each item, or why there is none.
-	Read(ctx context.Context, keys []Key, found func(Key, item.Item, error)) error
+	Read(ctx context.Context, keys []Key, reserve Reserve, found Found) error
 	Usage() result.Usage
 }
+
+// A Found receives an item's whole history, or why there is none.
+type Found = func(Key, item.Item, error)
 
 // A Tracker is a Source that can be written to.
 type Tracker interface {
@@ -77,6 +80,8 @@ type Query struct {
 	LockDue func(*item.Item) bool
 	// MostLocks lets the source stop searching once about that many are due. It then warns.
 	MostLocks int
+
+	Reserve Reserve
 }
 
 // A RepoFile is a repository's own policy file. The zero RepoFile is one that is absent.
@@ -205,9 +210,10 @@ type BranchUnchecked struct{ Err error }
 func (b BranchUnchecked) Error() string { return "it could not be checked: " + b.Err.Error() }
 
 // A Reserve is the points of GitHub's hourly budget that reading must leave for a run's steps.
+// The zero Reserve lets reading spend them all.
 type Reserve struct {
-	// Found returns what the steps found so far need, and whether they fill the limit. Calls may overlap.
-	Found func() (points int, full bool)
+	// Needed returns what the steps found so far need, and whether they fill the limit. Calls may overlap.
+	Needed func() (points int, full bool)
 	// Most is about what the steps will need if they come to fill the limit.
 	Most int
 }
@@ -215,16 +221,3 @@ type Reserve struct {
 // ErrReserve is the class of a read that was not made, since the points that are left are reserved.
 // It ends the reading, but not the run.
 var ErrReserve = errors.New("the hour's points do not cover it")
-
-type reserveKey struct{}
-
-// WithReserve puts the reserve in a context, so that it holds for a plan's reads and not for those of its steps.
-func WithReserve(ctx context.Context, r Reserve) context.Context {
-	return context.WithValue(ctx, reserveKey{}, r)
-}
-
-// ReserveOf returns what a source must leave over, in a listing or a read under this context.
-func ReserveOf(ctx context.Context) (r Reserve, has bool) {
-	r, has = ctx.Value(reserveKey{}).(Reserve)
-	return r, has
-}

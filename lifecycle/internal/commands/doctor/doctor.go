@@ -221,8 +221,8 @@ func (o *observer) List(ctx context.Context, query tracker.Query, sink tracker.S
 }
 
 // Read notes each whole history.
-func (o *observer) Read(ctx context.Context, keys []tracker.Key, found func(tracker.Key, item.Item, error)) error {
-	return o.Source.Read(ctx, keys, func(key tracker.Key, it item.Item, err error) {
+func (o *observer) Read(ctx context.Context, keys []tracker.Key, reserve tracker.Reserve, found tracker.Found) error {
+	return o.Source.Read(ctx, keys, reserve, func(key tracker.Key, it item.Item, err error) {
 		if err == nil {
 			o.note(&it, false)
 		}

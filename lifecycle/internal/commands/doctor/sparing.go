@@ -60,7 +60,7 @@ func (e *Examination) readCandidates(ctx context.Context) error {
 	}
 	var mu sync.Mutex
 	e.client.AlsoRead(policy.FactReviews)
-	return e.client.Read(ctx, reviewed, func(key tracker.Key, it item.Item, err error) {
+	return e.client.Read(ctx, reviewed, tracker.Reserve{}, func(key tracker.Key, it item.Item, err error) {
 		mu.Lock()
 		defer mu.Unlock()
 		e.candidates[key].approved, e.candidates[key].unread = err == nil && e.isApproved(it), err != nil

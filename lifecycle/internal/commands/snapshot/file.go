@@ -193,7 +193,7 @@ func decodeItem(text []byte) (item.Item, error) {
 }
 
 // Read is never needed, since a snapshot's histories are whole.
-func (*File) Read(context.Context, []tracker.Key, func(tracker.Key, item.Item, error)) error {
+func (*File) Read(context.Context, []tracker.Key, tracker.Reserve, tracker.Found) error {
 	return errors.ErrUnsupported
 }
 

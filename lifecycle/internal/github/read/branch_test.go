@@ -108,7 +108,8 @@ func branchOf(s *Scene, pull *gh.Item, query tracker.Query) (deletable bool, kep
 	if unchecked != nil && (!errors.As(unchecked, new(tracker.BranchUnchecked)) || unchecked.Error() != it.BranchKept) {
 		s.Errorf("Reread keeps it as %q, with the error %v", it.BranchKept, unchecked)
 	}
-	s.Must(c.Read(s.Context(), []tracker.Key{tracker.KeyOf(&it)}, func(_ tracker.Key, read item.Item, err error) {
+	keys := []tracker.Key{tracker.KeyOf(&it)}
+	s.Must(c.Read(s.Context(), keys, tracker.Reserve{}, func(_ tracker.Key, read item.Item, err error) {
 		if err != nil || read.BranchID != it.BranchID || read.BranchKept != it.BranchKept {
 			s.Errorf("Read says %q and %q, with the error %v", read.BranchID, read.BranchKept, err)
 		}

@@ -17,7 +17,8 @@ import (
 )
 
 // Read hands over whole histories, many to a request.
-func (r *Reader) Read(ctx context.Context, keys []tracker.Key, found func(tracker.Key, item.Item, error)) error {
+func (r *Reader) Read(ctx context.Context, keys []tracker.Key, reserve tracker.Reserve, found tracker.Found) error {
+	r = r.keeping(reserve)
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(overlappingReads)
 	read := func(batch []tracker.Key) error {

@@ -29,7 +29,7 @@ func (r *Reader) List(ctx context.Context, q tracker.Query, sink tracker.Sink) e
 	r.facts, r.repoFacts = q.Facts, map[string]policy.Facts{}
 	r.branches.wanted, r.branches.within = q.Branches, q.ClosedWithin
 	s := &survey{
-		Reader: r, query: q, problem: sink.Problem, picked: map[tracker.Key]int{},
+		Reader: r.keeping(q.Reserve), query: q, problem: sink.Problem, picked: map[tracker.Key]int{},
 		scoped: map[string]*scopedRepo{}, owners: map[string]listedOwner{},
 		since: sync.OnceValue(func() time.Time { return q.UpdatedSince(r.conn.Now()) }),
 	}
@@ -61,11 +61,10 @@ func (r *Reader) List(ctx context.Context, q tracker.Query, sink tracker.Sink) e
 	return err
 }
 
-// listWithin keeps to the reserve, if the context has one.
+// listWithin keeps to the reserve, if the query has one.
 func (s *survey) listWithin(ctx context.Context, items *pager, picked []tracker.Key, sink tracker.Sink) error {
-	reserve, has := tracker.ReserveOf(ctx)
-	if has {
-		s.stopWhenShort(items, reserve)
+	if s.reserve.Needed != nil {
+		s.stopWhenShort(items)
 	}
 	if err := items.run(ctx); err != nil {
 		return err
@@ -76,7 +75,7 @@ func (s *survey) listWithin(ctx context.Context, items *pager, picked []tracker.
 		isOwn := func(key tracker.Key) bool { return s.conn.AccountOf(key.Repo) == account }
 		own := slices.DeleteFunc(slices.Clone(picked), func(key tracker.Key) bool { return !isOwn(key) })
 		picked, items.progress = slices.DeleteFunc(picked, isOwn), repos
-		if err := (shortListing{s, items, sink, reserve}).run(ctx, own); err != nil {
+		if err := (shortListing{s, items, sink}).run(ctx, own); err != nil {
 			return err
 		}
 		if itemsLeft(repos) > 0 {
@@ -90,7 +89,7 @@ func (s *survey) listWithin(ctx context.Context, items *pager, picked []tracker.
 }
 
 func (s *survey) readPicked(ctx context.Context, keys []tracker.Key, take func(item.Item)) error {
-	return s.Read(ctx, keys, func(key tracker.Key, it item.Item, err error) {
+	return s.Read(ctx, keys, s.reserve, func(key tracker.Key, it item.Item, err error) {
 		switch {
 		case err != nil:
 			s.problem(fmt.Sprint(key.Repo, "#", s.picked[key]), fmt.Errorf("its history cannot be read: %w", err))

@@ -1,7 +1,6 @@
 package read
 
 import (
-	"context"
 	"fmt"
 
 	"github.com/shurcooL/githubv4"
@@ -37,20 +36,19 @@ func (q query) points() int {
 }
 
 // keepReserve refuses a query that would spend points that the run's steps need. The caller calls done after it.
-func (r *Reader) keepReserve(ctx context.Context, q query) (done func(), err error) {
+func (r *Reader) keepReserve(q query) (done func(), err error) {
 	const near = 100 // more than all the requests that may be under way can cost
 	done = func() {}
-	reserve, has := tracker.ReserveOf(ctx)
 	left, last := r.conn.LastPoints(q.repo)
-	if !has || !last {
+	if r.reserve.Needed == nil || !last {
 		return done, nil
 	}
-	kept, _ := reserve.Found()
+	kept, _ := r.reserve.Needed()
 	if left < kept+near {
 		r.oneByOne.Lock()
 		done = r.oneByOne.Unlock
 		left, _ = r.conn.LastPoints(q.repo)
-		kept, _ = reserve.Found()
+		kept, _ = r.reserve.Needed()
 	}
 	if kept > 0 && left < kept+q.points() {
 		done()

@@ -15,6 +15,7 @@ import (
 
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/github/transport"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/policy"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/tracker"
 )
 
 // overlappingReads is how many requests may be under way at once.
@@ -22,6 +23,12 @@ const overlappingReads = 4
 
 // A Reader serves one run. List and Read may be concurrent.
 type Reader struct {
+	*shared
+	reserve tracker.Reserve // what its reads must leave
+}
+
+// shared is what all the reads of a run have in common, whatever their reserve.
+type shared struct {
 	conn      *transport.Conn
 	facts     policy.Facts            // set by List
 	repoFacts map[string]policy.Facts // those that only some repositories need
@@ -35,12 +42,15 @@ type Reader struct {
 
 // New returns a reader that has read nothing yet.
 func New(conn *transport.Conn) *Reader {
-	return &Reader{
+	return &Reader{shared: &shared{
 		conn: conn, labels: map[string]*LabelSet{},
 		repoSize: newPageSize(50, longestPage), historySize: newPageSize(30, 50),
 		eventSize: newPageSize(longestPage, longestPage),
-	}
+	}}
 }
+
+// keeping returns a reader of the same run whose reads leave that reserve.
+func (r *Reader) keeping(reserve tracker.Reserve) *Reader { return &Reader{r.shared, reserve} }
 
 // AlsoRead adds facts to every later read.
 func (r *Reader) AlsoRead(facts policy.Facts) { r.facts |= facts }
@@ -62,7 +72,7 @@ type query struct {
 }
 
 func ask[D transport.Data](ctx context.Context, r *Reader, q query) (answer[D], error) {
-	done, err := r.keepReserve(ctx, q)
+	done, err := r.keepReserve(q)
 	if err != nil {
 		return answer[D]{}, err
 	}

@@ -19,7 +19,7 @@ import (
 
 // stopWhenShort has the listing leave an account's repositories once its points will not cover the rest of them,
 // the items that are picked, and the steps.
-func (s *survey) stopWhenShort(items *pager, reserve tracker.Reserve) {
+func (s *survey) stopWhenShort(items *pager) {
 	const oneStep, pickedAPoint = 8, 6
 	unlisted := map[string]*atomic.Int64{} // by account
 	for _, repos := range byAccount(s.Reader, items.progress, (*repoProgress).name) {
@@ -38,17 +38,16 @@ func (s *survey) stopWhenShort(items *pager, reserve tracker.Reserve) {
 		if !last || need <= 0 {
 			return true
 		}
-		kept, _ := reserve.Found()
-		return left >= need+len(s.picked)/pickedAPoint+max(kept, min(oneStep, reserve.Most))
+		kept, _ := s.query.Reserve.Needed()
+		return left >= need+len(s.picked)/pickedAPoint+max(kept, min(oneStep, s.query.Reserve.Most))
 	}
 }
 
 // A shortListing makes the most of one account's points, when they will not cover its listing.
 type shortListing struct {
 	*survey
-	items   *pager // of this account's repositories that have items left
-	sink    tracker.Sink
-	reserve tracker.Reserve
+	items *pager // of this account's repositories that have items left
+	sink  tracker.Sink
 }
 
 func (l shortListing) left() int {
@@ -56,31 +55,33 @@ func (l shortListing) left() int {
 	return left
 }
 
-func (l shortListing) keeping(ctx context.Context, points func(found int) int) context.Context {
-	return tracker.WithReserve(ctx, tracker.Reserve{Found: func() (int, bool) {
-		found, full := l.reserve.Found()
-		return max(points(found), 1), full
+// keep has the reads that follow leave that many points, given those that the steps need.
+func (l shortListing) keep(points func(needed int) int) {
+	l.Reader = l.keeping(tracker.Reserve{Needed: func() (int, bool) {
+		needed, full := l.query.Reserve.Needed()
+		return max(points(needed), 1), full
 	}})
 }
 
 func (l shortListing) isFull() bool {
-	_, full := l.reserve.Found()
+	_, full := l.query.Reserve.Needed()
 	return full
 }
 
 // run reads what changed lately, where people may be waiting, and then lists as far as the points go.
 // It reports what it did not reach.
 func (l shortListing) run(ctx context.Context, picked []tracker.Key) error {
+	defer func() { l.Reader = l.keeping(l.query.Reserve) }()
 	start := l.left()
 	// People get at most a third of the points, so that the backlog moves too, and at least a tenth.
-	forOthers := func(found int) int { return max(start*2/3, min(found, start*9/10)) }
-	recent := l.readRecent(l.keeping(ctx, forOthers), picked)
+	l.keep(func(needed int) int { return max(start*2/3, min(needed, start*9/10)) })
+	recent := l.readRecent(ctx, picked)
 	if recent != nil && !errors.Is(recent, tracker.ErrReserve) {
 		return recent
 	}
 	// Steps may turn up on the very last page, so some points are kept for them from the start.
-	kept := min(l.reserve.Most, start/2)
-	ctx = l.keeping(ctx, func(found int) int { return max(found, kept) })
+	kept := min(l.query.Reserve.Most, start/2)
+	l.keep(func(needed int) int { return max(needed, kept) })
 	halfway := (l.left() + kept) / 2
 	l.items.mayGoOn = func(string) bool { return l.left()-l.pointsToList(longestPage) >= halfway }
 	err := l.items.run(ctx)

@@ -49,7 +49,7 @@ func copyOf(it *item.Item) item.Item {
 }
 
 // Read hands over a copy of each item.
-func (m *Tracker) Read(ctx context.Context, keys []tracker.Key, found func(tracker.Key, item.Item, error)) error {
+func (m *Tracker) Read(ctx context.Context, keys []tracker.Key, _ tracker.Reserve, found tracker.Found) error {
 	for _, key := range keys {
 		it, err := m.Reread(ctx, key, 0)
 		found(key, it, err)
