@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -197,7 +198,7 @@ func sendEverything(s *Scene, morePolicy string) *traffic {
 }
 
 // missing goes through the packages' source for each call that sends a
-// request, each GraphQL tag and each mutation's input type.
+// request, each GraphQL tag or text, and each mutation's input type.
 func (tr *traffic) missing(t *testing.T, withFacts bool) (unsent []string) {
 	files, err := filepath.Glob("*/*.go")
 	if err != nil {
@@ -211,7 +212,7 @@ func (tr *traffic) missing(t *testing.T, withFacts bool) (unsent []string) {
 			t.Fatal(err)
 		}
 		ast.Inspect(file, func(node ast.Node) bool {
-			if node == nil || !withFacts && tagOf(node).Get("fact") != "" {
+			if node == nil || !withFacts && name == "read/facts.go" {
 				return false
 			}
 			line, needle := fmt.Sprintf("%s:%d", name, positions.Position(node.Pos()).Line), textOf(node)
@@ -237,6 +238,8 @@ func sends(node ast.Node) bool {
 		return false
 	}
 	switch called := call.Fun.(type) {
+	case *ast.Ident:
+		return called.Name == "askEach"
 	case *ast.IndexExpr:
 		name, _ := called.X.(*ast.Ident)
 		return name != nil && strings.HasPrefix(name.Name, "ask")
@@ -246,12 +249,18 @@ func sends(node ast.Node) bool {
 	return false
 }
 
+// graphQLText matches a raw string that selects fields of fields.
+var graphQLText = regexp.MustCompile("^`[^\"]*[{}][^\"]*`$")
+
 // textOf returns what the node puts into a request's text, if anything.
 func textOf(node ast.Node) string {
 	if literal, ok := node.(*ast.CompositeLit); ok {
 		if named, ok := literal.Type.(*ast.SelectorExpr); ok && strings.HasSuffix(named.Sel.Name, "Input") {
 			return ":" + named.Sel.Name + "!"
 		}
+	}
+	if literal, ok := node.(*ast.BasicLit); ok && graphQLText.MatchString(literal.Value) {
+		return strings.Trim(literal.Value, "`")
 	}
 	return tagOf(node).Get("graphql")
 }

@@ -3,7 +3,6 @@ package read
 import (
 	"cmp"
 	"context"
-	"reflect"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -24,26 +23,35 @@ type branchChecks struct {
 
 // branchVariants go from the newest server to the oldest. Enterprise Server had
 // rulesets before it could say which of them apply to a branch.
-var branchVariants = []string{"rules", "rulesets", ""}
+var branchVariants = []string{
+	branchFields(`rules(first:100){nodes{type} `+moreAfter+`}`, ``),
+	branchFields(``, `rulesets(includeParents:true){totalCount}`),
+	branchFields(``, ``),
+}
+
+func branchFields(ofBranch, ofRepo string) string {
+	return `...on PullRequest{isCrossRepository
+		timelineItems(last:1,itemTypes:[CLOSED_EVENT,HEAD_REF_DELETED_EVENT,HEAD_REF_RESTORED_EVENT]){nodes{__typename}}
+		headRef{id name target{oid} refUpdateRule{allowsDeletions} branchProtectionRule{allowsDeletions}
+			associatedPullRequests(states:OPEN,first:2){nodes{id}} ` + ofBranch + `}
+		repository{id defaultBranchRef{name} ` + ofRepo + `}}`
+}
 
 // A branchNode is a pull request, with all that tells whether its branch must be kept.
 type branchNode struct {
 	IsCrossRepository bool
-	TimelineItems     *list[struct {
-		typeName
-	}] `graphql:"timelineItems(last:1,itemTypes:[CLOSED_EVENT,HEAD_REF_DELETED_EVENT,HEAD_REF_RESTORED_EVENT])"`
-	HeadRef *struct {
+	TimelineItems     *list[typeName]
+	HeadRef           *struct {
 		ID, Name                            string
 		Target                              commitID
-		RefUpdateRule, BranchProtectionRule *struct{ AllowsDeletions bool }
-
-		AssociatedPullRequests *list[nodeID]  `graphql:"associatedPullRequests(states:OPEN,first:2)"`
-		Rules                  *forward[rule] `graphql:"rules(first:100)" only:"rules"`
+		RefUpdateRule, BranchProtectionRule *struct{}
+		AssociatedPullRequests              *list[nodeID]
+		Rules                               *forward[rule]
 	}
 	Repository struct {
 		ID               string
 		DefaultBranchRef struct{ Name string }
-		Rulesets         *struct{ TotalCount int } `graphql:"rulesets(includeParents:true)" only:"rulesets"`
+		Rulesets         *struct{ TotalCount int }
 	}
 }
 
@@ -104,13 +112,11 @@ func (r *Reader) deletableBranch(ctx context.Context, it *item.Item) (id, kept s
 }
 
 func (r *Reader) readBranch(ctx context.Context, it *item.Item) (*branchNode, faults, error) {
-	q := r.nodeQuery(it.Repo, it.ID, reflect.TypeFor[byID[onPull[branchNode]]]())
 	for {
 		index := r.branches.variant.Load()
-		q.variant = branchVariants[index]
-		reply, err := ask[byID[branchNode]](ctx, r, q)
+		reply, err := ask[byID[branchNode]](ctx, r, nodeQuery(it.Repo, it.ID, branchVariants[index]))
 		lacksRules := transport.LacksField(err, "rules") || transport.LacksField(err, "rulesets")
-		if !lacksRules || q.variant == "" {
+		if !lacksRules || int(index) == len(branchVariants)-1 {
 			return reply.Data.Node, reply.Faults, err
 		}
 		r.branches.variant.CompareAndSwap(index, index+1)
@@ -150,21 +156,23 @@ func (r *Reader) isBase(ctx context.Context, repo, repoID, branch string) (bool,
 	type based struct {
 		PullRequests *list[nodeID] `graphql:"pullRequests(states:OPEN,baseRefName:$branch,first:1)"`
 	}
-	q := r.nodeQuery(repo, repoID, reflect.TypeFor[byID[onRepo[based]]]())
-	q.variables["branch"] = githubv4.String(branch)
-	reply, err := ask[byID[based]](ctx, r, q)
-	if err != nil || len(reply.Faults) > 0 || !reply.Data.Node.PullRequests.whole() {
+	q := smallQuery(repo, variables{"id": ID(repoID), "branch": githubv4.String(branch)})
+	reply, err := ask[byID[onRepo[based]]](ctx, r, q)
+	if err != nil || len(reply.Faults) > 0 || !reply.Data.Node.Repository.PullRequests.whole() {
 		return false, cmp.Or(err, reply.Faults.Explain())
 	}
-	return len(reply.Data.Node.PullRequests.Nodes) > 0, nil
+	return len(reply.Data.Node.Repository.PullRequests.Nodes) > 0, nil
 }
 
 // BranchIsGone reports whether a read shows that the pull request has no branch.
 func (r *Reader) BranchIsGone(ctx context.Context, it *item.Item) bool {
-	type pull struct {
-		ID      string
-		HeadRef *nodeID
+	type node struct {
+		Pull struct {
+			ID      string
+			HeadRef *nodeID
+		} `graphql:"... on PullRequest"`
 	}
-	reply, err := ask[byID[pull]](ctx, r, r.nodeQuery(it.Repo, it.ID, reflect.TypeFor[byID[onPull[pull]]]()))
-	return err == nil && len(reply.Faults) == 0 && reply.Data.Node.ID == it.ID && reply.Data.Node.HeadRef == nil
+	reply, err := ask[byID[node]](ctx, r, smallQuery(it.Repo, variables{"id": ID(it.ID)}))
+	pull := orZero(reply.Data.Node).Pull
+	return err == nil && len(reply.Faults) == 0 && pull.ID == it.ID && pull.HeadRef == nil
 }

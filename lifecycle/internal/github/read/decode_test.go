@@ -4,18 +4,13 @@ import (
 	"bytes"
 	"io"
 	"net/http"
-	"reflect"
 	"testing"
-	"time"
-
-	"github.com/shurcooL/githubv4"
 
 	gh "github.com/lifecycle-reaper/reaper/lifecycle/internal/github/githubtest"
 	. "github.com/lifecycle-reaper/reaper/lifecycle/internal/github/githubtest/scene" //nolint:revive // a test vocabulary
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/github/read"
 )
 
-// BenchmarkDecodePage reads one full page as the client does, and with the decoder that the transport goes around.
+// BenchmarkDecodePage reads one full page as the client does.
 func BenchmarkDecodePage(b *testing.B) {
 	s := NewScene(b)
 	s.Hub.Generate(gh.Organisation{Login: "sample", Repos: 1, Items: 1000, Seed: 1})
@@ -34,46 +29,11 @@ func BenchmarkDecodePage(b *testing.B) {
 	})
 
 	c := s.Client()
-	library := githubv4.NewEnterpriseClient(s.Options.URL, &http.Client{Transport: s.Options.Transport})
-	target := decodable(read.ListingShape)
-	for _, decoder := range []struct {
-		name   string
-		decode func() error
-	}{
-		{"flat", func() error { return c.AskPage(b.Context()) }},
-		{"githubv4", func() error { return library.Query(b.Context(), reflect.New(target).Interface(), nil) }},
-	} {
-		b.Run(decoder.name, func(b *testing.B) {
-			b.ReportAllocs()
-			b.SetBytes(int64(len(page)))
-			for b.Loop() {
-				if err := decoder.decode(); err != nil {
-					b.Fatal(err)
-				}
-			}
-		})
-	}
-}
-
-// decodable turns a shape, less its optional facts, into a type that githubv4 can decode into.
-func decodable(shape reflect.Type) reflect.Type {
-	switch shape.Kind() {
-	case reflect.Pointer:
-		return decodable(shape.Elem())
-	case reflect.Slice:
-		return reflect.SliceOf(decodable(shape.Elem()))
-	case reflect.Struct:
-		if shape == reflect.TypeFor[time.Time]() {
-			return shape
+	b.ReportAllocs()
+	b.SetBytes(int64(len(page)))
+	for b.Loop() {
+		if err := c.AskPage(b.Context()); err != nil {
+			b.Fatal(err)
 		}
-		var fields []reflect.StructField
-		for _, f := range reflect.VisibleFields(shape) {
-			if !f.Anonymous && f.Tag.Get("fact") == "" {
-				fields = append(fields, reflect.StructField{Name: f.Name, Tag: f.Tag, Type: decodable(f.Type)})
-			}
-		}
-		return reflect.StructOf(fields)
-	default:
-		return reflect.TypeFor[any]()
 	}
 }

@@ -3,7 +3,6 @@ package read
 import (
 	"cmp"
 	"maps"
-	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -11,35 +10,35 @@ import (
 
 	"github.com/shurcooL/githubv4"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/github/transport"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/policy"
 )
 
-const act, words = "Actor CreatedAt ", "Author AuthorAssociation Body "
+const act = `actor{__typename login} createdAt `
 
 // eventKinds lists the timeline's items that bear on a decision, with what is asked of each.
 var eventKinds = map[string]struct {
 	event  item.EventType
 	only   item.Kind // empty for both kinds
-	fields string    // of eventFields
+	fields string    // in GraphQL
 }{
-	"IssueComment":              {item.Commented, "", words + "ID CreatedAt MinimizedReason"},
-	"LabeledEvent":              {item.Labeled, "", act + "Label"},
-	"UnlabeledEvent":            {item.Unlabeled, "", act + "Label"},
-	"MilestonedEvent":           {item.Milestoned, "", act + "MilestoneTitle"},
-	"DemilestonedEvent":         {item.Demilestoned, "", act + "MilestoneTitle"},
-	"AssignedEvent":             {item.Assigned, "", act + "Assignee"},
-	"UnassignedEvent":           {item.Unassigned, "", act + "Assignee"},
+	"IssueComment":              {item.Commented, "", textFields + `id createdAt minimizedReason`},
+	"LabeledEvent":              {item.Labeled, "", act + `label{name}`},
+	"UnlabeledEvent":            {item.Unlabeled, "", act + `label{name}`},
+	"MilestonedEvent":           {item.Milestoned, "", act},
+	"DemilestonedEvent":         {item.Demilestoned, "", act},
+	"AssignedEvent":             {item.Assigned, "", act},
+	"UnassignedEvent":           {item.Unassigned, "", act},
 	"RenamedTitleEvent":         {item.Retitled, "", act},
 	"ClosedEvent":               {item.WasClosed, "", act},
 	"ReopenedEvent":             {item.Reopened, "", act},
-	"LockedEvent":               {item.WasLocked, "", act + "LockReason"},
+	"LockedEvent":               {item.WasLocked, "", act + `lockReason`},
 	"UnlockedEvent":             {item.Unlocked, "", act},
 	"TransferredEvent":          {item.Transferred, "", act},
-	"CrossReferencedEvent":      {item.FixLinked, "", act + "WillCloseTarget"},
+	"CrossReferencedEvent":      {item.FixLinked, "", act + `willCloseTarget`},
 	"ConnectedEvent":            {item.FixLinked, item.Issue, act},
-	"PullRequestReview":         {item.Reviewed, item.PullRequest, words + "SubmittedAt State Reviewed"},
-	"PullRequestCommit":         {item.Committed, item.PullRequest, "Commit"},
+	"PullRequestReview":         {item.Reviewed, item.PullRequest, textFields + `submittedAt state`},
+	"PullRequestCommit":         {item.Committed, item.PullRequest, `commit{committedDate}`},
 	"HeadRefForcePushedEvent":   {item.ForcePushed, item.PullRequest, act},
 	"ReadyForReviewEvent":       {item.MadeReady, item.PullRequest, act},
 	"ConvertToDraftEvent":       {item.MadeDraft, item.PullRequest, act},
@@ -52,23 +51,32 @@ var eventKinds = map[string]struct {
 }
 
 var (
-	wordStart = regexp.MustCompile(`\B[A-Z]`)
+	eventNames = slices.Sorted(maps.Keys(eventKinds))
+	wordStart  = regexp.MustCompile(`\B[A-Z]`)
 
-	issueEvents, issueEventFields = eventsOf[githubv4.IssueTimelineItemsItemType](item.Issue)
-	pullEvents, pullEventFields   = eventsOf[githubv4.PullRequestTimelineItemsItemType](item.PullRequest)
+	issueEvents = eventFilter[githubv4.IssueTimelineItemsItemType](item.Issue)
+	pullEvents  = eventFilter[githubv4.PullRequestTimelineItemsItemType](item.PullRequest)
 )
 
-// eventsOf returns the events of one kind of item, as a timeline's filter and as fragments.
-func eventsOf[T ~string](kind item.Kind) (filter []T, fragments []reflect.StructField) {
-	for _, name := range slices.Sorted(maps.Keys(eventKinds)) {
-		if e := eventKinds[name]; e.only == "" || e.only == kind {
+// eventFilter returns the types of event to read of one kind of item.
+func eventFilter[T ~string](kind item.Kind) (filter []T) {
+	for _, name := range eventNames {
+		if cmp.Or(eventKinds[name].only, kind) == kind {
 			filter = append(filter, T(filterName(name)))
-			unasked := func(f reflect.StructField) bool { return !slices.Contains(strings.Fields(e.fields), f.Name) }
-			asked := slices.DeleteFunc(reflect.VisibleFields(reflect.TypeFor[eventFields]()), unasked)
-			fragments = append(fragments, transport.Field(name, "... on "+name, reflect.StructOf(asked)))
 		}
 	}
-	return filter, fragments
+	return filter
+}
+
+// eventFields returns what to ask of those events.
+func eventFields(kind item.Kind, facts policy.Facts) string {
+	var fragments []string
+	for _, name := range eventNames {
+		if e := eventKinds[name]; cmp.Or(e.only, kind) == kind {
+			fragments = append(fragments, `...on `+name+`{`+e.fields+` `+factFields(name, facts)+`}`)
+		}
+	}
+	return strings.Join(fragments, " ")
 }
 
 // timelineVariables asks for the last count events before the cursor.
@@ -94,9 +102,7 @@ type eventNode struct {
 	hole error // why the entry is missing, if this node only stands in for it
 }
 
-type commitID struct {
-	OID string `graphql:"oid"`
-}
+type commitID struct{ OID string }
 
 // lostLabel stands in for a label event that came back null because its label was deleted.
 // Its actor and time are unknown, so it counts as a person's act, at the latest time that it could have.

@@ -1,27 +1,27 @@
 package read
 
-import "context"
+import (
+	"context"
+	"slices"
+)
 
 const (
 	TailLength  = tailLength
 	MostResults = mostResults
 )
 
-var (
-	ErrSearchCapped = errSearchCapped
-	ListingShape    = pageShape[issueShape, pullShape]()
-)
+var ErrSearchCapped = errSearchCapped
 
 // OptionalFields returns the field that each optional fact needs.
 func OptionalFields() (fields []string) {
 	for _, optional := range optionalFacts {
 		fields = append(fields, optional.field)
 	}
-	return fields
+	return slices.Compact(fields)
 }
 
-// AskPage sends a query of the ListingShape, and decodes its reply.
+// AskPage sends a query in text, and decodes its reply.
 func (r *Reader) AskPage(ctx context.Context) error {
-	_, err := ask[byIDs[repoPage]](ctx, r, query{shape: ListingShape})
+	_, err := ask[byIDs[repoPage]](ctx, r, textQuery("", "nodes", nil))
 	return err
 }

@@ -1,49 +1,58 @@
 package read
 
 import (
+	"slices"
+	"strings"
+
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/policy"
 )
 
 // This file holds all that the client knows of the facts that only some policies need. A new one takes
-// a field with a `fact` tag, a row in optionalFacts, and its lines in hasFacts and copyFacts.
+// a row in optionalFacts, a field in factNode, and its lines in hasFacts and copyFacts.
 
-// optionalFacts gives each `fact` tag its fact.
-var optionalFacts = map[string]struct {
+// optionalFacts are asked for only if they are wanted: an older server refuses a field that it lacks, read or not.
+var optionalFacts = []struct {
 	fact    policy.Facts
 	field   string // a server whose schema lacks this field lacks the fact
 	fetches int    // what it adds to the price of an item
+	on      string // the types that it is asked of
+	asks    string
 }{
-	"assignees":  {policy.FactAssignees, "assignees", 1},
-	"milestone":  {policy.FactMilestone, "milestone", 0},
-	"type":       {policy.FactType, "issueType", 0},
-	"pinned":     {policy.FactPinned, "isPinned", 0},
-	"linked-pr":  {policy.FactLinkedPR, "closedByPullRequestsReferences", 1},
-	"upvotes":    {policy.FactUpvotes, "reactions", 1},
-	"base":       {policy.FactBase, "baseRefName", 0},
-	"reviews":    {policy.FactReviews, "oid", 0},
-	"auto-merge": {policy.FactAutoMerge, "autoMergeRequest", 0},
+	{policy.FactAssignees, "assignees", 1, "Issue PullRequest", `assignees(first:100){nodes{login}}`},
+	{policy.FactAssignees, "assignees", 0, "AssignedEvent UnassignedEvent", `assignee{...on Actor{login}}`},
+	{policy.FactMilestone, "milestone", 0, "Issue PullRequest", `milestone{title}`},
+	{policy.FactMilestone, "milestone", 0, "MilestonedEvent DemilestonedEvent", `milestoneTitle`},
+	{policy.FactUpvotes, "reactions", 1, "Issue PullRequest", `reactions(content:THUMBS_UP){totalCount}`},
+	{policy.FactPinned, "isPinned", 0, "Issue", `isPinned`},
+	{policy.FactType, "issueType", 0, "Issue", `issueType{name}`},
+	{policy.FactLinkedPR, closers, 1, "Issue", `linkedPRs:` + closers + `(first:100){nodes{state}}`},
+	{policy.FactBase, "baseRefName", 0, "PullRequest", `baseRefName`},
+	{policy.FactReviews, "oid", 0, "PullRequestReview", `reviewed:commit{oid}`},
+	{policy.FactAutoMerge, "autoMergeRequest", 0, "PullRequest", `autoMergeRequest{__typename}`},
 }
 
-type commonFacts struct {
-	Assignees *list[loginNode]          `graphql:"assignees(first:100)" fact:"assignees"`
-	Milestone *struct{ Title string }   `fact:"milestone"`
-	Reactions *struct{ TotalCount int } `graphql:"reactions(content:THUMBS_UP)" fact:"upvotes"`
+const closers = "closedByPullRequestsReferences"
+
+// factFields returns what to ask of a node of that type for the wanted facts.
+func factFields(typeName string, wanted policy.Facts) (fields string) {
+	for _, optional := range optionalFacts {
+		if wanted&optional.fact != 0 && slices.Contains(strings.Fields(optional.on), typeName) {
+			fields += optional.asks + " "
+		}
+	}
+	return fields
 }
 
-type issueFacts struct {
-	IsPinned  bool                   `fact:"pinned"`
-	IssueType *struct{ Name string } `fact:"type"`
-	LinkedPRs *list[linkedPR]        `graphql:"linkedPRs:closedByPullRequestsReferences(first:100)" fact:"linked-pr"`
-}
-
-type linkedPR struct{ State string }
-
-type pullFacts struct {
-	IsDraft          bool
-	HeadRefOid       string
-	BaseRefName      string    `fact:"base"`
-	AutoMergeRequest *typeName `fact:"auto-merge"`
+type factNode struct {
+	Assignees               *list[loginNode]
+	Milestone               *struct{ Title string }
+	Reactions               *struct{ TotalCount int }
+	IsPinned, IsDraft       bool
+	IssueType               *struct{ Name string }
+	LinkedPRs               *list[struct{ State string }]
+	HeadRefOid, BaseRefName string
+	AutoMergeRequest        *typeName
 }
 
 // hasFacts reports whether each wanted fact that cannot be null has come.

@@ -73,14 +73,11 @@ func (n *itemNode) wholeItem() item.Item {
 	return n.item(n.Repository.NameWithOwner, n.Repository.IsArchived)
 }
 
-func (r *Reader) historyQuery(keys []tracker.Key, events int, forWriting bool) query {
-	var ids []ID
-	for _, key := range keys {
-		ids = append(ids, ID(key.ID))
-	}
-	vars := timelineVariables(events, nil)
-	vars["ids"], vars["forWriting"] = ids, githubv4.Boolean(forWriting)
-	return query{keys[0].Repo, itemsByID, vars, len(keys) > 1, r.factsOf(keys[0].Repo), "whole"}
+func historyQuery(keys []tracker.Key, facts policy.Facts, events int, forWriting bool) query {
+	q := nodesQuery(keys, histories(facts).onNode(), timelineVariables(events, nil))
+	q.Variables["forWriting"] = githubv4.Boolean(forWriting)
+	q.Divisible, q.fetches = len(keys) > 1, len(keys)*(fetchesOfTail(facts)+fetchesOfWhole)
+	return q
 }
 
 type nodeTaker = func(tracker.Key, *itemNode, error)
@@ -120,11 +117,12 @@ func (r *Reader) readWhole(ctx context.Context, keys []tracker.Key, forWriting b
 
 // fetchWhole asks for fewer events only when it cannot ask for fewer items.
 func (r *Reader) fetchWhole(ctx context.Context, keys []tracker.Key, forWriting bool) (answer[byIDs[itemNode]], error) {
+	facts := r.factsOf(keys[0].Repo)
 	if len(keys) > 1 {
-		return ask[byIDs[itemNode]](ctx, r, r.historyQuery(keys, r.eventSize.current(), forWriting))
+		return ask[byIDs[itemNode]](ctx, r, historyQuery(keys, facts, r.eventSize.current(), forWriting))
 	}
 	return askSized[byIDs[itemNode]](ctx, r, r.eventSize, func(events int) (query, int) {
-		return r.historyQuery(keys, events, forWriting), events
+		return historyQuery(keys, facts, events, forWriting), events
 	})
 }
 
@@ -146,17 +144,17 @@ func (r *Reader) readRest(ctx context.Context, key tracker.Key, node *itemNode, 
 	if own.Err() != nil || node.lacksFields(r.factsOf(key.Repo)) {
 		return nil, possible.Explain()
 	}
-	earlier := r.nodeQuery(key.Repo, node.ID, earlierEvents)
-	maps.Copy(earlier.variables, events)
+	earlier := nodeQuery(key.Repo, node.ID, timelines(r.factsOf(key.Repo)).onNode())
+	maps.Copy(earlier.Variables, events)
 	err := readBack(ctx, r, earlier, node.TimelineItems)
 	if err == nil && node.isPull() {
-		err = readBack(ctx, r, r.nodeQuery(key.Repo, node.ID, earlierThreads), node.ReviewThreads)
+		err = readBack(ctx, r, nodeQuery(key.Repo, node.ID, earlierThreads), node.ReviewThreads)
 	}
 	if err != nil {
 		return nil, err
 	}
 	for _, thread := range orZero(node.ReviewThreads).Nodes {
-		if err := readBack(ctx, r, r.nodeQuery(key.Repo, thread.ID, earlierReplies), thread.Comments); err != nil {
+		if err := readBack(ctx, r, nodeQuery(key.Repo, thread.ID, earlierReplies), thread.Comments); err != nil {
 			return nil, err
 		}
 	}
@@ -172,7 +170,7 @@ func readBack[N any, P checkable[N]](ctx context.Context, r *Reader, q query, la
 	for last.PageInfo.HasPreviousPage {
 		cursor := last.PageInfo.StartCursor
 		reply, err := askSized[byID[earlierPage[N]]](ctx, r, r.eventSize, func(size int) (query, int) {
-			q.variables["events"], q.variables["before"] = githubv4.Int(size), cursor
+			q.Variables["events"], q.Variables["before"] = githubv4.Int(size), cursor
 			return q, size
 		})
 		if err != nil {

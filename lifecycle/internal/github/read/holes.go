@@ -64,8 +64,8 @@ func (r *Reader) stepOverLinks(ctx context.Context, key tracker.Key, node *itemN
 func (r *Reader) readWithoutLinks(ctx context.Context, key tracker.Key) (*itemNode, error) {
 	events := variables{"issueEvents": withoutLinks(issueEvents), "pullEvents": withoutLinks(pullEvents)}
 	reply, err := askSized[byIDs[itemNode]](ctx, r, r.eventSize, func(size int) (query, int) {
-		q := r.historyQuery([]tracker.Key{key}, size, false)
-		maps.Copy(q.variables, events)
+		q := historyQuery([]tracker.Key{key}, r.factsOf(key.Repo), size, false)
+		maps.Copy(q.Variables, events)
 		return q, size
 	})
 	if err != nil {

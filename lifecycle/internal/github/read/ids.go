@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"reflect"
 	"slices"
 	"strings"
 
@@ -58,10 +57,9 @@ func (r *Reader) FindLabel(ctx context.Context, repo, name string) (string, erro
 	}
 	set, key := r.labels[repo], strings.ToLower(name)
 	for set.byName[key].ID == "" && !set.ended {
-		q := r.nodeQuery(repo, set.RepoID, reflect.TypeFor[byID[onRepo[labels]]]())
-		q.variables["after"] = set.cursor
-		reply, err := ask[byID[labels]](ctx, r, q)
-		if err != nil || !set.addPage(reply.Data.Node.Labels) {
+		q := smallQuery(repo, variables{"id": ID(set.RepoID), "after": set.cursor})
+		reply, err := ask[byID[onRepo[labels]]](ctx, r, q)
+		if err != nil || !set.addPage(reply.Data.Node.Repository.Labels) {
 			return "", cmp.Or(err, reply.Faults.Explain())
 		}
 	}
@@ -104,13 +102,10 @@ func (q inspection) Arrived() bool { return q.Repository != nil }
 // Inspect reads a repository's labels, and what the token may do there.
 func (r *Reader) Inspect(ctx context.Context, name string, commits bool) (Repo, error) {
 	owner, bare, _ := strings.Cut(name, "/")
-	reply, err := ask[inspection](ctx, r, query{
-		repo: name, shape: reflect.TypeFor[inspection](),
-		variables: variables{
-			"owner": githubv4.String(owner), "name": githubv4.String(bare),
-			"head": githubv4.String("HEAD"), "commits": githubv4.Boolean(commits),
-		},
-	})
+	reply, err := ask[inspection](ctx, r, smallQuery(name, variables{
+		"owner": githubv4.String(owner), "name": githubv4.String(bare),
+		"head": githubv4.String("HEAD"), "commits": githubv4.Boolean(commits),
+	}))
 	if err != nil {
 		return Repo{}, err
 	}
@@ -129,37 +124,25 @@ func (r *Reader) Inspect(ctx context.Context, name string, commits bool) (Repo, 
 
 type accountNode struct{ ID, Login string }
 
-type assignees struct {
-	Assignees *list[accountNode] `graphql:"assignees(first:100)"`
-}
+// accountFields find every account that the reaper assigns or unassigns: an item's assignees, and its former ones
+// for an undo. Unlike a lookup by login, they find bots too.
+const accountFields = `assignees(first:100){nodes{id login}}
+	timelineItems(last:100,itemTypes:[UNASSIGNED_EVENT]){
+		nodes{...on UnassignedEvent{assignee{...on Node{id} ...on Actor{login}}}}}`
 
-type accountsShape struct {
-	assignees
-	Events list[struct {
-		Event struct {
-			Assignee struct {
-				Node  nodeID    `graphql:"... on Node"`
-				Actor loginNode `graphql:"... on Actor"`
-			}
-		} `graphql:"... on UnassignedEvent"`
-	}] `graphql:"timelineItems(last:100,itemTypes:[UNASSIGNED_EVENT])"`
-}
-
-// accountsQuery finds every account that the reaper assigns or unassigns: an item's assignees, its former ones
-// for an undo, and the token's own for the doctor. Unlike a lookup by login, it finds bots too.
-type accountsQuery[N any] struct {
-	byID[N]
+type accountsReply struct {
+	byID[struct {
+		Assignees     *list[accountNode]
+		TimelineItems list[struct{ Assignee *accountNode }]
+	}]
 	Viewer accountNode
 }
 
 // AssigneeIDs leaves out an account that has been deleted or renamed, and fails if none is left.
 func (r *Reader) AssigneeIDs(ctx context.Context, it *item.Item, logins []string) ([]githubv4.ID, error) {
-	type node struct {
-		assignees
-		TimelineItems list[struct{ Assignee *accountNode }]
-	}
-	q := r.nodeQuery(it.Repo, it.ID, reflect.TypeFor[accountsQuery[onItem[accountsShape, accountsShape]]]())
-	reply, err := ask[accountsQuery[node]](ctx, r, q)
+	q := nodeQuery(it.Repo, it.ID, selection{accountFields, accountFields}.onNode())
+	q.Fields += ` viewer{id login}` // the doctor assigns the token's own account
+	reply, err := ask[accountsReply](ctx, r, q)
 	if err != nil {
 		return nil, err
 	}

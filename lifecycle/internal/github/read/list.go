@@ -138,7 +138,7 @@ func (s *survey) itemPager(take func(item.Item)) *pager {
 }
 
 func (s *survey) tailPager(by githubv4.IssueOrderField, way githubv4.OrderDirection, take func(item.Item)) *pager {
-	p := &pager{survey: s, shape: pageShape[issueShape, pullShape](), complete: (*itemNode).complete}
+	p := &pager{survey: s, fields: tails, complete: (*itemNode).complete}
 	p.variables = s.listedStates().inOrder(by, way)
 	maps.Copy(p.variables, timelineVariables(tailLength, nil))
 	p.handle = func(repo *repoNode, node *itemNode, complete bool) bool {
@@ -157,7 +157,7 @@ type updates list[struct{ UpdatedAt time.Time }]
 
 // expected returns how many items to ask for, to get those updated since then and the one that ends them.
 func (l *updates) expected(since time.Time) int {
-	const sampled = 10 // as in repoCounts
+	const sampled = 10 // as in countFields
 	if !(*list[struct{ UpdatedAt time.Time }])(l).whole() {
 		return firstPageOfKind
 	}
@@ -179,7 +179,7 @@ func (l *updates) expected(since time.Time) int {
 // latestPager reads from the latest update back to since, and picks the items that are wanted or incomplete.
 func (s *survey) latestPager(in states, since time.Time, wanted func(*itemNode) bool) *pager {
 	return &pager{
-		survey: s, shape: pageShape[outlineNode, outlineNode](),
+		survey: s, fields: outlines,
 		variables: in.inOrder(githubv4.IssueOrderFieldUpdatedAt, githubv4.OrderDirectionDesc),
 		complete:  func(node *itemNode, _ policy.Facts) bool { return !node.UpdatedAt.IsZero() },
 		handle: func(repo *repoNode, node *itemNode, complete bool) bool {
@@ -226,7 +226,7 @@ func (s *survey) pickClosed(ctx context.Context) error {
 	p := s.latestPager(closedStates, since, func(node *itemNode) bool {
 		return node.mayAskToReopen(since) || node.HeadRef != nil && !node.IsCrossRepository
 	})
-	p.shape = pageShape[closedIssueShape, closedPullShape]()
+	p.fields = closings
 	p.variables["branches"] = githubv4.Boolean(s.query.Branches)
 	p.complete = func(node *itemNode, _ policy.Facts) bool { return completePage(node.TimelineItems, nil) }
 	for _, repo := range s.repos {

@@ -5,16 +5,12 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"reflect"
 	"slices"
 	"strings"
 	"sync/atomic"
 	"time"
 	"unicode"
 
-	"github.com/shurcooL/githubv4"
-
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/github/transport"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/policy"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/tracker"
@@ -79,26 +75,20 @@ func (s *survey) listLocks(ctx context.Context, sink tracker.Sink) error {
 func (s *survey) readTails(ctx context.Context, all []tracker.Key, size *pageSize, take func(item.Item) bool) (
 	unsettled []tracker.Key, _ error,
 ) {
+	build := func(keys []tracker.Key) query {
+		facts := s.factsOf(keys[0].Repo)
+		q := nodesQuery(keys, tails(facts).onNode(), timelineVariables(tailLength, nil))
+		q.fetches = len(keys) * fetchesOfTail(facts)
+		return q
+	}
+	offer := func(key tracker.Key, node *itemNode, about faults, _ error) {
+		if about.Err() != nil || !node.complete(s.factsOf(key.Repo)) || !take(node.item(key.Repo, false)) {
+			unsettled = append(unsettled, key)
+		}
+	}
 	for _, keys := range byFacts(s.Reader, all, repoOfKey) {
-		for len(keys) > 0 {
-			var batch []tracker.Key
-			reply, err := askSized[byIDs[itemNode]](ctx, s.Reader, size, func(size int) (query, int) {
-				batch = keys[:min(size, len(keys))]
-				q := s.historyQuery(batch, tailLength, false)
-				q.variant = ""
-				return q, len(batch)
-			})
-			if tracker.Fatal(err) {
-				return nil, err
-			}
-			keys = keys[len(batch):]
-			for i, key := range batch {
-				nodes, about := reply.Data.Nodes, reply.Faults.Under("nodes").At(i)
-				if len(nodes) != len(batch) || about.Err() != nil || !nodes[i].complete(s.factsOf(key.Repo)) ||
-					!take(nodes[i].item(key.Repo, false)) {
-					unsettled = append(unsettled, key)
-				}
-			}
+		if err := askEach(ctx, s.Reader, size, keys, build, offer); err != nil {
+			return nil, err
 		}
 	}
 	return unsettled, nil
@@ -182,86 +172,4 @@ func unsearchable(label string) bool {
 	const longest = 200 // bytes; no label on GitHub has more
 	return label == "" || len(label) > longest || strings.ContainsAny(label, `"\,*`) ||
 		strings.ContainsFunc(label, func(r rune) bool { return !unicode.IsPrint(r) })
-}
-
-// A searchQueue merges the results of many searches, oldest first. It reads no further in any than it must.
-type searchQueue struct {
-	*survey
-	sought   string
-	searches []*kindSearch
-	size     *pageSize // hits in one request
-	hits     []*searchHit
-	seen     map[string]bool
-}
-
-func (q *searchQueue) ended() bool {
-	return len(q.hits) == 0 && !slices.ContainsFunc(q.searches, func(k *kindSearch) bool { return k.open })
-}
-
-// next returns the oldest candidates that are left, that many at most.
-func (q *searchQueue) next(ctx context.Context, count int) ([]tracker.Key, error) {
-	for {
-		slices.SortStableFunc(q.hits, func(a, b *searchHit) int { return a.CreatedAt.Compare(b.CreatedAt) })
-		behind := slices.DeleteFunc(slices.Clone(q.searches), func(k *kindSearch) bool {
-			return !k.open || len(q.hits) >= count && !k.from.Before(q.hits[count-1].CreatedAt)
-		})
-		if len(behind) == 0 {
-			break
-		}
-		ofAccount := byAccount(q.Reader, behind, func(k *kindSearch) string { return k.target })[0]
-		if err := q.readPages(ctx, ofAccount); err != nil {
-			return nil, err
-		}
-	}
-	var keys []tracker.Key
-	for _, hit := range q.hits[:min(count, len(q.hits))] {
-		key := tracker.Key{ID: hit.ID, Repo: hit.Repository.NameWithOwner}
-		keys, q.picked[key] = append(keys, key), hit.Number
-	}
-	q.hits = q.hits[len(keys):]
-	return keys, nil
-}
-
-// readPages reads the next page of as many of the searches as one request can hold.
-func (q *searchQueue) readPages(ctx context.Context, searches []*kindSearch) error {
-	var asked []*kindSearch
-	reply, err := askSized[transport.Aliased](ctx, q.Reader, q.size, func(size int) (query, int) {
-		asked = searches[:min(len(searches), max(size/fewestHits, 1))]
-		each := min(size/len(asked), longestPage)
-		return q.searchesQuery(asked, each), each * len(asked)
-	})
-	if tracker.Fatal(err) {
-		return err
-	}
-	for i, k := range asked {
-		if err != nil {
-			k.open = false
-			q.problem(k.target, fmt.Errorf("its search for %s broke off: %w", q.sought, err))
-			continue
-		}
-		page := transport.Decoded[searchPage](reply.Data, transport.Alias(i))
-		// Results beyond the cap come into reach as the others are locked, so that is no failure.
-		_ = q.takeHits(k, page, reply.Faults.Under(transport.Alias(i)), q.add)
-	}
-	return nil
-}
-
-// add leaves out a repository that has come into the owner since it was listed.
-func (q *searchQueue) add(hit *searchHit) {
-	repo := q.scoped[hit.Repository.NameWithOwner]
-	if !q.seen[hit.ID] && repo != nil && !repo.needs.Skip && !hit.Repository.IsArchived {
-		q.seen[hit.ID], q.hits = true, append(q.hits, hit)
-	}
-}
-
-func (q *searchQueue) searchesQuery(searches []*kindSearch, count int) query {
-	fields := reflect.VisibleFields(reflect.TypeFor[transport.Metered]())
-	vars := variables{"count": githubv4.Int(count)}
-	for i, k := range searches {
-		name := transport.Alias(i)
-		vars[name+"terms"], vars[name+"at"] = k.text(), k.cursor
-		text := fmt.Sprintf("%s:search(type:ISSUE,query:$%[1]sterms,first:$count,after:$%[1]sat)", name)
-		fields = append(fields, transport.Field("S"+name, text, reflect.TypeFor[hitsShape]()))
-	}
-	return query{repo: searches[0].target, shape: reflect.StructOf(fields), variables: vars}
 }

@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"maps"
-	"reflect"
 	"slices"
 	"strings"
 
@@ -87,8 +86,8 @@ func (s *survey) applyNeeds(ctx context.Context) error {
 func (s *survey) lackingFacts(ctx context.Context, repos []*scopedRepo, optional policy.Facts) (policy.Facts, error) {
 	var lacking policy.Facts
 	for len(repos) > 0 && optional&^lacking != 0 {
-		q := s.historyQuery([]tracker.Key{{ID: repos[0].ID, Repo: repos[0].name()}}, 1, false)
-		q.facts = (q.facts | optional) &^ lacking
+		facts := (s.factsOf(repos[0].name()) | optional) &^ lacking
+		q := historyQuery([]tracker.Key{repos[0].key()}, facts, 1, false)
 		_, err := ask[byIDs[itemNode]](ctx, s.Reader, q)
 		if !tracker.Fatal(err) {
 			break
@@ -119,22 +118,11 @@ func byFacts[T any](r *Reader, things []T, repo func(T) string) (groups [][]T) {
 
 const largestFile = 1 << 20
 
-type blobFields struct {
-	Text                  *string
-	ByteSize              int
-	IsBinary, IsTruncated bool
-}
-
-// fileShape asks a repository for its own policy file.
-type fileShape struct {
-	File struct {
-		typeName
-		Blob blobFields `graphql:"... on Blob"`
-	} `graphql:"file:object(expression:$file)" if:"readFile"`
-	// A token that may not read the contents can get a bare null for the file. It does not get the branch.
-	FileBranch nodeID `graphql:"fileBranch:defaultBranchRef" if:"readFile"`
-	IsEmpty    leaf   `graphql:"isEmpty" if:"readFile"`
-}
+// fileFields ask a repository for its own policy file.
+// A token that may not read the contents can get a bare null for the file. It does not get the branch.
+const fileFields = `file:object(expression:$file) @include(if:$readFile){
+		__typename ...on Blob{text byteSize isBinary isTruncated}}
+	fileBranch:defaultBranchRef @include(if:$readFile){id} isEmpty @include(if:$readFile)`
 
 // A fileReply keeps a null, which says that there is no file, apart from a field that did not come.
 type fileReply struct {
@@ -155,7 +143,9 @@ func (s *survey) fileVariables() variables {
 func (r fileReply) repoFile(about faults) tracker.RepoFile {
 	var file *struct {
 		typeName
-		blobFields
+		Text                  *string
+		ByteSize              int
+		IsBinary, IsTruncated bool
 	}
 	err := json.Unmarshal(r.File, &file)
 	ofBranch := about.Under("fileBranch")
@@ -185,32 +175,25 @@ func (r fileReply) repoFile(about faults) tracker.RepoFile {
 
 // readMissingFiles reads the files that no listing has brought.
 func (s *survey) readMissingFiles(ctx context.Context) error {
-	shape := reflect.TypeFor[byIDs[onRepo[fileShape]]]()
-	missing := slices.DeleteFunc(s.scopedRepos(), func(r *scopedRepo) bool { return r.needs != nil })
-	for _, repos := range byAccount(s.Reader, missing, (*scopedRepo).name) {
-		for len(repos) > 0 {
-			var ids []ID
-			reply, err := askSized[byIDs[fileReply]](ctx, s.Reader, s.repoSize, func(size int) (query, int) {
-				ids = nil
-				for _, repo := range repos[:min(size, len(repos))] {
-					ids = append(ids, ID(repo.ID))
-				}
-				vars := s.fileVariables()
-				vars["ids"] = ids
-				return query{repo: repos[0].name(), shape: shape, variables: vars}, len(ids)
-			})
-			if tracker.Fatal(err) {
-				return err
-			}
-			for i, repo := range repos[:len(ids)] {
-				about := reply.Faults.Under("nodes").At(i)
-				if len(reply.Data.Nodes) == len(ids) && reply.Data.Nodes[i] != nil {
-					s.askNeeds(repo, reply.Data.Nodes[i].repoFile(about))
-				} else {
-					s.askNeeds(repo, tracker.RepoFile{Err: cmp.Or(err, about.Explain())})
-				}
-			}
-			repos = repos[len(ids):]
+	var missing []tracker.Key
+	for _, repo := range s.scopedRepos() {
+		if repo.needs == nil {
+			missing = append(missing, repo.key())
+		}
+	}
+	build := func(keys []tracker.Key) query {
+		return nodesQuery(keys, `...on Repository{`+fileFields+`}`, s.fileVariables())
+	}
+	take := func(key tracker.Key, node *fileReply, about faults, err error) {
+		file := tracker.RepoFile{Err: cmp.Or(err, about.Explain())}
+		if node != nil {
+			file = node.repoFile(about)
+		}
+		s.askNeeds(s.scoped[key.Repo], file)
+	}
+	for _, keys := range byAccount(s.Reader, missing, repoOfKey) {
+		if err := askEach(ctx, s.Reader, s.repoSize, keys, build, take); err != nil {
+			return err
 		}
 	}
 	return nil

@@ -14,7 +14,11 @@ import (
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/policy"
 )
 
-// Replies are decoded into the types of this file. Those with no more fields than a query asks for are shapes too.
+// Replies are decoded into the types of this file. Pointers keep a null apart from an empty value.
+
+type typeName struct {
+	Typename string `graphql:"__typename" json:"__typename"`
+}
 
 type nodeID struct{ ID string }
 
@@ -57,50 +61,33 @@ type textNode struct {
 
 func (n *textNode) text() item.Text { return item.ParseText(*n.Body) }
 
-// An outlineNode only names an item.
-type outlineNode struct {
-	typeName
-	ID, Title, URL string
-	Number         int
-	UpdatedAt      time.Time
-}
-
-// itemFields are what every read of an issue or a pull request has, but for its timeline.
-type itemFields struct {
-	outlineNode
-	textNode
-	commonFacts
-	CreatedAt, LastEditedAt time.Time
-	Closed, Locked          bool
-	Editor                  *actorNode
-	Labels                  *list[labelName] `graphql:"labels(first:100)"`
-}
-
 type labelName struct{ Name string }
-
-// wholeFields come only with a whole history.
-type wholeFields struct {
-	UserContentEdits *list[editNode] `graphql:"userContentEdits(first:20)" only:"whole"`
-	Repository       *struct {
-		ID, NameWithOwner string
-		IsArchived        bool
-		Labels            *forward[labelNode] `graphql:"labels(first:100)" if:"forWriting"`
-	} `only:"whole"`
-}
 
 // An itemNode is an issue or a pull request, to whatever depth it was asked for.
 type itemNode struct {
-	itemFields
-	issueFacts
-	pullFacts
-	wholeFields
-	ReviewThreads *backward[threadNode]
-	TimelineItems *backward[eventNode]
+	typeName
+	textNode
+	factNode
+	ID, Title, URL                     string
+	Number                             int
+	CreatedAt, UpdatedAt, LastEditedAt time.Time
+	Closed, Locked                     bool
+	Editor                             *actorNode
+	Labels                             *list[labelName]
+	TimelineItems                      *backward[eventNode]
 
-	// These come only with a closed shape.
-	HeadRef           *struct{ ID string }
+	// These come only with [histories].
+	UserContentEdits *list[editNode]
+	ReviewThreads    *backward[threadNode]
+	Repository       *struct {
+		repoName
+		Labels *forward[labelNode]
+	}
+
+	// These come only with [closings].
+	HeadRef           *nodeID
 	IsCrossRepository bool
-	Threads           struct{ TotalCount *int }
+	Threads           count
 
 	hiddenLinks int // left out of the timeline
 }
@@ -153,8 +140,6 @@ func (n *itemNode) item(repo string, archived bool) item.Item {
 	return it
 }
 
-// The types from here on serve both as shapes and as replies. Pointers keep a null apart from an empty value.
-
 // A list is a connection that is read in one go.
 type list[N any] struct{ Nodes []*N }
 
@@ -197,7 +182,7 @@ func orZero[T any](value *T) T { return *cmp.Or(value, new(T)) }
 // byIDs is a query of several nodes.
 type byIDs[N any] struct {
 	transport.Metered
-	Nodes []*N `graphql:"nodes(ids:$ids)"`
+	Nodes []*N
 }
 
 func (q byIDs[N]) Arrived() bool { return len(q.Nodes) > 0 }
@@ -210,20 +195,9 @@ type byID[N any] struct {
 
 func (q byID[N]) Arrived() bool { return q.Node != nil }
 
-// onRepo selects R of a node that is a repository.
+// onRepo selects R of a node that is a repository, in a [smallQuery].
 type onRepo[R any] struct {
 	Repository R `graphql:"... on Repository"`
-}
-
-// onPull selects P of a node that is a pull request.
-type onPull[P any] struct {
-	Pull P `graphql:"... on PullRequest"`
-}
-
-// onItem selects I of a node that is an issue, and P of one that is a pull request.
-type onItem[I, P any] struct {
-	Issue I `graphql:"... on Issue"`
-	onPull[P]
 }
 
 // An ID is a node's id; githubv4 takes the GraphQL type's name from this one's.

@@ -12,10 +12,7 @@ import (
 // keepOpenedSince turns the listing into one of the items opened since then, latest first.
 // It counts them first, which costs little, so that its pages need not reach into the older ones.
 func (s *survey) keepOpenedSince(ctx context.Context, items *pager, since time.Time) error {
-	type datedNode struct {
-		typeName
-		ID, CreatedAt leaf
-	}
+	const dated = `__typename id createdAt`
 	type tally struct {
 		count  int
 		oldest string // its ID
@@ -24,7 +21,8 @@ func (s *survey) keepOpenedSince(ctx context.Context, items *pager, since time.T
 	isOlder := func(node *itemNode) bool { return !node.CreatedAt.IsZero() && node.CreatedAt.Before(since) }
 	newer := map[*repoNode]*[2]tally{} // issues, and pull requests
 	counting := &pager{
-		survey: s, shape: pageShape[datedNode, datedNode](), progress: items.progress,
+		survey: s, progress: items.progress,
+		fields:    func(policy.Facts) selection { return selection{dated, dated} },
 		variables: s.listedStates().inOrder(githubv4.IssueOrderFieldCreatedAt, githubv4.OrderDirectionDesc),
 		complete:  func(node *itemNode, _ policy.Facts) bool { return !node.CreatedAt.IsZero() },
 		handle: func(repo *repoNode, node *itemNode, _ bool) bool {

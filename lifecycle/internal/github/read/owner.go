@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"reflect"
 	"slices"
 	"strings"
 
@@ -19,7 +18,6 @@ import (
 
 var errNoOwner = errors.New("GitHub has no user or organisation of that name")
 
-// An ownerQuery serves both as a shape and as a reply.
 type ownerQuery[O any] struct {
 	transport.Metered
 	Viewer          *loginNode
@@ -28,10 +26,16 @@ type ownerQuery[O any] struct {
 
 func (q ownerQuery[O]) Arrived() bool { return q.Viewer != nil && q.Viewer.Login != "" }
 
-// ownerRepos leaves out the repositories of others on which a user only collaborates.
-type ownerRepos[R any] struct {
+type ownerRepos struct {
 	actorNode
-	Repositories *forward[R] `graphql:"repositories(first:$count,after:$after,ownerAffiliations:[OWNER],orderBy:$age)"`
+	Repositories *forward[repoNode]
+}
+
+// ownerFields leave out the repositories of others on which a user only collaborates.
+func ownerFields(ofRepo string) string {
+	return `viewer{login} repositoryOwner(login:$login){__typename login
+		repositories(first:$count,after:$after,ownerAffiliations:[OWNER],orderBy:{field:CREATED_AT,direction:ASC}){
+			nodes{` + ofRepo + `} ` + moreAfter + `}}`
 }
 
 // fits goes by the name alone, since GitHub answers for an owner's former name with the present one.
@@ -44,7 +48,7 @@ func fits(repo string, patterns ...target.Target) bool {
 func (s *survey) listOwner(ctx context.Context, patterns []target.Target) error {
 	owner := patterns[0].Owner
 	var names, archived, outside []string
-	var listed *ownerRepos[repoNode]
+	var listed *ownerRepos
 	whole, unarchived := true, 0
 	for cursor, more := (*githubv4.String)(nil), true; more; {
 		found, about, counted, err := s.ownerPage(ctx, owner, cursor)
@@ -106,20 +110,18 @@ func (s *survey) warnOfSkipped(why string, repos []string) {
 
 // ownerPage returns the next repositories. It does without their counts and files if GitHub will not give them.
 func (s *survey) ownerPage(ctx context.Context, owner string, cursor *githubv4.String) (
-	found *ownerRepos[repoNode], about faults, counted bool, err error,
+	found *ownerRepos, about faults, counted bool, err error,
 ) {
-	type reposReply = ownerQuery[ownerRepos[repoNode]]
-	q := query{repo: owner, variables: s.countingVariables()}
-	q.shape = reflect.TypeFor[ownerQuery[ownerRepos[repoShape]]]()
-	q.variables["login"], q.variables["after"] = githubv4.String(owner), cursor
-	q.variables["age"] = githubv4.RepositoryOrder{Field: "CREATED_AT", Direction: "ASC"}
+	type reposReply = ownerQuery[ownerRepos]
+	q := textQuery(owner, ownerFields(nameFields+countFields+fileFields), s.countingVariables())
+	q.Variables["login"], q.Variables["after"] = githubv4.String(owner), cursor
 	reply, err := askSized[reposReply](ctx, s.Reader, s.repoSize, func(size int) (query, int) {
-		q.variables["count"] = githubv4.Int(size)
+		q.Variables["count"] = githubv4.Int(size)
 		return q, size
 	})
 	counted = !s.countsFailed(reply.Faults, err)
 	if !counted {
-		q.shape = reflect.TypeFor[ownerQuery[ownerRepos[repoName]]]()
+		q.Fields = ownerFields(nameFields)
 		reply, err = ask[reposReply](ctx, s.Reader, q)
 	}
 	found, about = reply.Data.RepositoryOwner, reply.Faults.Under("repositoryOwner").Under("repositories")
@@ -163,10 +165,8 @@ func (a *actorNode) qualifier() string {
 // searchOwner picks the updated items of the repositories that fit the patterns, without listing those.
 func (s *survey) searchOwner(ctx context.Context, patterns []target.Target) error {
 	name := patterns[0].Owner
-	reply, err := ask[ownerQuery[actorNode]](ctx, s.Reader, query{
-		repo: name, shape: reflect.TypeFor[ownerQuery[actorNode]](),
-		variables: variables{"login": githubv4.String(name)},
-	})
+	q := smallQuery(name, variables{"login": githubv4.String(name)})
+	reply, err := ask[ownerQuery[actorNode]](ctx, s.Reader, q)
 	owner := reply.Data.RepositoryOwner
 	if err != nil || owner == nil || owner.Login == "" {
 		return cmp.Or(err, reply.Faults.Err(), errNoOwner)

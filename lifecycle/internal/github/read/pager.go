@@ -5,8 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
-	"reflect"
 	"slices"
 	"time"
 
@@ -22,14 +20,6 @@ import (
 // firstPageOfKind makes a first request of 50 items at most.
 const firstPageOfKind = 25
 
-type kindsShape[I, P any] struct {
-	Issues forward[I] `graphql:"issues(states:$issueStates,orderBy:$by,first:$issues,after:$issuesAt)" if:"anyIssues"`
-	Pulls  forward[P] `graphql:"pullRequests(states:$pullStates,orderBy:$by,first:$pulls,after:$pullsAt)" if:"anyPulls"`
-}
-
-// pageShape asks repositories for their issues in the shape I, and their pull requests in the shape P.
-func pageShape[I, P any]() reflect.Type { return reflect.TypeFor[byIDs[onRepo[kindsShape[I, P]]]]() }
-
 type repoPage struct{ Issues, PullRequests *forward[itemNode] }
 
 // A pager reads the issues and pull requests of many repositories in few
@@ -37,7 +27,7 @@ type repoPage struct{ Issues, PullRequests *forward[itemNode] }
 // repositories share a request only with others of about their size.
 type pager struct {
 	*survey
-	shape     reflect.Type
+	fields    func(policy.Facts) selection
 	variables variables // which items, in which order, and what of each
 	progress  []*repoProgress
 
@@ -144,7 +134,7 @@ func (p *pager) readPage(ctx context.Context, repos []*repoProgress) ([]*repoPro
 func (p *pager) fetch(ctx context.Context, repos []*repoProgress) (share, answer[byIDs[repoPage]], error) {
 	for {
 		asked := nextShare(repos, p.issueSize.current(), p.pullSize.current())
-		reply, err := ask[byIDs[repoPage]](ctx, p.Reader, p.pageQuery(p.shape, repos, asked))
+		reply, err := ask[byIDs[repoPage]](ctx, p.Reader, p.pageQuery(p.fields, repos, asked))
 		switch {
 		case !transport.TooHeavy(err):
 			var issues, pulls int
@@ -159,7 +149,7 @@ func (p *pager) fetch(ctx context.Context, repos []*repoProgress) (share, answer
 			// GitHub cannot serve even this one item. Read only its name, or it would hide all later ones.
 			p.issueSize.forgetFailures()
 			p.pullSize.forgetFailures()
-			names := p.pageQuery(pageShape[outlineNode, outlineNode](), repos, asked)
+			names := p.pageQuery(outlines, repos, asked)
 			reply, err = ask[byIDs[repoPage]](ctx, p.Reader, names)
 			return asked, reply, err
 		case asked.repos == 1 && asked.issues > 0 && asked.pulls > 0:
@@ -170,17 +160,20 @@ func (p *pager) fetch(ctx context.Context, repos []*repoProgress) (share, answer
 	}
 }
 
-func (p *pager) pageQuery(shape reflect.Type, repos []*repoProgress, asked share) query {
-	vars := maps.Clone(p.variables)
-	var ids []ID
+func (p *pager) pageQuery(fields func(policy.Facts) selection, repos []*repoProgress, asked share) query {
+	var keys []tracker.Key
 	for _, r := range repos[:asked.repos] {
-		ids = append(ids, ID(r.ID))
+		keys = append(keys, r.key())
 	}
-	first := repos[0]
-	vars["ids"], vars["issuesAt"], vars["pullsAt"] = ids, first.issues.cursor, first.pulls.cursor
+	first, facts := repos[0], p.factsOf(repos[0].name())
+	q := nodesQuery(keys, fields(facts).onRepo(), p.variables)
+	vars := q.Variables
+	vars["issuesAt"], vars["pullsAt"] = first.issues.cursor, first.pulls.cursor
 	vars["issues"], vars["anyIssues"] = githubv4.Int(max(asked.issues, 1)), githubv4.Boolean(asked.issues > 0)
 	vars["pulls"], vars["anyPulls"] = githubv4.Int(max(asked.pulls, 1)), githubv4.Boolean(asked.pulls > 0)
-	return query{first.name(), shape, vars, asked.items() > 1, p.factsOf(first.name()), ""}
+	q.Divisible = asked.items() > 1
+	q.fetches = asked.repos * (max(asked.issues, 1) + max(asked.pulls, 1)) * fetchesOfTail(facts)
+	return q
 }
 
 func (p *pager) showsHole(pages []*repoPage, facts policy.Facts) bool {

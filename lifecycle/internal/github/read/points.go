@@ -3,8 +3,6 @@ package read
 import (
 	"fmt"
 
-	"github.com/shurcooL/githubv4"
-
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/policy"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/tracker"
 )
@@ -22,24 +20,17 @@ func fetchesOfTail(facts policy.Facts) int {
 	return fetches
 }
 
+// fetchesOfWhole are those that a whole history adds: its edits, its repository's labels, and its threads.
+const fetchesOfWhole = 13
+
 // points returns about what GitHub charges for the query. Only those for many items cost more than one.
-func (q query) points() int {
-	const fetchesOfThreads = 11
-	ids, _ := q.variables["ids"].([]ID)
-	issues, _ := q.variables["issues"].(githubv4.Int)
-	pulls, _ := q.variables["pulls"].(githubv4.Int)
-	fetches := fetchesOfTail(q.facts)
-	if q.variant != "" {
-		fetches += 2 + fetchesOfThreads
-	}
-	return max(1, (len(ids)*max(1, int(issues+pulls))*fetches+fetchesAPoint/2)/fetchesAPoint)
-}
+func (q query) points() int { return max(1, (q.fetches+fetchesAPoint/2)/fetchesAPoint) }
 
 // keepReserve refuses a query that would spend points that the run's steps need. The caller calls done after it.
 func (r *Reader) keepReserve(q query) (done func(), err error) {
 	const near = 100 // more than all the requests that may be under way can cost
 	done = func() {}
-	left, last := r.conn.LastPoints(q.repo)
+	left, last := r.conn.LastPoints(q.Repo)
 	if r.reserve.Needed == nil || !last {
 		return done, nil
 	}
@@ -47,7 +38,7 @@ func (r *Reader) keepReserve(q query) (done func(), err error) {
 	if left < kept+near {
 		r.oneByOne.Lock()
 		done = r.oneByOne.Unlock
-		left, _ = r.conn.LastPoints(q.repo)
+		left, _ = r.conn.LastPoints(q.Repo)
 		kept, _ = r.reserve.Needed()
 	}
 	if kept > 0 && left < kept+q.points() {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"reflect"
 	"slices"
 	"time"
 
@@ -13,6 +12,7 @@ import (
 
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/github/transport"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/tracker"
 )
 
 // mostResults is where GitHub ends any search.
@@ -26,24 +26,31 @@ type searchHit struct {
 	Repository           *repoName
 }
 
-type hits[N any] struct {
+type searchPage struct {
 	IssueCount int
-	forward[N]
+	forward[searchHit]
 }
 
-type (
-	hitsShape  = hits[onItem[searchHit, searchHit]]
-	searchPage = hits[searchHit]
-)
-
-// A searchQuery serves both as a shape and as a reply.
-type searchQuery[P any] struct {
+// bothKinds is the reply to one search for issues and one for pull requests.
+type bothKinds struct {
 	transport.Metered
-	Issues       *P `graphql:"issues:search(type:ISSUE,query:$issues,first:$count,after:$issuesAt)" if:"anyIssues"`
-	PullRequests *P `graphql:"pullRequests:search(type:ISSUE,query:$pulls,first:$count,after:$pullsAt)" if:"anyPulls"`
+	Issues, PullRequests *searchPage
 }
 
-func (q searchQuery[P]) Arrived() bool { return q.Issues != nil || q.PullRequests != nil }
+func (b bothKinds) Arrived() bool { return b.Issues != nil || b.PullRequests != nil }
+
+// searchQuery asks for the next count hits of each search.
+func searchQuery(searches []*kindSearch, count int) query {
+	const hit = `id number createdAt updatedAt repository{` + nameFields + `}`
+	page := `issueCount nodes{` + selection{hit, hit}.onNode() + `} ` + moreAfter
+	q := textQuery(searches[0].target, "", variables{"count": githubv4.Int(count)})
+	for i, k := range searches {
+		name := cmp.Or(k.alias, transport.Alias(i))
+		q.Variables[name+"terms"], q.Variables[name+"at"] = k.text(), k.cursor
+		q.Fields += fmt.Sprintf(" %s:search(type:ISSUE,query:$%[1]sterms,first:$count,after:$%[1]sat){%s}", name, page)
+	}
+	return q
+}
 
 // A kindSearch is how far the search for one kind of item has come. Some tokens may not search for both at once.
 //
@@ -52,11 +59,14 @@ func (q searchQuery[P]) Arrived() bool { return q.Issues != nil || q.PullRequest
 type kindSearch struct {
 	target string // the repository or owner that it looks in
 	terms  string
+	alias  string // its name in a reply; if empty, that of its number in the request
 	open   bool
 	from   time.Time
 	cursor *githubv4.String
 	seen   int // since from
 }
+
+func (k *kindSearch) ended() bool { return !k.open }
 
 func (k *kindSearch) text() githubv4.String {
 	text := k.terms + " sort:created-asc"
@@ -98,22 +108,20 @@ func (k *kindSearch) advance(page *searchPage) error {
 // search hands over the wanted kinds of item that GitHub's index finds for the terms, some more than once.
 // The terms must hold exactly one "org:", "user:" or "repo:", since GitHub may take two as either AND or OR.
 func (s *survey) search(ctx context.Context, owner, terms string, found func(*searchHit)) error {
-	issues := &kindSearch{target: owner, terms: terms + " is:issue", open: s.query.Wants(item.Issue)}
-	pulls := &kindSearch{target: owner, terms: terms + " is:pull-request", open: s.query.Wants(item.PullRequest)}
+	issues := &kindSearch{target: owner, alias: "issues", terms: terms + " is:issue"}
+	pulls := &kindSearch{target: owner, alias: "pullRequests", terms: terms + " is:pull-request"}
+	issues.open, pulls.open = s.query.Wants(item.Issue), s.query.Wants(item.PullRequest)
 	pageSize := newPageSize(firstPageOfKind, longestPage)
 	for issues.open || pulls.open {
-		reply, err := askSized[searchQuery[searchPage]](ctx, s.Reader, pageSize, func(size int) (query, int) {
-			return query{repo: owner, shape: reflect.TypeFor[searchQuery[hitsShape]](), variables: variables{
-				"issues": issues.text(), "issuesAt": issues.cursor, "anyIssues": githubv4.Boolean(issues.open),
-				"pulls": pulls.text(), "pullsAt": pulls.cursor, "anyPulls": githubv4.Boolean(pulls.open),
-				"count": githubv4.Int(size),
-			}}, size
+		asked := slices.DeleteFunc([]*kindSearch{issues, pulls}, (*kindSearch).ended)
+		reply, err := askSized[bothKinds](ctx, s.Reader, pageSize, func(size int) (query, int) {
+			return searchQuery(asked, size), size
 		})
 		if err != nil {
 			return err
 		}
-		issuesCapped := s.takeHits(issues, reply.Data.Issues, reply.Faults.Under("issues"), found)
-		pullsCapped := s.takeHits(pulls, reply.Data.PullRequests, reply.Faults.Under("pullRequests"), found)
+		issuesCapped := s.takeHits(issues, reply.Data.Issues, reply.Faults.Under(issues.alias), found)
+		pullsCapped := s.takeHits(pulls, reply.Data.PullRequests, reply.Faults.Under(pulls.alias), found)
 		if capped := cmp.Or(issuesCapped, pullsCapped); capped != nil {
 			s.problem(owner, capped)
 		}
@@ -123,7 +131,7 @@ func (s *survey) search(ctx context.Context, owner, terms string, found func(*se
 
 // takeHits reports what is wrong with a page, and returns the error of [kindSearch.advance].
 func (s *survey) takeHits(k *kindSearch, page *searchPage, about faults, found func(*searchHit)) error {
-	if !k.open {
+	if k.ended() {
 		return nil
 	}
 	if page == nil || !page.follows(k.cursor) {
@@ -145,4 +153,74 @@ func (s *survey) takeHits(k *kindSearch, page *searchPage, about faults, found f
 			k.target, about.Explain())
 	}
 	return k.advance(page)
+}
+
+// A searchQueue merges the results of many searches, oldest first. It reads no further in any than it must.
+type searchQueue struct {
+	*survey
+	sought   string
+	searches []*kindSearch
+	size     *pageSize // hits in one request
+	hits     []*searchHit
+	seen     map[string]bool
+}
+
+func (q *searchQueue) ended() bool {
+	return len(q.hits) == 0 && !slices.ContainsFunc(q.searches, func(k *kindSearch) bool { return k.open })
+}
+
+// next returns the oldest candidates that are left, that many at most.
+func (q *searchQueue) next(ctx context.Context, count int) ([]tracker.Key, error) {
+	for {
+		slices.SortStableFunc(q.hits, func(a, b *searchHit) int { return a.CreatedAt.Compare(b.CreatedAt) })
+		behind := slices.DeleteFunc(slices.Clone(q.searches), func(k *kindSearch) bool {
+			return !k.open || len(q.hits) >= count && !k.from.Before(q.hits[count-1].CreatedAt)
+		})
+		if len(behind) == 0 {
+			break
+		}
+		ofAccount := byAccount(q.Reader, behind, func(k *kindSearch) string { return k.target })[0]
+		if err := q.readPages(ctx, ofAccount); err != nil {
+			return nil, err
+		}
+	}
+	var keys []tracker.Key
+	for _, hit := range q.hits[:min(count, len(q.hits))] {
+		key := tracker.Key{ID: hit.ID, Repo: hit.Repository.NameWithOwner}
+		keys, q.picked[key] = append(keys, key), hit.Number
+	}
+	q.hits = q.hits[len(keys):]
+	return keys, nil
+}
+
+// readPages reads the next page of as many of the searches as one request can hold.
+func (q *searchQueue) readPages(ctx context.Context, searches []*kindSearch) error {
+	var asked []*kindSearch
+	reply, err := askSized[transport.Aliased](ctx, q.Reader, q.size, func(size int) (query, int) {
+		asked = searches[:min(len(searches), max(size/fewestHits, 1))]
+		each := min(size/len(asked), longestPage)
+		return searchQuery(asked, each), each * len(asked)
+	})
+	if tracker.Fatal(err) {
+		return err
+	}
+	for i, k := range asked {
+		if err != nil {
+			k.open = false
+			q.problem(k.target, fmt.Errorf("its search for %s broke off: %w", q.sought, err))
+			continue
+		}
+		page := transport.Decoded[searchPage](reply.Data, transport.Alias(i))
+		// Results beyond the cap come into reach as the others are locked, so that is no failure.
+		_ = q.takeHits(k, page, reply.Faults.Under(transport.Alias(i)), q.add)
+	}
+	return nil
+}
+
+// add leaves out a repository that has come into the owner since it was listed.
+func (q *searchQueue) add(hit *searchHit) {
+	repo := q.scoped[hit.Repository.NameWithOwner]
+	if !q.seen[hit.ID] && repo != nil && !repo.needs.Skip && !hit.Repository.IsArchived {
+		q.seen[hit.ID], q.hits = true, append(q.hits, hit)
+	}
 }

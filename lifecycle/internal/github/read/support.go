@@ -2,7 +2,6 @@ package read
 
 import (
 	"context"
-	"reflect"
 	"slices"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/github/transport"
@@ -18,28 +17,15 @@ type Support struct {
 	MayBeApproved bool
 }
 
-type upvotes struct {
-	Reactions *struct{ TotalCount int } `graphql:"reactions(content:THUMBS_UP)"`
-}
-
-type issueSupport struct {
-	upvotes
-	IsPinned bool `fact:"pinned"`
-}
-
 type reviewState struct{ State string }
 
-type pullSupportShape struct {
-	upvotes
-	Reviews backward[struct {
-		Review reviewState `graphql:"... on PullRequestReview"`
-	}] `graphql:"timelineItems(last:30,itemTypes:[PULL_REQUEST_REVIEW])"`
-}
-
 type supportNode struct {
-	issueSupport
+	factNode
 	TimelineItems *backward[reviewState]
 }
+
+const lastReviews = `timelineItems(last:30,itemTypes:[PULL_REQUEST_REVIEW]){
+	nodes{...on PullRequestReview{state}} ` + moreBefore + `}`
 
 func (n *supportNode) support() Support {
 	s := Support{Pinned: n.IsPinned, Upvotes: n.Reactions.TotalCount}
@@ -55,31 +41,24 @@ func SupportCost(items int) int { return 2 * (items/longestPage + 1) }
 
 // ReadSupport hands over the support of each item that can be read. An error means that the rest cannot.
 func (r *Reader) ReadSupport(ctx context.Context, all []tracker.Key, found func(tracker.Key, Support)) error {
-	size, facts := newPageSize(longestPage, longestPage), policy.FactPinned
-	shape := reflect.TypeFor[byIDs[onItem[issueSupport, pullSupportShape]]]()
+	size, facts := newPageSize(longestPage, longestPage), policy.FactUpvotes|policy.FactPinned
+	build := func(keys []tracker.Key) query {
+		fields := selection{factFields("Issue", facts), factFields("PullRequest", facts) + lastReviews}
+		return nodesQuery(keys, fields.onNode(), nil)
+	}
+	take := func(key tracker.Key, node *supportNode, _ faults, _ error) {
+		if node != nil && node.Reactions != nil {
+			found(key, node.support())
+		}
+	}
 	for _, keys := range byAccount(r, all, repoOfKey) {
-		for len(keys) > 0 {
-			var ids []ID
-			reply, err := askSized[byIDs[supportNode]](ctx, r, size, func(size int) (query, int) {
-				ids = nil
-				for _, key := range keys[:min(size, len(keys))] {
-					ids = append(ids, ID(key.ID))
-				}
-				return query{repo: keys[0].Repo, shape: shape, variables: variables{"ids": ids}, facts: facts}, len(ids)
-			})
-			if facts != 0 && transport.LacksField(err, optionalFacts["pinned"].field) {
-				facts = 0
-				continue
-			}
-			if tracker.Fatal(err) {
-				return err
-			}
-			for i, node := range reply.Data.Nodes {
-				if len(reply.Data.Nodes) == len(ids) && node != nil && node.Reactions != nil {
-					found(keys[i], node.support())
-				}
-			}
-			keys = keys[len(ids):]
+		err := askEach(ctx, r, size, keys, build, take)
+		if transport.LacksField(err, "isPinned") {
+			facts = policy.FactUpvotes
+			err = askEach(ctx, r, size, keys, build, take)
+		}
+		if err != nil {
+			return err
 		}
 	}
 	return nil

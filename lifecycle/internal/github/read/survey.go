@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"reflect"
 	"slices"
 	"strings"
 	"sync"
@@ -27,6 +26,8 @@ type repoName struct {
 
 func (r repoName) name() string { return r.NameWithOwner }
 
+func (r repoName) key() tracker.Key { return tracker.Key{ID: r.ID, Repo: r.NameWithOwner} }
+
 type count struct{ TotalCount *int }
 
 func (c *count) known() bool { return orZero(c).TotalCount != nil }
@@ -36,24 +37,20 @@ func (c *count) expected() int { return *cmp.Or(orZero(c).TotalCount, new(firstP
 
 type repoNode struct {
 	repoName
-	repoCounts
 	fileReply
+	Issues, PullRequests      *count
+	LatestIssues, LatestPulls *updates
 }
 
-type repoShape struct {
-	repoName
-	repoCounts
-	fileShape
-}
-
-// repoCounts say what a repository holds, so that pages can be cut to fit
-// and a repository with nothing to read costs nothing more.
-type repoCounts struct {
-	Issues       *count   `graphql:"issues(states:$issueStates)" if:"countIssues"`
-	PullRequests *count   `graphql:"pullRequests(states:$pullStates)" if:"countPulls"`
-	LatestIssues *updates `graphql:"latestIssues:issues(states:$issuesIn,first:10,orderBy:$by)" if:"dateIssues"`
-	LatestPulls  *updates `graphql:"latestPulls:pullRequests(states:$pullsIn,first:10,orderBy:$by)" if:"datePulls"`
-}
+const (
+	nameFields = `id nameWithOwner isArchived hasIssuesEnabled `
+	// countFields say what a repository holds, so that pages can be cut to fit
+	// and a repository with nothing to read costs nothing more.
+	countFields = `issues(states:$issueStates) @include(if:$countIssues){totalCount}
+		pullRequests(states:$pullStates) @include(if:$countPulls){totalCount}
+		latestIssues:issues(states:$issuesIn,first:10,orderBy:$by) @include(if:$dateIssues){nodes{updatedAt}}
+		latestPulls:pullRequests(states:$pullsIn,first:10,orderBy:$by) @include(if:$datePulls){nodes{updatedAt}} `
+)
 
 // A survey turns targets into repositories to page through, and single items to read whole.
 type survey struct {
@@ -135,7 +132,7 @@ func (s *survey) warn(format string, args ...any) {
 	s.found.Warnings = append(s.found.Warnings, fmt.Errorf(format, args...))
 }
 
-// countingVariables are those of a repoShape.
+// countingVariables are those of countFields and fileFields.
 func (s *survey) countingVariables() variables {
 	counted, dated, dates := s.listedStates(), closedStates, s.wantsLatelyClosed()
 	if s.query.UpdatedSince != nil {
@@ -191,11 +188,11 @@ func (s *survey) lookUp(ctx context.Context, targets []target.Target) error {
 		var batch []target.Target
 		found, err := askSized[transport.Aliased](ctx, s.Reader, s.repoSize, func(size int) (query, int) {
 			batch = targets[:min(size, len(targets))]
-			return s.lookUpQuery(batch, reflect.TypeFor[repoShape]()), len(batch)
+			return s.lookUpQuery(batch, countFields, fileFields), len(batch)
 		})
 		counted := !s.countsFailed(found.Faults, err)
 		if !counted {
-			found, err = ask[transport.Aliased](ctx, s.Reader, s.lookUpQuery(batch, reflect.TypeFor[repoName]()))
+			found, err = ask[transport.Aliased](ctx, s.Reader, s.lookUpQuery(batch, "", ""))
 		}
 		reply, partial := found.Data, found.Faults
 		targets = targets[len(batch):]
@@ -236,33 +233,19 @@ type namedNode struct {
 	IssueOrPullRequest *struct{ ID string }
 }
 
-func (s *survey) lookUpQuery(targets []target.Target, ofRepo reflect.Type) query {
-	idShape := reflect.TypeFor[struct {
-		Node nodeID `graphql:"... on Node"`
-	}]()
-	fields := reflect.VisibleFields(reflect.TypeFor[struct{ Viewer loginNode }]())
-	fields = append(fields, reflect.VisibleFields(reflect.TypeFor[transport.Metered]())...)
-	vars := s.countingVariables()
+// lookUpQuery asks for the name of each target's repository, its file, and its counts unless an item is named.
+func (s *survey) lookUpQuery(targets []target.Target, counts, file string) query {
+	q := textQuery(targets[0].Repo(), `viewer{login}`, s.countingVariables())
 	for i, t := range targets {
-		shape := ofRepo
+		fields := counts + file
 		if t.Number != 0 {
-			text := fmt.Sprintf("issueOrPullRequest(number:%d)", t.Number)
-			shape = reflect.StructOf(append(uncounted(ofRepo), transport.Field("Item", text, idShape)))
+			fields = file + fmt.Sprintf(" issueOrPullRequest(number:%d){...on Node{id}}", t.Number)
 		}
 		name := transport.Alias(i)
-		vars[name+"owner"], vars[name+"name"] = githubv4.String(t.Owner), githubv4.String(t.Name)
-		text := fmt.Sprintf("%s:repository(owner:$%[1]sowner,name:$%[1]sname)", name)
-		fields = append(fields, transport.Field("R"+name, text, shape))
+		q.Variables[name+"owner"], q.Variables[name+"name"] = githubv4.String(t.Owner), githubv4.String(t.Name)
+		q.Fields += fmt.Sprintf(" %s:repository(owner:$%[1]sowner,name:$%[1]sname){%s}", name, nameFields+fields)
 	}
-	return query{repo: targets[0].Repo(), shape: reflect.StructOf(fields), variables: vars}
-}
-
-// uncounted returns the fields of a repository's shape, less the counts, which a single item does not need.
-func uncounted(shape reflect.Type) []reflect.StructField {
-	return slices.DeleteFunc(reflect.VisibleFields(shape), func(f reflect.StructField) bool {
-		_, isCount := reflect.TypeFor[repoCounts]().FieldByName(f.Name)
-		return f.Anonymous || isCount
-	})
+	return q
 }
 
 func (s *survey) addNamed(t target.Target, node *namedNode, about, blamed faults, counted bool) {

@@ -3,6 +3,7 @@
 package transport
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -138,6 +139,8 @@ type exchange struct {
 	header http.Header
 	body   []byte
 	sent   *http.Request
+
+	answered bool // a whole reply came
 }
 
 func (x *exchange) fill(resp *http.Response) (err error) {
@@ -149,8 +152,7 @@ func (x *exchange) fill(resp *http.Response) (err error) {
 	return hideInError(x.sent, errors.Join(err, resp.Body.Close()))
 }
 
-// RoundTrip keeps the reply, and hands githubv4 an empty one. Its decoder tries every field of a
-// timeline against every fragment; encoding/json into flat types does not have to.
+// RoundTrip passes the reply on, and keeps a copy.
 func (x *exchange) RoundTrip(req *http.Request) (*http.Response, error) {
 	resp, err := x.signer.RoundTrip(req)
 	if err == nil {
@@ -159,5 +161,12 @@ func (x *exchange) RoundTrip(req *http.Request) (*http.Response, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &http.Response{StatusCode: http.StatusOK, Body: io.NopCloser(strings.NewReader("{}"))}, nil
+	x.answered, resp.Body = true, io.NopCloser(bytes.NewReader(x.body))
+	return resp, nil
+}
+
+// client sends through the exchange, and follows no redirect.
+func (x *exchange) client() *http.Client {
+	stay := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
+	return &http.Client{Transport: x, CheckRedirect: stay}
 }

@@ -2,7 +2,7 @@ package transport
 
 import (
 	"context"
-	"reflect"
+	"net/http"
 	"slices"
 	"time"
 
@@ -16,15 +16,16 @@ const answerAfterStop = 2 * time.Second
 
 // A Mutation is one write in GitHub's terms.
 type Mutation struct {
-	Name    string
-	Input   githubv4.Input
-	Payload reflect.Type // what to select in its answer
+	Name  string
+	Input githubv4.Input
+	Reply any // points to the struct from which githubv4 writes the text, and which it fills
 }
 
 // A Sent is what came back for a mutation.
 type Sent struct {
-	Payload Aliased // under the first [Alias]
+	Decoded bool // the mutation's Reply holds what GitHub answered
 
+	name    string
 	conn    *Conn
 	partial Faults
 	failed  *failure
@@ -50,14 +51,13 @@ func (c *Conn) Mutate(ctx context.Context, repo string, m Mutation) (*Sent, erro
 	lingering, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	defer cancel()
 	defer context.AfterFunc(ctx, func() { time.AfterFunc(answerAfterStop, cancel) })()
-	fields := []reflect.StructField{Field("M", Alias(0)+":"+m.Name+"(input:$input)", m.Payload)}
-	data, partial, failed := send[Aliased](lingering, c, repo, func(ctx context.Context, api *githubv4.Client) error {
-		return api.Mutate(ctx, reflect.New(reflect.StructOf(fields)).Interface(), m.Input, nil)
+	data, partial, failed := send[Aliased](lingering, c, repo, nil, func(ctx context.Context, h *http.Client) error {
+		return githubv4.NewEnterpriseClient(c.url, h).Mutate(ctx, m.Reply, m.Input, nil)
 	})
 	if c.pace.interval != 0 { // Writes count from now, since GitHub may have counted them at any time until now.
 		c.pace.writes = append(c.pace.writes, time.Now())
 	}
-	return &Sent{data, c, partial, failed}, nil
+	return &Sent{data.Arrived(), m.Name, c, partial, failed}, nil
 }
 
 // Succeeded notes that the mutation was made, which ends any run of failures and rate limits.
@@ -69,7 +69,7 @@ func (s *Sent) Succeeded() {
 // Failure returns why the mutation was not made, or nil if GitHub does not say.
 // A refusal is a [Fault]. If the mutation may have been made after all, the error is a [tracker.ErrUncertain].
 func (s *Sent) Failure(ctx context.Context) error {
-	c, failed, about := s.conn, s.failed, s.partial.Under(Alias(0))
+	c, failed, about := s.conn, s.failed, s.partial.Under(s.name)
 	// A fault inside the payload only hides the proof. The write itself may have been made.
 	refused := slices.IndexFunc(about, func(f Fault) bool { return len(f.Path) == 0 })
 	switch {

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"reflect"
 	"strconv"
 	"time"
 
@@ -29,10 +28,11 @@ const (
 // Variables is the map that githubv4 takes; it names each GraphQL type after the Go one.
 type Variables = map[string]any
 
-// A Query is a read. Its shape is the struct from which githubv4 writes the text.
+// A Query is a read. Without Fields, githubv4 writes it from the type of its data, and decodes the reply.
+// With them, encoding/json decodes the reply, which is many times faster on a page of timelines.
 type Query struct {
 	Repo      string // or an owner; it picks the account
-	Shape     reflect.Type
+	Fields    string // in GraphQL; only the variables that they use are sent
 	Variables Variables
 	Divisible bool // the caller can ask for less
 }
@@ -124,9 +124,14 @@ func askOnce[D Data](ctx context.Context, c *Conn, q Query) (reply Answer[D], fa
 	}
 	defer finish()
 	start := time.Now()
-	reply.Data, reply.Faults, failed = send[D](ctx, c, q.Repo, func(ctx context.Context, api *githubv4.Client) error {
-		return api.Query(ctx, reflect.New(q.Shape).Interface(), q.Variables)
-	})
+	if q.Fields != "" {
+		reply.Data, reply.Faults, failed = send[D](ctx, c, q.Repo, nil, q.post(c.url))
+	} else {
+		data := new(D)
+		reply.Data, reply.Faults, failed = send(ctx, c, q.Repo, data, func(ctx context.Context, h *http.Client) error {
+			return githubv4.NewEnterpriseClient(c.url, h).Query(ctx, data, q.Variables)
+		})
+	}
 	reply.Took = time.Since(start)
 	namePermissions(reply.Faults, failed)
 	return reply, failed, nil
@@ -141,7 +146,7 @@ func (q viewerQuery) Arrived() bool { return q.Viewer != nil }
 
 // isUp tells an outage from a request that GitHub cannot serve, by asking for the least that it can.
 func (c *Conn) isUp(ctx context.Context, repo string) bool {
-	_, failed, err := askOnce[viewerQuery](ctx, c, Query{Repo: repo, Shape: reflect.TypeFor[viewerQuery]()})
+	_, failed, err := askOnce[viewerQuery](ctx, c, Query{Repo: repo})
 	if err != nil || failed != nil {
 		return false
 	}
@@ -153,30 +158,40 @@ func (f *failure) givenUp(retries int, next remedy) *failure {
 	return &failure{remedy: next, cause: f.cause, message: fmt.Sprintf("gave up after %d tries: %v", retries+1, f)}
 }
 
-type sessionCall = func(context.Context, *githubv4.Client) error
+// A call makes one request with the client.
+type call = func(context.Context, *http.Client) error
 
 // send makes one request. It may return data beside a failure.
-func send[D Data](ctx context.Context, c *Conn, repo string, call sessionCall) (D, Faults, *failure) {
+// If the call decodes the data, filled is where it puts it. Otherwise filled is nil.
+func send[D Data](ctx context.Context, c *Conn, repo string, filled *D, do call) (D, Faults, *failure) {
 	ctx, cancel := context.WithTimeout(ctx, replyTimeout)
 	defer cancel()
 	x := &exchange{signer: c.signer(repo)}
+	var none D
 	var reply struct {
 		Data   D
 		Errors Faults
 	}
-	if err := call(ctx, githubv4.NewEnterpriseClient(c.url, &http.Client{Transport: x})); err != nil {
-		return reply.Data, nil, sendFailure(err)
+	callErr := do(ctx, x.client())
+	if !x.answered {
+		return none, nil, sendFailure(callErr)
 	}
 	c.observe(x.header)
 	if x.status != http.StatusOK {
 		return reply.Data, nil, x.statusFailure()
 	}
-	var none D
 	err := json.Unmarshal(x.body, &reply)
+	// githubv4 returns the reply's first error, unless it could not decode the data.
+	if callErr != nil && (len(reply.Errors) == 0 || callErr.Error() != reply.Errors[0].Message) {
+		err = cmp.Or(err, callErr)
+	}
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok && syntax.Offset >= int64(len(x.body)) {
 		return none, nil, &failure{remedy: askForLess, message: "the reply is cut off"}
 	} else if err != nil {
 		return none, nil, &failure{remedy: retry, message: "the reply is not the JSON that was asked for"}
+	}
+	if filled != nil {
+		reply.Data = *filled
 	}
 	arrived := reply.Data.Arrived()
 	if !arrived && len(reply.Errors) == 0 && mentions(string(x.body), secondaryLimit...) {
@@ -227,8 +242,3 @@ func (a Aliased) Cost() int { return Metered{Decoded[struct{ Cost int }](a, "rat
 
 // Alias names the field of that number.
 func Alias(i int) string { return "n" + strconv.Itoa(i) }
-
-// Field is one entry of a shape that is put together at run time.
-func Field(name, graphQL string, shape reflect.Type) reflect.StructField {
-	return reflect.StructField{Name: name, Type: shape, Tag: reflect.StructTag(`graphql:"` + graphQL + `"`)}
-}

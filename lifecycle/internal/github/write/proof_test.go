@@ -101,15 +101,15 @@ func TestAWriteCountsOnlyIfGitHubShowsIt(t *testing.T) {
 			s.Spoil(gh.Reply.Pathless)
 		}},
 		"a null payload, with no error": {class: tracker.ErrUncertain, arrange: func(s *Scene, mutation string) {
-			s.Always(mutation, gh.Raw(200, `{"data":{"n0":null}}`))
+			s.Always(mutation, gh.Raw(200, `{"data":{"`+mutation+`":null}}`))
 		}},
 		"an empty payload": {class: tracker.ErrUncertain, arrange: func(s *Scene, mutation string) {
-			s.Always(mutation, gh.Raw(200, `{"data":{"n0":{}}}`))
+			s.Always(mutation, gh.Raw(200, `{"data":{"`+mutation+`":{}}}`))
 		}},
 		"an error that only hides the proof": {class: tracker.ErrUncertain, arrange: func(s *Scene, mutation string) {
 			hidden := gh.Forbidden
-			hidden.Path = []any{"n0", "proof"}
-			s.Always(mutation, gh.Raw(200, `{"data":{"n0":{}}}`).Beside(hidden))
+			hidden.Path = []any{mutation, "proof"}
+			s.Always(mutation, gh.Raw(200, `{"data":{"`+mutation+`":{}}}`).Beside(hidden))
 		}},
 		"a payload that shows no change": {class: tracker.ErrUncertain, arrange: func(s *Scene, mutation string) {
 			s.Spoil(func(r gh.Reply) gh.Reply {
@@ -153,7 +153,7 @@ func TestAHoleInTheLabelsProvesNoRemoval(t *testing.T) {
 	}
 	EachInFakeTime(t, bodies, func(s *Scene, labels string) {
 		made, err := provables[RemoveLabels].try(s, func() {
-			s.Always(RemoveLabels, gh.Raw(200, `{"data":{"n0":{"labelable":{"labels":`+labels+`}}}}`))
+			s.Always(RemoveLabels, gh.Raw(200, `{"data":{"`+RemoveLabels+`":{"labelable":{"labels":`+labels+`}}}}`))
 		})
 		if made != 0 || !errors.Is(err, tracker.ErrUncertain) {
 			s.Errorf("%d count as made, with the error %v", made, err)

@@ -79,6 +79,9 @@ func (wr *Writer) OpenIssue(ctx context.Context, repo, title, body string) (item
 		ID     string
 		Number int
 	}
+	var reply struct {
+		Payload struct{ Issue opened } `graphql:"createIssue(input:$input)"`
+	}
 	wr.reader.AlsoRead(policy.FactAssignees)
 	issue := item.Item{Repo: repo, Kind: item.Issue}
 	create := &mutation{
@@ -87,10 +90,7 @@ func (wr *Writer) OpenIssue(ctx context.Context, repo, title, body string) (item
 			RepositoryID: wr.reader.Labels(repo).RepoID,
 			Title:        githubv4.String(title), Body: new(githubv4.String(body)),
 		},
-		proof: proofBy(func(p struct{ Issue opened }) bool {
-			issue.ID, issue.Number = p.Issue.ID, p.Issue.Number
-			return issue.ID != ""
-		}),
+		proof: proof{&reply, func() bool { return reply.Payload.Issue.ID != "" }},
 	}
 	// No read comes before this write, so a wait outdates nothing.
 	err := tracker.ErrWaited
@@ -100,6 +100,7 @@ func (wr *Writer) OpenIssue(ctx context.Context, repo, title, body string) (item
 		}
 		err = wr.mutate(ctx, repo, create)
 	}
+	issue.ID, issue.Number = reply.Payload.Issue.ID, reply.Payload.Issue.Number
 	return issue, err
 }
 
@@ -131,23 +132,23 @@ func (wr *Writer) labelIDs(ctx context.Context, repo string, w step.Write) ([]gi
 	return ids, nil
 }
 
-func (wr *Writer) createLabel(ctx context.Context, repo, name string) (id string, err error) {
+func (wr *Writer) createLabel(ctx context.Context, repo, name string) (string, error) {
+	var reply struct {
+		Payload struct{ Label nodeID } `graphql:"createLabel(input:$input)"`
+	}
 	set := wr.reader.Labels(repo)
-	err = wr.mutate(ctx, repo, &mutation{
+	err := wr.mutate(ctx, repo, &mutation{
 		does: "create labels",
 		input: githubv4.CreateLabelInput{
 			RepositoryID: set.RepoID, Name: githubv4.String(name),
 			Color: labelColor, Description: githubv4.NewString(labelDescription),
 		},
-		proof: proofBy(func(p struct{ Label nodeID }) bool {
-			id = p.Label.ID
-			return id != ""
-		}),
+		proof: proof{&reply, func() bool { return reply.Payload.Label.ID != "" }},
 	})
 	if err != nil {
 		set.Forget()
 		return "", err
 	}
-	set.Add(id, name)
-	return id, nil
+	set.Add(reply.Payload.Label.ID, name)
+	return reply.Payload.Label.ID, nil
 }
