@@ -205,7 +205,9 @@ func (tr *traffic) missing(t *testing.T, withFacts bool) (unsent []string) {
 		t.Fatal(err)
 	}
 	positions, text, checked := token.NewFileSet(), tr.text.String(), 0
-	files = slices.DeleteFunc(files, func(name string) bool { return strings.HasSuffix(name, "_test.go") })
+	files = slices.DeleteFunc(files, func(name string) bool {
+		return strings.HasSuffix(name, "_test.go") || strings.HasPrefix(name, "githubtest")
+	})
 	for _, name := range files {
 		file, err := parser.ParseFile(positions, name, nil, 0)
 		if err != nil {

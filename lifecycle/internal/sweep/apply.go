@@ -85,7 +85,7 @@ func (p *Plan) dropBodies() {
 
 // readFurther reads the histories of the items that have come within the limits, as earlier ones gave up their places.
 func (p *Plan) readFurther(ctx context.Context, from int, q quota, skip func(*entry) bool) {
-	if !p.reading.short {
+	if !p.reading.outOfPoints {
 		p.Stopped = p.reading.settle(ctx, from, q, skip)
 		p.Report.Errors, p.reading.problems = append(p.Report.Errors, p.reading.problems...), nil
 	}

@@ -20,7 +20,7 @@ const forecastWeeks = 26
 // The brake waits for a person, so the dates leave it out, and a warning names the first run that it would hold.
 func (p *Plan) forecast(start time.Time, taken result.Status) (weeks []result.Week, warnings []string) {
 	f := forecast{
-		start: start, weeks: make([]result.Week, forecastWeeks), due: map[int][]*future{}, ready: map[lane]*queue{},
+		start: start, weeks: make([]result.Week, forecastWeeks), due: map[int][]*forecastItem{}, ready: map[lane]*queue{},
 	}
 	for i := range f.weeks {
 		f.weeks[i].Start = start.Add(time.Duration(7*i) * when.Day)
@@ -32,7 +32,7 @@ func (p *Plan) forecast(start time.Time, taken result.Status) (weeks []result.We
 	}
 	for _, e := range p.entries {
 		e.Next, e.ClosesAt = step.Due{}, time.Time{}
-		it := &future{entry: e, course: e.course, claim: e.claim()}
+		it := &forecastItem{entry: e, course: e.course, claim: e.claim()}
 		if e.Status == taken {
 			f.takeStep(it, step.Due{Action: e.Action, At: start}, 0)
 		} else {
@@ -40,7 +40,7 @@ func (p *Plan) forecast(start time.Time, taken result.Status) (weeks []result.We
 		}
 	}
 	for run := 1; len(f.due) > 0 || len(f.ready) > 0; run++ {
-		f.lineUp(run)
+		f.queueDue(run)
 		if due := f.countIdle(); p.brake != nil && due > *p.brake && warnings == nil && !p.quota.braked {
 			warnings = []string{fmt.Sprintf("if nobody acts, the brake will hold back the run of %s: "+
 				"%d due for idleness, and it allows %d", when.Date(f.timeOf(run)), due, *p.brake)}
@@ -54,9 +54,9 @@ type forecast struct {
 	start time.Time
 	quota quota
 	weeks []result.Week
-	due   map[int][]*future // by the first run that could take their next step
-	ready map[lane]*queue   // due already; none is empty
-	stuck int               // due a step for idleness whose limit is 0
+	due   map[int][]*forecastItem // by the first run that could take their next step
+	ready map[lane]*queue         // due already; none is empty
+	stuck int                     // due a step for idleness whose limit is 0
 }
 
 // A lane holds steps that the limits treat alike, so that a run need not look at each one that has to wait.
@@ -65,7 +65,8 @@ type lane struct {
 	idle, asked bool
 }
 
-type future struct {
+// A forecastItem is an entry as it will be at some later run.
+type forecastItem struct {
 	*entry
 	course step.Course
 	next   step.Due
@@ -76,7 +77,7 @@ type future struct {
 func (f *forecast) timeOf(run int) time.Time { return f.start.AddDate(0, 0, run) }
 
 // schedule files an item under the first run after the given one at which it is due.
-func (f *forecast) schedule(it *future, run int) {
+func (f *forecast) schedule(it *forecastItem, run int) {
 	if next, comes := it.course.Next(f.timeOf(run)); comes {
 		it.next = next
 		first := run + max(1, int((it.next.At.Sub(f.timeOf(run))+when.Day-1)/when.Day))
@@ -84,8 +85,8 @@ func (f *forecast) schedule(it *future, run int) {
 	}
 }
 
-// lineUp queues the items that are due at a run. Those whose turn may have changed while they waited queue anew.
-func (f *forecast) lineUp(run int) {
+// queueDue queues the items that are due at a run. Those whose turn may have changed while they waited queue anew.
+func (f *forecast) queueDue(run int) {
 	now, items := f.timeOf(run), f.due[run]
 	delete(f.due, run)
 	for l, waiting := range f.ready {
@@ -117,7 +118,7 @@ func (f *forecast) lineUp(run int) {
 }
 
 // setAside is for a step whose limit is 0. It never comes, but a reminder can still be overtaken by the lifecycle.
-func (f *forecast) setAside(it *future, run int) {
+func (f *forecast) setAside(it *forecastItem, run int) {
 	if rest := it.course.WithoutReminders(); it.next.Action == item.Remind {
 		if _, comes := rest.Next(f.timeOf(run)); comes {
 			it.course = rest
@@ -146,7 +147,7 @@ func (f *forecast) countIdle() int {
 // play takes the steps of one run.
 func (f *forecast) play(run int) {
 	for q := f.quota.clone(); ; {
-		var first *future
+		var first *forecastItem
 		var from lane
 		for l, waiting := range f.ready {
 			if it := (*waiting)[0]; q.allows(it.claim) && (first == nil || it.turn.compare(first.turn) < 0) {
@@ -171,7 +172,7 @@ func (f *forecast) play(run int) {
 	}
 }
 
-func (f *forecast) takeStep(it *future, step step.Due, run int) {
+func (f *forecast) takeStep(it *forecastItem, step step.Due, run int) {
 	if run/7 < len(f.weeks) {
 		week := &f.weeks[run/7]
 		counts := map[item.Action]*int{
@@ -190,15 +191,26 @@ func (f *forecast) takeStep(it *future, step step.Due, run int) {
 }
 
 // A queue is a heap of the items that are due, most urgent first.
-type queue []*future
+type queue []*forecastItem
 
 func (q queue) Len() int           { return len(q) }
 func (q queue) Less(i, j int) bool { return q[i].turn.compare(q[j].turn) < 0 }
 func (q queue) Swap(i, j int)      { q[i], q[j] = q[j], q[i] }
-func (q *queue) Push(it any)       { *q = append(*q, it.(*future)) }
+func (q *queue) Push(it any)       { *q = append(*q, it.(*forecastItem)) }
 
 func (q *queue) Pop() any {
 	last := (*q)[len(*q)-1]
 	*q = (*q)[:len(*q)-1]
 	return last
+}
+
+// Foresee returns what a plan with no limit says of an item that is so decided, and whether it lists the item.
+func (s Sweep) Foresee(it *item.Item, d *step.Decision, at time.Time) (fate result.Fate, listed bool) {
+	e := newEntry(it, d)
+	if e.hasStep() {
+		e.Status = result.Planned
+	}
+	alone := Plan{sweep: Sweep{Policy: &policy.Policy{Limit: policy.Unlimited}}, entries: []*entry{e}}
+	alone.forecast(at, result.Planned)
+	return result.Fate{Rule: e.Rule, Action: e.Action, Next: e.Next, ClosesAt: e.ClosesAt}, s.isReported(it, d)
 }

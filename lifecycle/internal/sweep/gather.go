@@ -36,7 +36,7 @@ type Gathering struct {
 
 	lock     sync.Mutex
 	problems []result.Problem
-	wanting  map[tracker.Key]item.Item // without their histories
+	unread   map[tracker.Key]item.Item // listed, and still in need of their whole histories
 }
 
 // Run returns every failure as a problem. If one ended the reading, it is the last of them, and the error too.
@@ -48,7 +48,7 @@ func (g *Gathering) Run(ctx context.Context) ([]result.Problem, error) {
 	if fatal == nil {
 		fatal = g.read(ctx, g.wanted(), tracker.Reserve{})
 	}
-	for _, listed := range g.wanting {
+	for _, listed := range g.unread {
 		g.Miss(listed, fatal)
 	}
 	return g.conclude(fatal), fatal
@@ -66,7 +66,7 @@ func (g *Gathering) problem(target string, err error) {
 
 func (g *Gathering) list(ctx context.Context) error {
 	seen := map[string]bool{}
-	g.wanting = map[tracker.Key]item.Item{}
+	g.unread = map[tracker.Key]item.Item{}
 	return g.Source.List(ctx, askFor(g.Query, g.Policies, g.EveryKind), tracker.Sink{
 		Begin: func(s tracker.Survey) {
 			for _, p := range g.Policies {
@@ -84,7 +84,7 @@ func (g *Gathering) list(ctx context.Context) error {
 			// A partial item with no dates is an outline: the listing brought only its name.
 			if it.Partial && it.CreatedAt.IsZero() || !g.Take(&it) {
 				it.Events = nil
-				g.locked(func() { g.wanting[tracker.KeyOf(&it)] = it })
+				g.locked(func() { g.unread[tracker.KeyOf(&it)] = it })
 			}
 			g.Progress.Advance()
 		},
@@ -95,8 +95,8 @@ func (g *Gathering) list(ctx context.Context) error {
 
 // wanted returns the items that the listing was not enough for, and that have not been read since.
 func (g *Gathering) wanted() []tracker.Key {
-	return slices.SortedFunc(maps.Keys(g.wanting), func(a, b tracker.Key) int {
-		return cmp.Or(cmp.Compare(a.Repo, b.Repo), g.wanting[a].Number-g.wanting[b].Number)
+	return slices.SortedFunc(maps.Keys(g.unread), func(a, b tracker.Key) int {
+		return cmp.Or(cmp.Compare(a.Repo, b.Repo), g.unread[a].Number-g.unread[b].Number)
 	})
 }
 
@@ -111,8 +111,8 @@ func (g *Gathering) read(ctx context.Context, keys []tracker.Key, reserve tracke
 		}
 		var listed item.Item
 		g.locked(func() {
-			listed = g.wanting[key]
-			delete(g.wanting, key)
+			listed = g.unread[key]
+			delete(g.unread, key)
 		})
 		if err == nil {
 			g.Take(&it)

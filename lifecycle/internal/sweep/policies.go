@@ -123,6 +123,13 @@ func (p *Policies) unmatchedEntries(scope target.Scope) (warnings []error) {
 	return warnings
 }
 
+// AskForClosed adds to a query the closed items that the policy, or any of its layers, may still have a step for.
+// Even where no comment can reopen, the late close of an overlapping run has to be reversed.
+func AskForClosed(q *tracker.Query, top *policy.Policy) {
+	q.ClosedWithin = policy.CommandLife
+	q.Branches = q.Branches || slices.ContainsFunc(policyfile.Variants(top), policyfile.DeletesBranches)
+}
+
 // askFor adds to a query what the policies need of every repository, and of each by itself.
 // Unless everyKind is set, it leaves out a kind of item that all of them ignore.
 func askFor(q tracker.Query, all []*Policies, everyKind bool) tracker.Query {

@@ -23,11 +23,13 @@ type reading struct {
 
 	mu        sync.Mutex
 	estimates map[tracker.Key]*entry
-	touched   map[tracker.Key]bool // unsettled, and changed in the last 7 days; true if someone is seen to wait for an answer
-	labels    map[string]bool
-	found     []*entry // the steps that points are reserved for
-	quota     quota    // that those steps come under
-	short     bool     // the points allow no further history
+	// touched holds the items that changed in the last 7 days and need their whole history.
+	// The value is true if someone is seen to wait for an answer.
+	touched     map[tracker.Key]bool
+	labels      map[string]bool
+	found       []*entry // the steps that points are reserved for
+	quota       quota    // that those steps come under
+	outOfPoints bool     // the points allow no further history
 }
 
 func (p *Plan) newReading(source tracker.Source) *reading {
@@ -64,7 +66,7 @@ func (r *reading) run(ctx context.Context) ([]result.Problem, error) {
 	if fatal == nil {
 		fatal = r.settle(ctx, 0, r.plan.quota, func(*entry) bool { return false })
 	}
-	for key, listed := range r.wanting {
+	for key, listed := range r.unread {
 		switch {
 		case fatal != nil:
 			r.miss(listed, fatal)
@@ -147,13 +149,13 @@ func (r *reading) settle(ctx context.Context, from int, q quota, skip func(*entr
 		if atLeast == 0 && from == 0 {
 			keys = r.withUnsettled(keys, touched)
 		}
-		if len(keys) == 0 || r.short {
+		if len(keys) == 0 || r.outOfPoints {
 			return nil
 		}
 		r.quota, r.found = q, slices.DeleteFunc(entries, func(e *entry) bool { return e.estimated || !e.hasStep() })
 		err := r.read(ctx, keys, r.reserve())
 		if errors.Is(err, tracker.ErrReserve) {
-			err = r.endShort(ctx, keys, touched)
+			err = r.endOutOfPoints(ctx, keys, touched)
 		}
 		if err != nil {
 			p.sort(from)
@@ -201,25 +203,76 @@ func (r *reading) withUnsettled(estimates []tracker.Key, touched map[tracker.Key
 	return slices.Concat(first, estimates, next, last)
 }
 
-// endShort ends the reading for want of points. People come before idle steps, so their items may have half of them.
-func (r *reading) endShort(ctx context.Context, keys []tracker.Key, touched map[tracker.Key]bool) error {
-	r.short = true
-	isRead := func(key tracker.Key) bool { _, wanted := r.wanting[key]; return !wanted }
+// endOutOfPoints ends the reading for want of points. People come before idle steps, so their items may have half of them.
+func (r *reading) endOutOfPoints(ctx context.Context, keys []tracker.Key, touched map[tracker.Key]bool) error {
+	r.outOfPoints = true
+	isRead := func(key tracker.Key) bool { _, wanted := r.unread[key]; return !wanted }
 	points, _ := r.needs()
 	if left := r.Source.Usage().PointsLeft; left != nil {
 		points = min(points, *left/2)
 	}
 	kept := tracker.Reserve{Needed: func() (int, bool) { return points, false }}
 	err := r.read(ctx, slices.DeleteFunc(r.wanted(), func(key tracker.Key) bool { return !touched[key] }), kept)
-	unread := map[string]int{}
+	missed := map[string]int{}
 	for _, key := range slices.DeleteFunc(keys, isRead) {
-		unread[key.Repo]++
+		missed[key.Repo]++
 	}
-	for _, repo := range slices.Sorted(maps.Keys(unread)) {
-		r.problem(repo, fmt.Errorf("%d of its items were not read whole: %w", unread[repo], tracker.ErrReserve))
+	for _, repo := range slices.Sorted(maps.Keys(missed)) {
+		r.problem(repo, fmt.Errorf("%d of its items were not read whole: %w", missed[repo], tracker.ErrReserve))
 	}
 	if errors.Is(err, tracker.ErrReserve) {
 		return nil
 	}
 	return err
+}
+
+const (
+	pointsOfUsualStep = 4
+	pointsToSpare     = 3 // for a further page of labels, or a request that is sent again
+	historiesAPoint   = 5
+)
+
+// pointsOf returns what a step costs at most, if all goes well: a point for each request.
+func pointsOf(it *item.Item, writes []step.Write) (points int) {
+	const eventsAPage = 100
+	for i, w := range writes {
+		points++
+		if i == 0 || needsOwnRead(w) {
+			points += 1 + len(it.Events)/eventsAPage
+		}
+		if len(w.Assignees) > 0 || w.Op == step.OpDeleteBranch {
+			points++ // a look at the accounts, or at the branch
+		}
+	}
+	return points
+}
+
+// needs returns the points that it takes to read and write those of the steps found that the limits allow.
+func (r *reading) needs() (points int, full bool) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	slices.SortFunc(r.found, r.plan.inTurn)
+	q := r.quota.clone()
+	// A step that is crowded out now stays so, as more are found.
+	r.found = slices.DeleteFunc(r.found, func(e *entry) bool { return !q.take(e.claim()) })
+	unread, repos := 0, map[string]bool{}
+	for _, e := range r.found {
+		points, repos[e.Repo] = points+e.points, true
+		if e.estimated {
+			unread++
+		}
+	}
+	if points += len(repos) + pointsToSpare + unread/2; !r.plan.sweep.Writes || len(r.found) == 0 {
+		points = 0 // Otherwise each repository may need a label, and an unread history may be long.
+	}
+	return points + (unread+len(r.touched)+historiesAPoint-1)/historiesAPoint, q.all == 0
+}
+
+func (r *reading) reserve() tracker.Reserve {
+	reserve := tracker.Reserve{Needed: r.needs}
+	if r.plan.sweep.Writes {
+		const more = 1 << 20 // than any account has points for
+		reserve.Most = pointsOfUsualStep*min(r.quota.all, more) + pointsToSpare
+	}
+	return reserve
 }

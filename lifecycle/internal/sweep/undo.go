@@ -11,6 +11,7 @@ import (
 
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/glob"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/target"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policyfile"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/policy"
@@ -122,7 +123,7 @@ func NewUndoing(only undo.Filter, runs ...*result.Report) (*Undoing, error) {
 
 func (u *Undoing) add(run *result.Report, it *result.Item) error {
 	tried := it.Status == result.Done || it.Status == result.Failed || it.Status == result.Changed
-	askedFor := it.Action.IsRescue() && !thaws(it) || it.Action == item.Close && it.Cause == step.CauseCommand
+	askedFor := it.Action.IsRescue() && !removesFrozen(it) || it.Action == item.Close && it.Cause == step.CauseCommand
 	// Only the history has a reminder's name.
 	wanted := u.only.Admits(it.Action, it.Rule) || it.Action == item.Remind && u.only.AdmitsAction(item.Remind)
 	if !tried || it.Action == item.None || askedFor || !wanted {
@@ -143,7 +144,7 @@ func (u *Undoing) add(run *result.Report, it *result.Item) error {
 	return nil
 }
 
-func thaws(it *result.Item) bool {
+func removesFrozen(it *result.Item) bool {
 	return it.Action == undo.Thaw && (it.Cause == step.CausePolicy || glob.Listed(it.Labels, policy.FrozenLabel))
 }
 
@@ -165,8 +166,8 @@ func runOn(report *result.Report, it *result.Item) undo.Run {
 	case it.Status == result.Done && it.Writes == nil && it.Action == item.Lock: // a report need not list them
 		run.Writes = []step.Write{{Op: step.OpLock}}
 	case it.Status == result.Done && it.Writes == nil:
-		run.Noticed = !thaws(it)
-	case it.Status == result.Done && !thaws(it) && made(step.OpComment, step.OpClose, step.OpLock):
+		run.Noticed = !removesFrozen(it)
+	case it.Status == result.Done && !removesFrozen(it) && made(step.OpComment, step.OpClose, step.OpLock):
 		run.Noticed = made(step.OpComment)
 	default:
 		// A write of unknown fate may have been made, so the history of that time must tell.
@@ -236,4 +237,60 @@ func (u *Undoing) decide(p *policy.Policy, it item.Item, now time.Time) step.Dec
 		d.Cause, d.Reason = step.CauseUndo, "the step left nothing to take back"
 	}
 	return d
+}
+
+// CheckNames refuses a name that no rule or reminder has, in the policy or in the reports.
+// Where repositories have files of their own, only a plan can tell.
+func CheckNames(only undo.Filter, p *policy.Policy, reports ...*result.Report) error {
+	if p.RepoFile != "" {
+		return nil
+	}
+	return unknownName(only, policyfile.Variants(p), rulesIn(reports))
+}
+
+// checkNames does the same once the repositories' own files are read.
+func (p *Plan) checkNames(only undo.Filter, reported []string) {
+	if p.sweep.Policy.RepoFile == "" || p.Stopped != nil {
+		return
+	}
+	policies := policyfile.Variants(p.sweep.Policy)
+	for _, own := range p.policies.byRepo {
+		policies = append(policies, own)
+	}
+	if err := unknownName(only, policies, reported); err != nil {
+		p.Report.Errors, p.Report.Complete = append(p.Report.Errors, result.ProblemOf("", err)), false
+	}
+}
+
+func rulesIn(reports []*result.Report) (names []string) {
+	for _, r := range reports {
+		for _, it := range r.Items {
+			if it.Action != item.None && !slices.Contains(names, it.Rule) {
+				names = append(names, it.Rule)
+			}
+		}
+	}
+	return names
+}
+
+func unknownName(only undo.Filter, policies []*policy.Policy, reported []string) error {
+	known := slices.Clone(reported)
+	for _, p := range policies {
+		known = append(known, p.Default.Name)
+		for _, r := range p.Rules {
+			known = append(known, r.Name)
+		}
+		for _, r := range p.Reminders {
+			known = append(known, r.Name)
+		}
+	}
+	slices.Sort(known)
+	known = slices.DeleteFunc(slices.Compact(known), func(name string) bool { return name == "" })
+	for _, name := range only.Names {
+		if !glob.Listed(known, name) {
+			return fmt.Errorf("--rule: no rule or reminder is named %q; choose from %s, "+
+				"or give the policy that the run had", name, strings.Join(known, ", "))
+		}
+	}
+	return nil
 }

@@ -12,8 +12,6 @@ import (
 
 	"github.com/shurcooL/githubv4"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/when"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/history"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/policy"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/tracker"
@@ -64,7 +62,7 @@ func (r *Reader) List(ctx context.Context, q tracker.Query, sink tracker.Sink) e
 // listWithin keeps to the reserve, if the query has one.
 func (s *survey) listWithin(ctx context.Context, items *pager, picked []tracker.Key, sink tracker.Sink) error {
 	if s.reserve.Needed != nil {
-		s.stopWhenShort(items)
+		s.stopWhenPointsLack(items)
 	}
 	if err := items.run(ctx); err != nil {
 		return err
@@ -75,7 +73,7 @@ func (s *survey) listWithin(ctx context.Context, items *pager, picked []tracker.
 		isOwn := func(key tracker.Key) bool { return s.conn.AccountOf(key.Repo) == account }
 		own := slices.DeleteFunc(slices.Clone(picked), func(key tracker.Key) bool { return !isOwn(key) })
 		picked, items.progress = slices.DeleteFunc(picked, isOwn), repos
-		if err := (shortListing{s, items, sink}).run(ctx, own); err != nil {
+		if err := (rationedListing{s, items, sink}).run(ctx, own); err != nil {
 			return err
 		}
 		if itemsLeft(repos) > 0 {
@@ -152,114 +150,45 @@ func (s *survey) tailPager(by githubv4.IssueOrderField, way githubv4.OrderDirect
 	return p
 }
 
-// updates holds the times of a repository's latest updates to one kind of item, newest first.
-type updates list[struct{ UpdatedAt time.Time }]
-
-// expected returns how many items to ask for, to get those updated since then and the one that ends them.
-func (l *updates) expected(since time.Time) int {
-	const sampled = 10 // as in countFields
-	if !(*list[struct{ UpdatedAt time.Time }])(l).whole() {
-		return firstPageOfKind
+// keepOpenedSince turns the listing into one of the items opened since then, latest first.
+// It counts them first, which costs little, so that its pages need not reach into the older ones.
+func (s *survey) keepOpenedSince(ctx context.Context, items *pager, since time.Time) error {
+	const dated = `__typename id createdAt`
+	type tally struct {
+		count  int
+		oldest string // its ID
 	}
-	count := 0
-	for _, node := range l.Nodes {
-		if node.UpdatedAt.IsZero() || !node.UpdatedAt.Before(since) {
-			count++
-		}
+	isOlder := func(node *itemNode) bool { return !node.CreatedAt.IsZero() && node.CreatedAt.Before(since) }
+	type kindIn struct {
+		repo   *repoNode
+		isPull bool
 	}
-	switch count {
-	case 0:
-		return 0
-	case sampled:
-		return firstPageOfKind
-	}
-	return count + 1
-}
-
-// latestPager reads from the latest update back to since, and picks the items that are wanted or incomplete.
-func (s *survey) latestPager(in states, since time.Time, wanted func(*itemNode) bool) *pager {
-	return &pager{
-		survey: s, fields: outlines,
-		variables: in.inOrder(githubv4.IssueOrderFieldUpdatedAt, githubv4.OrderDirectionDesc),
-		complete:  func(node *itemNode, _ policy.Facts) bool { return !node.UpdatedAt.IsZero() },
-		handle: func(repo *repoNode, node *itemNode, complete bool) bool {
-			if !node.UpdatedAt.IsZero() && node.UpdatedAt.Before(since) {
-				return false
+	newer := map[kindIn]*tally{}
+	counting := &pager{
+		survey: s, progress: items.progress,
+		fields:    func(policy.Facts) selection { return selection{dated, dated} },
+		variables: s.listedStates().inOrder(githubv4.IssueOrderFieldCreatedAt, githubv4.OrderDirectionDesc),
+		complete:  func(node *itemNode, _ policy.Facts) bool { return !node.CreatedAt.IsZero() },
+		handle: func(repo *repoNode, node *itemNode, _ bool) bool {
+			if t := newer[kindIn{repo, node.isPull()}]; !isOlder(node) {
+				t.count, t.oldest = t.count+1, node.ID
 			}
-			if !complete || wanted(node) {
-				s.pick(repo.NameWithOwner, node.ID, node.Number)
-			}
-			return true
+			return !isOlder(node)
 		},
 	}
-}
-
-// pickUpdated picks every item that was updated since the query's time.
-func (s *survey) pickUpdated(ctx context.Context) error {
-	all, start := func(*itemNode) bool { return true }, s.conn.Now().Truncate(time.Second)
-	p := s.latestPager(allStates, s.since(), all)
-	for _, repo := range s.repos {
-		p.add(repo, repo.LatestIssues.expected(s.since()), repo.LatestPulls.expected(s.since()))
+	for _, r := range counting.progress {
+		newer[kindIn{r.repoNode, false}], newer[kindIn{r.repoNode, true}] = &tally{}, &tally{}
 	}
-	if err := p.run(ctx); err != nil {
+	if err := counting.run(ctx); err != nil {
 		return err
 	}
-	// An item that is updated between two pages moves to the front, where the reading has already been.
-	again := s.latestPager(allStates, start, all)
-	for _, r := range p.progress {
-		again.add(r.repoNode, r.issues.reread(), r.pulls.reread())
+	handle := items.handle
+	items.progress, items.variables["by"] = nil, counting.variables["by"]
+	items.handle = func(repo *repoNode, node *itemNode, complete bool) bool {
+		return !isOlder(node) && handle(repo, node, complete) && node.ID != newer[kindIn{repo, node.isPull()}].oldest
 	}
-	return again.run(ctx)
-}
-
-// reread returns how many items to ask for in a second look at the front.
-func (k kindProgress) reread() int {
-	if k.pages < 2 {
-		return 0
+	for _, r := range counting.progress {
+		items.add(r.repoNode, newer[kindIn{r.repoNode, false}].count, newer[kindIn{r.repoNode, true}].count)
 	}
-	return smallestTimed
-}
-
-// pickClosed picks the items closed lately that may hold a /reopen, or a branch to delete.
-func (s *survey) pickClosed(ctx context.Context) error {
-	since := s.conn.Now().Add(-s.query.ClosedWithin)
-	p := s.latestPager(closedStates, since, func(node *itemNode) bool {
-		return node.mayAskToReopen(since) || node.HeadRef != nil && !node.IsCrossRepository
-	})
-	p.fields = closings
-	p.variables["branches"] = githubv4.Boolean(s.query.Branches)
-	p.complete = func(node *itemNode, _ policy.Facts) bool { return completePage(node.TimelineItems, nil) }
-	for _, repo := range s.repos {
-		if !repo.IsArchived {
-			p.add(repo, repo.LatestIssues.expected(since), repo.LatestPulls.expected(since))
-		}
-	}
-	return p.run(ctx)
-}
-
-// mayAskToReopen goes by a closed item's last comments, reviews and closes. It takes a closing
-// notice, and someone's words after the close or in the 5 minutes before it. No timeline
-// shows a reply in a review thread, so any thread may hold such words.
-func (n *itemNode) mayAskToReopen(since time.Time) bool {
-	var closedAt time.Time
-	for _, node := range n.TimelineItems.Nodes {
-		if node.Typename == "ClosedEvent" && node.time().After(closedAt) {
-			closedAt = node.time()
-		}
-	}
-	threads := n.Threads.TotalCount
-	noticed, answered := n.TimelineItems.PageInfo.HasPreviousPage, n.isPull() && (threads == nil || *threads > 0)
-	for _, node := range n.TimelineItems.Nodes {
-		if node.Body == nil {
-			continue
-		}
-		said, at := node.text(), node.time()
-		// Prow's robots leave no marker: their closing notice is a /close.
-		marked := said.Marker != nil && said.Marker.Step == item.Close
-		isNotice := !at.After(closedAt) && (marked || slices.ContainsFunc(said.Commands, item.Command.Closes))
-		isAnswer := !isNotice || said.LooseReopen || slices.Contains(said.Commands, item.CmdReopen)
-		noticed = noticed || isNotice
-		answered = answered || isAnswer && when.Later(closedAt, since).Sub(at) <= history.CrossingTime
-	}
-	return noticed && answered
+	return nil
 }

@@ -23,7 +23,7 @@ func (s *survey) listLocks(ctx context.Context, sink tracker.Sink) error {
 	if s.query.Closed || s.query.UpdatedSince != nil {
 		return nil
 	}
-	s.warnLate = sink.Warn
+	s.warnAfterBegin = sink.Warn
 	queue := &searchQueue{
 		survey: s, sought: "items to lock", searches: s.lockSearches(),
 		size: newPageSize(2*longestPage, mostHits), seen: map[string]bool{},

@@ -131,8 +131,8 @@ type fileReply struct {
 	IsEmpty    bool
 }
 
-// besideFile drops the faults that concern only the repository's file.
-func besideFile(all faults) faults { return all.Outside("file").Outside("fileBranch") }
+// withoutFileFaults drops the faults that concern only the repository's file.
+func withoutFileFaults(all faults) faults { return all.Outside("file").Outside("fileBranch") }
 
 func (s *survey) fileVariables() variables {
 	path := s.query.RepoFile

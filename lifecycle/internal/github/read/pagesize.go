@@ -17,7 +17,7 @@ const (
 	fastestGrowth = 8  // the most that one answer multiplies a size by
 	smallestTimed = 10 // below this, a slow answer is hardly the page's fault
 
-	leastPatience, mostPatience = 2, 64
+	fewestToGrow, mostToGrow = 2, 64
 )
 
 // A pageSize is how many things of one kind a request asks for. It grows only to what
@@ -25,11 +25,11 @@ const (
 type pageSize struct {
 	largest int
 
-	mu        sync.Mutex
-	size      int
-	patience  int  // quick answers that it takes to grow; 0 until a request has failed
-	successes int  // quick answers so far
-	grown     bool // since the last failure
+	mu            sync.Mutex
+	size          int
+	answersToGrow int  // quick answers that it takes to grow; 0 until a request has failed
+	successes     int  // quick answers so far
+	grown         bool // since the last failure
 }
 
 func newPageSize(first, largest int) *pageSize { return &pageSize{size: first, largest: largest} }
@@ -66,11 +66,11 @@ func (p *pageSize) answered(count int, took time.Duration) {
 	}
 	p.successes++
 	growth := fastestGrowth
-	if p.patience > leastPatience {
+	if p.answersToGrow > fewestToGrow {
 		growth = 2
 	}
-	if larger := min(fitting, growth*p.size, p.largest); larger > p.size && p.successes >= p.patience {
-		p.size, p.successes, p.grown = larger, 0, p.patience > 0
+	if larger := min(fitting, growth*p.size, p.largest); larger > p.size && p.successes >= p.answersToGrow {
+		p.size, p.successes, p.grown = larger, 0, p.answersToGrow > 0
 	}
 }
 
@@ -82,9 +82,9 @@ func (p *pageSize) failed(count int) {
 		return
 	}
 	if p.grown {
-		p.patience *= 4
+		p.answersToGrow *= 4
 	}
-	p.patience = min(max(p.patience, leastPatience), mostPatience)
+	p.answersToGrow = min(max(p.answersToGrow, fewestToGrow), mostToGrow)
 	p.size, p.successes, p.grown = min(p.size, max(count/2, 1)), 0, false
 }
 
@@ -92,7 +92,7 @@ func (p *pageSize) failed(count int) {
 func (p *pageSize) forgetFailures() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.patience, p.grown = 0, false
+	p.answersToGrow, p.grown = 0, false
 }
 
 // A builder returns a query for size things at most, and how many it asks for.

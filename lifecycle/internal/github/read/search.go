@@ -147,8 +147,8 @@ func (s *survey) takeHits(k *kindSearch, page *searchPage, about faults, found f
 		}
 		found(hit)
 	}
-	if lost && !slices.Contains(s.lostHits, k.target) {
-		s.lostHits = append(s.lostHits, k.target)
+	if lost && !slices.Contains(s.warnedOfNulls, k.target) {
+		s.warnedOfNulls = append(s.warnedOfNulls, k.target)
 		s.warn("%s: the search found an item that GitHub does not show, so it is passed over (%v)",
 			k.target, about.Explain())
 	}

@@ -51,14 +51,14 @@ func (r *Reader) ReadSupport(ctx context.Context, all []tracker.Key, found func(
 			found(key, node.support())
 		}
 	}
-	for _, keys := range byAccount(r, all, repoOfKey) {
-		err := askEach(ctx, r, size, keys, build, take)
-		if transport.LacksField(err, "isPinned") {
-			facts = policy.FactUpvotes
-			err = askEach(ctx, r, size, keys, build, take)
-		}
-		if err != nil {
+	for groups := byAccount(r, all, repoOfKey); len(groups) > 0; {
+		switch err := askEach(ctx, r, size, groups[0], build, take); {
+		case facts&policy.FactPinned != 0 && transport.LacksField(err, "isPinned"):
+			facts = policy.FactUpvotes // and ask again
+		case err != nil:
 			return err
+		default:
+			groups = groups[1:]
 		}
 	}
 	return nil

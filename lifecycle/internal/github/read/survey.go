@@ -58,8 +58,8 @@ type survey struct {
 	query   tracker.Query
 	problem func(target string, err error)
 	since   func() time.Time // for query.UpdatedSince, once GitHub has answered
-	// warnLate takes the warnings that come after the survey has been handed over; nil until then.
-	warnLate func(string)
+	// warnAfterBegin takes the warnings that come after the survey has been handed over; nil until then.
+	warnAfterBegin func(string)
 
 	found  tracker.Survey
 	repos  []*repoNode            // to be listed whole
@@ -68,7 +68,7 @@ type survey struct {
 	listedOwners, listedRepos []string               // the owners whose repositories are all known, and those
 	owners                    map[string]listedOwner // the same owners, by their present names
 
-	lostHits []string // where a search has found a null
+	warnedOfNulls []string // where a search has found a null
 
 	pickedMu sync.Mutex
 	picked   map[tracker.Key]int // each item's number
@@ -125,8 +125,8 @@ func (s *survey) pick(repo, id string, number int) {
 }
 
 func (s *survey) warn(format string, args ...any) {
-	if s.warnLate != nil {
-		s.warnLate(fmt.Sprintf(format, args...))
+	if s.warnAfterBegin != nil {
+		s.warnAfterBegin(fmt.Sprintf(format, args...))
 		return
 	}
 	s.found.Warnings = append(s.found.Warnings, fmt.Errorf(format, args...))
@@ -164,9 +164,9 @@ func (s *survey) countsFailed(about faults, err error) bool {
 }
 
 // admit adds a repository, unless it is out of scope or lacks counts that were asked for.
-// Of the faults that may be about it, it is blamed for those that no other hole explains.
+// about holds every fault that may concern it. blamed leaves out those that a hole elsewhere in the reply explains.
 func (s *survey) admit(repo *repoNode, about, blamed faults, counted bool) {
-	blamed = besideFile(blamed)
+	blamed = withoutFileFaults(blamed)
 	lacksCount := s.counts(item.Issue) && !repo.Issues.known() ||
 		s.counts(item.PullRequest) && !repo.PullRequests.known()
 	switch {
@@ -256,7 +256,7 @@ func (s *survey) addNamed(t target.Target, node *namedNode, about, blamed faults
 	case t.Number == 0:
 		s.admit(&node.repoNode, about, blamed, counted)
 	case node.IssueOrPullRequest == nil:
-		s.problem(t.String(), besideFile(blamed).Explain())
+		s.problem(t.String(), withoutFileFaults(blamed).Explain())
 	case s.query.Scope.Admits(node.NameWithOwner, node.ID):
 		s.addToScope(node.repoName, node.fileReply, about)
 		s.pick(node.NameWithOwner, node.IssueOrPullRequest.ID, t.Number)

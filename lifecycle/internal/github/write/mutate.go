@@ -46,7 +46,7 @@ func (wr *Writer) mutate(ctx context.Context, repo string, m *mutation) error {
 		return err
 	}
 	if !sent.Decoded || !m.holds() {
-		if err := wr.settle(ctx, m, sent.Failure(ctx)); err != nil {
+		if err := wr.resolveUnproven(ctx, m, sent.Failure(ctx)); err != nil {
 			return err
 		}
 	}
@@ -54,8 +54,8 @@ func (wr *Writer) mutate(ctx context.Context, repo string, m *mutation) error {
 	return nil
 }
 
-// settle works out what became of a mutation whose answer holds no proof. It returns nil if a read shows it made.
-func (wr *Writer) settle(ctx context.Context, m *mutation, failed error) error {
+// resolveUnproven works out what became of a mutation whose answer holds no proof. It returns nil if a read shows it made.
+func (wr *Writer) resolveUnproven(ctx context.Context, m *mutation, failed error) error {
 	if refused, ok := errors.AsType[transport.Fault](failed); ok {
 		return m.refusal(refused)
 	}

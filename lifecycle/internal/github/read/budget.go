@@ -17,9 +17,74 @@ import (
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/tracker"
 )
 
-// stopWhenShort has the listing leave an account's repositories once its points will not cover the rest of them,
+const fetchesAPoint = 100
+
+// fetchesOfTail counts the connections that GitHub charges for in a listed item.
+func fetchesOfTail(facts policy.Facts) int {
+	fetches := 2 // its labels and its timeline
+	for _, optional := range optionalFacts {
+		if facts&optional.fact != 0 {
+			fetches += optional.fetches
+		}
+	}
+	return fetches
+}
+
+// fetchesOfWhole are those that a whole history adds: its edits, its repository's labels, and its threads.
+const fetchesOfWhole = 13
+
+// points returns about what GitHub charges for the query. Only those for many items cost more than one.
+func (q query) points() int { return max(1, (q.fetches+fetchesAPoint/2)/fetchesAPoint) }
+
+// keepReserve refuses a query that would spend points that the run's steps need. The caller calls done after it.
+func (r *Reader) keepReserve(q query) (done func(), err error) {
+	const near = 100 // more than all the requests that may be under way can cost
+	done = func() {}
+	left, last := r.conn.LastPoints(q.Repo)
+	if r.reserve.Needed == nil || !last {
+		return done, nil
+	}
+	kept, _ := r.reserve.Needed()
+	if left < kept+near {
+		r.oneByOne.Lock()
+		done = r.oneByOne.Unlock
+		left, _ = r.conn.LastPoints(q.Repo)
+		kept, _ = r.reserve.Needed()
+	}
+	if kept > 0 && left < kept+q.points() {
+		done()
+		return nil, tracker.Classed(tracker.ErrStop, tracker.ErrReserve)
+	}
+	return done, nil
+}
+
+// An OverBudget is the warning that a listing needs more points than are left.
+type OverBudget struct{ items, need, left int }
+
+const morePoints = "sign in as a GitHub App, which gets more, or split the work with --shard"
+
+func (o OverBudget) Error() string {
+	return fmt.Sprintf("listing %d items takes about %d points of the API budget, and %d are left this hour; %s",
+		o.items, o.need, o.left, morePoints)
+}
+
+func (s *survey) pointsToList(items int) int { return items * fetchesOfTail(s.facts) / fetchesAPoint }
+
+// checkBudgets warns before an account's points are spent, rather than after.
+func (s *survey) checkBudgets(listing *pager) {
+	for _, repos := range byAccount(s.Reader, listing.progress, (*repoProgress).name) {
+		items := itemsLeft(repos)
+		if left, limited := s.conn.PointsLeft(repos[0].name()); limited && s.pointsToList(items) > left {
+			over := OverBudget{items, s.pointsToList(items), left}
+			s.found.Warnings = append(s.found.Warnings, over)
+			s.conn.Log.Warn(over.Error())
+		}
+	}
+}
+
+// stopWhenPointsLack has the listing leave an account's repositories once its points will not cover the rest of them,
 // the items that are picked, and the steps.
-func (s *survey) stopWhenShort(items *pager) {
+func (s *survey) stopWhenPointsLack(items *pager) {
 	const oneStep, pickedAPoint = 8, 6
 	unlisted := map[string]*atomic.Int64{} // by account
 	for _, repos := range byAccount(s.Reader, items.progress, (*repoProgress).name) {
@@ -43,34 +108,34 @@ func (s *survey) stopWhenShort(items *pager) {
 	}
 }
 
-// A shortListing makes the most of one account's points, when they will not cover its listing.
-type shortListing struct {
+// A rationedListing makes the most of one account's points, when they will not cover its listing.
+type rationedListing struct {
 	*survey
 	items *pager // of this account's repositories that have items left
 	sink  tracker.Sink
 }
 
-func (l shortListing) left() int {
+func (l rationedListing) left() int {
 	left, _ := l.conn.LastPoints(l.items.progress[0].name())
 	return left
 }
 
 // keep has the reads that follow leave that many points, given those that the steps need.
-func (l shortListing) keep(points func(needed int) int) {
+func (l rationedListing) keep(points func(needed int) int) {
 	l.Reader = l.keeping(tracker.Reserve{Needed: func() (int, bool) {
 		needed, full := l.query.Reserve.Needed()
 		return max(points(needed), 1), full
 	}})
 }
 
-func (l shortListing) isFull() bool {
+func (l rationedListing) isFull() bool {
 	_, full := l.query.Reserve.Needed()
 	return full
 }
 
 // run reads what changed lately, where people may be waiting, and then lists as far as the points go.
 // It reports what it did not reach.
-func (l shortListing) run(ctx context.Context, picked []tracker.Key) error {
+func (l rationedListing) run(ctx context.Context, picked []tracker.Key) error {
 	defer func() { l.Reader = l.keeping(l.query.Reserve) }()
 	start := l.left()
 	// People get at most a third of the points, so that the backlog moves too, and at least a tenth.
@@ -104,7 +169,7 @@ func (l shortListing) run(ctx context.Context, picked []tracker.Key) error {
 }
 
 // readRecent reads the picked items, and lists the open ones that changed in the last 7 days, latest first.
-func (l shortListing) readRecent(ctx context.Context, picked []tracker.Key) error {
+func (l rationedListing) readRecent(ctx context.Context, picked []tracker.Key) error {
 	if err := l.readPicked(ctx, picked, l.sink.Item); err != nil {
 		return err
 	}
@@ -127,11 +192,11 @@ func (l shortListing) readRecent(ctx context.Context, picked []tracker.Key) erro
 
 // sample looks for steps from a random place on, until they fill the limit. Nothing records where the last run
 // stopped, so otherwise the oldest items, once they are marked or if they are spared, would hide all later ones.
-func (l shortListing) sample(ctx context.Context) error {
+func (l rationedListing) sample(ctx context.Context) error {
 	now := l.conn.Now()
 	random := rand.New(rand.NewPCG(uint64(now.UnixNano()), 0)) //nolint:gosec // It need not be hard to guess.
 	size, hits := newPageSize(longestPage, longestPage), newPageSize(2*longestPage, 2*longestPage)
-	l.warnLate = l.sink.Warn
+	l.warnAfterBegin = l.sink.Warn
 	for _, i := range random.Perm(len(l.items.progress)) {
 		repo := l.items.progress[i]
 		queue := &searchQueue{survey: l.survey, sought: "open items", size: hits, seen: map[string]bool{}}
@@ -164,7 +229,7 @@ func (l shortListing) sample(ctx context.Context) error {
 // firstDay is before any item on GitHub.
 var firstDay = time.Date(2008, 1, 1, 0, 0, 0, 0, time.UTC)
 
-func (l shortListing) unreached(readRecent, sampled bool) error {
+func (l rationedListing) unreached(readRecent, sampled bool) error {
 	const named = 5
 	var parts []string
 	for _, r := range l.items.progress {
