@@ -82,14 +82,14 @@ func testedLabels(p *policy.Policy) func(string) bool {
 	withoutReminders := &policy.Policy{Exempt: p.Exempt, Ignore: p.Ignore, Rules: p.Rules}
 	for _, entry := range spelling.SelectedLabels(withoutReminders) {
 		known[strings.ToLower(entry)] = true
-		if isPattern(entry) {
+		if glob.IsPattern(entry) {
 			patterns = append(patterns, entry)
 		}
 	}
 	return func(label string) bool {
 		label = strings.ToLower(label)
 		if _, asked := known[label]; !asked {
-			known[label] = within([]string{label}, patterns)
+			known[label] = glob.MatchAny(patterns, label)
 		}
 		return known[label]
 	}
@@ -229,36 +229,6 @@ func deadCommand(p *policy.Policy, rule policy.Rule, message string) string {
 		if !p.Prow && nobody || command == item.CmdFreeze && !rule.Freeze {
 			return "has a message that tells people to use " + found[1] + ", which is turned off"
 		}
-	}
-	return ""
-}
-
-// contradiction says why no item can fit s, or returns "". Like [Covers], it errs towards
-// silence: a warning is always right, but some selectors that can never match get none.
-func contradiction(s policy.Selector) string {
-	yes := func(flag *bool) bool { return flag != nil && *flag }
-	isEmptyList := func(key policy.SelectorKey) bool { // all-labels and without-labels then fit everything
-		list, isList := key.Field(&s).(*[]string)
-		return isList && *list != nil && len(*list) == 0 && list != &s.AllLabels && list != &s.WithoutLabels
-	}
-	barred := func(entry string) bool { return within([]string{entry}, s.WithoutLabels) }
-	switch {
-	case slices.ContainsFunc(selectorTable, isEmptyList):
-		return "an empty list fits nothing"
-	case yes(s.Draft) && s.Kind == item.Issue:
-		return "only pull requests are drafts"
-	case (yes(s.Approved) || s.Base != nil) && s.Kind == item.Issue:
-		return "only pull requests are approved or have a base branch"
-	case yes(s.AutoMerge) && s.Kind == item.Issue:
-		return "only pull requests merge themselves"
-	case (yes(s.Pinned) || yes(s.LinkedPR) || s.Types != nil) && (s.Kind == item.PullRequest || yes(s.Draft)):
-		return "only issues are pinned, have a type or have a linked pull request"
-	case yes(s.Draft) && s.WaitingOn == policy.TheMaintainers:
-		return "a draft always waits on its author"
-	case within(s.Labels, s.WithoutLabels), slices.ContainsFunc(s.AllLabels, barred):
-		return "it both needs and bars a label"
-	case !s.CreatedBefore.IsZero() && !s.CreatedAfter.Before(s.CreatedBefore):
-		return "created-after is not before created-before"
 	}
 	return ""
 }

@@ -12,7 +12,9 @@ import (
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/policy"
 )
 
-// Doubts lists where a policy, or any of its entries of per-repo, does less than it seems to say.
+// A doubt is a line of a valid policy that does less than it seems to say. Here the word means nothing else.
+
+// Doubts lists those of a policy and of its entries of per-repo, each once.
 func Doubts(p *policy.Policy) (doubts []policy.Doubt) {
 	seen := map[policy.Doubt]bool{}
 	for _, variant := range Variants(p) {
@@ -34,15 +36,6 @@ func AllWarnings(p *policy.Policy) []string {
 	return warnings
 }
 
-// A notedLayer is what doubts need to know of a layer that has been read.
-type notedLayer struct {
-	name         string
-	isTop        bool
-	earlierRules int // how many the layers before it have
-	sets         map[string]value
-	ignores      []wideIgnore
-}
-
 // A wideIgnore takes every item, open or closed, that lacks some labels.
 type wideIgnore struct {
 	at value
@@ -57,32 +50,16 @@ func (f *file) doubt(kind policy.DoubtKind, at, other value, format string, args
 	})
 }
 
-// noteLayer takes in a layer that is known to be valid.
-func (f *file) noteLayer(l layer, earlierRules int) error {
-	noted := notedLayer{l.name, l.pattern == "" && !l.root.untrusted, earlierRules, lifecycleKeys(l.root), nil}
-	for key, node := range Fields(l.root.Node) {
-		name := strings.ToLower(key.Value)
-		if name != "per-repo" {
-			f.doubtLogins(l.root.child(node, name))
-		}
-		if name != "ignore" {
-			continue
-		}
-		err := optional(each(func(v value) error {
-			var s policy.Selector
-			err := selectorKeys(&s).read(v)
-			bare := policy.Selector{Kind: s.Kind, Repos: s.Repos, WithoutLabels: s.WithoutLabels}
-			if len(s.WithoutLabels) > 0 && Covers(s, bare) {
-				noted.ignores = append(noted.ignores, wideIgnore{v, s})
-			}
-			return err
-		}))(l.root.child(node, name))
-		if err != nil {
-			return err
-		}
+// readIgnore reads one entry of ignore, and remembers it if it is a wide one.
+func (f *file) readIgnore(v value) error {
+	var s policy.Selector
+	err := selectorKeys(&s).read(v)
+	f.policy.Ignore = append(f.policy.Ignore, s)
+	bare := policy.Selector{Kind: s.Kind, Repos: s.Repos, WithoutLabels: s.WithoutLabels}
+	if len(s.WithoutLabels) > 0 && Covers(s, bare) {
+		f.layer.ignores = append(f.layer.ignores, wideIgnore{v, s})
 	}
-	f.noted = append(slices.Clip(f.noted), noted)
-	return nil
+	return err
 }
 
 var shortKeys = map[string]string{
@@ -116,6 +93,7 @@ var groupRemedies = map[string]string{
 	"anyone":      `write "*" for anyone`,
 }
 
+// doubtLogins finds a group's name in a list of logins. An entry of per-repo has its turn when it is read as a layer.
 func (f *file) doubtLogins(v value) {
 	if v.key == "authors" || v.key == "assignees" {
 		for _, node := range append([]*yaml.Node{v.Node}, v.Content...) {
@@ -130,7 +108,7 @@ func (f *file) doubtLogins(v value) {
 	for i, node := range v.Content {
 		if v.Kind == yaml.SequenceNode {
 			f.doubtLogins(v.child(node, ""))
-		} else if i%2 == 1 {
+		} else if i%2 == 1 && !strings.EqualFold(v.Content[i-1].Value, "per-repo") {
 			f.doubtLogins(v.child(node, strings.ToLower(v.Content[i-1].Value)))
 		}
 	}
@@ -138,27 +116,24 @@ func (f *file) doubtLogins(v value) {
 
 // noteDoubts adds those that show only once the rules have been read.
 func (f *file) noteDoubts() {
-	sets := make([]map[string]value, len(f.rules))
-	for i, r := range f.rules {
-		sets[i] = lifecycleKeys(r.value)
-	}
-	for _, l := range f.noted {
-		if !l.isTop {
-			f.doubtKeys(l, sets)
-			f.doubtRules(l, sets)
+	for _, l := range f.layers {
+		if l.pattern != "" || l.root.untrusted {
+			f.doubtKeys(l)
+			f.doubtRules(l)
 		}
 		for _, ignore := range l.ignores {
-			f.doubtLock(ignore, sets)
+			f.doubtLock(ignore)
 		}
 	}
 }
 
-// doubtKeys passes over the rules of the layer itself and of later ones, whose authors could see the key.
-func (f *file) doubtKeys(l notedLayer, sets []map[string]value) {
+// doubtKeys finds each key of a layer that an earlier layer's rule overrules. It passes over the
+// rules of the layer itself and of later ones, whose authors could see the key.
+func (f *file) doubtKeys(l *layer) {
 	for _, key := range slices.Sorted(maps.Keys(l.sets)) {
 		var rules []int
 		for i, r := range f.rules {
-			own, isSet := sets[i][key]
+			own, isSet := r.sets[key]
 			if isSet && r.number <= l.earlierRules && !sameValue(own.Node, l.sets[key].Node) && f.reaches(i, i) {
 				rules = append(rules, i)
 			}
@@ -175,7 +150,8 @@ func sameValue(a, b *yaml.Node) bool {
 	return a.Value == b.Value && slices.EqualFunc(a.Content, b.Content, sameValue)
 }
 
-func (f *file) doubtRules(l notedLayer, sets []map[string]value) {
+// doubtRules finds each rule of a layer that closes items which a rule behind it keeps open.
+func (f *file) doubtRules(l *layer) {
 	for i, rule := range f.policy.Rules {
 		if r := f.rules[i]; r.layer != l.name || r.number <= l.earlierRules || !closes(rule) || !f.reaches(i, i) {
 			continue
@@ -183,7 +159,7 @@ func (f *file) doubtRules(l notedLayer, sets []map[string]value) {
 		var kept []int
 		for j := i + 1; j < len(f.rules); j++ {
 			behind := f.policy.Rules[j]
-			if closes(behind) || !saysNever(sets[j]) || !Overlap(rule.Match, behind.Match) {
+			if closes(behind) || !saysNever(f.rules[j].sets) || !Overlap(rule.Match, behind.Match) {
 				continue
 			}
 			isException := f.rules[j].number > l.earlierRules && Covers(behind.Match, rule.Match)
@@ -242,17 +218,18 @@ func (f *file) nameRules(rules []int) string {
 	return strings.Join(names, " or ")
 }
 
-func (f *file) doubtLock(ignore wideIgnore, sets []map[string]value) {
+// doubtLock finds a lock from which the ignore keeps most closed items.
+func (f *file) doubtLock(ignore wideIgnore) {
 	const key = "lock.after"
 	var lock value
-	for _, l := range f.noted {
+	for _, l := range f.layers {
 		if v, isSet := l.sets[key]; isSet && locks(f.policy.Default) {
 			lock = v
 		}
 	}
-	for i := 0; i < len(sets) && lock.Node == nil; i++ {
+	for i := 0; i < len(f.rules) && lock.Node == nil; i++ {
 		if rule := f.policy.Rules[i]; locks(rule) && Overlap(rule.Match, ignore.Selector) {
-			lock = sets[i][key]
+			lock = f.rules[i].sets[key]
 		}
 	}
 	if lock.Node != nil && f.isHere(ignore.Selector) {

@@ -2,9 +2,7 @@ package policyfile
 
 import (
 	"cmp"
-	"reflect"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/glob"
@@ -60,16 +58,14 @@ func LockSearches(p *policy.Policy) (terms []policy.LockSearch) {
 
 // neededLabels returns plain labels of which every item that fits has one, or nil if there are none such.
 func neededLabels(s policy.Selector) []string {
-	if s.Labels != nil && !slices.ContainsFunc(s.Labels, isPattern) {
+	if s.Labels != nil && !slices.ContainsFunc(s.Labels, glob.IsPattern) {
 		return s.Labels
 	}
-	if i := slices.IndexFunc(s.AllLabels, func(label string) bool { return !isPattern(label) }); i >= 0 {
+	if i := slices.IndexFunc(s.AllLabels, func(label string) bool { return !glob.IsPattern(label) }); i >= 0 {
 		return []string{s.AllLabels[i]}
 	}
 	return nil
 }
-
-func isPattern(entry string) bool { return strings.Contains(entry, "*") }
 
 // ignoredLabels returns labels that are enough to have a closed item of that kind ignored.
 func ignoredLabels(p *policy.Policy, kind item.Kind) (labels []string) {
@@ -80,7 +76,7 @@ func ignoredLabels(p *policy.Policy, kind item.Kind) (labels []string) {
 	}
 	return slices.DeleteFunc(labels, func(label string) bool {
 		addedByLock := func(r *policy.Rule) bool { return glob.Listed(r.Lock.AddLabels, label) } // which may break off
-		return isPattern(label) || p.AnyRule(addedByLock)
+		return glob.IsPattern(label) || p.AnyRule(addedByLock)
 	})
 }
 
@@ -96,36 +92,4 @@ func Variants(p *policy.Policy) []*policy.Policy {
 		}
 	}
 	return all
-}
-
-// Covers reports whether every item that fits narrow also fits wide.
-func Covers(wide, narrow policy.Selector) bool {
-	hasOneOf := func(patterns ...string) bool {
-		return within(narrow.Labels, patterns) ||
-			slices.ContainsFunc(narrow.AllLabels, func(entry string) bool { return within([]string{entry}, patterns) })
-	}
-	if before := wide.CreatedBefore; wide.Labels != nil && !hasOneOf(wide.Labels...) ||
-		slices.ContainsFunc(wide.AllLabels, func(entry string) bool { return !hasOneOf(entry) }) ||
-		len(wide.WithoutLabels) > 0 && !within(wide.WithoutLabels, narrow.WithoutLabels) ||
-		wide.Upvotes > narrow.Upvotes || narrow.CreatedAfter.Before(wide.CreatedAfter) ||
-		!before.IsZero() && (narrow.CreatedBefore.IsZero() || narrow.CreatedBefore.After(before)) {
-		return false
-	}
-	// Every other key must be the same in both, or a list of fewer entries.
-	wide.Labels, wide.AllLabels, wide.WithoutLabels, wide.Upvotes = nil, nil, nil, 0
-	wide.CreatedBefore, wide.CreatedAfter = time.Time{}, time.Time{}
-	return !slices.ContainsFunc(selectorTable, func(key policy.SelectorKey) bool {
-		w, n := key.Field(&wide), key.Field(&narrow)
-		if list, isList := w.(*[]string); isList {
-			return *list != nil && !within(*n.(*[]string), *list)
-		}
-		return !reflect.ValueOf(w).Elem().IsZero() && !reflect.DeepEqual(w, n)
-	})
-}
-
-// within reports whether there are entries and each fits one of the patterns.
-func within(entries, patterns []string) bool {
-	return len(entries) > 0 && !slices.ContainsFunc(entries, func(entry string) bool {
-		return !slices.ContainsFunc(patterns, func(pattern string) bool { return glob.Match(pattern, entry) })
-	})
 }

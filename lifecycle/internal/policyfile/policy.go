@@ -82,9 +82,10 @@ type file struct {
 	labels    map[string]value // where each label of a step was named, for messages
 	followers []follower
 	perRepo   []layer
-	lockAt    value // where a lock was last set
-	noted     []notedLayer
-	repo      string // that the layers are for, if that is known
+	lockAt    value    // where a lock was last set
+	layers    []*layer // those that have been read
+	layer     *layer   // the last of them
+	repo      string   // that the layers are for, if that is known
 }
 
 // read takes in a layer. Its rules go before those of the earlier ones.
@@ -92,16 +93,14 @@ func (f *file) read(l layer, known keys) error {
 	if isNull(l.root.Node) {
 		return nil
 	}
-	earlier := len(f.rules)
-	err := known.read(l.root)
-	for i := earlier; i < len(f.rules); i++ {
-		f.rules[i].layer = l.name
-	}
-	f.rules = slices.Concat(f.rules[earlier:], f.rules[:earlier])
-	if err != nil {
+	l.earlierRules, l.sets = len(f.rules), lifecycleKeys(l.root)
+	f.layer, f.layers = &l, append(slices.Clip(f.layers), &l)
+	if err := known.read(l.root); err != nil {
 		return err
 	}
-	return f.noteLayer(l, earlier)
+	f.rules = slices.Concat(f.rules[l.earlierRules:], f.rules[:l.earlierRules])
+	f.doubtLogins(l.root)
+	return nil
 }
 
 // policyKeys are those of the top of the file.
@@ -137,10 +136,10 @@ func (f *file) layerKeys() keys {
 			"taken-back":     messageInto(&p.Messages.TakenBack),
 		}.read),
 		"exempt":    optional(selectors(&p.Exempt)),
-		"ignore":    optional(selectors(&p.Ignore)),
+		"ignore":    optional(each(f.readIgnore)),
 		"reminders": optional(each(f.readReminder)),
 		"rules": optional(each(func(v value) error {
-			f.rules = append(f.rules, unreadRule{value: v, number: len(f.rules) + 1})
+			f.rules = append(f.rules, unreadRule{v, f.layer.name, len(f.rules) + 1, lifecycleKeys(v)})
 			return nil
 		})),
 	})
@@ -170,6 +169,11 @@ type layer struct {
 	name    string
 	pattern string // of the repositories that an entry is for
 	root    value  // null if the layer is empty
+
+	// These are known once it has been read.
+	earlierRules int // how many the layers before it have
+	sets         map[string]value
+	ignores      []wideIgnore
 }
 
 func readLayer(name string, r io.Reader) (layer, error) {
@@ -195,7 +199,7 @@ func (f *file) readPerRepo(v value) error {
 			return key.errorf("%q is set twice; keep one", pattern)
 		}
 		f.policy.PerRepo = append(f.policy.PerRepo, pattern)
-		f.perRepo = append(f.perRepo, layer{"per-repo " + pattern, pattern, entry})
+		f.perRepo = append(f.perRepo, layer{name: "per-repo " + pattern, pattern: pattern, root: entry})
 	}
 	return nil
 }

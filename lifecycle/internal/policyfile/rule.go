@@ -29,7 +29,8 @@ const (
 type unreadRule struct {
 	value
 	layer  string
-	number int // among all rules, in the order in which their layers apply
+	number int              // among all rules, in the order in which their layers apply
+	sets   map[string]value // see [lifecycleKeys]
 }
 
 // finish reads the rules, and checks what shows only in the whole policy. Other faults are put down to root.

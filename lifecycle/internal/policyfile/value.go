@@ -12,6 +12,7 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policyfile/spelling"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/policy"
 )
 
@@ -253,4 +254,43 @@ func audience(into *policy.Audience) reader {
 		*into = policy.Audience{Anyone: has("anyone"), Author: has("author"), Maintainers: has("maintainers")}
 		return err
 	}
+}
+
+// readLimit takes one number, or one for all steps and one for each kind.
+func (f *file) readLimit(v value) error {
+	p := f.policy
+	all := scalar(&p.Limit, ParseLimit)
+	if v.Kind != yaml.MappingNode {
+		return all(v)
+	}
+	known := keys{"all": all}
+	p.StepLimits = map[item.Action]int{}
+	for _, action := range policy.LimitedSteps {
+		known[string(action)] = func(v value) error {
+			limit := policy.Unlimited
+			err := scalar(&limit, ParseLimit)(v)
+			if limit != policy.Unlimited {
+				p.StepLimits[action] = limit
+			}
+			return err
+		}
+	}
+	return known.read(v)
+}
+
+// ParseLimit reads a number of items, or "unlimited".
+func ParseLimit(text string) (int, error) {
+	if strings.EqualFold(text, "unlimited") {
+		return policy.Unlimited, nil
+	}
+	return count(text, `, or "unlimited"`)
+}
+
+// ParseBrake reads a number of items. It returns nil for "off" and "none".
+func ParseBrake(text string) (*int, error) {
+	if strings.EqualFold(text, "off") || strings.EqualFold(text, "none") {
+		return nil, nil
+	}
+	n, err := count(text, `, or "off"`)
+	return &n, err
 }

@@ -26,6 +26,19 @@ func Match(pattern, name string) bool {
 	return false
 }
 
+// MatchAny reports whether name fits one of the patterns.
+func MatchAny(patterns []string, name string) bool {
+	return slices.ContainsFunc(patterns, func(pattern string) bool { return Match(pattern, name) })
+}
+
+// MatchAll reports whether each of the names fits one of the patterns.
+func MatchAll(patterns, names []string) bool {
+	return !slices.ContainsFunc(names, func(name string) bool { return !MatchAny(patterns, name) })
+}
+
+// IsPattern reports whether text has a wildcard.
+func IsPattern(text string) bool { return strings.Contains(text, "*") }
+
 // Repo is [Match] for an "owner/name", where a bare owner fits all of its repositories.
 func Repo(pattern, repo string) bool {
 	owner, _, _ := strings.Cut(repo, "/")

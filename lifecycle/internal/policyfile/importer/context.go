@@ -85,7 +85,9 @@ func (c context) test(condition string) truth {
 var absentOnSchedule = regexp.MustCompile(
 	`^github\.(?:head_ref|base_ref|event\.(?:inputs|action|issue|pull_request|comment|label|client_payload))(?:\.|$)`)
 
-// lookUp returns the value at a path such as "env.days".
+// lookUp returns the value at a path such as "env.days", as on a scheduled run. There an input is empty even if it
+// has a default, unless only another workflow calls this one. A variable is unknown if an earlier script may change
+// it. Whatever is not named here is unknown too: vars, secrets and the outputs of steps, for instance.
 func (c *context) lookUp(path string) operand {
 	switch root, rest, _ := strings.Cut(path, "."); {
 	case path == "github.event_name":
@@ -115,8 +117,8 @@ func (c *context) lookUp(path string) operand {
 // A matrixRun holds the values of one run of a job, by their names in lower case.
 type matrixRun map[string]*yaml.Node
 
-// matrixRuns returns the runs of a job, and false if they are too many. A job
-// whose matrix is missing or computed has one run, in which no value is known.
+// matrixRuns returns the runs of a job, each of which makes its own steps, and false if they are too many.
+// A job whose matrix is missing or computed has one run, in which no value is known.
 func matrixRuns(matrix *yaml.Node) ([]matrixRun, bool) {
 	const mostRuns = 256 // GitHub's own limit
 	runs, axes := []matrixRun{{}}, map[string]bool{}

@@ -25,12 +25,22 @@ type original struct {
 	warnings *warningList
 	live     []*oldStep // the steps that are imported
 
-	// Each of these is by the pattern of the repositories, and always has anyRepo.
-	oldRules, asks map[string][]oldRule
-	locks          map[string][]rule
+	repos    []string // the patterns for which the files were read, anyRepo first
+	oldRules map[dutyIn][]oldRule
 
 	dryRun, reopens bool
 	limit           int // zero leaves the built-in one
+}
+
+// A dutyIn is one duty in the repositories of one pattern.
+type dutyIn struct {
+	duty duty
+	repo string
+}
+
+func (from *original) add(s *oldStep, o oldRule) {
+	key := dutyIn{s.tool.duty, s.repo}
+	from.oldRules[key] = append(from.oldRules[key], o)
 }
 
 // Convert returns a policy that does what the files' tools did together. Each warning
@@ -41,21 +51,18 @@ func Convert(files ...File) ([]byte, []string, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	from := &original{
-		sources: sources, warnings: warnings,
-		oldRules: map[string][]oldRule{}, asks: map[string][]oldRule{}, locks: map[string][]rule{},
-	}
+	from := &original{sources: sources, warnings: warnings, oldRules: map[dutyIn][]oldRule{}}
 	steps, err := from.findSteps()
 	if err != nil {
 		return nil, nil, err
 	}
 	from.read(steps)
 	from.warnOfWhole()
-	parts := layOut(from)
+	parts := from.layOut()
 	slices.SortStableFunc(warnings.all, func(a, b *warning) int {
 		return cmp.Or(cmp.Compare(a.file, b.file), a.line-b.line)
 	})
-	policy := render(from, parts)
+	policy := from.render(parts)
 	if len(policy) > longestPolicy {
 		return nil, nil, fmt.Errorf("%s: the policy would be over %d KiB; import fewer steps or shorter messages",
 			from.whole().file, longestPolicy>>10)
@@ -68,7 +75,6 @@ func (from *original) findSteps() (all []*oldStep, err error) {
 	run := &scheduledRun{tested: []string{anyRepo}}
 	for i := 0; i < len(run.tested); i++ { // reading adds to the list
 		run.repo = run.tested[i]
-		from.oldRules[run.repo], from.asks[run.repo], from.locks[run.repo] = nil, nil, nil
 		var steps []*oldStep
 		for _, file := range from.sources {
 			if !file.isWorkflow() {
@@ -79,6 +85,7 @@ func (from *original) findSteps() (all []*oldStep, err error) {
 		}
 		all = append(all, steps...)
 	}
+	from.repos = run.tested
 	return all, nil
 }
 
@@ -99,7 +106,7 @@ func (from *original) read(steps []*oldStep) {
 	slices.SortStableFunc(steps, func(a, b *oldStep) int { return cmp.Compare(b.obstacle.passed, a.obstacle.passed) })
 	for _, s := range steps {
 		if why := s.obstacle; !done[s.at.step] {
-			s.at.on(why.line).warn("this step is left out: "+why.format, s.at.excerpt(why.detail))
+			s.at.onLine(why.line).warn("this step is left out: "+why.format, s.at.excerpt(why.detail))
 			done[s.at.step] = true
 		}
 	}
@@ -137,7 +144,7 @@ func (from *original) files(duties ...duty) []string {
 	}), func(s *source) string { return s.at.file })
 }
 
-func (from *original) has(d duty) bool { return from.files(d) != nil }
+func (from *original) has(duties ...duty) bool { return from.files(duties...) != nil }
 
 // whole is the location of a warning on those files as a whole.
 func (from *original) whole(duties ...duty) location {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/glob"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/when"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/policy"
 )
@@ -29,7 +30,7 @@ func spareAnswered(oldRules []*oldRule) []*oldRule {
 	var answered []string
 	var relabelled []*oldRule
 	for _, o := range oldRules {
-		exempts := holdsAny(o.scope.WithoutLabels, keptLabels)
+		exempts := anyMatches(o.scope.WithoutLabels, keptLabels)
 		if !exempts && (!closing || !o.keepsLabel || !o.marks()) {
 			continue
 		}
@@ -125,7 +126,7 @@ func addLabelWaits(oldRules []*oldRule) {
 func joinMarkersAndClosers(oldRules []*oldRule) (pairs []*oldRule) {
 	for _, marker := range oldRules {
 		for _, closer := range oldRules {
-			waitsForLabel := !closer.marks() || holds(closer.scope.Labels, closer.label)
+			waitsForLabel := !closer.marks() || glob.MatchAny(closer.scope.Labels, closer.label)
 			if !marker.marks() || !waitsForLabel || !marker.sharesLabel(closer) ||
 				closer.close >= marker.close || !overlap(marker.scope, closer.scope) {
 				continue
@@ -166,7 +167,7 @@ func inOrder(oldRules []*oldRule) (ordered []*oldRule) {
 	for _, o := range oldRules {
 		for _, q := range oldRules {
 			bringsIntoQ := func(m *oldRule) bool {
-				return m.at.step != q.at.step && holdsAny(q.scope.WithoutLabels, m.staleRemoves)
+				return m.at.step != q.at.step && anyMatches(q.scope.WithoutLabels, m.staleRemoves)
 			}
 			switch {
 			case o == q:
@@ -198,7 +199,7 @@ func (o *oldRule) takesItemsFrom(q *oldRule) bool {
 		done = q.markedAt()
 	}
 	earliest := o.stale - o.delay // a label that o waits for may be on already
-	if holds(o.scope.AllLabels, q.label) {
+	if glob.MatchAny(o.scope.AllLabels, q.label) {
 		earliest = sum(earliest, q.markedAt())
 	}
 	qIsFirst := cmp.Or(cmp.Compare(q.stale, earliest), cmp.Compare(q.at.step, o.at.step)) < 0
@@ -207,7 +208,7 @@ func (o *oldRule) takesItemsFrom(q *oldRule) bool {
 }
 
 func (o *oldRule) excludesFrom(q *oldRule) bool {
-	return o.marks() && (holds(q.scope.WithoutLabels, o.label) || needsAny(&q.scope, o.staleRemoves))
+	return o.marks() && (glob.MatchAny(q.scope.WithoutLabels, o.label) || needsAny(&q.scope, o.staleRemoves))
 }
 
 func (o *oldRule) stopClosing(because *oldRule) {

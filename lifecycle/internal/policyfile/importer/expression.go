@@ -84,7 +84,8 @@ func fromNode(node *yaml.Node) operand {
 	return fromNumber(fromText(node.Value).number)
 }
 
-// evaluate works out an expression, given without its braces.
+// evaluate works out an expression, given without its braces. What depends on an unknown value
+// is unknown: `inputs.days || 90` is 90, but `vars.DAYS || 60` is not 60.
 func (c *context) evaluate(source string) operand {
 	if len(source) > longestExpression {
 		return unknown
@@ -192,6 +193,7 @@ var (
 	}
 )
 
+// call knows the status checks, contains, startsWith, endsWith, format and fromJSON.
 func (c *context) call(name string, args []operand) operand {
 	switch outcome, isStatusCheck := statusChecks[name]; {
 	case isStatusCheck:

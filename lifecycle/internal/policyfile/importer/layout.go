@@ -1,10 +1,12 @@
 package importer
 
 import (
+	"cmp"
 	"reflect"
 	"slices"
 	"time"
 
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/glob"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policyfile"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/policy"
@@ -18,19 +20,19 @@ type layout struct {
 }
 
 // layOut lays out what was done to open items, and then what was done to closed ones.
-func layOut(from *original) layout {
+func (from *original) layOut() layout {
 	l := layout{rules: []rule{spared(policy.Selector{})}, ignore: []policy.Selector{{}}}
 	switch {
 	case from.has(marking):
-		l = layOutOpen(from.oldRules, from.whole(marking))
+		l = from.layOutOpen(marking)
 		// Only this app took the stale label off an item that it spared.
 		isOther := func(s *oldStep) bool { return s.tool.duty == marking && s.tool.name != probotStale }
 		if slices.ContainsFunc(from.live, isOther) {
 			l.ignore, l.exempt = append(l.ignore, l.exempt...), nil
 		}
-		l.putAsksFirst(from.asks)
+		l.putAsksFirst(from.groupRepos(asking))
 	case from.has(asking):
-		l = layOutOpen(from.asks, from.whole(asking))
+		l = from.layOutOpen(asking)
 	}
 	if from.has(locking) && len(l.rules) == 1 && l.rules[0].isSpared() {
 		l.ignore, l.exempt = []policy.Selector{{}}, nil // or a stage's label would still bring a notice
@@ -38,7 +40,7 @@ func layOut(from *original) layout {
 	for i := range l.ignore {
 		l.ignore[i].State = policy.Open
 	}
-	if from.has(marking) || from.has(asking) {
+	if from.has(marking, asking) {
 		l.warnOfOpen(from.whole(marking, asking))
 	}
 	if from.has(locking) {
@@ -49,10 +51,9 @@ func layOut(from *original) layout {
 }
 
 // layOutOpen gives each group of repositories its own rules.
-func layOutOpen(byRepo map[string][]oldRule, whole location) (l layout) {
-	groups := groupRepos(byRepo)
-	// What stands under ignore or exempt holds in every repository, so only a single group can use them.
-	share := len(filter(groups, func(g repoGroup[oldRule]) bool { return g.rules != nil })) == 1
+func (from *original) layOutOpen(d duty) (l layout) {
+	groups, whole := from.groupRepos(d), from.whole(d)
+	share := onlyOneActs(groups)
 	for _, group := range groups {
 		part := merge(layOutKind(group, item.Issue, share, whole), layOutKind(group, item.PullRequest, share, whole))
 		l.ignore, l.exempt = append(l.ignore, part.ignore...), append(l.exempt, part.exempt...)
@@ -81,7 +82,7 @@ func (l *layout) keepTestedLabels() {
 	selectors := slices.Concat(l.ignore, l.exempt, mapped(l.rules, func(r rule) policy.Selector { return r.scope }))
 	tested := union(mapped(selectors, testedLabels)...)
 	for i, r := range l.rules {
-		for _, label := range filter(r.staleRemoves, func(label string) bool { return holds(tested, label) }) {
+		for _, label := range filter(r.staleRemoves, func(label string) bool { return glob.MatchAny(tested, label) }) {
 			if r.scope.State != policy.Closed {
 				r.warn(aboutStale, "marking does not remove %q, because the policy selects items by it", label)
 			}
@@ -91,8 +92,8 @@ func (l *layout) keepTestedLabels() {
 }
 
 // layOutKind returns a layout without rules if the kind of item is to be ignored as a whole.
-func layOutKind(group repoGroup[oldRule], kind item.Kind, share bool, whole location) (l layout) {
-	all := filter(group.rules, func(o oldRule) bool { return o.scope.Kind == kind })
+func layOutKind(group repoGroup, kind item.Kind, share bool, whole location) (l layout) {
+	all := ofKind(group.rules, kind)
 	var oldRules []*oldRule
 	for _, o := range all {
 		if o.normalize() {
@@ -126,14 +127,15 @@ func layOutKind(group repoGroup[oldRule], kind item.Kind, share bool, whole loca
 		l.exemptAttributes(oldRules, func(a, b []string) []string { return union(a, b) })
 		rules, _ = rulesFor(oldRules)
 	}
-	return layout{ignore: l.ignore, exempt: l.exempt, rules: rules}
+	l.rules = rules
+	return l
 }
 
 // dropUnreachable leaves out each old rule from which an earlier one takes every item.
 func dropUnreachable(ordered []*oldRule) (kept []*oldRule) {
 	for _, o := range ordered {
 		i := slices.IndexFunc(kept, func(q *oldRule) bool {
-			return slices.EqualFunc(o.spares[:], q.spares[:], holdsAll) && policyfile.Covers(q.actsOn(), o.actsOn())
+			return slices.EqualFunc(o.spares[:], q.spares[:], glob.MatchAll) && policyfile.Covers(q.actsOn(), o.actsOn())
 		})
 		if i < 0 {
 			kept = append(kept, o)
@@ -261,4 +263,87 @@ func extractValue[T any](oldRules []*oldRule, condition func(*oldRule) *T) (T, b
 		*condition(o) = none
 	}
 	return shared, true
+}
+
+// The rest lays out what is done to closed items. Those rules have `state: closed`, so open items never meet them.
+
+// addLocks puts the lock for most items at the top of the policy, and rules for the others before all other rules.
+func (l *layout) addLocks(from *original) {
+	groups := from.groupRepos(locking)
+	share := onlyOneActs(groups)
+	var locks []rule
+	for _, group := range groups {
+		// An ignored issue could not be reopened by its author.
+		issues := lockKind(group.rules, item.Issue, share && group.rules != nil && !from.reopens)
+		part := merge(issues, lockKind(group.rules, item.PullRequest, share && group.rules != nil))
+		for _, s := range part.ignore {
+			s.State = policy.Closed
+			l.ignore = append(l.ignore, s)
+		}
+		for _, r := range part.rules {
+			r.scope.Repos, r.scope.State = group.repos, policy.Closed
+			r.name, r.lock.adds = "lock", l.lockLabels(&r)
+			locks = append(locks, r)
+		}
+	}
+	_, last := splitLast(locks)
+	l.locker = last.at
+	if !slices.ContainsFunc(locks, func(r rule) bool { return !r.isSpared() }) {
+		from.whole(locking).warn("nothing is left that locks an item")
+	}
+	if slices.ContainsFunc(locks, func(r rule) bool { return !r.isSpared() && r.lock.reason == "" }) {
+		last.lock.reason = "" // a rule cannot take a reason away
+	}
+	for i := range l.rules {
+		l.rules[i].lock = last.lock
+	}
+	_, top := splitLast(l.rules)
+	var kept []rule
+	for _, r := range slices.Backward(locks) {
+		shields := slices.ContainsFunc(kept, func(later rule) bool {
+			return r.scope.Kind == "" || later.scope.Kind == "" || r.scope.Kind == later.scope.Kind
+		})
+		if terms := r.lock; shields || !reflect.DeepEqual(terms, top.lock) {
+			r.settings = top.settings
+			if r.lock.after = 0; terms.after != 0 {
+				r.lock = terms
+			}
+			kept = slices.Insert(kept, 0, r)
+		}
+	}
+	l.rules = append(kept, l.rules...)
+}
+
+// lockKind lays out the locks of one kind of item, the shortest wait first. It has no rules if the kind is ignored.
+func lockKind(all []oldRule, kind item.Kind, mayIgnore bool) (l layout) {
+	locks := mapped(ofKind(all, kind), func(o oldRule) rule { return o.rule })
+	slices.SortStableFunc(locks, func(a, b rule) int { return cmp.Compare(a.lock.after, b.lock.after) })
+	if mayIgnore && locks == nil {
+		return l
+	}
+	if mayIgnore && len(locks) == 1 && locks[0].scope.Labels == nil && locks[0].scope.AllLabels == nil {
+		s := locks[0].scope
+		l.ignore = filter([]policy.Selector{
+			{Labels: s.WithoutLabels}, {CreatedBefore: s.CreatedAfter}, {CreatedAfter: s.CreatedBefore},
+		}, func(s policy.Selector) bool { return !reflect.DeepEqual(s, policy.Selector{}) })
+		locks[0].scope = policy.Selector{}
+	}
+	var list ruleList
+	for _, r := range append(locks, spared(policy.Selector{})) {
+		r.scope.Kind = ""
+		list.add(r)
+	}
+	l.rules = list.rules
+	return l
+}
+
+// lockLabels returns those of a lock's labels that a policy may have it add.
+func (l *layout) lockLabels(lock *rule) []string {
+	stages := append(mapped(l.rules, func(r rule) string { return r.label }), policyfile.RottenLabel)
+	kept := filter(withoutName(lock.lock.adds, stages...), writable)
+	kept = kept[:min(len(kept), policyfile.MostLabels)]
+	for _, label := range withoutName(lock.lock.adds, kept...) {
+		lock.warn(aboutLock, "a lock cannot add %q here, so that is left out", lock.at.excerpt(label))
+	}
+	return kept
 }

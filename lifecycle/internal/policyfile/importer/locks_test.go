@@ -9,6 +9,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/glob"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policyfile"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/policy"
@@ -43,8 +44,8 @@ type modelLock struct {
 }
 
 func (m *modelLock) locks(it *item.Item) bool {
-	return !m.skipped && (m.repo == "" || m.repo == it.Repo) && holdsAll(it.Labels, m.all) &&
-		(m.all != nil || m.anyOf == nil || holdsAny(it.Labels, m.anyOf)) && !holdsAny(it.Labels, m.exclude) &&
+	return !m.skipped && (m.repo == "" || m.repo == it.Repo) && glob.MatchAll(it.Labels, m.all) &&
+		(m.all != nil || m.anyOf == nil || anyMatches(it.Labels, m.anyOf)) && !anyMatches(it.Labels, m.exclude) &&
 		(m.before == 0 || it.CreatedAt.After(onDay(m.before))) && (m.after == 0 || it.CreatedAt.Before(onDay(m.after)))
 }
 

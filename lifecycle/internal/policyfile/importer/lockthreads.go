@@ -80,34 +80,32 @@ func interval(text string) (start, end time.Time) {
 	return start, end
 }
 
-func stopsLockAction(s *oldStep) *input {
+func lockActionRefuses(s *oldStep, in input) bool {
 	const mostLabels, longestComment = 30, 10000
-	return s.firstInput(func(in input) bool {
-		names, threads := entriesOf(in.text), processed(s)
-		switch in.name[strings.LastIndex(in.name, "-")+1:] {
-		case "days":
-			return !isLockWait(in.text, 0)
-		case "reason":
-			return !slices.Contains([]string{"", "resolved", "off-topic", "too heated", "spam"}, in.text)
-		case "before", "after":
-			return in.text != "" && isoDate(in.text).IsZero()
-		case "between":
-			_, end := interval(in.text)
-			return in.text != "" && end.IsZero()
-		case "labels":
-			tooLong := func(name string) bool { return len([]rune(name)) > policyfile.LongestLabel }
-			return len(names) > mostLabels || len(slices.Compact(slices.Sorted(slices.Values(names)))) < len(names) ||
-				slices.ContainsFunc(names, tooLong)
-		case "comment":
-			return len([]rune(in.text)) > longestComment
-		case "only":
-			return len(names) > 1 && s.version < discussionsIn || len(union(threads)) < len(threads) ||
-				slices.ContainsFunc(threads, func(t string) bool { return !slices.Contains(lockThreads(s.version), t) })
-		case "output":
-			return !strings.EqualFold(in.text, "true") && !strings.EqualFold(in.text, "false")
-		}
-		return false
-	})
+	names, threads := entriesOf(in.text), processed(s)
+	switch in.name[strings.LastIndex(in.name, "-")+1:] {
+	case "days":
+		return !isLockWait(in.text, 0)
+	case "reason":
+		return !slices.Contains([]string{"", "resolved", "off-topic", "too heated", "spam"}, in.text)
+	case "before", "after":
+		return in.text != "" && isoDate(in.text).IsZero()
+	case "between":
+		_, end := interval(in.text)
+		return in.text != "" && end.IsZero()
+	case "labels":
+		tooLong := func(name string) bool { return len([]rune(name)) > policyfile.LongestLabel }
+		return len(names) > mostLabels || len(slices.Compact(slices.Sorted(slices.Values(names)))) < len(names) ||
+			slices.ContainsFunc(names, tooLong)
+	case "comment":
+		return len([]rune(in.text)) > longestComment
+	case "only":
+		return len(names) > 1 && s.version < discussionsIn || len(union(threads)) < len(threads) ||
+			slices.ContainsFunc(threads, func(t string) bool { return !slices.Contains(lockThreads(s.version), t) })
+	case "output":
+		return !strings.EqualFold(in.text, "true") && !strings.EqualFold(in.text, "false")
+	}
+	return false
 }
 
 func readLockAction(s *oldStep, into *original) {
@@ -123,8 +121,7 @@ func readLockAction(s *oldStep, into *original) {
 			return // the action failed at its first such thread, and never came to the next kind
 		}
 		r := lockReader{inputReader{oldStep: s, kind: item.Kind(thread)}}
-		if wait, terms, scopes := r.wait(), r.terms(), r.scopes(); !r.unsure {
-			terms.after = wait
+		if terms, scopes := r.terms(), r.scopes(); !r.unsure {
 			into.addLock(s, terms, scopes...)
 		}
 	}
@@ -140,22 +137,14 @@ func (r *lockReader) get(pattern string) input {
 	return r.input(pattern, aboutLock)
 }
 
-// needs is for an input without which it is not known what the step locked.
-func (r *lockReader) needs(pattern string) input {
-	in := r.get(pattern)
-	r.unsure = r.warnIfUnresolved(in, leftOut) || r.unsure
-	return in
-}
-
-func (r *lockReader) wait() when.Wait {
-	if days, given := number(r.needs("%-inactive-days").text); given {
-		return waitOf(days)
-	}
-	return waitOf(daysToLock)
-}
+func (r *lockReader) needs(pattern string) input { return r.require(r.get(pattern)) }
 
 func (r *lockReader) terms() lockTerms {
-	terms := lockTerms{reason: "resolved", message: r.get("%-comment").text, adds: r.labels(r.get("add-%-labels"))}
+	terms := lockTerms{after: waitOf(daysToLock), reason: "resolved", message: r.get("%-comment").text}
+	if days, given := number(r.needs("%-inactive-days").text); given {
+		terms.after = waitOf(days)
+	}
+	terms.adds = r.labels(r.get("add-%-labels"))
 	if in := r.get("%-lock-reason"); in.given() {
 		terms.reason = strings.ReplaceAll(in.text, " ", "-")
 	}
@@ -228,9 +217,8 @@ var (
 	lockKeys = slices.Concat(lockKindKeys, probotTopKeys)
 )
 
-func stopsLockApp(s *oldStep) *input { return badLockKey(s.node, lockKeys) }
-
-func badLockKey(section *yaml.Node, known []string) *input {
+// badLockKey returns the first key that the lock app refused, or nil.
+func badLockKey(section *yaml.Node, known []string) *yaml.Node {
 	for key, node := range policyfile.Fields(section) {
 		word := text(node)
 		var valid bool
@@ -252,7 +240,7 @@ func badLockKey(section *yaml.Node, known []string) *input {
 			valid = word != "" && word != "true"
 		}
 		if !valid || !slices.Contains(known, key.Value) {
-			return &input{name: key.Value, at: location{line: key.Line}}
+			return key
 		}
 	}
 	return nil
@@ -278,6 +266,21 @@ func readLockApp(s *oldStep, into *original) {
 		}
 		if warnOfWildcards(r.locate("exemptLabels", aboutLock), scope.WithoutLabels); !r.unsure {
 			into.addLock(s, terms, scope)
+		}
+	}
+}
+
+func (from *original) addLock(s *oldStep, terms lockTerms, scopes ...policy.Selector) {
+	at := s.at.about(aboutLock)
+	if terms.after < oneDay {
+		at.warn("a lock comes at least 1 day after the close, so a shorter wait becomes 1d")
+		terms.after = oneDay
+	}
+	for _, scope := range scopes {
+		o := oldRule{rule: rule{name: "lock", at: at, scope: scope, settings: settings{lock: terms}}}
+		inTime := scope.CreatedBefore.IsZero() || scope.CreatedAfter.Before(scope.CreatedBefore)
+		if o.cleanSelectors() && possible(o.scope) && inTime {
+			from.add(s, o)
 		}
 	}
 }

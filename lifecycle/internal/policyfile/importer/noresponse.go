@@ -41,7 +41,7 @@ func readNoResponseAction(s *oldStep, into *original) {
 	switch n, isNumber := number(days.text); {
 	case r.warnIfUnresolved(days, "the wait is never; "+writeOut), s.mayNotRun(aboutClose, "closes"):
 		wait = never
-	case !s.runsOn("schedule") && !s.runsOn("workflow_call"):
+	case !hasTrigger(s.workflow, "schedule") && !hasTrigger(s.workflow, "workflow_call"):
 		s.at.about(aboutClose).warn("the action closed only on a schedule, and this workflow has none; " +
 			"so the step closes nothing")
 		wait = never
@@ -54,7 +54,7 @@ func readNoResponseAction(s *oldStep, into *original) {
 	if !s.inputs[s.tool.token].given() {
 		s.at.warn("this step has no token, so the action may have failed; it is imported all the same")
 	}
-	if s.runsOn("issue_comment") {
+	if hasTrigger(s.workflow, "issue_comment") {
 		into.reopens = true
 	} else {
 		s.at.about(aboutRevive).warn("without an issue_comment trigger, the action closed an issue even after " +
@@ -71,7 +71,7 @@ func (from *original) addAsk(s *oldStep, wait when.Wait, label, message string) 
 	if wait != never {
 		s.at.about(aboutClose).warn("the wait runs from the reaper's notice; %s counted from the label", s.tool.name)
 	}
-	from.asks[s.repo] = append(from.asks[s.repo], oldRule{rule: rule{
+	from.add(s, oldRule{rule: rule{
 		at: s.at, scope: policy.Selector{Kind: item.Issue},
 		settings: settings{
 			stale: never, close: wait, label: label, closeMessage: message,
@@ -81,9 +81,8 @@ func (from *original) addAsk(s *oldStep, wait when.Wait, label, message string) 
 }
 
 // putAsksFirst gives an issue whose author was asked a rule of its own. What the stale tools spared, they did not.
-func (l *layout) putAsksFirst(byRepo map[string][]oldRule) {
+func (l *layout) putAsksFirst(groups []repoGroup) {
 	var asks, elsewhere ruleList
-	groups := groupRepos(byRepo)
 	for i, group := range groups {
 		ordered := slices.Clone(group.rules)
 		slices.SortStableFunc(ordered, func(a, b oldRule) int { return cmp.Compare(a.close, b.close) })
@@ -92,8 +91,8 @@ func (l *layout) putAsksFirst(byRepo map[string][]oldRule) {
 				continue
 			}
 			// A rule cannot leave out a repository, and the rules behind it are the stale tools'.
-			if slices.ContainsFunc(groups[:i], func(narrower repoGroup[oldRule]) bool {
-				return (group.repos == nil || holdsAny(group.repos, narrower.repos)) &&
+			if slices.ContainsFunc(groups[:i], func(narrower repoGroup) bool {
+				return (group.repos == nil || anyMatches(group.repos, narrower.repos)) &&
 					!slices.ContainsFunc(narrower.rules, func(q oldRule) bool { return q.at.step == o.at.step })
 			}) {
 				o.at.warn("this step is left out: no rule can skip some repositories as its `if:` does; " +

@@ -18,16 +18,14 @@ import (
 
 // A probotReader reads the file of a Probot app, for one kind of item.
 type probotReader struct {
-	tool     *tool
-	root     *yaml.Node
+	oldStep
 	override *yaml.Node // the section for the kind, if there is one
-	at       location
 	// unsure is set once a value that may spare items cannot be read.
 	unsure bool
 }
 
 func (s *probotReader) get(key string) *yaml.Node {
-	return cmp.Or(field(s.override, key), field(s.root, key))
+	return cmp.Or(field(s.override, key), field(s.node, key))
 }
 
 // locate returns where a warning on a key belongs: with the rules for its kind, if it has one.
@@ -110,7 +108,7 @@ func (s *probotReader) message(key string, t topic) string {
 func (s *probotReader) warnOfUnknownKeys(section *yaml.Node, known []string) {
 	for key := range policyfile.Fields(section) {
 		if !slices.Contains(known, key.Value) {
-			s.at.atLine(key.Line).warnOfUnknown(s.tool.name+" has no key", key.Value, known)
+			s.at.inFile(key.Line).warnOfUnknown(s.tool.name+" has no key", key.Value, known)
 		}
 	}
 }
@@ -129,7 +127,9 @@ func checkProbot(root *yaml.Node, app *tool) error {
 func appStep(file *source, repo string, number int) *oldStep {
 	s := &oldStep{tool: file.tools[0], node: file.root, repo: repo, at: file.at}
 	s.at.step = number
-	if s.obstacle = s.stopped(0); s.obstacle == (obstacle{}) && text(field(s.node, "perform")) == "false" {
+	if bad := badLockKey(s.node, lockKeys); bad != nil && s.tool.duty == locking {
+		s.obstacle = s.tool.refusal(0, bad.Line, bad.Value)
+	} else if text(field(s.node, "perform")) == "false" {
 		s.obstacle = dryRun("a dry run")
 	}
 	return s
@@ -137,12 +137,12 @@ func appStep(file *source, repo string, number int) *oldStep {
 
 // readProbot reads the keys that every app has. What a file inherits through _extends may spare anything.
 func readProbot(step *oldStep) probotReader {
-	s := probotReader{tool: step.tool, root: step.node, at: step.at}
-	if s.unsure = field(s.root, "_extends") != nil; s.unsure {
+	s := probotReader{oldStep: *step}
+	if s.unsure = field(s.node, "_extends") != nil; s.unsure {
 		s.locate("_extends", aboutClose).warn("_extends takes settings from another repository, "+
 			"so nothing is %s; copy them into the file and import again", s.finally())
 	}
-	s.warnOfUnknownKeys(s.root, s.tool.keys)
+	s.warnOfUnknownKeys(s.node, s.tool.keys)
 	return s
 }
 
@@ -157,8 +157,8 @@ func (s *probotReader) finally() string {
 // forKinds returns a reader for each kind of item that the app worked on. The keys are those of a kind's section.
 func (s probotReader) forKinds(keys []string) (readers []*probotReader) {
 	for _, kind := range kinds {
-		if r, section := s, probotSections[kind]; cmp.Or(text(field(s.root, "only")), section) == section {
-			r.override, r.at.kind = field(s.root, section), kind
+		if r, section := s, probotSections[kind]; cmp.Or(text(field(s.node, "only")), section) == section {
+			r.override, r.at.kind = field(s.node, section), kind
 			r.warnOfUnknownKeys(r.override, keys)
 			readers = append(readers, &r)
 		}
@@ -180,7 +180,7 @@ var (
 func readProbotStale(step *oldStep, from *original) {
 	var limits []*yaml.Node
 	for _, s := range readProbot(step).forKinds(probotKindKeys) {
-		from.oldRules[step.repo] = append(from.oldRules[step.repo], s.probotStaleRule(s.at.kind))
+		from.add(step, s.probotStaleRule())
 		limits = append(limits, s.get("limitPerRun"))
 	}
 	from.limit = 0
@@ -193,7 +193,7 @@ func readProbotStale(step *oldStep, from *original) {
 			everyKind = false
 		}
 	}
-	switch at := step.at.atLine(line); {
+	switch at := step.at.inFile(line); {
 	case from.limit > 0 && !everyKind:
 		at.warn("limitPerRun for one kind is left out, because limit would cap the other too")
 		from.limit = 0
@@ -202,7 +202,7 @@ func readProbotStale(step *oldStep, from *original) {
 	}
 }
 
-func (s *probotReader) probotStaleRule(kind item.Kind) oldRule {
+func (s *probotReader) probotStaleRule() oldRule {
 	o := oldRule{rule: rule{at: s.at, settings: settings{completed: true}}}
 	o.stale = s.wait("daysUntilStale", aboutStale, daysToStale)
 	o.close = s.wait("daysUntilClose", aboutClose, daysToClose)
@@ -224,7 +224,7 @@ func (s *probotReader) probotStaleRule(kind item.Kind) oldRule {
 	// The app closed an item with the stale label even if that was listed as exempt.
 	exempt := withoutName(s.names("exemptLabels", "pinned", "security"), o.label)
 	warnOfWildcards(s.locate("exemptLabels", aboutItems), exempt)
-	o.scope = policy.Selector{Kind: kind, AllLabels: s.names("onlyLabels"), WithoutLabels: exempt}
+	o.scope = policy.Selector{Kind: s.at.kind, AllLabels: s.names("onlyLabels"), WithoutLabels: exempt}
 	if s.flag("exemptMilestones") {
 		o.spares[milestones] = []string{anyName}
 	}

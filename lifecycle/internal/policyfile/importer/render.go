@@ -23,10 +23,10 @@ type printer struct {
 	names map[string]bool // of the rules so far
 }
 
-func render(from *original, l layout) []byte {
+func (from *original) render(l layout) []byte {
 	w := &printer{from: from, names: map[string]bool{}}
 	rules, top := splitLast(l.rules)
-	if from.has(marking) || from.has(asking) {
+	if from.has(marking, asking) {
 		w.lifecycle(&top, l)
 	}
 	if top.lock.after != 0 {
@@ -57,16 +57,16 @@ func render(from *original, l layout) []byte {
 		w.steps("    ", &r, &top.settings, aboutStale, aboutClose, aboutRevive, aboutLock)
 	}
 	others := from.warnings.comments("", func(location) bool { return true })
-	return []byte(header(from) + others + "\n" + strings.TrimLeft(w.String(), "\n"))
+	return []byte(from.header() + others + "\n" + strings.TrimLeft(w.String(), "\n"))
 }
 
-func header(from *original) (text string) {
+func (from *original) header() (text string) {
 	for _, s := range from.sources {
 		names := mapped(s.tools, func(t *tool) string { return t.name })
 		text += fmt.Sprintf("# Imported from %s (%s).\n", oneLine(s.at.file), strings.Join(names, ", "))
 	}
 	text += "# `reaper check` says this policy in words, and `reaper plan` shows what it would do.\n"
-	if from.has(marking) || from.has(asking) {
+	if from.has(marking, asking) {
 		text += "# Marking and closing always post a notice: the built-in one, unless there is a message below.\n"
 	}
 	return text

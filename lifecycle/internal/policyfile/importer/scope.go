@@ -37,7 +37,7 @@ func (f attribute) selector(names []string) (s policy.Selector) {
 
 // possible reports whether any item could have the labels that s asks for.
 func possible(s policy.Selector) bool {
-	return !holdsAny(s.WithoutLabels, s.AllLabels) && (s.Labels == nil || !holdsAll(s.WithoutLabels, s.Labels))
+	return !anyMatches(s.WithoutLabels, s.AllLabels) && (s.Labels == nil || !glob.MatchAll(s.WithoutLabels, s.Labels))
 }
 
 // overlap reports whether some item could fit both.
@@ -67,15 +67,15 @@ func both(a, b policy.Selector) (policy.Selector, bool) {
 
 // narrower joins two any-of lists, if one implies the other.
 func narrower(a, b []string) ([]string, bool) {
-	if b == nil || a != nil && holdsAll(b, a) {
+	if b == nil || a != nil && glob.MatchAll(b, a) {
 		return a, true
 	}
-	return b, a == nil || holdsAll(a, b)
+	return b, a == nil || glob.MatchAll(a, b)
 }
 
 // needsAny reports whether an item may fit s only because of one of the labels.
 func needsAny(s *policy.Selector, labels []string) bool {
-	return holdsAny(s.AllLabels, labels) || holdsAny(s.Labels, labels)
+	return anyMatches(s.AllLabels, labels) || anyMatches(s.Labels, labels)
 }
 
 func testedLabels(s policy.Selector) []string {
@@ -92,17 +92,9 @@ const (
 	longestList = 200
 )
 
-// holds reports whether an entry of list fits name, as it would in a selector.
-func holds(list []string, name string) bool {
-	return slices.ContainsFunc(list, func(entry string) bool { return glob.Match(entry, name) })
-}
-
-func holdsAny(list, names []string) bool {
-	return slices.ContainsFunc(names, func(name string) bool { return holds(list, name) })
-}
-
-func holdsAll(list, names []string) bool {
-	return !slices.ContainsFunc(names, func(name string) bool { return !holds(list, name) })
+// anyMatches reports whether one of the names fits an entry of list, as it would in a selector.
+func anyMatches(list, names []string) bool {
+	return slices.ContainsFunc(names, func(name string) bool { return glob.MatchAny(list, name) })
 }
 
 // filter returns nil when it keeps nothing, since a selector reads nil as "no condition".
@@ -130,7 +122,7 @@ func nonBlank(names []string) []string {
 }
 
 func without(names, unwanted []string) []string {
-	return filter(names, func(name string) bool { return !holds(unwanted, name) })
+	return filter(names, func(name string) bool { return !glob.MatchAny(unwanted, name) })
 }
 
 // withoutName is [without] for names in which "*" is not special.
@@ -148,7 +140,5 @@ func union(lists ...[]string) []string {
 }
 
 func intersection(a, b []string) []string {
-	return filter(union(a, b), func(name string) bool { return holds(a, name) && holds(b, name) })
+	return filter(union(a, b), func(name string) bool { return glob.MatchAny(a, name) && glob.MatchAny(b, name) })
 }
-
-func hasWildcard(name string) bool { return strings.Contains(name, anyName) }

@@ -8,10 +8,12 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"gopkg.in/yaml.v3"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/glob"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/when"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policyfile"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
 )
@@ -71,7 +73,7 @@ func (s *oldStep) readInputs() {
 	s.version = s.findVersion()
 	known := s.tool.inputs(s.version)
 	for key, node := range policyfile.Fields(field(s.node, "with")) {
-		name, at := strings.ToLower(key.Value), s.at.on(key.Line).about(aboutItems)
+		name, at := strings.ToLower(key.Value), s.at.onLine(key.Line).about(aboutItems)
 		switch {
 		case name == s.tool.token:
 			s.inputs[name] = input{name: name} // never its value
@@ -90,6 +92,8 @@ func (s *oldStep) readInputs() {
 }
 
 // warnIfUnresolved reports whether the input's value is unknown, and if so warns of the consequence.
+// That always keeps more items open: a wait is never, a message is the built-in notice, a switch has the
+// value that spares more, and a stale label, a start date or a list leaves the step out.
 func (s *oldStep) warnIfUnresolved(in input, consequence string) bool {
 	if in.unresolved != "" {
 		in.at.warn("%s holds %s, which cannot be imported, so "+consequence, in.name, in.at.excerpt(in.unresolved))
@@ -129,20 +133,16 @@ func dryRun(setting string) obstacle {
 
 var takesDate = regexp.MustCompile(`(?i)(?:before|after|between)$`)
 
-// stopped returns the obstacle of a setting that the tool refused, if there is one.
-func (s *oldStep) stopped(passed int) obstacle {
-	if s.tool.stops != nil {
-		if in := s.tool.stops(s); in != nil {
-			why := s.tool.name + " does nothing with this %s"
-			if takesDate.MatchString(in.name) {
-				why += "; write a date as 2024-01-31, and import again"
-			}
-			return obstacle{passed, in.at.line, why, in.name}
-		}
+// refusal is the obstacle of a setting with which the tool ended before its first item.
+func (t *tool) refusal(passed, line int, setting string) obstacle {
+	why := t.name + " does nothing with this %s"
+	if takesDate.MatchString(setting) {
+		why += "; write a date as 2024-01-31, and import again"
 	}
-	return obstacle{}
+	return obstacle{passed, line, why, setting}
 }
 
+// findObstacle takes a step whose `if:` is false as left out. With an unknown one, it marks but closes nothing.
 func (s *oldStep) findObstacle() obstacle {
 	conditions := s.conditions()
 	// Every condition is worked out, since each may test for a repository.
@@ -153,25 +153,22 @@ func (s *oldStep) findObstacle() obstacle {
 	if i := slices.Index(outcomes, maybe); i >= 0 {
 		s.unknownCondition = conditions[i]
 	}
-	if stop := s.stopped(len(conditions)); stop != (obstacle{}) {
-		return stop
+	for _, in := range s.sortedInputs() {
+		if in.unresolved == "" && s.tool.refuses != nil && s.tool.refuses(s, in) {
+			return s.tool.refusal(len(conditions), in.at.line, in.name)
+		}
 	}
 	debug := s.inputs["debug-only"]
-	debug.at = s.at.atLine(debug.at.line) // the step may get no rule
+	debug.at = s.at.inFile(debug.at.line) // the step may get no rule
 	if s.flag(debug, false, true) {
 		return dryRun("debug-only")
 	}
 	return obstacle{}
 }
 
-// firstInput returns the first of the inputs with a known value that passes the test, or nil.
-func (s *oldStep) firstInput(test func(input) bool) *input {
-	for _, name := range slices.Sorted(maps.Keys(s.inputs)) {
-		if in := s.inputs[name]; in.unresolved == "" && test(in) {
-			return &in
-		}
-	}
-	return nil
+// sortedInputs returns the step's inputs in the order of their names.
+func (s *oldStep) sortedInputs() []input {
+	return slices.SortedFunc(maps.Values(s.inputs), func(a, b input) int { return cmp.Compare(a.name, b.name) })
 }
 
 // mayWrite reports whether the step's token could change a kind of item, and warns if not.
@@ -191,19 +188,17 @@ func (s *oldStep) mayWrite(kind item.Kind) bool {
 // mayNotRun reports whether the step has a condition that may never hold, and if so warns that it does nothing final.
 func (s *oldStep) mayNotRun(t topic, does string) bool {
 	if node := s.unknownCondition; node != nil {
-		s.at.on(node.Line).about(t).warn("`if: %s` may not hold, so the step %s nothing; "+
+		s.at.onLine(node.Line).about(t).warn("`if: %s` may not hold, so the step %s nothing; "+
 			"remove the condition and import again", s.at.excerpt(conditionText(node)), does)
 	}
 	return s.unknownCondition != nil
 }
 
-func (s *oldStep) runsOn(event string) bool { return hasTrigger(s.workflow, event) }
-
 // warnOfUnused is for the unresolved inputs that the step's reader did not need.
 func (s *oldStep) warnOfUnused() {
-	for _, name := range slices.Sorted(maps.Keys(s.inputs)) {
-		if !s.warned[name] {
-			s.warnIfUnresolved(s.inputs[name], "it is not used")
+	for _, in := range s.sortedInputs() {
+		if !s.warned[in.name] {
+			s.warnIfUnresolved(in, "it is not used")
 		}
 	}
 }
@@ -214,7 +209,8 @@ var (
 	versionComment = regexp.MustCompile(`\bv(\d{1,2})\b|^# *(\d{1,2})(?:\.\d+)+\b`)
 )
 
-// findVersion returns the action's major version: that of its tag, or of the comment beside a pinned hash.
+// findVersion returns the action's major version: that of its tag, or of the comment beside a pinned hash
+// or a branch. Without either, it is the latest.
 func (s *oldStep) findVersion() int {
 	uses := field(s.node, "uses")
 	found := versionTag.FindStringSubmatch(uses.Value)
@@ -227,7 +223,7 @@ func (s *oldStep) findVersion() int {
 	}
 	for key := range policyfile.Fields(field(s.node, "with")) {
 		if s.tool.duty == locking && pinnedHash.MatchString(uses.Value) &&
-			holds(s.tool.inputs(renamedIn-1), key.Value) && !holds(s.tool.inputs(renamedIn), key.Value) {
+			glob.MatchAny(s.tool.inputs(renamedIn-1), key.Value) && !glob.MatchAny(s.tool.inputs(renamedIn), key.Value) {
 			s.at.warn("the hash names no version; version 2 is assumed, since later ones ignore %s", key.Value)
 			return renamedIn - 1
 		}
@@ -253,4 +249,135 @@ func (s *oldStep) conditions() []*yaml.Node {
 	}
 	slices.Reverse(conditions)
 	return slices.DeleteFunc(conditions, isNull)
+}
+
+// An inputReader reads a step's inputs as they apply to one kind of item.
+type inputReader struct {
+	*oldStep
+	kind item.Kind
+	// unsure is set once the items that the step spares cannot be known.
+	unsure bool
+}
+
+// input returns the input for this kind of item; "%" in the pattern stands for the kind.
+// If that input is blank, it returns the one for both kinds, where the step has one.
+// A warning on it is about t, and stands with the rules for its kind if it has one.
+func (r *inputReader) input(pattern string, t topic) input {
+	in := r.inputs[strings.Replace(pattern, "%", string(r.kind), 1)]
+	if shared := r.inputs[strings.Replace(pattern, "-%", "", 1)]; in.blank() && shared.given() {
+		in = shared
+	}
+	if strings.Contains(in.name, "-"+string(r.kind)) {
+		in.at.kind = r.kind
+	}
+	in.at.topic = t
+	return in
+}
+
+// require is for an input without which it is not known what the step spared.
+func (r *inputReader) require(in input) input {
+	r.unsure = r.warnIfUnresolved(in, leftOut) || r.unsure
+	return in
+}
+
+// leadingNumber is as much of a text as JavaScript's parseFloat reads.
+var leadingNumber = regexp.MustCompile(`^[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?`)
+
+func number(text string) (float64, bool) {
+	digits := leadingNumber.FindString(text)
+	n, _ := strconv.ParseFloat(digits, 64) // out of range is infinite, which means never
+	return n, digits != ""
+}
+
+// wait reads the days before a step. Those before closing lose their fraction, as in the action.
+func (r *inputReader) wait(t topic, builtin float64) when.Wait {
+	in := r.input("days-before-%-"+string(t), t)
+	if _, ok := number(in.text); !ok && in.text != "" {
+		in.at.warn("%s is not a number, so it is ignored, as it was by the action", in.name)
+		in = r.input("days-before-"+string(t), t)
+	}
+	if r.warnIfUnresolved(in, "the wait is never; "+writeOut) {
+		return never
+	}
+	days, ok := number(in.text)
+	switch {
+	case !ok:
+		days = builtin
+	case t == aboutClose && days > 0:
+		days = math.Trunc(days)
+	}
+	return waitOf(days)
+}
+
+// narrows reads a flag by which the step takes fewer items.
+func (r *inputReader) narrows(pattern string) bool {
+	return r.flag(r.input(pattern, aboutItems), false, true)
+}
+
+// quoted finds a quotation mark, but not the apostrophe within a word.
+var quoted = regexp.MustCompile(`["“”„]|^['‘’]|['‘’]$`)
+
+// list reads names that are separated by commas. Any list may be what spares an
+// item, even that of labels to add, so the step is unsafe without it.
+func (r *inputReader) list(in input) []string {
+	names := union(nonBlank(strings.FieldsFunc(in.text, func(c rune) bool { return c == ',' || c == '\n' })))
+	if strings.Contains(in.name, "label") && slices.ContainsFunc(names, quoted.MatchString) {
+		in.at.warn("%s has a quote inside its list, which the action took as part of a name, as the policy does; "+
+			"if that is a mistake, remove it and import again", in.name)
+	}
+	if len(names) > longestList {
+		in.at.warn("%s has over %d entries, so %s", in.name, longestList, leftOut)
+		r.unsure = true
+	}
+	r.require(in)
+	return names
+}
+
+// unseparated finds two names with a line break and no comma between them.
+var unseparated = regexp.MustCompile(`[^,\s][^\S\n]*\n\s*[^,\s]`)
+
+// exemptions reads a list of what the step spares.
+func (r *inputReader) exemptions(pattern string) []string {
+	in := r.input(pattern, aboutItems)
+	names := r.list(in)
+	if unseparated.MatchString(in.text) {
+		in.at.warn("%s lacks commas between its lines; "+
+			"each line is spared here, though the action saw one long name", in.name)
+	}
+	warnOfWildcards(in.at, names)
+	return names
+}
+
+var emptyEntry = regexp.MustCompile(`(?:^|,)\s*(?:,|$)`)
+
+// filter reads a list of what an item must have: all of it, or any.
+func (r *inputReader) filter(pattern string, all bool) []string {
+	in := r.input(pattern, aboutItems)
+	names := r.list(in)
+	if in.text != "" && (names == nil || unseparated.MatchString(in.text) || all && emptyEntry.MatchString(in.text)) {
+		in.at.warn("%s has a stray or missing comma, so the action looked for a name that nothing has; "+
+			"the step is left out where that applies", in.name)
+		r.unsure = true
+	}
+	return names
+}
+
+func (r *inputReader) message(pattern string, t topic) string {
+	in := r.input(pattern, t)
+	r.warnIfUnresolved(in, "the built-in notice is used")
+	return in.text
+}
+
+// isoDate reads the forms of ISO 8601, and returns zero for any other text.
+// Without a zone the time is UTC, as on GitHub's runners.
+func isoDate(text string) time.Time {
+	for _, format := range []string{
+		time.RFC3339, time.DateOnly, time.DateTime,
+		"2006-01-02T15:04:05", "2006-01-02T15:04Z07:00", "2006-01-02T15:04", "2006-01-02T15:04:05Z0700",
+	} {
+		if t, err := time.Parse(format, strings.TrimSpace(text)); err == nil && t.Year() >= 1970 && t.Year() <= 9000 {
+			return t.UTC()
+		}
+	}
+	return time.Time{}
 }

@@ -34,7 +34,8 @@ type location struct {
 	topic topic
 }
 
-func (at location) on(line int) location {
+// onLine keeps the step and the topic. Line zero keeps the line too.
+func (at location) onLine(line int) location {
 	at.line = cmp.Or(line, at.line)
 	return at
 }
@@ -59,8 +60,8 @@ type warningList struct {
 	secrets []string
 }
 
-// atLine returns a location in the same file that belongs to no step. Line zero is the whole file.
-func (at location) atLine(line int) location {
+// inFile returns a location in the same file that belongs to no step. Line zero is the whole file.
+func (at location) inFile(line int) location {
 	return location{warningList: at.warningList, file: at.file, line: line}
 }
 

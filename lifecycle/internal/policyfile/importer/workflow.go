@@ -3,7 +3,6 @@ package importer
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"reflect"
 	"regexp"
 	"slices"
@@ -103,7 +102,7 @@ func findSteps(file *source, run *scheduledRun, earlier int) (found []*oldStep, 
 				s := &oldStep{
 					name: cmp.Or(text(field(node, "name")), text(field(node, "id")), id.Value), tool: actionIn(node),
 					workflow: root, job: job, node: node, context: inJob.with(field(node, "env")), repo: run.repo,
-					at: file.at.atLine(node.Line),
+					at: file.at.inFile(node.Line),
 				}
 				s.at.step = earlier + len(found) + 1
 				s.readToken()
@@ -127,7 +126,7 @@ func warnOfOtherBots(root *yaml.Node, file location) {
 		for _, node := range append([]*yaml.Node{job}, elements(field(job, "steps"))...) {
 			name := cmp.Or(actionOf(node), itemCommand.FindString(text(field(node, "run"))))
 			if name != "" && actionIn(node) == nil && !helperAction.MatchString(name) {
-				file.atLine(node.Line).warn("%s is not imported; keep it in a workflow if you still need it",
+				file.inFile(node.Line).warn("%s is not imported; keep it in a workflow if you still need it",
 					file.excerpt(name))
 			}
 		}
@@ -142,6 +141,8 @@ func actionOf(step *yaml.Node) string {
 // A workflow may test which repository it is in. Each test names a pattern,
 // such as "acme/app" or "acme/*", and the workflow is read once for each
 // pattern. That reading stands for the repositories that fit no narrower one.
+// A test is ==, !=, startsWith, or contains on a list from fromJSON. It may stand in an `if:`, or in an
+// input: `github.repository == 'acme/app' && 365 || 30` gives each side its own wait.
 
 // A scheduledRun is what is known of the run for which a workflow is being read.
 type scheduledRun struct {
@@ -162,7 +163,7 @@ func (r *scheduledRun) isIn(property, name string, prefix bool) truth {
 	if property == "github.repository_owner" || prefix && !strings.Contains(name, "/") {
 		pattern += "/*"
 	}
-	if hasWildcard(name) || !repoPattern.MatchString(pattern) || strings.HasSuffix(pattern, ".git") {
+	if glob.IsPattern(name) || !repoPattern.MatchString(pattern) || strings.HasSuffix(pattern, ".git") {
 		return no // no repository has such a name
 	}
 	if len(r.tested) <= mostRepos && !slices.Contains(r.tested, pattern) {
@@ -172,27 +173,32 @@ func (r *scheduledRun) isIn(property, name string, prefix bool) truth {
 }
 
 // A repoGroup is the repositories in which the original does the same.
-type repoGroup[T any] struct {
+type repoGroup struct {
 	repos []string // nil for all that are in no other group
-	rules []T
+	rules []oldRule
 }
 
 // groupRepos puts each pattern before the wider ones that it fits. The last group is for any repository.
-func groupRepos[T any](byRepo map[string][]T) (groups []repoGroup[T]) {
-	patterns := slices.SortedFunc(maps.Keys(byRepo), func(a, b string) int {
+func (from *original) groupRepos(d duty) (groups []repoGroup) {
+	patterns := slices.SortedFunc(slices.Values(from.repos), func(a, b string) int {
 		// A name without a wildcard has the index -1, which is the largest as a uint.
 		return cmp.Or(cmp.Compare(uint(strings.Index(b, "*")), uint(strings.Index(a, "*"))), cmp.Compare(a, b))
 	})
 	for i, pattern := range patterns {
-		rules, later, last := byRepo[pattern], patterns[i+1:], len(groups)-1
+		rules, later, last := from.oldRules[dutyIn{d, pattern}], patterns[i+1:], len(groups)-1
 		wider := slices.IndexFunc(later, func(other string) bool { return glob.Match(other, pattern) })
 		switch {
-		case wider >= 0 && reflect.DeepEqual(rules, byRepo[later[wider]]):
+		case wider >= 0 && reflect.DeepEqual(rules, from.oldRules[dutyIn{d, later[wider]}]):
 		case wider >= 0 && last >= 0 && reflect.DeepEqual(rules, groups[last].rules):
 			groups[last].repos = append(groups[last].repos, pattern)
 		default:
-			groups = append(groups, repoGroup[T]{withoutName([]string{pattern}, anyRepo), rules})
+			groups = append(groups, repoGroup{withoutName([]string{pattern}, anyRepo), rules})
 		}
 	}
 	return groups
+}
+
+// onlyOneActs reports whether a single group has rules. Only then can it use ignore and exempt, which hold everywhere.
+func onlyOneActs(groups []repoGroup) bool {
+	return len(filter(groups, func(g repoGroup) bool { return g.rules != nil })) == 1
 }

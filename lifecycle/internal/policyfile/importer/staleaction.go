@@ -62,30 +62,28 @@ func staleInputs(version int) []string {
 	})
 }
 
-func stopsStaleAction(s *oldStep) *input {
-	return s.firstInput(func(in input) bool {
-		switch n, isNumber := number(in.text); in.name {
-		case "days-before-stale", "days-before-close":
-			return !isNumber
-		case "stale-issue-label", "stale-pr-label":
-			return in.text == ""
-		case "operations-per-run":
-			return n < 1
-		}
-		return in.name == "close-issue-reason" && !slices.Contains([]string{"", "completed", "not_planned"}, in.text)
-	})
+func staleActionRefuses(_ *oldStep, in input) bool {
+	switch n, isNumber := number(in.text); in.name {
+	case "days-before-stale", "days-before-close":
+		return !isNumber
+	case "stale-issue-label", "stale-pr-label":
+		return in.text == ""
+	case "operations-per-run":
+		return n < 1
+	}
+	return in.name == "close-issue-reason" && !slices.Contains([]string{"", "completed", "not_planned"}, in.text)
 }
 
 func readStaleAction(s *oldStep, into *original) {
 	for _, kind := range kinds {
 		r := inputReader{oldStep: s, kind: kind}
 		if o, ok := r.oldRule(); ok {
-			into.oldRules[s.repo] = append(into.oldRules[s.repo], o)
+			into.add(s, o)
 		}
 	}
 	operations := s.inputs["operations-per-run"]
 	if n, ok := number(operations.text); ok && n < builtinLimit {
-		s.at.atLine(operations.at.line).warn("operations-per-run counts requests, "+
+		s.at.inFile(operations.at.line).warn("operations-per-run counts requests, "+
 			"so it is not carried over; the reaper changes up to %d items in a run, unless you set limit", builtinLimit)
 	}
 }
@@ -106,7 +104,7 @@ func (r *inputReader) oldRule() (oldRule, bool) {
 		o.close = never
 	}
 	r.readScope(&o)
-	r.unsure = r.warnIfUnresolved(label, leftOut) || r.unsure
+	r.require(label)
 	r.readWrites(&o)
 	o.keepsLabel = !r.flag(removal, true, false)
 	if in := r.input("ignore-%-updates", aboutStale); o.marks() && r.flag(in, false, false) {
@@ -124,7 +122,7 @@ func (r *inputReader) canActOnKind(o *oldRule) bool {
 			plural(r.kind), r.version, r.kind)
 	case !r.mayWrite(r.kind):
 	case r.kind == item.PullRequest && !types.blank():
-		o.at.on(types.at.line).warn(
+		o.at.onLine(types.at.line).warn(
 			"this step leaves pull requests alone: with only-issue-types, some releases of the action skip them")
 	default:
 		return true
@@ -172,15 +170,13 @@ func (r *inputReader) readWrites(o *oldRule) {
 
 // startDate returns the time from which the step took new items, or zero.
 func (r *inputReader) startDate() time.Time {
-	in := r.inputs["start-date"]
+	in := r.require(r.inputs["start-date"])
 	start, err := mail.ParseDate(in.text) // RFC 2822
 	if err != nil {
 		start = isoDate(in.text)
 	}
-	if !in.blank() && (start.Year() < 1970 || start.Year() > 9000) {
-		if !r.warnIfUnresolved(in, leftOut) {
-			in.at.warn("start-date is not a date such as 2024-01-31, so the step is left out")
-		}
+	if in.text != "" && (start.Year() < 1970 || start.Year() > 9000) {
+		in.at.warn("start-date is not a date such as 2024-01-31, so the step is left out")
 		r.unsure = true
 	}
 	return start.UTC()

@@ -1,0 +1,111 @@
+package policyfile
+
+import (
+	"cmp"
+	"reflect"
+	"slices"
+	"time"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/glob"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/when"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/policy"
+)
+
+// This file compares selectors with each other, without an item at hand.
+
+// Overlap reports whether an item may fit both selectors. Where that cannot be told, it may.
+func Overlap(a, b policy.Selector) bool {
+	differ := func(key policy.SelectorKey) bool {
+		x, y := key.Field(&a), key.Field(&b)
+		switch key.Name {
+		case "labels", "all-labels", "without-labels", "assignees", "upvotes", "created-before", "created-after":
+			return false // an item can fit two values of these
+		}
+		if list, isList := x.(*[]string); isList {
+			return *list != nil && *y.(*[]string) != nil && !shareEntry(*list, *y.(*[]string), key.Name == "repos")
+		}
+		return !reflect.ValueOf(x).Elem().IsZero() && !reflect.ValueOf(y).Elem().IsZero() && !reflect.DeepEqual(x, y)
+	}
+	return !slices.ContainsFunc(selectorTable, differ) && contradiction(narrowed(a, b)) == "" &&
+		contradiction(narrowed(b, a)) == ""
+}
+
+// narrowed adds to a selector those keys of another that can contradict it.
+func narrowed(s, by policy.Selector) policy.Selector {
+	s.Kind, s.CreatedAfter = cmp.Or(s.Kind, by.Kind), when.Later(s.CreatedAfter, by.CreatedAfter)
+	s.WithoutLabels = slices.Concat(s.WithoutLabels, by.WithoutLabels)
+	return s
+}
+
+func shareEntry(a, b []string, areRepos bool) bool {
+	match := glob.Match
+	if areRepos {
+		match = glob.Repo
+	}
+	return slices.ContainsFunc(a, func(x string) bool {
+		return slices.ContainsFunc(b, func(y string) bool {
+			return match(x, y) || match(y, x) || glob.IsPattern(x) && glob.IsPattern(y)
+		})
+	})
+}
+
+// Covers reports whether every item that fits narrow also fits wide.
+func Covers(wide, narrow policy.Selector) bool {
+	hasOneOf := func(patterns ...string) bool {
+		return within(narrow.Labels, patterns) ||
+			slices.ContainsFunc(narrow.AllLabels, func(entry string) bool { return glob.MatchAny(patterns, entry) })
+	}
+	if before := wide.CreatedBefore; wide.Labels != nil && !hasOneOf(wide.Labels...) ||
+		slices.ContainsFunc(wide.AllLabels, func(entry string) bool { return !hasOneOf(entry) }) ||
+		len(wide.WithoutLabels) > 0 && !within(wide.WithoutLabels, narrow.WithoutLabels) ||
+		wide.Upvotes > narrow.Upvotes || narrow.CreatedAfter.Before(wide.CreatedAfter) ||
+		!before.IsZero() && (narrow.CreatedBefore.IsZero() || narrow.CreatedBefore.After(before)) {
+		return false
+	}
+	// Every other key must be the same in both, or a list of fewer entries.
+	wide.Labels, wide.AllLabels, wide.WithoutLabels, wide.Upvotes = nil, nil, nil, 0
+	wide.CreatedBefore, wide.CreatedAfter = time.Time{}, time.Time{}
+	return !slices.ContainsFunc(selectorTable, func(key policy.SelectorKey) bool {
+		w, n := key.Field(&wide), key.Field(&narrow)
+		if list, isList := w.(*[]string); isList {
+			return *list != nil && !within(*n.(*[]string), *list)
+		}
+		return !reflect.ValueOf(w).Elem().IsZero() && !reflect.DeepEqual(w, n)
+	})
+}
+
+// within reports whether there are entries and each fits one of the patterns.
+func within(entries, patterns []string) bool {
+	return len(entries) > 0 && glob.MatchAll(patterns, entries)
+}
+
+// contradiction says why no item can fit s, or returns "". Like [Covers], it errs towards
+// silence: a warning is always right, but some selectors that can never match get none.
+func contradiction(s policy.Selector) string {
+	yes := func(flag *bool) bool { return flag != nil && *flag }
+	isEmptyList := func(key policy.SelectorKey) bool { // all-labels and without-labels then fit everything
+		list, isList := key.Field(&s).(*[]string)
+		return isList && *list != nil && len(*list) == 0 && list != &s.AllLabels && list != &s.WithoutLabels
+	}
+	barred := func(entry string) bool { return glob.MatchAny(s.WithoutLabels, entry) }
+	switch {
+	case slices.ContainsFunc(selectorTable, isEmptyList):
+		return "an empty list fits nothing"
+	case yes(s.Draft) && s.Kind == item.Issue:
+		return "only pull requests are drafts"
+	case (yes(s.Approved) || s.Base != nil) && s.Kind == item.Issue:
+		return "only pull requests are approved or have a base branch"
+	case yes(s.AutoMerge) && s.Kind == item.Issue:
+		return "only pull requests merge themselves"
+	case (yes(s.Pinned) || yes(s.LinkedPR) || s.Types != nil) && (s.Kind == item.PullRequest || yes(s.Draft)):
+		return "only issues are pinned, have a type or have a linked pull request"
+	case yes(s.Draft) && s.WaitingOn == policy.TheMaintainers:
+		return "a draft always waits on its author"
+	case within(s.Labels, s.WithoutLabels), slices.ContainsFunc(s.AllLabels, barred):
+		return "it both needs and bars a label"
+	case !s.CreatedBefore.IsZero() && !s.CreatedAfter.Before(s.CreatedBefore):
+		return "created-after is not before created-before"
+	}
+	return ""
+}
