@@ -186,6 +186,7 @@ func reminderFault(p *policy.Policy, r policy.Reminder) string {
 	return ""
 }
 
+// unreachable says why a rule never gets an item, or returns "".
 func unreachable(p *policy.Policy, index int) string {
 	match := p.Rules[index].Match
 	if why := contradiction(match); why != "" {
@@ -206,6 +207,7 @@ func unreachable(p *policy.Policy, index int) string {
 	return ""
 }
 
+// selfExempting says if a rule's own label exempts its items, or returns "".
 func selfExempting(p *policy.Policy, rule policy.Rule) string {
 	for _, s := range p.Exempt {
 		for _, label := range []string{rule.Stale.Label, rule.Rotten.Label} {
@@ -222,6 +224,7 @@ func selfExempting(p *policy.Policy, rule policy.Rule) string {
 var namedCommand = regexp.MustCompile(
 	`(?:^|[^\w/.])(/lifecycle (?:frozen|stale|rotten)|/remove-lifecycle(?: frozen)?|/reopen|/close)\b`)
 
+// deadCommand says if a message names a command that is turned off, or returns "".
 func deadCommand(p *policy.Policy, rule policy.Rule, message string) string {
 	for _, found := range namedCommand.FindAllStringSubmatch(strings.ToLower(message), -1) {
 		command := item.Command(found[1])

@@ -27,9 +27,11 @@ func Overlap(a, b policy.Selector) bool {
 		}
 		return !reflect.ValueOf(x).Elem().IsZero() && !reflect.ValueOf(y).Elem().IsZero() && !reflect.DeepEqual(x, y)
 	}
-	return !slices.ContainsFunc(selectorTable, differ) && contradiction(narrowed(a, b)) == "" &&
-		contradiction(narrowed(b, a)) == ""
+	return !slices.ContainsFunc(selectorTable, differ) && Possible(narrowed(a, b)) && Possible(narrowed(b, a))
 }
+
+// Possible reports whether an item may fit the selector.
+func Possible(s policy.Selector) bool { return contradiction(s) == "" }
 
 // narrowed adds to a selector those keys of another that can contradict it.
 func narrowed(s, by policy.Selector) policy.Selector {
@@ -38,6 +40,7 @@ func narrowed(s, by policy.Selector) policy.Selector {
 	return s
 }
 
+// shareEntry reports whether one name may fit both lists.
 func shareEntry(a, b []string, areRepos bool) bool {
 	match := glob.Match
 	if areRepos {

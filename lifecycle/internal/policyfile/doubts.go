@@ -52,9 +52,8 @@ func (f *file) doubt(kind policy.DoubtKind, at, other value, format string, args
 
 // readIgnore reads one entry of ignore, and remembers it if it is a wide one.
 func (f *file) readIgnore(v value) error {
-	var s policy.Selector
-	err := selectorKeys(&s).read(v)
-	f.policy.Ignore = append(f.policy.Ignore, s)
+	err := selectorInto(&f.policy.Ignore)(v)
+	s := f.policy.Ignore[len(f.policy.Ignore)-1]
 	bare := policy.Selector{Kind: s.Kind, Repos: s.Repos, WithoutLabels: s.WithoutLabels}
 	if len(s.WithoutLabels) > 0 && Covers(s, bare) {
 		f.layer.ignores = append(f.layer.ignores, wideIgnore{v, s})

@@ -10,6 +10,8 @@ import (
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/policy"
 )
 
+// This file says what a policy needs of a sweep: which items must be read, and which can be passed over.
+
 // IgnoredKinds returns the kinds of item that the policy ignores altogether, or while
 // they are open if nothing can happen to a closed one. A layer might add a lock.
 func IgnoredKinds(p *policy.Policy) []item.Kind {

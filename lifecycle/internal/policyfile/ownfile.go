@@ -13,7 +13,7 @@ import (
 // The limits of a repository's own file. It is read in a sweep of other repositories too, and
 // what it holds is tested against each of its items, or stands in the report once for each.
 const (
-	mostOwnMarks    = 50000  // each makes the YAML parser build a few nodes at most
+	mostOwnSigns    = 50000  // such as [ and :, each of which makes the YAML parser build a few nodes at most
 	mostOwnNodes    = 4000   // this and those below count each use of an alias
 	mostOwnNames    = 20000  // bytes of all but messages
 	mostOwnMessages = 256000 // bytes
@@ -21,19 +21,19 @@ const (
 
 // readOwnLayer reads a repository's own file, and refuses one that is too large before it has cost much.
 func readOwnLayer(name, text string) (layer, error) {
-	marks := 0
+	signs := 0
 	for i := range len(text) {
 		// A dash starts an entry only before a space or a line break, of which YAML knows some beyond ASCII.
 		startsEntry := i > 0 && text[i-1] == '-' && (text[i] <= ' ' || text[i] >= utf8.RuneSelf)
 		if startsEntry || strings.IndexByte("[{,:?", text[i]) >= 0 {
-			marks++
+			signs++
 		}
 	}
-	if marks > mostOwnMarks {
+	if signs > mostOwnSigns {
 		return layer{}, &Error{name, 0, "the file holds too much; a repository's own file may have 4,000 keys and " +
 			"values, and a message 1,000 actions and arguments"}
 	}
-	root, err := readYAML(name, strings.NewReader(text), func(root *yaml.Node) error {
+	root, err := readCheckedYAML(name, strings.NewReader(text), func(root *yaml.Node) error {
 		return (&ownSize{file: name}).add(root, "")
 	})
 	return layer{name: name, root: value{Node: root, file: name, untrusted: true}}, err

@@ -53,7 +53,7 @@ var hostileFiles = map[string]struct{ text, says string }{
 	},
 	"an alias in itself":      {"exempt: &a [*a]", "4,000 keys"},
 	"keys":                    {filled("{", "a,", "}"), "4,000 keys"},
-	"fewer keys":              {"{" + strings.Repeat("a,", mostOwnMarks-1) + "}", "4,000 keys"},
+	"fewer keys":              {"{" + strings.Repeat("a,", mostOwnSigns-1) + "}", "4,000 keys"},
 	"dashes":                  {filled("", "- - - - - - - - -\n", ""), "4,000 keys"},
 	"dashes at odd line ends": {filled("", "-\u0085", ""), "4,000 keys"},
 	"documents":               {filled("", "---\n", ""), "4,000 keys"},

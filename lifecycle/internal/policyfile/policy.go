@@ -135,7 +135,7 @@ func (f *file) layerKeys() keys {
 			"reopen-refused": messageInto(&p.Messages.ReopenRefused),
 			"taken-back":     messageInto(&p.Messages.TakenBack),
 		}.read),
-		"exempt":    optional(selectors(&p.Exempt)),
+		"exempt":    optional(each(selectorInto(&p.Exempt))),
 		"ignore":    optional(each(f.readIgnore)),
 		"reminders": optional(each(f.readReminder)),
 		"rules": optional(each(func(v value) error {

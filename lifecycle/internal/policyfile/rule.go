@@ -180,13 +180,14 @@ func label(text string) (string, error) {
 
 var selectorTable = policy.SelectorKeys()
 
-func selectors(into *[]policy.Selector) reader {
-	return each(func(v value) error {
+// selectorInto adds one selector to a list.
+func selectorInto(into *[]policy.Selector) reader {
+	return func(v value) error {
 		var s policy.Selector
 		err := selectorKeys(&s).read(v)
 		*into = append(*into, s)
 		return err
-	})
+	}
 }
 
 func selectorKeys(s *policy.Selector) keys {

@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"testing/iotest"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
@@ -42,11 +43,11 @@ func (e *Error) Error() string {
 // ReadYAML returns the one value in a file, with its aliases and merge keys
 // resolved, or nil if there is none. It refuses a file that is too large or too deep.
 func ReadYAML(name string, r io.Reader) (*yaml.Node, error) {
-	return readYAML(name, r, func(*yaml.Node) error { return nil })
+	return readCheckedYAML(name, r, func(*yaml.Node) error { return nil })
 }
 
-// readYAML calls check with the value as it is written, before its aliases are resolved.
-func readYAML(name string, r io.Reader, check func(*yaml.Node) error) (*yaml.Node, error) {
+// readCheckedYAML calls check with the value as it is written, before its aliases are resolved.
+func readCheckedYAML(name string, r io.Reader, check func(*yaml.Node) error) (*yaml.Node, error) {
 	raw, err := io.ReadAll(io.LimitReader(r, LargestFile+1))
 	if err != nil {
 		return nil, err
@@ -84,6 +85,7 @@ func isNull(node *yaml.Node) bool {
 	return node == nil || node.Kind == yaml.ScalarNode && node.Tag == "!!null"
 }
 
+// An expansion writes out the aliases and merge keys of one file, within the limits.
 type expansion struct {
 	name string
 	size int
@@ -214,7 +216,7 @@ func syntaxError(name, text string, err error) error {
 		}
 	}
 	problem := "not valid YAML: " + yamlPrefix.ReplaceAllString(err.Error(), "")
-	bad := soundLines(lines)
+	bad := validLines(lines)
 	suspect, earliest := bad, bad
 	// A line that lacks its colon or its indent can be read by itself, and shows only in the next.
 	before := bad - 1
@@ -222,7 +224,7 @@ func syntaxError(name, text string, err error) error {
 		before--
 	}
 	if before >= 0 {
-		if _, sound := readLines(slices.Concat(lines[:before], lines[bad:bad+1])); sound {
+		if isValidYAML(linesReader(slices.Concat(lines[:before], lines[bad:bad+1]))) {
 			earliest = before
 		}
 		if spacelessKey.MatchString(lines[before]) {
@@ -239,15 +241,18 @@ func syntaxError(name, text string, err error) error {
 
 var hasContent = regexp.MustCompile(`^\s*[^\s#]`)
 
-// soundLines returns how many of a faulty file's first lines are valid YAML. In a large file it may return fewer.
-func soundLines(lines []string) int {
-	n, _ := readLines(lines)
+// validLines returns how many of a faulty file's first lines are valid YAML. In a large file it may return fewer.
+func validLines(lines []string) int {
+	// Fed a byte at a time, the parser stops soon after the fault.
+	var parsed strings.Builder
+	isValidYAML(iotest.OneByteReader(io.TeeReader(linesReader(lines), &parsed)))
+	n := strings.Count(parsed.String(), "\n") + 1
 	// A quote that is never closed has the whole file read, so the way back can be long.
 	for budget := 2 * LargestFile; n > 0; {
 		if n--; budget < 0 {
 			n /= 2
 		}
-		if _, sound := readLines(lines[:n]); sound {
+		if isValidYAML(linesReader(lines[:n])) {
 			break
 		}
 		for _, line := range lines[:n] {
@@ -257,31 +262,12 @@ func soundLines(lines []string) int {
 	return n
 }
 
-// readLines reports whether the lines are valid YAML, and how many of them the parser needed to tell.
-func readLines(lines []string) (read int, sound bool) {
-	feed := &lineFeed{lines: lines}
-	for documents := yaml.NewDecoder(feed); ; {
+func linesReader(lines []string) *strings.Reader { return strings.NewReader(strings.Join(lines, "")) }
+
+func isValidYAML(r io.Reader) bool {
+	for documents := yaml.NewDecoder(r); ; {
 		if err := documents.Decode(new(yaml.Node)); err != nil {
-			return feed.begun, errors.Is(err, io.EOF)
+			return errors.Is(err, io.EOF)
 		}
 	}
-}
-
-// A lineFeed gives its reader at most one line at a time.
-type lineFeed struct {
-	lines []string
-	begun int
-	rest  string
-}
-
-func (f *lineFeed) Read(buffer []byte) (int, error) {
-	for ; f.rest == ""; f.begun++ {
-		if f.begun == len(f.lines) {
-			return 0, io.EOF
-		}
-		f.rest = f.lines[f.begun]
-	}
-	n := copy(buffer, f.rest)
-	f.rest = f.rest[n:]
-	return n, nil
 }

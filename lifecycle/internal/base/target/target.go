@@ -28,7 +28,7 @@ var (
 
 // Parse reads "owner", "owner/repo", "owner/sdk-*", "owner/repo#12", or the web address of one.
 func Parse(text string) (Target, error) {
-	t, err := parse(text)
+	t, err := parseAnyForm(text)
 	if err == nil && strings.Contains(t.Owner, "*") {
 		return Target{}, fmt.Errorf("%q: an owner cannot be a pattern; name each one", text)
 	}
@@ -38,7 +38,7 @@ func Parse(text string) (Target, error) {
 // ParsePattern returns the pattern of repositories that text names. Unlike a
 // target it may have a pattern for its owner, and may not be an item.
 func ParsePattern(text string) (string, error) {
-	t, err := parse(text)
+	t, err := parseAnyForm(text)
 	if err == nil && t.Number != 0 {
 		return "", fmt.Errorf("%q: this takes repositories, not items; "+
 			"to spare one item, freeze it or give it a label", text)
@@ -46,7 +46,7 @@ func ParsePattern(text string) (string, error) {
 	return t.Repo(), err
 }
 
-func parse(text string) (Target, error) {
+func parseAnyForm(text string) (Target, error) {
 	short := strings.TrimSuffix(strings.TrimSpace(text), "/")
 	if host, _, _ := strings.Cut(short, "/"); strings.Contains(host, ".") {
 		short = "https://" + short // no owner has a dot in its name
@@ -90,7 +90,7 @@ func fromWeb(path string) string {
 func (t Target) Repo() string { return t.Owner + "/" + t.Name }
 
 // IsPattern reports whether the owner's repositories must be listed to find what t names.
-func (t Target) IsPattern() bool { return strings.Contains(t.Name, "*") }
+func (t Target) IsPattern() bool { return glob.IsPattern(t.Name) }
 
 // Covers reports whether t names the item.
 func (t Target) Covers(repo string, number int) bool {
@@ -160,15 +160,12 @@ func (s Scope) Names() []string {
 // Narrow returns the parts of the targets that lie in the places. If a place lies
 // in none of them, it may be a repository's new name, and so all are returned.
 func Narrow(targets, places []Target) (narrowed []Target) {
-	holds := func(outer, inner Target) bool {
-		return glob.Match(outer.Repo(), inner.Repo()) && (outer.Number == 0 || outer.Number == inner.Number)
-	}
 	for _, place := range places {
 		before := len(narrowed)
 		for _, t := range targets {
-			if holds(place, t) {
+			if place.Covers(t.Repo(), t.Number) {
 				narrowed = append(narrowed, t)
-			} else if holds(t, place) {
+			} else if t.Covers(place.Repo(), place.Number) {
 				narrowed = append(narrowed, place)
 			}
 		}

@@ -57,7 +57,7 @@ func Convert(files ...File) ([]byte, []string, error) {
 		return nil, nil, err
 	}
 	from.read(steps)
-	from.warnOfWhole()
+	from.warnOfAllSteps()
 	parts := from.layOut()
 	slices.SortStableFunc(warnings.all, func(a, b *warning) int {
 		return cmp.Or(cmp.Compare(a.file, b.file), a.line-b.line)
@@ -89,11 +89,11 @@ func (from *original) findSteps() (all []*oldStep, err error) {
 	return all, nil
 }
 
-// read takes in the steps that acted. Where none did, it takes those that only rehearsed.
+// read takes in the steps that acted. Where none did, it takes the dry runs.
 func (from *original) read(steps []*oldStep) {
 	from.live = filter(steps, func(s *oldStep) bool { return s.obstacle == obstacle{} })
 	if from.live == nil {
-		from.live = filter(steps, func(s *oldStep) bool { return s.obstacle.passed == rehearsed })
+		from.live = filter(steps, func(s *oldStep) bool { return s.obstacle.passed == passedAll })
 		from.dryRun = from.live != nil
 	}
 	done := map[int]bool{}
@@ -112,8 +112,8 @@ func (from *original) read(steps []*oldStep) {
 	}
 }
 
-// warnOfWhole warns of the differences that belong to no one step.
-func (from *original) warnOfWhole() {
+// warnOfAllSteps warns of the differences that belong to no one step.
+func (from *original) warnOfAllSteps() {
 	if from.has(marking) {
 		from.whole(marking).warn("only what people do, and pushes, count as activity here; " +
 			"an item that only robots kept alive goes stale sooner than it did")
@@ -146,7 +146,7 @@ func (from *original) files(duties ...duty) []string {
 
 func (from *original) has(duties ...duty) bool { return from.files(duties...) != nil }
 
-// whole is the location of a warning on those files as a whole.
+// whole is the location of a warning on the files that have a tool with one of the duties, or on all.
 func (from *original) whole(duties ...duty) location {
 	return location{warningList: from.warnings, file: strings.Join(from.files(duties...), ", ")}
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/glob"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/when"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policyfile"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/policy"
 )
 
@@ -42,7 +43,7 @@ func spareAnswered(oldRules []*oldRule) []*oldRule {
 		}
 		o.scope.WithoutLabels = union(o.scope.WithoutLabels, answered)
 	}
-	oldRules = append(oldRules, filter(relabelled, func(o *oldRule) bool { return possible(o.actsOn()) })...)
+	oldRules = append(oldRules, filter(relabelled, func(o *oldRule) bool { return policyfile.Possible(o.actsOn()) })...)
 	for _, o := range filter(oldRules, func(o *oldRule) bool { return o.keepsLabel }) {
 		o.reviveAdds, o.reviveRemoves = answered, nil
 		switch {
@@ -68,7 +69,7 @@ func spareReplied(oldRules []*oldRule, all []oldRule) {
 			continue
 		}
 		for _, o := range oldRules {
-			if o.selectsByLabelOf(&q) && overlap(o.scope, q.scope) {
+			if o.selectsByLabelOf(&q) && policyfile.Overlap(o.scope, q.scope) {
 				o.stopClosing(&q)
 			}
 		}
@@ -86,7 +87,7 @@ func shareRevivals(oldRules []*oldRule) {
 		for _, q := range oldRules[:i] {
 			adds := without(intersection(q.reviveAdds, o.scope.WithoutLabels), o.reviveAdds)
 			removes := without(intersection(q.reviveRemoves, union(o.scope.AllLabels, o.scope.Labels)), o.reviveRemoves)
-			if len(adds)+len(removes) > 0 && o.sharesLabel(q) && overlap(o.scope, q.scope) {
+			if len(adds)+len(removes) > 0 && o.sharesLabel(q) && policyfile.Overlap(o.scope, q.scope) {
 				o.warn(aboutRevive, "the step at %s revived some of this step's %s, "+
 					"so its label changes are made here too", q.at.seenFrom(o.at), plural(o.scope.Kind))
 				o.reviveAdds, o.reviveRemoves = union(o.reviveAdds, adds), union(o.reviveRemoves, removes)
@@ -128,7 +129,7 @@ func joinMarkersAndClosers(oldRules []*oldRule) (pairs []*oldRule) {
 		for _, closer := range oldRules {
 			waitsForLabel := !closer.marks() || glob.MatchAny(closer.scope.Labels, closer.label)
 			if !marker.marks() || !waitsForLabel || !marker.sharesLabel(closer) ||
-				closer.close >= marker.close || !overlap(marker.scope, closer.scope) {
+				closer.close >= marker.close || !policyfile.Overlap(marker.scope, closer.scope) {
 				continue
 			}
 			scope, ok := both(marker.scope, closer.scope)
@@ -137,8 +138,8 @@ func joinMarkersAndClosers(oldRules []*oldRule) (pairs []*oldRule) {
 					"here they keep this step's wait", closer.at.seenFrom(marker.at), plural(marker.scope.Kind))
 				continue
 			}
-			if lost := union(withoutName(closer.reviveAdds, marker.reviveAdds...),
-				withoutName(closer.reviveRemoves, marker.reviveRemoves...)); lost != nil {
+			if lost := union(withoutExact(closer.reviveAdds, marker.reviveAdds...),
+				withoutExact(closer.reviveRemoves, marker.reviveRemoves...)); lost != nil {
 				marker.warn(aboutRevive, "the step at %s changed %q after a reply; "+
 					"that is lost where this step has marked the item", closer.at.seenFrom(marker.at), lost[0])
 			}
@@ -174,7 +175,8 @@ func inOrder(oldRules []*oldRule) (ordered []*oldRule) {
 			case q.takesItemsFrom(o) && (q.delay > 0 || slices.ContainsFunc(oldRules, bringsIntoQ)):
 				o.stopClosing(q) // q may match only after another's marking, so no order protects its items
 			// If q sets the label that o only waits for, and o were first, marking would change an item's rule.
-			case q.takesItemsFrom(o), q.marks() && !o.marks() && q.sharesLabel(o) && overlap(q.scope, o.scope):
+			case q.takesItemsFrom(o),
+				q.marks() && !o.marks() && q.sharesLabel(o) && policyfile.Overlap(q.scope, o.scope):
 				waitsFor[o] = append(waitsFor[o], q)
 			}
 		}
@@ -204,7 +206,7 @@ func (o *oldRule) takesItemsFrom(q *oldRule) bool {
 	}
 	qIsFirst := cmp.Or(cmp.Compare(q.stale, earliest), cmp.Compare(q.at.step, o.at.step)) < 0
 	return o.at.step != q.at.step && o.excludesFrom(q) && earliest <= done && (!qIsFirst || !q.excludesFrom(o)) &&
-		overlap(o.scope, q.actsOn())
+		policyfile.Overlap(o.scope, q.actsOn())
 }
 
 func (o *oldRule) excludesFrom(q *oldRule) bool {
@@ -225,7 +227,7 @@ func warnOfChains(ordered []*oldRule) {
 	for i, later := range ordered {
 		for _, first := range ordered[i+1:] {
 			takesOver := needsAny(&later.scope, []string{first.label}) && !later.sharesLabel(first)
-			if !takesOver || !first.marks() || !overlap(first.scope, later.scope) {
+			if !takesOver || !first.marks() || !policyfile.Overlap(first.scope, later.scope) {
 				continue
 			}
 			lost := "a reply does not take that label off"
@@ -250,7 +252,7 @@ func warnOfOverlaps(ordered []*oldRule) {
 			case same && loser.close < winner.close:
 				also = "closed"
 			}
-			if also != "" && overlap(winner.scope, loser.scope) {
+			if also != "" && policyfile.Overlap(winner.scope, loser.scope) {
 				winner.warn(aboutItems, "the step at %s also %s some of this step's items; "+
 					"here only this step's waits and label apply to them", loser.at.seenFrom(winner.at), also)
 				break // one is enough to send the reader to the right place

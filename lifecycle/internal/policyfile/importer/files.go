@@ -187,9 +187,9 @@ type tool struct {
 	// refuses reports whether an input made the action end before its first item. It may be nil.
 	refuses func(*oldStep, input) bool
 
-	file  string   // the name of an app's file, without ".yml"
-	keys  []string // all of an app's
-	proof []string // those that no other app is known to have
+	file    string   // the name of an app's file, without ".yml"
+	keys    []string // all of an app's
+	ownKeys []string // those that no other app is known to have
 }
 
 const probotStale = "probot/stale"
@@ -205,12 +205,12 @@ var (
 	}
 	apps = []*tool{
 		{name: probotStale, duty: marking, read: readProbotStale, file: "stale", keys: probotStaleKeys,
-			proof: []string{"daysUntilStale", "staleLabel", "markComment", "unmarkComment",
+			ownKeys: []string{"daysUntilStale", "staleLabel", "markComment", "unmarkComment",
 				"exemptProjects", "exemptMilestones", "exemptAssignees"}},
 		{name: "probot/no-response", duty: asking, read: readNoResponseApp, file: "no-response", keys: noResponseKeys,
-			proof: []string{"responseRequiredLabel", "responseRequiredColor"}},
+			ownKeys: []string{"responseRequiredLabel", "responseRequiredColor"}},
 		{name: "the lock app", duty: locking, read: readLockApp, file: "lock", keys: lockKeys,
-			proof: []string{"daysUntilLock", "skipCreatedBefore", "lockLabel", "lockComment"}},
+			ownKeys: []string{"daysUntilLock", "skipCreatedBefore", "lockLabel", "lockComment"}},
 	}
 
 	errUnknownFile = errors.New("this is not a workflow that uses " + namesOf(actions) +
@@ -250,15 +250,15 @@ func appOf(path string, root *yaml.Node) (*tool, error) {
 		return field(root, key) != nil || field(field(root, "issues"), key) != nil ||
 			field(field(root, "pulls"), key) != nil
 	}
-	named, proven := appAt(path), filter(apps, func(t *tool) bool { return slices.ContainsFunc(t.proof, has) })
+	named, byOwnKeys := appAt(path), filter(apps, func(t *tool) bool { return slices.ContainsFunc(t.ownKeys, has) })
 	switch {
-	case slices.Contains(proven, named):
+	case slices.Contains(byOwnKeys, named):
 		return named, nil
-	case named == nil && len(proven) == 1:
-		named = proven[0]
-	case named != nil && proven != nil:
+	case named == nil && len(byOwnKeys) == 1:
+		named = byOwnKeys[0]
+	case named != nil && byOwnKeys != nil:
 		return nil, fmt.Errorf("it is named like the file of %s, but has the keys of %s; "+
-			"if it is that app's, name it %s.yml", named.name, proven[0].name, proven[0].file)
+			"if it is that app's, name it %s.yml", named.name, byOwnKeys[0].name, byOwnKeys[0].file)
 	case named == nil && firstTool(apps, func(t *tool) bool { return slices.ContainsFunc(t.keys, has) }) != nil:
 		return nil, fmt.Errorf("%w, as far as its keys show; if it is an app's, "+
 			"name it stale.yml, no-response.yml or lock.yml", errUnknownFile)

@@ -16,7 +16,7 @@ import (
 type layout struct {
 	ignore, exempt []policy.Selector
 	rules          []rule   // the last matches every item, and is printed at the top of the policy
-	locker         location // of the step whose lock is at the top
+	lockAt         location // of the step whose lock is at the top
 }
 
 // layOut lays out what was done to open items, and then what was done to closed ones.
@@ -135,7 +135,8 @@ func layOutKind(group repoGroup, kind item.Kind, share bool, whole location) (l 
 func dropUnreachable(ordered []*oldRule) (kept []*oldRule) {
 	for _, o := range ordered {
 		i := slices.IndexFunc(kept, func(q *oldRule) bool {
-			return slices.EqualFunc(o.spares[:], q.spares[:], glob.MatchAll) && policyfile.Covers(q.actsOn(), o.actsOn())
+			return slices.EqualFunc(o.spares[:], q.spares[:], glob.MatchAll) &&
+				policyfile.Covers(q.actsOn(), o.actsOn())
 		})
 		if i < 0 {
 			kept = append(kept, o)
@@ -287,7 +288,7 @@ func (l *layout) addLocks(from *original) {
 		}
 	}
 	_, last := splitLast(locks)
-	l.locker = last.at
+	l.lockAt = last.at
 	if !slices.ContainsFunc(locks, func(r rule) bool { return !r.isSpared() }) {
 		from.whole(locking).warn("nothing is left that locks an item")
 	}
@@ -300,10 +301,10 @@ func (l *layout) addLocks(from *original) {
 	_, top := splitLast(l.rules)
 	var kept []rule
 	for _, r := range slices.Backward(locks) {
-		shields := slices.ContainsFunc(kept, func(later rule) bool {
+		keepsFromLater := slices.ContainsFunc(kept, func(later rule) bool {
 			return r.scope.Kind == "" || later.scope.Kind == "" || r.scope.Kind == later.scope.Kind
 		})
-		if terms := r.lock; shields || !reflect.DeepEqual(terms, top.lock) {
+		if terms := r.lock; keepsFromLater || !reflect.DeepEqual(terms, top.lock) {
 			r.settings = top.settings
 			if r.lock.after = 0; terms.after != 0 {
 				r.lock = terms
@@ -340,9 +341,9 @@ func lockKind(all []oldRule, kind item.Kind, mayIgnore bool) (l layout) {
 // lockLabels returns those of a lock's labels that a policy may have it add.
 func (l *layout) lockLabels(lock *rule) []string {
 	stages := append(mapped(l.rules, func(r rule) string { return r.label }), policyfile.RottenLabel)
-	kept := filter(withoutName(lock.lock.adds, stages...), writable)
+	kept := filter(withoutExact(lock.lock.adds, stages...), writable)
 	kept = kept[:min(len(kept), policyfile.MostLabels)]
-	for _, label := range withoutName(lock.lock.adds, kept...) {
+	for _, label := range withoutExact(lock.lock.adds, kept...) {
 		lock.warn(aboutLock, "a lock cannot add %q here, so that is left out", lock.at.excerpt(label))
 	}
 	return kept

@@ -278,8 +278,7 @@ func (from *original) addLock(s *oldStep, terms lockTerms, scopes ...policy.Sele
 	}
 	for _, scope := range scopes {
 		o := oldRule{rule: rule{name: "lock", at: at, scope: scope, settings: settings{lock: terms}}}
-		inTime := scope.CreatedBefore.IsZero() || scope.CreatedAfter.Before(scope.CreatedBefore)
-		if o.cleanSelectors() && possible(o.scope) && inTime {
+		if o.cleanSelectors() && policyfile.Possible(o.scope) {
 			from.add(s, o)
 		}
 	}

@@ -118,7 +118,7 @@ func unlessAsked(selectors []policy.Selector, label string) (narrowed []policy.S
 	for _, s := range selectors {
 		issues, pulls := s, s
 		issues.Kind, pulls.Kind = item.Issue, item.PullRequest
-		issues.WithoutLabels, issues.Labels = union(s.WithoutLabels, []string{label}), withoutName(s.Labels, label)
+		issues.WithoutLabels, issues.Labels = union(s.WithoutLabels, []string{label}), withoutExact(s.Labels, label)
 		covered := slices.ContainsFunc(narrowed, func(wider policy.Selector) bool {
 			return policyfile.Covers(wider, issues)
 		})

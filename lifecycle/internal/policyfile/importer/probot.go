@@ -41,7 +41,7 @@ func (s *probotReader) locate(key string, t topic) location {
 }
 
 func (s *probotReader) unreadable(key, want string) {
-	s.locate(key, aboutClose).warn("%s is not %s, so nothing is %s where it applies", key, want, s.finally())
+	s.locate(key, aboutClose).warn("%s is not %s, so nothing is %s where it applies", key, want, s.closedOrLocked())
 	s.unsure = true
 }
 
@@ -127,7 +127,7 @@ func checkProbot(root *yaml.Node, app *tool) error {
 func appStep(file *source, repo string, number int) *oldStep {
 	s := &oldStep{tool: file.tools[0], node: file.root, repo: repo, at: file.at}
 	s.at.step = number
-	if bad := badLockKey(s.node, lockKeys); bad != nil && s.tool.duty == locking {
+	if bad := badLockKey(s.node, lockKeys); s.tool.duty == locking && bad != nil {
 		s.obstacle = s.tool.refusal(0, bad.Line, bad.Value)
 	} else if text(field(s.node, "perform")) == "false" {
 		s.obstacle = dryRun("a dry run")
@@ -140,14 +140,14 @@ func readProbot(step *oldStep) probotReader {
 	s := probotReader{oldStep: *step}
 	if s.unsure = field(s.node, "_extends") != nil; s.unsure {
 		s.locate("_extends", aboutClose).warn("_extends takes settings from another repository, "+
-			"so nothing is %s; copy them into the file and import again", s.finally())
+			"so nothing is %s; copy them into the file and import again", s.closedOrLocked())
 	}
 	s.warnOfUnknownKeys(s.node, s.tool.keys)
 	return s
 }
 
-// finally says what the app did to an item in the end.
-func (s *probotReader) finally() string {
+// closedOrLocked says what the app did to an item in the end.
+func (s *probotReader) closedOrLocked() string {
 	if s.tool.duty == locking {
 		return "locked"
 	}
@@ -222,7 +222,7 @@ func (s *probotReader) probotStaleRule() oldRule {
 	o.reviveMessage = s.message("unmarkComment", aboutRevive)
 
 	// The app closed an item with the stale label even if that was listed as exempt.
-	exempt := withoutName(s.names("exemptLabels", "pinned", "security"), o.label)
+	exempt := withoutExact(s.names("exemptLabels", "pinned", "security"), o.label)
 	warnOfWildcards(s.locate("exemptLabels", aboutItems), exempt)
 	o.scope = policy.Selector{Kind: s.at.kind, AllLabels: s.names("onlyLabels"), WithoutLabels: exempt}
 	if s.flag("exemptMilestones") {

@@ -31,7 +31,7 @@ func (from *original) render(l layout) []byte {
 	}
 	if top.lock.after != 0 {
 		w.WriteString("\n")
-		lock := rule{at: l.locker, settings: top.settings}
+		lock := rule{at: l.lockAt, settings: top.settings}
 		w.origin("", &lock)
 		w.steps("", &lock, &untouched, aboutLock)
 	}

@@ -140,7 +140,7 @@ func (o *oldRule) normalize() bool {
 	}
 	if o.marks() && glob.Listed(s.WithoutLabels, o.label) { // left in, it would move a marked item to another rule
 		o.warn(aboutStale, "this step exempts its own label %q; here activity takes that off", o.label)
-		s.WithoutLabels = withoutName(s.WithoutLabels, o.label)
+		s.WithoutLabels = withoutExact(s.WithoutLabels, o.label)
 	}
 	if o.stale == 0 {
 		o.warn(aboutStale, "a wait of 0 days marked an item at once; "+
@@ -152,7 +152,7 @@ func (o *oldRule) normalize() bool {
 			"1 day after the notice instead (close: 1d), so reword a stale message that says it is closed")
 		o.close = oneDay
 	}
-	return (o.marks() || o.closes()) && possible(o.actsOn())
+	return (o.marks() || o.closes()) && policyfile.Possible(o.actsOn())
 }
 
 // actsOn returns the items on which the old rule acts: without marking, only those with its label.
@@ -164,7 +164,7 @@ func (o *oldRule) actsOn() policy.Selector {
 	return s
 }
 
-// The rest keeps out of the policy the names that it would refuse or misread.
+// What follows keeps out of the policy the names that it would refuse or misread.
 
 // mistyped finds the characters that a policy refuses as typing mistakes.
 var mistyped = regexp.MustCompile(`^[“”‘’„]|\x{a0}`)
@@ -213,7 +213,7 @@ func warnOfWildcards(at location, exemptions []string) {
 // them would have spared an item, the old rule stops closing.
 func (o *oldRule) cleanLabelChanges() {
 	clean := func(labels []string, t topic) (kept []string) {
-		for _, label := range withoutName(labels, o.label) { // the lifecycle itself sets and removes that one
+		for _, label := range withoutExact(labels, o.label) { // the lifecycle itself sets and removes that one
 			switch shown := o.at.excerpt(label); {
 			case writable(label) && len(kept) < policyfile.MostLabels:
 				kept = append(kept, label)
@@ -227,7 +227,7 @@ func (o *oldRule) cleanLabelChanges() {
 		}
 		return kept
 	}
-	o.reviveRemoves = withoutName(o.reviveRemoves, o.reviveAdds...) // the action adds after it removes
+	o.reviveRemoves = withoutExact(o.reviveRemoves, o.reviveAdds...) // the action adds after it removes
 	o.staleRemoves, o.closeAdds = clean(o.staleRemoves, aboutStale), clean(o.closeAdds, aboutClose)
 	o.reviveAdds, o.reviveRemoves = clean(o.reviveAdds, aboutRevive), clean(o.reviveRemoves, aboutRevive)
 }
@@ -235,6 +235,8 @@ func (o *oldRule) cleanLabelChanges() {
 // mostRules bounds the rules for one kind of item. Steps that spare different
 // milestones, assignees and types multiply them.
 const mostRules = 200
+
+// The rest makes the policy's rules out of old rules.
 
 // A rule gives its settings to the items in its scope.
 type rule struct {
@@ -276,7 +278,7 @@ func (l *ruleList) addRulesFor(within policy.Selector, taken attributeLists, old
 		if l.attempts > mostRules {
 			return
 		}
-		if !overlap(o.scope, within) || o.sparesAll(within) {
+		if !policyfile.Overlap(o.scope, within) || o.sparesAll(within) {
 			continue
 		}
 		for f := range attributeCount {

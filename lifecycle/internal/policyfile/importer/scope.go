@@ -35,18 +35,6 @@ func (f attribute) selector(names []string) (s policy.Selector) {
 	return s
 }
 
-// possible reports whether any item could have the labels that s asks for.
-func possible(s policy.Selector) bool {
-	return !anyMatches(s.WithoutLabels, s.AllLabels) && (s.Labels == nil || !glob.MatchAll(s.WithoutLabels, s.Labels))
-}
-
-// overlap reports whether some item could fit both.
-func overlap(a, b policy.Selector) bool {
-	ruledOut := slices.Concat(a.WithoutLabels, b.WithoutLabels)
-	a.WithoutLabels, b.WithoutLabels = ruledOut, ruledOut
-	return possible(a) && possible(b) && (a.Types == nil || b.Types == nil || intersection(a.Types, b.Types) != nil)
-}
-
 // both returns the selector for items that fit two overlapping ones. It fails
 // where that takes two any-of lists of labels, or of assignees.
 func both(a, b policy.Selector) (policy.Selector, bool) {
@@ -125,8 +113,8 @@ func without(names, unwanted []string) []string {
 	return filter(names, func(name string) bool { return !glob.MatchAny(unwanted, name) })
 }
 
-// withoutName is [without] for names in which "*" is not special.
-func withoutName(names []string, unwanted ...string) []string {
+// withoutExact is [without] for names in which "*" is not special.
+func withoutExact(names []string, unwanted ...string) []string {
 	return filter(names, func(name string) bool { return !glob.Listed(unwanted, name) })
 }
 

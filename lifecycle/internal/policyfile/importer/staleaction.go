@@ -132,19 +132,19 @@ func (r *inputReader) canActOnKind(o *oldRule) bool {
 
 // readScope reads which items the step takes, and which of those it spares.
 func (r *inputReader) readScope(o *oldRule) {
-	o.scope.AllLabels = r.filter("only-%-labels", true)
-	o.scope.Labels = r.filter("any-of-%-labels", false)
-	o.scope.Types = r.filter("only-%-types", false)
+	o.scope.AllLabels = r.requirements("only-%-labels", true)
+	o.scope.Labels = r.requirements("any-of-%-labels", false)
+	o.scope.Types = r.requirements("only-%-types", false)
 	o.scope.CreatedAfter = r.startDate()
-	if r.narrows("include-only-assigned") {
+	if r.sparingFlag("include-only-assigned") {
 		o.scope.Assignees = []string{anyName}
 	}
 	o.scope.WithoutLabels = union(r.exemptions("exempt-%-labels"), r.exemptions("exempt-%-label"))
-	if r.kind == item.PullRequest && r.narrows("exempt-draft-pr") {
+	if r.kind == item.PullRequest && r.sparingFlag("exempt-draft-pr") {
 		o.scope.Draft = new(false)
 	}
 	allOrListed := func(what string) []string {
-		if r.narrows("exempt-all-%-" + what) {
+		if r.sparingFlag("exempt-all-%-" + what) {
 			return []string{anyName}
 		}
 		return r.exemptions("exempt-%-" + what)

@@ -124,11 +124,11 @@ func conditionText(node *yaml.Node) string {
 	return condition
 }
 
-// rehearsed is how far a dry run got: through every check.
-const rehearsed = math.MaxInt
+// passedAll is how far a dry run got: through every check.
+const passedAll = math.MaxInt
 
 func dryRun(setting string) obstacle {
-	return obstacle{rehearsed, 0, "it is %s, and limit: 0 would stop the others too", setting}
+	return obstacle{passedAll, 0, "it is %s, and limit: 0 would stop the others too", setting}
 }
 
 var takesDate = regexp.MustCompile(`(?i)(?:before|after|between)$`)
@@ -223,7 +223,7 @@ func (s *oldStep) findVersion() int {
 	}
 	for key := range policyfile.Fields(field(s.node, "with")) {
 		if s.tool.duty == locking && pinnedHash.MatchString(uses.Value) &&
-			glob.MatchAny(s.tool.inputs(renamedIn-1), key.Value) && !glob.MatchAny(s.tool.inputs(renamedIn), key.Value) {
+			glob.Listed(s.tool.inputs(renamedIn-1), key.Value) && !glob.Listed(s.tool.inputs(renamedIn), key.Value) {
 			s.at.warn("the hash names no version; version 2 is assumed, since later ones ignore %s", key.Value)
 			return renamedIn - 1
 		}
@@ -250,6 +250,8 @@ func (s *oldStep) conditions() []*yaml.Node {
 	slices.Reverse(conditions)
 	return slices.DeleteFunc(conditions, isNull)
 }
+
+// The rest reads the values of inputs.
 
 // An inputReader reads a step's inputs as they apply to one kind of item.
 type inputReader struct {
@@ -309,8 +311,8 @@ func (r *inputReader) wait(t topic, builtin float64) when.Wait {
 	return waitOf(days)
 }
 
-// narrows reads a flag by which the step takes fewer items.
-func (r *inputReader) narrows(pattern string) bool {
+// sparingFlag reads a flag by which the step takes fewer items.
+func (r *inputReader) sparingFlag(pattern string) bool {
 	return r.flag(r.input(pattern, aboutItems), false, true)
 }
 
@@ -350,8 +352,8 @@ func (r *inputReader) exemptions(pattern string) []string {
 
 var emptyEntry = regexp.MustCompile(`(?:^|,)\s*(?:,|$)`)
 
-// filter reads a list of what an item must have: all of it, or any.
-func (r *inputReader) filter(pattern string, all bool) []string {
+// requirements reads a list of what an item must have: all of it, or any.
+func (r *inputReader) requirements(pattern string, all bool) []string {
 	in := r.input(pattern, aboutItems)
 	names := r.list(in)
 	if in.text != "" && (names == nil || unseparated.MatchString(in.text) || all && emptyEntry.MatchString(in.text)) {

@@ -192,7 +192,7 @@ func (from *original) groupRepos(d duty) (groups []repoGroup) {
 		case wider >= 0 && last >= 0 && reflect.DeepEqual(rules, groups[last].rules):
 			groups[last].repos = append(groups[last].repos, pattern)
 		default:
-			groups = append(groups, repoGroup{withoutName([]string{pattern}, anyRepo), rules})
+			groups = append(groups, repoGroup{withoutExact([]string{pattern}, anyRepo), rules})
 		}
 	}
 	return groups

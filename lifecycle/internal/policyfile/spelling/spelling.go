@@ -72,8 +72,8 @@ func RepoHint(pattern string, repos []string) string {
 	for _, repo := range repos {
 		// A bare word names an owner. It may have been meant as a repository's name.
 		_, name, _ := strings.Cut(repo, "/")
-		oneSlip := levenshtein.ComputeDistance(pattern, repo) == 1 && digits(pattern) == digits(repo)
-		if strings.EqualFold(pattern, name+"/*") || oneSlip {
+		oneTypo := levenshtein.ComputeDistance(pattern, repo) == 1 && digits(pattern) == digits(repo)
+		if strings.EqualFold(pattern, name+"/*") || oneTypo {
 			return `; did you mean "` + repo + `"?`
 		}
 	}
@@ -87,7 +87,7 @@ func RepoHint(pattern string, repos []string) string {
 func Nearest(misspelt string, known []string) string {
 	nearest, least := "", 0
 	for _, name := range known {
-		count, near := slips(misspelt, name)
+		count, near := typos(misspelt, name)
 		if near && (nearest == "" || count < least || count == least && name < nearest) {
 			nearest, least = name, count
 		}
@@ -95,9 +95,9 @@ func Nearest(misspelt string, known []string) string {
 	return nearest
 }
 
-// slips counts the letters in which two names differ, apart from case and punctuation.
+// typos counts the letters in which two names differ, apart from case and punctuation.
 // Names of one series, such as size/S and size/M or v1.20 and v1.21, are not near.
-func slips(a, b string) (count int, near bool) {
+func typos(a, b string) (count int, near bool) {
 	wordsA, wordsB := words(a), words(b)
 	for len(wordsA) > 1 && len(wordsB) > 1 && wordsA[0] == wordsB[0] {
 		wordsA, wordsB = wordsA[1:], wordsB[1:]
