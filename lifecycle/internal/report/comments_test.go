@@ -25,7 +25,7 @@ func TestAPlanShowsOneExampleOfEachDifferentComment(t *testing.T) {
 		r.Items = append(r.Items, it)
 	}
 	want := []string{"On acme/app#1, and likewise on 2 other items", "On acme/lib#3", "On acme/app#4"}
-	if diff := cmp.Diff(want, each(run{r}.examples(), (*example).About)); diff != "" {
+	if diff := cmp.Diff(want, each(run{r}.Examples(), (*example).About)); diff != "" {
 		t.Error(diff)
 	}
 }

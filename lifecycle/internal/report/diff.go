@@ -27,7 +27,7 @@ type diffOutline struct {
 	Figures  []figure
 	Causes   table
 	Sections []diffSection
-	Comments []diffComment
+	Comments []result.CommentChange
 	items    int
 }
 
@@ -36,11 +36,6 @@ type diffSection struct {
 	Label, Heading string
 	Tone           tone
 	Rows           []diffRow
-}
-
-type diffComment struct {
-	About   string
-	Was, Is []string // by line
 }
 
 type diffRow struct {
@@ -55,10 +50,7 @@ func outlineDiff(d *result.Diff) *diffOutline {
 	o := &diffOutline{
 		frame:   newFrame(titled("Change of policy", d.Targets), origin, d.Complete, d.Errors, d.Warnings, d.API),
 		Verdict: "No item has another fate, of " + count(d.Compared) + " compared.",
-		Causes:  causesOfChange(d.Items), items: len(d.Items),
-	}
-	for _, c := range d.Comments {
-		o.Comments = append(o.Comments, diffComment{c.About, linesOf(c.Before), linesOf(c.After)})
+		Causes:  causesOfChange(d.Items), Comments: d.Comments, items: len(d.Items),
 	}
 	if len(d.Items) > 0 {
 		o.Verdict = "The fate of " + plural(len(d.Items), "item") + " changes, of " + count(d.Compared) +
@@ -146,7 +138,7 @@ func (o *diffOutline) writeText(t *terminal) {
 	}
 	for _, c := range o.Comments {
 		t.heading(strong, c.About)
-		t.changedLines(c.Was, c.Is)
+		t.changedLines(linesOf(c.Before), linesOf(c.After))
 	}
 	t.footer(o.items+shortReport*len(o.Comments), o.Figures, o.Cost)
 }
@@ -200,6 +192,6 @@ func (o *diffOutline) commentsInMarkdown(yield func(block) bool) {
 	p.heading(counted(commentsHeading, len(o.Comments)))
 	p.table("lll", "Comment", "Before", "After")
 	for _, c := range o.Comments {
-		p.add(p.tableHead+tableRow(literal(c.About), commentCell(c.Was), commentCell(c.Is)), 1)
+		p.add(p.tableHead+tableRow(literal(c.About), commentCell(c.Before), commentCell(c.After)), 1)
 	}
 }

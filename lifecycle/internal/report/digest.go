@@ -7,9 +7,6 @@ import (
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 )
 
-// commentLimit leaves room for a few words of the poster's own in GitHub's 65,536 characters.
-const commentLimit = 64_000
-
 // A digest outlines a report that has been through [result.Report.KeepClosingWithin].
 type digest struct {
 	frame

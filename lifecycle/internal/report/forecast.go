@@ -23,7 +23,7 @@ type forecast struct {
 	totals []int
 }
 
-func (r run) forecast() forecast {
+func (r run) Outlook() forecast {
 	const always = 3
 	f := forecast{weeks: r.weeksByDate(), counts: make([][]int, len(r.Forecast))}
 	for i, l := range weekLayers {
@@ -96,11 +96,11 @@ func (r run) forecastCloses() int {
 	return sum(each(r.weeksByDate(), func(w result.Week) int { return w.Close }))
 }
 
-func (r run) forecastLine() string {
+func (r run) ForecastLine() string {
 	if len(r.Forecast) == 0 || len(r.Items) == 0 {
 		return ""
 	}
-	f := r.forecast()
+	f := r.Outlook()
 	text := "Next " + plural(len(r.Forecast), "week") + ", if nobody acts: " + f.describe(f.totals)
 	if closing := r.ClosingItems(); r.forecastCloses() > 0 && len(closing) > 0 {
 		text += " (the first close on " + date(r.ClosingTime(closing[0])) + ")"

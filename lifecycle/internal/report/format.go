@@ -35,6 +35,9 @@ func unknownFormat(name string) error {
 	return fmt.Errorf("unknown format %q; use text, json, markdown or html", name)
 }
 
+// commentLimit leaves room for a few words of the poster's own in GitHub's 65,536 characters.
+const commentLimit = 64_000
+
 // A Style says where text is going. The other formats do not depend on it.
 type Style struct {
 	Color bool
@@ -94,7 +97,7 @@ const (
 	held    tone = "held"
 )
 
-// A run gives a report the methods that describe it.
+// A run gives a report the methods that describe it. Templates call the exported ones.
 type run struct{ *result.Report }
 
 // Render writes a result in the given format. An explanation comes only as text or JSON.

@@ -42,6 +42,7 @@ var templates = sync.OnceValue(func() *template.Template {
 		"stagesExplained": func() string { return stagesExplained },
 		"plain":           func(text any) string { return inert.Line(fmt.Sprint(text)) },
 		"steps":           func(fate string) []string { return strings.SplitAfter(inert.Line(fate), ", ") },
+		"lines":           linesOf,
 		"why":             why,
 		"remarks":         remarks,
 		"count":           count,

@@ -12,29 +12,29 @@ import (
 
 // writeMarkdown puts the lists of items last, so that a page that is cut loses nothing else.
 func (o *outline) writeMarkdown(p *page) {
-	p.paragraph(neutral, o.Origin+" "+o.Backlog)
+	p.paragraph(neutral, o.Origin+" "+o.Backlog())
 	p.figures("Outcome", o.Figures)
-	for _, v := range o.Statements {
+	for _, v := range o.Statements() {
 		p.paragraph(v.Tone, v.Text)
 	}
-	p.wayBack(o.WayBack)
+	p.wayBack(o.HowToUndo())
 	if o.Figures != nil {
 		p.paragraph(neutral, stagesExplained)
 	}
-	p.paragraph(neutral, o.Policy)
+	p.paragraph(neutral, o.WaitsAndLimits())
 	p.paragraph(neutral, o.Cost)
 	p.problems(o.frame)
-	p.numbers(o.RepoTable.top())
-	if o.ForecastLine != "" {
+	p.numbers(o.RepoTable().top())
+	if line := o.ForecastLine(); line != "" {
 		p.heading("Forecast")
-		p.paragraph(neutral, o.ForecastLine)
-		p.numbers(o.Forecast.Table())
+		p.paragraph(neutral, line)
+		p.numbers(o.Outlook().Table())
 	}
 	if o.NotDue != nil {
 		p.heading("Nothing due, by stage and cause")
 		p.figures("Stage and cause", o.NotDue)
 	}
-	p.examples(o.Examples)
+	p.examples(o.Examples())
 	for _, s := range o.Sections {
 		p.heading(s.heading())
 		if s.Meaning != "" {

@@ -12,21 +12,13 @@ import (
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
 )
 
-// An outline is what a report says, in any format that is for people.
+// An outline is the document of a plan, a run or an undo. The methods of its run say the rest.
 type outline struct {
-	frame        // its Incomplete is among the statements
-	Run          run
-	Backlog      string   // how many items there were, by stage
-	Figures      []figure // every item is in exactly one
-	Statements   []statement
-	WayBack      wayBack
-	ForecastLine string // the forecast in one line
-	Sections     []section
-	Examples     []*example
-	NotDue       []figure // the items with no step, unless each of them is in a section
-	Forecast     forecast
-	RepoTable    table
-	Policy       string // its waits and its limit
+	frame // its Incomplete is among the statements
+	run
+	Figures  []figure // every item is in exactly one
+	Sections []section
+	NotDue   []figure // the items with no step, unless each of them is in a section
 }
 
 // A statement is a sentence about the run as a whole.
@@ -36,20 +28,10 @@ type statement struct {
 }
 
 func (r run) outline() *outline {
-	totals := r.Totals()
 	errs := r.errorsApartFrom(func(i *result.Item) bool { return i.Error != "" })
 	o := &outline{
-		frame:        newFrame(r.title(), describeOrigin(r.Origin, r.At), true, errs, r.Warnings, r.API),
-		Run:          r,
-		Backlog:      r.backlog(totals),
-		Statements:   r.statements(totals),
-		WayBack:      r.wayBack(),
-		ForecastLine: r.forecastLine(),
-		Forecast:     r.forecast(),
-		RepoTable:    r.repoTable(),
-		Policy:       strings.TrimSpace(describeWaits(r.Waits) + " " + r.describeLimit()),
-		Sections:     r.stepSections(),
-		Examples:     r.examples(),
+		frame: newFrame(r.title(), describeOrigin(r.Origin, r.At), true, errs, r.Warnings, r.API),
+		run:   r, Sections: r.stepSections(),
 	}
 	o.Figures = each(o.Sections, func(s section) figure { return figure{len(s.Items), s.Label, s.Tone} })
 	if notDue := r.notDue(); len(notDue) > 0 {
@@ -75,7 +57,8 @@ func (r run) title() string {
 	return titled("Run", r.Targets)
 }
 
-func (r run) backlog(totals result.Totals) string {
+// Backlog says how many items there were, by stage.
+func (r run) Backlog() string {
 	switch {
 	case len(r.Items) > 0:
 	case !r.Complete:
@@ -87,6 +70,7 @@ func (r run) backlog(totals result.Totals) string {
 	default:
 		return "There are no open issues or pull requests."
 	}
+	totals := r.Totals()
 	parts := byStage(stages, each(stages, func(s item.Stage) int { return totals.Stages[s] }))
 	items, when := plural(len(r.Items), "item"), "before the run"
 	if r.DryRun {
@@ -98,7 +82,8 @@ func (r run) backlog(totals result.Totals) string {
 	return items + ". " + capital(when) + ": " + parts + "."
 }
 
-func (r run) statements(totals result.Totals) (statements []statement) {
+func (r run) Statements() (statements []statement) {
+	totals := r.Totals()
 	if !r.Finished.IsZero() {
 		statements = append(statements, r.verdict(totals))
 	}
@@ -219,16 +204,16 @@ func describeWaits(all []result.Waits) string {
 	return text
 }
 
-// describeLimit says why a step may come later than the waits alone would have it, if one may.
-func (r run) describeLimit() string {
+// WaitsAndLimits also says why a step may come later than the waits alone would have it, if one may.
+func (r run) WaitsAndLimits() string {
+	text := strings.TrimSpace(describeWaits(r.Waits) + " " + r.describeLimit())
 	if len(r.StepLimits) > 0 {
-		return strings.TrimSpace(r.describeLimitOfAll() + " The dates allow for the limits of single steps (" +
-			r.stepLimits() + ").")
+		text += " The dates allow for the limits of single steps (" + r.stepLimits() + ")."
 	}
-	return r.describeLimitOfAll()
+	return strings.TrimSpace(text)
 }
 
-func (r run) describeLimitOfAll() string {
+func (r run) describeLimit() string {
 	if r.Limit == nil || *r.Limit == 0 || *r.Limit >= len(r.Items) || r.Command == result.Undo {
 		return ""
 	}
@@ -252,7 +237,7 @@ type wayBack struct {
 	Command       string // one inert line for a POSIX shell
 }
 
-func (r run) wayBack() wayBack {
+func (r run) HowToUndo() wayBack {
 	if len(r.WayBack.Args) == 0 {
 		return wayBack{}
 	}

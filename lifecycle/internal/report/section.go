@@ -154,7 +154,7 @@ const examplesHeading = "Comments to be posted, one of each kind"
 
 // An example stands for the comments of a plan that are worded alike.
 type example struct {
-	Lines  []string
+	Text   string
 	on     result.Ref
 	others int
 }
@@ -167,7 +167,7 @@ func (e *example) About() string {
 	return "On " + e.on.Name() + ", and likewise on " + plural(e.others, "other item")
 }
 
-func (r run) examples() (examples []*example) {
+func (r run) Examples() (examples []*example) {
 	type kind struct{ rule, wording string }
 	known := map[kind]*example{}
 	for _, it := range r.Items {
@@ -177,7 +177,7 @@ func (r run) examples() (examples []*example) {
 			}
 			text := result.Words(w.Body)
 			if k := (kind{it.Rule, wording(text, it)}); known[k] == nil {
-				known[k] = &example{Lines: linesOf(text), on: it.Ref}
+				known[k] = &example{Text: text, on: it.Ref}
 				examples = append(examples, known[k])
 			} else {
 				known[k].others++
@@ -206,7 +206,7 @@ func (t *terminal) examples(examples []*example) {
 	}
 	for _, e := range examples {
 		t.say(faint, "  ", e.About())
-		t.lines(neutral, detailIndent+"| ", e.Lines)
+		t.lines(neutral, detailIndent+"| ", linesOf(e.Text))
 	}
 }
 
@@ -216,7 +216,7 @@ func (p *page) examples(examples []*example) {
 		p.table("ll", "Where", "Comment")
 	}
 	for _, e := range examples {
-		p.row(literal(e.About()), commentCell(e.Lines))
+		p.row(literal(e.About()), commentCell(e.Text))
 	}
 }
 
@@ -235,9 +235,9 @@ func (t *terminal) lines(tone tone, lead string, lines []string) {
 }
 
 // commentCell shows a comment's own Markdown as text, so that it mentions nobody.
-func commentCell(lines []string) string {
-	if lines == nil {
+func commentCell(text string) string {
+	if text == "" {
 		return "(none)"
 	}
-	return strings.Join(each(lines, literal), "<br>")
+	return strings.Join(each(linesOf(text), literal), "<br>")
 }

@@ -164,8 +164,8 @@ func (r run) repoColumns() []repoColumn {
 	)
 }
 
-// repoTable shows which repositories a report touches most. It has no rows if there is only one.
-func (r run) repoTable() table {
+// RepoTable shows which repositories a report touches most. It has no rows if there is only one.
+func (r run) RepoTable() table {
 	t := table{Heading: byRepository, Name: "Repository", Note: "Due: a step in this run. Closing: if nobody acts."}
 	if !r.DryRun {
 		t.Note = "Done: a step in this run. Closing: if nobody acts. Before: before the run."

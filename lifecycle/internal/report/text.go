@@ -18,20 +18,21 @@ const (
 )
 
 func (o *outline) writeText(t *terminal) {
-	t.heading(neutral, o.Backlog)
+	t.heading(neutral, o.Backlog())
 	t.figures(o.Figures)
-	if len(o.Statements) > 0 || o.ForecastLine != "" {
+	statements := o.Statements()
+	if line := o.ForecastLine(); line != "" {
+		statements = append(statements, statement{line, neutral})
+	}
+	if statements != nil {
 		t.put("")
 	}
-	for _, v := range o.Statements {
-		t.say(v.Tone, "", v.Text)
+	for _, s := range statements {
+		t.say(s.Tone, "", s.Text)
 	}
-	if o.ForecastLine != "" {
-		t.say(neutral, "", o.ForecastLine)
-	}
-	t.wayBack(o.WayBack)
+	t.wayBack(o.HowToUndo())
 	t.problems(o.frame)
-	t.table(o.RepoTable.top())
+	t.table(o.RepoTable().top())
 	for _, s := range o.Sections {
 		t.section(s)
 	}
@@ -39,9 +40,9 @@ func (o *outline) writeText(t *terminal) {
 		t.heading(strong, "Nothing due, by stage and cause")
 		t.figures(o.NotDue)
 	}
-	t.examples(o.Examples)
-	t.footer(len(o.Run.Items), o.Figures, o.Cost)
-	for _, item := range o.Run.Items { // The annotations that follow name these too.
+	t.examples(o.Examples())
+	t.footer(len(o.Items), o.Figures, o.Cost)
+	for _, item := range o.Items { // The annotations that follow name these too.
 		if item.Error != "" {
 			o.Errors = append(o.Errors, item.Name()+": "+item.Error)
 		}
