@@ -20,7 +20,8 @@ const forecastWeeks = 26
 // The brake waits for a person, so the dates leave it out, and a warning names the first run that it would hold.
 func (p *Plan) forecast(start time.Time, taken result.Status) (weeks []result.Week, warnings []string) {
 	f := forecast{
-		start: start, weeks: make([]result.Week, forecastWeeks), due: map[int][]*forecastItem{}, ready: map[lane]*queue{},
+		start: start, weeks: make([]result.Week, forecastWeeks),
+		due: map[int][]*forecastItem{}, ready: map[lane]*queue{},
 	}
 	for i := range f.weeks {
 		f.weeks[i].Start = start.Add(time.Duration(7*i) * when.Day)

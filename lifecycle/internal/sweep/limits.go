@@ -97,8 +97,9 @@ func (p *Plan) applyBrake() error {
 		return nil
 	}
 	p.quota.braked, p.Report.Braked = true, true
-	return tracker.Classed(ErrBrake, fmt.Errorf("the brake holds back every step for idleness: %d due, and it allows %d; "+
-		"check the policy, and if that many are meant, pass --brake off", sure+estimated, *p.brake))
+	return tracker.Classed(ErrBrake, fmt.Errorf("the brake holds back every step for idleness: "+
+		"%d due, and it allows %d; check the policy, and if that many are meant, pass --brake off",
+		sure+estimated, *p.brake))
 }
 
 // urgency orders steps, lowest first. Rescues lead, since a person is waiting for them.

@@ -130,7 +130,7 @@ func (w *world) whyP10Fails(taken *result.Item, before, after, undone *subject, 
 		}
 		reached[whose] += either(after.HasLabel(label) && !before.HasLabel(label), 1, 0)
 		for _, s := range []*subject{before, after, undone} {
-			s.Item.Change(item.Unlabeled, label)
+			s.Change(item.Unlabeled, label)
 		}
 	}
 	heated := len(after.Events) > len(before.Events) && after.Events[len(after.Events)-1].Name == "too-heated"

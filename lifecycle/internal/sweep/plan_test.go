@@ -52,10 +52,12 @@ func TestWhatIsPlannedForItemsThatAreIdleFor100Days(t *testing.T) {
 		source carelessSource
 		want   string
 	}{
-		"no file":                  {carelessSource{absent, only}, "[stale planned], 0 errors"},
-		"a longer wait":            {carelessSource{file("stale: 200d"), only}, "[none none], 0 errors"},
-		"a wrong file":             {carelessSource{file("stael: 200d"), only}, "[none none], 1 errors"},
-		"an unreadable file":       {carelessSource{&tracker.RepoFile{Err: os.ErrClosed}, only}, "[none none], 1 errors"},
+		"no file":       {carelessSource{absent, only}, "[stale planned], 0 errors"},
+		"a longer wait": {carelessSource{file("stale: 200d"), only}, "[none none], 0 errors"},
+		"a wrong file":  {carelessSource{file("stael: 200d"), only}, "[none none], 1 errors"},
+		"an unreadable file": {
+			carelessSource{&tracker.RepoFile{Err: os.ErrClosed}, only}, "[none none], 1 errors",
+		},
 		"a file that was not read": {carelessSource{nil, only}, "[none none], 1 errors"},
 		"an item listed twice":     {carelessSource{absent, append(only, one)}, "[stale planned], 0 errors"},
 		"an item with no history":  {carelessSource{absent, []item.Item{unread}}, "[none failed], 1 errors"},

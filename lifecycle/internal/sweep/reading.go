@@ -203,7 +203,8 @@ func (r *reading) withUnsettled(estimates []tracker.Key, touched map[tracker.Key
 	return slices.Concat(first, estimates, next, last)
 }
 
-// endOutOfPoints ends the reading for want of points. People come before idle steps, so their items may have half of them.
+// endOutOfPoints ends the reading for want of points.
+// People come before idle steps, so their items may have half of them.
 func (r *reading) endOutOfPoints(ctx context.Context, keys []tracker.Key, touched map[tracker.Key]bool) error {
 	r.outOfPoints = true
 	isRead := func(key tracker.Key) bool { _, wanted := r.unread[key]; return !wanted }

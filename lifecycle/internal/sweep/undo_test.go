@@ -68,7 +68,7 @@ func (w *world) whyNotUndone(action item.Action, before, after, undone *subject)
 		return whyNotFinishedAndUndone(before, after, undone)
 	case len(after.Events) > len(before.Events) && action == item.Lock && len(after.posted) == len(before.posted):
 		before = before.copy() // What an earlier run made of the lock goes too.
-		before.Item.Change(item.Unlabeled, "locked")
+		before.Change(item.Unlabeled, "locked")
 		fallthrough
 	case len(after.Events) == len(before.Events), action == item.Remind, action == item.Lock:
 		return either(undone.looks() == before.looks(), "", "it is not as it was")

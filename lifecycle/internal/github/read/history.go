@@ -137,9 +137,9 @@ func (t *threadNode) incomplete() bool { return t == nil || !completePage(t.Comm
 
 // readRest checks a node and reads whatever its first pages left out. Holes in its timeline are marked, and stay.
 // events are the variables that chose the kinds of entry.
-func (r *Reader) readRest(ctx context.Context, key tracker.Key, node *itemNode, own, possible faults, events variables) (
-	*itemNode, error,
-) {
+func (r *Reader) readRest(ctx context.Context, key tracker.Key, node *itemNode,
+	own, possible faults, events variables,
+) (*itemNode, error) {
 	if node != nil && markHoles(node.TimelineItems, possible.Under("timelineItems")) {
 		own = own.Outside("timelineItems")
 	}
@@ -156,7 +156,8 @@ func (r *Reader) readRest(ctx context.Context, key tracker.Key, node *itemNode, 
 		return nil, err
 	}
 	for _, thread := range orZero(node.ReviewThreads).Nodes {
-		if err := readEarlierPages(ctx, r, nodeQuery(key.Repo, thread.ID, earlierReplies), thread.Comments); err != nil {
+		replies := nodeQuery(key.Repo, thread.ID, earlierReplies)
+		if err := readEarlierPages(ctx, r, replies, thread.Comments); err != nil {
 			return nil, err
 		}
 	}

@@ -97,7 +97,8 @@ func TestAnOutageEndsTheRun(t *testing.T) {
 		}
 		s.Target(owners...)
 		s.Always(InSurvey, Glitches["503"])
-		if run := s.Run().Fails("gave up", "gave up", "GitHub keeps failing"); !errors.Is(run.Stopped, tracker.ErrStop) {
+		run := s.Run().Fails("gave up", "gave up", "GitHub keeps failing")
+		if !errors.Is(run.Stopped, tracker.ErrStop) {
 			s.Errorf("stopped by %v", run.Stopped)
 		}
 	})

@@ -54,7 +54,8 @@ func (wr *Writer) mutate(ctx context.Context, repo string, m *mutation) error {
 	return nil
 }
 
-// resolveUnproven works out what became of a mutation whose answer holds no proof. It returns nil if a read shows it made.
+// resolveUnproven works out what became of a mutation whose answer holds no proof.
+// It returns nil if a read shows it made.
 func (wr *Writer) resolveUnproven(ctx context.Context, m *mutation, failed error) error {
 	if refused, ok := errors.AsType[transport.Fault](failed); ok {
 		return m.refusal(refused)

@@ -72,10 +72,11 @@ var mutations = map[step.Op]func(w itemWrite) mutation{
 		var reply struct {
 			Payload struct{ Issue stateNode } `graphql:"closeIssue(input:$input)"`
 		}
-		input := githubv4.CloseIssueInput{IssueID: w.item.ID, StateReason: new(githubv4.IssueClosedStateReasonNotPlanned)}
+		reason := githubv4.IssueClosedStateReasonNotPlanned
 		if w.Completed {
-			input.StateReason = new(githubv4.IssueClosedStateReasonCompleted)
+			reason = githubv4.IssueClosedStateReasonCompleted
 		}
+		input := githubv4.CloseIssueInput{IssueID: w.item.ID, StateReason: &reason}
 		holds := func() bool { return reply.Payload.Issue.State == "CLOSED" }
 		return mutation{does: "close issues", input: input, proof: proof{&reply, holds}}
 	},
@@ -87,7 +88,8 @@ var mutations = map[step.Op]func(w itemWrite) mutation{
 			input := githubv4.ReopenPullRequestInput{PullRequestID: w.item.ID}
 			holds := func() bool { return reply.Payload.PullRequest.State == "OPEN" }
 			return mutation{
-				does: "reopen pull requests", input: input, proof: proof{&reply, holds}, refusedAs: tracker.ErrCannotReopen,
+				does: "reopen pull requests", input: input, proof: proof{&reply, holds},
+				refusedAs: tracker.ErrCannotReopen,
 			}
 		}
 		var reply struct {
