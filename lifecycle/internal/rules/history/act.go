@@ -54,41 +54,6 @@ func (c *accounts) of(actor *item.Actor) *account {
 	return &c.recent[c.next]
 }
 
-// classify works out all that does not depend on the item's rule.
-func (a *Act) classify(known *accounts, e *item.Event, index int) {
-	who := known.of(&e.Actor)
-	a.Event, a.Index, a.Bot, a.OwnAccount, a.Speaks = e, index, who.bot, who.own, !e.Text.IsZero()
-	a.ForReaper = who.own || known.policy.Prow && who.bot
-	switch {
-	case a.ChangesLabel():
-		a.Own, a.Mark = a.OwnAccount, known.policy.Marks(e.Name)
-	case a.OwnAccount && a.Speaks:
-		// The reaper may use a person's account, whose other comments remain that person's.
-		said := a.Text
-		a.Own = a.Bot || said.Marker != nil
-		if a.Own && e.Type == item.Commented {
-			a.Marker = markerOf(said, who.listed)
-		}
-	}
-}
-
-// markerOf returns what one of the reaper's comments announces. A listed robot
-// that did this job before has no marker, and speaks in commands.
-func markerOf(said item.Text, listed bool) *item.Marker {
-	switch {
-	case said.Marker != nil:
-		return said.Marker
-	case !listed:
-	case slices.ContainsFunc(said.Commands, item.Command.Closes):
-		return &item.Marker{Step: item.Close}
-	case slices.Contains(said.Commands, item.CmdRotten):
-		return &item.Marker{Step: item.MarkRotten}
-	case slices.Contains(said.Commands, item.CmdStale):
-		return &item.Marker{Step: item.MarkStale}
-	}
-	return nil
-}
-
 // ByPerson reports whether a person, and not a robot or the reaper, is behind the act.
 func (a *Act) ByPerson() bool { return !a.Bot && !a.Own }
 

@@ -42,7 +42,7 @@ const (
 	Activity
 )
 
-// weigh says whether the act counts. A push does from anyone, since GitHub does not say who pushed.
+// weigh says whether the act counts as activity. A push does from anyone, since a commit does not say who pushed it.
 func weigh(a *Act, rule *policy.Rule) Weight {
 	switch kind := a.Type.Activity(); {
 	case kind == "":
@@ -53,4 +53,39 @@ func weigh(a *Act, rule *policy.Rule) Weight {
 		return KindNotCounted
 	}
 	return Activity
+}
+
+// classify says whose act it is: a person's, a robot's or the reaper's own. That does not depend on the item's rule.
+func (a *Act) classify(known *accounts, e *item.Event, index int) {
+	who := known.of(&e.Actor)
+	a.Event, a.Index, a.Bot, a.OwnAccount, a.Speaks = e, index, who.bot, who.own, !e.Text.IsZero()
+	a.ForReaper = who.own || known.policy.Prow && who.bot
+	switch {
+	case a.ChangesLabel():
+		a.Own, a.Mark = a.OwnAccount, known.policy.Marks(e.Name)
+	case a.OwnAccount && a.Speaks:
+		// The reaper may use a person's account, whose other comments remain that person's.
+		said := a.Text
+		a.Own = a.Bot || said.Marker != nil
+		if a.Own && e.Type == item.Commented {
+			a.Marker = markerOf(said, who.listed)
+		}
+	}
+}
+
+// markerOf returns what one of the reaper's comments announces. A listed robot
+// that did this job before has no marker, and speaks in commands.
+func markerOf(said item.Text, listed bool) *item.Marker {
+	switch {
+	case said.Marker != nil:
+		return said.Marker
+	case !listed:
+	case slices.ContainsFunc(said.Commands, item.Command.Closes):
+		return &item.Marker{Step: item.Close}
+	case slices.Contains(said.Commands, item.CmdRotten):
+		return &item.Marker{Step: item.MarkRotten}
+	case slices.Contains(said.Commands, item.CmdStale):
+		return &item.Marker{Step: item.MarkStale}
+	}
+	return nil
 }

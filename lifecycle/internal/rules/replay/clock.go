@@ -34,14 +34,23 @@ func (c Clock) WaitStart() time.Time { return when.Later(c.Start.At, c.unlocked)
 // WasOverdue reports whether the item was due to go stale at the given time.
 func (s *State) WasOverdue(at time.Time) bool { return s.Rule.Overdue(s.clock.Start.At, at) }
 
+// restartClock ends the item's silence. Activity does that, and so do a reopening (applyReopen) and the removal
+// of the stage's label (applyLabelOff), whoever is behind them.
 func (s *State) restartClock(a *history.Act) {
 	s.clock.restart(a)
-	s.cycle.clockRestarted(false)
+	s.cycle.endSilence()
 	s.reminders.endSilence()
 }
 
-// applyToSelection reports whether the act restarts the clock by ending an exemption or changing the rule.
-func (s *State) applyToSelection(a *history.Act) bool {
+// restartForNewRule restarts the clock, but not the silence: earlier notices and reminders still hold.
+func (s *State) restartForNewRule(a *history.Act) *effect {
+	s.clock.restart(a)
+	s.cycle.forgetNoticeOfEarlierRule()
+	return changesRule
+}
+
+// followSelection moves the past on by the act, and reports whether that ends an exemption or changes the rule.
+func (s *State) followSelection(a *history.Act) bool {
 	before, after, changed := s.past.apply(s.History, a)
 	if !changed {
 		return false

@@ -81,7 +81,7 @@ func (s *State) applyClose(a *history.Act) *effect {
 		return neverCounts
 	}
 	if result == lateClose {
-		s.repeatRescue()
+		s.reverseLateClose()
 	}
 	s.repeatCrossedActs(a)
 	return result

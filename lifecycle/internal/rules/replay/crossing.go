@@ -31,8 +31,8 @@ func (s *State) repeatCrossedActs(write *history.Act) {
 	s.notes, s.commands = notes, commands
 }
 
-// mayHaveMissedActs reports whether the reaper's label can have been decided before the latest acts. Any
-// other comes from someone who shares the reaper's account, and may be answering them.
+// mayHaveMissedActs reports whether the reaper's label can have been decided before the latest acts. If it
+// cannot, someone who shares the reaper's account set it by hand, and may be answering them.
 func mayHaveMissedActs(s *State, label *history.Act) bool {
 	if stage := s.cycle.Stage; stage != item.Fresh || !label.Stage.IsMark() {
 		return stage != label.Stage && stage != item.Frozen
@@ -105,9 +105,9 @@ func (s *State) noticeOfLateClose(a *history.Act) *history.Act {
 	return cmp.Or(s.closure.Notice, s.rescue.closeNotice)
 }
 
-// repeatRescue asks to reverse a late close. It does so once for an answer,
+// reverseLateClose asks to reverse a late close. It does so once for an answer,
 // because someone who shares the reaper's account may mean to close the item.
-func (s *State) repeatRescue() {
+func (s *State) reverseLateClose() {
 	if r := s.rescue; r.answer != nil && r.answer != s.repeatedAnswer {
 		s.repeatedAnswer = r.answer
 		s.requests.Reopen, s.requests.ReopenOnCommand = r.answer, r.onCommand
@@ -120,4 +120,24 @@ func (s *State) isLateMark(label *history.Act) bool {
 	forIdleness := label.Stage == item.Rotten || label.Stage == item.Stale && s.Rule.Stale.After != when.Never
 	return forIdleness && s.cycle.Stage == item.Fresh && s.rescue.answer != nil && s.rescue.precedes(label) &&
 		!s.WasOverdue(label.At)
+}
+
+// applyOwnLabelOn takes in a stage's label from the reaper. It reverses one that crossed an act, or came late.
+func (s *State) applyOwnLabelOn(a *history.Act) *effect {
+	if markMayBeVoid(s, a.At) {
+		s.cycle.makeFresh() // the label is for idleness, and not for that command
+	}
+	late, missedActs := s.isLateMark(a), mayHaveMissedActs(s, a)
+	result := s.applyLabelOn(a.Stage, a, nil)
+	if late {
+		s.revive(s.rescue.answer, s.rescue.onCommand)
+		return crossedReply
+	}
+	if missedActs {
+		s.repeatCrossedActs(a)
+		if s.cycle.Stage == item.Fresh {
+			return crossedReply
+		}
+	}
+	return result
 }

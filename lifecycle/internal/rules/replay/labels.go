@@ -44,25 +44,6 @@ func (s *State) applyLabelOn(stage item.Stage, a, person *history.Act) *effect {
 	return setsStage
 }
 
-func (s *State) applyOwnLabelOn(a *history.Act) *effect {
-	if markMayBeVoid(s, a.At) {
-		s.cycle.makeFresh() // the label is for idleness, and not for that command
-	}
-	late, missedActs := s.isLateMark(a), mayHaveMissedActs(s, a)
-	result := s.applyLabelOn(a.Stage, a, nil)
-	if late {
-		s.revive(s.rescue.answer, s.rescue.onCommand)
-		return crossedReply
-	}
-	if missedActs {
-		s.repeatCrossedActs(a)
-		if s.cycle.Stage == item.Fresh {
-			return crossedReply
-		}
-	}
-	return result
-}
-
 // applyLabelOff takes in the removal of a stage's label. That either belongs to a step which
 // is under way, or ends the item's stage. Only the second makes the item fresh and restarts its clock.
 func (s *State) applyLabelOff(a *history.Act) *effect {

@@ -46,9 +46,9 @@ func fold(h *history.History, see func(*State, *history.Act, *effect)) *State {
 
 // apply hands an act to the parts of the state that it concerns.
 func (s *State) apply(a *history.Act) *effect {
-	restarts := a != s.Opening && s.Policy.HasSelectors() && s.applyToSelection(a)
+	restarts := a != s.Opening && s.Policy.HasSelectors() && s.followSelection(a)
 	if restarts && !obeysNotice(s, a) {
-		s.cycle.clockRestarted(true) // a notice under the earlier rule does not serve for this act's label
+		s.cycle.forgetNoticeOfEarlierRule() // a notice under the earlier rule does not serve for this act's label
 	}
 	s.commands = nil
 	if len(s.Policy.Reminders) > 0 {
@@ -70,9 +70,7 @@ func (s *State) apply(a *history.Act) *effect {
 		result = s.applyActivity(a)
 	}
 	if restarts && result.role != RoleActivity {
-		s.clock.restart(a)
-		s.cycle.clockRestarted(true)
-		return changesRule
+		return s.restartForNewRule(a)
 	}
 	return result
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/policy"
 )
 
-// revive is refresh while the label is still on, so that the revive step is still to be written.
+// revive makes the item fresh, and notes that its label must still come off.
 func (s *State) revive(a *history.Act, onCommand bool) {
 	s.refresh(a)
 	s.cycle.awaitRevival(a, onCommand)

@@ -74,14 +74,17 @@ func (c *Cycle) unfreeze(by *history.Act) {
 	c.Stage, c.sinceFresh = item.Fresh, sinceFresh{EnteredBy: by}
 }
 
-// clockRestarted drops what earlier notices said of a fresh item. A change of rule leaves their closing day.
-func (c *Cycle) clockRestarted(keepClosingDay bool) {
-	if c.isMarked() {
-		return
+// forgetNoticeOfEarlierRule keeps a fresh item's notice from serving for a label under its new rule.
+func (c *Cycle) forgetNoticeOfEarlierRule() {
+	if !c.isMarked() {
+		c.noticeAwaitingLabel = nil
 	}
-	c.noticeAwaitingLabel = nil
-	if !keepClosingDay {
-		c.CloseBy = time.Time{}
+}
+
+// endSilence drops what earlier notices said of a fresh item, their closing day too.
+func (c *Cycle) endSilence() {
+	if !c.isMarked() {
+		c.noticeAwaitingLabel, c.CloseBy = nil, time.Time{}
 	}
 }
 

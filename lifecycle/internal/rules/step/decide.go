@@ -15,6 +15,7 @@ import (
 func Decide(p *policy.Policy, it item.Item, now time.Time) Decision {
 	h := history.Read(p, it, now)
 	defer h.Release()
+	// A step that broke off is finished under the rule that began it, which takes a replay of its own.
 	if before := beforeOwnStep(h); before != nil {
 		s := replay.Run(h.As(before))
 		if d := decide(s); finishesStep(s, &d) || d.Unsettled {
