@@ -41,10 +41,6 @@ func (c *Closure) close(a, notice, askedBy, idleSince *history.Act, asAnnounced 
 
 func (c *Closure) reopen(a *history.Act) { *c = Closure{reopening: a, ReopenedByReaper: a.OwnAccount} }
 
-func (c *Closure) addLockMessage(a *history.Act) { c.LockMessageAt = a.At }
-
-func (c *Closure) forgetReopening() { c.ReopenedByReaper = false }
-
 func (c *Closure) delayLock(a *history.Act) { c.lastAct = when.Later(c.lastAct, a.At) }
 
 // applyProtest takes in a protest against a close for inactivity, or the answer to one.
@@ -74,8 +70,7 @@ func (s *State) applyClose(a *history.Act) *effect {
 		notice, result = s.closure.Notice, closedForInactivity
 		asAnnounced = a.OwnAccount && s.CloseNoticeStands() && s.cycle.calledOffBy == nil && s.Stage() != item.Frozen
 	}
-	s.requests = Requests{}
-	s.prow.forgetReopen()
+	s.requests, s.prow.Reopen = Requests{}, nil
 	s.closure.close(a, notice, asked, s.clock.Start, asAnnounced)
 	if !s.closure.ForInactivity {
 		return neverCounts
@@ -89,8 +84,7 @@ func (s *State) applyClose(a *history.Act) *effect {
 
 func (s *State) applyReopen(a *history.Act) *effect {
 	s.noteRescueByReopening(a)
-	s.requests = Requests{}
-	s.prow.forgetReopen()
+	s.requests, s.prow.Reopen = Requests{}, nil
 	s.closure.reopen(a)
 	if s.cycle.Stage != item.Frozen {
 		s.cycle.makeFresh()
@@ -135,8 +129,6 @@ func (r *Requests) addComment(a *history.Act) {
 		r.Reopen, r.ReopenOnCommand = a, false
 	}
 }
-
-func (r *Requests) addReply() { r.Reopen, r.reopenTried = nil, true }
 
 // personActed lets a /close lapse when someone else acts after it.
 func (r *Requests) personActed(a *history.Act) {

@@ -36,16 +36,16 @@ func (s *State) applyOwnComment(a *history.Act) *effect {
 		s.closure.addNotice(a)
 		return closingNotice
 	case item.Revive:
-		s.cycle.addReviveMessage()
+		s.cycle.ReviveMessagePosted = true
 	case item.Remind:
 		s.reminders.add(a)
 		if history.JustBefore(s.clock.Start.At, a.At) {
 			s.reminders.endSilence() // the act counts as if it came after the reminder
 		}
 	case item.Lock:
-		s.closure.addLockMessage(a)
+		s.closure.LockMessageAt = a.At
 	case item.Reply:
-		s.requests.addReply()
+		s.requests.Reopen, s.requests.reopenTried = nil, true
 	default:
 	}
 	return ownWork

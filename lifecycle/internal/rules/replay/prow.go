@@ -31,10 +31,6 @@ func (r *ProwRequests) observe(a *history.Act, closedForInactivity bool) {
 	}
 }
 
-func (r *ProwRequests) setFreezeLost(lost bool) { r.FreezeLost, r.FreezeAsked = lost, false }
-
-func (r *ProwRequests) forgetReopen() { r.Reopen = nil }
-
 // askedFor returns the person's command that a robot's label answers, or nil.
 func (r *ProwRequests) askedFor(label *history.Act) *history.Act {
 	if r.mark == nil || label.At.Sub(r.mark.At) > tidyUpTime || !label.Stage.IsMark() ||
@@ -94,8 +90,9 @@ func (s *State) losesFreeze(removal *history.Act) bool {
 		return false
 	}
 	rest := s.After(removal)
-	s.prow.setFreezeLost(s.Policy.Prow && !removal.ByPerson() && len(rest) > 0 &&
-		rest[0].Actor.Is(removal.Actor) && obeysNotice(s, rest[0]))
+	s.prow.FreezeAsked = false
+	s.prow.FreezeLost = s.Policy.Prow && !removal.ByPerson() && len(rest) > 0 &&
+		rest[0].Actor.Is(removal.Actor) && obeysNotice(s, rest[0])
 	return s.prow.FreezeLost
 }
 

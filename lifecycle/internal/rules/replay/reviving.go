@@ -12,7 +12,7 @@ import (
 // revive makes the item fresh, and notes that its label must still come off.
 func (s *State) revive(a *history.Act, onCommand bool) {
 	s.refresh(a)
-	s.cycle.awaitRevival(a, onCommand)
+	s.cycle.RevivedBy, s.cycle.RevivedOnCommand = a, onCommand
 }
 
 // refresh makes the item fresh and restarts its clock.
@@ -35,13 +35,6 @@ func isTidyingUp(s *State, a *history.Act) bool {
 	set := s.cycle.SetByPerson
 	return set != nil && a.Actor.Is(set.Actor) && a.At.Sub(set.At) <= tidyUpTime
 }
-
-// awaitRevival remembers who has made the item fresh, for the step that takes its label off.
-func (c *Cycle) awaitRevival(by *history.Act, onCommand bool) {
-	c.RevivedBy, c.RevivedOnCommand = by, onCommand
-}
-
-func (c *Cycle) addReviveMessage() { c.ReviveMessagePosted = true }
 
 // completesRevival leaves a revived item's clock running from the activity that revived it.
 // If the item would be stale again at once, the clock does restart.

@@ -31,10 +31,8 @@ func ruleOnceClosed(p *policy.Policy, subject *policy.Subject) *policy.Rule {
 
 // HoldsLock reports whether the author has commented since a close for inactivity, and no maintainer has after that.
 func HoldsLock(p *policy.Policy, it item.Item, now time.Time) bool {
-	return holdsLock(replay.Run(history.Read(p, it, now)))
+	return replay.Run(history.Read(p, it, now)).Closure().Protest != nil
 }
-
-func holdsLock(s *replay.State) bool { return s.Closure().Protest != nil }
 
 // lockStep locks a closed item once its wait has run out.
 func lockStep(s *replay.State) Decision {
@@ -42,7 +40,7 @@ func lockStep(s *replay.State) Decision {
 	if s.Rule.LockWait() == when.Never || s.Stage() == item.Frozen || !s.Closure().Closed {
 		return d
 	}
-	if holdsLock(s) {
+	if s.Closure().Protest != nil {
 		return NoStep(CauseProtest, d.Reason+"; not locked until a maintainer answers "+s.Closure().Protest.Dated())
 	}
 	d.Course = Course{stage: item.Closed, since: s.LockWaitStart(), lockWait: s.Rule.LockWait()}

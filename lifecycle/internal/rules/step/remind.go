@@ -1,8 +1,11 @@
 package step
 
 import (
+	"cmp"
 	"slices"
+	"time"
 
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/when"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/history"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/policy"
@@ -85,3 +88,154 @@ func missingChanges(s *replay.State, reminder *policy.Reminder, comment *history
 	})
 	return MissingWrites(s, untouched(reminderChanges(s, reminder), since))
 }
+
+const (
+	// reminderGap keeps a reminder apart from the reaper's last write, so that a second run has nothing to add.
+	reminderGap = time.Hour
+	// A course has reminders repeat only this far ahead and this often, or it might never end.
+	foreseenTime     = 26 * 7 * when.Day
+	foreseenComments = 200
+)
+
+// A reminding is what it takes to foresee an item's reminders. It holds no history.
+type reminding struct {
+	policy    *policy.Policy
+	subject   policy.Subject
+	records   []record // for each of the policy's reminders
+	notBefore time.Time
+	horizon   time.Time // a reminder that is given after this does not repeat
+	comments  int       // foreseen so far
+}
+
+// A record is where one reminder stands on an item.
+type record struct {
+	start  time.Time // its wait starts no earlier
+	leader int       // the index of the reminder that it follows, or -1
+	ever   bool      // it has been given, in any silence
+
+	// In its present silence, and zero if there is none:
+	first time.Time // the comment from which a follower's wait runs
+	last  time.Time
+}
+
+// remindingOf returns nil if no reminder can come. None comes to an item that another rule has marked.
+func remindingOf(s *replay.State, subject *policy.Subject, rule *policy.Rule) *reminding {
+	othersMark := func(label string) bool { return s.Policy.Marks(label) && rule.StageOf(label) == item.NoStage }
+	if len(s.Policy.Reminders) == 0 || slices.ContainsFunc(subject.Labels, othersMark) {
+		return nil
+	}
+	r := &reminding{
+		policy: s.Policy, subject: *subject,
+		notBefore: s.Reminders().LastOwnWrite.Add(reminderGap), horizon: s.Now.Add(foreseenTime),
+	}
+	r.subject.Events = nil
+	for i, leadsToUnassigning := range s.Policy.LeadToUnassigning() {
+		r.records = append(r.records, recordOf(s, i, leadsToUnassigning))
+	}
+	return r
+}
+
+// recordOf lets a new assignment start a new silence where that may end in unassigning.
+// So nobody is dropped on another's warning.
+func recordOf(s *replay.State, i int, leadsToUnassigning bool) record {
+	given, reminder := s.Reminders(), &s.Policy.Reminders[i]
+	r := record{start: given.FitsSince(i), leader: s.Policy.ReminderIndex(reminder.Follows)}
+	var assigned time.Time
+	if leadsToUnassigning && given.LastAssigned != nil {
+		assigned = given.LastAssigned.At
+		r.start = when.Later(r.start, assigned)
+	}
+	var first time.Time
+	for _, c := range given.Comments(reminder) {
+		if c.Hidden && missingChanges(s, reminder, c) != nil { // it broke off, and was called off
+			r.start = when.Later(r.start, c.At)
+			continue
+		}
+		r.ever = true
+		if !given.InSilence(c) || history.JustBefore(assigned, c.At) {
+			continue
+		}
+		// A hidden comment warns nobody. It still starts the wait if it was only hidden for a later one, which shows.
+		if !c.Hidden || s.Policy.HideOldNotices {
+			first = cmp.Or(first, c.At)
+		}
+		if r.last = c.At; !c.Hidden {
+			r.first = first
+		}
+	}
+	return r
+}
+
+// next returns the reminder that comes first for an item idle since the given time, and when; or nil.
+// Of those due together it is the one given longest ago, so that one which repeats cannot starve the others.
+func (r *reminding) next(idle, now time.Time) (first *policy.Reminder, at time.Time) {
+	var given time.Time
+	for i := 0; r != nil && i < len(r.records); i++ {
+		due, comes := r.dueAt(i, idle)
+		due = when.Later(due, when.Later(now, r.notBefore))
+		if last := r.records[i].last; comes && (first == nil || cmp.Or(due.Compare(at), last.Compare(given)) < 0) {
+			first, at, given = &r.policy.Reminders[i], due, last
+		}
+	}
+	return first, at
+}
+
+// dueAt returns when the wait of the policy's reminder number i runs out, if it does.
+func (r *reminding) dueAt(i int, idle time.Time) (due time.Time, comes bool) {
+	reminder, own := &r.policy.Reminders[i], r.records[i]
+	if reminder.After == when.Never || reminder.Repeat == when.Never && own.ever || !r.subject.Fits(&reminder.Match) {
+		return due, false
+	}
+	start := when.Later(idle, own.start)
+	if reminder.Follows != "" {
+		if own.leader < 0 || r.records[own.leader].first.IsZero() {
+			return due, false
+		}
+		start = when.Later(start, r.records[own.leader].first)
+	}
+	if due = when.End(start, reminder.After); own.last.IsZero() {
+		return due, true
+	}
+	repeats := reminder.Repeat != 0 && own.last.Before(r.horizon) && r.comments < foreseenComments
+	return when.Later(due, when.End(own.last, reminder.Repeat)), repeats
+}
+
+// afterWrite returns what is left after a write at the given time. A restart of the clock ends the silence.
+func (r *reminding) afterWrite(at time.Time, restarts bool) *reminding {
+	if r == nil {
+		return nil
+	}
+	after := *r
+	after.notBefore, after.records = at.Add(reminderGap), slices.Clone(r.records)
+	for i := 0; restarts && i < len(after.records); i++ {
+		after.records[i].first, after.records[i].last = time.Time{}, time.Time{}
+	}
+	return &after
+}
+
+// afterComment returns what is left once the reminder's comment is posted.
+func (r *reminding) afterComment(given *policy.Reminder, at time.Time) *reminding {
+	left := r.afterWrite(at, false)
+	own := &left.records[r.policy.ReminderIndex(given.Name)]
+	own.ever, own.first, own.last = true, cmp.Or(own.first, at), at
+	left.comments++
+	return left
+}
+
+// afterChanges returns what is left once the reminder's labels and assignees are changed.
+func (r *reminding) afterChanges(given *policy.Reminder, at time.Time) *reminding {
+	left, changes := r.afterWrite(at, false), changesMadeBy(r.policy, given)
+	left.subject = *r.subject.After(&changes.Step)
+	left.subject.Assignees = slices.DeleteFunc(slices.Clone(r.subject.Assignees), func(login string) bool {
+		return changes.Unassigns(login)
+	})
+	for i := range left.records {
+		if match := &r.policy.Reminders[i].Match; !r.subject.Fits(match) && left.subject.Fits(match) {
+			left.records[i].start = at
+		}
+	}
+	return left
+}
+
+// selection returns what the policy's selectors make of the item at this point of its course.
+func (r *reminding) selection() policy.Selection { return r.policy.Select(&r.subject) }

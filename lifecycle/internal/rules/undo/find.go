@@ -28,7 +28,7 @@ type pastStep struct {
 func (st *pastStep) last() *history.Act { return st.acts[len(st.acts)-1] }
 
 func (st *pastStep) has(what item.EventType) bool {
-	return slices.ContainsFunc(st.acts, history.Is(what))
+	return history.Last(st.acts, what) != nil
 }
 
 // nameIn returns the name that a [Filter] goes by. A report knows the rule better than a policy that was mended.
