@@ -18,14 +18,12 @@ func Describe(p *policy.Policy) []string {
 	d.selectors("Exempt, and never aged:", p.Exempt)
 	d.rules(p)
 
-	if len(p.Reminders) > 0 {
-		d.heading("Reminders:")
-	}
+	d.heading = "Reminders:"
 	for _, r := range p.Reminders {
 		d.point("%s: %s.", r.Name, sayReminder(r))
 	}
 
-	d.heading("People:")
+	d.heading = "People:"
 	if p.Prow {
 		d.point("Commands are Prow's business.")
 	} else {
@@ -38,7 +36,7 @@ func Describe(p *policy.Policy) []string {
 	d.listing("Maintainers, besides those that GitHub shows:", p.Maintainers)
 	d.listing("Robots, besides apps and the built-in ones:", p.Bots[len(builtinBots):])
 	d.listing("Notices also count from:", p.Reapers)
-	return d
+	return d.lines[1:] // no blank line goes before the first heading
 }
 
 func sayReminder(r policy.Reminder) string {
@@ -63,17 +61,16 @@ func sayReminder(r policy.Reminder) string {
 	return text
 }
 
-type description []string
-
-func (d *description) heading(format string, args ...any) {
-	if len(*d) > 0 {
-		*d = append(*d, "")
-	}
-	*d = append(*d, fmt.Sprintf(format, args...))
+type description struct {
+	lines   []string
+	heading string // waits for its first point, so a heading with none is left out
 }
 
 func (d *description) point(format string, args ...any) {
-	*d = append(*d, "  - "+fmt.Sprintf(format, args...))
+	if d.heading != "" {
+		d.lines, d.heading = append(d.lines, "", d.heading), ""
+	}
+	d.lines = append(d.lines, "  - "+fmt.Sprintf(format, args...))
 }
 
 func (d *description) listing(lead string, entries []string) {
@@ -83,10 +80,25 @@ func (d *description) listing(lead string, entries []string) {
 }
 
 func (d *description) scope(p *policy.Policy) {
-	d.heading("A run:")
+	d.heading = "A run:"
 	d.listing("Sweeps", p.Repos)
 	d.listing("Never sweeps", p.Exclude)
-	d.limits(p)
+	switch {
+	case p.Limit == 0:
+		d.point("Changes nothing: the limit is 0.")
+	case p.Limit != policy.Unlimited:
+		d.point("Changes at most %d items, and leaves the rest to the next run.", p.Limit)
+	case len(p.StepLimits) == 0:
+		d.point("Changes every item that is due.")
+	}
+	for _, action := range policy.LimitedSteps {
+		if limit, has := p.StepLimits[action]; has {
+			d.point("Takes the step %q at most %d times, besides where a person asked for it.", action, limit)
+		}
+	}
+	if p.Brake != nil {
+		d.point("Only answers people, and fails, if more than %d items are due a step for idleness.", *p.Brake)
+	}
 	if p.Prow {
 		d.point("Only comments; Prow labels and closes.")
 	}
@@ -114,9 +126,7 @@ func ownSentences(m policy.Messages) (keys []string) {
 }
 
 func (d *description) selectors(heading string, selectors []policy.Selector) {
-	if len(selectors) > 0 {
-		d.heading("%s", heading)
-	}
+	d.heading = heading
 	for _, s := range selectors {
 		d.point("%s", s.String())
 	}
@@ -142,42 +152,22 @@ func inWords(w when.Wait) string {
 	return when.Spell(time.Duration(w))
 }
 
-func (d *description) limits(p *policy.Policy) {
-	switch {
-	case p.Limit == 0:
-		d.point("Changes nothing: the limit is 0.")
-	case p.Limit != policy.Unlimited:
-		d.point("Changes at most %d items, and leaves the rest to the next run.", p.Limit)
-	case len(p.StepLimits) == 0:
-		d.point("Changes every item that is due.")
-	}
-	for _, action := range policy.LimitedSteps {
-		if limit, has := p.StepLimits[action]; has {
-			d.point("Takes the step %q at most %d times, besides where a person asked for it.", action, limit)
-		}
-	}
-	if p.Brake != nil {
-		d.point("Only answers people, and fails, if more than %d items are due a step for idleness.", *p.Brake)
-	}
-}
-
 // rules says the lifecycle once, and then of each rule only how it differs.
 func (d *description) rules(p *policy.Policy) {
-	d.heading("The lifecycle:")
+	d.heading = "The lifecycle:"
 	for _, say := range topics {
 		if s := say(p.Default); s.text != "" && !s.usual {
 			d.point("%s", s.text)
 		}
 	}
 	for _, rule := range p.Rules {
-		d.heading("Rule %q, for %s, differs from that:", rule.Name, rule.Match.String())
-		before := len(*d)
+		d.heading = fmt.Sprintf("Rule %q, for %s, differs from that:", rule.Name, rule.Match.String())
 		for _, say := range topics {
 			if s := say(rule); s.text != "" && s != say(p.Default) {
 				d.point("%s", s.text)
 			}
 		}
-		if len(*d) == before {
+		if d.heading != "" {
 			d.point("In nothing; it only keeps its items from the rules after it.")
 		}
 	}

@@ -2,6 +2,7 @@ package policyfile
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -54,7 +55,15 @@ func TestDoubts(t *testing.T) {
 			policy.GroupAsLogin, "author"},
 		{"{commands: {save: [author]}, activity-by: [assignees, author], exempt: [{authors: [authors]}]}", 0, ""},
 	} {
-		got := Doubts(parse(t, c.policy))
+		p := parse(t, c.policy)
+		var got []policy.Doubt
+		for _, variant := range Variants(p) {
+			got = append(got, variant.Doubts...)
+		}
+		got = slices.Compact(got)
+		if all := AllWarnings(p); len(all) != len(Warnings(p))+len(got) {
+			t.Errorf("%s\nthe warnings %q do not name each doubt once", c.policy, all)
+		}
 		if c.kind == 0 && got != nil || c.kind != 0 && (len(got) != 1 || got[0].Kind != c.kind || got[0].InOwnFile ||
 			!regexp.MustCompile(c.says).MatchString(got[0].Error())) {
 			t.Errorf("%s\ngot %q, want kind %d with %s", c.policy, got, c.kind, c.says)

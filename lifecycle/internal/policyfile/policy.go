@@ -67,7 +67,7 @@ func ParseForLayers(name string, r io.Reader, builtin []byte) (*policy.Policy, e
 		return nil, err
 	}
 	for _, entry := range f.perRepo { // a fault in one shows now, and not in a sweep
-		if _, err := unfinished.with(entry); err != nil {
+		if _, err := unfinished.with("", entry); err != nil {
 			return nil, err
 		}
 	}
@@ -230,14 +230,13 @@ func (f *file) forRepo(repo, fileName, text string) (*policy.Policy, error) {
 		}
 		layers = append(layers, own)
 	}
-	here := *f
-	here.repo = repo
-	return here.with(layers...)
+	return f.with(repo, layers...)
 }
 
-// with returns the policy that the layers make of this unfinished one.
-func (f *file) with(layers ...layer) (*policy.Policy, error) {
+// with returns the policy that the layers make of this unfinished one, for a repository if one is known.
+func (f *file) with(repo string, layers ...layer) (*policy.Policy, error) {
 	f = f.clone()
+	f.repo = repo
 	known := f.layerKeys()
 	for key := range f.policyKeys() {
 		if known[key] == nil {

@@ -1,17 +1,17 @@
 package policyfile
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
 	"strings"
-	"time"
-	"unicode/utf8"
 
 	"gopkg.in/yaml.v3"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/target"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/glob"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/when"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policyfile/spelling"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/policy"
 )
@@ -150,87 +150,199 @@ func (f *file) rememberLines(read reader) reader {
 
 func labelKey(key, label string) string { return key + " " + strings.ToLower(strings.TrimSpace(label)) }
 
-var itemNumber = regexp.MustCompile(`^#(\d|\{\{)`)
+// reminderName fits in a marker as one word.
+var reminderName = regexp.MustCompile(`^[A-Za-z0-9]+([._-][A-Za-z0-9]+)*$`)
 
-// messageInto takes an empty text as no message, so that a rule can undo an inherited one.
-func messageInto(into **policy.Message) reader {
-	return func(v value) error {
-		// Of `see #12`, YAML would silently keep only "see".
-		if v.Style == 0 && itemNumber.MatchString(v.LineComment) {
-			return v.errorf("YAML takes %s for a comment; put the message in quotes", quote(v.LineComment))
-		}
-		return scalar(into, func(text string) (*policy.Message, error) {
-			switch {
-			case strings.TrimSpace(text) == "":
-				return nil, nil
-			case v.untrusted:
-				return policy.ParseRestrictedMessage(text)
+func (f *file) readReminder(v value) error {
+	var r policy.Reminder
+	link := follower{index: len(f.policy.Reminders)}
+	err := f.stepKeys(&r.Step).and(keys{
+		"name": scalar(&r.Name, func(text string) (string, error) {
+			if !reminderName.MatchString(text) || len(text) > LongestLabel {
+				return "", fmt.Errorf("%s is not a reminder's name; "+
+					"use up to %d letters and digits, joined by . - or _", quote(text), LongestLabel)
 			}
-			return policy.ParseMessage(text)
-		})(v)
-	}
-}
-
-func label(text string) (string, error) {
-	if utf8.RuneCountInString(text) > LongestLabel {
-		return "", fmt.Errorf("%s is over %d characters, more than GitHub allows in a label", quote(text), LongestLabel)
-	}
-	return name(text)
-}
-
-var selectorTable = policy.SelectorKeys()
-
-// selectorInto adds one selector to a list.
-func selectorInto(into *[]policy.Selector) reader {
-	return func(v value) error {
-		var s policy.Selector
-		err := selectorKeys(&s).read(v)
-		*into = append(*into, s)
+			return text, nil
+		}),
+		"match": func(v value) error {
+			link.ownMatch = true
+			return selectorKeys(&r.Match).read(v)
+		},
+		"follows": func(v value) error {
+			link.value = v
+			return scalar(&r.Follows, name)(v)
+		},
+		"after":    scalar(&r.After, when.ParseWait),
+		"repeat":   scalar(&r.Repeat, repeat),
+		"unassign": unassign(&r),
+	}).read(v)
+	switch {
+	case err != nil:
 		return err
+	case r.Name == "":
+		return v.errorf("a reminder needs a name, by which the reaper knows that it has been given")
+	case r.After == 0:
+		return v.errorf("the reminder %s needs after, such as after: 30d", r.Name)
+	case r.Message == nil:
+		return v.errorf("the reminder %s needs a message", r.Name)
+	case f.policy.ReminderIndex(r.Name) >= 0:
+		return v.errorf("the name %q is taken by another reminder", r.Name)
+	case len(f.policy.Reminders) == mostReminders:
+		return v.errorf("a policy holds at most %d reminders", mostReminders)
+	}
+	if r.Follows != "" {
+		f.followers = append(f.followers, link)
+	}
+	f.policy.Reminders = append(f.policy.Reminders, r)
+	return nil
+}
+
+func repeat(text string) (when.Wait, error) {
+	if strings.EqualFold(strings.TrimSpace(text), "each-silence") {
+		return 0, nil
+	}
+	wait, err := when.ParseWait(text)
+	if err != nil || wait < when.Wait(when.Day) {
+		return 0, fmt.Errorf("%s will not do; write each-silence, never, or a day or more, such as 7d", quote(text))
+	}
+	return wait, nil
+}
+
+func unassign(r *policy.Reminder) reader {
+	return func(v value) error {
+		if v.Kind != yaml.SequenceNode {
+			if scalar(&r.Unassign, boolean)(v) != nil {
+				return v.errorf("expected true, false or a list of logins, such as [ana], but found %s", v.describe())
+			}
+			return nil
+		}
+		r.Unassign = len(v.Content) > 0
+		return list(&r.UnassignOnly, login)(v)
 	}
 }
 
-func selectorKeys(s *policy.Selector) keys {
-	known := keys{}
-	for _, key := range selectorTable {
-		switch field := key.Field(s).(type) {
-		case *[]string:
-			parse := name
-			switch key.Name {
-			case "repos":
-				parse = target.ParsePattern
-			case "authors", "assignees":
-				parse = login
-			}
-			known[key.Name] = list(field, parse)
-		case **bool:
-			known[key.Name] = func(v value) error {
-				*field = new(bool)
-				return scalar(*field, boolean)(v)
-			}
-		case *int:
-			known[key.Name] = scalar(field, func(text string) (int, error) { return count(text, "") })
-		case *time.Time:
-			known[key.Name] = scalar(field, date)
-		case *item.Kind:
-			known[key.Name] = scalar(field, oneOf(item.Issue, item.PullRequest))
-		case *policy.Party:
-			known[key.Name] = scalar(field, oneOf(policy.TheAuthor, policy.TheMaintainers))
-		case *policy.Opener:
-			known[key.Name] = scalar(field, oneOf(policy.AMaintainer, policy.SomeoneElse))
-		case *policy.State:
-			known[key.Name] = scalar(field, oneOf(policy.Open, policy.Closed))
-		}
-	}
-	return known
+// A follower is a reminder that follows another, which may stand after it or in another layer.
+type follower struct {
+	value    // of its key follows
+	index    int
+	ownMatch bool
 }
 
-// date reads a day, which starts at midnight UTC, or an exact time.
-func date(text string) (time.Time, error) {
-	for _, layout := range []string{time.DateOnly, time.RFC3339} {
-		if t, err := time.Parse(layout, text); err == nil {
-			return t, nil
+// linkFollowers checks each follows, and gives a follower with no match that of the reminder it follows.
+func (f *file) linkFollowers() error {
+	reminders := slices.Clone(f.policy.Reminders) // other layers share the list
+	inherits := map[int]bool{}
+	for _, link := range f.followers {
+		inherits[link.index] = !link.ownMatch
+	}
+	for _, link := range f.followers {
+		if followed := reminders[link.index].Follows; f.policy.ReminderIndex(followed) < 0 {
+			return link.errorf("no reminder is named %s", quote(followed))
+		}
+		source := link.index
+		for i, steps := link.index, 0; i >= 0; i, steps = f.policy.ReminderIndex(reminders[i].Follows), steps+1 {
+			if steps > len(reminders) {
+				return link.errorf("these reminders follow one another in a circle, so none would ever be given")
+			}
+			if inherits[source] {
+				source = i
+			}
+		}
+		reminders[link.index].Match = reminders[source].Match
+	}
+	f.policy.Reminders = reminders
+	return nil
+}
+
+// checkLabels refuses steps whose labels would derail the lifecycle.
+func (f *file) checkLabels(root value) error {
+	refuse := func(key, label, problem string) error {
+		return cmp.Or(f.labels[labelKey(key, label)], root).errorf("%q %s", label, problem)
+	}
+	tested := testedLabels(f.policy)
+	for _, rule := range allRules(f.policy) {
+		if key, label, problem := labelFault(rule, f.policy.Prow, tested); problem != "" {
+			return refuse(key, label, problem)
 		}
 	}
-	return time.Time{}, fmt.Errorf("%s is not a date; write it as YYYY-MM-DD", quote(text))
+	for _, r := range f.policy.Reminders {
+		for _, label := range slices.Concat(r.AddLabels, r.RemoveLabels) {
+			key := "remove-labels"
+			if glob.Listed(r.AddLabels, label) {
+				key = "add-labels"
+			}
+			switch {
+			case f.policy.Marks(label), strings.EqualFold(label, policy.FrozenLabel):
+				return refuse(key, label, "is a lifecycle label, and a reminder stays outside the lifecycle")
+			case glob.Listed(r.AddLabels, label) && glob.Listed(r.RemoveLabels, label):
+				return refuse(key, label, "is both added and removed by one step")
+			}
+		}
+	}
+	return nil
+}
+
+func allRules(p *policy.Policy) []policy.Rule { return append(slices.Clone(p.Rules), p.Default) }
+
+// labelFault returns the first fault in a rule's labels: under which key, which label, and why.
+func labelFault(rule policy.Rule, prow bool, tested func(string) bool) (key, label, problem string) {
+	stale, rotten := rule.Stale.Label, rule.Rotten.Label
+	stageLabels := []string{stale, rotten, policy.FrozenLabel}
+	for _, own := range [][2]string{{stale, StaleLabel}, {rotten, RottenLabel}} {
+		switch label := own[0]; {
+		case strings.EqualFold(stale, rotten), strings.EqualFold(label, policy.FrozenLabel):
+			return "label", label, "stands for two stages; give each its own label"
+		case prow && !strings.EqualFold(label, own[1]):
+			return "label", label, "is not a label that Prow sets; with mode: prow, leave label out"
+		}
+	}
+	for _, step := range []struct {
+		policy.Step
+		kept     []string
+		midCycle bool
+	}{
+		{rule.Stale, []string{stale}, true}, {rule.Rotten, []string{rotten}, true},
+		{rule.Close, []string{stale, rotten}, false}, {rule.Revive, nil, false}, {rule.Lock, nil, false},
+	} {
+		const changesRule = "is tested by a selector, so the item would change rules in mid-cycle; use another label"
+		for _, label := range step.AddLabels {
+			switch {
+			case !strings.EqualFold(label, step.Label) && glob.Listed(stageLabels, label):
+				return "add-labels", label, "is a lifecycle label, which only its own step adds"
+			case glob.Listed(step.RemoveLabels, label):
+				return "add-labels", label, "is both added and removed by one step"
+			case step.midCycle && tested(label):
+				return "add-labels", label, changesRule
+			}
+		}
+		for _, label := range step.RemoveLabels {
+			switch {
+			case glob.Listed(step.kept, label):
+				return "remove-labels", label, "is the lifecycle label, which must stay on after this step"
+			case step.midCycle && tested(label):
+				return "remove-labels", label, changesRule
+			}
+		}
+	}
+	return "", "", ""
+}
+
+// testedLabels returns a test of whether any selector but a reminder's looks at a label.
+func testedLabels(p *policy.Policy) func(string) bool {
+	known := map[string]bool{}
+	var patterns []string
+	withoutReminders := &policy.Policy{Exempt: p.Exempt, Ignore: p.Ignore, Rules: p.Rules}
+	for _, entry := range spelling.SelectedLabels(withoutReminders) {
+		known[strings.ToLower(entry)] = true
+		if glob.IsPattern(entry) {
+			patterns = append(patterns, entry)
+		}
+	}
+	return func(label string) bool {
+		label = strings.ToLower(label)
+		if _, asked := known[label]; !asked {
+			known[label] = glob.MatchAny(patterns, label)
+		}
+		return known[label]
+	}
 }

@@ -7,10 +7,13 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
+	"unicode/utf8"
 
 	"github.com/agnivade/levenshtein"
 	"gopkg.in/yaml.v3"
 
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/target"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policyfile/spelling"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/policy"
@@ -293,4 +296,89 @@ func ParseBrake(text string) (*int, error) {
 	}
 	n, err := count(text, `, or "off"`)
 	return &n, err
+}
+
+var itemNumber = regexp.MustCompile(`^#(\d|\{\{)`)
+
+// messageInto takes an empty text as no message, so that a rule can undo an inherited one.
+func messageInto(into **policy.Message) reader {
+	return func(v value) error {
+		// Of `see #12`, YAML would silently keep only "see".
+		if v.Style == 0 && itemNumber.MatchString(v.LineComment) {
+			return v.errorf("YAML takes %s for a comment; put the message in quotes", quote(v.LineComment))
+		}
+		return scalar(into, func(text string) (*policy.Message, error) {
+			switch {
+			case strings.TrimSpace(text) == "":
+				return nil, nil
+			case v.untrusted:
+				return policy.ParseRestrictedMessage(text)
+			}
+			return policy.ParseMessage(text)
+		})(v)
+	}
+}
+
+func label(text string) (string, error) {
+	if utf8.RuneCountInString(text) > LongestLabel {
+		return "", fmt.Errorf("%s is over %d characters, more than GitHub allows in a label", quote(text), LongestLabel)
+	}
+	return name(text)
+}
+
+var selectorTable = policy.SelectorKeys()
+
+// selectorInto adds one selector to a list.
+func selectorInto(into *[]policy.Selector) reader {
+	return func(v value) error {
+		var s policy.Selector
+		err := selectorKeys(&s).read(v)
+		*into = append(*into, s)
+		return err
+	}
+}
+
+func selectorKeys(s *policy.Selector) keys {
+	known := keys{}
+	for _, key := range selectorTable {
+		switch field := key.Field(s).(type) {
+		case *[]string:
+			parse := name
+			switch key.Name {
+			case "repos":
+				parse = target.ParsePattern
+			case "authors", "assignees":
+				parse = login
+			}
+			known[key.Name] = list(field, parse)
+		case **bool:
+			known[key.Name] = func(v value) error {
+				*field = new(bool)
+				return scalar(*field, boolean)(v)
+			}
+		case *int:
+			known[key.Name] = scalar(field, func(text string) (int, error) { return count(text, "") })
+		case *time.Time:
+			known[key.Name] = scalar(field, date)
+		case *item.Kind:
+			known[key.Name] = scalar(field, oneOf(item.Issue, item.PullRequest))
+		case *policy.Party:
+			known[key.Name] = scalar(field, oneOf(policy.TheAuthor, policy.TheMaintainers))
+		case *policy.Opener:
+			known[key.Name] = scalar(field, oneOf(policy.AMaintainer, policy.SomeoneElse))
+		case *policy.State:
+			known[key.Name] = scalar(field, oneOf(policy.Open, policy.Closed))
+		}
+	}
+	return known
+}
+
+// date reads a day, which starts at midnight UTC, or an exact time.
+func date(text string) (time.Time, error) {
+	for _, layout := range []string{time.DateOnly, time.RFC3339} {
+		if t, err := time.Parse(layout, text); err == nil {
+			return t, nil
+		}
+	}
+	return time.Time{}, fmt.Errorf("%s is not a date; write it as YYYY-MM-DD", quote(text))
 }

@@ -2,6 +2,7 @@ package policyfile
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -9,12 +10,13 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"testing/iotest"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 	"gopkg.in/yaml.v3"
+
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/policy"
 )
 
 const (
@@ -43,11 +45,15 @@ func (e *Error) Error() string {
 // ReadYAML returns the one value in a file, with its aliases and merge keys
 // resolved, or nil if there is none. It refuses a file that is too large or too deep.
 func ReadYAML(name string, r io.Reader) (*yaml.Node, error) {
-	return readCheckedYAML(name, r, func(*yaml.Node) error { return nil })
+	root, err := decode(name, r)
+	if root == nil {
+		return nil, err
+	}
+	return (&expansion{name: name}).expand(root, 0, true)
 }
 
-// readCheckedYAML calls check with the value as it is written, before its aliases are resolved.
-func readCheckedYAML(name string, r io.Reader, check func(*yaml.Node) error) (*yaml.Node, error) {
+// decode returns the value as it is written, or nil if there is none.
+func decode(name string, r io.Reader) (*yaml.Node, error) {
 	raw, err := io.ReadAll(io.LimitReader(r, LargestFile+1))
 	if err != nil {
 		return nil, err
@@ -63,13 +69,8 @@ func readCheckedYAML(name string, r io.Reader, check func(*yaml.Node) error) (*y
 	for documents := yaml.NewDecoder(bytes.NewReader(text)); ; {
 		var document yaml.Node
 		switch err := documents.Decode(&document); {
-		case errors.Is(err, io.EOF) && root == nil:
-			return nil, nil
 		case errors.Is(err, io.EOF):
-			if err := check(root); err != nil {
-				return nil, err
-			}
-			return (&expansion{name: name}).expand(root, 0)
+			return root, nil
 		case err != nil:
 			return nil, syntaxError(name, string(text), err)
 		case isNull(document.Content[0]):
@@ -91,7 +92,8 @@ type expansion struct {
 	size int
 }
 
-func (x *expansion) expand(node *yaml.Node, depth int) (*yaml.Node, error) {
+// expand takes mayBeMapping for a whole document or a list's entry. A key's value may be a message, with any text.
+func (x *expansion) expand(node *yaml.Node, depth int, mayBeMapping bool) (*yaml.Node, error) {
 	if x.size += 1 + len(node.Value); x.size > largestExpansion {
 		return nil, &Error{x.name, node.Line, "the aliases expand to over 2 MiB, the most that is read"}
 	}
@@ -99,12 +101,10 @@ func (x *expansion) expand(node *yaml.Node, depth int) (*yaml.Node, error) {
 		return nil, &Error{x.name, node.Line, "nesting or aliases go over 32 levels deep, the most that is read"}
 	}
 	if node.Kind == yaml.AliasNode {
-		return x.expand(node.Alias, depth+1)
+		return x.expand(node.Alias, depth+1, false)
 	}
-	for _, whole := range mayBeMappings(node, depth) {
-		if whole.Style == 0 && keyTakenAsText.MatchString(whole.Value) {
-			return nil, &Error{x.name, whole.Line, noBreakSpace}
-		}
+	if mayBeMapping && node.Style == 0 && keyTakenAsText.MatchString(node.Value) {
+		return nil, &Error{x.name, node.Line, noBreakSpace}
 	}
 	if len(node.Content) == 0 {
 		return node, nil
@@ -113,7 +113,7 @@ func (x *expansion) expand(node *yaml.Node, depth int) (*yaml.Node, error) {
 	expanded.Content = make([]*yaml.Node, len(node.Content))
 	for i, child := range node.Content {
 		var err error
-		if expanded.Content[i], err = x.expand(child, depth+1); err != nil {
+		if expanded.Content[i], err = x.expand(child, depth+1, node.Kind == yaml.SequenceNode); err != nil {
 			return nil, err
 		}
 	}
@@ -152,17 +152,6 @@ func merged(mapping *yaml.Node) []*yaml.Node {
 		}
 	}
 	return own
-}
-
-// mayBeMappings returns a list's entries, or a whole document. A key's value may be a message, with any text.
-func mayBeMappings(node *yaml.Node, depth int) []*yaml.Node {
-	switch {
-	case node.Kind == yaml.SequenceNode:
-		return node.Content
-	case depth == 0:
-		return []*yaml.Node{node}
-	}
-	return nil
 }
 
 // keyTakenAsText fits a key and its value that YAML reads as one text, for want of a plain space after the colon.
@@ -245,7 +234,7 @@ var hasContent = regexp.MustCompile(`^\s*[^\s#]`)
 func validLines(lines []string) int {
 	// Fed a byte at a time, the parser stops soon after the fault.
 	var parsed strings.Builder
-	isValidYAML(iotest.OneByteReader(io.TeeReader(linesReader(lines), &parsed)))
+	isValidYAML(byteByByte{io.TeeReader(linesReader(lines), &parsed)})
 	n := strings.Count(parsed.String(), "\n") + 1
 	// A quote that is never closed has the whole file read, so the way back can be long.
 	for budget := 2 * LargestFile; n > 0; {
@@ -262,6 +251,10 @@ func validLines(lines []string) int {
 	return n
 }
 
+type byteByByte struct{ io.Reader }
+
+func (r byteByByte) Read(p []byte) (int, error) { return r.Reader.Read(p[:min(1, len(p))]) }
+
 func linesReader(lines []string) *strings.Reader { return strings.NewReader(strings.Join(lines, "")) }
 
 func isValidYAML(r io.Reader) bool {
@@ -270,4 +263,81 @@ func isValidYAML(r io.Reader) bool {
 			return errors.Is(err, io.EOF)
 		}
 	}
+}
+
+// The limits of a repository's own file. It is read in a sweep of other repositories too, and
+// what it holds is tested against each of its items, or stands in the report once for each.
+const (
+	mostOwnSigns    = 50000  // such as [ and :, each of which makes the YAML parser build a few nodes at most
+	mostOwnNodes    = 4000   // this and those below count each use of an alias
+	mostOwnNames    = 20000  // bytes of all but messages
+	mostOwnMessages = 256000 // bytes
+)
+
+// readOwnLayer reads a repository's own file, and refuses one that is too large before it has cost much.
+func readOwnLayer(name, text string) (layer, error) {
+	signs := 0
+	for i := range len(text) {
+		// A dash starts an entry only before a space or a line break, of which YAML knows some beyond ASCII.
+		startsEntry := i > 0 && text[i-1] == '-' && (text[i] <= ' ' || text[i] >= utf8.RuneSelf)
+		if startsEntry || strings.IndexByte("[{,:?", text[i]) >= 0 {
+			signs++
+		}
+	}
+	if signs > mostOwnSigns {
+		return layer{}, &Error{name, 0, "the file holds too much; a repository's own file may have 4,000 keys and " +
+			"values, and a message 1,000 actions and arguments"}
+	}
+	written, err := decode(name, strings.NewReader(text))
+	if written == nil {
+		return layer{name: name, root: value{file: name, untrusted: true}}, err
+	}
+	if err := (&ownSize{file: name}).add(written, ""); err != nil {
+		return layer{}, err
+	}
+	root, err := (&expansion{name: name}).expand(written, 0, true)
+	return layer{name: name, root: value{Node: root, file: name, untrusted: true}}, err
+}
+
+// An ownSize is how much of a repository's own file has been seen.
+type ownSize struct {
+	file                   string
+	nodes, names, messages int
+}
+
+// add counts a node and all that is in it. It stands under that key.
+func (s *ownSize) add(node *yaml.Node, key string) error {
+	s.nodes++
+	switch {
+	case node.Kind == yaml.AliasNode:
+	case key == "message", key == "messages":
+		s.messages += len(node.Value)
+		if err := policy.CheckMessageLength(node.Value); err != nil {
+			return &Error{s.file, node.Line, key + ": " + err.Error()}
+		}
+	default:
+		s.names += len(node.Value)
+	}
+	const atMost, writtenOut = "a repository's own file holds at most ", ", with its aliases written out"
+	switch {
+	case s.nodes > mostOwnNodes:
+		return &Error{s.file, node.Line, atMost + "4,000 keys and values" + writtenOut}
+	case s.messages > mostOwnMessages:
+		return &Error{s.file, node.Line, atMost + "256,000 bytes of messages" + writtenOut}
+	case s.names > mostOwnNames:
+		return &Error{s.file, node.Line, atMost + "20,000 bytes besides its messages and comments" + writtenOut}
+	case node.Kind == yaml.AliasNode:
+		return s.add(node.Alias, key)
+	}
+	for i, child := range node.Content {
+		under := key
+		if node.Kind == yaml.MappingNode && i%2 == 1 && key != "messages" {
+			name := node.Content[i-1]
+			under = strings.ToLower(cmp.Or(name.Alias, name).Value)
+		}
+		if err := s.add(child, under); err != nil {
+			return err
+		}
+	}
+	return nil
 }

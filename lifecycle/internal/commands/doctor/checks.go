@@ -3,18 +3,23 @@ package doctor
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/glob"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/target"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/when"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/github/read"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policyfile"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/policy"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/tracker"
 )
+
+// These checks find whether a run would work.
 
 // mostInspected bounds the repositories that get a request of their own.
 const mostInspected = 20
@@ -143,75 +148,94 @@ func (e *Examination) checkPoints() []Result {
 	}
 }
 
-var robotName = regexp.MustCompile(
-	`(?i)bot\d*$|(^|[-_])((ro)?bot|ci|automation|jenkins|bors|codecov|coveralls|claassistant)([-_]|$)`)
-
-// An account is what one login was seen to do.
-type account struct {
-	item.Actor        // Member is set if GitHub ever called it one
-	spoke      bool   // so GitHub has said whether it is a member
-	noticed    bool   // it posted a notice with the reaper's marker
-	marked     bool   // it put on a stale or rotten label, or asked Prow to
-	triaged    string // what it did to another's item that takes a role in the repository
+func (e *Examination) policyOf(repo string) *policy.Policy {
+	return cmp.Or(e.seen.policies[repo], e.sweep.Policy)
 }
 
-var fieldsSet = map[item.EventType]string{item.Labeled: "labels", item.Milestoned: "milestones"}
-
-func (o *observer) noteAccounts(it *item.Item) {
-	for _, e := range it.Events {
-		if e.Actor.Login == "" {
-			continue
-		}
-		a := o.accounts[e.Actor.String()]
-		if a == nil {
-			a = &account{Actor: e.Actor}
-			o.accounts[e.Actor.String()] = a
-		}
-		a.Member = a.Member || e.Actor.Member
-		if e.TakesRole(it.Author) {
-			a.triaged = cmp.Or(fieldsSet[e.Type], a.triaged)
-		}
-		switch e.Type {
-		case item.Commented, item.Reviewed, item.Approved, item.Replied:
-			said := e.Text
-			a.spoke = true
-			a.noticed = a.noticed || said.Marker != nil
-			a.marked = a.marked || o.top.Prow && slices.ContainsFunc(said.Commands, item.Command.Marks)
-		case item.Labeled:
-			a.marked = a.marked || !o.top.Prow && o.top.Marks(e.Name)
-		default:
+// checkWriting goes by an App's permissions and a person's role. Nothing else shows without a write.
+func (e *Examination) checkWriting() []Result {
+	found := findings{places: map[Result][]string{}}
+	repos := e.repoNames()
+	if len(repos) == 0 { // an App's permissions are the same for all of an owner's
+		repos = e.sweep.Scope.Names()
+	}
+	for _, repo := range repos {
+		found.add(repo, e.checkPermissions(repo)...)
+	}
+	for _, repo := range e.repos {
+		if !repo.Archived && !e.sweep.Policy.Prow {
+			found.add(repo.Name, e.checkRole(repo)...)
 		}
 	}
+	return append(capped(found.lines()),
+		Result{Skipped, Writing, "only a write shows whether the token may write; try --write-test OWNER/REPO"})
 }
 
-func (a *account) in(list ...string) bool {
-	return glob.Listed(list, a.Login) || glob.Listed(list, a.Login+"[bot]")
+func (e *Examination) checkPermissions(repo string) []Result {
+	p := e.policyOf(repo)
+	ignored := policyfile.IgnoredKinds(p)
+	var lacking []string
+	for permission, needed := range map[string]bool{
+		"issues":        !slices.Contains(ignored, item.Issue),
+		"pull-requests": !slices.Contains(ignored, item.PullRequest),
+		"contents":      !slices.Contains(ignored, item.PullRequest) && policyfile.DeletesBranches(p),
+	} {
+		if needed && e.client.MayNotWrite(repo, permission) {
+			lacking = append(lacking, `"`+permission+`: write"`)
+		}
+	}
+	if lacking == nil {
+		return nil
+	}
+	slices.Sort(lacking)
+	return one(Failed, Writing, "the App may not make every write; give it %s, and accept that in the installation",
+		strings.Join(lacking, " and "))
 }
 
-// warning returns "" if the policy treats the account as what it seems to be.
-func (a *account) warning(p *policy.Policy) string {
-	knownRobot := a.App || a.in(p.Bots...)
-	robot := knownRobot || robotName.MatchString(a.Login)
+func (e *Examination) checkRole(repo read.Repo) []Result {
+	p, self := e.policyOf(repo.Name), e.seen.survey.Self
+	var needs []string // what the policy does there that the role Triage may not
+	missing := slices.DeleteFunc(addedLabels(p), func(label string) bool { return glob.Listed(repo.Labels, label) })
+	if len(missing) > 0 {
+		needs = append(needs, fmt.Sprintf("create the labels %q", missing))
+	}
+	if policyfile.LockSearches(p) != nil {
+		needs = append(needs, "lock")
+	}
+	if policyfile.DeletesBranches(p) {
+		needs = append(needs, "delete branches")
+	}
 	switch {
-	case a.in(p.Reapers...):
-	case a.noticed, a.marked && robot:
-		return "marks items as stale, like an earlier reaper; list it under reapers to carry on from its work"
-	case robot && !knownRobot:
-		return "looks like a robot, and what it does keeps items fresh; if it is one, list it under bots"
-	case !robot && a.triaged != "" && a.spoke && !p.IsMaintainer(a.Actor):
-		return "sets " + a.triaged + ", but GitHub shows this token no membership; " +
-			"if it is a maintainer, list it under maintainers"
+	case repo.Role != read.RoleRead && repo.Role != read.RoleTriage:
+	case needs != nil:
+		return one(Failed, Writing, "%s may not %s there; give it the role Write", self, strings.Join(needs, ", or "))
+	case repo.Role == read.RoleRead:
+		return one(Failed, Writing, "%s may not label or close there; give it the role Triage or higher", self)
+	case p.Save != policy.Audience{} && p.AnyRule(func(r *policy.Rule) bool { return r.Freeze }) &&
+		!glob.Listed(repo.Labels, policy.FrozenLabel):
+		return one(Warning, Writing, "%s may not create the label %q when someone asks for it; "+
+			"create it, or give the account the role Write", self, policy.FrozenLabel)
 	}
-	return ""
+	return nil
 }
 
-func (e *Examination) checkAccounts() (results []Result) {
-	all := e.seen.accounts
-	for _, name := range slices.Sorted(maps.Keys(all)) {
-		if warning := all[name].warning(e.sweep.Policy); warning != "" && !all[name].in(e.seen.survey.Self) {
-			results = append(results, Result{Warning, accounts, name + " " + warning})
+// addedLabels returns the labels that the policy's steps put on, sorted and each once.
+func addedLabels(p *policy.Policy) (labels []string) {
+	add := func(step policy.Step, taken bool) {
+		if taken && step.After != when.Never {
+			labels = append(append(labels, step.Label), step.AddLabels...)
 		}
 	}
-	const sound = "none looks like an unlisted robot, maintainer or earlier reaper"
-	return append(capped(results), Result{OK, accounts, sound})
+	for _, rule := range append([]policy.Rule{p.Default}, p.Rules...) {
+		add(rule.Stale, true)
+		add(rule.Rotten, !rule.SkipRotten)
+		add(rule.Close, true)
+		add(rule.Revive, true)
+		add(rule.Lock, rule.Lock.After != 0)
+	}
+	for _, reminder := range p.Reminders {
+		add(reminder.Step, true)
+	}
+	slices.Sort(labels)
+	return slices.DeleteFunc(slices.Compact(labels), func(label string) bool { return label == "" })
 }

@@ -2,6 +2,7 @@
 package doctor
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -73,10 +74,11 @@ type Examination struct {
 	sweep  sweep.Sweep
 	client *github.Client
 
-	seen    *observer
-	plan    *sweep.Plan
-	repos   []read.Repo // those that were inspected
-	results []Result    // what the plan and the inspections found, in no order
+	seen  *observer
+	plan  *sweep.Plan
+	repos []read.Repo // those that were inspected
+
+	failures, warnings []Result // what the plan and the inspections found, in no order
 
 	candidates    map[tracker.Key]*candidate
 	candidatesErr error // why they were not all read
@@ -102,17 +104,17 @@ func Examine(ctx context.Context, s sweep.Sweep, client *github.Client) *Examina
 			problems = append(problems, result.ProblemOf("", tracker.Stopped(ctx)))
 		}
 	}
+	e.failures = failures(ctx, problems)
 	if e.seen.survey.Self == "" && len(problems) == 0 {
-		problems = []result.Problem{result.ProblemOf("", errAllExcluded)}
+		e.failures = one(Failed, Targets, "the policy excludes every target, so GitHub was not asked; name another")
 	}
-	e.results = failures(ctx, problems)
 	for _, warning := range e.plan.Warnings {
 		switch {
 		case errors.As(warning, new(read.OverBudget)): // it has stopped the plan, and is among the failures
 		case errors.As(warning, new(transport.Drift)):
-			e.results = append(e.results, Result{Warning, clock, warning.Error()})
+			e.warnings = append(e.warnings, Result{Warning, clock, warning.Error()})
 		default:
-			e.results = append(e.results, Result{Warning, names, warning.Error()})
+			e.warnings = append(e.warnings, Result{Warning, names, warning.Error()})
 		}
 	}
 	return e
@@ -145,7 +147,9 @@ func (e *Examination) Results() (all []Result) {
 			check.name == brake && e.sweep.Policy.Brake == nil {
 			continue
 		}
-		own := slices.DeleteFunc(slices.Clone(e.results), func(r Result) bool { return r.Check != check.name })
+		ofOther := func(r Result) bool { return r.Check != check.name }
+		own := capped(slices.DeleteFunc(slices.Clone(e.failures), ofOther))
+		own = slices.DeleteFunc(append(own, e.warnings...), ofOther)
 		if check.possible {
 			own = append(own, check.run()...)
 		}
@@ -242,4 +246,99 @@ func (o *observer) note(it *item.Item, listed bool) {
 		o.labels[label] = true
 	}
 	o.noteAccounts(it)
+}
+
+// mostLines bounds the lines of one kind, since an organisation can have the same fault many times over.
+const mostLines = 10
+
+// An advice gives a problem to a check.
+type advice struct {
+	check  string
+	remedy string // empty if the problem names its own
+}
+
+var byCause = map[transport.Cause]advice{
+	transport.BadSignIn:   {Token, ""},
+	transport.NeedsSSO:    {Token, "authorise the token for the organisation"},
+	transport.Unreachable: {Token, "check --graphql-url and the network"},
+	transport.TooOld:      {fields, "upgrade the server, or take that key out of the policy"},
+	transport.RateLimited: {points, "wait for the limit to end, or sign in as a GitHub App, which gets more points"},
+	transport.NotFound:    {Targets, "check the name, and that the token can see it"},
+}
+
+var deniedChecks = map[tracker.Denied]string{
+	tracker.DeniedIssues: issues, tracker.DeniedPulls: pulls,
+	tracker.DeniedLinkedPulls: pulls, tracker.DeniedCommits: commits,
+}
+
+// adviceFor takes the context of the examination, to tell whether its time has run out.
+func adviceFor(ctx context.Context, err error) advice {
+	var cause transport.Cause
+	var denied tracker.Denied
+	switch {
+	case errors.As(err, new(sweep.LeftAlone)):
+		return advice{layers, ""}
+	case errors.As(err, &cause):
+		return byCause[cause]
+	case errors.As(err, &denied):
+		return advice{cmp.Or(deniedChecks[denied], Targets), ""}
+	case errors.As(err, new(read.OverBudget)):
+		return advice{points, ""}
+	case errors.Is(err, sweep.ErrBrake):
+		return advice{brake, ""}
+	case errors.Is(ctx.Err(), context.DeadlineExceeded) && errors.Is(err, context.Cause(ctx)):
+		return advice{Targets, "allow more time, or name fewer targets"}
+	}
+	return advice{Targets, "check the name and try again, or leave it out of the targets"}
+}
+
+// failures gives each problem to its check, with the remedy.
+func failures(ctx context.Context, problems []result.Problem) []Result {
+	found := findings{places: map[Result][]string{}}
+	for _, p := range problems {
+		a, text := adviceFor(ctx, p.Err), p.Message
+		if a.remedy != "" {
+			text = strings.TrimSuffix(text, ".") + "; " + a.remedy
+		}
+		found.add(p.Target, Result{Failed, a.check, text})
+	}
+	return found.lines()
+}
+
+// findings gives one line to a result that was found in many places.
+type findings struct {
+	distinct []Result
+	places   map[Result][]string
+}
+
+func (f *findings) add(place string, results ...Result) {
+	for _, r := range results {
+		if f.places[r] == nil {
+			f.distinct = append(f.distinct, r)
+		}
+		f.places[r] = append(f.places[r], place)
+	}
+}
+
+func (f *findings) lines() (lines []Result) {
+	for _, r := range f.distinct {
+		where := f.places[r][0]
+		if others := len(f.places[r]) - 1; others > 0 {
+			where += fmt.Sprintf(" and %d more", others)
+		}
+		if where != "" {
+			r.Text = where + ": " + r.Text
+		}
+		lines = append(lines, r)
+	}
+	return lines
+}
+
+// capped keeps the first lines of one check, and counts the rest.
+func capped(results []Result) []Result {
+	if len(results) <= mostLines {
+		return results
+	}
+	next := results[mostLines]
+	return append(results[:mostLines], resultf(next.Status, next.Check, "and %d more", len(results)-mostLines))
 }

@@ -227,11 +227,15 @@ func (t *tester) tryComment(ctx context.Context) {
 // tryAll tries each kind of write that a run can make to an issue. Each trial starts from what the last one left.
 func (t *tester) tryAll(ctx context.Context) {
 	labels, self := []string{t.label}, []string{t.self}
-	t.try(ctx, trial{
-		assumption: "a label can be added",
-		writes:     []step.Write{{Op: step.OpAddLabels, Labels: labels}},
-		shown:      func() bool { return t.issue.HasLabel(t.label) && t.has(item.Labeled) },
-	})
+	labelled := func() bool { return t.issue.HasLabel(t.label) }
+	// A change makes a state true or false, and leaves an event. One that makes it false needs it true.
+	change := func(assumption string, w step.Write, state func() bool, to bool, event item.EventType) {
+		t.try(ctx, trial{
+			assumption: assumption, writes: []step.Write{w}, blocked: !to && !state(),
+			shown: func() bool { return state() == to && t.has(event) },
+		})
+	}
+	change("a label can be added", step.Write{Op: step.OpAddLabels, Labels: labels}, labelled, true, item.Labeled)
 	t.tryComment(ctx)
 	first := t.comment("first")
 	t.try(ctx, trial{
@@ -240,27 +244,19 @@ func (t *tester) tryAll(ctx context.Context) {
 		shown:  func() bool { return t.comment("first") != nil && t.comment("first").Hidden },
 	})
 	t.try(ctx, trial{
-		assumption: "a label can be removed, and a second comment posted", blocked: !t.issue.HasLabel(t.label),
+		assumption: "a label can be removed, and a second comment posted", blocked: !labelled(),
 		writes: []step.Write{{Op: step.OpRemoveLabels, Labels: labels}, testComment("second")},
-		shown: func() bool {
-			return !t.issue.HasLabel(t.label) && t.has(item.Unlabeled) && t.comment("second") != nil
-		},
+		shown:  func() bool { return !labelled() && t.has(item.Unlabeled) && t.comment("second") != nil },
 	})
 	assigned := func() bool { return glob.Listed(t.issue.Assignees, t.self) }
 	closed, locked := func() bool { return t.issue.Closed }, func() bool { return t.issue.Locked }
-	// A change makes a state true or false, and leaves an event. One that makes it false needs it true.
-	change := func(becomes string, w step.Write, state func() bool, to bool, event item.EventType) {
-		t.try(ctx, trial{
-			assumption: "an issue can be " + becomes, writes: []step.Write{w}, blocked: !to && !state(),
-			shown: func() bool { return state() == to && t.has(event) },
-		})
-	}
-	change("assigned", step.Write{Op: step.OpAssign, Assignees: self}, assigned, true, item.Assigned)
-	change("unassigned", step.Write{Op: step.OpUnassign, Assignees: self}, assigned, false, item.Unassigned)
-	change("closed as completed", step.Write{Op: step.OpClose, Completed: true}, closed, true, item.WasClosed)
-	change("locked", step.Write{Op: step.OpLock, LockReason: "resolved"}, locked, true, item.WasLocked)
-	change("unlocked", step.Write{Op: step.OpUnlock}, locked, false, item.Unlocked)
-	change("reopened", step.Write{Op: step.OpReopen}, closed, false, item.Reopened)
+	const can = "an issue can be "
+	change(can+"assigned", step.Write{Op: step.OpAssign, Assignees: self}, assigned, true, item.Assigned)
+	change(can+"unassigned", step.Write{Op: step.OpUnassign, Assignees: self}, assigned, false, item.Unassigned)
+	change(can+"closed as completed", step.Write{Op: step.OpClose, Completed: true}, closed, true, item.WasClosed)
+	change(can+"locked", step.Write{Op: step.OpLock, LockReason: "resolved"}, locked, true, item.WasLocked)
+	change(can+"unlocked", step.Write{Op: step.OpUnlock}, locked, false, item.Unlocked)
+	change(can+"reopened", step.Write{Op: step.OpReopen}, closed, false, item.Reopened)
 }
 
 // testMarker names a step that no rule knows, so that a run never takes the comment for a notice.

@@ -164,10 +164,13 @@ func (l *life) record(occasion, body string) {
 	if body == "" || l.catalog == nil || cmp.Or(l.only, occasion) != occasion {
 		return
 	}
-	where := l.where
-	where.occasion = occasion
-	text, promise := result.Words(body), step.Write{Body: body}.Marker().Promise
-	l.catalog.add(where, comment{text, fmt.Sprint(dates.ReplaceAllString(text, ""), promise)})
+	b, s := l.catalog, l.where
+	s.occasion = occasion
+	if _, known := b.comments[s]; !known {
+		text, promise := result.Words(body), step.Write{Body: body}.Marker().Promise
+		b.order, b.sampled[l.where] = append(b.order, s), true
+		b.comments[s] = comment{text, fmt.Sprint(dates.ReplaceAllString(text, ""), promise)}
+	}
 }
 
 var dates = regexp.MustCompile(`\d{4}-\d\d-\d\d`)

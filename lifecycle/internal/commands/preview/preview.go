@@ -52,13 +52,6 @@ type comment struct {
 	shape string // the same for comments that differ only in their dates
 }
 
-func (b *catalog) add(s situation, c comment) {
-	if _, known := b.comments[s]; !known {
-		b.order, b.comments[s] = append(b.order, s), c
-		b.sampled[situation{s.layers, s.rule, s.kind, ""}] = true
-	}
-}
-
 // find returns what an item in that situation gets, also where the policy lacks its rule or its layer.
 func (b *catalog) find(s situation) comment {
 	for _, in := range [][2]string{{s.layers, s.rule}, {"", s.rule}, {s.layers, ""}, {"", ""}} {
@@ -128,16 +121,18 @@ type sampler struct {
 }
 
 func (s sampler) all() {
-	s.catalog.replaced[s.where] = slices.ContainsFunc(s.policy.Rules, func(r policy.Rule) bool {
-		return policyfile.Covers(r.Match, policy.Selector{Kind: s.where.kind})
-	})
-	s.rule(s.policy.Default, s.policy.Rules)
+	var matches []policy.Selector
+	for _, rule := range s.policy.Rules {
+		matches = append(matches, rule.Match)
+	}
+	s.catalog.replaced[s.where] = policyfile.AnyCovers(matches, policy.Selector{Kind: s.where.kind})
+	s.rule(s.policy.Default, matches)
 	for i := range s.policy.Reminders {
 		s.reminder(i)
 	}
 	for i, rule := range s.policy.Rules {
 		s.where.rule = rule.Name
-		s.rule(rule, s.policy.Rules[:i])
+		s.rule(rule, matches[:i])
 	}
 }
 
@@ -148,15 +143,10 @@ func (s sampler) narrow(match policy.Selector, state policy.State, ahead []polic
 		return match, false
 	}
 	match.Kind, match.State = only.Kind, only.State
-	takesAll := func(other policy.Selector) bool { return policyfile.Covers(other, match) }
-	return match, !slices.ContainsFunc(ahead, takesAll) && !slices.ContainsFunc(s.policy.Ignore, takesAll)
+	return match, !policyfile.AnyCovers(ahead, match) && !policyfile.AnyCovers(s.policy.Ignore, match)
 }
 
-func (s sampler) rule(rule policy.Rule, earlier []policy.Rule) {
-	var ahead []policy.Selector
-	for _, r := range earlier {
-		ahead = append(ahead, r.Match)
-	}
+func (s sampler) rule(rule policy.Rule, ahead []policy.Selector) {
 	if match, some := s.narrow(rule.Match, policy.Open, slices.Concat(ahead, s.policy.Exempt)); some {
 		s.lifeUnder(rule, s.item(match)).playCycle()
 	}
@@ -179,21 +169,15 @@ func (s sampler) lifeUnder(rule policy.Rule, it item.Item) *life {
 	passed := false
 	for _, r := range s.policy.Rules {
 		if r.Name == rule.Name {
-			r.Match, passed = fitted(&now, r.Match), true
-			p.Rules = append(p.Rules, r)
+			if !now.Fits(&r.Match) { // it asks for more than the sample shows
+				r.Match = policy.Selector{State: r.Match.State}
+			}
+			p.Rules, passed = append(p.Rules, r), true
 		} else if !standsAside(r.Match) || passed && closed.Fits(&r.Match) && !closed.Fits(&rule.Match) {
 			p.Rules = append(p.Rules, r)
 		}
 	}
 	return s.life(&p, it)
-}
-
-// fitted returns the selector, or a wider one if the sample does not fit it.
-func fitted(sample *policy.Subject, match policy.Selector) policy.Selector {
-	if sample.Fits(&match) {
-		return match
-	}
-	return policy.Selector{State: match.State}
 }
 
 // reminder plays a reminder together with those that it follows.

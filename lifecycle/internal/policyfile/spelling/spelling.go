@@ -77,7 +77,12 @@ func RepoHint(pattern string, repos []string) string {
 			return `; did you mean "` + repo + `"?`
 		}
 	}
-	if near := Nearest(pattern, repos); near != "" {
+	return Hint(pattern, repos)
+}
+
+// Hint suggests the nearest known name, or returns "".
+func Hint(misspelt string, known []string) string {
+	if near := Nearest(misspelt, known); near != "" {
 		return `; did you mean "` + near + `"?`
 	}
 	return ""

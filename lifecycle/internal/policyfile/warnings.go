@@ -3,35 +3,153 @@ package policyfile
 import (
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
 	"gopkg.in/yaml.v3"
 
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/glob"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/when"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/policy"
 )
 
-// A doubt is a line of a valid policy that does less than it seems to say. Here the word means nothing else.
+// Warnings lists what is valid in a policy but probably not what its author meant.
+func Warnings(p *policy.Policy) (warnings []string) {
+	warn := func(subject, problem string) {
+		if problem != "" {
+			warnings = append(warnings, subject+" "+problem)
+		}
+	}
+	for _, s := range slices.Concat(p.Exempt, p.Ignore) {
+		if why := contradiction(s); why != "" {
+			warn("the selector for "+s.String(), "can never match: "+why)
+		}
+	}
+	for i, rule := range allRules(p) {
+		subject := fmt.Sprintf("rule %q", rule.Name)
+		if i < len(p.Rules) {
+			warn(subject, unreachable(p, i))
+		}
+		warn(subject, selfExempting(p, rule))
+		if p.Prow && (rule.DeleteBranch || relabelsBeyondProw(rule)) {
+			warn(subject, "has add-labels, remove-labels or delete-branch, which do nothing with mode: prow")
+		}
+		for _, step := range []policy.Step{rule.Stale, rule.Rotten, rule.Close, rule.Revive} {
+			warn(subject, deadCommand(p, rule, step.Message.String()))
+		}
+	}
+	for _, r := range p.Reminders {
+		warn(fmt.Sprintf("the reminder %q", r.Name), reminderFault(p, r))
+	}
+	lock := p.Default.Lock
+	if lock.After == 0 && (p.Default.LockReason != "" || lock.Message != nil || relabels(lock)) &&
+		!slices.ContainsFunc(p.Rules, locks) {
+		warn("lock", "has no after, so nothing is locked")
+	}
+	if p.Prow && p.HideOldNotices {
+		warn("hide-old-notices", "does nothing with mode: prow")
+	}
+	return slices.Compact(warnings)
+}
 
-// Doubts lists those of a policy and of its entries of per-repo, each once.
-func Doubts(p *policy.Policy) (doubts []policy.Doubt) {
-	seen := map[policy.Doubt]bool{}
-	for _, variant := range Variants(p) {
-		for _, d := range variant.Doubts {
-			if !seen[d] {
-				doubts, seen[d] = append(doubts, d), true
+func relabels(s policy.Step) bool { return len(s.AddLabels)+len(s.RemoveLabels) > 0 }
+
+// relabelsBeyondProw leaves out the label that Prow itself takes off for a mark.
+func relabelsBeyondProw(rule policy.Rule) bool {
+	const active = "lifecycle/active"
+	return relabels(rule.Close) || relabels(rule.Revive) || len(rule.Stale.AddLabels)+len(rule.Rotten.AddLabels) > 0 ||
+		slices.ContainsFunc(slices.Concat(rule.Stale.RemoveLabels, rule.Rotten.RemoveLabels),
+			func(label string) bool { return !strings.EqualFold(label, active) })
+}
+
+var anyCommand = regexp.MustCompile(`(?m)^/\w`)
+
+func reminderFault(p *policy.Policy, r policy.Reminder) string {
+	idle := r.After
+	for i := p.ReminderIndex(r.Follows); i >= 0; i = p.ReminderIndex(p.Reminders[i].Follows) {
+		idle = when.Sum(idle, p.Reminders[i].After)
+	}
+	staleFirst := !p.AnyRule(func(rule *policy.Rule) bool { return rule.Stale.After > idle })
+	switch why := contradiction(r.Match); {
+	case why != "":
+		return "can never match: " + why
+	case r.Match.State == policy.Closed:
+		return "is never given: only open items get reminders"
+	case idle == when.Never && r.After != when.Never:
+		return "is never given: neither is the reminder that it follows"
+	case AnyCovers(p.Ignore, r.Match):
+		return "is never given: all of its items are ignored"
+	case len(p.Exempt) == 0 && staleFirst && r.After != when.Never:
+		return "is never given: its items go stale first, and none is exempt"
+	case p.Prow && (r.Unassign || relabels(r.Step)) && !anyCommand.MatchString(r.Message.String()):
+		return "changes labels or assignees, which does nothing with mode: prow; put Prow's commands in its message"
+	}
+	return ""
+}
+
+// unreachable says why a rule never gets an item, or returns "".
+func unreachable(p *policy.Policy, index int) string {
+	match := p.Rules[index].Match
+	if why := contradiction(match); why != "" {
+		return "can never match: " + why
+	}
+	for _, earlier := range p.Rules[:index] {
+		if Covers(earlier.Match, match) {
+			return fmt.Sprintf("can never match: rule %q comes first and takes all of its items", earlier.Name)
+		}
+	}
+	switch {
+	case AnyCovers(p.Ignore, match):
+		return "can never match an item that ages: all of its items are ignored"
+	case AnyCovers(p.Exempt, match) && !locks(p.Rules[index]):
+		return "can never match an item that ages: all of its items are exempt"
+	}
+	return ""
+}
+
+// selfExempting says if a rule's own label exempts its items, or returns "".
+func selfExempting(p *policy.Policy, rule policy.Rule) string {
+	for _, s := range p.Exempt {
+		for _, label := range []string{rule.Stale.Label, rule.Rotten.Label} {
+			marked := rule.Match
+			marked.AllLabels = append(slices.Clone(marked.AllLabels), label)
+			if glob.Listed(s.Labels, label) && Covers(s, marked) {
+				return fmt.Sprintf("marks items with %q, which exempts them, so the label comes off again", label)
 			}
 		}
 	}
-	return doubts
+	return ""
 }
 
-// AllWarnings is the [Warnings] and the [Doubts], for someone who is looking at the policy itself.
+var namedCommand = regexp.MustCompile(
+	`(?:^|[^\w/.])(/lifecycle (?:frozen|stale|rotten)|/remove-lifecycle(?: frozen)?|/reopen|/close)\b`)
+
+// deadCommand says if a message names a command that is turned off, or returns "".
+func deadCommand(p *policy.Policy, rule policy.Rule, message string) string {
+	for _, found := range namedCommand.FindAllStringSubmatch(strings.ToLower(message), -1) {
+		command := item.Command(found[1])
+		nobody := p.AudienceOf(command) == policy.Audience{}
+		if !p.Prow && nobody || command == item.CmdFreeze && !rule.Freeze {
+			return "has a message that tells people to use " + found[1] + ", which is turned off"
+		}
+	}
+	return ""
+}
+
+// A doubt is a line of a valid policy that does less than it seems to say. Here the word means nothing else.
+
+// AllWarnings is the [Warnings], and each doubt of the policy and of its entries of per-repo once.
+// It is for someone who is looking at the policy itself.
 func AllWarnings(p *policy.Policy) []string {
-	warnings := Warnings(p)
-	for _, d := range Doubts(p) {
-		warnings = append(warnings, d.Error())
+	warnings, seen := Warnings(p), map[policy.Doubt]bool{}
+	for _, variant := range Variants(p) {
+		for _, d := range variant.Doubts {
+			if !seen[d] {
+				warnings, seen[d] = append(warnings, d.Error()), true
+			}
+		}
 	}
 	return warnings
 }
@@ -191,7 +309,7 @@ func saysNever(set map[string]value) bool {
 // reaches reports whether any item of a rule, in the repository at hand, may get past that many of the first rules.
 func (f *file) reaches(rule, first int) bool {
 	match := f.policy.Rules[rule].Match
-	return f.isHere(match) && !ignoresAll(f.policy, match) &&
+	return f.isHere(match) && !AnyCovers(f.policy.Ignore, match) &&
 		!slices.ContainsFunc(f.policy.Rules[:first], func(r policy.Rule) bool { return Covers(r.Match, match) })
 }
 
@@ -201,8 +319,7 @@ func (f *file) isHere(s policy.Selector) bool {
 
 func (f *file) exempts(items policy.Selector) bool {
 	items.State = policy.Open
-	covers := func(s policy.Selector) bool { return Covers(s, items) }
-	return slices.ContainsFunc(f.policy.Exempt, covers) || ignoresAll(f.policy, items)
+	return AnyCovers(f.policy.Exempt, items) || AnyCovers(f.policy.Ignore, items)
 }
 
 func (f *file) nameRules(rules []int) string {
