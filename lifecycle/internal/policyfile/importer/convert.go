@@ -24,23 +24,10 @@ type original struct {
 	sources  []*source
 	warnings *warningList
 	live     []*oldStep // the steps that are imported
-
-	repos    []string // the patterns for which the files were read, anyRepo first
-	oldRules map[dutyIn][]oldRule
+	repos    []string   // the patterns for which the files were read, anyRepo first
 
 	dryRun, reopens bool
 	limit           int // zero leaves the built-in one
-}
-
-// A dutyIn is one duty in the repositories of one pattern.
-type dutyIn struct {
-	duty duty
-	repo string
-}
-
-func (from *original) add(s *oldStep, o oldRule) {
-	key := dutyIn{s.tool.duty, s.repo}
-	from.oldRules[key] = append(from.oldRules[key], o)
 }
 
 // Convert returns a policy that does what the files' tools did together. Each warning
@@ -51,7 +38,7 @@ func Convert(files ...File) ([]byte, []string, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	from := &original{sources: sources, warnings: warnings, oldRules: map[dutyIn][]oldRule{}}
+	from := &original{sources: sources, warnings: warnings}
 	steps, err := from.findSteps()
 	if err != nil {
 		return nil, nil, err
@@ -136,20 +123,15 @@ func (from *original) warnOfAllSteps() {
 	}
 }
 
-// files returns the names of the files that have a tool with one of the duties, or of all.
-func (from *original) files(duties ...duty) []string {
-	return mapped(filter(from.sources, func(s *source) bool {
-		return duties == nil ||
-			slices.ContainsFunc(s.tools, func(t *tool) bool { return slices.Contains(duties, t.duty) })
-	}), func(s *source) string { return s.at.file })
-}
-
-func (from *original) has(duties ...duty) bool { return from.files(duties...) != nil }
-
 // whole is the location of a warning on the files that have a tool with one of the duties, or on all.
 func (from *original) whole(duties ...duty) location {
-	return location{warningList: from.warnings, file: strings.Join(from.files(duties...), ", ")}
+	hasDuty := func(t *tool) bool { return duties == nil || slices.Contains(duties, t.duty) }
+	sources := filter(from.sources, func(s *source) bool { return slices.ContainsFunc(s.tools, hasDuty) })
+	files := mapped(sources, func(s *source) string { return s.at.file })
+	return location{warningList: from.warnings, file: strings.Join(files, ", ")}
 }
+
+func (from *original) has(duties ...duty) bool { return from.whole(duties...).file != "" }
 
 func field(node *yaml.Node, name string) *yaml.Node {
 	for key, value := range policyfile.Fields(node) {

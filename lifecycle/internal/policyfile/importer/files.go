@@ -113,7 +113,7 @@ func choose(files []File, warnings *warningList) ([]*source, error) {
 // namesAction reports whether a file that is not understood may be a workflow to import. It may be in UTF-16.
 func namesAction(text []byte) bool {
 	text = bytes.ToLower(bytes.ReplaceAll(text, []byte{0}, nil))
-	return firstTool(actions, func(t *tool) bool { return bytes.Contains(text, []byte(t.name+"@")) }) != nil
+	return slices.ContainsFunc(actions, func(t *tool) bool { return bytes.Contains(text, []byte(t.name+"@")) })
 }
 
 // identify parses the file, and finds its tools.
@@ -188,6 +188,7 @@ type tool struct {
 	refuses func(*oldStep, input) bool
 
 	file    string   // the name of an app's file, without ".yml"
+	end     string   // what an app did to an item at last: "closed" or "locked"
 	keys    []string // all of an app's
 	ownKeys []string // those that no other app is known to have
 }
@@ -204,12 +205,12 @@ var (
 			latest: 6, inputs: lockInputs, token: "github-token"},
 	}
 	apps = []*tool{
-		{name: probotStale, duty: marking, read: readProbotStale, file: "stale", keys: probotStaleKeys,
+		{name: probotStale, duty: marking, read: readProbotStale, file: "stale", end: "closed", keys: probotStaleKeys,
 			ownKeys: []string{"daysUntilStale", "staleLabel", "markComment", "unmarkComment",
 				"exemptProjects", "exemptMilestones", "exemptAssignees"}},
-		{name: "probot/no-response", duty: asking, read: readNoResponseApp, file: "no-response", keys: noResponseKeys,
-			ownKeys: []string{"responseRequiredLabel", "responseRequiredColor"}},
-		{name: "the lock app", duty: locking, read: readLockApp, file: "lock", keys: lockKeys,
+		{name: "probot/no-response", duty: asking, read: readNoResponseApp, file: "no-response", end: "closed",
+			keys: noResponseKeys, ownKeys: []string{"responseRequiredLabel", "responseRequiredColor"}},
+		{name: "the lock app", duty: locking, read: readLockApp, file: "lock", end: "locked", keys: lockKeys,
 			ownKeys: []string{"daysUntilLock", "skipCreatedBefore", "lockLabel", "lockComment"}},
 	}
 

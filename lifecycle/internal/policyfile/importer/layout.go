@@ -24,7 +24,7 @@ func (from *original) layOut() layout {
 	l := layout{rules: []rule{spared(policy.Selector{})}, ignore: []policy.Selector{{}}}
 	switch {
 	case from.has(marking):
-		l = from.layOutOpen(marking)
+		l = from.layOutGroups(marking, from.layOutKind)
 		// Only this app took the stale label off an item that it spared.
 		isOther := func(s *oldStep) bool { return s.tool.duty == marking && s.tool.name != probotStale }
 		if slices.ContainsFunc(from.live, isOther) {
@@ -32,16 +32,21 @@ func (from *original) layOut() layout {
 		}
 		l.putAsksFirst(from.groupRepos(asking))
 	case from.has(asking):
-		l = from.layOutOpen(asking)
+		l = from.layOutGroups(asking, from.layOutKind)
 	}
-	if from.has(locking) && len(l.rules) == 1 && l.rules[0].isSpared() {
+	idle := len(l.rules) == 1 && l.rules[0].isSpared()
+	if idle && from.has(locking) {
 		l.ignore, l.exempt = []policy.Selector{{}}, nil // or a stage's label would still bring a notice
 	}
 	for i := range l.ignore {
 		l.ignore[i].State = policy.Open
 	}
-	if from.has(marking, asking) {
-		l.warnOfOpen(from.whole(marking, asking))
+	whole := from.whole(marking, asking)
+	if idle && from.has(marking, asking) {
+		whole.warn("nothing is left that marks or closes an item")
+	}
+	if slices.ContainsFunc(l.rules, func(r rule) bool { return !r.isSpared() && r.staleMessage == "" }) {
+		whole.warn("a step without a stale message posts the built-in notice here, which people are notified of")
 	}
 	if from.has(locking) {
 		l.addLocks(from)
@@ -50,12 +55,17 @@ func (from *original) layOut() layout {
 	return l
 }
 
-// layOutOpen gives each group of repositories its own rules.
-func (from *original) layOutOpen(d duty) (l layout) {
-	groups, whole := from.groupRepos(d), from.whole(d)
-	share := onlyOneActs(groups)
+// layOutGroups gives each group of repositories its own rules, out of a layout for each kind of item.
+func (from *original) layOutGroups(d duty, forKind func(all []oldRule, kind item.Kind, share bool) layout) (l layout) {
+	groups := from.groupRepos(d)
+	acting := filter(groups, func(g repoGroup) bool { return g.rules != nil })
 	for _, group := range groups {
-		part := merge(layOutKind(group, item.Issue, share, whole), layOutKind(group, item.PullRequest, share, whole))
+		// Since ignore and exempt hold everywhere, a group can use them only if no other has rules.
+		share := len(acting) == 1 && group.rules != nil
+		only := func(kind item.Kind) layout {
+			return forKind(filter(group.rules, func(o oldRule) bool { return o.scope.Kind == kind }), kind, share)
+		}
+		part := merge(only(item.Issue), only(item.PullRequest))
 		l.ignore, l.exempt = append(l.ignore, part.ignore...), append(l.exempt, part.exempt...)
 		for _, r := range part.rules {
 			r.scope.Repos = group.repos
@@ -66,15 +76,6 @@ func (from *original) layOutOpen(d duty) (l layout) {
 		l.rules = slices.Delete(l.rules, n-2, n-1)
 	}
 	return l
-}
-
-func (l *layout) warnOfOpen(whole location) {
-	if len(l.rules) == 1 && l.rules[0].isSpared() {
-		whole.warn("nothing is left that marks or closes an item")
-	}
-	if slices.ContainsFunc(l.rules, func(r rule) bool { return !r.isSpared() && r.staleMessage == "" }) {
-		whole.warn("a step without a stale message posts the built-in notice here, which people are notified of")
-	}
 }
 
 // keepTestedLabels stops marking from removing a label that selects items: the item would change rules in mid-cycle.
@@ -92,8 +93,7 @@ func (l *layout) keepTestedLabels() {
 }
 
 // layOutKind returns a layout without rules if the kind of item is to be ignored as a whole.
-func layOutKind(group repoGroup, kind item.Kind, share bool, whole location) (l layout) {
-	all := ofKind(group.rules, kind)
+func (from *original) layOutKind(all []oldRule, kind item.Kind, share bool) (l layout) {
 	var oldRules []*oldRule
 	for _, o := range all {
 		if o.normalize() {
@@ -122,7 +122,7 @@ func layOutKind(group repoGroup, kind item.Kind, share bool, whole location) (l 
 	}
 	rules, few := rulesFor(oldRules)
 	if !few {
-		whole.warn("the steps spare too many different milestones, assignees or types of %s "+
+		from.whole(marking).warn("the steps spare too many different milestones, assignees or types of %s "+
 			"to keep apart; what one spares, all do", plural(kind))
 		l.exemptAttributes(oldRules, func(a, b []string) []string { return union(a, b) })
 		rules, _ = rulesFor(oldRules)
@@ -270,22 +270,14 @@ func extractValue[T any](oldRules []*oldRule, condition func(*oldRule) *T) (T, b
 
 // addLocks puts the lock for most items at the top of the policy, and rules for the others before all other rules.
 func (l *layout) addLocks(from *original) {
-	groups := from.groupRepos(locking)
-	share := onlyOneActs(groups)
-	var locks []rule
-	for _, group := range groups {
-		// An ignored issue could not be reopened by its author.
-		issues := lockKind(group.rules, item.Issue, share && group.rules != nil && !from.reopens)
-		part := merge(issues, lockKind(group.rules, item.PullRequest, share && group.rules != nil))
-		for _, s := range part.ignore {
-			s.State = policy.Closed
-			l.ignore = append(l.ignore, s)
-		}
-		for _, r := range part.rules {
-			r.scope.Repos, r.scope.State = group.repos, policy.Closed
-			r.name, r.lock.adds = "lock", l.lockLabels(&r)
-			locks = append(locks, r)
-		}
+	closed := from.layOutGroups(locking, from.lockKind)
+	for _, s := range closed.ignore {
+		s.State = policy.Closed
+		l.ignore = append(l.ignore, s)
+	}
+	locks := closed.rules
+	for i, r := range locks {
+		locks[i].name, locks[i].scope.State, locks[i].lock.adds = "lock", policy.Closed, l.lockLabels(&r)
 	}
 	_, last := splitLast(locks)
 	l.lockAt = last.at
@@ -316,8 +308,10 @@ func (l *layout) addLocks(from *original) {
 }
 
 // lockKind lays out the locks of one kind of item, the shortest wait first. It has no rules if the kind is ignored.
-func lockKind(all []oldRule, kind item.Kind, mayIgnore bool) (l layout) {
-	locks := mapped(ofKind(all, kind), func(o oldRule) rule { return o.rule })
+func (from *original) lockKind(all []oldRule, kind item.Kind, share bool) (l layout) {
+	// An ignored issue could not be reopened by its author.
+	mayIgnore := share && (kind != item.Issue || !from.reopens)
+	locks := mapped(all, func(o oldRule) rule { return o.rule })
 	slices.SortStableFunc(locks, func(a, b rule) int { return cmp.Compare(a.lock.after, b.lock.after) })
 	if mayIgnore && locks == nil {
 		return l

@@ -108,7 +108,7 @@ func lockActionRefuses(s *oldStep, in input) bool {
 	return false
 }
 
-func readLockAction(s *oldStep, into *original) {
+func readLockAction(s *oldStep, _ *original) {
 	if s.warnIfUnresolved(s.inputs["process-only"], leftOut) || s.mayNotRun(aboutLock, "locks") {
 		return
 	}
@@ -122,7 +122,7 @@ func readLockAction(s *oldStep, into *original) {
 		}
 		r := lockReader{inputReader{oldStep: s, kind: item.Kind(thread)}}
 		if terms, scopes := r.terms(), r.scopes(); !r.unsure {
-			into.addLock(s, terms, scopes...)
+			s.addLock(terms, scopes...)
 		}
 	}
 }
@@ -246,7 +246,7 @@ func badLockKey(section *yaml.Node, known []string) *yaml.Node {
 	return nil
 }
 
-func readLockApp(s *oldStep, into *original) {
+func readLockApp(s *oldStep, _ *original) {
 	for _, r := range readProbot(s).forKinds(lockKindKeys) {
 		terms := lockTerms{
 			after: r.wait("daysUntilLock", aboutLock, daysToLock), message: r.message("lockComment", aboutLock),
@@ -265,21 +265,21 @@ func readLockApp(s *oldStep, into *original) {
 			CreatedAfter: isoDate(text(r.get("skipCreatedBefore"))),
 		}
 		if warnOfWildcards(r.locate("exemptLabels", aboutLock), scope.WithoutLabels); !r.unsure {
-			into.addLock(s, terms, scope)
+			s.addLock(terms, scope)
 		}
 	}
 }
 
-func (from *original) addLock(s *oldStep, terms lockTerms, scopes ...policy.Selector) {
+func (s *oldStep) addLock(terms lockTerms, scopes ...policy.Selector) {
 	at := s.at.about(aboutLock)
 	if terms.after < oneDay {
 		at.warn("a lock comes at least 1 day after the close, so a shorter wait becomes 1d")
 		terms.after = oneDay
 	}
 	for _, scope := range scopes {
-		o := oldRule{rule: rule{name: "lock", at: at, scope: scope, settings: settings{lock: terms}}}
+		o := oldRule{rule: rule{at: at, scope: scope, settings: settings{lock: terms}}}
 		if o.cleanSelectors() && policyfile.Possible(o.scope) {
-			from.add(s, o)
+			s.rules = append(s.rules, o)
 		}
 	}
 }

@@ -27,7 +27,7 @@ func readNoResponseApp(s *oldStep, into *original) {
 	if r.unsure {
 		wait = never
 	}
-	into.addAsk(s, wait, label, message)
+	s.addAsk(wait, label, message)
 	into.reopens = true
 }
 
@@ -64,18 +64,18 @@ func readNoResponseAction(s *oldStep, into *original) {
 	if message == "false" {
 		message = ""
 	}
-	into.addAsk(s, wait, cmp.Or(label.text, askedLabel), message)
+	s.addAsk(wait, cmp.Or(label.text, askedLabel), message)
 }
 
-func (from *original) addAsk(s *oldStep, wait when.Wait, label, message string) {
+func (s *oldStep) addAsk(wait when.Wait, label, message string) {
 	if wait != never {
 		s.at.about(aboutClose).warn("the wait runs from the reaper's notice; %s counted from the label", s.tool.name)
 	}
-	from.add(s, oldRule{rule: rule{
+	s.rules = append(s.rules, oldRule{rule: rule{
 		at: s.at, scope: policy.Selector{Kind: item.Issue},
 		settings: settings{
 			stale: never, close: wait, label: label, closeMessage: message,
-			completed: true, reviveBy: policy.ByAuthor, authorOnly: true,
+			completed: true, reviveBy: policy.ByAuthor,
 		},
 	}})
 }

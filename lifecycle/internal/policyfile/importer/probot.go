@@ -41,7 +41,7 @@ func (s *probotReader) locate(key string, t topic) location {
 }
 
 func (s *probotReader) unreadable(key, want string) {
-	s.locate(key, aboutClose).warn("%s is not %s, so nothing is %s where it applies", key, want, s.closedOrLocked())
+	s.locate(key, aboutClose).warn("%s is not %s, so nothing is %s where it applies", key, want, s.tool.end)
 	s.unsure = true
 }
 
@@ -140,18 +140,10 @@ func readProbot(step *oldStep) probotReader {
 	s := probotReader{oldStep: *step}
 	if s.unsure = field(s.node, "_extends") != nil; s.unsure {
 		s.locate("_extends", aboutClose).warn("_extends takes settings from another repository, "+
-			"so nothing is %s; copy them into the file and import again", s.closedOrLocked())
+			"so nothing is %s; copy them into the file and import again", s.tool.end)
 	}
 	s.warnOfUnknownKeys(s.node, s.tool.keys)
 	return s
-}
-
-// closedOrLocked says what the app did to an item in the end.
-func (s *probotReader) closedOrLocked() string {
-	if s.tool.duty == locking {
-		return "locked"
-	}
-	return "closed"
 }
 
 // forKinds returns a reader for each kind of item that the app worked on. The keys are those of a kind's section.
@@ -180,7 +172,7 @@ var (
 func readProbotStale(step *oldStep, from *original) {
 	var limits []*yaml.Node
 	for _, s := range readProbot(step).forKinds(probotKindKeys) {
-		from.add(step, s.probotStaleRule())
+		step.rules = append(step.rules, s.probotStaleRule())
 		limits = append(limits, s.get("limitPerRun"))
 	}
 	from.limit = 0

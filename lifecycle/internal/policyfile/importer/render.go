@@ -117,14 +117,12 @@ func (w *printer) selectors(key, comment string, selectors []policy.Selector) {
 	}
 	for _, s := range selectors {
 		w.WriteString("  - " + quoteSelector(s))
-		of := locking
-		if s.State != policy.Closed && w.from.has(marking) {
-			of = marking
-		} else if s.State != policy.Closed && w.from.has(asking) {
-			of = asking
+		file := w.from.whole(locking).file
+		if s.State != policy.Closed {
+			file = cmp.Or(w.from.whole(marking).file, w.from.whole(asking).file, file)
 		}
 		if len(w.from.sources) > 1 {
-			w.WriteString("  # from " + oneLine(w.from.whole(of).file))
+			w.WriteString("  # from " + oneLine(file))
 		}
 		w.WriteString("\n")
 	}
@@ -179,7 +177,7 @@ func (w *printer) steps(margin string, r *rule, inherited *settings, topics ...t
 			}
 		}
 	}
-	if r.authorOnly && !inherited.authorOnly && slices.Contains(topics, aboutRevive) {
+	if r.reviveBy == policy.ByAuthor && inherited.reviveBy != r.reviveBy && slices.Contains(topics, aboutRevive) {
 		fmt.Fprintf(w, "%[1]sactivity: [comment]\n%[1]sactivity-by: [author]\n", margin)
 	}
 }

@@ -34,10 +34,6 @@ type oldRule struct {
 	delay when.Wait
 }
 
-func ofKind(all []oldRule, kind item.Kind) []oldRule {
-	return filter(all, func(o oldRule) bool { return o.scope.Kind == kind })
-}
-
 // settings say what a rule does to the items that it matches.
 type settings struct {
 	stale, close when.Wait
@@ -48,8 +44,7 @@ type settings struct {
 	staleRemoves, closeAdds, reviveAdds, reviveRemoves []string
 
 	completed, deleteBranch bool
-	reviveBy                policy.Reviver // empty for anyone
-	authorOnly              bool           // only the author's comments are activity
+	reviveBy                policy.Reviver // empty for anyone; with the author, nobody else's comments are activity
 
 	lock lockTerms
 }

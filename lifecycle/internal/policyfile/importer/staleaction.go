@@ -74,11 +74,11 @@ func staleActionRefuses(_ *oldStep, in input) bool {
 	return in.name == "close-issue-reason" && !slices.Contains([]string{"", "completed", "not_planned"}, in.text)
 }
 
-func readStaleAction(s *oldStep, into *original) {
+func readStaleAction(s *oldStep, _ *original) {
 	for _, kind := range kinds {
 		r := inputReader{oldStep: s, kind: kind}
 		if o, ok := r.oldRule(); ok {
-			into.add(s, o)
+			s.rules = append(s.rules, o)
 		}
 	}
 	operations := s.inputs["operations-per-run"]

@@ -40,11 +40,12 @@ type oldStep struct {
 	repo                string // a pattern
 	at                  location
 	inputs              map[string]input
-	warned              map[string]bool // the inputs of which a warning has said that they are unresolved
+	warned              []string // the inputs of which a warning has said that they are unresolved
 
 	ownToken         bool       // it runs with the job's token, and so with the job's permissions
 	unknownCondition *yaml.Node // a condition that may never hold
 	obstacle         obstacle
+	rules            []oldRule // what its tool's reader has made of it
 }
 
 // An obstacle is what kept a step from acting. The zero obstacle is none.
@@ -69,7 +70,7 @@ func (s *oldStep) readInputs() {
 	if s.at.revealsSecret(s.name) {
 		s.name = ""
 	}
-	s.inputs, s.warned = map[string]input{}, map[string]bool{}
+	s.inputs = map[string]input{}
 	s.version = s.findVersion()
 	known := s.tool.inputs(s.version)
 	for key, node := range policyfile.Fields(field(s.node, "with")) {
@@ -97,7 +98,7 @@ func (s *oldStep) readInputs() {
 func (s *oldStep) warnIfUnresolved(in input, consequence string) bool {
 	if in.unresolved != "" {
 		in.at.warn("%s holds %s, which cannot be imported, so "+consequence, in.name, in.at.excerpt(in.unresolved))
-		s.warned[in.name] = true
+		s.warned = append(s.warned, in.name)
 	}
 	return in.unresolved != ""
 }
@@ -153,8 +154,8 @@ func (s *oldStep) findObstacle() obstacle {
 	if i := slices.Index(outcomes, maybe); i >= 0 {
 		s.unknownCondition = conditions[i]
 	}
-	for _, in := range s.sortedInputs() {
-		if in.unresolved == "" && s.tool.refuses != nil && s.tool.refuses(s, in) {
+	for _, name := range slices.Sorted(maps.Keys(s.inputs)) {
+		if in := s.inputs[name]; in.unresolved == "" && s.tool.refuses != nil && s.tool.refuses(s, in) {
 			return s.tool.refusal(len(conditions), in.at.line, in.name)
 		}
 	}
@@ -164,11 +165,6 @@ func (s *oldStep) findObstacle() obstacle {
 		return dryRun("debug-only")
 	}
 	return obstacle{}
-}
-
-// sortedInputs returns the step's inputs in the order of their names.
-func (s *oldStep) sortedInputs() []input {
-	return slices.SortedFunc(maps.Values(s.inputs), func(a, b input) int { return cmp.Compare(a.name, b.name) })
 }
 
 // mayWrite reports whether the step's token could change a kind of item, and warns if not.
@@ -196,10 +192,8 @@ func (s *oldStep) mayNotRun(t topic, does string) bool {
 
 // warnOfUnused is for the unresolved inputs that the step's reader did not need.
 func (s *oldStep) warnOfUnused() {
-	for _, in := range s.sortedInputs() {
-		if !s.warned[in.name] {
-			s.warnIfUnresolved(in, "it is not used")
-		}
+	for _, name := range withoutExact(slices.Sorted(maps.Keys(s.inputs)), s.warned...) {
+		s.warnIfUnresolved(s.inputs[name], "it is not used")
 	}
 }
 

@@ -3,6 +3,7 @@ package importer
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"reflect"
 	"regexp"
 	"slices"
@@ -184,11 +185,15 @@ func (from *original) groupRepos(d duty) (groups []repoGroup) {
 		// A name without a wildcard has the index -1, which is the largest as a uint.
 		return cmp.Or(cmp.Compare(uint(strings.Index(b, "*")), uint(strings.Index(a, "*"))), cmp.Compare(a, b))
 	})
+	rulesIn := map[string][]oldRule{}
+	for _, s := range filter(from.live, func(s *oldStep) bool { return s.tool.duty == d }) {
+		rulesIn[s.repo] = append(rulesIn[s.repo], s.rules...)
+	}
 	for i, pattern := range patterns {
-		rules, later, last := from.oldRules[dutyIn{d, pattern}], patterns[i+1:], len(groups)-1
+		rules, later, last := rulesIn[pattern], patterns[i+1:], len(groups)-1
 		wider := slices.IndexFunc(later, func(other string) bool { return glob.Match(other, pattern) })
 		switch {
-		case wider >= 0 && reflect.DeepEqual(rules, from.oldRules[dutyIn{d, later[wider]}]):
+		case wider >= 0 && reflect.DeepEqual(rules, rulesIn[later[wider]]):
 		case wider >= 0 && last >= 0 && reflect.DeepEqual(rules, groups[last].rules):
 			groups[last].repos = append(groups[last].repos, pattern)
 		default:
@@ -198,7 +203,90 @@ func (from *original) groupRepos(d duty) (groups []repoGroup) {
 	return groups
 }
 
-// onlyOneActs reports whether a single group has rules. Only then can it use ignore and exempt, which hold everywhere.
-func onlyOneActs(groups []repoGroup) bool {
-	return len(filter(groups, func(g repoGroup) bool { return g.rules != nil })) == 1
+// A matrixRun holds the values of one run of a job, by their names in lower case.
+type matrixRun map[string]*yaml.Node
+
+// matrixRuns returns the runs of a job, each of which makes its own steps, and false if they are too many.
+// A job whose matrix is missing or computed has one run, in which no value is known.
+func matrixRuns(matrix *yaml.Node) ([]matrixRun, bool) {
+	const mostRuns = 256 // GitHub's own limit
+	runs, axes := []matrixRun{{}}, map[string]bool{}
+	for key, values := range policyfile.Fields(matrix) {
+		if values.Kind != yaml.SequenceNode {
+			return []matrixRun{{}}, true
+		}
+		if key.Value == "include" || key.Value == "exclude" {
+			continue
+		}
+		if len(runs)*len(values.Content) > mostRuns || len(axes) > mostRuns {
+			return nil, false
+		}
+		name := strings.ToLower(key.Value)
+		var product []matrixRun
+		for _, run := range runs {
+			for _, value := range values.Content {
+				run[name] = value
+				product = append(product, maps.Clone(run))
+			}
+		}
+		runs, axes[name] = product, true
+	}
+	for _, entry := range elements(field(matrix, "exclude")) {
+		runs = slices.DeleteFunc(runs, func(run matrixRun) bool { return run.agrees(entry, axes) })
+	}
+	includes := elements(field(matrix, "include"))
+	if len(includes) > mostRuns {
+		return nil, false
+	}
+	if len(axes) == 0 && len(includes) > 0 {
+		runs = nil
+	}
+	combinations := len(runs)
+	for _, entry := range includes {
+		extended := filter(runs[:combinations], func(run matrixRun) bool { return run.agrees(entry, axes) })
+		for _, run := range extended {
+			run.add(entry)
+		}
+		if extended == nil {
+			runs = append(runs, matrixRun{}.add(entry))
+		}
+	}
+	return runs, true
+}
+
+// agrees reports whether an entry of include or exclude has the run's value for each axis that it names.
+func (run matrixRun) agrees(entry *yaml.Node, axes map[string]bool) bool {
+	for key, value := range policyfile.Fields(entry) {
+		if name := strings.ToLower(key.Value); axes[name] && !fitsValue(value, run[name]) {
+			return false
+		}
+	}
+	return true
+}
+
+// fitsValue lets a mapping name only some of a value's keys.
+func fitsValue(pattern, value *yaml.Node) bool {
+	for key, part := range policyfile.Fields(pattern) {
+		if !fitsValue(part, field(value, key.Value)) {
+			return false
+		}
+	}
+	return text(pattern) == text(value)
+}
+
+func (run matrixRun) add(entry *yaml.Node) matrixRun {
+	for key, value := range policyfile.Fields(entry) {
+		run[strings.ToLower(key.Value)] = value
+	}
+	return run
+}
+
+// lookUp returns the value at a path in lower case, such as "policy.days", or nil.
+func (run matrixRun) lookUp(path string) *yaml.Node {
+	names := strings.Split(path, ".")
+	node := run[names[0]]
+	for _, name := range names[1:] {
+		node = matrixRun{}.add(node)[name]
+	}
+	return node
 }
