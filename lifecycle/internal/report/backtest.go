@@ -29,17 +29,12 @@ type policyOutline struct {
 	ByBots     string
 	ByKind     table
 	OtherWaits table
-	Chart      *columnChart
+	Chart      *chart
 	Groups     []closingGroup
 }
 
 // A closingGroup lists the closes after which the same thing happened.
-type closingGroup struct {
-	WhatFollowed string
-	Tone         tone
-	Regretted    bool
-	Closes       []result.Closing
-}
+type closingGroup = listing[result.Closing]
 
 const (
 	caveatsHeading = "What a replay cannot know"
@@ -58,13 +53,16 @@ func tallyRow(t result.Tally, name string) namedRow {
 	}}
 }
 
-func regretShare(t result.Tally) string { return percent(t.RegrettedInYear, t.Judged) }
+func regretShare(t result.Tally) string {
+	return cmp.Or(percent("%.0f%%", t.RegrettedInYear, t.Judged), "-")
+}
 
-func percent(part, whole int) string {
+// percent is empty if there is nothing to take a share of.
+func percent(format string, part, whole int) string {
 	if whole == 0 {
-		return "-"
+		return ""
 	}
-	return fmt.Sprintf("%.0f%%", 100*float64(part)/float64(whole))
+	return fmt.Sprintf(format, 100*float64(part)/float64(whole))
 }
 
 func outlineBacktest(b *result.Backtest) *backtestOutline {
@@ -103,8 +101,8 @@ func outlinePolicy(o result.Outcome, tallest int) policyOutline {
 		ByKind: table{Heading: "By kind", Note: tallyNote, Name: "Kind", Columns: tallyColumns, Rows: []namedRow{
 			tallyRow(o.Issues, "issues"), tallyRow(o.PullRequests, "PRs"), tallyRow(o.Tally, "all"),
 		}},
-		OtherWaits: otherWaits(o), Chart: curveChart(o, tallest),
 	}
+	p.OtherWaits, p.Chart = otherWaits(o.Curve, tallest)
 	switch {
 	case o.Closed == 0:
 		p.Headline = "It would have closed nothing for inactivity."
@@ -122,13 +120,19 @@ func outlinePolicy(o result.Outcome, tallest int) policyOutline {
 	return p
 }
 
-func otherWaits(o result.Outcome) table {
+// otherWaits has the regretted closes at the foot of each bar, where their heights can be compared.
+func otherWaits(curve []result.CurvePoint, tallest int) (table, *chart) {
 	t := table{
 		Heading: "With other waits before stale", Name: "Wait",
 		Columns: slices.Concat(tallyColumns[:1], []string{"Share for issues", "Share for PRs"}, tallyColumns[1:4]),
 	}
-	for _, p := range o.Curve {
-		row := namedRow{Name: staleDays(p) + "d", Marked: p.Current, Cells: []string{
+	c := chart{
+		Summary: "The closes that are a year old, for each wait before stale. The table after it has the numbers.",
+		Layers:  []layer{{"regretted", "regretted within a year"}, {"other", "other closes a year old"}},
+	}
+	for _, p := range curve {
+		days := strconv.FormatFloat(math.Round(p.StaleDays*10)/10, 'f', -1, 64)
+		row := namedRow{Name: days + "d", Marked: p.Current, Cells: []string{
 			regretShare(p.Tally), regretShare(p.Issues), regretShare(p.PullRequests),
 			count(p.RegrettedInYear), count(p.Judged), count(p.Closed),
 		}}
@@ -136,61 +140,34 @@ func otherWaits(o result.Outcome) table {
 			row.Name += " (own)"
 		}
 		t.Rows = append(t.Rows, row)
-	}
-	return t
-}
-
-func staleDays(p result.CurvePoint) string {
-	return strconv.FormatFloat(math.Round(p.StaleDays*10)/10, 'f', -1, 64)
-}
-
-// curveChart has the regretted closes at the foot of each column, where their heights can be compared.
-func curveChart(o result.Outcome, tallest int) *columnChart {
-	if len(o.Curve) == 0 || tallest == 0 {
-		return nil
-	}
-	c := columnChart{
-		Summary: "The closes that are a year old, for each wait before stale. The table after it has the numbers.",
-		Layers:  []layer{{"regretted", "regretted within a year"}, {"other", "other closes a year old"}},
-	}
-	for _, p := range o.Curve {
-		c.Columns = append(c.Columns, column{
-			counts: []int{p.RegrettedInYear, p.Judged - p.RegrettedInYear}, Label: staleDays(p), Marked: p.Current,
-			Tip: staleDays(p) + "d: " + count(p.RegrettedInYear) + " of " + count(p.Judged) +
-				" regretted within a year",
+		c.Bars = append(c.Bars, bar{
+			Counts: []int{p.RegrettedInYear, p.Judged - p.RegrettedInYear}, Label: days, Marked: p.Current,
+			Tip: days + "d: " + count(p.RegrettedInYear) + " of " + count(p.Judged) + " regretted within a year",
 		})
 	}
-	return c.layOut(tallest)
+	if len(curve) == 0 || tallest == 0 {
+		return t, nil
+	}
+	return t, c.asColumns(tallest)
 }
 
 func closingGroups(o result.Outcome) []closingGroup {
 	groups := []closingGroup{
-		{WhatFollowed: "later merged", Tone: grave, Regretted: true},
-		{WhatFollowed: "people came back", Tone: caution, Regretted: true},
-		{WhatFollowed: "nobody came back", Tone: strong},
-		{WhatFollowed: "too early to tell", Tone: held},
+		{Label: "later merged", Tone: grave},
+		{Label: "people came back", Tone: caution},
+		{Label: "nobody came back", Tone: strong, Sampled: true},
+		{Label: "too early to tell", Tone: held, Sampled: true},
 	}
 	for _, c := range o.Closes {
 		// Each close goes to the first group that fits it.
 		g := &groups[slices.Index([]bool{!c.MergedAt.IsZero(), c.Regretted, c.Judged, true}, true)]
-		g.Closes = append(g.Closes, c)
+		g.Items = append(g.Items, c)
 	}
-	return slices.DeleteFunc(groups, func(g closingGroup) bool { return g.Closes == nil })
+	return slices.DeleteFunc(groups, closingGroup.empty)
 }
 
 func (p policyOutline) heading(g closingGroup) string {
-	return counted("Would have closed under "+p.Name+"; "+g.WhatFollowed, len(g.Closes))
-}
-
-// InShare says how a close counts towards the share that is regretted.
-func (closingGroup) InShare(c result.Closing) string {
-	switch {
-	case !c.Judged:
-		return "not a year old"
-	case c.RegrettedInYear:
-		return "regretted"
-	}
-	return "not regretted"
+	return counted("Would have closed under "+p.Name+"; "+g.Label, len(g.Items))
 }
 
 // whatFollowed says what really happened after the policy would have closed the item.
@@ -221,7 +198,14 @@ func (o *backtestOutline) writeText(t *terminal) {
 	for _, p := range o.Policies {
 		for _, g := range p.Groups {
 			t.heading(g.Tone, p.heading(g))
-			t.closings(g)
+			listed := g.Items
+			if g.Sampled && len(listed) > shortReport {
+				listed = listed[:sampleSize]
+			}
+			for _, c := range listed {
+				t.story(c.Ref, strings.TrimSuffix("would have closed on "+date(c.ClosedAt)+"; "+whatFollowed(c), "; "))
+			}
+			t.more(len(g.Items) - len(listed))
 		}
 	}
 	// The top of a long report has scrolled away.
@@ -229,17 +213,6 @@ func (o *backtestOutline) writeText(t *terminal) {
 		t.heading(neutral, o.Lead)
 	}
 	t.heading(faint, o.Cost)
-}
-
-func (t *terminal) closings(g closingGroup) {
-	listed := g.Closes
-	if !g.Regretted && len(listed) > shortReport {
-		listed = listed[:sampleSize]
-	}
-	for _, c := range listed {
-		t.story(c.Ref, strings.TrimSuffix("would have closed on "+date(c.ClosedAt)+"; "+whatFollowed(c), "; "))
-	}
-	t.more(len(g.Closes) - len(listed))
 }
 
 func (o *backtestOutline) writeMarkdown(p *page) {
@@ -262,7 +235,7 @@ func (o *backtestOutline) writeMarkdown(p *page) {
 		for _, g := range policy.Groups {
 			p.heading(policy.heading(g))
 			p.table("lllll", "Item", "Kind", "Title", "Would have closed", "What really followed")
-			for _, c := range g.Closes {
+			for _, c := range g.Items {
 				p.itemRow(c.Ref, date(c.ClosedAt), whatFollowed(c))
 			}
 		}

@@ -25,7 +25,8 @@ func TestAPlanShowsOneExampleOfEachDifferentComment(t *testing.T) {
 		r.Items = append(r.Items, it)
 	}
 	want := []string{"On acme/app#1, and likewise on 2 other items", "On acme/lib#3", "On acme/app#4"}
-	if diff := cmp.Diff(want, each(run{r}.Examples(), (*example).About)); diff != "" {
+	got := each(run{r}.Examples(), func(e result.Example) string { return e.About })
+	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
 	}
 }

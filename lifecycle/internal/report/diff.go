@@ -26,16 +26,9 @@ type diffOutline struct {
 	Verdict  string
 	Figures  []figure
 	Causes   table
-	Sections []diffSection
+	Sections []listing[diffRow] // one for each kind of change
 	Comments []result.CommentChange
 	items    int
-}
-
-// A diffSection is the items of one kind of change.
-type diffSection struct {
-	Label, Heading string
-	Tone           tone
-	Rows           []diffRow
 }
 
 type diffRow struct {
@@ -58,15 +51,15 @@ func outlineDiff(d *result.Diff) *diffOutline {
 	}
 	for _, change := range result.Changes {
 		words := changeWords[change]
-		s := diffSection{Label: words.label, Tone: words.tone}
+		s := listing[diffRow]{Label: words.label, Tone: words.tone}
 		for _, it := range d.Items {
 			if it.Change == change {
-				s.Rows = append(s.Rows, rowOfChange(it))
+				s.Items = append(s.Items, rowOfChange(it))
 			}
 		}
-		f := figure{Count: len(s.Rows), Label: words.label + ": " + words.meaning}
-		if s.Rows != nil {
-			f.Tone, s.Heading = s.Tone, counted(capital(s.Label), len(s.Rows))
+		f := figure{Count: len(s.Items), Label: words.label + ": " + words.meaning}
+		if s.Items != nil {
+			f.Tone = s.Tone
 			o.Sections = append(o.Sections, s)
 		}
 		o.Figures = append(o.Figures, f)
@@ -110,12 +103,13 @@ func describeFate(f result.Fate) string {
 
 // causesOfChange counts the items by what made the difference, worst first.
 func causesOfChange(items []result.ChangedItem) table {
-	t := table{Heading: "What makes the difference", Name: "Cause"}
-	columns := each(result.Changes, func(c result.Change) countColumn[result.ChangedItem] {
-		counts := func(it result.ChangedItem) bool { return it.Change == c }
-		return countColumn[result.ChangedItem]{capital(changeWords[c].label), counts}
-	})
-	return countInto(t, items, func(it result.ChangedItem) string { return it.Why }, columns, strings.Compare)
+	head := func(c result.Change) string { return capital(changeWords[c].label) }
+	counts := tally{}
+	for _, it := range items {
+		counts.add(it.Why, head(it.Change))
+	}
+	t := table{Heading: "What makes the difference", Name: "Cause", Columns: each(result.Changes, head)}
+	return t.filled(counts, strings.Compare)
 }
 
 func (o *diffOutline) writeText(t *terminal) {
@@ -125,8 +119,8 @@ func (o *diffOutline) writeText(t *terminal) {
 	t.problems(o.frame)
 	t.table(o.Causes.top())
 	for _, s := range o.Sections {
-		t.heading(cmp.Or(s.Tone, strong), s.Heading)
-		for _, row := range s.Rows {
+		t.heading(cmp.Or(s.Tone, strong), s.heading())
+		for _, row := range s.Items {
 			t.ref(row.Ref)
 			t.detail(faint, "before: ", row.Before)
 			t.detail(neutral, "after:  ", row.After)
@@ -178,16 +172,16 @@ func (o *diffOutline) writeMarkdown(p *page) {
 	p.numbers(o.Causes.top())
 	p.problems(o.frame)
 	for _, s := range o.Sections {
-		p.heading(s.Heading)
+		p.heading(s.heading())
 		p.table("llllll", "Item", "Kind", "Title", "Before", "After", "Why")
-		for i := 0; i < len(s.Rows) && !p.full; i++ {
-			row := s.Rows[i]
+		for i := 0; i < len(s.Items) && !p.full; i++ {
+			row := s.Items[i]
 			p.itemRow(row.Ref, literal(row.Before), literal(row.After), literal(row.Why))
 		}
 	}
 }
 
-func (o *diffOutline) commentsInMarkdown(yield func(block) bool) {
+func (o *diffOutline) commentsInMarkdown(yield func(string, int) bool) {
 	p := &page{yield: yield}
 	p.heading(counted(commentsHeading, len(o.Comments)))
 	p.table("lll", "Comment", "Before", "After")

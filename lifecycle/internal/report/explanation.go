@@ -37,9 +37,7 @@ func (t *terminal) explanation(e *result.Explanation) {
 	}
 	t.say(actionWords[e.Action].tone, "Due now  ", due)
 	t.say(neutral, "Why      ", e.Reason)
-	for _, note := range e.Notes {
-		t.say(caution, "Note     ", note)
-	}
+	t.lines(caution, "Note     ", e.Notes)
 
 	t.heading(strong, "History")
 	t.timeline(e.Timeline)
@@ -182,9 +180,7 @@ func (t *terminal) entryGroup(r entryGroup, before item.Stage) {
 		lead, tone = r.lead("counted"), neutral
 	}
 	t.say(tone, lead, what)
-	for _, command := range first.Commands {
-		t.say(held, strings.Repeat(" ", len(lead)+2), command)
-	}
+	t.lines(held, strings.Repeat(" ", len(lead)+2), first.Commands)
 }
 
 func (r entryGroup) lead(mark string) string {

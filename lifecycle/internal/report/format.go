@@ -4,11 +4,15 @@ package report
 import (
 	"bufio"
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/inert"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
 )
 
 // A Format is a way to render a result.
@@ -148,8 +152,8 @@ func write(out *bufio.Writer, r result.Result, f Format, s Style) error {
 		d.writeText(t)
 		t.annotate(d.around())
 	case Markdown:
-		for b := range markdownOf(d) {
-			_, _ = out.WriteString(b.text)
+		for text := range markdownOf(d) {
+			_, _ = out.WriteString(text)
 		}
 	case HTML:
 		return templates().ExecuteTemplate(out, template, d)
@@ -157,4 +161,106 @@ func write(out *bufio.Writer, r result.Result, f Format, s Style) error {
 		return unknownFormat(string(f))
 	}
 	return nil
+}
+
+// StepSummary writes the Markdown of a report or a diff in at most budget bytes. If it does not
+// fit, it is cut after a row and ends by saying what was left out. A budget too
+// small even for that gets nothing.
+func StepSummary(w io.Writer, of result.Result, budget int) error {
+	var text string
+	switch r := of.(type) {
+	case *result.Report:
+		if r.ClosesBy.IsZero() {
+			o := run{r}.outline()
+			text = cutToFit(markdownOf(o), o.listed(), budget, cutNote)
+		} else {
+			text = cutToFit(markdownOf(run{r}.digest()), len(r.Items), budget, run{r}.digestCutNote)
+		}
+	case *result.Diff:
+		text = outlineDiff(r).markdownWithin(budget)
+	default:
+		return fmt.Errorf("cannot sum up %T", r)
+	}
+	_, err := io.WriteString(w, text)
+	return err
+}
+
+// cutToFit cuts blocks that list this many items to a budget of bytes, and then adds a note of how many are left.
+func cutToFit(all blocks, left, budget int, cutNote func(left int) string) string {
+	var page strings.Builder
+	cutAt, note := 0, ""
+	for text, items := range all {
+		if here := cutNote(left); page.Len()+len(here) <= budget {
+			cutAt, note = page.Len(), here
+		}
+		if page.Len()+len(text) > budget {
+			return page.String()[:cutAt] + note
+		}
+		page.WriteString(text)
+		left -= items
+	}
+	return page.String()
+}
+
+func cutNote(itemsLeft int) string {
+	what := "the rest"
+	if itemsLeft > 0 {
+		what = plural(itemsLeft, "more item")
+	}
+	return "\n**Cut to fit, leaving out " + what + ".** `--format markdown` gives the whole report.\n"
+}
+
+// Outputs writes the lines for $GITHUB_OUTPUT: a count for each action, and
+// deferred, failed, complete and items. Failed counts the items that failed and the
+// errors that are about no listed item.
+func Outputs(w io.Writer, of *result.Report) error {
+	r := run{of}
+	totals := r.Totals()
+	lines := bufio.NewWriter(w)
+	for _, action := range result.Actions {
+		fmt.Fprintf(lines, "%s=%d\n", action, totals.Actions[action])
+	}
+	// A repository's refusal is counted already, in the items that it failed.
+	refusals := map[result.Problem]bool{}
+	changes := []change{} // the steps that were taken or, in a dry run, would be
+	for _, it := range r.Items {
+		if it.Status == result.Failed {
+			refusals[result.Problem{Target: it.Repo, Message: it.Error}] = true
+		}
+		if it.Status == result.Done || it.Status == result.Planned {
+			changes = append(changes, change{it.Repo, it.Number, it.Kind, it.Action, it.URL})
+		}
+	}
+	others := r.errorsApartFrom(func(*result.Item) bool { return true })
+	others = slices.DeleteFunc(others, func(p result.Problem) bool {
+		return refusals[result.Problem{Target: p.Target, Message: p.Message}]
+	})
+	failed := totals.Statuses[result.Failed] + len(others)
+	fmt.Fprintf(lines, "deferred=%d\nfailed=%d\ncomplete=%t\n", totals.Statuses[result.Deferred], failed, r.Complete)
+	fmt.Fprint(lines, "items=")
+	return cmp.Or(json.NewEncoder(lines).Encode(changes), lines.Flush())
+}
+
+// A change is an entry of the output "items". It has no title or other text that a stranger can choose,
+// since a later step may paste it into a script.
+type change struct {
+	Repo   string      `json:"repo"`
+	Number int         `json:"number"`
+	Kind   item.Kind   `json:"kind"`
+	Action item.Action `json:"action"`
+	URL    string      `json:"url"`
+}
+
+// annotate puts the errors and warnings on the front page of a workflow run.
+func (t *terminal) annotate(f *frame) {
+	const annotationLimit = 10 // how many of one level GitHub shows for a step
+	put := func(level string, messages []string) {
+		for _, message := range messages[:min(len(messages), annotationLimit)] {
+			t.put("::" + level + "::" + strings.ReplaceAll(inert.Line(message), "%", "%25"))
+		}
+	}
+	if t.style.Workflow {
+		put("error", f.Errors)
+		put("warning", f.Warnings)
+	}
 }

@@ -6,13 +6,11 @@ import (
 	"encoding/base64"
 	"fmt"
 	"html/template"
-	"iter"
 	"math"
 	"slices"
 	"strconv"
 	"strings"
 	"sync"
-	"time"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/inert"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
@@ -46,6 +44,9 @@ var templates = sync.OnceValue(func() *template.Template {
 		"why":             why,
 		"remarks":         remarks,
 		"count":           count,
+		"sum":             sum,
+		"relativeDay":     relativeDay,
+		"sample":          sample[*result.Item],
 		"date":            date,
 		"name":            func(r result.Ref) string { return inert.Line(r.Name()) },
 		"noun":            func(r result.Ref) string { return inert.Line(noun(r)) },
@@ -61,36 +62,13 @@ func hashSource(text string) string {
 	return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
 }
 
-type itemRow struct {
-	*result.Item
-	Section section
-	Idle    string // in days
-	Closes  time.Time
+// AllSections has every item, in the order of the text report.
+func (r run) AllSections() []section {
+	return append(r.stepSections(), section{Label: strings.TrimPrefix(r.notDueLabel(), "with "), Items: r.notDue()})
 }
 
-func (r run) HasCharts() bool { return r.Command != result.Undo && len(r.Items) > 0 }
-
-func (r run) Rows() iter.Seq[itemRow] { return r.rows }
-
-// rows yields every item in the order of the text report, one at a time to spare memory.
-func (r run) rows(yield func(itemRow) bool) {
-	notDue := section{Label: strings.TrimPrefix(r.notDueLabel(), "with "), Items: r.notDue()}
-	for _, s := range append(r.stepSections(), notDue) {
-		for _, item := range s.Items {
-			row := itemRow{Item: item, Section: s, Closes: r.ClosingTime(item)}
-			if days, known := r.idleDays(item); known {
-				row.Idle = count(days)
-			}
-			if !yield(row) {
-				return
-			}
-		}
-	}
-}
-
-func (r run) idleDays(item *result.Item) (days int, known bool) {
-	return max(0, int(r.At.Sub(item.LastActivity)/day)), !item.LastActivity.IsZero()
-}
+// IdleDays means nothing for an item whose last activity is not known.
+func (r run) IdleDays(item *result.Item) int { return max(0, int(r.At.Sub(item.LastActivity)/day)) }
 
 // Charts are laid out in percentages rather than in a scaled drawing, so that
 // their text keeps its size from a phone to a wide screen.
@@ -129,12 +107,12 @@ func sum(counts []int) (total int) {
 	return total
 }
 
-// A columnChart is stacked columns over a labelled axis.
-type columnChart struct {
+// A chart is stacked bars, each with a label.
+type chart struct {
 	Summary string // for those who cannot see it
 	Layers  []layer
 	Grid    []gridLine
-	Columns []column
+	Bars    []bar
 }
 
 type gridLine struct {
@@ -142,33 +120,33 @@ type gridLine struct {
 	Count int
 }
 
-type column struct {
+type bar struct {
 	Label  string // on the axis; empty where labels would crowd
 	Minor  bool   // its label is left out on a narrow screen
 	Tip    string
 	Marked bool
-	counts []int // one for each layer
+	Counts []int // one for each layer
 
 	X, Width, Middle, Top share
 	Segments              []segment
 }
 
-// layOut scales the columns to a round number of at least tallest, and places them.
-func (c *columnChart) layOut(tallest int) *columnChart {
+// asColumns scales the bars to a round number of at least tallest, and stands them on an axis.
+func (c *chart) asColumns(tallest int) *chart {
 	const gap = 0.2 // of a column's slot
-	for _, col := range c.Columns {
-		tallest = max(tallest, sum(col.counts))
+	for _, col := range c.Bars {
+		tallest = max(tallest, sum(col.Counts))
 	}
 	step := gridStep(tallest)
 	scale := max(1, (tallest+step-1)/step) * step
 	for n := 0; n <= scale; n += step {
 		c.Grid = append(c.Grid, gridLine{1 - shareOf(n, scale), n})
 	}
-	slot := shareOf(1, len(c.Columns))
-	for i := range c.Columns {
-		col := &c.Columns[i]
+	slot := shareOf(1, len(c.Bars))
+	for i := range c.Bars {
+		col := &c.Bars[i]
 		col.X, col.Width, col.Middle = (share(i)+gap/2)*slot, (1-gap)*slot, (share(i)+0.5)*slot
-		col.Top, col.Segments = 1-shareOf(sum(col.counts), scale), stack(c.Layers, col.counts, scale)
+		col.Top, col.Segments = 1-shareOf(sum(col.Counts), scale), stack(c.Layers, col.Counts, scale)
 		for j, s := range col.Segments {
 			col.Segments[j].Start = max(0, 1-s.Start-s.Size) // SVG counts from the top
 		}
@@ -187,19 +165,6 @@ func gridStep(tallest int) int {
 	}
 }
 
-// An idleChart is the backlog as one bar for each span of idle time, divided by stage.
-type idleChart struct {
-	Layers []layer
-	Bars   []idleBar
-}
-
-type idleBar struct {
-	Span     string
-	Total    int
-	Summary  string
-	Segments []segment
-}
-
 type idleSpan struct {
 	name  string
 	under int // days
@@ -210,27 +175,27 @@ var idleSpans = []idleSpan{
 	{"180–364 days", 365}, {"1–2 years", 730}, {"over 2 years", math.MaxInt}, {"not known", 0},
 }
 
-func (r run) IdleChart() *idleChart {
+// IdleChart is the backlog as one bar for each span of idle time, divided by stage.
+func (r run) IdleChart() *chart {
 	present := r.Totals().Stages
 	shown := slices.DeleteFunc(slices.Clone(stages), func(s item.Stage) bool { return present[s] == 0 })
-	c := idleChart{Layers: each(shown, func(s item.Stage) layer { return layer{string(s), string(s)} })}
+	c := chart{Layers: each(shown, func(s item.Stage) layer { return layer{string(s), string(s)} })}
 	counts := each(idleSpans, func(idleSpan) []int { return make([]int, len(shown)) }) // by span, then by stage
+	last := -1                                                                         // the last span that has items
 	for _, it := range r.Items {
 		span := len(idleSpans) - 1
-		if days, known := r.idleDays(it); known {
-			span = slices.IndexFunc(idleSpans, func(s idleSpan) bool { return days < s.under })
+		if !it.LastActivity.IsZero() {
+			span = slices.IndexFunc(idleSpans, func(s idleSpan) bool { return r.IdleDays(it) < s.under })
 		}
 		if stage := slices.Index(shown, it.Stage); stage >= 0 {
 			counts[span][stage]++
+			last = max(last, span)
 		}
 	}
 	longest := slices.Max(each(counts, sum))
-	for i, span := range idleSpans {
-		summary := byStage(shown, counts[i])
-		c.Bars = append(c.Bars, idleBar{span.name, sum(counts[i]), summary, stack(c.Layers, counts[i], longest)})
-	}
-	for len(c.Bars) > 0 && c.Bars[len(c.Bars)-1].Total == 0 {
-		c.Bars = c.Bars[:len(c.Bars)-1]
+	for i, row := range counts[:last+1] {
+		parts := stack(c.Layers, row, longest)
+		c.Bars = append(c.Bars, bar{Label: idleSpans[i].name, Tip: byStage(shown, row), Counts: row, Segments: parts})
 	}
 	return &c
 }

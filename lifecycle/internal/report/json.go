@@ -10,7 +10,6 @@ import (
 	"io"
 	"reflect"
 	"regexp"
-	"slices"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
@@ -20,23 +19,30 @@ import (
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 )
 
+func writeJSON(out *bufio.Writer, of result.Result) error {
+	if r, ok := of.(*result.Report); ok {
+		return writeReport(out, r)
+	}
+	encoded, err := json.MarshalIndent(of, "", "  ")
+	if err == nil {
+		_, err = out.Write(append(inert.AppendJSON(nil, withEmptyLists(encoded)), '\n'))
+	}
+	return err
+}
+
 // writeReport writes one item a line, and never holds more than one in memory.
 func writeReport(out *bufio.Writer, r *result.Report) error {
-	head := struct {
-		result.Report
-		Items []*result.Item `json:"items"` // hides the report's own, and comes last
-	}{Report: *r, Items: []*result.Item{}}
-	head.Targets, head.Errors = orEmpty(r.Targets), orEmpty(r.Errors)
-
+	head := *r
+	head.Items = nil // They are the last field.
 	encoded, err := json.Marshal(head)
 	if err != nil {
 		return err
 	}
 	separator := "\n"
-	_, _ = out.Write(inert.AppendJSON(nil, bytes.TrimSuffix(encoded, []byte("]}"))))
+	_, _ = out.Write(inert.AppendJSON(nil, bytes.TrimSuffix(withEmptyLists(encoded), []byte("]}"))))
 	for _, item := range r.Items {
 		listed := *item
-		listed.Labels = orEmpty(item.Labels)
+		listed.Labels = append([]string{}, item.Labels...) // not null either
 		if encoded, err = json.Marshal(&listed); err != nil {
 			return err
 		}
@@ -47,42 +53,11 @@ func writeReport(out *bufio.Writer, r *result.Report) error {
 	return err
 }
 
-func writeJSON(out *bufio.Writer, of result.Result) error {
-	switch r := of.(type) {
-	case *result.Report:
-		return writeReport(out, r)
-	case *result.Backtest:
-		b := *r
-		b.Targets, b.Closes = orEmpty(b.Targets), orEmpty(b.Closes)
-		b.Caveats, b.Errors, b.Compared = orEmpty(b.Caveats), orEmpty(b.Errors), slices.Clone(b.Compared)
-		for i, other := range b.Compared {
-			b.Compared[i].Closes = orEmpty(other.Closes)
-		}
-		of = &b
-	case *result.Explanation:
-		e := *r
-		e.Targets, e.Timeline, e.Steps = orEmpty(e.Targets), orEmpty(e.Timeline), orEmpty(e.Steps)
-		of = &e
-	case *result.Outcomes:
-		o := *r
-		o.Targets, o.Protests, o.Errors = orEmpty(o.Targets), orEmpty(o.Protests), orEmpty(o.Errors)
-		o.Items, o.ByRepo, o.ByWeek = orEmpty(o.Items), orEmpty(o.ByRepo), orEmpty(o.ByWeek)
-		of = &o
-	}
-	encoded, err := json.MarshalIndent(of, "", "  ")
-	if err == nil {
-		_, err = out.Write(append(inert.AppendJSON(make([]byte, 0, len(encoded)+1), encoded), '\n'))
-	}
-	return err
-}
+// nullField cannot match within a string, where a quote follows a backslash.
+var nullField = regexp.MustCompile(`(\w": ?)null`)
 
-// orEmpty spares scripts a null where they expect a list.
-func orEmpty[T any](list []T) []T {
-	if list == nil {
-		return []T{}
-	}
-	return list
-}
+// withEmptyLists spares scripts a null where they expect a list. No other field of a result is ever null.
+func withEmptyLists(encoded []byte) []byte { return nullField.ReplaceAll(encoded, []byte("${1}[]")) }
 
 // sizeLimit leaves room for the report of some 400,000 items.
 const sizeLimit = 256 << 20
@@ -184,6 +159,7 @@ func readNext(decoder *json.Decoder) (*result.Report, error) {
 }
 
 func damaged(err error) error {
+	unquoted := map[reflect.Kind]string{reflect.Int: "a number", reflect.Bool: "true or false"}
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && wrong.Value == "string" {
 		if what := unquoted[wrong.Type.Kind()]; what != "" {
 			field := wrong.Field[strings.LastIndex(wrong.Field, ".")+1:]
@@ -194,43 +170,33 @@ func damaged(err error) error {
 	return fmt.Errorf("the report is damaged: %w; %s", err, withoutReport)
 }
 
-var unquoted = map[reflect.Kind]string{reflect.Int: "a number", reflect.Bool: "true or false"}
-
-// A presence records that a key is there, whatever it holds.
-type presence bool
-
-func (p *presence) UnmarshalJSON(value []byte) error {
-	*p = string(value) != "null"
-	return nil
-}
-
 // identify says what the data is, unless it is a report of a known version.
 func identify(data []byte) error {
 	var keys struct {
-		Format    string   `json:"format"`
-		Version   int      `json:"version"`
-		DryRun    presence `json:"dry_run"`
-		At        presence `json:"at"`
-		Items     presence `json:"items"`
-		Regretted presence `json:"regretted"`
-		Timeline  presence `json:"timeline"`
-		Action    presence `json:"action"`
-		Number    presence `json:"number"`
+		Format    string           `json:"format"`
+		Version   int              `json:"version"`
+		DryRun    *json.RawMessage `json:"dry_run"`
+		At        *json.RawMessage `json:"at"`
+		Items     *json.RawMessage `json:"items"`
+		Regretted *json.RawMessage `json:"regretted"`
+		Timeline  *json.RawMessage `json:"timeline"`
+		Action    *json.RawMessage `json:"action"`
+		Number    *json.RawMessage `json:"number"`
 	}
 	err := json.Unmarshal(data, &keys)
 	switch {
 	case keys.Format == "reaper-snapshot":
 		return errors.New("a snapshot, not the report of a run; " + howToSave)
-	case bool(keys.Regretted):
+	case keys.Regretted != nil:
 		return errors.New("a backtest, not the report of a run; " + howToSave)
-	case bool(keys.Timeline):
+	case keys.Timeline != nil:
 		return errors.New("an explanation, not the report of a run; " + howToSave)
 	case keys.Version > result.Version:
 		return fmt.Errorf("written by a newer reaper: its format is version %d, and this one reads up to %d",
 			keys.Version, result.Version)
-	case bool(keys.Action && keys.Number):
+	case keys.Action != nil && keys.Number != nil:
 		return errors.New("the file is cut off: it starts within a report; " + withoutReport)
-	case bool(!keys.DryRun || !keys.At || !keys.Items), err == nil && keys.Version < 1:
+	case keys.DryRun == nil, keys.At == nil, keys.Items == nil, err == nil && keys.Version < 1:
 		return errOtherJSON
 	case err != nil:
 		return damaged(err)

@@ -17,7 +17,10 @@ func (o *outline) writeMarkdown(p *page) {
 	for _, v := range o.Statements() {
 		p.paragraph(v.Tone, v.Text)
 	}
-	p.wayBack(o.HowToUndo())
+	if way := o.HowToUndo(); way.Command != "" {
+		// The block of code needs no escapes: only a line that starts with backticks would end it.
+		p.add("\n"+literal(way.Before)+"\n\n```sh\n"+way.Command+"\n```\n\n"+literal(way.After)+"\n", 0)
+	}
 	if o.Figures != nil {
 		p.paragraph(neutral, stagesExplained)
 	}
@@ -25,16 +28,22 @@ func (o *outline) writeMarkdown(p *page) {
 	p.paragraph(neutral, o.Cost)
 	p.problems(o.frame)
 	p.numbers(o.RepoTable().top())
-	if line := o.ForecastLine(); line != "" {
+	if f := o.Outlook(); f != nil {
 		p.heading("Forecast")
-		p.paragraph(neutral, line)
-		p.numbers(o.Outlook().Table())
+		p.paragraph(neutral, f.Line)
+		p.numbers(f.Table)
 	}
 	if o.NotDue != nil {
 		p.heading("Nothing due, by stage and cause")
 		p.figures("Stage and cause", o.NotDue)
 	}
-	p.examples(o.Examples())
+	if examples := o.Examples(); examples != nil {
+		p.heading(counted(examplesHeading, len(examples)))
+		p.table("ll", "Where", "Comment")
+		for _, e := range examples {
+			p.row(literal(e.About), commentCell(e.Text))
+		}
+	}
 	for _, s := range o.Sections {
 		p.heading(s.heading())
 		if s.Meaning != "" {
@@ -58,29 +67,26 @@ func whyCell(item *result.Item) string {
 	return strings.Join(lines, "<br>")
 }
 
-// A block is a piece of Markdown after which a page may be cut.
-type block struct {
-	text  string
-	items int // how many it lists
-}
+// blocks yields pieces of Markdown after which a page may be cut, each with how many items it lists.
+type blocks = iter.Seq2[string, int]
 
 // A page hands out blocks for as long as they are wanted.
 type page struct {
-	yield func(block) bool
+	yield func(string, int) bool
 	full  bool
 	// A heading and a table's head go out with what follows them, so that no page ends on one.
 	opening, tableHead string
 }
 
 // markdownOf yields a document's blocks, from its title on.
-func markdownOf(d document) iter.Seq[block] {
-	return func(yield func(block) bool) {
+func markdownOf(d document) blocks {
+	return func(yield func(string, int) bool) {
 		d.writeMarkdown(&page{yield: yield, opening: "## " + literal(d.around().Title) + "\n"})
 	}
 }
 
 func (p *page) add(text string, items int) {
-	p.full = p.full || !p.yield(block{p.opening + text, items})
+	p.full = p.full || !p.yield(p.opening+text, items)
 	p.opening, p.tableHead = "", ""
 }
 

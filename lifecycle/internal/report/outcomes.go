@@ -15,6 +15,7 @@ type outcomesOutline struct {
 	RepoTable table
 	Weeks     table
 	Protests  []result.Protest
+	HasRows   bool
 }
 
 const protestsHeading = "Protests: still closed, and a person has commented since"
@@ -26,6 +27,7 @@ func outlineOutcomes(o *result.Outcomes) *outcomesOutline {
 		frame:     newFrame(titled("Outcomes", o.Targets), origin, o.Complete, o.Errors, o.Warnings, o.API),
 		Counts:    countsOf(o),
 		Protests:  o.Protests,
+		HasRows:   len(o.Items)+len(o.Protests) > 0,
 		RepoTable: table{Heading: byRepository, Name: "Repository", Columns: columns},
 		Weeks:     table{Heading: "By week", Name: "Week of", Columns: columns},
 	}
@@ -56,6 +58,7 @@ type outcomeRow struct {
 }
 
 func countsOf(o *result.Outcomes) []outcomeCount {
+	inPercent := func(part, whole int) string { return percent(" (%.0f%%)", part, whole) }
 	count := func(name string, n int, label string, tone tone) outcomeCount {
 		return outcomeCount{figure: figure{n, label, tone}, Name: name}
 	}
@@ -68,10 +71,16 @@ func countsOf(o *result.Outcomes) []outcomeCount {
 	}
 	for _, it := range o.Items {
 		times := []time.Time{it.MarkedAt, it.RescuedAt, it.ClosedAt, it.ReopenedAt} // in the order of the counts
+		var in []int
+		var events []string
 		for i, at := range times {
 			if !at.IsZero() {
-				counts[i].Rows = append(counts[i].Rows, outcomeRow{it.Ref, at, otherCounts(counts, times, i), nil})
+				in, events = append(in, i), append(events, counts[i].Name+" on "+date(at))
 			}
+		}
+		for n, i := range in {
+			whatElse := series(slices.Concat(events[:n], events[n+1:]))
+			counts[i].Rows = append(counts[i].Rows, outcomeRow{it.Ref, times[i], whatElse, nil})
 		}
 	}
 	counts[len(counts)-1].Rows = each(o.Protests, func(p result.Protest) outcomeRow {
@@ -80,30 +89,8 @@ func countsOf(o *result.Outcomes) []outcomeCount {
 	return counts
 }
 
-// otherCounts says what else happened to an item, apart from the count of one row.
-func otherCounts(counts []outcomeCount, times []time.Time, apart int) string {
-	var events []string
-	for i, at := range times {
-		if i != apart && !at.IsZero() {
-			events = append(events, counts[i].Name+" on "+date(at))
-		}
-	}
-	return series(events)
-}
-
 // WorstFirst puts the protests first, since they wait for someone.
 func (o *outcomesOutline) WorstFirst() iter.Seq2[int, outcomeCount] { return slices.Backward(o.Counts) }
-
-func (o *outcomesOutline) HasRows() bool {
-	return slices.ContainsFunc(o.Counts, func(c outcomeCount) bool { return c.Rows != nil })
-}
-
-func inPercent(part, whole int) string {
-	if whole == 0 {
-		return ""
-	}
-	return " (" + percent(part, whole) + ")"
-}
 
 // answer says whether the protest still waits for a maintainer.
 func answer(p result.Protest) string {

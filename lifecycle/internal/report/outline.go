@@ -36,13 +36,16 @@ func (r run) outline() *outline {
 	o.Figures = each(o.Sections, func(s section) figure { return figure{len(s.Items), s.Label, s.Tone} })
 	if notDue := r.notDue(); len(notDue) > 0 {
 		o.Figures = append(o.Figures, figure{len(notDue), r.notDueLabel(), neutral})
-		listed, whole := r.notDueSections(notDue)
-		o.Sections = append(o.Sections, listed...)
-		if !whole {
+		o.Sections = append(o.Sections, r.notDueSections(notDue)...)
+		if o.listed() < len(r.Items) {
 			o.NotDue = sumUp(notDue)
 		}
 	}
 	return o
+}
+
+func (o *outline) listed() int {
+	return sum(each(o.Sections, func(s section) int { return len(s.Items) }))
 }
 
 func (r run) title() string {
@@ -261,20 +264,4 @@ func shellWord(word string) string {
 		return word
 	}
 	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-}
-
-// wayBack does not wrap the command, which would then break when it is pasted.
-func (t *terminal) wayBack(way wayBack) {
-	if way.Command != "" {
-		t.heading(strong, way.Before)
-		t.put("  " + way.Command)
-		t.say(faint, "", way.After)
-	}
-}
-
-// wayBack needs no escapes in the block of code: only a line that starts with backticks would end it.
-func (p *page) wayBack(way wayBack) {
-	if way.Command != "" {
-		p.add("\n"+literal(way.Before)+"\n\n```sh\n"+way.Command+"\n```\n\n"+literal(way.After)+"\n", 0)
-	}
 }

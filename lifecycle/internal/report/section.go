@@ -2,6 +2,7 @@ package report
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -17,16 +18,21 @@ const (
 	dueSoonest  = 5  // how many items without a step are listed for being next
 )
 
-// A section lists items that have something in common.
-type section struct {
-	Label    string // follows a count: "marked stale"
-	Meaning  string // of the label, for a newcomer
-	Tone     tone
-	Deferred bool
-	Items    []*result.Item
+// A listing is rows that have something in common.
+type listing[T any] struct {
+	Label   string // follows a count: "marked stale"
+	Meaning string // of the label, for a newcomer
+	Tone    tone
+	Sampled bool // it asks nothing of its reader, so text lists only the start of a long one
+	Items   []T
 }
 
-func (s section) heading() string { return counted(capital(s.Label), len(s.Items)) }
+// A section lists items of a report.
+type section = listing[*result.Item]
+
+func (l listing[T]) heading() string { return counted(capital(l.Label), len(l.Items)) }
+
+func (l listing[T]) empty() bool { return len(l.Items) == 0 }
 
 func counted(heading string, n int) string { return heading + " (" + count(n) + ")" }
 
@@ -55,7 +61,7 @@ func (f stepResult) section(items []*result.Item) section {
 	case f.status == result.Changed:
 		return section{Label: "changed meanwhile: not " + done, Tone: held, Items: items}
 	case f.status == result.Deferred:
-		return section{Label: "deferred: not yet " + done, Tone: held, Deferred: true, Items: items}
+		return section{Label: "deferred: not yet " + done, Tone: held, Sampled: true, Items: items}
 	case f.status == result.Asked:
 		return section{Label: "asked of Prow: not yet " + done, Tone: held, Items: items}
 	case f.status == result.Planned:
@@ -106,13 +112,13 @@ func (r run) notDueLabel() string {
 	return "with nothing due"
 }
 
-// notDueSections lists those of the items that are worth it, and reports whether that is all of them.
-func (r run) notDueSections(notDue []*result.Item) (sections []section, whole bool) {
+// notDueSections lists those of the items that are worth it.
+func (r run) notDueSections(notDue []*result.Item) []section {
 	switch {
 	case r.Command == result.Undo:
-		return []section{{Label: "left alone", Tone: strong, Items: notDue}}, true
+		return []section{{Label: "left alone", Tone: strong, Items: notDue}}
 	case len(r.Items) <= shortReport:
-		return []section{{Label: "nothing due", Tone: strong, Items: notDue}}, true
+		return []section{{Label: "nothing due", Tone: strong, Items: notDue}}
 	}
 	var noted, waiting []*result.Item
 	for _, it := range notDue {
@@ -122,14 +128,10 @@ func (r run) notDueSections(notDue []*result.Item) (sections []section, whole bo
 			waiting = append(waiting, it)
 		}
 	}
-	if noted != nil {
-		sections = append(sections, section{Label: "nothing due, but worth a look", Tone: strong, Items: noted})
-	}
-	if waiting != nil {
-		waiting = waiting[:min(len(waiting), dueSoonest)]
-		sections = append(sections, section{Label: "due soonest", Tone: strong, Items: waiting})
-	}
-	return sections, len(noted)+len(waiting) == len(notDue)
+	return slices.DeleteFunc([]section{
+		{Label: "nothing due, but worth a look", Tone: strong, Items: noted},
+		{Label: "due soonest", Tone: strong, Items: waiting[:min(len(waiting), dueSoonest)]},
+	}, section.empty)
 }
 
 // sumUp counts items by stage and cause.
@@ -152,36 +154,27 @@ func sumUp(items []*result.Item) []figure {
 
 const examplesHeading = "Comments to be posted, one of each kind"
 
-// An example stands for the comments of a plan that are worded alike.
-type example struct {
-	Text   string
-	on     result.Ref
-	others int
-}
-
-// About says which items get it.
-func (e *example) About() string {
-	if e.others == 0 {
-		return "On " + e.on.Name()
-	}
-	return "On " + e.on.Name() + ", and likewise on " + plural(e.others, "other item")
-}
-
-func (r run) Examples() (examples []*example) {
+// Examples has one comment for those of a plan that are worded alike, and says which items get it.
+func (r run) Examples() (examples []result.Example) {
 	type kind struct{ rule, wording string }
-	known := map[kind]*example{}
+	var kinds []kind // one for each example
+	counts := map[kind]int{}
 	for _, it := range r.Items {
 		for _, w := range it.Writes {
 			if !r.DryRun || w.Body == "" {
 				continue
 			}
 			text := result.Words(w.Body)
-			if k := (kind{it.Rule, wording(text, it)}); known[k] == nil {
-				known[k] = &example{Text: text, on: it.Ref}
-				examples = append(examples, known[k])
-			} else {
-				known[k].others++
+			k := kind{it.Rule, wording(text, it)}
+			if counts[k]++; counts[k] == 1 {
+				kinds = append(kinds, k)
+				examples = append(examples, result.Example{About: "On " + it.Name(), Text: text})
 			}
+		}
+	}
+	for i, k := range kinds {
+		if counts[k] > 1 {
+			examples[i].About += ", and likewise on " + plural(counts[k]-1, "other item")
 		}
 	}
 	return examples
@@ -200,26 +193,6 @@ func wording(text string, it *result.Item) string {
 	}), " ")
 }
 
-func (t *terminal) examples(examples []*example) {
-	if examples != nil {
-		t.heading(strong, counted(examplesHeading, len(examples)))
-	}
-	for _, e := range examples {
-		t.say(faint, "  ", e.About())
-		t.lines(neutral, detailIndent+"| ", linesOf(e.Text))
-	}
-}
-
-func (p *page) examples(examples []*example) {
-	if examples != nil {
-		p.heading(counted(examplesHeading, len(examples)))
-		p.table("ll", "Where", "Comment")
-	}
-	for _, e := range examples {
-		p.row(literal(e.About()), commentCell(e.Text))
-	}
-}
-
 // linesOf splits a comment, and returns none for an empty one.
 func linesOf(text string) []string {
 	if text == "" {
@@ -228,16 +201,156 @@ func linesOf(text string) []string {
 	return strings.Split(item.UnixLines(text), "\n")
 }
 
-func (t *terminal) lines(tone tone, lead string, lines []string) {
-	for _, line := range lines {
-		t.say(tone, lead, line)
-	}
-}
-
 // commentCell shows a comment's own Markdown as text, so that it mentions nobody.
 func commentCell(text string) string {
 	if text == "" {
 		return "(none)"
 	}
 	return strings.Join(each(linesOf(text), literal), "<br>")
+}
+
+// A table is rows of numbers, each with a name. Only names and the heading may be untrusted.
+type table struct {
+	Heading string
+	Note    string   // says what the columns mean
+	Name    string   // heads the names
+	Columns []string // head the numbers
+	Rows    []namedRow
+}
+
+type namedRow struct {
+	Name   string
+	Cells  []string
+	Marked bool // it stands out from the rest
+}
+
+func (t *table) add(name string, numbers ...int) {
+	t.Rows = append(t.Rows, namedRow{Name: name, Cells: each(numbers, count)})
+}
+
+// top returns the start of a long table, for the formats that do not scroll.
+func (t table) top() table {
+	if len(t.Rows) > sampleSize {
+		t.Heading += fmt.Sprintf(": the first %d of %s", sampleSize, count(len(t.Rows)))
+		t.Rows = t.Rows[:sampleSize]
+	}
+	return t
+}
+
+// table puts each name after its numbers, where it may be of any length.
+func (t *terminal) table(numbers table) {
+	if len(numbers.Rows) == 0 {
+		return
+	}
+	upper, lower := foldHeads(numbers.Columns)
+	lead := func(cells []string) (lead string) {
+		for i, cell := range cells {
+			lead += fmt.Sprintf("  %*s", max(len(upper[i]), len(lower[i]), len("999,999")), cell)
+		}
+		return lead + "  "
+	}
+	t.heading(strong, numbers.Heading)
+	if strings.Join(upper, "") != "" {
+		t.say(faint, lead(upper), "")
+	}
+	t.say(faint, lead(lower), numbers.Name)
+	for _, row := range numbers.Rows {
+		tone := neutral
+		if row.Marked {
+			tone = strong
+		}
+		t.say(tone, lead(row.Cells), row.Name)
+	}
+	if numbers.Note != "" {
+		t.say(faint, "  ", numbers.Note)
+	}
+}
+
+// foldHeads puts a head of several words on two lines, as even as they can be.
+func foldHeads(heads []string) (upper, lower []string) {
+	upper, lower = make([]string, len(heads)), slices.Clone(heads)
+	for i, head := range heads {
+		for at, char := range head {
+			if char == ' ' && max(at, len(head)-at-1) < max(len(upper[i]), len(lower[i])) {
+				upper[i], lower[i] = head[:at], head[at+1:]
+			}
+		}
+	}
+	return upper, lower
+}
+
+func (p *page) numbers(t table) {
+	if len(t.Rows) == 0 {
+		return
+	}
+	if t.Heading != "" {
+		p.heading(t.Heading)
+	}
+	p.table("l"+strings.Repeat("r", len(t.Columns)), append([]string{t.Name}, t.Columns...)...)
+	for _, row := range t.Rows {
+		name := literal(row.Name)
+		if row.Marked {
+			name = "**" + name + "**"
+		}
+		p.row(append([]string{name}, row.Cells...)...)
+	}
+	p.paragraph(neutral, t.Note)
+}
+
+const byRepository = "By repository"
+
+// A tally counts by the name of a row, and then by the head of a column.
+type tally map[string]map[string]int
+
+func (t tally) add(row string, columns ...string) {
+	if t[row] == nil {
+		t[row] = map[string]int{}
+	}
+	for _, column := range columns {
+		t[row][column]++
+	}
+}
+
+// filled gives the table the tally's rows. The highest counts come first, and ties go by order.
+func (t table) filled(counts tally, order func(a, b string) int) table {
+	rows := map[string][]int{}
+	for name, row := range counts {
+		rows[name] = each(t.Columns, func(head string) int { return row[head] })
+	}
+	mostFirst := func(a, b string) int { return cmp.Or(slices.Compare(rows[b], rows[a]), order(a, b)) }
+	for _, name := range slices.SortedFunc(maps.Keys(rows), mostFirst) {
+		t.add(name, rows[name]...)
+	}
+	return t
+}
+
+// RepoTable shows which repositories a report touches most. It has no rows if there is only one.
+// It counts items as the report's totals do, so that each column adds up to some of them.
+func (r run) RepoTable() table {
+	const failed, deferred, closing, soon = "Failed", "Deferred", "Closing in 30 days", 30
+	t := table{Heading: byRepository, Name: "Repository", Note: "Due: a step in this run. Closing: if nobody acts."}
+	taken, stale, rotten := "Due", "Stale", "Rotten"
+	if !r.DryRun {
+		t.Note = "Done: a step in this run. Closing: if nobody acts. Before: before the run."
+		taken, stale, rotten = "Done", "Stale before", "Rotten before"
+	}
+	ofStage := map[item.Stage]string{item.Stale: stale, item.Rotten: rotten}
+	ofStatus := map[result.Status]string{
+		result.Failed: failed, result.Deferred: deferred,
+		result.Planned: taken, result.Done: taken, result.Asked: taken,
+	}
+	counts, used := tally{}, map[string]bool{}
+	for _, it := range r.Items {
+		counts.add(it.Repo, "Items", ofStatus[it.Status], ofStage[it.Stage])
+		if at := r.ClosingTime(it); !at.IsZero() && daysBetween(r.At, at) <= soon {
+			counts.add(it.Repo, closing)
+		}
+		used[ofStatus[it.Status]] = true
+	}
+	if len(counts) < 2 {
+		return table{}
+	}
+	needless := func(head string) bool { return (head == failed || head == deferred) && !used[head] }
+	t.Columns = slices.DeleteFunc([]string{failed, taken, deferred, closing, stale, rotten, "Items"}, needless)
+	return t.filled(counts, result.CompareNames)
 }

@@ -17,12 +17,14 @@ const (
 	sampleSize = 10
 )
 
+func sample[T any](list []T) []T { return list[:min(len(list), sampleSize)] }
+
 func (o *outline) writeText(t *terminal) {
 	t.heading(neutral, o.Backlog())
 	t.figures(o.Figures)
 	statements := o.Statements()
-	if line := o.ForecastLine(); line != "" {
-		statements = append(statements, statement{line, neutral})
+	if f := o.Outlook(); f != nil {
+		statements = append(statements, statement{f.Line, neutral})
 	}
 	if statements != nil {
 		t.put("")
@@ -30,7 +32,11 @@ func (o *outline) writeText(t *terminal) {
 	for _, s := range statements {
 		t.say(s.Tone, "", s.Text)
 	}
-	t.wayBack(o.HowToUndo())
+	if way := o.HowToUndo(); way.Command != "" {
+		t.heading(strong, way.Before)
+		t.put("  " + way.Command) // not wrapped, or it would break when it is pasted
+		t.say(faint, "", way.After)
+	}
 	t.problems(o.frame)
 	t.table(o.RepoTable().top())
 	for _, s := range o.Sections {
@@ -40,7 +46,13 @@ func (o *outline) writeText(t *terminal) {
 		t.heading(strong, "Nothing due, by stage and cause")
 		t.figures(o.NotDue)
 	}
-	t.examples(o.Examples())
+	if examples := o.Examples(); examples != nil {
+		t.heading(strong, counted(examplesHeading, len(examples)))
+		for _, e := range examples {
+			t.say(faint, "  ", e.About)
+			t.lines(neutral, detailIndent+"| ", linesOf(e.Text))
+		}
+	}
 	t.footer(len(o.Items), o.Figures, o.Cost)
 	for _, item := range o.Items { // The annotations that follow name these too.
 		if item.Error != "" {
@@ -67,7 +79,7 @@ func (t *terminal) section(s section) {
 	t.heading(s.Tone, heading)
 	left := 0
 	for i, item := range s.Items {
-		if s.Deferred && len(s.Items) > shortReport && i >= sampleSize && item.Error == "" && len(item.Notes) == 0 {
+		if s.Sampled && len(s.Items) > shortReport && i >= sampleSize && item.Error == "" && len(item.Notes) == 0 {
 			left++
 			continue
 		}
@@ -91,9 +103,7 @@ func (t *terminal) item(item *result.Item) {
 	t.detail(neutral, "", why)
 	t.detail(neutral, "next: ", next)
 	t.detail(bad, "error: ", item.Error)
-	for _, remark := range remarks(item) {
-		t.say(caution, detailIndent+"note: ", remark)
-	}
+	t.lines(caution, detailIndent+"note: ", remarks(item))
 }
 
 const columns = 100
@@ -127,6 +137,12 @@ func (t *terminal) say(tone tone, lead, text string) {
 	}
 }
 
+func (t *terminal) lines(tone tone, lead string, lines []string) {
+	for _, line := range lines {
+		t.say(tone, lead, line)
+	}
+}
+
 func (t *terminal) problems(f frame) {
 	t.heading(bad, f.Incomplete)
 	t.list(bad, "Errors", f.Errors)
@@ -146,9 +162,7 @@ func (t *terminal) list(tone tone, heading string, entries []string) {
 	if len(entries) > 0 {
 		t.heading(tone, heading)
 	}
-	for _, entry := range entries {
-		t.say(neutral, "  - ", entry)
-	}
+	t.lines(neutral, "  - ", entries)
 }
 
 // figures writes counts, aligned on their last digit.
