@@ -26,13 +26,13 @@ func explainCommand(cmd *cobra.Command, b build) {
 	cmd.Short = "Show one item's history, what counted, and what comes when"
 	cmd.Example = "  reaper explain 'acme/app#12'"
 	cmd.Args = takes(1, 1)
-	f, out := addJobFlags(cmd, b, withSnapshot, withAt), addFormatFlag(cmd)
+	f := addJobFlags(cmd, b, "format", "snapshot", "at")
 	cmd.Flag("format").Usage = "text or json"
 	cmd.RunE = f.readOnly(func(ctx context.Context, j *job) error {
 		if t := j.Scope.Targets[0]; t.Number == 0 {
 			return fmt.Errorf("%s is not one item; name it as owner/repo#12, or by its web address", t)
 		}
-		if format := out.format.value; format != report.Text && format != report.JSON {
+		if format := f.format.value; format != report.Text && format != report.JSON {
 			return errors.New("explain prints text or json")
 		}
 		explanation, err := j.Explain(ctx, j.source)
@@ -40,7 +40,7 @@ func explainCommand(cmd *cobra.Command, b build) {
 			return stopped(err)
 		}
 		explanation.Origin = j.origin
-		return out.Show(explanation)
+		return f.Show(explanation)
 	})
 }
 
@@ -53,14 +53,11 @@ func backtestCommand(cmd *cobra.Command, b build) {
 		aboutTargets
 	cmd.Example = `  reaper backtest acme/app --compare gentler.yaml
   reaper backtest acme/app --format html > backtest.html`
-	f, out := addJobFlags(cmd, b, withShard, withSnapshot), addFormatFlag(cmd)
+	f := addJobFlags(cmd, b, "format", "shard", "snapshot")
 	cmd.Flags().StringArrayVar(&others, "compare", nil, "set this policy `FILE` beside it; may be repeated")
 	since.define(cmd, "since", "TIME", "", parseSince, "replay only items opened since then: 365d, a date or a time")
 	cmd.RunE = f.readOnly(func(ctx context.Context, j *job) error {
-		replay := backtest.Backtest{
-			Candidates: []backtest.Candidate{{Name: j.origin.Policy, Policy: j.Policy}},
-			Scope:      j.Scope, Since: since.value, Now: j.Now, Progress: j.Progress,
-		}
+		candidates := []backtest.Candidate{{Name: j.origin.Policy, Policy: j.Policy}}
 		repoFile := j.Policy.RepoFile
 		for _, name := range others {
 			policy, err := f.policy.read(name)
@@ -71,9 +68,9 @@ func backtestCommand(cmd *cobra.Command, b build) {
 				return errors.New(name + " names another repo-file; the policies of one backtest must share it")
 			}
 			repoFile = cmp.Or(repoFile, policy.RepoFile)
-			replay.Candidates = append(replay.Candidates, backtest.Candidate{Name: name, Policy: policy})
+			candidates = append(candidates, backtest.Candidate{Name: name, Policy: policy})
 		}
-		r, err := replay.Run(ctx, j.source)
+		r, err := backtest.Run(ctx, j.Sweep, j.source, since.value, candidates...)
 		j.progress.clear()
 		if errors.Is(err, tracker.ErrSetup) {
 			return err
@@ -86,7 +83,7 @@ func backtestCommand(cmd *cobra.Command, b build) {
 			r.Caveats = append([]string{lacksClosed}, r.Caveats...)
 			say("warning: " + lacksClosed)
 		}
-		return errors.Join(out.Show(r), failureOf(r.Errors))
+		return errors.Join(f.Show(r), failureOf(r.Errors))
 	})
 }
 
@@ -98,7 +95,7 @@ func outcomesCommand(cmd *cobra.Command, b build) {
 		"on which a person has commented since. Nothing is written." + aboutTargets
 	cmd.Example = `  reaper outcomes acme
   reaper outcomes acme/app --since 2w --format markdown`
-	f, out := addJobFlags(cmd, b, withShard, withSnapshot), addFormatFlag(cmd)
+	f := addJobFlags(cmd, b, "format", "shard", "snapshot")
 	since.define(cmd, "since", "TIME", "90d", parseSince, "look at the steps since then: 7d, 2w, a date or a time")
 	cmd.RunE = f.readOnly(func(ctx context.Context, j *job) error {
 		r, err := outcomes.Find(ctx, j.Sweep, j.source, since.value)
@@ -113,7 +110,7 @@ func outcomesCommand(cmd *cobra.Command, b build) {
 		if j.snapshot != nil && !j.snapshot.Closed {
 			r.Warnings = append(r.Warnings, lacksClosed)
 		}
-		return errors.Join(out.Show(r), failureOf(r.Errors))
+		return errors.Join(f.Show(r), failureOf(r.Errors))
 	})
 }
 
@@ -129,13 +126,10 @@ func snapshotCommand(cmd *cobra.Command, b build) {
 		aboutTargets
 	cmd.Example = `  reaper snapshot acme/app --closed > app.json
   reaper backtest --snapshot app.json`
-	f := addJobFlags(cmd, b, withShard)
+	f := addJobFlags(cmd, b, "shard")
 	cmd.Flags().BoolVar(&closed, "closed", false, "include every closed item, as a backtest needs")
 	cmd.RunE = f.readOnly(func(ctx context.Context, j *job) error {
-		taking := snapshot.Taking{
-			Scope: j.Scope, Closed: closed, RepoFile: j.Policy.RepoFile, Now: j.Now, Progress: j.Progress,
-		}
-		problems, err := taking.Write(ctx, os.Stdout, j.source)
+		problems, err := snapshot.Write(ctx, os.Stdout, j.source, j.Sweep, closed)
 		j.progress.clear()
 		if err != nil {
 			return stopped(err)
@@ -152,7 +146,6 @@ func snapshotCommand(cmd *cobra.Command, b build) {
 
 type diffFlags struct {
 	*jobFlags
-	*output
 	from, ownFile string
 	args          []string
 }
@@ -164,7 +157,7 @@ func diffCommand(cmd *cobra.Command, b build) {
 Dates take no account of limits. Nothing is written. It exits 0 whatever it finds.` + aboutTargets
 	cmd.Example = `  git show main:policy.yaml | reaper diff acme --from -
   reaper diff acme/app --repo-file .github/reaper.yaml`
-	f := &diffFlags{jobFlags: addJobFlags(cmd, b, withShard, withSnapshot), output: addFormatFlag(cmd)}
+	f := &diffFlags{jobFlags: addJobFlags(cmd, b, "format", "shard", "snapshot")}
 	cmd.Flags().StringVar(&f.from, "from", "", "the old policy's `FILE`, or \"builtin\"")
 	cmd.Flags().StringVar(&f.ownFile, "repo-file", "", "try this `FILE` as the one target's own layer of the policy")
 	cmd.PreRunE, cmd.RunE = f.prepare, f.readOnly(f.compare)

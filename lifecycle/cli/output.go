@@ -22,9 +22,6 @@ import (
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 )
 
-// summaryLimit is the size from which GitHub Actions drops a step's summary.
-const summaryLimit = 1 << 20
-
 func underActions() bool { return os.Getenv("GITHUB_ACTIONS") == "true" }
 
 func isTerminal(file *os.File) bool {
@@ -89,6 +86,7 @@ func writeForActions(r *result.Report) error {
 }
 
 func appendSummary(found result.Result) error {
+	const summaryLimit = 1 << 20 // From this size on, GitHub Actions drops a step's summary.
 	return appendTo("GITHUB_STEP_SUMMARY", func(file *os.File) error {
 		used, _ := file.Seek(0, io.SeekEnd) // What has no end to seek holds no earlier text.
 		return report.StepSummary(file, found, summaryLimit-1-int(used))

@@ -33,27 +33,21 @@ The policy and the token are read again for each.` + aboutTargets
 	cmd.Example = `  reaper serve acme --schedule "CRON_TZ=Europe/Berlin 17 3 * * *" --listen :8080
   reaper serve acme --schedule "@every 6h" --answer-every 1m`
 	s := addServerFlags(cmd, b)
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if err := s.prepare(args); err != nil {
-			return err
-		}
-		return s.serve(cmd.Context())
-	}
+	cmd.PreRunE, cmd.RunE = s.prepare, s.serve
 }
 
 // A server is the flags and the state of `serve`. It is a [schedule.Sweeper].
 type server struct {
-	*output
-	flags       *jobFlags
+	*jobFlags
 	schedule    parsed[cron.Schedule]
 	answerEvery parsed[time.Duration]
 	listen      string
 
 	// The last good policy, with the targets that go with it.
-	policy     *policy.Policy
-	policyName string
-	args       []string
-	targets    []target.Target
+	good        *policy.Policy
+	goodName    string
+	args        []string
+	goodTargets []target.Target
 
 	file    string // of the policy; empty if there is nothing to read again
 	wasRead bool   // The file has held a policy at some time.
@@ -62,11 +56,11 @@ type server struct {
 	stderr  logWriter
 	log     *slog.Logger
 	metrics *metrics.Set
-	client  *github.Client // That of the last sweep.
+	client  *github.Client // That of the last sweep, or of start-up.
 }
 
 func addServerFlags(cmd *cobra.Command, b build) *server {
-	s := &server{flags: addJobFlags(cmd, b, withShard, withDryRun, withLimit), output: addFormatFlag(cmd)}
+	s := &server{jobFlags: addJobFlags(cmd, b, "format", "shard", "dry-run", "limit", "brake")}
 	s.schedule.define(cmd, "schedule", "CRON", "", schedule.Parse,
 		`five cron fields, "@daily" or "@every 6h"; may start with CRON_TZ=Zone`, "@daily", "@hourly")
 	s.answerEvery.define(cmd, "answer-every", "D", "", parseSpan,
@@ -76,17 +70,18 @@ func addServerFlags(cmd *cobra.Command, b build) *server {
 }
 
 // prepare reports what is wrong from the start, which would otherwise come out only at the first sweep.
-func (s *server) prepare(args []string) error {
+func (s *server) prepare(_ *cobra.Command, args []string) error {
 	if !s.schedule.given() {
 		return errors.New(`serve needs --schedule, such as "17 3 * * *" or "@daily"`)
 	}
 	s.log, s.metrics = newLog(&s.stderr, slog.LevelInfo), metrics.New(s.answerEvery.given())
-	j, err := s.flags.newJob(args, !s.flags.dryRun)
+	j, err := s.newJob(args, !s.dryRun)
 	if err != nil {
 		return err
 	}
-	s.args, s.policy, s.policyName, s.targets = args, j.Policy, j.origin.Policy, j.Scope.Targets
-	if file := cmp.Or(s.flags.policy.file, defaultPolicyFile); isStream(file) {
+	s.args, s.good, s.goodName, s.goodTargets = args, j.Policy, j.origin.Policy, j.Scope.Targets
+	s.client = j.host
+	if file := cmp.Or(s.policy.file, defaultPolicyFile); isStream(file) {
 		s.log.Info("the policy came from standard input or a pipe, so it is kept until a restart")
 	} else if file != builtinPolicyName {
 		s.file = file
@@ -96,8 +91,8 @@ func (s *server) prepare(args []string) error {
 }
 
 // serve returns once ctx is over, or an output has failed, and any sweep has reported.
-func (s *server) serve(ctx context.Context) error {
-	ctx, stop := s.stderr.stopOnFailure(ctx)
+func (s *server) serve(cmd *cobra.Command, _ []string) error {
+	ctx, stop := s.stderr.stopOnFailure(cmd.Context())
 	defer stop(nil)
 	if s.listen != "" {
 		listener, err := new(net.ListenConfig).Listen(ctx, "tcp", s.listen)
@@ -127,23 +122,21 @@ func (s *server) Sweep(ctx context.Context, recent time.Duration, places ...targ
 	if recent == 0 && s.fault != "" {
 		s.metrics.CountErrors(1)
 	}
-	targets := s.targets
+	targets := s.goodTargets
 	if places != nil {
 		targets = target.Narrow(targets, places)
 	}
-	j, err := s.flags.jobFor(s.policy, s.policyName, targets)
+	j, err := s.jobFor(s.good, s.goodName, targets)
 	if err != nil {
 		return &result.Report{Errors: []result.Problem{result.ProblemOf("", err)}}, err
 	}
-	if s.client != nil {
-		j.host.CountWritesOf(s.client)
-	}
+	j.host.CountWritesOf(s.client)
 	s.client, j.Recent = j.host, recent
 	if recent != 0 {
 		j.progress.terminal = false
 		j.progress.level.Set(slog.LevelWarn)
 	}
-	r, err := s.flags.sweep(ctx, j)
+	r, err := s.sweep(ctx, j)
 	if err != nil {
 		r = &result.Report{Errors: []result.Problem{result.ProblemOf("", err)}, API: j.host.Usage()}
 	} else if s.fault != "" {
@@ -152,12 +145,7 @@ func (s *server) Sweep(ctx context.Context, recent time.Duration, places ...targ
 	return r, err
 }
 
-func (s *server) PausedUntil() time.Time {
-	if s.client == nil {
-		return time.Time{}
-	}
-	return s.client.PausedUntil()
-}
+func (s *server) PausedUntil() time.Time { return s.client.PausedUntil() }
 
 var errEmptyPolicy = errors.New("the file sets no key")
 
@@ -187,14 +175,14 @@ func (s *server) readPolicy() error {
 		if root, err := policyfile.ReadYAML(s.file, io.TeeReader(r, &text)); root == nil {
 			return nil, cmp.Or(err, fmt.Errorf("%s is empty: %w", s.file, errEmptyPolicy))
 		}
-		return policyfile.Parse(s.file, &text, s.flags.policy.builtin)
+		return policyfile.Parse(s.file, &text, s.policy.builtin)
 	})
 	if err != nil {
 		return err
 	}
-	targets, err := s.flags.targets(s.args, p)
+	targets, err := s.targets(s.args, p)
 	if err == nil {
-		s.policy, s.policyName, s.targets = p, s.file, targets
+		s.good, s.goodName, s.goodTargets = p, s.file, targets
 	}
 	return err
 }

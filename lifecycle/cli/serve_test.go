@@ -21,9 +21,10 @@ func (s *scene) serve(args ...string) {
 	cmd := &cobra.Command{}
 	s.server = addServerFlags(cmd, s.build)
 	must(s.T, cmd.ParseFlags(append([]string{"--format=json", "--write-interval=0", "--schedule=@hourly"}, args...)))
-	must(s.T, s.server.prepare(cmd.Flags().Args()))
+	must(s.T, s.server.prepare(cmd, cmd.Flags().Args()))
+	cmd.SetContext(s.Context())
 	done := make(chan error)
-	go func() { done <- s.server.serve(s.Context()) }()
+	go func() { done <- s.server.serve(cmd, nil) }()
 	s.Cleanup(func() { must(s.T, <-done) })
 	s.pass(0)
 }

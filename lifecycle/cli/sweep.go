@@ -30,17 +30,21 @@ const aboutTargets = `
 A TARGET is owner, owner/repo, "owner/sdk-*", owner/repo#12 or the web address of one.
 Without any, it is the policy's repos, or else $GITHUB_REPOSITORY.`
 
+// Plan and run take the same flags, and each hides those that are meant for the other.
+var sweepFlags = []string{"format", "shard", "dry-run", "limit", "brake", "snapshot", "at", "recent"}
+
 func planCommand(cmd *cobra.Command, b build) {
 	cmd.Use = "plan [TARGET...]"
 	cmd.Short = "Show what a run would do, and why"
 	cmd.Long = "Show what a run would do, and why. Nothing is written." + aboutTargets
 	cmd.Example = `  reaper plan acme/app
   reaper plan acme --format html > report.html`
-	s := addSweepFlags(cmd, b, "dry-run") // People add it out of habit, and it does no harm.
-	s.within.define(cmd, "within", "D", "", parseSpan, "list only what will close in this time, such as 7d or 2w")
+	f := addJobFlags(cmd, b, sweepFlags...)
+	cmd.Flag("dry-run").Hidden = true // People add it out of habit, and it does no harm.
+	f.within.define(cmd, "within", "D", "", parseSpan, "list only what will close in this time, such as 7d or 2w")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		s.dryRun = true
-		return s.sweepAndShow(cmd.Context(), args)
+		f.dryRun = true
+		return f.sweepAndShow(cmd, args)
 	}
 }
 
@@ -49,57 +53,35 @@ func runCommand(cmd *cobra.Command, b build) {
 	cmd.Short = "Take each step that is due"
 	cmd.Long = `Take each step that is due. "reaper undo" can take the run back.` + aboutTargets
 	cmd.Example = "  reaper run acme/app --format json > run.json"
-	s := addSweepFlags(cmd, b, "snapshot", "at")
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if !s.dryRun && (s.at.given() || s.snapshotFile != "") {
-			return errors.New(`a run works on GitHub as it is now; --at and --snapshot go with "reaper plan"`)
-		}
-		return s.sweepAndShow(cmd.Context(), args)
-	}
+	cmd.RunE = addJobFlags(cmd, b, sweepFlags...).sweepAndShow
+	cmd.Flag("snapshot").Hidden, cmd.Flag("at").Hidden = true, true
 }
 
-type sweepFlags struct {
-	*jobFlags
-	*output
-	recent parsed[time.Duration]
-	within parsed[time.Duration] // It makes a plan into a digest.
-}
-
-// addSweepFlags gives plan and run the same flags. The help leaves out the hidden ones.
-func addSweepFlags(cmd *cobra.Command, b build, hidden ...string) *sweepFlags {
-	f := addJobFlags(cmd, b, withShard, withDryRun, withLimit, withSnapshot, withAt)
-	s := &sweepFlags{jobFlags: f, output: addFormatFlag(cmd)}
-	s.recent.define(cmd, "recent", "D", "", parseSpan,
-		"only answer people, on items updated in the last D, such as 30m or 7d; do nothing for idleness")
-	for _, name := range hidden {
-		cmd.Flag(name).Hidden = true
-	}
-	return s
-}
-
-func (s *sweepFlags) sweepAndShow(ctx context.Context, args []string) error {
+func (f *jobFlags) sweepAndShow(cmd *cobra.Command, args []string) error {
 	switch {
-	case s.recent.given() && s.within.given():
+	case !f.dryRun && (f.at.given() || f.snapshotFile != ""):
+		return errors.New(`a run works on GitHub as it is now; --at and --snapshot go with "reaper plan"`)
+	case f.recent.given() && f.within.given():
 		return errors.New("--within does not go with --recent, which passes over the idle items that will close")
-	case s.recent.given() && s.at.given():
+	case f.recent.given() && f.at.given():
 		return errors.New("--recent is about what people have just done, so it does not go with --at")
 	}
-	j, err := s.newJob(args, !s.dryRun)
+	j, err := f.newJob(args, !f.dryRun)
 	if err != nil {
 		return err
 	}
-	j.Recent = s.recent.value
-	if s.within.given() {
+	j.Recent = f.recent.value
+	if f.within.given() {
 		j.ExtraFacts = policy.FactAssignees
 	}
-	r, err := s.sweep(ctx, j)
+	r, err := f.sweep(cmd.Context(), j)
 	if err != nil {
 		return err
 	}
-	if s.within.given() {
-		r.KeepClosingWithin(s.within.value)
+	if f.within.given() {
+		r.KeepClosingWithin(f.within.value)
 	}
-	return errors.Join(s.Show(r), writeForActions(r), failureOf(r.Errors))
+	return errors.Join(f.Show(r), writeForActions(r), failureOf(r.Errors))
 }
 
 func undoCommand(cmd *cobra.Command, b build) {
@@ -112,7 +94,7 @@ Name the steps by --since, or by the JSON report of a run or the log of serve. I
 	cmd.Example = `  reaper undo --since 6h acme --dry-run
   reaper undo run.json acme/app
   reaper undo --since 2d acme --action stale,remind --rule docs`
-	f, out := addJobFlags(cmd, b, withDryRun), addFormatFlag(cmd)
+	f := addJobFlags(cmd, b, "format", "dry-run")
 	cmd.ValidArgsFunction = nil // The shell completes the name of a report.
 	since.define(cmd, "since", "TIME", "", parseSince, "take back the steps since then: 6h, 7d, a date or a time")
 	until.define(cmd, "until", "TIME", "", parseSince, "with --since, leave the steps after then")
@@ -148,7 +130,7 @@ Name the steps by --since, or by the JSON report of a run or the log of serve. I
 			until.given() && !since.value(from).Before(until.value(from))) {
 			return errors.New("--since must lie in the past, and before --until")
 		}
-		return errors.Join(out.Show(r), failureOf(r.Errors))
+		return errors.Join(f.Show(r), failureOf(r.Errors))
 	}
 }
 

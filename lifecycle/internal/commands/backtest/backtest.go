@@ -8,15 +8,19 @@ import (
 	"strings"
 	"sync"
 	"time"
+	"unicode"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/target"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/glob"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/when"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policyfile/spelling"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/policy"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/replay"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/step"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/tracker"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/tracker/memory"
 )
 
 // A Candidate is a policy to try, and the name of its file.
@@ -25,41 +29,31 @@ type Candidate struct {
 	Policy *policy.Policy
 }
 
-// A Backtest replays policies over the real past of all items in a scope.
-type Backtest struct {
-	Candidates []Candidate // at least one; the others are compared with the first
-	Scope      target.Scope
-	// Since, unless it is nil, leaves out the items that were opened before the time that it returns.
-	Since func(now time.Time) time.Time
-	// Now is the source's clock. It is right only once the source has answered.
-	Now      func() time.Time
-	Progress sweep.Progress
-}
-
 // curveDays are the other waits before stale that each policy is tried with.
 var curveDays = []when.Wait{14, 30, 60, 90, 180, 365, 730}
 
-// Run returns the report, and the error that cut it short, if one did.
-func (b Backtest) Run(ctx context.Context, source tracker.Source) (*result.Backtest, error) {
-	r := &result.Backtest{Version: result.Version, Targets: b.Scope.Names()}
-	var (
-		trials   []*trial
-		policies []*sweep.Policies
-		facts    policy.Facts
-		self     string
-	)
-	for _, c := range b.Candidates {
+// Run replays the candidates over the real past of all items in the sweep's scope, and compares the others with the
+// first. Unless since is nil, it leaves out the items that were opened before the time that since returns.
+// It returns the report, and the error that cut it short, if one did.
+func Run(ctx context.Context, s sweep.Sweep, source tracker.Source, since func(now time.Time) time.Time,
+	candidates ...Candidate) (*result.Backtest, error) {
+	r := &result.Backtest{Version: result.Version, Targets: s.Scope.Names()}
+	var trials []*trial
+	var policies []*sweep.Policies
+	var facts policy.Facts
+	for _, c := range candidates {
 		t := newTrial(c)
 		trials, policies, facts = append(trials, t), append(policies, t.policies), facts|c.Policy.Needs()
 	}
+	var self string
 	var mu sync.Mutex
 	gathering := sweep.Gathering{
-		Source: source, Progress: b.Progress, Policies: policies,
-		Query: tracker.Query{Scope: b.Scope, Closed: true, OpenedSince: b.Since},
-		Begin: func(s tracker.Survey) {
-			self, r.At = s.Self, b.Now().UTC().Truncate(time.Second)
-			if b.Since != nil {
-				r.OpenedSince = b.Since(r.At).UTC()
+		Source: source, Progress: s.Progress, Policies: policies,
+		Query: tracker.Query{Scope: s.Scope, Closed: true, OpenedSince: since},
+		Begin: func(survey tracker.Survey) {
+			self, r.At = survey.Self, s.Now().UTC().Truncate(time.Second)
+			if since != nil {
+				r.OpenedSince = since(r.At).UTC()
 			}
 		},
 		Take: func(it *item.Item) bool {
@@ -84,7 +78,7 @@ func (b Backtest) Run(ctx context.Context, source tracker.Source) (*result.Backt
 		},
 	}
 	problems, stopped := gathering.Run(ctx)
-	r.At = cmp.Or(r.At, b.Now().UTC().Truncate(time.Second))
+	r.At = cmp.Or(r.At, s.Now().UTC().Truncate(time.Second))
 	r.Errors, r.Complete, r.API, r.Caveats = problems, len(problems) == 0, source.Usage(), caveats(facts)
 	if !r.OpenedSince.IsZero() {
 		r.Caveats = slices.Insert(r.Caveats, 0, "It replays only the items opened since "+when.Date(r.OpenedSince)+
@@ -114,18 +108,18 @@ func everyActivity(all []*sweep.Policies, repo, self string) *policy.Policy {
 type trial struct {
 	policies *sweep.Policies
 	ownWait  when.Wait   // before stale, at the top of the policy
-	waits    []when.Wait // one for each point of the outcome's curve
+	waits    []when.Wait // its own, and those of the other points of the outcome's curve
 
 	mu      sync.Mutex
-	reruns  map[*policy.Policy][]*rerun // for the policy itself, and then for each of the waits
+	reruns  map[*policy.Policy][]*rerun // one for each of the waits
 	outcome result.Outcome
 }
 
 func newTrial(c Candidate) *trial {
 	own := c.Policy.Default.Stale.After
 	t := &trial{
-		policies: sweep.NewPolicies(c.Policy), ownWait: own, reruns: map[*policy.Policy][]*rerun{},
-		outcome: result.Outcome{Policy: c.Name, Waits: result.WaitsOf(c.Policy)},
+		policies: sweep.NewPolicies(c.Policy), ownWait: own, waits: []when.Wait{own},
+		reruns: map[*policy.Policy][]*rerun{}, outcome: result.Outcome{Policy: c.Name, Waits: result.WaitsOf(c.Policy)},
 	}
 	if own == when.Never {
 		return t
@@ -133,7 +127,7 @@ func newTrial(c Candidate) *trial {
 	for _, days := range curveDays {
 		t.waits = append(t.waits, days*when.Wait(when.Day))
 	}
-	t.waits = slices.Compact(slices.Sorted(slices.Values(append(t.waits, own))))
+	t.waits = slices.Compact(slices.Sorted(slices.Values(t.waits)))
 	for _, wait := range t.waits {
 		point := result.CurvePoint{StaleDays: float64(wait) / float64(when.Day), Current: wait == own}
 		t.outcome.Curve = append(t.outcome.Curve, point)
@@ -146,9 +140,8 @@ func (t *trial) rerunsFor(repo string) []*rerun {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.reruns[p] == nil {
-		t.reruns[p] = []*rerun{newRerun(*p)}
 		for _, wait := range t.waits {
-			t.reruns[p] = append(t.reruns[p], newRerun(withStaleAfter(*p, t.ownWait, wait)))
+			t.reruns[p] = append(t.reruns[p], newRerun(*p, t.ownWait, wait))
 		}
 	}
 	return t.reruns[p]
@@ -162,19 +155,19 @@ func (t *trial) replay(past *realPast, now time.Time) {
 			closings[i] = new(past.judge(at, now))
 		}
 	}
-	botLabels := past.labelsAtBotCloses()
+	botLabels, own := past.labelsAtBotCloses(), slices.Index(t.waits, t.ownWait)
 
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if slices.ContainsFunc(botLabels, reruns[0].policy.Marks) || slices.ContainsFunc(botLabels, namedStale) {
+	if slices.ContainsFunc(botLabels, reruns[own].policy.Marks) || slices.ContainsFunc(botLabels, namedStale) {
 		t.outcome.ClosedByBots++
 	}
-	if own := closings[0]; own != nil {
-		t.outcome.Add(*own)
-		t.outcome.Closes = append(t.outcome.Closes, *own)
+	if c := closings[own]; c != nil {
+		t.outcome.Add(*c)
+		t.outcome.Closes = append(t.outcome.Closes, *c)
 	}
-	for i, c := range closings[1:] {
-		if c != nil {
+	for i := range t.outcome.Curve {
+		if c := closings[i]; c != nil {
 			t.outcome.Curve[i].Add(*c)
 		}
 	}
@@ -189,20 +182,6 @@ func (t *trial) result() result.Outcome {
 	return t.outcome
 }
 
-// withStaleAfter changes the wait at the top of the policy, also in the rules and layers that inherit it.
-func withStaleAfter(p policy.Policy, top, wait when.Wait) policy.Policy {
-	p.Rules = slices.Clone(p.Rules)
-	for i := range p.Rules {
-		if p.Rules[i].Stale.After == top {
-			p.Rules[i].Stale.After = wait
-		}
-	}
-	if p.Default.Stale.After == top {
-		p.Default.Stale.After = wait
-	}
-	return p
-}
-
 func caveats(facts policy.Facts) []string {
 	list := []string{
 		"Nobody saw these warnings. People would have answered some, so a real reaper would have closed fewer.",
@@ -214,4 +193,217 @@ func caveats(facts policy.Facts) []string {
 		list = append(list, "It has no history of "+keys+", and uses today's value for the whole past.")
 	}
 	return list
+}
+
+// rerunAccount acts in a rerun. No real account has a space in its name.
+var rerunAccount = item.Actor{Login: "the reaper", App: true}
+
+// A rerun plays one policy over the past of one item after another, as if it had run each day.
+type rerun struct {
+	policy policy.Policy
+	// commentsMatter is set where an ordinary comment can change which selectors fit, or let a reminder come again.
+	commentsMatter bool
+	ownLabels      []string // those that the policy puts on by itself
+}
+
+// newRerun changes the wait before stale at the top of the policy, also in the rules and layers that inherit it.
+func newRerun(p policy.Policy, top, wait when.Wait) *rerun {
+	p.Self, p.Prow, p.Rules = rerunAccount.String(), false, slices.Clone(p.Rules)
+	r := &rerun{policy: p}
+	rules := []*policy.Rule{&r.policy.Default}
+	for i := range p.Rules {
+		rules = append(rules, &r.policy.Rules[i])
+	}
+	for _, rule := range rules {
+		if rule.Stale.After == top {
+			rule.Stale.After = wait
+		}
+		for _, step := range []policy.Step{rule.Stale, rule.Rotten} {
+			if step.After != when.Never {
+				r.ownLabels = append(r.ownLabels, step.Label)
+			}
+		}
+	}
+	r.commentsMatter = len(p.Reminders) > 0 || slices.ContainsFunc(spelling.Selectors(&p),
+		func(s policy.Selector) bool { return s.WaitingOn != "" || s.Approved != nil })
+	return r
+}
+
+// runAt returns the first daily run at or after t. The last run is at now.
+func runAt(t, now time.Time) time.Time { return t.Add((now.Sub(t)%when.Day + when.Day) % when.Day) }
+
+// closes returns when the policy would have closed an item for inactivity, if
+// it would. It jumps from one day on which a decision can change to the next.
+func (r *rerun) closes(it item.Item, history []replay.Moment, now time.Time) (time.Time, bool) {
+	future := r.withoutReapers(history)
+	const writesOfACycle = 5
+	it.Events = slices.Grow(slices.Clip(it.Events), len(future)+writesOfACycle)
+	for at := runAt(it.CreatedAt, now); !at.After(now); {
+		for ; len(future) > 0 && !future[0].At.After(at); future = future[1:] {
+			e := future[0]
+			if e.Type == item.Labeled && it.HasLabel(e.Name) || e.Type == item.Unlabeled && !it.HasLabel(e.Name) {
+				e.Name = "" // the rerun has already made this change, so it is mere activity
+			}
+			it.Apply(e)
+		}
+		wake, marked := now.Add(when.Day), false
+		if !it.Closed {
+			d := step.Decide(&r.policy, it, at)
+			if d.Action == item.Close && d.Cause == step.CauseIdle {
+				return at, true
+			}
+			course := d.Course
+			if d.Action != item.None && d.Action != item.Close { // whoever asked for a close, it stayed open
+				for _, w := range d.Writes {
+					memory.Perform(&it, w, rerunAccount, at)
+				}
+				course = course.After(at)
+			}
+			if next, comes := course.Next(at); comes {
+				wake = next.At
+			}
+			marked = slices.ContainsFunc(it.Labels, r.policy.Marks)
+		}
+		for i := 0; i < len(future) && future[i].At.Before(wake); i++ {
+			if marked || r.commentsMatter || !onlyPostpones(&future[i]) {
+				wake = future[i].At
+			}
+		}
+		at = at.Add(when.Day)
+		if wake.After(at) {
+			at = runAt(wake, now)
+		}
+	}
+	return time.Time{}, false
+}
+
+// onlyPostpones reports whether an event can do no more to a fresh item than put off its next step.
+func onlyPostpones(e *item.Event) bool {
+	return e.Name == "" && e.Text.IsZero() && !slices.Contains([]item.EventType{
+		item.Milestoned, item.Demilestoned, item.MadeDraft, item.MadeReady, item.Unlocked, item.Reopened,
+	}, e.Type)
+}
+
+// asOpened returns the item as it was when it was opened, as far as its history tells.
+func asOpened(it item.Item) item.Item {
+	it = it.Before(0)
+	it.UpdatedAt, it.Closed, it.Archived = it.CreatedAt, false, false
+	return it
+}
+
+// withoutReapers leaves out what a real reaper or stale bot did, since the rerun does that itself.
+func (r *rerun) withoutReapers(history []replay.Moment) []item.Event {
+	events := make([]item.Event, 0, len(history))
+	for _, m := range history[1:] {
+		relabels := m.Event.Type == item.Labeled || m.Event.Type == item.Unlabeled
+		marks := relabels && glob.Listed(r.ownLabels, m.Event.Name)
+		if theirs := m.Own && !relabels || marks && (m.Own || m.Robot); !theirs {
+			events = append(events, m.Event)
+		}
+	}
+	return events
+}
+
+const (
+	year = 365 * when.Day
+	// closingVisit is how long before a close the work of those who came to close it is no return.
+	closingVisit = when.Day
+)
+
+// A realPast is what really happened to one item, by which a policy's close of it is judged.
+type realPast struct {
+	item     *item.Item
+	history  []replay.Moment
+	mergedAt time.Time
+	closes   []replay.Moment // those that are not the merge
+	returns  []time.Time     // when a person came back while it was open, or reopened it
+}
+
+func newRealPast(it *item.Item, history []replay.Moment, judge *policy.Policy) *realPast {
+	p := &realPast{item: it, history: history}
+	for _, m := range history {
+		if m.Event.Type == item.Merged {
+			p.mergedAt = m.Event.At
+		}
+	}
+	// A merge is final, so its close is one that no reopening follows.
+	reopened := false
+	for _, m := range slices.Backward(history) {
+		reopened = reopened || m.Event.Type == item.Reopened
+		if m.Event.Type == item.WasClosed && (reopened || p.mergedAt.IsZero()) {
+			p.closes = append(p.closes, m)
+		}
+	}
+	for _, m := range history {
+		acts := m.Role == replay.RoleActivity && m.Stage != item.Closed
+		reopens := m.Event.Type == item.Reopened && !m.Robot
+		if (acts || reopens) && !p.cameToClose(m.Event, judge) {
+			p.returns = append(p.returns, m.Event.At)
+		}
+	}
+	return p
+}
+
+// cameToClose reports whether an event is part of a closing visit.
+func (p *realPast) cameToClose(e item.Event, judge *policy.Policy) bool {
+	return slices.ContainsFunc(p.closes, func(closing replay.Moment) bool {
+		if !shortlyBefore(e, closing.Event) {
+			return false
+		}
+		return e.Actor.Is(closing.Event.Actor) || judge.IsMaintainer(e.Actor) ||
+			slices.ContainsFunc(p.history, func(m replay.Moment) bool {
+				asked := closing.Robot && shortlyBefore(m.Event, closing.Event) && // a robot carries out /close
+					m.Commands != nil && slices.ContainsFunc(m.Event.Text.Commands, item.Command.Closes)
+				return e.Actor.Is(m.Event.Actor) && (asked || judge.ShowsMaintainer(&m.Event, p.item.Author))
+			})
+	})
+}
+
+func shortlyBefore(e, closing item.Event) bool {
+	return !e.At.After(closing.At) && closing.At.Sub(e.At) <= closingVisit
+}
+
+// judge says what followed the time at which a policy would have closed the item.
+func (p *realPast) judge(closedAt, now time.Time) result.Closing {
+	c := result.Closing{Ref: result.RefTo(p.item), ClosedAt: closedAt, Judged: now.Sub(closedAt) >= year}
+	if i := slices.IndexFunc(p.returns, closedAt.Before); i >= 0 {
+		c.BackAt = p.returns[i]
+	}
+	if p.mergedAt.After(closedAt) {
+		c.MergedAt = p.mergedAt
+	}
+	for _, at := range []time.Time{c.BackAt, c.MergedAt} {
+		if !at.IsZero() {
+			c.Regretted = true
+			c.RegrettedInYear = c.RegrettedInYear || c.Judged && at.Sub(closedAt) <= year
+		}
+	}
+	return c
+}
+
+// labelsAtBotCloses returns the labels that the item had whenever a bot closed it.
+func (p *realPast) labelsAtBotCloses() (labels []string) {
+	for _, closing := range p.closes {
+		if !closing.Robot {
+			continue
+		}
+		it := asOpened(*p.item)
+		for _, e := range p.item.Events {
+			if e.Type == item.WasClosed && e.At.Equal(closing.Event.At) {
+				break
+			}
+			it.Apply(e)
+		}
+		labels = append(labels, it.Labels...)
+	}
+	return labels
+}
+
+// namedStale fits "Stale" and "status: rotten", but not a label such as "no-stale" that keeps a stale bot away.
+func namedStale(label string) bool {
+	words := strings.FieldsFunc(strings.ToLower(label), func(r rune) bool { return !unicode.IsLetter(r) })
+	has := func(wanted ...string) bool {
+		return slices.ContainsFunc(words, func(word string) bool { return slices.Contains(wanted, word) })
+	}
+	return has("stale", "rotten") && !has("no", "not", "non", "never", "exempt", "ignore", "skip")
 }

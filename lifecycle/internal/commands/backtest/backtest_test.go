@@ -73,11 +73,13 @@ func lived(number int, events ...item.Event) *item.Item {
 }
 
 func backtest(t fataler, items []*item.Item, days int, policies ...string) *result.Backtest {
-	b := Backtest{Now: func() time.Time { return dayZero.AddDate(0, 0, days) }, Progress: sweep.Silent{}}
+	var candidates []Candidate
+	s := sweep.Sweep{Now: func() time.Time { return dayZero.AddDate(0, 0, days) }, Progress: sweep.Silent{}}
 	for _, text := range policies {
-		b.Candidates = append(b.Candidates, Candidate{text, parsePolicy(t, text)})
+		candidates = append(candidates, Candidate{text, parsePolicy(t, text)})
 	}
-	r, err := b.Run(context.Background(), &memory.Tracker{Self: realReaper, Now: time.Now, Items: items})
+	source := &memory.Tracker{Self: realReaper, Now: time.Now, Items: items}
+	r, err := Run(context.Background(), s, source, nil, candidates...)
 	if err != nil {
 		t.Fatal(err)
 	}

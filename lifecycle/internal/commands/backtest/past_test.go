@@ -108,8 +108,8 @@ func TestABacktestGoesByTheSourcesClock(t *testing.T) {
 		}
 		return right.Add(year)
 	}
-	b := Backtest{Candidates: []Candidate{{"builtin", parsePolicy(t, "")}}, Now: source.Now, Progress: sweep.Silent{}}
-	if r, err := b.Run(t.Context(), source); err != nil || !r.At.Equal(right) || r.Closed != 0 {
+	s, builtin := sweep.Sweep{Now: source.Now, Progress: sweep.Silent{}}, Candidate{"builtin", parsePolicy(t, "")}
+	if r, err := Run(t.Context(), s, source, nil, builtin); err != nil || !r.At.Equal(right) || r.Closed != 0 {
 		t.Errorf("got %+v, %v", r, err)
 	}
 }

@@ -9,45 +9,44 @@ import (
 	"time"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/when"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policyfile"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/policy"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/step"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/tracker/memory"
 )
 
-// A Story is some months of a sample repository, swept each day.
-type Story struct {
-	diary  string         // the remarks on the followed items, and the steps that the reaper took on them
-	notice string         // the first that was posted
-	Plan   *result.Report // for the day after the story
-}
+// ownPolicy adds to the built-in policy what that leaves off.
+const ownPolicy = `reminders: [{name: review, match: {kind: pr}, after: 30d, message: "Any reviewer?"}]
+per-repo: {sample/app: {lock: 7d}}`
 
-// A noticeKeeper is the demo's tracker, which also keeps the first notice.
-type noticeKeeper struct {
-	memory.Tracker
-	notice string
-}
+const storyForm = `A made-up repository, %s, is swept each day for %d days. These are opened on day 0:
 
-func (k *noticeKeeper) Write(ctx context.Context, i item.Item, ws []step.Write) ([]step.Write, error) {
-	for _, w := range ws {
-		if w.Marker().Step == item.MarkStale {
-			k.notice = cmp.Or(k.notice, w.Body)
-		}
-	}
-	return k.Tracker.Write(ctx, i, ws)
-}
+%s
+Reminders and locks are off unless you ask for them. Here the policy says:
+
+%s
+
+Each mark comes with a notice, and the next waits its full time after it. The first was:
+
+%s
+
+See your own repository, with nothing written: reaper plan OWNER/REPO`
 
 // Play runs the real sweep each day of a story that ends at the given time.
-func Play(ctx context.Context, p *policy.Policy, end time.Time) (*Story, error) {
+// It returns the story as lines of text, and the plan for the day after.
+func Play(ctx context.Context, builtin []byte, end time.Time) ([]string, *result.Report, error) {
+	p, err := policyfile.Parse("demo", strings.NewReader(ownPolicy), builtin)
+	if err != nil {
+		return nil, nil, err
+	}
 	now := end.UTC().Truncate(time.Second).Add(-sampleDays * when.Day)
-	clock := func() time.Time { return now }
-	host := &noticeKeeper{Tracker: memory.Tracker{Self: item.Actor{Login: "reaper", App: true}, Now: clock}}
-	daily := sweep.Sweep{Policy: p, Now: clock}
-	story := &Story{}
+	host := &memory.Tracker{Self: item.Actor{Login: "reaper", App: true}, Now: func() time.Time { return now }}
+	daily := sweep.Sweep{Policy: p, Now: host.Now}
+	var diary, firstNotice string
 	for i, f := range followedItems {
-		host.Items = append(host.Items, sampleItem(i+1, f.kind, f.title, now))
+		host.Items = append(host.Items, sampleItem(i+1, f.Kind, f.Title, now))
+		diary += fmt.Sprintf("  #%d  %-5s  %s\n", i+1, f.Kind, f.Title)
 	}
 	for today := 0; today < sampleDays; today, now = today+1, now.Add(when.Day) {
 		if today > 0 && (today%5 == 0 || today%7 == 0) {
@@ -62,58 +61,41 @@ func Play(ctx context.Context, p *policy.Policy, end time.Time) (*Story, error) 
 			}
 		}
 		run := daily.Plan(ctx, host)
-		run.Apply(ctx, host)
-		if run.Stopped != nil {
-			return nil, run.Stopped
-		}
 		for _, it := range run.Report.Items {
-			if it.Status == result.Done && it.Number <= len(followedItems) {
-				why, sinceClose, _ := strings.Cut(it.Reason, "; ")
-				if it.Action == item.Lock {
-					why = sinceClose + " the close"
+			if it.Status != result.Planned || it.Number > len(followedItems) {
+				continue
+			}
+			why, sinceClose, _ := strings.Cut(it.Reason, "; ")
+			if it.Action == item.Lock {
+				why = sinceClose + " the close"
+			}
+			happened = append(happened, fmt.Sprintf("#%d %s: %s", it.Number, stepWords[it.Action], why))
+			for _, w := range it.Writes {
+				if it.Action == item.MarkStale {
+					firstNotice = cmp.Or(firstNotice, w.Body)
 				}
-				happened = append(happened, fmt.Sprintf("#%d %s: %s", it.Number, stepWords[it.Action], why))
 			}
 		}
+		if run.Apply(ctx, host); run.Stopped != nil {
+			return nil, nil, run.Stopped
+		}
 		if happened != nil {
-			story.diary += fmt.Sprintf("\nday %-4d %s\n", today, strings.Join(happened, "\n         "))
+			diary += fmt.Sprintf("\nday %-4d %s\n", today, strings.Join(happened, "\n         "))
 		}
 	}
 	last := daily.Plan(ctx, host)
-	story.notice, story.Plan = host.notice, last.Report
-	story.Plan.Targets = []string{sampleRepo}
-	return story, last.Stopped
+	last.Report.Targets, last.Report.Policy = []string{sampleRepo}, "the demo's policy"
+	wrapped := strings.NewReplacer(". If", ".\nIf", " and closed", "\nand closed").Replace(firstNotice)
+	story := fmt.Sprintf(storyForm, sampleRepo, sampleDays, diary, indent("  ", ownPolicy), indent("  | ", wrapped))
+	return strings.Split(story, "\n"), last.Report, last.Stopped
 }
 
-// Policy adds to the built-in policy what that leaves off.
-const Policy = `reminders: [{name: review, match: {kind: pr}, after: 30d, message: "Any reviewer?"}]
-per-repo: {sample/app: {lock: 7d}}`
+func indent(margin, text string) string { return margin + strings.ReplaceAll(text, "\n", "\n"+margin) }
 
 var stepWords = map[item.Action]string{
 	item.MarkStale: "goes stale", item.MarkRotten: "goes rotten", item.Close: "is closed",
 	item.Revive: "is saved", item.Freeze: "is frozen", item.Reopen: "is reopened",
 	item.Remind: "gets a reminder", item.Lock: "is locked",
-}
-
-// Lines tells the story as text.
-func (s *Story) Lines() []string {
-	const opening = "A made-up repository, %s, is swept each day for %d days. These are opened on day 0:"
-	lines := []string{fmt.Sprintf(opening, sampleRepo, sampleDays), ""}
-	for i, followed := range followedItems {
-		lines = append(lines, fmt.Sprintf("  #%d  %-5s  %s", i+1, followed.kind, followed.title))
-	}
-	lines = append(lines, strings.Split(s.diary, "\n")...)
-	lines = append(lines, "Reminders and locks are off unless you ask for them. Here the policy says:", "")
-	for line := range strings.SplitSeq(Policy, "\n") {
-		lines = append(lines, "  "+line)
-	}
-	const aboutNotices = "Each mark comes with a notice, and the next waits its full time after it. The first was:"
-	lines = append(lines, "", aboutNotices, "")
-	wrapped := strings.NewReplacer(". If", ".\nIf", " and closed", "\nand closed").Replace(s.notice)
-	for line := range strings.SplitSeq(wrapped, "\n") {
-		lines = append(lines, strings.TrimRight("  | "+line, " "))
-	}
-	return append(lines, "", "See your own repository, with nothing written: reaper plan OWNER/REPO")
 }
 
 const (
@@ -130,15 +112,12 @@ var (
 
 // The first items each show one part of the lifecycle.
 var (
-	followedItems = []struct {
-		kind  item.Kind
-		title string
-	}{
-		{item.Issue, "Typo in a log message"},
-		{item.Issue, "Crash when the disk is full"},
-		{item.Issue, "Roadmap: plugin API"},
-		{item.PullRequest, "Try a faster parser"},
-		{item.Issue, "Dark mode for the settings page"},
+	followedItems = []item.Item{
+		{Kind: item.Issue, Title: "Typo in a log message"},
+		{Kind: item.Issue, Title: "Crash when the disk is full"},
+		{Kind: item.Issue, Title: "Roadmap: plugin API"},
+		{Kind: item.PullRequest, Title: "Try a faster parser"},
+		{Kind: item.Issue, Title: "Dark mode for the settings page"},
 	}
 	sampleRemarks = []struct {
 		day, number int

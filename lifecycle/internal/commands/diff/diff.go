@@ -62,7 +62,10 @@ type reading struct {
 
 // Run also returns the error that cut the reading short, if one did.
 func (c Comparison) Run(ctx context.Context, source tracker.Source) (*result.Diff, error) {
-	d := &result.Diff{Version: result.Version, Items: []result.ChangedItem{}}
+	d := &result.Diff{Version: result.Version, Items: []result.ChangedItem{}, Changes: map[result.Change]int{}}
+	for _, change := range result.Changes {
+		d.Changes[change] = 0
+	}
 	r := &reading{
 		old: side{c.Old, sweep.NewPolicies(c.Old.Policy)}, new: side{c.New, sweep.NewPolicies(c.New.Policy)},
 		now: c.New.Now(), diff: d, labels: map[string]bool{},
@@ -87,7 +90,7 @@ func (c Comparison) Run(ctx context.Context, source tracker.Source) (*result.Dif
 	if c.Comments {
 		d.Comments = preview.Changes(old, c.New.Policy, d.At)
 	}
-	conclude(d)
+	slices.SortFunc(d.Items, inOrder)
 	return d, err
 }
 
@@ -142,6 +145,7 @@ func (r *reading) take(it *item.Item) (enough bool) {
 		r.labels[label] = true
 	}
 	if changed.Change != "" {
+		r.diff.Changes[changed.Change]++
 		r.diff.Items = append(r.diff.Items, changed)
 	}
 	return true
@@ -166,22 +170,12 @@ func change(it *item.Item, before, after result.Fate) result.Change {
 	return result.Later
 }
 
-// conclude counts the items and puts them in order.
-func conclude(d *result.Diff) {
-	d.Changes = map[result.Change]int{}
-	for _, change := range result.Changes {
-		d.Changes[change] = 0
+func inOrder(a, b result.ChangedItem) int {
+	if order := cmp.Or(slices.Index(result.Changes, a.Change)-slices.Index(result.Changes, b.Change),
+		a.After.ClosesAt.Compare(b.After.ClosesAt), a.Before.ClosesAt.Compare(b.Before.ClosesAt)); order != 0 {
+		return order
 	}
-	for _, it := range d.Items {
-		d.Changes[it.Change]++
-	}
-	slices.SortFunc(d.Items, func(a, b result.ChangedItem) int {
-		if order := cmp.Or(slices.Index(result.Changes, a.Change)-slices.Index(result.Changes, b.Change),
-			a.After.ClosesAt.Compare(b.After.ClosesAt), a.Before.ClosesAt.Compare(b.Before.ClosesAt)); order != 0 {
-			return order
-		}
-		return cmp.Or(result.CompareNames(a.Repo, b.Repo), a.Number-b.Number)
-	})
+	return cmp.Or(result.CompareNames(a.Repo, b.Repo), a.Number-b.Number)
 }
 
 // why names the part of the policy that gives an item another fate.
@@ -204,23 +198,18 @@ func (r *reading) why(it *item.Item, c *result.ChangedItem) string {
 			return "no longer " + spared.as + ": " + spared.was.String()
 		}
 	}
-	if was.Rule.Name != is.Rule.Name {
-		return fmt.Sprintf("rule %q in place of rule %q", is.Rule.Name, was.Rule.Name)
-	}
-	return withinRule(was.Rule, is.Rule, c)
-}
-
-func withinRule(was, is *policy.Rule, c *result.ChangedItem) string {
-	differences := policyfile.Differences(*was, *is)
-	reminds := func(f result.Fate) bool { return f.Action == item.Remind || f.Next.Action == item.Remind }
+	name, differences := is.Rule.Name, policyfile.Differences(*was.Rule, *is.Rule)
 	switch {
+	case was.Rule.Name != name:
+		return fmt.Sprintf("rule %q in place of rule %q", name, was.Rule.Name)
 	case differences != nil:
-		return fmt.Sprintf("rule %q has changed: %s", is.Name, strings.Join(differences, " "))
-	case reminds(c.Before) || reminds(c.After):
-		return fmt.Sprintf("the reminders have changed, and rule %q has not", is.Name)
+		return fmt.Sprintf("rule %q has changed: %s", name, strings.Join(differences, " "))
+	case c.Before.Action == item.Remind, c.Before.Next.Action == item.Remind,
+		c.After.Action == item.Remind, c.After.Next.Action == item.Remind:
+		return fmt.Sprintf("the reminders have changed, and rule %q has not", name)
 	}
 	return fmt.Sprintf("rule %q is the same, so it is another key, such as bots, commands or a selector "+
-		"that fits the item earlier or later", is.Name)
+		"that fits the item earlier or later", name)
 }
 
 func (s side) selection(it *item.Item, now time.Time) policy.Selection {

@@ -72,7 +72,9 @@ func (s *Scheduler) Run(ctx context.Context) (err error) {
 	for err == nil && ctx.Err() == nil {
 		next := s.Schedule.Next(time.Now())
 		s.Log.Info("waiting", "until", next)
-		err = s.answerUntil(ctx, next)
+		for err == nil && s.awaitAnswering(ctx, next) {
+			err = s.answer(ctx)
+		}
 		if err == nil && tracker.Sleep(ctx, time.Until(next)) == nil {
 			err = s.sweep(ctx)
 		}
@@ -102,19 +104,11 @@ const (
 	searchLag = 10 * time.Minute
 )
 
-// answerUntil makes the answering sweeps that are due before the scheduled one. It fails if a report cannot be printed.
-func (s *Scheduler) answerUntil(ctx context.Context, scheduled time.Time) error {
-	for s.AnswerEvery != 0 && time.Now().Before(scheduled) {
-		// GitHub may ban a client that keeps asking during a rate limit.
-		due := when.Later(s.nextAnswer, s.Sweeper.PausedUntil())
-		if !due.Before(scheduled) || tracker.Sleep(ctx, time.Until(due)) != nil {
-			break
-		}
-		if err := s.answer(ctx); err != nil {
-			return err
-		}
-	}
-	return nil
+// awaitAnswering sleeps until the next answering sweep. It returns false if none is due before the scheduled one.
+func (s *Scheduler) awaitAnswering(ctx context.Context, scheduled time.Time) bool {
+	// GitHub may ban a client that keeps asking during a rate limit.
+	due := when.Later(when.Later(time.Now(), s.nextAnswer), s.Sweeper.PausedUntil())
+	return s.AnswerEvery != 0 && due.Before(scheduled) && tracker.Sleep(ctx, time.Until(due)) == nil
 }
 
 // answer makes an answering sweep. It fails only if the report cannot be printed.
@@ -221,7 +215,7 @@ func failedPlaces(r *result.Report) (places []target.Target, restDone bool) {
 	// What a step's own limit or the brake defers is nobody's request, and waits for a full sweep.
 	statuses := r.Totals().Statuses
 	taken := statuses[result.Planned] + statuses[result.Done] + statuses[result.Failed] + statuses[result.Changed]
-	return places, statuses[result.Deferred] == 0 || r.Limit != nil && taken < *r.Limit || r.Limit == nil
+	return places, statuses[result.Deferred] == 0 || r.Limit == nil || taken < *r.Limit
 }
 
 // add notes that places failed in that time, as well as in any that is known already.

@@ -10,14 +10,20 @@ import (
 	"io"
 	"runtime"
 	"slices"
+	"strings"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/glob"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/target"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/policy"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/tracker"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/tracker/memory"
 )
 
 // largestEntry bounds the header, each repository and each item. The file as a whole is streamed, and has no limit.
@@ -32,8 +38,6 @@ type File struct {
 	decoder *json.Decoder
 }
 
-var errForeign = errors.New("this is not a snapshot; make one with `reaper snapshot`")
-
 // Open reads as far as the first item.
 func Open(name string, r io.Reader) (*File, error) {
 	text := transform.NewReader(r, unicode.BOMOverride(transform.Nop))
@@ -42,10 +46,10 @@ func Open(name string, r io.Reader) (*File, error) {
 	err := f.readHeader()
 	switch {
 	case f.Format != formatName:
-		return nil, fmt.Errorf("%s: %w", name, errForeign)
+		return nil, f.unfit("this is not a snapshot; make one with `reaper snapshot`")
 	case f.Version > formatVersion:
-		return nil, fmt.Errorf("%s: this snapshot has version %d, and this reaper reads up to %d; use a newer reaper",
-			name, f.Version, formatVersion)
+		return nil, f.unfit("this snapshot has version %d, and this reaper reads up to %d; use a newer reaper",
+			f.Version, formatVersion)
 	case err == nil && (f.Version < 1 || f.At.IsZero()):
 		err = errors.New("its version or time is missing")
 	}
@@ -56,58 +60,43 @@ func Open(name string, r io.Reader) (*File, error) {
 }
 
 func (f *File) readHeader() error {
-	if err := f.expect(json.Delim('{')); err != nil {
-		return err
-	}
 	fields := map[json.Token]any{
 		"format": &f.Format, "version": &f.Version, "at": &f.At, "account": &f.Self,
 		"targets": &f.Targets, "closed": &f.Closed, "facts": &f.Facts, "lacking": &f.Lacks,
 		"repo_file": &f.RepoFile,
 	}
-	for {
-		key, err := f.decoder.Token()
-		if err != nil {
-			return err
-		}
-		if key == "items" {
+	err := f.expect(json.Delim('{'))
+	for err == nil {
+		var key json.Token
+		switch key, err = f.decoder.Token(); {
+		case err != nil:
+		case key == "items":
 			return f.expect(json.Delim('['))
-		}
-		switch into, known := fields[key]; {
 		case key == "repos":
 			err = f.readRepos()
-		case known:
-			err = f.decoder.Decode(into)
 		default:
-			err = f.decoder.Decode(new(json.RawMessage))
-		}
-		if err != nil {
-			return err
+			err = f.decoder.Decode(cmp.Or[any](fields[key], new(json.RawMessage))) // An unknown field is passed over.
 		}
 	}
+	return err
 }
 
 func (f *File) readRepos() error {
-	if err := f.expect(json.Delim('[')); err != nil {
-		return err
-	}
 	f.repos = []storedRepo{}
-	for f.decoder.More() {
+	err := f.expect(json.Delim('['))
+	for err == nil && f.decoder.More() {
 		f.entry.N = largestEntry
 		var repo storedRepo
-		if err := f.decoder.Decode(&repo); err != nil {
-			return err
-		}
+		err = f.decoder.Decode(&repo)
 		f.repos = append(f.repos, repo)
 	}
-	return f.expect(json.Delim(']'))
+	return cmp.Or(err, f.expect(json.Delim(']')))
 }
 
 func (f *File) expect(tokens ...json.Token) error {
 	for _, want := range tokens {
-		if got, err := f.decoder.Token(); err != nil {
-			return err
-		} else if got != want {
-			return fmt.Errorf("%v is missing", want)
+		if got, err := f.decoder.Token(); got != want {
+			return cmp.Or(err, fmt.Errorf("%v is missing", want))
 		}
 	}
 	return nil
@@ -116,13 +105,16 @@ func (f *File) expect(tokens ...json.Token) error {
 func (f *File) refusal(err error) error {
 	switch {
 	case f.entry.N == 0:
-		err = errors.New("an entry of the snapshot is over 16 MiB, the most that is read")
+		return f.unfit("an entry of the snapshot is over 16 MiB, the most that is read")
 	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
-		err = errors.New("the snapshot is cut off; take it again")
-	default:
-		err = fmt.Errorf("the snapshot is damaged; take it again (%w)", err)
+		return f.unfit("the snapshot is cut off; take it again")
 	}
-	return tracker.Classed(tracker.ErrSetup, fmt.Errorf("%s: %w", f.name, err))
+	return f.unfit("the snapshot is damaged; take it again (%w)", err)
+}
+
+// unfit says why the file cannot be used.
+func (f *File) unfit(format string, args ...any) error {
+	return tracker.Classed(tracker.ErrSetup, fmt.Errorf("%s: %w", f.name, fmt.Errorf(format, args...)))
 }
 
 // readRest hands over items from several goroutines, since decoding them is most of the work.
@@ -134,7 +126,7 @@ func (f *File) readRest(ctx context.Context, found func(item.Item)) (problems []
 		batch, err = f.readBatch()
 		decoding.Go(func() error {
 			for _, text := range batch {
-				it, err := decodeItem(text)
+				it, err := restore(text)
 				if err != nil {
 					return err
 				}
@@ -149,12 +141,7 @@ func (f *File) readRest(ctx context.Context, found func(item.Item)) (problems []
 	if err := tracker.Stopped(ctx); err != nil {
 		return nil, err
 	}
-	if err = f.expect(json.Delim(']'), "errors"); err == nil {
-		err = f.decoder.Decode(&problems)
-	}
-	if err == nil {
-		err = f.expect(json.Delim('}'))
-	}
+	err = cmp.Or(f.expect(json.Delim(']'), "errors"), f.decoder.Decode(&problems), f.expect(json.Delim('}')))
 	if err == nil && f.decoder.More() {
 		err = errors.New("more follows its end")
 	}
@@ -177,21 +164,6 @@ func (f *File) readBatch() (batch []json.RawMessage, err error) {
 	return batch, nil
 }
 
-func decodeItem(text []byte) (item.Item, error) {
-	var stored storedItem
-	if err := json.Unmarshal(text, &stored); err != nil {
-		return item.Item{}, err
-	}
-	it := stored.item()
-	it.ID = result.RefTo(&it).Name()
-	if it.Repo == "" || it.Number < 1 || it.CreatedAt.IsZero() ||
-		it.Kind != item.Issue && it.Kind != item.PullRequest ||
-		!slices.IsSortedFunc(it.Events, func(a, b item.Event) int { return a.At.Compare(b.At) }) {
-		return it, fmt.Errorf("the item %.80q is not whole", it.ID)
-	}
-	return it, nil
-}
-
 // Read is never needed, since a snapshot's histories are whole.
 func (*File) Read(context.Context, []tracker.Key, tracker.Reserve, tracker.Found) error {
 	return errors.ErrUnsupported
@@ -199,3 +171,98 @@ func (*File) Read(context.Context, []tracker.Key, tracker.Reserve, tracker.Found
 
 // Usage is nothing.
 func (*File) Usage() result.Usage { return result.Usage{} }
+
+// List hands over the items that the query names; with no targets, all of them.
+func (f *File) List(ctx context.Context, q tracker.Query, sink tracker.Sink) error {
+	if lacking, why := f.lacking(q.Facts); lacking != 0 {
+		return f.unfit("the policy uses %s, and %s", strings.Join(tracker.FactKeys(lacking), " and "), why)
+	}
+	if q.RepoFile != "" && q.RepoFile != f.RepoFile {
+		return f.unfit("the policy's repo-file is %q, and this snapshot does not hold those files; "+
+			"take it again with this policy", q.RepoFile)
+	}
+	read := f.readRest
+	if f.repos == nil && q.ForRepo != nil {
+		read = f.readAhead(ctx)
+	}
+	l := memory.NewListing(q, f.At)
+	for _, repo := range f.repos {
+		l.AddRepo(repo.Name, repo.file())
+	}
+	survey := tracker.Survey{Self: f.Self}
+	for _, needs := range l.Needs {
+		if len(needs.Locks) > 0 && !needs.Skip && !f.Closed {
+			const lacksLocks = "this snapshot lacks the items that are due a lock; take it with --closed"
+			survey.Warnings = []error{errors.New(lacksLocks)}
+		}
+	}
+	sink.Begin(survey)
+	for repo, needs := range l.Needs {
+		if lacking, why := f.lacking(needs.Facts); lacking != 0 && !needs.Skip {
+			l.Needs[repo] = tracker.RepoNeeds{Skip: true}
+			sink.Problem(repo, tracker.LacksFacts(lacking, why))
+		}
+	}
+	var mu sync.Mutex
+	absent := slices.Clone(q.Scope.Targets)
+	problems, err := read(ctx, func(it item.Item) {
+		mu.Lock()
+		absent = slices.DeleteFunc(absent, func(t target.Target) bool { return t.Covers(it.Repo, it.Number) })
+		mu.Unlock()
+		switch _, known := l.Needs[it.Repo]; {
+		case !l.Includes(&it):
+		case !known && q.ForRepo != nil:
+			sink.Problem(it.Repo, errors.New("the snapshot's list of repositories lacks it; take it again"))
+		default:
+			sink.Item(it)
+		}
+	})
+	if err != nil {
+		return err
+	}
+	for _, p := range problems {
+		sink.Problem(p.Target, errors.New("missing from the snapshot: "+p.Message))
+	}
+	for _, t := range absent {
+		// A target that was taken whole is merely empty.
+		tookAll := slices.ContainsFunc(f.Targets, func(taken string) bool { return glob.Repo(taken, t.Repo()) })
+		if t.Number != 0 || !tookAll {
+			sink.Problem(t.String(), errors.New("the snapshot does not hold it"))
+		}
+	}
+	return nil
+}
+
+// lacking returns those of the facts that the snapshot does not hold, and why.
+func (f *File) lacking(facts policy.Facts) (lacking policy.Facts, why string) {
+	why = "this snapshot does not hold that; take it again"
+	for _, key := range policy.SelectorKeys() {
+		held := slices.Contains(f.Facts, key.Name) ||
+			f.Facts == nil && slices.Contains(firstFacts, key.Name) && !slices.Contains(f.Lacks, key.Name)
+		if facts&key.Needs != 0 && !held {
+			lacking |= key.Needs
+			if slices.Contains(f.Lacks, key.Name) {
+				why = "the server that this snapshot came from does not have that"
+			}
+		}
+	}
+	return lacking, why
+}
+
+// readAhead learns the repositories of a snapshot that is too old to list them. It has to keep all its items.
+func (f *File) readAhead(ctx context.Context) func(context.Context, func(item.Item)) ([]result.Problem, error) {
+	var mu sync.Mutex
+	var items []item.Item
+	problems, err := f.readRest(ctx, func(it item.Item) {
+		mu.Lock()
+		defer mu.Unlock()
+		items = append(items, it)
+		f.repos = append(f.repos, storedRepo{Name: it.Repo}) // the listing passes over repeats
+	})
+	return func(_ context.Context, found func(item.Item)) ([]result.Problem, error) {
+		for _, it := range items {
+			found(it)
+		}
+		return problems, err
+	}
+}

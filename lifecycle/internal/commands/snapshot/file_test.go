@@ -79,11 +79,11 @@ func TestAReleasedSnapshotOpensWhole(t *testing.T) {
 		t.Fatal(err)
 	}
 	var again bytes.Buffer
-	taking := Taking{
-		Scope: target.Scope{Targets: []target.Target{{Owner: "sample", Name: "*"}}}, Closed: true,
+	taking := sweep.Sweep{
+		Scope: target.Scope{Targets: []target.Target{{Owner: "sample", Name: "*"}}}, Policy: &policy.Policy{},
 		Now: func() time.Time { return file.At }, Progress: sweep.Silent{},
 	}
-	if _, err := taking.Write(t.Context(), &again, olderServer{held}); err != nil {
+	if _, err := Write(t.Context(), &again, olderServer{held}, taking, true); err != nil {
 		t.Fatal(err)
 	}
 	facts := regexp.MustCompile(`"facts":\[[^]]*"assignees",[^]]*"pinned","upvotes"\],`)

@@ -48,10 +48,12 @@ func (r refusing) List(ctx context.Context, q tracker.Query, sink tracker.Sink) 
 	return r.Tracker.List(ctx, q, sink)
 }
 
-func takeText(t *testing.T, taking Taking, source tracker.Source) (string, []result.Problem) {
+func takeText(t *testing.T, source tracker.Source) (string, []result.Problem) {
 	var text strings.Builder
-	taking.Now, taking.Progress = func() time.Time { return takenAt }, sweep.Silent{}
-	problems, err := taking.Write(t.Context(), &text, source)
+	taking := sweep.Sweep{
+		Policy: &policy.Policy{RepoFile: ownFile}, Now: func() time.Time { return takenAt }, Progress: sweep.Silent{},
+	}
+	problems, err := Write(t.Context(), &text, source, taking, false)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -103,7 +105,7 @@ func wantCalls(t *testing.T, got []string, want ...string) {
 func TestASnapshotKeepsTheFiles(t *testing.T) {
 	files := map[string]string{"sample/app": "stale: 1d", "sample/empty": ""}
 	source := refusing{withFiles(files, "sample/app", "sample/empty", "sample/none", "sample/secret")}
-	text, problems := takeText(t, Taking{RepoFile: ownFile}, source)
+	text, problems := takeText(t, source)
 	wantCalls(t, []string{fmt.Sprint(problems)}, "[{sample/secret .github/reaper.yaml: refused <nil>}]")
 	needs := map[string]tracker.RepoNeeds{"sample/secret": {Skip: true}, "sample/app": {Locks: []policy.LockSearch{{}}}}
 	wantCalls(t, calls(t, opened(t, text), ownFile, needs),
@@ -121,7 +123,7 @@ func TestFilesTogetherMayBeLargerThanAnEntry(t *testing.T) {
 	for _, repo := range repos {
 		files[repo] = strings.Repeat("<", 1<<20) // each takes six bytes in JSON
 	}
-	text, _ := takeText(t, Taking{RepoFile: ownFile}, withFiles(files, repos...))
+	text, _ := takeText(t, withFiles(files, repos...))
 	if got := opened(t, text).repos; len(text) < largestEntry || len(got) != 4 || *got[3].Text != files["a/4"] {
 		t.Errorf("%d bytes hold %d repositories", len(text), len(got))
 	}

@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"slices"
 	"sync"
@@ -13,7 +14,6 @@ import (
 	"unique"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/inert"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/target"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/policy"
@@ -127,7 +127,11 @@ func store(i *item.Item) storedItem {
 	return s
 }
 
-func (s *storedItem) item() item.Item {
+func restore(text []byte) (item.Item, error) {
+	var s storedItem
+	if err := json.Unmarshal(text, &s); err != nil {
+		return item.Item{}, err
+	}
 	i := item.Item{
 		Repo: unique.Make(s.Repo).Value(), Number: s.Number, Kind: s.Kind, Title: s.Title, URL: s.URL,
 		Author: item.Actor(s.storedActor), Description: s.Says, CreatedAt: s.CreatedAt, UpdatedAt: s.UpdatedAt,
@@ -143,35 +147,35 @@ func (s *storedItem) item() item.Item {
 			AsksChanges: e.AsksChanges, Outdated: e.Outdated,
 		}
 	}
-	return i
+	i.ID = result.RefTo(&i).Name()
+	if i.Repo == "" || i.Number < 1 || i.CreatedAt.IsZero() || i.Kind != item.Issue && i.Kind != item.PullRequest ||
+		!slices.IsSortedFunc(i.Events, func(a, b item.Event) int { return a.At.Compare(b.At) }) {
+		return i, fmt.Errorf("the item %.80q is not whole", i.ID)
+	}
+	return i, nil
 }
 
-// A Taking says what a snapshot is to hold.
-type Taking struct {
-	Scope    target.Scope
-	Closed   bool
-	RepoFile string // unless it is empty, the path of a file to keep of each repository
-	Now      func() time.Time
-	Progress sweep.Progress
-}
-
-// Write streams every item in scope to w, with its whole history and all that
-// any policy could ask of it. What could not be read is returned, and recorded
-// in the file. If the source ends the reading, the file is left cut off.
-func (t Taking) Write(ctx context.Context, w io.Writer, source tracker.Source) ([]result.Problem, error) {
+// Write streams every item in the sweep's scope to w, with its whole history and all that any policy could ask of it.
+// It keeps each repository's own file, if the sweep's policy names one. What could not be read is returned, and
+// recorded in the file. If the source ends the reading, the file is left cut off.
+func Write(ctx context.Context, w io.Writer, source tracker.Source, s sweep.Sweep,
+	closed bool) ([]result.Problem, error) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	out := &stream{w: bufio.NewWriter(w), fail: cancel}
+	repoFile := s.Policy.RepoFile
 	var repos []storedRepo
+	var unread []result.Problem // A file's own entry records it, since it matters only to a policy with a repo-file.
 	gathering := sweep.Gathering{
-		Source: source, Progress: t.Progress,
+		Source: source, Progress: s.Progress,
 		Query: tracker.Query{
-			Scope: t.Scope, Facts: ^policy.Facts(0), OptionalFacts: true,
-			Closed: t.Closed, ClosedWithin: policy.CommandLife, RepoFile: t.RepoFile,
+			Scope: s.Scope, Facts: ^policy.Facts(0), OptionalFacts: true,
+			Closed: closed, ClosedWithin: policy.CommandLife, RepoFile: repoFile,
 			ForRepo: func(repo string, file tracker.RepoFile) tracker.RepoNeeds {
 				stored := storedRepo{Name: repo}
 				if file.Err != nil {
 					stored.Error = file.Err.Error()
+					unread = append(unread, result.Problem{Target: repo, Message: repoFile + ": " + stored.Error})
 				} else if file.Exists {
 					stored.Text = &file.Text
 				}
@@ -179,22 +183,22 @@ func (t Taking) Write(ctx context.Context, w io.Writer, source tracker.Source) (
 				return tracker.RepoNeeds{}
 			},
 		},
-		Begin: func(s tracker.Survey) {
+		Begin: func(survey tracker.Survey) {
 			header := out.encode(Header{
-				Format: formatName, Version: formatVersion, At: t.Now().UTC(), Self: s.Self, Targets: t.Scope.Names(),
-				Closed: t.Closed, RepoFile: t.RepoFile,
-				Facts: tracker.FactKeys(^s.Lacking), Lacks: tracker.FactKeys(s.Lacking),
+				Format: formatName, Version: formatVersion, At: s.Now().UTC(), Self: survey.Self,
+				Targets: s.Scope.Names(), Closed: closed, RepoFile: repoFile,
+				Facts: tracker.FactKeys(^survey.Lacking), Lacks: tracker.FactKeys(survey.Lacking),
 			})
 			out.write(bytes.TrimSuffix(header, []byte("}")), []byte(`,"repos":[`))
 			for _, repo := range repos {
-				out.entry(out.encode(repo))
+				out.entry(repo)
 			}
 			out.write([]byte("\n],\"items\":["))
-			out.entries = 0
+			out.comma = nil
 		},
 		Take: func(it *item.Item) bool {
 			if !it.Partial {
-				out.entry(out.encode(store(it)))
+				out.entry(store(it))
 			}
 			return !it.Partial
 		},
@@ -203,19 +207,14 @@ func (t Taking) Write(ctx context.Context, w io.Writer, source tracker.Source) (
 	if err == nil {
 		out.write([]byte("\n],\"errors\":"), out.encode(append([]result.Problem{}, problems...)), []byte("}\n"))
 	}
-	for _, repo := range repos {
-		if repo.Error != "" { // Its own entry records it, since it matters only to a policy with a repo-file.
-			problems = append(problems, result.Problem{Target: repo.Name, Message: t.RepoFile + ": " + repo.Error})
-		}
-	}
-	return problems, errors.Join(err, out.w.Flush())
+	return append(problems, unread...), errors.Join(err, out.w.Flush())
 }
 
 type stream struct {
-	mu      sync.Mutex
-	w       *bufio.Writer
-	fail    func(error)
-	entries int
+	mu    sync.Mutex
+	w     *bufio.Writer
+	fail  func(error)
+	comma []byte // goes before each entry of a list but the first
 }
 
 func (s *stream) encode(value any) []byte {
@@ -226,13 +225,12 @@ func (s *stream) encode(value any) []byte {
 	return inert.AppendJSON(make([]byte, 0, len(text)), text)
 }
 
-func (s *stream) entry(text []byte) {
+func (s *stream) entry(value any) {
+	text := s.encode(value)
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.entries++; s.entries > 1 {
-		s.write([]byte(","))
-	}
-	s.write([]byte("\n"), text)
+	s.write(s.comma, []byte("\n"), text)
+	s.comma = []byte(",")
 }
 
 func (s *stream) write(pieces ...[]byte) {
