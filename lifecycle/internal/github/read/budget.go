@@ -10,8 +10,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/shurcooL/githubv4"
-
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/policy"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/tracker"
@@ -33,9 +31,6 @@ func fetchesOfTail(facts policy.Facts) int {
 // fetchesOfWhole are those that a whole history adds: its edits, its repository's labels, and its threads.
 const fetchesOfWhole = 13
 
-// points returns about what GitHub charges for the query. Only those for many items cost more than one.
-func (q query) points() int { return max(1, (q.fetches+fetchesAPoint/2)/fetchesAPoint) }
-
 // keepReserve refuses a query that would spend points that the run's steps need. The caller calls done after it.
 func (r *Reader) keepReserve(q query) (done func(), err error) {
 	const near = 100 // more than all the requests that may be under way can cost
@@ -51,7 +46,8 @@ func (r *Reader) keepReserve(q query) (done func(), err error) {
 		left, _ = r.conn.LastPoints(q.Repo)
 		kept, _ = r.reserve.Needed()
 	}
-	if kept > 0 && left < kept+q.points() {
+	cost := max(1, (q.Fetches+fetchesAPoint/2)/fetchesAPoint) // Only queries for many items cost more than one point.
+	if kept > 0 && left < kept+cost {
 		done()
 		return nil, tracker.Classed(tracker.ErrStop, tracker.ErrReserve)
 	}
@@ -112,7 +108,6 @@ func (s *survey) stopWhenPointsLack(items *pager) {
 type rationedListing struct {
 	*survey
 	items *pager // of this account's repositories that have items left
-	sink  tracker.Sink
 }
 
 func (l rationedListing) left() int {
@@ -152,7 +147,7 @@ func (l rationedListing) run(ctx context.Context, picked []tracker.Key) error {
 	err := l.items.run(ctx)
 	sampled := err == nil && !l.isFull() && itemsLeft(l.items.progress) > 0
 	if sampled {
-		if err = l.listLocks(ctx, l.sink); err == nil {
+		if err = l.listLocks(ctx); err == nil {
 			err = l.sample(ctx)
 		}
 	}
@@ -163,7 +158,7 @@ func (l rationedListing) run(ctx context.Context, picked []tracker.Key) error {
 		return err
 	}
 	if itemsLeft(l.items.progress) > 0 || recent != nil {
-		l.problem("", l.unreached(recent == nil, sampled))
+		l.sink.Problem("", l.unreached(recent == nil, sampled))
 	}
 	return nil
 }
@@ -174,7 +169,7 @@ func (l rationedListing) readRecent(ctx context.Context, picked []tracker.Key) e
 		return err
 	}
 	since := l.conn.Now().Add(-policy.CommandLife)
-	p := l.tailPager(githubv4.IssueOrderFieldUpdatedAt, githubv4.OrderDirectionDesc, l.sink.Item)
+	p := l.tailPager(latestFirst)
 	handle := p.handle
 	p.handle = func(repo *repoNode, node *itemNode, complete bool) bool {
 		return (node.UpdatedAt.IsZero() || !node.UpdatedAt.Before(since)) && handle(repo, node, complete)
@@ -196,7 +191,7 @@ func (l rationedListing) sample(ctx context.Context) error {
 	now := l.conn.Now()
 	random := rand.New(rand.NewPCG(uint64(now.UnixNano()), 0)) //nolint:gosec // It need not be hard to guess.
 	size, hits := newPageSize(longestPage, longestPage), newPageSize(2*longestPage, 2*longestPage)
-	l.warnAfterBegin = l.sink.Warn
+	settles := func(it item.Item) bool { l.sink.Item(it); return true }
 	for _, i := range random.Perm(len(l.items.progress)) {
 		repo := l.items.progress[i]
 		queue := &searchQueue{survey: l.survey, sought: "open items", size: hits, seen: map[string]bool{}}
@@ -211,14 +206,7 @@ func (l rationedListing) sample(ctx context.Context) error {
 				&kindSearch{target: repo.name(), terms: terms, open: kind.left > 0, from: from})
 		}
 		for !queue.ended() && !l.isFull() {
-			keys, err := queue.next(ctx, longestPage)
-			if err == nil {
-				keys, err = l.readTails(ctx, keys, size, func(it item.Item) bool { l.sink.Item(it); return true })
-			}
-			if err == nil {
-				err = l.readPicked(ctx, keys, l.sink.Item)
-			}
-			if err != nil {
+			if err := queue.readNext(ctx, longestPage, size, settles, l.sink.Item); err != nil {
 				return err
 			}
 		}

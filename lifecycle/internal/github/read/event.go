@@ -58,11 +58,11 @@ var (
 	pullEvents  = eventFilter[githubv4.PullRequestTimelineItemsItemType](item.PullRequest)
 )
 
-// eventFilter returns the types of event to read of one kind of item.
-func eventFilter[T ~string](kind item.Kind) (filter []T) {
+// eventFilter returns the types of event to read of one kind of item, without some.
+func eventFilter[T ~string](kind item.Kind, without ...string) (filter []T) {
 	for _, name := range eventNames {
-		if cmp.Or(eventKinds[name].only, kind) == kind {
-			filter = append(filter, T(filterName(name)))
+		if cmp.Or(eventKinds[name].only, kind) == kind && !slices.Contains(without, name) {
+			filter = append(filter, T(strings.ToUpper(wordStart.ReplaceAllString(name, "_$0")))) // as in ISSUE_COMMENT
 		}
 	}
 	return filter
@@ -79,11 +79,9 @@ func eventFields(kind item.Kind, facts policy.Facts) string {
 	return strings.Join(fragments, " ")
 }
 
-// timelineVariables asks for the last count events before the cursor.
-func timelineVariables(count int, before *githubv4.String) variables {
-	return variables{
-		"events": githubv4.Int(count), "before": before, "issueEvents": issueEvents, "pullEvents": pullEvents,
-	}
+// timelineVariables asks for the last count events.
+func timelineVariables(count int) variables {
+	return variables{"events": count, "before": (*string)(nil), "issueEvents": issueEvents, "pullEvents": pullEvents}
 }
 
 // An eventNode is any item of a timeline, or a reply in a review thread.

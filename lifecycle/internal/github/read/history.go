@@ -7,7 +7,6 @@ import (
 	"maps"
 	"reflect"
 	"slices"
-	"strings"
 
 	"github.com/shurcooL/githubv4"
 	"golang.org/x/sync/errgroup"
@@ -76,9 +75,9 @@ func (n *itemNode) wholeItem() item.Item {
 }
 
 func historyQuery(keys []tracker.Key, facts policy.Facts, events int, forWriting bool) query {
-	q := nodesQuery(keys, histories(facts).onNode(), timelineVariables(events, nil))
-	q.Variables["forWriting"] = githubv4.Boolean(forWriting)
-	q.Divisible, q.fetches = len(keys) > 1, len(keys)*(fetchesOfTail(facts)+fetchesOfWhole)
+	q := nodesQuery(keys, histories(facts).onNode(), timelineVariables(events))
+	q.Variables["forWriting"] = forWriting
+	q.Divisible, q.Fetches = len(keys) > 1, len(keys)*(fetchesOfTail(facts)+fetchesOfWhole)
 	return q
 }
 
@@ -103,7 +102,7 @@ func (r *Reader) readWhole(ctx context.Context, keys []tracker.Key, forWriting b
 			var node *itemNode
 			failed := err
 			if err == nil {
-				node, failed = r.readRest(ctx, key, nodes[i], blamed.At(i), partial.At(i), timelineVariables(0, nil))
+				node, failed = r.readRest(ctx, key, nodes[i], blamed.At(i), partial.At(i), timelineVariables(0))
 			}
 			if failed == nil {
 				node, failed = r.dropHiddenLinks(ctx, key, node)
@@ -173,7 +172,7 @@ func readEarlierPages[N any, P checkable[N]](ctx context.Context, r *Reader, q q
 	for last.PageInfo.HasPreviousPage {
 		cursor := last.PageInfo.StartCursor
 		reply, err := askSized[byID[earlierPage[N]]](ctx, r, r.eventSize, func(size int) (query, int) {
-			q.Variables["events"], q.Variables["before"] = githubv4.Int(size), cursor
+			q.Variables["events"], q.Variables["before"] = size, cursor
 			return q, size
 		})
 		if err != nil {
@@ -215,15 +214,6 @@ var linkTypes = []string{"CrossReferencedEvent", "ConnectedEvent"}
 
 func (n *eventNode) isLink() bool { return slices.Contains(linkTypes, n.Typename) }
 
-func withoutLinks[T ~string](filter []T) []T {
-	return slices.DeleteFunc(slices.Clone(filter), func(entry T) bool {
-		return slices.ContainsFunc(linkTypes, func(name string) bool { return string(entry) == filterName(name) })
-	})
-}
-
-// filterName spells a type of entry as a timeline's filter does: ISSUE_COMMENT.
-func filterName(name string) string { return strings.ToUpper(wordStart.ReplaceAllString(name, "_$0")) }
-
 // dropHiddenLinks returns the node without the holes in its timeline, if all of them are links or cross-references.
 func (r *Reader) dropHiddenLinks(ctx context.Context, key tracker.Key, node *itemNode) (*itemNode, error) {
 	all := node.TimelineItems.Nodes
@@ -247,7 +237,10 @@ func (r *Reader) dropHiddenLinks(ctx context.Context, key tracker.Key, node *ite
 }
 
 func (r *Reader) readWithoutLinks(ctx context.Context, key tracker.Key) (*itemNode, error) {
-	events := variables{"issueEvents": withoutLinks(issueEvents), "pullEvents": withoutLinks(pullEvents)}
+	events := variables{
+		"issueEvents": eventFilter[githubv4.IssueTimelineItemsItemType](item.Issue, linkTypes...),
+		"pullEvents":  eventFilter[githubv4.PullRequestTimelineItemsItemType](item.PullRequest, linkTypes...),
+	}
 	reply, err := askSized[byIDs[itemNode]](ctx, r, r.eventSize, func(size int) (query, int) {
 		q := historyQuery([]tracker.Key{key}, r.factsOf(key.Repo), size, false)
 		maps.Copy(q.Variables, events)

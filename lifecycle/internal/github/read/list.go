@@ -12,6 +12,8 @@ import (
 
 	"github.com/shurcooL/githubv4"
 
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/when"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/history"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/policy"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/tracker"
@@ -27,14 +29,14 @@ func (r *Reader) List(ctx context.Context, q tracker.Query, sink tracker.Sink) e
 	r.facts, r.repoFacts = q.Facts, map[string]policy.Facts{}
 	r.branches.wanted, r.branches.within = q.Branches, q.ClosedWithin
 	s := &survey{
-		Reader: r.keeping(q.Reserve), query: q, problem: sink.Problem, picked: map[tracker.Key]int{},
+		Reader: r.keeping(q.Reserve), query: q, sink: sink, picked: map[tracker.Key]int{},
 		scoped: map[string]*scopedRepo{}, owners: map[string]listedOwner{},
 		since: sync.OnceValue(func() time.Time { return q.UpdatedSince(r.conn.Now()) }),
 	}
 	if err := s.run(ctx); err != nil {
 		return err
 	}
-	items := s.itemPager(sink.Item)
+	items := s.itemPager()
 	if q.OpenedSince != nil {
 		if err := s.keepOpenedSince(ctx, items, q.OpenedSince(r.conn.Now().Truncate(time.Second))); err != nil {
 			return err
@@ -49,10 +51,11 @@ func (r *Reader) List(ctx context.Context, q tracker.Query, sink tracker.Sink) e
 		s.found.Warnings = append(s.found.Warnings, drift)
 	}
 	sink.Begin(s.found)
+	s.begun = true
 
-	err := s.listWithin(ctx, items, picked, sink)
+	err := s.listWithin(ctx, items, picked)
 	if errors.Is(err, tracker.ErrReserve) {
-		s.problem("", fmt.Errorf("not all the items that were closed or updated lately, named, or due a lock "+
+		s.sink.Problem("", fmt.Errorf("not all the items that were closed or updated lately, named, or due a lock "+
 			"were read: %w", tracker.ErrReserve))
 		return nil
 	}
@@ -60,7 +63,7 @@ func (r *Reader) List(ctx context.Context, q tracker.Query, sink tracker.Sink) e
 }
 
 // listWithin keeps to the reserve, if the query has one.
-func (s *survey) listWithin(ctx context.Context, items *pager, picked []tracker.Key, sink tracker.Sink) error {
+func (s *survey) listWithin(ctx context.Context, items *pager, picked []tracker.Key) error {
 	if s.reserve.Needed != nil {
 		s.stopWhenPointsLack(items)
 	}
@@ -73,24 +76,24 @@ func (s *survey) listWithin(ctx context.Context, items *pager, picked []tracker.
 		isOwn := func(key tracker.Key) bool { return s.conn.AccountOf(key.Repo) == account }
 		own := slices.DeleteFunc(slices.Clone(picked), func(key tracker.Key) bool { return !isOwn(key) })
 		picked, items.progress = slices.DeleteFunc(picked, isOwn), repos
-		if err := (rationedListing{s, items, sink}).run(ctx, own); err != nil {
+		if err := (rationedListing{s, items}).run(ctx, own); err != nil {
 			return err
 		}
 		if itemsLeft(repos) > 0 {
 			s.repos = slices.DeleteFunc(s.repos, func(r *repoNode) bool { return isOwn(tracker.Key{Repo: r.name()}) })
 		}
 	}
-	if err := s.readPicked(ctx, picked, sink.Item); err != nil {
+	if err := s.readPicked(ctx, picked, s.sink.Item); err != nil {
 		return err
 	}
-	return s.listLocks(ctx, sink)
+	return s.listLocks(ctx)
 }
 
 func (s *survey) readPicked(ctx context.Context, keys []tracker.Key, take func(item.Item)) error {
 	return s.Read(ctx, keys, s.reserve, func(key tracker.Key, it item.Item, err error) {
 		switch {
 		case err != nil:
-			s.problem(fmt.Sprint(key.Repo, "#", s.picked[key]), fmt.Errorf("its history cannot be read: %w", err))
+			s.sink.Problem(fmt.Sprint(key.Repo, "#", s.picked[key]), fmt.Errorf("its history cannot be read: %w", err))
 		case s.query.UpdatedSince == nil || !it.UpdatedAt.Before(s.since()):
 			take(it)
 		}
@@ -111,9 +114,15 @@ var (
 	}
 )
 
-func (st states) inOrder(by githubv4.IssueOrderField, direction githubv4.OrderDirection) variables {
-	order := githubv4.IssueOrder{Field: by, Direction: direction}
-	return variables{"issueStates": st.issues, "pullStates": st.pulls, "by": order}
+// The orders in which items are listed.
+var (
+	oldestFirst = githubv4.IssueOrder{Field: "CREATED_AT", Direction: "ASC"}
+	newestFirst = githubv4.IssueOrder{Field: "CREATED_AT", Direction: "DESC"}
+	latestFirst = githubv4.IssueOrder{Field: "UPDATED_AT", Direction: "DESC"}
+)
+
+func (st states) inOrder(by githubv4.IssueOrder) variables {
+	return variables{"issueStates": st.issues, "pullStates": st.pulls, "by": by}
 }
 
 // listedStates are those of the items that are listed whatever their time of update.
@@ -125,8 +134,8 @@ func (s *survey) listedStates() states {
 }
 
 // itemPager goes in order of creation, which nothing that happens meanwhile can shuffle.
-func (s *survey) itemPager(take func(item.Item)) *pager {
-	p := s.tailPager(githubv4.IssueOrderFieldCreatedAt, githubv4.OrderDirectionAsc, take)
+func (s *survey) itemPager() *pager {
+	p := s.tailPager(oldestFirst)
 	if s.query.UpdatedSince == nil {
 		for _, repo := range s.repos {
 			p.add(repo, repo.Issues.expected(), repo.PullRequests.expected())
@@ -135,15 +144,15 @@ func (s *survey) itemPager(take func(item.Item)) *pager {
 	return p
 }
 
-func (s *survey) tailPager(by githubv4.IssueOrderField, way githubv4.OrderDirection, take func(item.Item)) *pager {
+func (s *survey) tailPager(by githubv4.IssueOrder) *pager {
 	p := &pager{survey: s, fields: tails, complete: (*itemNode).complete}
-	p.variables = s.listedStates().inOrder(by, way)
-	maps.Copy(p.variables, timelineVariables(tailLength, nil))
+	p.variables = s.listedStates().inOrder(by)
+	maps.Copy(p.variables, timelineVariables(tailLength))
 	p.handle = func(repo *repoNode, node *itemNode, complete bool) bool {
 		if complete {
-			take(node.item(repo.NameWithOwner, repo.IsArchived))
+			s.sink.Item(node.item(repo.NameWithOwner, repo.IsArchived))
 		} else {
-			take(node.outline(repo.NameWithOwner))
+			s.sink.Item(node.outline(repo.NameWithOwner))
 		}
 		return true
 	}
@@ -167,7 +176,7 @@ func (s *survey) keepOpenedSince(ctx context.Context, items *pager, since time.T
 	counting := &pager{
 		survey: s, progress: items.progress,
 		fields:    func(policy.Facts) selection { return selection{dated, dated} },
-		variables: s.listedStates().inOrder(githubv4.IssueOrderFieldCreatedAt, githubv4.OrderDirectionDesc),
+		variables: s.listedStates().inOrder(newestFirst),
 		complete:  func(node *itemNode, _ policy.Facts) bool { return !node.CreatedAt.IsZero() },
 		handle: func(repo *repoNode, node *itemNode, _ bool) bool {
 			if t := newer[kindIn{repo, node.isPull()}]; !isOlder(node) {
@@ -183,7 +192,7 @@ func (s *survey) keepOpenedSince(ctx context.Context, items *pager, since time.T
 		return err
 	}
 	handle := items.handle
-	items.progress, items.variables["by"] = nil, counting.variables["by"]
+	items.progress, items.variables["by"] = nil, newestFirst
 	items.handle = func(repo *repoNode, node *itemNode, complete bool) bool {
 		return !isOlder(node) && handle(repo, node, complete) && node.ID != newer[kindIn{repo, node.isPull()}].oldest
 	}
@@ -191,4 +200,120 @@ func (s *survey) keepOpenedSince(ctx context.Context, items *pager, since time.T
 		items.add(r.repoNode, newer[kindIn{r.repoNode, false}].count, newer[kindIn{r.repoNode, true}].count)
 	}
 	return nil
+}
+
+// The items that were updated or closed lately are picked by reading each repository latest first.
+
+// updates holds the times of a repository's latest updates to one kind of item, newest first.
+type updates struct {
+	list[struct{ UpdatedAt time.Time }]
+}
+
+// expected returns how many items to ask for, to get those updated since then and the one that ends them.
+func (l *updates) expected(since time.Time) int {
+	const sampled = 10 // as in countFields
+	if l == nil || !l.whole() {
+		return firstPageOfKind
+	}
+	count := 0
+	for _, node := range l.Nodes {
+		if node.UpdatedAt.IsZero() || !node.UpdatedAt.Before(since) {
+			count++
+		}
+	}
+	switch count {
+	case 0:
+		return 0
+	case sampled:
+		return firstPageOfKind
+	}
+	return count + 1
+}
+
+// latestPager reads from the latest update back to since, and picks the items that are wanted or incomplete.
+func (s *survey) latestPager(in states, since time.Time, wanted func(*itemNode) bool) *pager {
+	return &pager{
+		survey: s, fields: outlines,
+		variables: in.inOrder(latestFirst),
+		complete:  func(node *itemNode, _ policy.Facts) bool { return !node.UpdatedAt.IsZero() },
+		handle: func(repo *repoNode, node *itemNode, complete bool) bool {
+			if !node.UpdatedAt.IsZero() && node.UpdatedAt.Before(since) {
+				return false
+			}
+			if !complete || wanted(node) {
+				s.pick(repo.NameWithOwner, node.ID, node.Number)
+			}
+			return true
+		},
+	}
+}
+
+// pickUpdated picks every item that was updated since the query's time.
+func (s *survey) pickUpdated(ctx context.Context) error {
+	all, start := func(*itemNode) bool { return true }, s.conn.Now().Truncate(time.Second)
+	p := s.latestPager(allStates, s.since(), all)
+	for _, repo := range s.repos {
+		p.add(repo, repo.LatestIssues.expected(s.since()), repo.LatestPulls.expected(s.since()))
+	}
+	if err := p.run(ctx); err != nil {
+		return err
+	}
+	// An item that is updated between two pages moves to the front, where the reading has already been.
+	again := s.latestPager(allStates, start, all)
+	for _, r := range p.progress {
+		again.add(r.repoNode, r.issues.reread(), r.pulls.reread())
+	}
+	return again.run(ctx)
+}
+
+// reread returns how many items to ask for in a second look at the front.
+func (k kindProgress) reread() int {
+	if k.pages < 2 {
+		return 0
+	}
+	return smallestTimed
+}
+
+// pickClosed picks the items closed lately that may hold a /reopen, or a branch to delete.
+func (s *survey) pickClosed(ctx context.Context) error {
+	since := s.conn.Now().Add(-s.query.ClosedWithin)
+	p := s.latestPager(closedStates, since, func(node *itemNode) bool {
+		return node.mayAskToReopen(since) || node.HeadRef != nil && !node.IsCrossRepository
+	})
+	p.fields = closings
+	p.variables["branches"] = s.query.Branches
+	p.complete = func(node *itemNode, _ policy.Facts) bool { return completePage(node.TimelineItems, nil) }
+	for _, repo := range s.repos {
+		if !repo.IsArchived {
+			p.add(repo, repo.LatestIssues.expected(since), repo.LatestPulls.expected(since))
+		}
+	}
+	return p.run(ctx)
+}
+
+// mayAskToReopen goes by a closed item's last comments, reviews and closes. It takes a closing
+// notice, and someone's words after the close or in the 5 minutes before it. No timeline
+// shows a reply in a review thread, so any thread may hold such words.
+func (n *itemNode) mayAskToReopen(since time.Time) bool {
+	var closedAt time.Time
+	for _, node := range n.TimelineItems.Nodes {
+		if node.Typename == "ClosedEvent" && node.time().After(closedAt) {
+			closedAt = node.time()
+		}
+	}
+	threads := n.Threads.TotalCount
+	noticed, answered := n.TimelineItems.PageInfo.HasPreviousPage, n.isPull() && (threads == nil || *threads > 0)
+	for _, node := range n.TimelineItems.Nodes {
+		if node.Body == nil {
+			continue
+		}
+		said, at := node.text(), node.time()
+		// Prow's robots leave no marker: their closing notice is a /close.
+		marked := said.Marker != nil && said.Marker.Step == item.Close
+		isNotice := !at.After(closedAt) && (marked || slices.ContainsFunc(said.Commands, item.Command.Closes))
+		isAnswer := !isNotice || said.LooseReopen || slices.Contains(said.Commands, item.CmdReopen)
+		noticed = noticed || isNotice
+		answered = answered || isAnswer && when.Later(closedAt, since).Sub(at) <= history.CrossingTime
+	}
+	return noticed && answered
 }

@@ -13,17 +13,15 @@ import (
 
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/policy"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/tracker"
 )
 
 // listLocks hands over the closed items that may be due a lock, oldest first, until enough of them are.
 // Those that the rules spare do not count, so they hide no others.
-func (s *survey) listLocks(ctx context.Context, sink tracker.Sink) error {
+func (s *survey) listLocks(ctx context.Context) error {
 	const mostHits = 250 // in one request
 	if s.query.Closed || s.query.UpdatedSince != nil {
 		return nil
 	}
-	s.warnAfterBegin = sink.Warn
 	queue := &searchQueue{
 		survey: s, sought: "items to lock", searches: s.lockSearches(),
 		size: newPageSize(2*longestPage, mostHits), seen: map[string]bool{},
@@ -33,7 +31,7 @@ func (s *survey) listLocks(ctx context.Context, sink tracker.Sink) error {
 		if s.query.LockDue != nil && s.query.LockDue(&it) {
 			due.Add(1)
 		}
-		sink.Item(it)
+		s.sink.Item(it)
 	}
 	takeTail := func(it item.Item) (settled bool) {
 		switch {
@@ -49,19 +47,12 @@ func (s *survey) listLocks(ctx context.Context, sink tracker.Sink) error {
 	batch := min(max(s.query.MostLocks, firstPageOfKind), longestPage)
 	for !queue.ended() {
 		if found := int(due.Load()); found > 0 && found >= s.query.MostLocks {
-			sink.Warn(fmt.Sprintf("the search for items to lock stopped at %d that are due, as the limit allows "+
+			s.sink.Warn(fmt.Sprintf("the search for items to lock stopped at %d that are due, as the limit allows "+
 				"no more; later runs go on from there", found))
 			break
 		}
 		before := due.Load()
-		keys, err := queue.next(ctx, batch)
-		if err == nil {
-			keys, err = s.readTails(ctx, keys, tailSize, takeTail)
-		}
-		if err == nil {
-			err = s.readPicked(ctx, keys, take)
-		}
-		if err != nil {
+		if err := queue.readNext(ctx, batch, tailSize, takeTail, take); err != nil {
 			return err
 		}
 		if due.Load() == before {
@@ -69,29 +60,6 @@ func (s *survey) listLocks(ctx context.Context, sink tracker.Sink) error {
 		}
 	}
 	return nil
-}
-
-// readTails offers each item with the end of its timeline, and returns those that need a whole read.
-func (s *survey) readTails(ctx context.Context, all []tracker.Key, size *pageSize, take func(item.Item) bool) (
-	unsettled []tracker.Key, _ error,
-) {
-	build := func(keys []tracker.Key) query {
-		facts := s.factsOf(keys[0].Repo)
-		q := nodesQuery(keys, tails(facts).onNode(), timelineVariables(tailLength, nil))
-		q.fetches = len(keys) * fetchesOfTail(facts)
-		return q
-	}
-	offer := func(key tracker.Key, node *itemNode, about faults, _ error) {
-		if about.Err() != nil || !node.complete(s.factsOf(key.Repo)) || !take(node.item(key.Repo, false)) {
-			unsettled = append(unsettled, key)
-		}
-	}
-	for _, keys := range byFacts(s.Reader, all, repoOfKey) {
-		if err := askEach(ctx, s.Reader, size, keys, build, offer); err != nil {
-			return nil, err
-		}
-	}
-	return unsettled, nil
 }
 
 const (

@@ -9,8 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/shurcooL/githubv4"
-
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/github/transport"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/policy"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/tracker"
@@ -74,7 +72,7 @@ func (s *survey) applyNeeds(ctx context.Context) error {
 		if own&lacking != 0 && !repo.needs.Skip {
 			repo.needs.Skip = true
 			tooOld := tracker.LacksFacts(own&lacking, "this server is too old for that")
-			s.problem(repo.name(), tracker.Classed(transport.TooOld, tooOld))
+			s.sink.Problem(repo.name(), tracker.Classed(transport.TooOld, tooOld))
 		}
 	}
 	s.repos = slices.DeleteFunc(s.repos, func(r *repoNode) bool { return s.scoped[r.NameWithOwner].needs.Skip })
@@ -134,11 +132,6 @@ type fileReply struct {
 // withoutFileFaults drops the faults that concern only the repository's file.
 func withoutFileFaults(all faults) faults { return all.Outside("file").Outside("fileBranch") }
 
-func (s *survey) fileVariables() variables {
-	path := s.query.RepoFile
-	return variables{"file": githubv4.String("HEAD:" + path), "readFile": githubv4.Boolean(path != "")}
-}
-
 // repoFile takes the faults of the repository. One that has no path may be the cause of a null.
 func (r fileReply) repoFile(about faults) tracker.RepoFile {
 	var file *struct {
@@ -182,7 +175,7 @@ func (s *survey) readMissingFiles(ctx context.Context) error {
 		}
 	}
 	build := func(keys []tracker.Key) query {
-		return nodesQuery(keys, `...on Repository{`+fileFields+`}`, s.fileVariables())
+		return nodesQuery(keys, `...on Repository{`+fileFields+`}`, s.repoVariables())
 	}
 	take := func(key tracker.Key, node *fileReply, about faults, err error) {
 		file := tracker.RepoFile{Err: cmp.Or(err, about.Explain())}

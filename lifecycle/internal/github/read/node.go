@@ -7,17 +7,98 @@ import (
 	"time"
 	"unique"
 
-	"github.com/shurcooL/githubv4"
-
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/github/transport"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/policy"
 )
 
-// Replies are decoded into the types of this file. Pointers keep a null apart from an empty value.
+// This file says what the reads ask of items, in GraphQL, and what the replies are decoded into.
+
+const (
+	moreAfter  = `pageInfo{hasNextPage endCursor}`
+	moreBefore = `pageInfo{hasPreviousPage startCursor}`
+
+	textFields    = `author{__typename login} authorAssociation body `
+	outlineFields = `__typename id title url number updatedAt `
+
+	labelFields  = `nodes{id name} ` + moreAfter
+	replyFields  = `nodes{__typename ` + textFields + `publishedAt state minimizedReason} ` + moreBefore
+	threadFields = `nodes{id comments(last:20){` + replyFields + `}} ` + moreBefore
+
+	// wholeFields come only with a whole history.
+	wholeFields = ` userContentEdits(first:20){nodes{editedAt editor{__typename login}}}
+		repository{id nameWithOwner isArchived
+			labels(first:100) @include(if:$forWriting){` + labelFields + `}}`
+	// Each thread costs a fetch, whether or not it exists, so few are asked for at first.
+	lastThreads = ` reviewThreads(last:10){` + threadFields + `}`
+
+	earlierThreads = `...on PullRequest{reviewThreads(last:$events,before:$before){` + threadFields + `}}`
+	earlierReplies = `...on PullRequestReviewThread{comments(last:$events,before:$before){` + replyFields + `}}`
+)
+
+// A selection is the fields to ask of an issue, and those to ask of a pull request.
+type selection struct{ issue, pull string }
+
+// onNode selects them of a node that may be either.
+func (s selection) onNode() string {
+	return `...on Issue{` + s.issue + `} ...on PullRequest{` + s.pull + `}`
+}
+
+// onRepo selects them of a page of a repository's items.
+func (s selection) onRepo() string {
+	return `...on Repository{
+		issues(states:$issueStates,orderBy:$by,first:$issues,after:$issuesAt) @include(if:$anyIssues){
+			nodes{` + s.issue + `} ` + moreAfter + `}
+		pullRequests(states:$pullStates,orderBy:$by,first:$pulls,after:$pullsAt) @include(if:$anyPulls){
+			nodes{` + s.pull + `} ` + moreAfter + `}}`
+}
+
+// outlines only name each item.
+func outlines(policy.Facts) selection { return selection{outlineFields, outlineFields} }
+
+// timelines are the events before a cursor.
+func timelines(facts policy.Facts) selection {
+	of := func(kind item.Kind, types string) string {
+		return `timelineItems(last:$events,before:$before,itemTypes:` + types + `){
+			nodes{__typename ` + eventFields(kind, facts) + `} ` + moreBefore + `}`
+	}
+	return selection{of(item.Issue, `$issueEvents`), of(item.PullRequest, `$pullEvents`)}
+}
+
+// tails are items with their last events.
+func tails(facts policy.Facts) selection {
+	const common = outlineFields + textFields +
+		`createdAt lastEditedAt closed locked editor{__typename login} labels(first:100){nodes{name}} `
+	events := timelines(facts)
+	return selection{
+		common + factFields("Issue", facts) + events.issue,
+		common + `isDraft headRefOid ` + factFields("PullRequest", facts) + events.pull,
+	}
+}
+
+// histories are the first pages of all that a decision may turn on.
+func histories(facts policy.Facts) selection {
+	s := tails(facts)
+	return selection{s.issue + wholeFields, s.pull + wholeFields + lastThreads}
+}
+
+// closings are enough to tell whether a closed item needs a whole read.
+func closings(policy.Facts) selection {
+	const events = `__typename ...on IssueComment{body createdAt} ...on ClosedEvent{createdAt}`
+	return selection{
+		outlineFields + `timelineItems(last:30,itemTypes:[ISSUE_COMMENT,CLOSED_EVENT]){
+			nodes{` + events + `} ` + moreBefore + `}`,
+		outlineFields + `isCrossRepository @include(if:$branches) headRef @include(if:$branches){id}
+			threads:reviewThreads{totalCount}
+			timelineItems(last:30,itemTypes:[ISSUE_COMMENT,PULL_REQUEST_REVIEW,CLOSED_EVENT]){
+				nodes{` + events + ` ...on PullRequestReview{body submittedAt state}} ` + moreBefore + `}`,
+	}
+}
+
+// In the types that replies are decoded into, pointers keep a null apart from an empty value.
 
 type typeName struct {
-	Typename string `graphql:"__typename" json:"__typename"`
+	Typename string `json:"__typename"`
 }
 
 type nodeID struct{ ID string }
@@ -41,6 +122,11 @@ func (a *actorNode) actor(association string) item.Actor {
 }
 
 type labelNode struct{ ID, Name string }
+
+type repoLabels struct {
+	repoName
+	Labels *forward[labelNode]
+}
 
 type threadNode struct {
 	ID       string
@@ -79,10 +165,7 @@ type itemNode struct {
 	// These come only with [histories].
 	UserContentEdits *list[editNode]
 	ReviewThreads    *backward[threadNode]
-	Repository       *struct {
-		repoName
-		Labels *forward[labelNode]
-	}
+	Repository       *repoLabels
 
 	// These come only with [closings].
 	HeadRef           *nodeID
@@ -108,7 +191,7 @@ type checkable[N any] interface {
 	incomplete() bool
 }
 
-func completePage[N any, P checkable[N]](page *backward[N], cursor *githubv4.String) bool {
+func completePage[N any, P checkable[N]](page *backward[N], cursor *string) bool {
 	return page.follows(cursor) && !slices.ContainsFunc(page.Nodes, func(n *N) bool { return P(n).incomplete() })
 }
 
@@ -150,12 +233,12 @@ type forward[N any] struct {
 	Nodes    []*N
 	PageInfo *struct {
 		HasNextPage bool
-		EndCursor   *githubv4.String
+		EndCursor   *string
 	}
 }
 
 // follows reports whether the page is all there and leads on from the cursor, so that paging ends.
-func (p *forward[N]) follows(cursor *githubv4.String) bool {
+func (p *forward[N]) follows(cursor *string) bool {
 	return p != nil && p.Nodes != nil && p.PageInfo != nil &&
 		(!p.PageInfo.HasNextPage || moved(cursor, p.PageInfo.EndCursor))
 }
@@ -165,16 +248,16 @@ type backward[N any] struct {
 	Nodes    []*N
 	PageInfo *struct {
 		HasPreviousPage bool
-		StartCursor     *githubv4.String
+		StartCursor     *string
 	}
 }
 
-func (p *backward[N]) follows(cursor *githubv4.String) bool {
+func (p *backward[N]) follows(cursor *string) bool {
 	return p != nil && p.Nodes != nil && p.PageInfo != nil &&
 		(!p.PageInfo.HasPreviousPage || moved(cursor, p.PageInfo.StartCursor))
 }
 
-func moved(from, to *githubv4.String) bool { return to != nil && (from == nil || *from != *to) }
+func moved(from, to *string) bool { return to != nil && (from == nil || *from != *to) }
 
 // orZero reads a null as an empty value, where that difference no longer matters.
 func orZero[T any](value *T) T { return *cmp.Or(value, new(T)) }
@@ -190,15 +273,10 @@ func (q byIDs[N]) Arrived() bool { return len(q.Nodes) > 0 }
 // byID is a query of one node.
 type byID[N any] struct {
 	transport.Metered
-	Node *N `graphql:"node(id:$id)"`
+	Node *N
 }
 
 func (q byID[N]) Arrived() bool { return q.Node != nil }
 
-// onRepo selects R of a node that is a repository, in a [smallQuery].
-type onRepo[R any] struct {
-	Repository R `graphql:"... on Repository"`
-}
-
-// An ID is a node's id; githubv4 takes the GraphQL type's name from this one's.
+// An ID is a node's id; the type of a variable in GraphQL is named after this one.
 type ID string

@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/agnivade/levenshtein"
-	"github.com/shurcooL/githubv4"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/glob"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/target"
@@ -21,7 +20,7 @@ var errNoOwner = errors.New("GitHub has no user or organisation of that name")
 type ownerQuery[O any] struct {
 	transport.Metered
 	Viewer          *loginNode
-	RepositoryOwner *O `graphql:"repositoryOwner(login:$login)"`
+	RepositoryOwner *O
 }
 
 func (q ownerQuery[O]) Arrived() bool { return q.Viewer != nil && q.Viewer.Login != "" }
@@ -50,7 +49,7 @@ func (s *survey) listOwner(ctx context.Context, patterns []target.Target) error 
 	var names, archived, outside []string
 	var listed *ownerRepos
 	whole, unarchived := true, 0
-	for cursor, more := (*githubv4.String)(nil), true; more; {
+	for cursor, more := (*string)(nil), true; more; {
 		found, about, counted, err := s.ownerPage(ctx, owner, cursor)
 		if err != nil {
 			return err
@@ -65,7 +64,7 @@ func (s *survey) listOwner(ctx context.Context, patterns []target.Target) error 
 		for i, repo := range page.Nodes {
 			if repo == nil {
 				whole = false
-				s.problem(owner, fmt.Errorf("one of its repositories cannot be read: %w", about.At(i).Explain()))
+				s.sink.Problem(owner, fmt.Errorf("one of its repositories cannot be read: %w", about.At(i).Explain()))
 				continue
 			}
 			names = append(names, repo.NameWithOwner)
@@ -109,14 +108,14 @@ func (s *survey) warnOfSkipped(why string, repos []string) {
 }
 
 // ownerPage returns the next repositories. It does without their counts and files if GitHub will not give them.
-func (s *survey) ownerPage(ctx context.Context, owner string, cursor *githubv4.String) (
+func (s *survey) ownerPage(ctx context.Context, owner string, cursor *string) (
 	found *ownerRepos, about faults, counted bool, err error,
 ) {
 	type reposReply = ownerQuery[ownerRepos]
-	q := textQuery(owner, ownerFields(nameFields+countFields+fileFields), s.countingVariables())
-	q.Variables["login"], q.Variables["after"] = githubv4.String(owner), cursor
+	q := textQuery(owner, ownerFields(nameFields+countFields+fileFields), s.repoVariables())
+	q.Variables["login"], q.Variables["after"] = owner, cursor
 	reply, err := askSized[reposReply](ctx, s.Reader, s.repoSize, func(size int) (query, int) {
-		q.Variables["count"] = githubv4.Int(size)
+		q.Variables["count"] = size
 		return q, size
 	})
 	counted = !s.countsFailed(reply.Faults, err)
@@ -165,7 +164,7 @@ func (a *actorNode) qualifier() string {
 // searchOwner picks the updated items of the repositories that fit the patterns, without listing those.
 func (s *survey) searchOwner(ctx context.Context, patterns []target.Target) error {
 	name := patterns[0].Owner
-	q := smallQuery(name, variables{"login": githubv4.String(name)})
+	q := textQuery(name, `viewer{login} repositoryOwner(login:$login){__typename login}`, variables{"login": name})
 	reply, err := ask[ownerQuery[actorNode]](ctx, s.Reader, q)
 	owner := reply.Data.RepositoryOwner
 	if err != nil || owner == nil || owner.Login == "" {

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/shurcooL/githubv4"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/github/transport"
@@ -117,7 +116,7 @@ func (p *pager) readPage(ctx context.Context, repos []*repoProgress) ([]*repoPro
 			}
 			// One kind's error can null the other's page too, so it explains both.
 			failed = cmp.Or(failed, own.Err(), about.At(i).Explain())
-			p.problem(r.name(), fmt.Errorf("its listing broke off: %w", failed))
+			p.sink.Problem(r.name(), fmt.Errorf("its listing broke off: %w", failed))
 			kind.left = 0
 		}
 		if asked.issues > 0 && r.issues.left > 0 {
@@ -169,10 +168,10 @@ func (p *pager) pageQuery(fields func(policy.Facts) selection, repos []*repoProg
 	q := nodesQuery(keys, fields(facts).onRepo(), p.variables)
 	vars := q.Variables
 	vars["issuesAt"], vars["pullsAt"] = first.issues.cursor, first.pulls.cursor
-	vars["issues"], vars["anyIssues"] = githubv4.Int(max(asked.issues, 1)), githubv4.Boolean(asked.issues > 0)
-	vars["pulls"], vars["anyPulls"] = githubv4.Int(max(asked.pulls, 1)), githubv4.Boolean(asked.pulls > 0)
+	vars["issues"], vars["anyIssues"] = max(asked.issues, 1), asked.issues > 0
+	vars["pulls"], vars["anyPulls"] = max(asked.pulls, 1), asked.pulls > 0
 	q.Divisible = asked.items() > 1
-	q.fetches = asked.repos * (max(asked.issues, 1) + max(asked.pulls, 1)) * fetchesOfTail(facts)
+	q.Fetches = asked.repos * (max(asked.issues, 1) + max(asked.pulls, 1)) * fetchesOfTail(facts)
 	return q
 }
 
@@ -189,7 +188,7 @@ func (p *pager) advance(repo *repoNode, kind *kindProgress, page *forward[itemNo
 	more := page.PageInfo.HasNextPage
 	for i, node := range page.Nodes {
 		if node == nil || node.ID == "" {
-			p.problem(repo.NameWithOwner, fmt.Errorf("an item cannot be read: %w", about.At(i).Explain()))
+			p.sink.Problem(repo.NameWithOwner, fmt.Errorf("an item cannot be read: %w", about.At(i).Explain()))
 			continue
 		}
 		kind.reached.Number, kind.reached.CreatedAt = node.Number, node.CreatedAt
@@ -224,7 +223,7 @@ type repoProgress struct {
 
 type kindProgress struct {
 	left    int // expected; 0 once it has ended
-	cursor  *githubv4.String
+	cursor  *string
 	pages   int      // read so far
 	reached struct { // the last item so far
 		Number    int

@@ -50,16 +50,11 @@ func (r *Reader) keeping(reserve tracker.Reserve) *Reader { return &Reader{r.sha
 func (r *Reader) AlsoRead(facts policy.Facts) { r.facts |= facts }
 
 type (
+	query                    = transport.Query
 	variables                = transport.Variables
 	faults                   = transport.Faults
 	answer[D transport.Data] = transport.Answer[D]
 )
-
-// A query is a read, with what tells its price.
-type query struct {
-	transport.Query
-	fetches int // the connections that GitHub charges for, if it asks about many items
-}
 
 func ask[D transport.Data](ctx context.Context, r *Reader, q query) (answer[D], error) {
 	done, err := r.keepReserve(q)
@@ -67,16 +62,13 @@ func ask[D transport.Data](ctx context.Context, r *Reader, q query) (answer[D], 
 		return answer[D]{}, err
 	}
 	defer done()
-	return transport.Ask[D](ctx, r.conn, q.Query)
+	return transport.Ask[D](ctx, r.conn, q)
 }
 
 // textQuery asks for fields that are given in GraphQL. repo, or an owner, picks the account.
 func textQuery(repo, fields string, vars variables) query {
-	return query{Query: transport.Query{Repo: repo, Fields: fields, Variables: vars}}
+	return query{Repo: repo, Fields: fields, Variables: vars}
 }
-
-// smallQuery is one that githubv4 writes from the type of its reply.
-func smallQuery(repo string, vars variables) query { return textQuery(repo, "", vars) }
 
 // nodeQuery asks for those fields of one node.
 func nodeQuery(repo, id, fields string) query {

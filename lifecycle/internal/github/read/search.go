@@ -8,8 +8,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/shurcooL/githubv4"
-
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/github/transport"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/tracker"
@@ -43,7 +41,7 @@ func (b bothKinds) Arrived() bool { return b.Issues != nil || b.PullRequests != 
 func searchQuery(searches []*kindSearch, count int) query {
 	const hit = `id number createdAt updatedAt repository{` + nameFields + `}`
 	page := `issueCount nodes{` + selection{hit, hit}.onNode() + `} ` + moreAfter
-	q := textQuery(searches[0].target, "", variables{"count": githubv4.Int(count)})
+	q := textQuery(searches[0].target, "", variables{"count": count})
 	for i, k := range searches {
 		name := cmp.Or(k.alias, transport.Alias(i))
 		q.Variables[name+"terms"], q.Variables[name+"at"] = k.text(), k.cursor
@@ -62,18 +60,18 @@ type kindSearch struct {
 	alias  string // its name in a reply; if empty, that of its number in the request
 	open   bool
 	from   time.Time
-	cursor *githubv4.String
+	cursor *string
 	seen   int // since from
 }
 
 func (k *kindSearch) ended() bool { return !k.open }
 
-func (k *kindSearch) text() githubv4.String {
+func (k *kindSearch) text() string {
 	text := k.terms + " sort:created-asc"
 	if !k.from.IsZero() {
 		text += " created:>=" + searchTime(k.from)
 	}
-	return githubv4.String(text)
+	return text
 }
 
 func searchTime(t time.Time) string { return t.UTC().Format(time.RFC3339) }
@@ -123,7 +121,7 @@ func (s *survey) search(ctx context.Context, owner, terms string, found func(*se
 		issuesCapped := s.takeHits(issues, reply.Data.Issues, reply.Faults.Under(issues.alias), found)
 		pullsCapped := s.takeHits(pulls, reply.Data.PullRequests, reply.Faults.Under(pulls.alias), found)
 		if capped := cmp.Or(issuesCapped, pullsCapped); capped != nil {
-			s.problem(owner, capped)
+			s.sink.Problem(owner, capped)
 		}
 	}
 	return nil
@@ -136,7 +134,7 @@ func (s *survey) takeHits(k *kindSearch, page *searchPage, about faults, found f
 	}
 	if page == nil || !page.follows(k.cursor) {
 		k.open = false
-		s.problem(k.target, fmt.Errorf("its search broke off: %w", about.Explain()))
+		s.sink.Problem(k.target, fmt.Errorf("its search broke off: %w", about.Explain()))
 		return nil
 	}
 	lost := about.Err() != nil
@@ -167,6 +165,34 @@ type searchQueue struct {
 
 func (q *searchQueue) ended() bool {
 	return len(q.hits) == 0 && !slices.ContainsFunc(q.searches, func(k *kindSearch) bool { return k.open })
+}
+
+// readNext offers the next candidates with the ends of their timelines, and reads whole those that stay unsettled.
+func (q *searchQueue) readNext(ctx context.Context, count int, size *pageSize,
+	settles func(item.Item) bool, take func(item.Item),
+) error {
+	all, err := q.next(ctx, count)
+	if err != nil {
+		return err
+	}
+	var unsettled []tracker.Key
+	build := func(keys []tracker.Key) query {
+		facts := q.factsOf(keys[0].Repo)
+		tail := nodesQuery(keys, tails(facts).onNode(), timelineVariables(tailLength))
+		tail.Fetches = len(keys) * fetchesOfTail(facts)
+		return tail
+	}
+	offer := func(key tracker.Key, node *itemNode, about faults, _ error) {
+		if about.Err() != nil || !node.complete(q.factsOf(key.Repo)) || !settles(node.item(key.Repo, false)) {
+			unsettled = append(unsettled, key)
+		}
+	}
+	for _, keys := range byFacts(q.Reader, all, repoOfKey) {
+		if err := askEach(ctx, q.Reader, size, keys, build, offer); err != nil {
+			return err
+		}
+	}
+	return q.readPicked(ctx, unsettled, take)
 }
 
 // next returns the oldest candidates that are left, that many at most.
@@ -207,7 +233,7 @@ func (q *searchQueue) readPages(ctx context.Context, searches []*kindSearch) err
 	for i, k := range asked {
 		if err != nil {
 			k.open = false
-			q.problem(k.target, fmt.Errorf("its search for %s broke off: %w", q.sought, err))
+			q.sink.Problem(k.target, fmt.Errorf("its search for %s broke off: %w", q.sought, err))
 			continue
 		}
 		page := transport.Decoded[searchPage](reply.Data, transport.Alias(i))

@@ -11,8 +11,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/shurcooL/githubv4"
-
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/target"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/github/transport"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
@@ -55,11 +53,10 @@ const (
 // A survey turns targets into repositories to page through, and single items to read whole.
 type survey struct {
 	*Reader
-	query   tracker.Query
-	problem func(target string, err error)
-	since   func() time.Time // for query.UpdatedSince, once GitHub has answered
-	// warnAfterBegin takes the warnings that come after the survey has been handed over; nil until then.
-	warnAfterBegin func(string)
+	query tracker.Query
+	sink  tracker.Sink
+	since func() time.Time // for query.UpdatedSince, once GitHub has answered
+	begun bool             // what was found has been handed over, so warnings go straight to the sink
 
 	found  tracker.Survey
 	repos  []*repoNode            // to be listed whole
@@ -95,7 +92,7 @@ func (s *survey) run(ctx context.Context) error {
 		if err := readOwner(ctx, patterns[owner]); tracker.Fatal(err) {
 			return err
 		} else if err != nil {
-			s.problem(patterns[owner][0].Owner, err)
+			s.sink.Problem(patterns[owner][0].Owner, err)
 		}
 	}
 	s.checkExcludes()
@@ -125,28 +122,26 @@ func (s *survey) pick(repo, id string, number int) {
 }
 
 func (s *survey) warn(format string, args ...any) {
-	if s.warnAfterBegin != nil {
-		s.warnAfterBegin(fmt.Sprintf(format, args...))
+	if s.begun {
+		s.sink.Warn(fmt.Sprintf(format, args...))
 		return
 	}
 	s.found.Warnings = append(s.found.Warnings, fmt.Errorf(format, args...))
 }
 
-// countingVariables are those of countFields and fileFields.
-func (s *survey) countingVariables() variables {
+// repoVariables are those of countFields and fileFields.
+func (s *survey) repoVariables() variables {
 	counted, dated, dates := s.listedStates(), closedStates, s.wantsLatelyClosed()
 	if s.query.UpdatedSince != nil {
 		dated, dates = allStates, true
 	}
-	vars := variables{
-		"issueStates": counted.issues, "countIssues": githubv4.Boolean(s.counts(item.Issue)),
-		"pullStates": counted.pulls, "countPulls": githubv4.Boolean(s.counts(item.PullRequest)),
-		"issuesIn": dated.issues, "dateIssues": githubv4.Boolean(dates && s.query.Wants(item.Issue)),
-		"pullsIn": dated.pulls, "datePulls": githubv4.Boolean(dates && s.query.Wants(item.PullRequest)),
-		"by": githubv4.IssueOrder{Field: "UPDATED_AT", Direction: "DESC"},
+	return variables{
+		"issueStates": counted.issues, "countIssues": s.counts(item.Issue),
+		"pullStates": counted.pulls, "countPulls": s.counts(item.PullRequest),
+		"issuesIn": dated.issues, "dateIssues": dates && s.query.Wants(item.Issue),
+		"pullsIn": dated.pulls, "datePulls": dates && s.query.Wants(item.PullRequest),
+		"by": latestFirst, "file": "HEAD:" + s.query.RepoFile, "readFile": s.query.RepoFile != "",
 	}
-	maps.Copy(vars, s.fileVariables())
-	return vars
 }
 
 func (s *survey) counts(kind item.Kind) bool {
@@ -172,7 +167,7 @@ func (s *survey) admit(repo *repoNode, about, blamed faults, counted bool) {
 	switch {
 	case !s.query.Scope.Admits(repo.NameWithOwner, repo.ID):
 	case blamed.Err() != nil || counted && lacksCount:
-		s.problem(repo.NameWithOwner, blamed.Explain())
+		s.sink.Problem(repo.NameWithOwner, blamed.Explain())
 	default:
 		s.addToScope(repo.repoName, repo.fileReply, about)
 		s.repos, repo.File = append(s.repos, repo), nil
@@ -215,11 +210,11 @@ func (s *survey) lookUp(ctx context.Context, targets []target.Target) error {
 			case tracker.Fatal(err):
 				return err
 			case err != nil:
-				s.problem(t.String(), err)
+				s.sink.Problem(t.String(), err)
 			case nodes[i] == nil:
-				s.problem(t.String(), partial.Under(transport.Alias(i)).Explain())
+				s.sink.Problem(t.String(), partial.Under(transport.Alias(i)).Explain())
 			case !installed(nodes[i].NameWithOwner) && s.query.Scope.Admits(nodes[i].NameWithOwner, nodes[i].ID):
-				s.problem(t.String(), errOutsideInstallation)
+				s.sink.Problem(t.String(), errOutsideInstallation)
 			default:
 				s.addNamed(t, nodes[i], partial.Under(transport.Alias(i)), blamed.Under(transport.Alias(i)), counted)
 			}
@@ -235,14 +230,14 @@ type namedNode struct {
 
 // lookUpQuery asks for the name of each target's repository, its file, and its counts unless an item is named.
 func (s *survey) lookUpQuery(targets []target.Target, counts, file string) query {
-	q := textQuery(targets[0].Repo(), `viewer{login}`, s.countingVariables())
+	q := textQuery(targets[0].Repo(), `viewer{login}`, s.repoVariables())
 	for i, t := range targets {
 		fields := counts + file
 		if t.Number != 0 {
 			fields = file + fmt.Sprintf(" issueOrPullRequest(number:%d){...on Node{id}}", t.Number)
 		}
 		name := transport.Alias(i)
-		q.Variables[name+"owner"], q.Variables[name+"name"] = githubv4.String(t.Owner), githubv4.String(t.Name)
+		q.Variables[name+"owner"], q.Variables[name+"name"] = t.Owner, t.Name
 		q.Fields += fmt.Sprintf(" %s:repository(owner:$%[1]sowner,name:$%[1]sname){%s}", name, nameFields+fields)
 	}
 	return q
@@ -256,7 +251,7 @@ func (s *survey) addNamed(t target.Target, node *namedNode, about, blamed faults
 	case t.Number == 0:
 		s.admit(&node.repoNode, about, blamed, counted)
 	case node.IssueOrPullRequest == nil:
-		s.problem(t.String(), withoutFileFaults(blamed).Explain())
+		s.sink.Problem(t.String(), withoutFileFaults(blamed).Explain())
 	case s.query.Scope.Admits(node.NameWithOwner, node.ID):
 		s.addToScope(node.repoName, node.fileReply, about)
 		s.pick(node.NameWithOwner, node.IssueOrPullRequest.ID, t.Number)

@@ -3,8 +3,8 @@
 package transport
 
 import (
-	"bytes"
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -53,8 +53,8 @@ type Conn struct {
 	mu           sync.Mutex
 	signers      map[string]http.RoundTripper // by account
 	points       int
-	hourlyPoints int            // The smallest budget of any account; 0 where the server sets none.
-	pointsLeft   map[string]int // by account, where the server sets a limit
+	hourlyPoints int               // The smallest budget of any account; 0 where the server sets none.
+	budgets      map[string]budget // by account, where the server sets a limit
 
 	waitsAtTurn   int64 // the pacer's count at the last AwaitWrites
 	limitedWrites int   // in a row
@@ -73,7 +73,7 @@ func New(o Options) (*Conn, error) {
 	}
 	log, next := cmp.Or(o.Log, slog.New(slog.DiscardHandler)), cmp.Or(o.Transport, http.DefaultTransport)
 	c := &Conn{
-		Log: log, url: o.URL, signers: map[string]http.RoundTripper{}, pointsLeft: map[string]int{},
+		Log: log, url: o.URL, signers: map[string]http.RoundTripper{}, budgets: map[string]budget{},
 		host: &oneHost{next: next, endpoint: endpoint, userAgent: cmp.Or(o.UserAgent, "reaper")},
 		pace: &pacer{interval: o.WriteInterval, maxWait: o.MaxWait, log: log},
 	}
@@ -131,42 +131,39 @@ func hideInError(req *http.Request, err error) error {
 	return errors.New(hide(req, err.Error()))
 }
 
-// An exchange is a reply as it came. githubv4 would drop its headers and the
-// type and path of its errors, which are what tells one failure from another.
+// An exchange is a reply as it came. Its headers and the type and path of its errors tell one failure from another.
 type exchange struct {
-	signer http.RoundTripper
 	status int
 	header http.Header
 	body   []byte
 	sent   *http.Request
-
-	answered bool // a whole reply came
 }
 
-func (x *exchange) fill(resp *http.Response) (err error) {
-	x.status, x.header, x.sent = resp.StatusCode, resp.Header, resp.Request
-	x.body, err = io.ReadAll(resp.Body)
-	if errors.As(err, new(*http.MaxBytesError)) {
-		err = errTooLarge
-	}
-	return hideInError(x.sent, errors.Join(err, resp.Body.Close()))
-}
-
-// RoundTrip passes the reply on, and keeps a copy.
-func (x *exchange) RoundTrip(req *http.Request) (*http.Response, error) {
-	resp, err := x.signer.RoundTrip(req)
-	if err == nil {
-		err = x.fill(resp)
-	}
+// roundTrip makes one request, of GraphQL if it has a body and else of REST. It follows no redirect.
+func roundTrip(ctx context.Context, signer http.RoundTripper, method, url string, body io.Reader) (*exchange, error) {
+	ctx, cancel := context.WithTimeout(ctx, replyTimeout)
+	defer cancel()
+	req, err := http.NewRequestWithContext(ctx, method, url, body)
 	if err != nil {
 		return nil, err
 	}
-	x.answered, resp.Body = true, io.NopCloser(bytes.NewReader(x.body))
-	return resp, nil
+	if body != nil {
+		req.Header.Set("Content-Type", "application/json")
+	} else {
+		req.Header.Set("Accept", "application/vnd.github+json")
+	}
+	resp, err := signer.RoundTrip(req)
+	if err != nil {
+		return nil, err
+	}
+	return readReply(resp)
 }
 
-// client sends through the exchange, and follows no redirect.
-func (x *exchange) client() *http.Client {
-	stay := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
-	return &http.Client{Transport: x, CheckRedirect: stay}
+func readReply(resp *http.Response) (*exchange, error) {
+	body, err := io.ReadAll(resp.Body)
+	if errors.As(err, new(*http.MaxBytesError)) {
+		err = errTooLarge
+	}
+	x := &exchange{resp.StatusCode, resp.Header, body, resp.Request}
+	return x, hideInError(x.sent, errors.Join(err, resp.Body.Close()))
 }

@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"net"
 	"net/http"
-	"net/url"
 	"slices"
 	"strconv"
 	"strings"
@@ -57,8 +56,8 @@ var secondaryLimit = []string{"secondary rate limit", "abuse detection", "submit
 
 // sendFailure sorts an error that came in place of a reply.
 func sendFailure(err error) *failure {
-	if wrapped, ok := errors.AsType[*url.Error](err); ok {
-		err = wrapped.Err
+	if record, ok := errors.AsType[tls.RecordHeaderError](err); ok && string(record.RecordHeader[:]) == "HTTP/" {
+		err = http.ErrSchemeMismatch
 	}
 	if f, ok := errors.AsType[*failure](err); ok {
 		return f

@@ -2,8 +2,10 @@ package transport
 
 import (
 	"context"
-	"net/http"
+	"fmt"
+	"reflect"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/shurcooL/githubv4"
@@ -14,21 +16,17 @@ import (
 // answerAfterStop lets a write that is under way be answered when the run is stopped.
 const answerAfterStop = 2 * time.Second
 
-// A Mutation is one write in GitHub's terms.
-type Mutation struct {
-	Name  string
-	Input githubv4.Input
-	Reply any // points to the struct from which githubv4 writes the text, and which it fills
-}
+// payloads is the data of a mutation, by its name.
+type payloads[P any] map[string]P
 
-// A Sent is what came back for a mutation.
-type Sent struct {
-	Decoded bool // the mutation's Reply holds what GitHub answered
+func (p payloads[P]) Arrived() bool { return len(p) > 0 }
 
-	name    string
-	conn    *Conn
-	partial Faults
-	failed  *failure
+func (payloads[P]) Cost() int { return 1 }
+
+// NameOf goes by a mutation's input, which GitHub names after it: addComment takes an AddCommentInput.
+func NameOf(input githubv4.Input) string {
+	name := strings.TrimSuffix(reflect.TypeOf(input).Name(), "Input")
+	return strings.ToLower(name[:1]) + name[1:]
 }
 
 // AwaitWrites waits until that many writes may be sent. The read that they rest on comes after it.
@@ -40,43 +38,48 @@ func (c *Conn) AwaitWrites(ctx context.Context, count int) error {
 
 // Mutate sends a mutation, and never again: whatever goes wrong, the item must be read first.
 // If a rate limit has been waited out since [Conn.AwaitWrites], it sends nothing and returns [tracker.ErrWaited].
-func (c *Conn) Mutate(ctx context.Context, repo string, m Mutation) (*Sent, error) {
+// Unless those fields of the payload prove it made, it fails: with a [Fault] for a refusal,
+// and with a [tracker.ErrUncertain] if it may have been made after all.
+func Mutate[P any](ctx context.Context, c *Conn, repo string, input githubv4.Input,
+	fields string, proves func(P) bool,
+) (none P, _ error) {
 	if err := c.pace.awaitWrites(ctx, 1); err != nil {
-		return nil, err
+		return none, err
 	}
 	if c.pace.waits.Load() != c.waitsAtTurn {
-		return nil, tracker.ErrWaited
+		return none, tracker.ErrWaited
 	}
 
 	lingering, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	defer cancel()
 	defer context.AfterFunc(ctx, func() { time.AfterFunc(answerAfterStop, cancel) })()
-	data, partial, failed := send[Aliased](lingering, c, repo, nil, func(ctx context.Context, h *http.Client) error {
-		return githubv4.NewEnterpriseClient(c.url, h).Mutate(ctx, m.Reply, m.Input, nil)
-	})
+	name := NameOf(input)
+	body := encode("mutation", name+`(input:$input){`+fields+`}`, Variables{"input": input})
+	data, partial, failed := send[payloads[P]](lingering, c, repo, body)
 	if c.pace.interval != 0 { // Writes count from now, since GitHub may have counted them at any time until now.
 		c.pace.writes = append(c.pace.writes, time.Now())
 	}
-	return &Sent{data.Arrived(), m.Name, c, partial, failed}, nil
+	if !proves(data[name]) {
+		return data[name], c.whyUnproven(ctx, name, partial.Under(name), failed)
+	}
+	return data[name], nil
 }
 
-// Succeeded notes that the mutation was made, which ends any run of failures and rate limits.
-func (s *Sent) Succeeded() {
-	s.conn.limitedWrites, s.conn.refusedWrites = 0, refusals{}
-	s.conn.failures.Store(0)
+// WriteMade notes that a mutation was made, which ends any run of failures and rate limits.
+func (c *Conn) WriteMade() {
+	c.limitedWrites, c.refusedWrites = 0, refusals{}
+	c.failures.Store(0)
 }
 
-// Failure returns why the mutation was not made, or nil if GitHub does not say.
-// A refusal is a [Fault]. If the mutation may have been made after all, the error is a [tracker.ErrUncertain].
-func (s *Sent) Failure(ctx context.Context) error {
-	c, failed, about := s.conn, s.failed, s.partial.Under(s.name)
+func (c *Conn) whyUnproven(ctx context.Context, name string, about Faults, failed *failure) error {
 	// A fault inside the payload only hides the proof. The write itself may have been made.
 	refused := slices.IndexFunc(about, func(f Fault) bool { return len(f.Path) == 0 })
 	switch {
 	case refused >= 0 && (failed == nil || failed.remedy == giveUp):
 		return about[refused]
 	case failed == nil:
-		return nil
+		unproven := fmt.Errorf("GitHub's answer to %s does not show that it was made", name)
+		return tracker.Classed(tracker.ErrUncertain, unproven)
 	case failed.remedy == wait:
 		if err := c.pace.limited(failed, c.limitedWrites); err != nil {
 			return err

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
-	"maps"
 	"slices"
 	"strconv"
 	"sync"
@@ -35,9 +34,8 @@ type pacer struct {
 	mu          sync.Mutex
 	pausedUntil time.Time
 	pausedFor   string
-	resets      map[string]time.Time // of each account's points
-	reads       []*span              // in the last minute
-	writes      []time.Time          // none are kept while pacing is off
+	reads       []*span     // in the last minute
+	writes      []time.Time // none are kept while pacing is off
 }
 
 type span struct{ start, end time.Time } // end is zero while it runs
@@ -147,14 +145,22 @@ func (p *pacer) awaitWrites(ctx context.Context, count int) error {
 	return tracker.Sleep(ctx, time.Until(p.writes[len(p.writes)-1].Add(p.interval)))
 }
 
+// A budget is the points that an account has left, until they are reset.
+type budget struct {
+	left   int
+	resets time.Time
+}
+
 // Usage returns what the connection has cost so far. With several installations,
 // the points left are those of the one that has fewest.
 func (c *Conn) Usage() result.Usage {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	usage := result.Usage{Requests: int(c.host.requests.Load()), Points: c.points, HourlyPoints: c.hourlyPoints}
-	if len(c.pointsLeft) > 0 {
-		usage.PointsLeft = new(slices.Min(slices.Collect(maps.Values(c.pointsLeft))))
+	for _, b := range c.budgets {
+		if usage.PointsLeft == nil || b.left < *usage.PointsLeft {
+			usage.PointsLeft = &b.left
+		}
 	}
 	return usage
 }
@@ -164,16 +170,13 @@ func (c *Conn) spend(account string, x *exchange, d Data, served bool) {
 	if served && limited && left == 0 {
 		c.pace.pause(x.untilReset(), "the hour's points are spent")
 	}
-	if limited {
-		c.pace.noteReset(account, x.untilReset())
-	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if served {
 		c.points += d.Cost()
 	}
 	if limited {
-		c.pointsLeft[account] = left
+		c.budgets[account] = budget{left, time.Now().Add(x.untilReset())}
 	}
 	if hourly, _ := strconv.Atoi(x.header.Get("X-Ratelimit-Limit")); hourly > 0 {
 		c.hourlyPoints = min(hourly, cmp.Or(c.hourlyPoints, hourly))
@@ -199,24 +202,14 @@ func (c *Conn) PausedUntil() time.Time {
 func (c *Conn) PointsLeft(repo string) (left int, limited bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	left, limited = c.pointsLeft[c.AccountOf(repo)]
-	return left, limited
+	b, limited := c.budgets[c.AccountOf(repo)]
+	return b.left, limited
 }
 
 // LastPoints is PointsLeft, and reports whether those are all that the run gets, since it may not wait for more.
 func (c *Conn) LastPoints(repo string) (left int, last bool) {
-	left, limited := c.PointsLeft(repo)
-	account := c.AccountOf(repo)
-	c.pace.mu.Lock()
-	defer c.pace.mu.Unlock()
-	return left, limited && time.Until(c.pace.resets[account]) > c.pace.maxWait
-}
-
-func (p *pacer) noteReset(account string, in time.Duration) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if p.resets == nil {
-		p.resets = map[string]time.Time{}
-	}
-	p.resets[account] = time.Now().Add(in)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	b, limited := c.budgets[c.AccountOf(repo)]
+	return b.left, limited && time.Until(b.resets) > c.pace.maxWait
 }

@@ -1,17 +1,21 @@
 package transport
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
+	"reflect"
+	"regexp"
+	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
-	"github.com/shurcooL/githubv4"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/tracker"
 )
@@ -25,16 +29,16 @@ const (
 	mostFailures = 3 // requests in a row that ran out of retries: GitHub is down
 )
 
-// Variables is the map that githubv4 takes; it names each GraphQL type after the Go one.
+// Variables are a request's, by name. Their types in GraphQL go by those in Go.
 type Variables = map[string]any
 
-// A Query is a read. Without Fields, githubv4 writes it from the type of its data, and decodes the reply.
-// With them, encoding/json decodes the reply, which is many times faster on a page of timelines.
+// A Query is a read.
 type Query struct {
 	Repo      string // or an owner; it picks the account
 	Fields    string // in GraphQL; only the variables that they use are sent
 	Variables Variables
 	Divisible bool // the caller can ask for less
+	Fetches   int  // the connections that GitHub charges for, if it asks about many items
 }
 
 // An Answer is a usable reply.
@@ -124,14 +128,8 @@ func askOnce[D Data](ctx context.Context, c *Conn, q Query) (reply Answer[D], fa
 	}
 	defer finish()
 	start := time.Now()
-	if q.Fields != "" {
-		reply.Data, reply.Faults, failed = send[D](ctx, c, q.Repo, nil, q.post(c.url))
-	} else {
-		data := new(D)
-		reply.Data, reply.Faults, failed = send(ctx, c, q.Repo, data, func(ctx context.Context, h *http.Client) error {
-			return githubv4.NewEnterpriseClient(c.url, h).Query(ctx, data, q.Variables)
-		})
-	}
+	body := encode("query", `rateLimit{cost} `+q.Fields, q.Variables)
+	reply.Data, reply.Faults, failed = send[D](ctx, c, q.Repo, body)
 	reply.Took = time.Since(start)
 	namePermissions(reply.Faults, failed)
 	return reply, failed, nil
@@ -146,7 +144,7 @@ func (q viewerQuery) Arrived() bool { return q.Viewer != nil }
 
 // isUp tells an outage from a request that GitHub cannot serve, by asking for the least that it can.
 func (c *Conn) isUp(ctx context.Context, repo string) bool {
-	_, failed, err := askOnce[viewerQuery](ctx, c, Query{Repo: repo})
+	_, failed, err := askOnce[viewerQuery](ctx, c, Query{Repo: repo, Fields: `viewer{login}`})
 	if err != nil || failed != nil {
 		return false
 	}
@@ -158,40 +156,56 @@ func (f *failure) givenUp(retries int, next remedy) *failure {
 	return &failure{remedy: next, cause: f.cause, message: fmt.Sprintf("gave up after %d tries: %v", retries+1, f)}
 }
 
-// A call makes one request with the client.
-type call = func(context.Context, *http.Client) error
+var variableName = regexp.MustCompile(`\$\w+`)
+
+// encode returns the body of a query or a mutation, with the variables that its fields use.
+func encode(operation, fields string, vars Variables) []byte {
+	declared := slices.Compact(slices.Sorted(slices.Values(variableName.FindAllString(fields, -1))))
+	used := Variables{}
+	for i, name := range declared {
+		value := vars[name[1:]]
+		declared[i], used[name[1:]] = name+":"+typeName(reflect.TypeOf(value)), value
+	}
+	if len(declared) > 0 {
+		operation += "(" + strings.Join(declared, " ") + ")"
+	}
+	body, _ := json.Marshal(map[string]any{"query": operation + "{" + fields + "}", "variables": used}) // plain data
+	return body
+}
+
+var scalars = map[string]string{"string": "String", "int": "Int", "bool": "Boolean"}
+
+// typeName names a variable's type in GraphQL. Only a pointer may be null.
+func typeName(t reflect.Type) string {
+	switch t.Kind() {
+	case reflect.Pointer:
+		return strings.TrimSuffix(typeName(t.Elem()), "!")
+	case reflect.Slice:
+		return "[" + typeName(t.Elem()) + "]!"
+	default:
+		return cmp.Or(scalars[t.Name()], t.Name()) + "!"
+	}
+}
 
 // send makes one request. It may return data beside a failure.
-// If the call decodes the data, filled is where it puts it. Otherwise filled is nil.
-func send[D Data](ctx context.Context, c *Conn, repo string, filled *D, do call) (D, Faults, *failure) {
-	ctx, cancel := context.WithTimeout(ctx, replyTimeout)
-	defer cancel()
-	x := &exchange{signer: c.signer(repo)}
-	var none D
+func send[D Data](ctx context.Context, c *Conn, repo string, body []byte) (none D, _ Faults, _ *failure) {
+	x, err := roundTrip(ctx, c.signer(repo), http.MethodPost, c.url, bytes.NewReader(body))
+	if err != nil {
+		return none, nil, sendFailure(err)
+	}
+	c.observe(x.header)
+	if x.status != http.StatusOK {
+		return none, nil, x.statusFailure()
+	}
 	var reply struct {
 		Data   D
 		Errors Faults
 	}
-	callErr := do(ctx, x.client())
-	if !x.answered {
-		return none, nil, sendFailure(callErr)
-	}
-	c.observe(x.header)
-	if x.status != http.StatusOK {
-		return reply.Data, nil, x.statusFailure()
-	}
-	err := json.Unmarshal(x.body, &reply)
-	// githubv4 returns the reply's first error, unless it could not decode the data.
-	if callErr != nil && (len(reply.Errors) == 0 || callErr.Error() != reply.Errors[0].Message) {
-		err = cmp.Or(err, callErr)
-	}
+	err = json.Unmarshal(x.body, &reply)
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok && syntax.Offset >= int64(len(x.body)) {
 		return none, nil, &failure{remedy: askForLess, message: "the reply is cut off"}
 	} else if err != nil {
 		return none, nil, &failure{remedy: retry, message: "the reply is not the JSON that was asked for"}
-	}
-	if filled != nil {
-		reply.Data = *filled
 	}
 	arrived := reply.Data.Arrived()
 	if !arrived && len(reply.Errors) == 0 && mentions(string(x.body), secondaryLimit...) {

@@ -35,9 +35,13 @@ func (c *Conn) signIn(o Options) error {
 	if o.Token == "" || strings.ContainsFunc(o.Token, func(r rune) bool { return r <= ' ' || r > unicode.MaxASCII }) {
 		return errors.New("the token is empty, or holds spaces or characters that no token has")
 	}
-	token := oauth2.StaticTokenSource(&oauth2.Token{AccessToken: o.Token})
-	c.signers[""] = &oauth2.Transport{Source: token, Base: c.host}
+	c.signers[""] = bearer(o.Token, c.host)
 	return nil
+}
+
+// bearer signs requests with the token.
+func bearer(token string, base http.RoundTripper) http.RoundTripper {
+	return &oauth2.Transport{Source: oauth2.StaticTokenSource(&oauth2.Token{AccessToken: token}), Base: base}
 }
 
 // AccountOf names the credentials that reach a repository or an owner. Only repositories
@@ -133,19 +137,11 @@ func (a *app) send(ctx context.Context, method, path string) (*exchange, error) 
 	if err != nil {
 		return nil, err
 	}
-	req, err := http.NewRequestWithContext(ctx, method, a.url+path, nil)
-	if err != nil {
-		return nil, err
+	x, err := roundTrip(ctx, bearer(signed, a.base), method, a.url+path, nil)
+	if x != nil {
+		a.clock.observe(x.header)
 	}
-	req.Header.Set("Authorization", "Bearer "+signed)
-	req.Header.Set("Accept", "application/vnd.github+json")
-	resp, err := a.base.RoundTrip(req)
-	if err != nil {
-		return nil, err
-	}
-	a.clock.observe(resp.Header)
-	x := &exchange{}
-	return x, x.fill(resp)
+	return x, err
 }
 
 // An installation signs requests with the App's token for one owner, and renews that token.
@@ -175,9 +171,7 @@ func (i *installation) RoundTrip(req *http.Request) (*http.Response, error) {
 	if err != nil {
 		return nil, err
 	}
-	req = req.Clone(req.Context())
-	req.Header.Set("Authorization", "Bearer "+token)
-	resp, err := i.app.base.RoundTrip(req)
+	resp, err := bearer(token, i.app.base).RoundTrip(req)
 	if err != nil {
 		return nil, err
 	}
@@ -185,8 +179,7 @@ func (i *installation) RoundTrip(req *http.Request) (*http.Response, error) {
 	if pause <= 0 {
 		return resp, nil
 	}
-	var x exchange
-	_ = x.fill(resp) // the status tells enough
+	x, _ := readReply(resp) // the status tells enough
 	refused := x.statusFailure()
 	if refused.remedy != wait {
 		refused.remedy, refused.after = signInAnew, pause
@@ -260,4 +253,90 @@ func (i *installation) find(ctx context.Context) error {
 	}
 	i.id = found.ID
 	return err
+}
+
+// A grant is what GitHub says of an installation's token when it makes one.
+type grant struct {
+	Permissions map[string]string
+	Selection   string `json:"repository_selection"`
+}
+
+// granted returns the App's installation for the owner of a repository, or nil with a token.
+func (c *Conn) granted(repo string) (*installation, grant) {
+	i, isApp := c.signer(repo).(*installation)
+	if !isApp {
+		return nil, grant{}
+	}
+	i.mu.Lock()
+	defer i.mu.Unlock()
+	return i, i.grant
+}
+
+// MayNotWrite reports whether an App's token is known to lack that permission to write, such as "pull-requests".
+func (c *Conn) MayNotWrite(repo, permission string) bool {
+	_, g := c.granted(repo)
+	return g.Permissions != nil && g.Permissions[strings.ReplaceAll(permission, "-", "_")] != "write"
+}
+
+// Installed returns a test of whether the App is installed on a repository of an owner that has been asked about.
+// An App can read the owner's other public repositories too. With a token, every repository passes.
+func (c *Conn) Installed(ctx context.Context, owner string) (func(repo string) bool, error) {
+	i, g := c.granted(owner)
+	if i == nil || g.Selection == "all" {
+		return func(string) bool { return true }, nil
+	}
+	i.listing.Lock()
+	defer i.listing.Unlock()
+	if i.repos == nil {
+		repos, err := c.listInstalled(ctx, i)
+		if err != nil {
+			return nil, fmt.Errorf("the repositories that the App is installed on cannot be listed: %w", err)
+		}
+		i.repos = repos
+	}
+	return func(repo string) bool { return i.repos[strings.ToLower(repo)] }, nil
+}
+
+type installedPage struct {
+	Total        int `json:"total_count"`
+	Repositories []struct {
+		Name string `json:"full_name"`
+	}
+}
+
+func (c *Conn) listInstalled(ctx context.Context, i *installation) (map[string]bool, error) {
+	repos := map[string]bool{}
+	for number := 1; ; number++ {
+		var page installedPage
+		err := c.persist(ctx, Query{Repo: i.owner}, func() (*failure, error) {
+			if err := c.pace.resume(ctx); err != nil {
+				return nil, err
+			}
+			return i.readPage(ctx, number, &page), nil
+		})
+		if err != nil {
+			return nil, err
+		}
+		before := len(repos)
+		for _, repo := range page.Repositories {
+			repos[strings.ToLower(repo.Name)] = true
+		}
+		if len(repos) == before || len(repos) >= page.Total {
+			return repos, nil
+		}
+	}
+}
+
+func (i *installation) readPage(ctx context.Context, number int, page *installedPage) *failure {
+	address := fmt.Sprintf("%s/installation/repositories?per_page=100&page=%d", i.app.url, number)
+	x, err := roundTrip(ctx, i, http.MethodGet, address, nil)
+	switch {
+	case err != nil:
+		return sendFailure(err)
+	case x.status != http.StatusOK:
+		return x.statusFailure()
+	case json.Unmarshal(x.body, page) != nil, page.Repositories == nil:
+		return &failure{remedy: retry, message: "GitHub's reply names no repositories"}
+	}
+	return nil
 }

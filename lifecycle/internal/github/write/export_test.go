@@ -1,6 +1,7 @@
 package write
 
 import (
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/github/transport"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/step"
 )
@@ -14,7 +15,7 @@ func MutationNames() map[string]step.Op {
 	names := map[string]step.Op{}
 	for op, build := range mutations {
 		for _, kind := range []item.Kind{item.Issue, item.PullRequest} {
-			names[new(build(itemWrite{item: &item.Item{Kind: kind}})).name()] = op
+			names[transport.NameOf(build(itemWrite{item: &item.Item{Kind: kind}}).input)] = op
 		}
 	}
 	return names

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/shurcooL/githubv4"
 
@@ -44,7 +45,7 @@ func (wr *Writer) Write(ctx context.Context, it item.Item, writes []step.Write) 
 		if err != nil {
 			return writes[:i], err
 		}
-		if err := wr.mutate(ctx, it.Repo, m); err != nil {
+		if _, err := wr.mutate(ctx, it.Repo, m); err != nil {
 			if w.Labels != nil {
 				wr.reader.Labels(it.Repo).Forget() // one may have been deleted meanwhile
 			}
@@ -75,13 +76,6 @@ func (wr *Writer) mutationFor(ctx context.Context, it *item.Item, w step.Write) 
 // OpenIssue opens an issue in a repository that has been inspected, and returns it without its history.
 // From now on, whole reads include the assignees.
 func (wr *Writer) OpenIssue(ctx context.Context, repo, title, body string) (item.Item, error) {
-	type opened struct {
-		ID     string
-		Number int
-	}
-	var reply struct {
-		Payload struct{ Issue opened } `graphql:"createIssue(input:$input)"`
-	}
 	wr.reader.AlsoRead(policy.FactAssignees)
 	issue := item.Item{Repo: repo, Kind: item.Issue}
 	create := &mutation{
@@ -90,7 +84,7 @@ func (wr *Writer) OpenIssue(ctx context.Context, repo, title, body string) (item
 			RepositoryID: wr.reader.Labels(repo).RepoID,
 			Title:        githubv4.String(title), Body: new(githubv4.String(body)),
 		},
-		proof: proof{&reply, func() bool { return reply.Payload.Issue.ID != "" }},
+		proof: proof{`issue{id,number}`, func(p payload) bool { return p.Issue.ID != "" }},
 	}
 	// No read comes before this write, so a wait outdates nothing.
 	err := tracker.ErrWaited
@@ -98,9 +92,10 @@ func (wr *Writer) OpenIssue(ctx context.Context, repo, title, body string) (item
 		if err := wr.conn.AwaitWrites(ctx, 1); err != nil {
 			return issue, err
 		}
-		err = wr.mutate(ctx, repo, create)
+		var made payload
+		made, err = wr.mutate(ctx, repo, create)
+		issue.ID, issue.Number = made.Issue.ID, made.Issue.Number
 	}
-	issue.ID, issue.Number = reply.Payload.Issue.ID, reply.Payload.Issue.Number
 	return issue, err
 }
 
@@ -133,22 +128,93 @@ func (wr *Writer) labelIDs(ctx context.Context, repo string, w step.Write) ([]gi
 }
 
 func (wr *Writer) createLabel(ctx context.Context, repo, name string) (string, error) {
-	var reply struct {
-		Payload struct{ Label nodeID } `graphql:"createLabel(input:$input)"`
-	}
 	set := wr.reader.Labels(repo)
-	err := wr.mutate(ctx, repo, &mutation{
+	made, err := wr.mutate(ctx, repo, &mutation{
 		does: "create labels",
 		input: githubv4.CreateLabelInput{
 			RepositoryID: set.RepoID, Name: githubv4.String(name),
 			Color: labelColor, Description: githubv4.NewString(labelDescription),
 		},
-		proof: proof{&reply, func() bool { return reply.Payload.Label.ID != "" }},
+		proof: proof{`label{id}`, func(p payload) bool { return p.Label.ID != "" }},
 	})
 	if err != nil {
 		set.Forget()
 		return "", err
 	}
-	set.Add(reply.Payload.Label.ID, name)
-	return reply.Payload.Label.ID, nil
+	set.Add(made.Label.ID, name)
+	return made.Label.ID, nil
+}
+
+// writeLag gives a write of unknown fate time to show, before its item is read again.
+const writeLag = 2 * time.Second
+
+// A mutation is one write in GitHub's terms.
+type mutation struct {
+	input githubv4.Input
+	proof
+	// branchOf is the pull request whose branch it deletes. Only a read can prove that.
+	branchOf *item.Item
+
+	does       string // completes "the token may not …"
+	permission string // set if the permissions for issues and pull requests are not the ones that it needs
+	refusedAs  error  // the class of a refusal, if it has one of its own
+	isComment  bool   // the only write that a locked or full item refuses
+}
+
+// mutate sends a mutation, and fails unless GitHub shows it to be made.
+func (wr *Writer) mutate(ctx context.Context, repo string, m *mutation) (payload, error) {
+	made, err := transport.Mutate(ctx, wr.conn, repo, m.input, m.fields, m.holds)
+	if refused, ok := errors.AsType[transport.Fault](err); ok {
+		return made, m.refusal(refused)
+	}
+	if errors.Is(err, tracker.ErrUncertain) {
+		err = wr.resolveUnproven(ctx, m, err)
+	}
+	if err == nil {
+		wr.conn.WriteMade()
+	}
+	return made, err
+}
+
+// resolveUnproven gives a mutation of unknown fate time to show. It returns nil if a read shows it made.
+func (wr *Writer) resolveUnproven(ctx context.Context, m *mutation, cause error) error {
+	if m.branchOf != nil && wr.reader.BranchIsGone(ctx, m.branchOf) {
+		return nil
+	}
+	wr.conn.Log.Warn("a write may or may not have been made; reading its item again", "cause", cause.Error())
+	if err := tracker.Sleep(ctx, writeLag); err != nil {
+		return tracker.Classed(tracker.ErrUncertain, fmt.Errorf("%w, and a write may have been made", err))
+	}
+	if m.branchOf != nil && wr.reader.BranchIsGone(ctx, m.branchOf) {
+		return nil
+	}
+	return cause
+}
+
+// refusal sorts GitHub's answer to a write that it did not make.
+func (m *mutation) refusal(f transport.Fault) error {
+	switch {
+	case f.BecameDiscussion():
+		return tracker.Classed(tracker.ErrSealed, fmt.Errorf("it has become a discussion, and is skipped (%w)", f))
+	case f.Archived(), m.isComment && f.Seals():
+		return tracker.Classed(tracker.ErrSealed, f)
+	case f.Forbids() && m.permission != "":
+		return fmt.Errorf("the token may not %s; give it %q%s (%w)", m.does, m.permission, m.roleAdvice(), f)
+	case f.Forbids():
+		return tracker.Classed(tracker.ErrForbidden, fmt.Errorf(
+			`the token may not %s; give it "issues: write" and "pull-requests: write"%s (%w)`,
+			m.does, m.roleAdvice(), f))
+	case m.refusedAs != nil && !f.NotFound():
+		return tracker.Classed(m.refusedAs, f)
+	}
+	return f
+}
+
+// roleAdvice is for the writes that the role Triage does not allow.
+func (m *mutation) roleAdvice() string {
+	switch transport.NameOf(m.input) {
+	case "createLabel", "lockLockable", "unlockLockable", "deleteRef":
+		return "; a person's account also needs the role Write"
+	}
+	return ""
 }
