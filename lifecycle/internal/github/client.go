@@ -24,7 +24,7 @@ func New(o Options) (*Client, error) {
 		return nil, err
 	}
 	reader := read.New(conn)
-	return &Client{conn, reader, write.New(conn, reader)}, nil
+	return &Client{conn, reader, &write.Writer{Conn: conn, Reader: reader}}, nil
 }
 
 // CountWritesOf makes a new client count the writes of one that has finished.

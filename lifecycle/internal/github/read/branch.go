@@ -4,20 +4,11 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"sync/atomic"
-	"time"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/github/transport"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/tracker"
 )
-
-// branchChecks is what the client knows about checking branches.
-type branchChecks struct {
-	wanted  bool
-	within  time.Duration
-	variant atomic.Int32 // the first of branchVariants that the server may know
-}
 
 // branchVariants go from the newest server to the oldest. Enterprise Server had
 // rulesets before it could say which of them apply to a branch.
@@ -64,8 +55,8 @@ func (r *rule) protects() bool {
 // branch. A check that fails keeps the branch, and returns a [tracker.BranchUnchecked] unless it ends the run.
 func (r *Reader) checkBranch(ctx context.Context, it *item.Item) error {
 	merged := slices.ContainsFunc(it.Events, func(e item.Event) bool { return e.Type == item.Merged })
-	if !r.branches.wanted || it.Kind != item.PullRequest || !it.Closed || merged ||
-		r.conn.Now().Sub(it.UpdatedAt) > r.branches.within {
+	if !r.checksBranches || it.Kind != item.PullRequest || !it.Closed || merged ||
+		r.conn.Now().Sub(it.UpdatedAt) > r.closedWithin {
 		return nil
 	}
 	id, kept, err := r.deletableBranch(ctx, it)
@@ -96,7 +87,7 @@ func (r *Reader) deletableBranch(ctx context.Context, it *item.Item) (id, kept s
 		return "", "", partial.Explain()
 	case pull.HeadRef == nil:
 		return "", tracker.BranchGone, nil
-	case !pull.complete(r.branches.variant.Load() == 0):
+	case !pull.complete(r.branchVariant.Load() == 0):
 		return "", "", transport.ErrHole
 	}
 	if kept := pull.whyKept(it); kept != "" {
@@ -111,13 +102,13 @@ func (r *Reader) deletableBranch(ctx context.Context, it *item.Item) (id, kept s
 
 func (r *Reader) readBranch(ctx context.Context, it *item.Item) (*branchNode, faults, error) {
 	for {
-		index := r.branches.variant.Load()
+		index := r.branchVariant.Load()
 		reply, err := ask[byID[branchNode]](ctx, r, nodeQuery(it.Repo, it.ID, branchVariants[index]))
 		lacksRules := transport.LacksField(err, "rules") || transport.LacksField(err, "rulesets")
 		if !lacksRules || int(index) == len(branchVariants)-1 {
 			return reply.Data.Node, reply.Faults, err
 		}
-		r.branches.variant.CompareAndSwap(index, index+1)
+		r.branchVariant.CompareAndSwap(index, index+1)
 	}
 }
 

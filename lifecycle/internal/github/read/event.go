@@ -93,7 +93,7 @@ type eventNode struct {
 	LockReason                                 string
 	CreatedAt, SubmittedAt, PublishedAt        time.Time
 	WillCloseTarget                            *bool
-	Label                                      *labelName
+	Label                                      *labelNode
 	Commit                                     *struct{ CommittedDate time.Time }
 	Reviewed                                   commitID // empty if GitHub no longer has that commit
 

@@ -45,7 +45,7 @@ func factFields(typeName string, wanted policy.Facts) (fields string) {
 }
 
 type factNode struct {
-	Assignees               *list[loginNode]
+	Assignees               *list[accountNode]
 	Milestone               *struct{ Title string }
 	Reactions               *struct{ TotalCount int }
 	IsPinned, IsDraft       bool

@@ -221,22 +221,6 @@ func (r *Reader) dropHiddenLinks(ctx context.Context, key tracker.Key, node *ite
 	if first < 0 {
 		return node, nil
 	}
-	again, err := r.readWithoutLinks(ctx, key)
-	if err != nil {
-		return nil, err
-	}
-	// A hole that goes may also have been a comment that was missing only once. The second read then has more.
-	known := slices.DeleteFunc(slices.Clone(all), (*eventNode).isHole)
-	others := slices.DeleteFunc(slices.Clone(known), (*eventNode).isLink)
-	same := func(a, b *eventNode) bool { return reflect.DeepEqual(a, b) }
-	if !slices.EqualFunc(others, again.TimelineItems.Nodes, same) {
-		return nil, all[first].hole
-	}
-	node.TimelineItems.Nodes, node.hiddenLinks = known, len(all)-len(known)
-	return node, nil
-}
-
-func (r *Reader) readWithoutLinks(ctx context.Context, key tracker.Key) (*itemNode, error) {
 	events := variables{
 		"issueEvents": eventFilter[githubv4.IssueTimelineItemsItemType](item.Issue, linkTypes...),
 		"pullEvents":  eventFilter[githubv4.PullRequestTimelineItemsItemType](item.PullRequest, linkTypes...),
@@ -250,5 +234,17 @@ func (r *Reader) readWithoutLinks(ctx context.Context, key tracker.Key) (*itemNo
 		return nil, err
 	}
 	about := reply.Faults.Under("nodes").At(0)
-	return r.readRest(ctx, key, reply.Data.Nodes[0], about, about, events)
+	again, err := r.readRest(ctx, key, reply.Data.Nodes[0], about, about, events)
+	if err != nil {
+		return nil, err
+	}
+	// A hole that goes may also have been a comment that was missing only once. The second read then has more.
+	known := slices.DeleteFunc(slices.Clone(all), (*eventNode).isHole)
+	others := slices.DeleteFunc(slices.Clone(known), (*eventNode).isLink)
+	same := func(a, b *eventNode) bool { return reflect.DeepEqual(a, b) }
+	if !slices.EqualFunc(others, again.TimelineItems.Nodes, same) {
+		return nil, all[first].hole
+	}
+	node.TimelineItems.Nodes, node.hiddenLinks = known, len(all)-len(known)
+	return node, nil
 }

@@ -116,8 +116,6 @@ func (r *Reader) Inspect(ctx context.Context, name string, commits bool) (Repo, 
 	return repo, err
 }
 
-type accountNode struct{ ID, Login string }
-
 // accountFields find every account that the reaper assigns or unassigns: an item's assignees, and its former ones
 // for an undo. Unlike a lookup by login, they find bots too.
 const accountFields = `assignees(first:100){nodes{id login}}

@@ -27,7 +27,7 @@ const tailLength = 10
 // Those that it picks one by one (named, closed lately, or updated lately) come with whole histories.
 func (r *Reader) List(ctx context.Context, q tracker.Query, sink tracker.Sink) error {
 	r.facts, r.repoFacts = q.Facts, map[string]policy.Facts{}
-	r.branches.wanted, r.branches.within = q.Branches, q.ClosedWithin
+	r.checksBranches, r.closedWithin = q.Branches, q.ClosedWithin
 	s := &survey{
 		Reader: r.keeping(q.Reserve), query: q, sink: sink, picked: map[tracker.Key]int{},
 		scoped: map[string]*scopedRepo{}, owners: map[string]listedOwner{},
@@ -36,7 +36,12 @@ func (r *Reader) List(ctx context.Context, q tracker.Query, sink tracker.Sink) e
 	if err := s.run(ctx); err != nil {
 		return err
 	}
-	items := s.itemPager()
+	items := s.tailPager(oldestFirst) // Nothing that happens meanwhile can shuffle that order.
+	if q.UpdatedSince == nil {
+		for _, repo := range s.repos {
+			items.add(repo, repo.Issues.expected(), repo.PullRequests.expected())
+		}
+	}
 	if q.OpenedSince != nil {
 		if err := s.keepOpenedSince(ctx, items, q.OpenedSince(r.conn.Now().Truncate(time.Second))); err != nil {
 			return err
@@ -131,17 +136,6 @@ func (s *survey) listedStates() states {
 		return allStates
 	}
 	return openStates
-}
-
-// itemPager goes in order of creation, which nothing that happens meanwhile can shuffle.
-func (s *survey) itemPager() *pager {
-	p := s.tailPager(oldestFirst)
-	if s.query.UpdatedSince == nil {
-		for _, repo := range s.repos {
-			p.add(repo, repo.Issues.expected(), repo.PullRequests.expected())
-		}
-	}
-	return p
 }
 
 func (s *survey) tailPager(by githubv4.IssueOrder) *pager {

@@ -20,11 +20,6 @@ type scopedRepo struct {
 	needs *tracker.RepoNeeds // nil until its file has been read
 }
 
-func (s *survey) scopedRepos() []*scopedRepo {
-	byName := func(a, b *scopedRepo) int { return strings.Compare(a.name(), b.name()) }
-	return slices.SortedFunc(maps.Values(s.scoped), byName)
-}
-
 // addToScope asks what the repository needs at once if it can, so that no file has to be kept.
 func (s *survey) addToScope(name repoName, file fileReply, about faults) {
 	if s.scoped[name.NameWithOwner] == nil {
@@ -48,10 +43,11 @@ func (s *survey) askNeeds(repo *scopedRepo, file tracker.RepoFile) {
 
 // applyNeeds sets each repository's facts, and drops the repositories that are skipped or ask for too much.
 func (s *survey) applyNeeds(ctx context.Context) error {
-	if err := s.readMissingFiles(ctx); err != nil {
+	byName := func(a, b *scopedRepo) int { return strings.Compare(a.name(), b.name()) }
+	repos := slices.SortedFunc(maps.Values(s.scoped), byName)
+	if err := s.readMissingFiles(ctx, repos); err != nil {
 		return err
 	}
-	repos := s.scopedRepos()
 	var optional policy.Facts
 	for _, repo := range repos {
 		if !repo.needs.Skip {
@@ -167,9 +163,9 @@ func (r fileReply) repoFile(about faults) tracker.RepoFile {
 }
 
 // readMissingFiles reads the files that no listing has brought.
-func (s *survey) readMissingFiles(ctx context.Context) error {
+func (s *survey) readMissingFiles(ctx context.Context, repos []*scopedRepo) error {
 	var missing []tracker.Key
-	for _, repo := range s.scopedRepos() {
+	for _, repo := range repos {
 		if repo.needs == nil {
 			missing = append(missing, repo.key())
 		}

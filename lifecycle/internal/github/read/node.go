@@ -103,7 +103,7 @@ type typeName struct {
 
 type nodeID struct{ ID string }
 
-type loginNode struct{ Login string }
+type accountNode struct{ ID, Login string }
 
 type actorNode struct {
 	typeName
@@ -147,8 +147,6 @@ type textNode struct {
 
 func (n *textNode) text() item.Text { return item.ParseText(*n.Body) }
 
-type labelName struct{ Name string }
-
 // An itemNode is an issue or a pull request, to whatever depth it was asked for.
 type itemNode struct {
 	typeName
@@ -159,7 +157,7 @@ type itemNode struct {
 	CreatedAt, UpdatedAt, LastEditedAt time.Time
 	Closed, Locked                     bool
 	Editor                             *actorNode
-	Labels                             *list[labelName]
+	Labels                             *list[labelNode]
 	TimelineItems                      *backward[eventNode]
 
 	// These come only with [histories].
@@ -179,7 +177,7 @@ func (n *itemNode) isPull() bool { return n.Typename == "PullRequest" }
 
 // complete reports whether nothing that was asked for is null.
 func (n *itemNode) complete(facts policy.Facts) bool {
-	unnamed := func(label *labelName) bool { return label.Name == "" }
+	unnamed := func(label *labelNode) bool { return label.Name == "" }
 	return n != nil && n.ID != "" && n.Body != nil && !n.CreatedAt.IsZero() && !n.UpdatedAt.IsZero() &&
 		(n.Typename == "Issue" || n.isPull() && n.HeadRefOid != "") && n.hasFacts(facts) &&
 		n.Labels.whole() && !slices.ContainsFunc(n.Labels.Nodes, unnamed) && completePage(n.TimelineItems, nil)

@@ -17,13 +17,13 @@ import (
 
 var errNoOwner = errors.New("GitHub has no user or organisation of that name")
 
-type ownerQuery[O any] struct {
+type ownerReply struct {
 	transport.Metered
-	Viewer          *loginNode
-	RepositoryOwner *O
+	Viewer          *accountNode
+	RepositoryOwner *ownerRepos
 }
 
-func (q ownerQuery[O]) Arrived() bool { return q.Viewer != nil && q.Viewer.Login != "" }
+func (q ownerReply) Arrived() bool { return q.Viewer != nil && q.Viewer.Login != "" }
 
 type ownerRepos struct {
 	actorNode
@@ -111,17 +111,16 @@ func (s *survey) warnOfSkipped(why string, repos []string) {
 func (s *survey) ownerPage(ctx context.Context, owner string, cursor *string) (
 	found *ownerRepos, about faults, counted bool, err error,
 ) {
-	type reposReply = ownerQuery[ownerRepos]
 	q := textQuery(owner, ownerFields(nameFields+countFields+fileFields), s.repoVariables())
 	q.Variables["login"], q.Variables["after"] = owner, cursor
-	reply, err := askSized[reposReply](ctx, s.Reader, s.repoSize, func(size int) (query, int) {
+	reply, err := askSized[ownerReply](ctx, s.Reader, s.repoSize, func(size int) (query, int) {
 		q.Variables["count"] = size
 		return q, size
 	})
 	counted = !s.countsFailed(reply.Faults, err)
 	if !counted {
 		q.Fields = ownerFields(nameFields)
-		reply, err = ask[reposReply](ctx, s.Reader, q)
+		reply, err = ask[ownerReply](ctx, s.Reader, q)
 	}
 	found, about = reply.Data.RepositoryOwner, reply.Faults.Under("repositoryOwner").Under("repositories")
 	switch {
@@ -165,7 +164,7 @@ func (a *actorNode) qualifier() string {
 func (s *survey) searchOwner(ctx context.Context, patterns []target.Target) error {
 	name := patterns[0].Owner
 	q := textQuery(name, `viewer{login} repositoryOwner(login:$login){__typename login}`, variables{"login": name})
-	reply, err := ask[ownerQuery[actorNode]](ctx, s.Reader, q)
+	reply, err := ask[ownerReply](ctx, s.Reader, q)
 	owner := reply.Data.RepositoryOwner
 	if err != nil || owner == nil || owner.Login == "" {
 		return cmp.Or(err, reply.Faults.Err(), errNoOwner)

@@ -6,6 +6,8 @@ import (
 	"context"
 	"maps"
 	"sync"
+	"sync/atomic"
+	"time"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/github/transport"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/policy"
@@ -26,8 +28,11 @@ type shared struct {
 	conn      *transport.Conn
 	facts     policy.Facts            // set by List
 	repoFacts map[string]policy.Facts // those that only some repositories need
-	branches  branchChecks
-	labels    map[string]*LabelSet // by repository
+	labels    map[string]*LabelSet    // by repository
+
+	checksBranches bool // of the pull requests closed within that time
+	closedWithin   time.Duration
+	branchVariant  atomic.Int32 // the first of branchVariants that the server may know
 
 	repoSize, historySize, eventSize *pageSize
 
@@ -101,4 +106,131 @@ func groupBy[T any, K comparable](things []T, keyOf func(T) K) (groups [][]T) {
 		groups[index[key]] = append(groups[index[key]], thing)
 	}
 	return groups
+}
+
+// GitHub gives up on a request after 10 s, and charges extra points for it.
+const (
+	quickAnswer = 3 * time.Second // a page may grow to take this long
+	slowAnswer  = 5 * time.Second // a page that took longer shrinks
+
+	fastestGrowth = 8  // the most that one answer multiplies a size by
+	smallestTimed = 10 // below this, a slow answer is hardly the page's fault
+
+	fewestToGrow, mostToGrow = 2, 64
+)
+
+// A pageSize is how many things of one kind a request asks for. It grows only to what
+// one answer shows to be quick, so answers that overlap do not add up.
+type pageSize struct {
+	largest int
+
+	mu            sync.Mutex
+	size          int
+	answersToGrow int  // quick answers that it takes to grow; 0 until a request has failed
+	successes     int  // quick answers so far
+	grown         bool // since the last failure
+}
+
+func newPageSize(first, largest int) *pageSize { return &pageSize{size: first, largest: largest} }
+
+func (p *pageSize) current() int {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.size
+}
+
+// record learns from a request for count things, and reports whether to ask again for fewer.
+func (p *pageSize) record(count int, took time.Duration, err error) (again bool) {
+	switch {
+	case err == nil:
+		p.answered(count, took)
+	case transport.TooHeavy(err) && count > 1:
+		p.failed(count)
+		return true
+	case transport.TooHeavy(err):
+		p.forgetFailures()
+	}
+	return false
+}
+
+func (p *pageSize) answered(count int, took time.Duration) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	fitting := int(float64(count) * quickAnswer.Seconds() / max(took, time.Millisecond).Seconds())
+	if count > 0 && took > slowAnswer {
+		p.size = min(p.size, max(fitting, smallestTimed))
+	}
+	if count == 0 || took >= quickAnswer {
+		return
+	}
+	p.successes++
+	growth := fastestGrowth
+	if p.answersToGrow > fewestToGrow {
+		growth = 2
+	}
+	if larger := min(fitting, growth*p.size, p.largest); larger > p.size && p.successes >= p.answersToGrow {
+		p.size, p.successes, p.grown = larger, 0, p.answersToGrow > 0
+	}
+}
+
+// failed halves the size. One that fails again after it has grown back is tried ever more seldom.
+func (p *pageSize) failed(count int) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if count == 0 {
+		return
+	}
+	if p.grown {
+		p.answersToGrow *= 4
+	}
+	p.answersToGrow = min(max(p.answersToGrow, fewestToGrow), mostToGrow)
+	p.size, p.successes, p.grown = min(p.size, max(count/2, 1)), 0, false
+}
+
+// forgetFailures is for when one thing that GitHub cannot serve was their cause, and not the size.
+func (p *pageSize) forgetFailures() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.answersToGrow, p.grown = 0, false
+}
+
+// A builder returns a query for size things at most, and how many it asks for.
+type builder = func(size int) (query, int)
+
+// askSized asks for less and less while GitHub finds the request too heavy.
+func askSized[D transport.Data](ctx context.Context, r *Reader, p *pageSize, build builder) (answer[D], error) {
+	for {
+		q, count := build(p.current())
+		q.Divisible = count > 1
+		reply, err := ask[D](ctx, r, q)
+		if !p.record(count, reply.Took, err) {
+			return reply, err
+		}
+	}
+}
+
+// askEach asks about the node of each key, as many to a request as the size allows. The keys share an account.
+// take gets a nil node for one that did not come. An error means that the rest cannot be read.
+func askEach[N any](ctx context.Context, r *Reader, p *pageSize, keys []tracker.Key,
+	build func([]tracker.Key) query, take func(key tracker.Key, node *N, about faults, err error),
+) error {
+	for len(keys) > 0 {
+		var batch []tracker.Key
+		reply, err := askSized[byIDs[N]](ctx, r, p, func(size int) (query, int) {
+			batch = keys[:min(size, len(keys))]
+			return build(batch), len(batch)
+		})
+		if tracker.Fatal(err) {
+			return err
+		}
+		nodes := reply.Data.Nodes
+		if len(nodes) != len(batch) {
+			nodes = make([]*N, len(batch))
+		}
+		for i, key := range batch {
+			take(key, nodes[i], reply.Faults.Under("nodes").At(i), err)
+		}
+		keys = keys[len(batch):]
+	}
+	return nil
 }

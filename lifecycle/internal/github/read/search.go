@@ -44,7 +44,11 @@ func searchQuery(searches []*kindSearch, count int) query {
 	q := textQuery(searches[0].target, "", variables{"count": count})
 	for i, k := range searches {
 		name := cmp.Or(k.alias, transport.Alias(i))
-		q.Variables[name+"terms"], q.Variables[name+"at"] = k.text(), k.cursor
+		terms := k.terms + " sort:created-asc"
+		if !k.from.IsZero() {
+			terms += " created:>=" + searchTime(k.from)
+		}
+		q.Variables[name+"terms"], q.Variables[name+"at"] = terms, k.cursor
 		q.Fields += fmt.Sprintf(" %s:search(type:ISSUE,query:$%[1]sterms,first:$count,after:$%[1]sat){%s}", name, page)
 	}
 	return q
@@ -65,14 +69,6 @@ type kindSearch struct {
 }
 
 func (k *kindSearch) ended() bool { return !k.open }
-
-func (k *kindSearch) text() string {
-	text := k.terms + " sort:created-asc"
-	if !k.from.IsZero() {
-		text += " created:>=" + searchTime(k.from)
-	}
-	return text
-}
 
 func searchTime(t time.Time) string { return t.UTC().Format(time.RFC3339) }
 

@@ -17,21 +17,14 @@ type Support struct {
 	MayBeApproved bool
 }
 
-type reviewState struct{ State string }
-
-type supportNode struct {
-	factNode
-	TimelineItems *backward[reviewState]
-}
-
 const lastReviews = `timelineItems(last:30,itemTypes:[PULL_REQUEST_REVIEW]){
 	nodes{...on PullRequestReview{state}} ` + moreBefore + `}`
 
-func (n *supportNode) support() Support {
+func (n *itemNode) support() Support {
 	s := Support{Pinned: n.IsPinned, Upvotes: n.Reactions.TotalCount}
 	if reviews := n.TimelineItems; reviews != nil {
 		s.MayBeApproved = orZero(reviews.PageInfo).HasPreviousPage ||
-			slices.ContainsFunc(reviews.Nodes, func(r *reviewState) bool { return r == nil || r.State == "APPROVED" })
+			slices.ContainsFunc(reviews.Nodes, func(r *eventNode) bool { return r == nil || r.State == "APPROVED" })
 	}
 	return s
 }
@@ -46,7 +39,7 @@ func (r *Reader) ReadSupport(ctx context.Context, all []tracker.Key, found func(
 		fields := selection{factFields("Issue", facts), factFields("PullRequest", facts) + lastReviews}
 		return nodesQuery(keys, fields.onNode(), nil)
 	}
-	take := func(key tracker.Key, node *supportNode, _ faults, _ error) {
+	take := func(key tracker.Key, node *itemNode, _ faults, _ error) {
 		if node != nil && node.Reactions != nil {
 			found(key, node.support())
 		}

@@ -191,7 +191,7 @@ func (s *survey) lookUp(ctx context.Context, targets []target.Target) error {
 		}
 		reply, partial := found.Data, found.Faults
 		targets = targets[len(batch):]
-		if self := transport.Decoded[loginNode](reply, "viewer"); err == nil && self != nil && self.Login != "" {
+		if self := transport.Decoded[accountNode](reply, "viewer"); err == nil && self != nil && self.Login != "" {
 			s.found.Self = self.Login
 		} else if err == nil {
 			err = partial.Under("viewer").Explain()

@@ -308,11 +308,21 @@ func (c *Conn) listInstalled(ctx context.Context, i *installation) (map[string]b
 	repos := map[string]bool{}
 	for number := 1; ; number++ {
 		var page installedPage
+		address := fmt.Sprintf("%s/installation/repositories?per_page=100&page=%d", i.app.url, number)
 		err := c.persist(ctx, Query{Repo: i.owner}, func() (*failure, error) {
 			if err := c.pace.resume(ctx); err != nil {
 				return nil, err
 			}
-			return i.readPage(ctx, number, &page), nil
+			x, err := roundTrip(ctx, i, http.MethodGet, address, nil)
+			switch {
+			case err != nil:
+				return sendFailure(err), nil
+			case x.status != http.StatusOK:
+				return x.statusFailure(), nil
+			case json.Unmarshal(x.body, &page) != nil, page.Repositories == nil:
+				return &failure{remedy: retry, message: "GitHub's reply names no repositories"}, nil
+			}
+			return nil, nil
 		})
 		if err != nil {
 			return nil, err
@@ -325,18 +335,4 @@ func (c *Conn) listInstalled(ctx context.Context, i *installation) (map[string]b
 			return repos, nil
 		}
 	}
-}
-
-func (i *installation) readPage(ctx context.Context, number int, page *installedPage) *failure {
-	address := fmt.Sprintf("%s/installation/repositories?per_page=100&page=%d", i.app.url, number)
-	x, err := roundTrip(ctx, i, http.MethodGet, address, nil)
-	switch {
-	case err != nil:
-		return sendFailure(err)
-	case x.status != http.StatusOK:
-		return x.statusFailure()
-	case json.Unmarshal(x.body, page) != nil, page.Repositories == nil:
-		return &failure{remedy: retry, message: "GitHub's reply names no repositories"}
-	}
-	return nil
 }

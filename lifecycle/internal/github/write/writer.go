@@ -20,21 +20,16 @@ import (
 
 // A Writer makes the writes of one run, one request at a time.
 type Writer struct {
-	conn   *transport.Conn
-	reader *read.Reader
-}
-
-// New returns a writer that looks up ids with the reader.
-func New(conn *transport.Conn, reader *read.Reader) *Writer {
-	return &Writer{conn, reader}
+	Conn   *transport.Conn
+	Reader *read.Reader // looks up ids
 }
 
 // Reread waits for the writes' turn first, so that no wait comes between the read and them.
 func (wr *Writer) Reread(ctx context.Context, key tracker.Key, writes int) (item.Item, error) {
-	if err := wr.conn.AwaitWrites(ctx, writes); err != nil {
+	if err := wr.Conn.AwaitWrites(ctx, writes); err != nil {
 		return item.Item{}, err
 	}
-	return wr.reader.ReadForWriting(ctx, key)
+	return wr.Reader.ReadForWriting(ctx, key)
 }
 
 // Write makes the writes in order. The item must come from the latest Reread.
@@ -47,7 +42,7 @@ func (wr *Writer) Write(ctx context.Context, it item.Item, writes []step.Write) 
 		}
 		if _, err := wr.mutate(ctx, it.Repo, m); err != nil {
 			if w.Labels != nil {
-				wr.reader.Labels(it.Repo).Forget() // one may have been deleted meanwhile
+				wr.Reader.Labels(it.Repo).Forget() // one may have been deleted meanwhile
 			}
 			return writes[:i], err
 		}
@@ -65,7 +60,7 @@ func (wr *Writer) mutationFor(ctx context.Context, it *item.Item, w step.Write) 
 	}
 	ids, err := wr.labelIDs(ctx, it.Repo, w)
 	if w.Assignees != nil {
-		ids, err = wr.reader.AssigneeIDs(ctx, it, w.Assignees)
+		ids, err = wr.Reader.AssigneeIDs(ctx, it, w.Assignees)
 	}
 	if err != nil {
 		return nil, err
@@ -76,12 +71,12 @@ func (wr *Writer) mutationFor(ctx context.Context, it *item.Item, w step.Write) 
 // OpenIssue opens an issue in a repository that has been inspected, and returns it without its history.
 // From now on, whole reads include the assignees.
 func (wr *Writer) OpenIssue(ctx context.Context, repo, title, body string) (item.Item, error) {
-	wr.reader.AlsoRead(policy.FactAssignees)
+	wr.Reader.AlsoRead(policy.FactAssignees)
 	issue := item.Item{Repo: repo, Kind: item.Issue}
 	create := &mutation{
 		does: "open issues",
 		input: githubv4.CreateIssueInput{
-			RepositoryID: wr.reader.Labels(repo).RepoID,
+			RepositoryID: wr.Reader.Labels(repo).RepoID,
 			Title:        githubv4.String(title), Body: new(githubv4.String(body)),
 		},
 		proof: proof{`issue{id,number}`, func(p payload) bool { return p.Issue.ID != "" }},
@@ -89,7 +84,7 @@ func (wr *Writer) OpenIssue(ctx context.Context, repo, title, body string) (item
 	// No read comes before this write, so a wait outdates nothing.
 	err := tracker.ErrWaited
 	for tries := 0; tries < transport.MostWaits && errors.Is(err, tracker.ErrWaited); tries++ {
-		if err := wr.conn.AwaitWrites(ctx, 1); err != nil {
+		if err := wr.Conn.AwaitWrites(ctx, 1); err != nil {
 			return issue, err
 		}
 		var made payload
@@ -107,7 +102,7 @@ const (
 func (wr *Writer) labelIDs(ctx context.Context, repo string, w step.Write) ([]githubv4.ID, error) {
 	var ids []githubv4.ID
 	for _, name := range w.Labels {
-		id, err := wr.reader.FindLabel(ctx, repo, name)
+		id, err := wr.Reader.FindLabel(ctx, repo, name)
 		if id == "" && err == nil && w.Op == step.OpAddLabels {
 			id, err = wr.createLabel(ctx, repo, name)
 		}
@@ -115,8 +110,8 @@ func (wr *Writer) labelIDs(ctx context.Context, repo string, w step.Write) ([]gi
 		// for that are not certain, so any refusal leads to another look.
 		if id == "" && (err == nil || errors.As(err, new(transport.Fault))) {
 			refused := err
-			wr.reader.Labels(repo).Forget()
-			id, err = wr.reader.FindLabel(ctx, repo, name)
+			wr.Reader.Labels(repo).Forget()
+			id, err = wr.Reader.FindLabel(ctx, repo, name)
 			err = cmp.Or(err, refused)
 		}
 		if id == "" {
@@ -128,7 +123,7 @@ func (wr *Writer) labelIDs(ctx context.Context, repo string, w step.Write) ([]gi
 }
 
 func (wr *Writer) createLabel(ctx context.Context, repo, name string) (string, error) {
-	set := wr.reader.Labels(repo)
+	set := wr.Reader.Labels(repo)
 	made, err := wr.mutate(ctx, repo, &mutation{
 		does: "create labels",
 		input: githubv4.CreateLabelInput{
@@ -163,7 +158,7 @@ type mutation struct {
 
 // mutate sends a mutation, and fails unless GitHub shows it to be made.
 func (wr *Writer) mutate(ctx context.Context, repo string, m *mutation) (payload, error) {
-	made, err := transport.Mutate(ctx, wr.conn, repo, m.input, m.fields, m.holds)
+	made, err := transport.Mutate(ctx, wr.Conn, repo, m.input, m.fields, m.holds)
 	if refused, ok := errors.AsType[transport.Fault](err); ok {
 		return made, m.refusal(refused)
 	}
@@ -171,21 +166,21 @@ func (wr *Writer) mutate(ctx context.Context, repo string, m *mutation) (payload
 		err = wr.resolveUnproven(ctx, m, err)
 	}
 	if err == nil {
-		wr.conn.WriteMade()
+		wr.Conn.WriteMade()
 	}
 	return made, err
 }
 
 // resolveUnproven gives a mutation of unknown fate time to show. It returns nil if a read shows it made.
 func (wr *Writer) resolveUnproven(ctx context.Context, m *mutation, cause error) error {
-	if m.branchOf != nil && wr.reader.BranchIsGone(ctx, m.branchOf) {
+	if m.branchOf != nil && wr.Reader.BranchIsGone(ctx, m.branchOf) {
 		return nil
 	}
-	wr.conn.Log.Warn("a write may or may not have been made; reading its item again", "cause", cause.Error())
+	wr.Conn.Log.Warn("a write may or may not have been made; reading its item again", "cause", cause.Error())
 	if err := tracker.Sleep(ctx, writeLag); err != nil {
 		return tracker.Classed(tracker.ErrUncertain, fmt.Errorf("%w, and a write may have been made", err))
 	}
-	if m.branchOf != nil && wr.reader.BranchIsGone(ctx, m.branchOf) {
+	if m.branchOf != nil && wr.Reader.BranchIsGone(ctx, m.branchOf) {
 		return nil
 	}
 	return cause
