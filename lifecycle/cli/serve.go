@@ -17,7 +17,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/target"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/commands/metrics"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/commands/schedule"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/github"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policyfile"
@@ -55,7 +54,7 @@ type server struct {
 
 	stderr  logWriter
 	log     *slog.Logger
-	metrics *metrics.Set
+	metrics *schedule.Metrics
 	client  *github.Client // That of the last sweep, or of start-up.
 }
 
@@ -74,7 +73,7 @@ func (s *server) prepare(_ *cobra.Command, args []string) error {
 	if !s.schedule.given() {
 		return errors.New(`serve needs --schedule, such as "17 3 * * *" or "@daily"`)
 	}
-	s.log, s.metrics = newLog(&s.stderr, slog.LevelInfo), metrics.New(s.answerEvery.given())
+	s.log, s.metrics = newLog(&s.stderr, slog.LevelInfo), schedule.NewMetrics(s.answerEvery.given())
 	j, err := s.newJob(args, !s.dryRun)
 	if err != nil {
 		return err

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"gopkg.in/yaml.v3"
@@ -160,11 +161,11 @@ type wideIgnore struct {
 	policy.Selector
 }
 
-func (v value) place() policy.Place { return policy.Place{File: v.file, Line: v.Line} }
+func (v value) place() string { return v.file + ":" + strconv.Itoa(v.Line) }
 
-func (f *file) doubt(kind policy.DoubtKind, at, other value, format string, args ...any) {
+func (f *file) doubt(at, other value, format string, args ...any) {
 	f.policy.Doubts = append(f.policy.Doubts, policy.Doubt{
-		Kind: kind, InOwnFile: at.untrusted || other.untrusted, At: at.place(), Problem: fmt.Sprintf(format, args...),
+		InOwnFile: at.untrusted || other.untrusted, At: at.place(), Problem: fmt.Sprintf(format, args...),
 	})
 }
 
@@ -216,7 +217,7 @@ func (f *file) doubtLogins(v value) {
 		for _, node := range append([]*yaml.Node{v.Node}, v.Content...) {
 			if remedy := groupRemedies[strings.ToLower(strings.TrimSpace(node.Value))]; remedy != "" {
 				entry := v.child(node, v.key)
-				f.doubt(policy.GroupAsLogin, entry, entry,
+				f.doubt(entry, entry,
 					"%s holds %q, which is taken as the login of one account; %s", v.key, node.Value, remedy)
 			}
 		}
@@ -256,7 +257,7 @@ func (f *file) doubtKeys(l *layer) {
 			}
 		}
 		if rules != nil {
-			f.doubt(policy.KeyOverruled, l.sets[key], f.rules[rules[0]].value,
+			f.doubt(l.sets[key], f.rules[rules[0]].value,
 				"%s has no effect on the items of %s, which sets it too; to change those, give %s a rule for them",
 				strings.TrimSuffix(key, ".after"), f.nameRules(rules), l.name)
 		}
@@ -285,7 +286,7 @@ func (f *file) doubtRules(l *layer) {
 			}
 		}
 		if kept != nil && !f.exempts(rule.Match) {
-			f.doubt(policy.ClosesWhatIsKept, f.rules[i].value, f.rules[kept[0]].value,
+			f.doubt(f.rules[i].value, f.rules[kept[0]].value,
 				"rule %q goes first, and closes items that %s keeps open with never; leave those out of its match",
 				rule.Name, f.nameRules(kept))
 		}
@@ -349,7 +350,7 @@ func (f *file) doubtLock(ignore wideIgnore) {
 		}
 	}
 	if lock.Node != nil && f.isHere(ignore.Selector) {
-		f.doubt(policy.LockIgnored, ignore.at, lock,
+		f.doubt(ignore.at, lock,
 			"this ignore, with without-labels, also keeps most closed items from the lock (%s); add state: open to it",
 			lock.place())
 	}

@@ -16,7 +16,6 @@ import (
 
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/target"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/when"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/commands/metrics"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/tracker"
@@ -54,7 +53,7 @@ type Scheduler struct {
 	AnswerEvery time.Duration // 0 for no answering sweeps
 	Sweeper     Sweeper
 	Log         *slog.Logger
-	Metrics     *metrics.Set
+	Metrics     *Metrics
 
 	// When the next answering sweep is due, and how far it looks back.
 	// Only lengths of time are passed on, so this machine's clock may be wrong.
@@ -91,7 +90,7 @@ func (s *Scheduler) sweep(ctx context.Context) error {
 		s.Log.Error("this sweep is skipped", "cause", err)
 		return nil
 	}
-	s.Metrics.Record(r, time.Since(start))
+	s.Metrics.record(r, time.Since(start))
 	if err := result.Failure(r.Errors); err != nil {
 		s.Log.Error("the sweep is incomplete", "cause", err)
 	}
@@ -131,7 +130,7 @@ func (s *Scheduler) answer(ctx context.Context) error {
 		s.slowed = true
 	}
 	s.nextAnswer = start.Add(wait)
-	s.Metrics.RecordAnswer(r, r.Complete && restDone, wait)
+	s.Metrics.recordAnswer(r, r.Complete && restDone, wait)
 	if err := s.show(r); err != nil || !restDone {
 		return err
 	}
@@ -151,7 +150,7 @@ func (s *Scheduler) catchUp(ctx context.Context) error {
 	}
 	s.behind.record(r, start, all)
 	s.budget.pay(start, r.API)
-	s.Metrics.CountAnswers(r)
+	s.Metrics.countAnswers(r)
 	return s.show(r)
 }
 

@@ -3,6 +3,7 @@ package snapshot
 import (
 	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
 	"os"
 	"regexp"
@@ -92,7 +93,12 @@ func TestAReleasedSnapshotOpensWhole(t *testing.T) {
 	}
 	const repos = "\"repos\":[\n{\"repo\":\"sample/app\"}\n],"
 	asReleased := strings.Replace(facts.ReplaceAllString(again.String(), ""), repos, "", 1)
-	if diff := cmp.Diff(released, asReleased); diff != "" {
+	var want, got any // the order of the keys is no part of the format
+	err = errors.Join(json.Unmarshal([]byte(released), &want), json.Unmarshal([]byte(asReleased), &got))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
 	}
 }

@@ -22,8 +22,8 @@ import (
 )
 
 // A snapshot is one JSON object: the header's fields, then "repos" and "items", one
-// entry to a line, then "errors". It is a stored format, so these types change only by
-// gaining fields, and stand apart from the ones that the rules use.
+// entry to a line, then "errors". It is a stored format, so these types, and the
+// JSON names of an item's fields, change only by gaining fields.
 
 const (
 	formatName    = "reaper-snapshot"
@@ -65,64 +65,24 @@ func (s storedRepo) file() tracker.RepoFile {
 	return tracker.RepoFile{}
 }
 
-type storedActor struct {
-	Login  string `json:"by,omitempty"`
-	App    bool   `json:"app,omitempty"`
-	Member bool   `json:"member,omitempty"`
-}
-
+// A storedItem has its author's fields beside its own.
 type storedItem struct {
-	Repo   string    `json:"repo"`
-	Number int       `json:"number"`
-	Kind   item.Kind `json:"kind"`
-	Title  string    `json:"title"`
-	URL    string    `json:"url"`
-	storedActor
-	Says      item.Text `json:"says,omitzero"`
-	CreatedAt time.Time `json:"created_at"`
-	UpdatedAt time.Time `json:"updated_at"`
-	Closed    bool      `json:"closed,omitempty"`
-	Locked    bool      `json:"locked,omitempty"`
-	Archived  bool      `json:"archived,omitempty"`
-	Draft     bool      `json:"draft,omitempty"`
-	Pinned    bool      `json:"pinned,omitempty"`
-	LinkedPR  bool      `json:"linked_pr,omitempty"`
-	Labels    []string  `json:"labels,omitempty"`
-	Assignees []string  `json:"assignees,omitempty"`
-	Milestone string    `json:"milestone,omitempty"`
-	Type      string    `json:"type,omitempty"`
-	Upvotes   int       `json:"upvotes,omitempty"`
-	Head      string    `json:"head,omitempty"`
-	item.Details
+	item.Item
+	item.Actor
 	Events []storedEvent `json:"events,omitempty"`
 }
 
 // Events are most of a snapshot, so their form is short: the time is in Unix seconds.
 type storedEvent struct {
-	Type item.EventType `json:"is"`
-	At   int64          `json:"at"`
-	storedActor
-	Name   string    `json:"name,omitempty"`
-	Says   item.Text `json:"says,omitzero"`
-	Hidden bool      `json:"hidden,omitempty"`
-	Spam   bool      `json:"spam,omitempty"`
-
-	AsksChanges bool `json:"asks_changes,omitempty"`
-	Outdated    bool `json:"outdated,omitempty"`
+	item.Event
+	item.Actor
+	At int64 `json:"at"`
 }
 
 func store(i *item.Item) storedItem {
-	s := storedItem{
-		Repo: i.Repo, Number: i.Number, Kind: i.Kind, Title: i.Title, URL: i.URL,
-		storedActor: storedActor(i.Author), Says: i.Description, CreatedAt: i.CreatedAt, UpdatedAt: i.UpdatedAt,
-		Closed: i.Closed, Locked: i.Locked, Archived: i.Archived, Draft: i.Draft, Pinned: i.Pinned,
-		LinkedPR: i.LinkedPR, Labels: i.Labels, Assignees: i.Assignees, Milestone: i.Milestone,
-		Type: i.Type, Upvotes: i.Upvotes, Head: i.Head, Details: i.Details,
-	}
+	s := storedItem{Item: *i, Actor: i.Author}
 	for _, e := range i.Events {
-		s.Events = append(s.Events, storedEvent{
-			e.Type, e.At.Unix(), storedActor(e.Actor), e.Name, e.Text, e.Hidden, e.Spam, e.AsksChanges, e.Outdated,
-		})
+		s.Events = append(s.Events, storedEvent{e, e.Actor, e.At.Unix()})
 	}
 	return s
 }
@@ -132,20 +92,11 @@ func restore(text []byte) (item.Item, error) {
 	if err := json.Unmarshal(text, &s); err != nil {
 		return item.Item{}, err
 	}
-	i := item.Item{
-		Repo: unique.Make(s.Repo).Value(), Number: s.Number, Kind: s.Kind, Title: s.Title, URL: s.URL,
-		Author: item.Actor(s.storedActor), Description: s.Says, CreatedAt: s.CreatedAt, UpdatedAt: s.UpdatedAt,
-		Closed: s.Closed, Locked: s.Locked, Archived: s.Archived, Draft: s.Draft, Pinned: s.Pinned,
-		LinkedPR: s.LinkedPR, Labels: s.Labels, Assignees: s.Assignees, Milestone: s.Milestone,
-		Type: s.Type, Upvotes: s.Upvotes, Head: s.Head, Details: s.Details,
-		Events: make([]item.Event, len(s.Events)),
-	}
+	i := s.Item
+	i.Repo, i.Author, i.Events = unique.Make(s.Repo).Value(), s.Actor, make([]item.Event, len(s.Events))
 	for n, e := range s.Events {
-		i.Events[n] = item.Event{
-			Type: e.Type, At: time.Unix(e.At, 0).UTC(), Actor: item.Actor(e.storedActor),
-			Name: e.Name, Text: e.Says, Hidden: e.Hidden, Spam: e.Spam,
-			AsksChanges: e.AsksChanges, Outdated: e.Outdated,
-		}
+		i.Events[n] = e.Event
+		i.Events[n].At, i.Events[n].Actor = time.Unix(e.At, 0).UTC(), e.Actor
 	}
 	i.ID = result.RefTo(&i).Name()
 	if i.Repo == "" || i.Number < 1 || i.CreatedAt.IsZero() || i.Kind != item.Issue && i.Kind != item.PullRequest ||

@@ -8,18 +8,18 @@ import (
 
 // An Event is one entry in an item's history.
 type Event struct {
-	Type  EventType
-	At    time.Time
-	Actor Actor
-	Name  string // the label, milestone, assignee or lock's reason; empty when it has been deleted
-	Text  Text   // what a comment, review or reply says to the reaper
+	Type  EventType `json:"is"`
+	At    time.Time `json:"-"`
+	Actor Actor     `json:"-"`
+	Name  string    `json:"name,omitempty"` // the label, milestone, assignee or lock's reason; empty if deleted
+	Text  Text      `json:"says,omitzero"`  // what a comment, review or reply says to the reaper
 
-	ID     string // of a comment that holds a notice, so that it can be hidden
-	Hidden bool   // a comment that is folded away, for any reason
-	Spam   bool   // a comment that is hidden as spam or abuse
+	ID     string `json:"-"`                // of a comment that holds a notice, so that it can be hidden
+	Hidden bool   `json:"hidden,omitempty"` // a comment that is folded away, for any reason
+	Spam   bool   `json:"spam,omitempty"`   // a comment that is hidden as spam or abuse
 
-	AsksChanges bool // a review that requests changes
-	Outdated    bool // an approval after which commits were pushed that are dated before it
+	AsksChanges bool `json:"asks_changes,omitempty"` // a review that requests changes
+	Outdated    bool `json:"outdated,omitempty"`     // an approval that commits followed which are dated before it
 }
 
 // IsFutureCommit reports whether the event is a commit with a date that cannot be true yet.
@@ -114,9 +114,9 @@ func (t EventType) Activity() Activity {
 // An Actor is an account that did something. The zero Actor is a deleted
 // account, which counts as a person.
 type Actor struct {
-	Login  string // without a "[bot]" suffix
-	App    bool   // the tracker itself calls it a bot
-	Member bool   // an owner, member or collaborator, where the tracker says
+	Login  string `json:"by,omitempty"`     // without a "[bot]" suffix
+	App    bool   `json:"app,omitempty"`    // the tracker itself calls it a bot
+	Member bool   `json:"member,omitempty"` // an owner, member or collaborator, where the tracker says
 }
 
 // AppSuffix ends the name by which people know an App.

@@ -28,55 +28,50 @@ func (k Kind) Noun() string {
 }
 
 // An Item is an issue or a pull request as it stands, with its history.
+// Its JSON names, and those of its parts, are a snapshot's. They must not change.
 type Item struct {
-	ID     string // the tracker's own name for it; the rules do not read it
-	Repo   string // owner/name
-	Number int
-	Kind   Kind
-	Title  string
-	URL    string
+	ID     string `json:"-"`    // the tracker's own name for it; the rules do not read it
+	Repo   string `json:"repo"` // owner/name
+	Number int    `json:"number"`
+	Kind   Kind   `json:"kind"`
+	Title  string `json:"title"`
+	URL    string `json:"url"`
 
-	Author      Actor
-	Description Text
-	CreatedAt   time.Time
-	UpdatedAt   time.Time // never activity; only a hint that a partial read missed something
+	Author      Actor     `json:"-"`
+	Description Text      `json:"says,omitzero"`
+	CreatedAt   time.Time `json:"created_at"`
+	UpdatedAt   time.Time `json:"updated_at"` // never activity; only a hint that a partial read missed something
 
-	Closed   bool // merged, too
-	Locked   bool
-	Archived bool // its repository is
-	Draft    bool
-	Pinned   bool
-	LinkedPR bool // an open pull request would close it
+	Closed    bool `json:"closed,omitempty"` // merged, too
+	Locked    bool `json:"locked,omitempty"`
+	Archived  bool `json:"archived,omitempty"` // its repository is
+	Draft     bool `json:"draft,omitempty"`
+	Pinned    bool `json:"pinned,omitempty"`
+	LinkedPR  bool `json:"linked_pr,omitempty"`  // an open pull request would close it
+	AutoMerge bool `json:"auto_merge,omitempty"` // a pull request is set to merge itself
 
-	Labels    []string
-	Assignees []string
-	Milestone string
-	Type      string
-	Upvotes   int
-	Head      string // a pull request's head commit
-	Details
-
-	// BranchID is set if this is a closed pull request whose branch the tracker
-	// finds safe to delete. If it has looked and does not, BranchKept says why.
-	BranchID, BranchKept string
-
-	// Events is the history, oldest first. Events of the same instant keep their order.
-	Events []Event
-	// Partial is set when Events may lack replies in review threads, earlier
-	// edits of the description, and anything before Horizon.
-	Partial bool
-	// Horizon is zero when the timeline was read to its start.
-	Horizon time.Time
-}
-
-// Details are further facts that only some selectors or items have. A snapshot stores
-// them under these names, so a new one needs no change there.
-type Details struct {
-	Base      string `json:"base,omitempty"`       // a pull request's base branch
-	AutoMerge bool   `json:"auto_merge,omitempty"` // a pull request is set to merge itself
+	Labels    []string `json:"labels,omitempty"`
+	Assignees []string `json:"assignees,omitempty"`
+	Milestone string   `json:"milestone,omitempty"`
+	Type      string   `json:"type,omitempty"`
+	Upvotes   int      `json:"upvotes,omitempty"`
+	Head      string   `json:"head,omitempty"` // a pull request's head commit
+	Base      string   `json:"base,omitempty"` // a pull request's base branch
 
 	// HiddenLinks counts the links and cross-references that the tracker would not show, so that Events lacks them.
 	HiddenLinks int `json:"hidden_links,omitempty"`
+
+	// BranchID is set if this is a closed pull request whose branch the tracker
+	// finds safe to delete. If it has looked and does not, BranchKept says why.
+	BranchID, BranchKept string `json:"-"`
+
+	// Events is the history, oldest first. Events of the same instant keep their order.
+	Events []Event `json:"-"`
+	// Partial is set when Events may lack replies in review threads, earlier
+	// edits of the description, and anything before Horizon.
+	Partial bool `json:"-"`
+	// Horizon is zero when the timeline was read to its start.
+	Horizon time.Time `json:"-"`
 }
 
 // HasLabel reports whether the item carries the label, whatever its letter case.

@@ -3,7 +3,6 @@ package policy
 
 import (
 	"math"
-	"strconv"
 	"time"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/when"
@@ -99,30 +98,10 @@ var LimitedSteps = []item.Action{item.MarkStale, item.MarkRotten, item.Close, it
 
 // A Doubt is a place where a policy does less than it seems to say.
 type Doubt struct {
-	Kind DoubtKind
 	// InOwnFile says that one of the places that it names is in a repository's own file.
 	InOwnFile bool
-	At        Place
+	At        string // the file and the line
 	Problem   string // names the other place, and the remedy
 }
 
-func (d Doubt) Error() string { return d.At.String() + ": " + d.Problem }
-
-// A DoubtKind tells doubts apart.
-type DoubtKind int
-
-// The kinds of doubt.
-const (
-	ClosesWhatIsKept DoubtKind = iota + 1 // a layer's rule goes before one that says never
-	KeyOverruled                          // a rule sets the same key as a later layer
-	LockIgnored                           // an ignore keeps most closed items from the lock
-	GroupAsLogin                          // a word for a group of people stands among logins
-)
-
-// A Place is a line of a policy's file.
-type Place struct {
-	File string
-	Line int
-}
-
-func (p Place) String() string { return p.File + ":" + strconv.Itoa(p.Line) }
+func (d Doubt) Error() string { return d.At + ": " + d.Problem }

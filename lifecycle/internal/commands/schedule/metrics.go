@@ -1,5 +1,4 @@
-// Package metrics tells Prometheus how the sweeps of `serve` go. The names are a promise to users.
-package metrics
+package schedule
 
 import (
 	"io"
@@ -14,8 +13,8 @@ import (
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
 )
 
-// A Set is the metrics of one server.
-type Set struct {
+// Metrics tell Prometheus how the sweeps go. Their names are a promise to users.
+type Metrics struct {
 	registry                        *prometheus.Registry
 	lastSuccess, duration, deferred prometheus.Gauge
 	items, pointsLeft               *prometheus.GaugeVec
@@ -28,9 +27,9 @@ type Set struct {
 	answerActions                            *prometheus.CounterVec
 }
 
-// New leaves out the metrics of answering sweeps, unless there will be some.
-func New(answers bool) *Set {
-	m := &Set{registry: prometheus.NewRegistry()}
+// NewMetrics leaves out the metrics of answering sweeps, unless there will be some.
+func NewMetrics(answers bool) *Metrics {
+	m := &Metrics{registry: prometheus.NewRegistry()}
 	m.lastSuccess = m.gauge("last_success_timestamp_seconds", "When the last complete sweep ended; 0 before the first.")
 	m.duration = m.gauge("last_sweep_duration_seconds", "How long the last sweep took.")
 	m.deferred = m.gauge("deferred_items", "Items that the last sweep left for the next.")
@@ -50,19 +49,19 @@ func New(answers bool) *Set {
 	return m
 }
 
-func (m *Set) gauges(name, help string, labels ...string) *prometheus.GaugeVec {
+func (m *Metrics) gauges(name, help string, labels ...string) *prometheus.GaugeVec {
 	return promauto.With(m.registry).NewGaugeVec(prometheus.GaugeOpts{Name: "reaper_" + name, Help: help}, labels)
 }
 
-func (m *Set) gauge(name, help string) prometheus.Gauge {
+func (m *Metrics) gauge(name, help string) prometheus.Gauge {
 	return m.gauges(name, help).WithLabelValues()
 }
 
-func (m *Set) counter(name, help string) prometheus.Counter {
+func (m *Metrics) counter(name, help string) prometheus.Counter {
 	return promauto.With(m.registry).NewCounter(prometheus.CounterOpts{Name: "reaper_" + name, Help: help})
 }
 
-func (m *Set) actionCounters(name, help string) *prometheus.CounterVec {
+func (m *Metrics) actionCounters(name, help string) *prometheus.CounterVec {
 	options := prometheus.CounterOpts{Name: "reaper_" + name, Help: help}
 	counters := promauto.With(m.registry).NewCounterVec(options, []string{"action"})
 	for _, action := range result.Actions {
@@ -80,10 +79,10 @@ func countActions(counters *prometheus.CounterVec, r *result.Report) {
 }
 
 // CountErrors counts errors of a full sweep.
-func (m *Set) CountErrors(n int) { m.errors.Add(float64(n)) }
+func (m *Metrics) CountErrors(n int) { m.errors.Add(float64(n)) }
 
-// Record sets the metrics of a full sweep that has run, except for its errors.
-func (m *Set) Record(r *result.Report, took time.Duration) {
+// record sets the metrics of a full sweep that has run, except for its errors.
+func (m *Metrics) record(r *result.Report, took time.Duration) {
 	totals := r.Totals()
 	m.duration.Set(took.Seconds())
 	m.deferred.Set(float64(totals.Statuses[result.Deferred]))
@@ -99,18 +98,18 @@ func (m *Set) Record(r *result.Report, took time.Duration) {
 	}
 }
 
-// RecordAnswer leaves the gauges of full sweeps alone.
-func (m *Set) RecordAnswer(r *result.Report, complete bool, interval time.Duration) {
+// recordAnswer leaves the gauges of full sweeps alone.
+func (m *Metrics) recordAnswer(r *result.Report, complete bool, interval time.Duration) {
 	m.answerSweeps.Inc()
 	m.answerInterval.Set(interval.Seconds())
-	m.CountAnswers(r)
+	m.countAnswers(r)
 	if complete {
 		m.answerSuccess.SetToCurrentTime()
 	}
 }
 
-// CountAnswers counts the points, errors and steps of a sweep that only answered people.
-func (m *Set) CountAnswers(r *result.Report) {
+// countAnswers counts the points, errors and steps of a sweep that only answered people.
+func (m *Metrics) countAnswers(r *result.Report) {
 	m.answerPoints.Add(float64(r.API.Points))
 	m.answerErrors.Add(float64(len(r.Errors)))
 	countActions(m.answerActions, r)
@@ -119,7 +118,7 @@ func (m *Set) CountAnswers(r *result.Report) {
 
 // Handler serves /metrics and /healthz.
 // The latter says only that the process is alive, since a restart would not mend a failing sweep.
-func (m *Set) Handler() http.Handler {
+func (m *Metrics) Handler() http.Handler {
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "ok\n") })
 	mux.Handle("GET /metrics", promhttp.HandlerFor(m.registry, promhttp.HandlerOpts{}))
