@@ -11,7 +11,7 @@ import (
 	"github.com/agnivade/levenshtein"
 )
 
-// Text is what a comment or a description says to the reaper: its commands and
+// Text is what a comment, a review or a description says to the reaper: its commands and
 // its marker, without the prose. The zero Text says nothing.
 type Text struct {
 	Commands []Command

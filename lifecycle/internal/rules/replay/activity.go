@@ -2,7 +2,6 @@ package replay
 
 import (
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/history"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
 )
 
 // applyActivity takes in an act that may be activity.
@@ -31,17 +30,4 @@ func (s *State) applyActivity(a *history.Act) *effect {
 	}
 	s.revive(a, false)
 	return revivesItem
-}
-
-// applyWords takes in a comment apart from its commands.
-func (s *State) applyWords(a *history.Act) *effect {
-	if a.Type == item.Opened {
-		return restartsClock
-	}
-	s.closure.applyProtest(s.History, a)
-	if s.closure.ForInactivity && a.Type == item.Commented && !a.Bot &&
-		s.Policy.Admits(s.Policy.ReopenOnComment, a.Actor, s.Item) {
-		s.requests.addComment(a)
-	}
-	return s.applyActivity(a)
 }

@@ -35,6 +35,7 @@ func (s *State) WasOverdue(at time.Time) bool { return s.Rule.Overdue(s.clock.St
 
 // restartClock ends the item's silence. Activity does that, and so do a reopening (applyReopen) and the removal
 // of the stage's label (applyLabelOff), whoever is behind them.
+// The one exception is the reaper's removal of the label after a revival: see completesRevival.
 func (s *State) restartClock(a *history.Act) {
 	s.clock.restart(a)
 	s.cycle.endSilence()

@@ -97,6 +97,7 @@ func (s *State) applyReopen(a *history.Act) *effect {
 }
 
 // Requests are the /close or the /reopen that is still to be carried out. Each takes back the other.
+// closeOnCommand and reopenStep, in the package step, carry them out.
 type Requests struct {
 	Close       *history.Act
 	AsCompleted bool
@@ -142,4 +143,17 @@ func (r *Requests) personFroze(a *history.Act) {
 	if r.Close != a {
 		r.Close = nil
 	}
+}
+
+// applyWords takes in a comment apart from its commands. After a close it may be a protest, or reopen the item.
+func (s *State) applyWords(a *history.Act) *effect {
+	if a.Type == item.Opened {
+		return restartsClock
+	}
+	s.closure.applyProtest(s.History, a)
+	if s.closure.ForInactivity && a.Type == item.Commented && !a.Bot &&
+		s.Policy.Admits(s.Policy.ReopenOnComment, a.Actor, s.Item) {
+		s.requests.addComment(a)
+	}
+	return s.applyActivity(a)
 }

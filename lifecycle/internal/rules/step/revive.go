@@ -76,25 +76,6 @@ func intoNextRule(s *replay.State, d Decision) Decision {
 	return d
 }
 
-func reopenStep(s *replay.State, course Course) Decision {
-	asked := s.Requests()
-	d := dueNow(item.Reopen, course, CauseActivity, asked.Reopen.Dated())
-	if asked.ReopenOnCommand {
-		d.Cause, d.Reason = CauseCommand, asked.Reopen.Saying(item.CmdReopen)
-	}
-	reopen, stage := Write{Op: OpReopen}, item.Fresh
-	if s.Item.Kind == item.PullRequest {
-		var refused string
-		refused, d.Notes = OwnWords(s, s.Policy.Messages.ReopenRefused, Course{})
-		reopen.Body = Comment(item.Marker{Step: item.Reply}, cmp.Or(refused, reopenRefused)).Body
-	}
-	if s.Stage() == item.Frozen {
-		stage = item.Frozen
-	}
-	d.Writes = append([]Write{reopen}, relabel(s, stage, &policy.Step{})...)
-	return intoNextRule(s, d)
-}
-
 // dropCloseLabels takes off a reopened item each label that its rule adds at a close and removes at a revival.
 // That is for an item with no stale label left, which gets no other revival. A label that was set since stays.
 func dropCloseLabels(s *replay.State, course Course) (d Decision, due bool) {

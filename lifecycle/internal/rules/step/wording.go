@@ -90,7 +90,8 @@ func outlook(s *replay.State, unless string, steps []Due) string {
 	return text
 }
 
-// waysOut also reports whether any of the ways is a command.
+// waysOut lists what keeps the item open, and reports whether any of that is a command.
+// Beside Prow, offerOf leaves out what Prow would refuse.
 func waysOut(s *replay.State, stage item.Stage) (text string, byCommand bool) {
 	var ways []string
 	list := func(who policy.Audience, what string) {

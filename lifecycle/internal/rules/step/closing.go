@@ -1,12 +1,14 @@
 package step
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/when"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/history"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/policy"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/replay"
 )
 
@@ -91,4 +93,24 @@ func whyClosed(s *replay.State) string {
 	default:
 		return "closed by " + c.By.Actor.String() + " on " + when.Date(c.By.At)
 	}
+}
+
+// reopenStep reverses a close, for a /reopen or for a comment under reopen-on-comment.
+func reopenStep(s *replay.State, course Course) Decision {
+	asked := s.Requests()
+	d := dueNow(item.Reopen, course, CauseActivity, asked.Reopen.Dated())
+	if asked.ReopenOnCommand {
+		d.Cause, d.Reason = CauseCommand, asked.Reopen.Saying(item.CmdReopen)
+	}
+	reopen, stage := Write{Op: OpReopen}, item.Fresh
+	if s.Item.Kind == item.PullRequest {
+		var refused string
+		refused, d.Notes = OwnWords(s, s.Policy.Messages.ReopenRefused, Course{})
+		reopen.Body = Comment(item.Marker{Step: item.Reply}, cmp.Or(refused, reopenRefused)).Body
+	}
+	if s.Stage() == item.Frozen {
+		stage = item.Frozen
+	}
+	d.Writes = append([]Write{reopen}, relabel(s, stage, &policy.Step{})...)
+	return intoNextRule(s, d)
 }
