@@ -5,6 +5,8 @@ import (
 	"context"
 	"slices"
 
+	"github.com/shurcooL/githubv4"
+
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/github/transport"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/tracker"
@@ -142,18 +144,26 @@ func (n *branchNode) whyKept(it *item.Item) string {
 
 // isBase reports whether an open pull request would merge into the branch.
 func (r *Reader) isBase(ctx context.Context, repo, repoID, branch string) (bool, error) {
-	q := nodeQuery(repo, repoID, `...on Repository{pullRequests(states:OPEN,baseRefName:$branch,first:1){nodes{id}}}`)
-	q.Variables["branch"] = branch
-	reply, err := ask[byID[struct{ PullRequests *list[nodeID] }]](ctx, r, q)
-	if err != nil || len(reply.Faults) > 0 || !reply.Data.Node.PullRequests.whole() {
+	type based struct {
+		PullRequests *list[nodeID] `graphql:"pullRequests(states:OPEN,baseRefName:$branch,first:1)"`
+	}
+	q := query{Repo: repo, Variables: variables{"id": ID(repoID), "branch": githubv4.String(branch)}}
+	reply, err := ask[byID[onRepo[based]]](ctx, r, q)
+	if err != nil || len(reply.Faults) > 0 || !reply.Data.Node.Repository.PullRequests.whole() {
 		return false, cmp.Or(err, reply.Faults.Explain())
 	}
-	return len(reply.Data.Node.PullRequests.Nodes) > 0, nil
+	return len(reply.Data.Node.Repository.PullRequests.Nodes) > 0, nil
 }
 
 // BranchIsGone reports whether a read shows that the pull request has no branch.
 func (r *Reader) BranchIsGone(ctx context.Context, it *item.Item) bool {
-	reply, err := ask[byID[itemNode]](ctx, r, nodeQuery(it.Repo, it.ID, `...on PullRequest{id headRef{id}}`))
-	pull := orZero(reply.Data.Node)
+	type node struct {
+		Pull struct {
+			ID      string
+			HeadRef *nodeID
+		} `graphql:"... on PullRequest"`
+	}
+	reply, err := ask[byID[node]](ctx, r, query{Repo: it.Repo, Variables: variables{"id": ID(it.ID)}})
+	pull := orZero(reply.Data.Node).Pull
 	return err == nil && len(reply.Faults) == 0 && pull.ID == it.ID && pull.HeadRef == nil
 }

@@ -52,12 +52,14 @@ func (r *Reader) Labels(repo string) *LabelSet { return r.labels[repo] }
 
 // FindLabel returns a label's id, or "" if the repository has no such label.
 func (r *Reader) FindLabel(ctx context.Context, repo, name string) (string, error) {
+	type labels struct {
+		Labels *forward[labelNode] `graphql:"labels(first:100,after:$after)"`
+	}
 	set, key := r.labels[repo], strings.ToLower(name)
 	for set.byName[key].ID == "" && !set.ended {
-		q := nodeQuery(repo, set.RepoID, `...on Repository{labels(first:100,after:$after){`+labelFields+`}}`)
-		q.Variables["after"] = set.cursor
-		reply, err := ask[byID[repoLabels]](ctx, r, q)
-		if err != nil || !set.addPage(reply.Data.Node.Labels) {
+		q := query{Repo: repo, Variables: variables{"id": ID(set.RepoID), "after": (*githubv4.String)(set.cursor)}}
+		reply, err := ask[byID[onRepo[labels]]](ctx, r, q)
+		if err != nil || !set.addPage(reply.Data.Node.Repository.Labels) {
 			return "", cmp.Or(err, reply.Faults.Explain())
 		}
 	}
@@ -86,9 +88,12 @@ const (
 type inspection struct {
 	transport.Metered
 	Repository *struct {
-		repoLabels
-		ViewerPermission Role
-	}
+		ID, NameWithOwner string
+		ViewerPermission  Role
+		IsArchived        bool
+		Labels            *forward[labelNode] `graphql:"labels(first:100)"`
+		Object            *nodeID             `graphql:"object(expression:$head) @include(if:$commits)"`
+	} `graphql:"repository(owner:$owner,name:$name)"`
 }
 
 func (q inspection) Arrived() bool { return q.Repository != nil }
@@ -96,10 +101,10 @@ func (q inspection) Arrived() bool { return q.Repository != nil }
 // Inspect reads a repository's labels, and what the token may do there.
 func (r *Reader) Inspect(ctx context.Context, name string, commits bool) (Repo, error) {
 	owner, bare, _ := strings.Cut(name, "/")
-	const fields = `repository(owner:$owner,name:$name){id nameWithOwner viewerPermission isArchived
-		labels(first:100){` + labelFields + `} object(expression:$head) @include(if:$commits){id}}`
-	vars := variables{"owner": owner, "name": bare, "head": "HEAD", "commits": commits}
-	reply, err := ask[inspection](ctx, r, textQuery(name, fields, vars))
+	reply, err := ask[inspection](ctx, r, query{Repo: name, Variables: variables{
+		"owner": githubv4.String(owner), "name": githubv4.String(bare),
+		"head": githubv4.String("HEAD"), "commits": githubv4.Boolean(commits),
+	}})
 	if err != nil {
 		return Repo{}, err
 	}

@@ -21,14 +21,13 @@ const (
 	textFields    = `author{__typename login} authorAssociation body `
 	outlineFields = `__typename id title url number updatedAt `
 
-	labelFields  = `nodes{id name} ` + moreAfter
 	replyFields  = `nodes{__typename ` + textFields + `publishedAt state minimizedReason} ` + moreBefore
 	threadFields = `nodes{id comments(last:20){` + replyFields + `}} ` + moreBefore
 
 	// wholeFields come only with a whole history.
 	wholeFields = ` userContentEdits(first:20){nodes{editedAt editor{__typename login}}}
 		repository{id nameWithOwner isArchived
-			labels(first:100) @include(if:$forWriting){` + labelFields + `}}`
+			labels(first:100) @include(if:$forWriting){nodes{id name} ` + moreAfter + `}}`
 	// Each thread costs a fetch, whether or not it exists, so few are asked for at first.
 	lastThreads = ` reviewThreads(last:10){` + threadFields + `}`
 
@@ -98,7 +97,7 @@ func closings(policy.Facts) selection {
 // In the types that replies are decoded into, pointers keep a null apart from an empty value.
 
 type typeName struct {
-	Typename string `json:"__typename"`
+	Typename string `graphql:"__typename" json:"__typename"`
 }
 
 type nodeID struct{ ID string }
@@ -271,10 +270,15 @@ func (q byIDs[N]) Arrived() bool { return len(q.Nodes) > 0 }
 // byID is a query of one node.
 type byID[N any] struct {
 	transport.Metered
-	Node *N
+	Node *N `graphql:"node(id:$id)"`
 }
 
 func (q byID[N]) Arrived() bool { return q.Node != nil }
+
+// onRepo selects R of a node that is a repository, in a query that githubv4 writes.
+type onRepo[R any] struct {
+	Repository R `graphql:"... on Repository"`
+}
 
 // An ID is a node's id; the type of a variable in GraphQL is named after this one.
 type ID string

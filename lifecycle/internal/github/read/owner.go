@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/agnivade/levenshtein"
+	"github.com/shurcooL/githubv4"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/glob"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/target"
@@ -17,13 +18,13 @@ import (
 
 var errNoOwner = errors.New("GitHub has no user or organisation of that name")
 
-type ownerReply struct {
+type ownerReply[O any] struct {
 	transport.Metered
-	Viewer          *accountNode
-	RepositoryOwner *ownerRepos
+	Viewer          *struct{ Login string }
+	RepositoryOwner *O `graphql:"repositoryOwner(login:$login)"`
 }
 
-func (q ownerReply) Arrived() bool { return q.Viewer != nil && q.Viewer.Login != "" }
+func (q ownerReply[O]) Arrived() bool { return q.Viewer != nil && q.Viewer.Login != "" }
 
 type ownerRepos struct {
 	actorNode
@@ -113,14 +114,14 @@ func (s *survey) ownerPage(ctx context.Context, owner string, cursor *string) (
 ) {
 	q := textQuery(owner, ownerFields(nameFields+countFields+fileFields), s.repoVariables())
 	q.Variables["login"], q.Variables["after"] = owner, cursor
-	reply, err := askSized[ownerReply](ctx, s.Reader, s.repoSize, func(size int) (query, int) {
+	reply, err := askSized[ownerReply[ownerRepos]](ctx, s.Reader, s.repoSize, func(size int) (query, int) {
 		q.Variables["count"] = size
 		return q, size
 	})
 	counted = !s.countsFailed(reply.Faults, err)
 	if !counted {
 		q.Fields = ownerFields(nameFields)
-		reply, err = ask[ownerReply](ctx, s.Reader, q)
+		reply, err = ask[ownerReply[ownerRepos]](ctx, s.Reader, q)
 	}
 	found, about = reply.Data.RepositoryOwner, reply.Faults.Under("repositoryOwner").Under("repositories")
 	switch {
@@ -163,8 +164,8 @@ func (a *actorNode) qualifier() string {
 // searchOwner picks the updated items of the repositories that fit the patterns, without listing those.
 func (s *survey) searchOwner(ctx context.Context, patterns []target.Target) error {
 	name := patterns[0].Owner
-	q := textQuery(name, `viewer{login} repositoryOwner(login:$login){__typename login}`, variables{"login": name})
-	reply, err := ask[ownerReply](ctx, s.Reader, q)
+	q := query{Repo: name, Variables: variables{"login": githubv4.String(name)}}
+	reply, err := ask[ownerReply[actorNode]](ctx, s.Reader, q)
 	owner := reply.Data.RepositoryOwner
 	if err != nil || owner == nil || owner.Login == "" {
 		return cmp.Or(err, reply.Faults.Err(), errNoOwner)

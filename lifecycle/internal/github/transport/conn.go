@@ -3,6 +3,7 @@
 package transport
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -137,6 +138,24 @@ type exchange struct {
 	header http.Header
 	body   []byte
 	sent   *http.Request
+	whole  bool // the body was read to its end
+}
+
+// A recorder passes a reply on to githubv4 and keeps a copy, since githubv4 drops all but an error's message.
+type recorder struct {
+	signer http.RoundTripper
+	reply  *exchange
+	err    error // why no whole reply came
+}
+
+func (r *recorder) RoundTrip(req *http.Request) (resp *http.Response, _ error) {
+	if resp, r.err = r.signer.RoundTrip(req); r.err == nil {
+		r.reply, r.err = readReply(resp)
+	}
+	if r.err != nil {
+		return nil, r.err
+	}
+	return resp, nil
 }
 
 // roundTrip makes one request, of GraphQL if it has a body and else of REST. It follows no redirect.
@@ -159,11 +178,13 @@ func roundTrip(ctx context.Context, signer http.RoundTripper, method, url string
 	return readReply(resp)
 }
 
+// readReply leaves the body to be read again.
 func readReply(resp *http.Response) (*exchange, error) {
 	body, err := io.ReadAll(resp.Body)
 	if errors.As(err, new(*http.MaxBytesError)) {
 		err = errTooLarge
 	}
-	x := &exchange{resp.StatusCode, resp.Header, body, resp.Request}
-	return x, hideInError(x.sent, errors.Join(err, resp.Body.Close()))
+	err = hideInError(resp.Request, errors.Join(err, resp.Body.Close()))
+	resp.Body = io.NopCloser(bytes.NewReader(body))
+	return &exchange{resp.StatusCode, resp.Header, body, resp.Request, err == nil}, err
 }

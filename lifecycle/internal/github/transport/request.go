@@ -30,10 +30,11 @@ const (
 	mostFailures = 3 // requests in a row that ran out of retries: GitHub is down
 )
 
-// Variables are a request's, by name. Their types in GraphQL go by those in Go.
+// Variables are a request's, by name. Their types in GraphQL go by those in Go; githubv4 needs its own scalars.
 type Variables = map[string]any
 
-// A Query is a read.
+// A Query is a read. Without Fields, githubv4 writes it from the type of its data, and decodes the reply.
+// With them, encoding/json decodes the reply, which is many times faster on a page of timelines.
 type Query struct {
 	Repo      string // or an owner; it picks the account
 	Fields    string // in GraphQL; only the variables that they use are sent
@@ -129,8 +130,16 @@ func askOnce[D Data](ctx context.Context, c *Conn, q Query) (reply Answer[D], fa
 	}
 	defer finish()
 	start := time.Now()
-	body := encode("query", `rateLimit{cost} `+q.Fields, q.Variables)
-	reply.Data, reply.Faults, failed = send[D](ctx, c, q.Repo, body)
+	if q.Fields != "" {
+		x, err := roundTrip(ctx, c.signer(q.Repo), http.MethodPost, c.url, bytes.NewReader(q.encode()))
+		reply.Data, reply.Faults, failed = receive[D](c, q.Repo, x, err, nil)
+	} else {
+		data := new(D)
+		x, err := c.call(ctx, q.Repo, func(ctx context.Context, client *githubv4.Client) error {
+			return client.Query(ctx, data, q.Variables)
+		})
+		reply.Data, reply.Faults, failed = receive(c, q.Repo, x, err, data)
+	}
 	reply.Took = time.Since(start)
 	namePermissions(reply.Faults, failed)
 	return reply, failed, nil
@@ -145,7 +154,7 @@ func (q viewerQuery) Arrived() bool { return q.Viewer != nil }
 
 // isUp tells an outage from a request that GitHub cannot serve, by asking for the least that it can.
 func (c *Conn) isUp(ctx context.Context, repo string) bool {
-	_, failed, err := askOnce[viewerQuery](ctx, c, Query{Repo: repo, Fields: `viewer{login}`})
+	_, failed, err := askOnce[viewerQuery](ctx, c, Query{Repo: repo})
 	if err != nil || failed != nil {
 		return false
 	}
@@ -159,18 +168,16 @@ func (f *failure) givenUp(retries int, next remedy) *failure {
 
 var variableName = regexp.MustCompile(`\$\w+`)
 
-// encode returns the body of a query or a mutation, with the variables that its fields use.
-func encode(operation, fields string, vars Variables) []byte {
-	declared := slices.Compact(slices.Sorted(slices.Values(variableName.FindAllString(fields, -1))))
+// encode returns the body of a query that has fields. Like [Metered], it asks for its own cost.
+func (q Query) encode() []byte {
+	declared := slices.Compact(slices.Sorted(slices.Values(variableName.FindAllString(q.Fields, -1))))
 	used := Variables{}
 	for i, name := range declared {
-		value := vars[name[1:]]
+		value := q.Variables[name[1:]]
 		declared[i], used[name[1:]] = name+":"+typeName(reflect.TypeOf(value)), value
 	}
-	if len(declared) > 0 {
-		operation += "(" + strings.Join(declared, " ") + ")"
-	}
-	body, _ := json.Marshal(map[string]any{"query": operation + "{" + fields + "}", "variables": used}) // plain data
+	text := "query(" + strings.Join(declared, " ") + "){rateLimit{cost} " + q.Fields + "}"
+	body, _ := json.Marshal(map[string]any{"query": text, "variables": used}) // plain data
 	return body
 }
 
@@ -188,11 +195,23 @@ func typeName(t reflect.Type) string {
 	}
 }
 
-// send makes one request. It may return data beside a failure.
-func send[D Data](ctx context.Context, c *Conn, repo string, body []byte) (none D, _ Faults, _ *failure) {
-	x, err := roundTrip(ctx, c.signer(repo), http.MethodPost, c.url, bytes.NewReader(body))
-	if err != nil {
-		return none, nil, sendFailure(err)
+// call makes one request through githubv4. It follows no redirect.
+func (c *Conn) call(ctx context.Context, repo string, do func(context.Context, *githubv4.Client) error) (
+	*exchange, error,
+) {
+	ctx, cancel := context.WithTimeout(ctx, replyTimeout)
+	defer cancel()
+	r := &recorder{signer: c.signer(repo)}
+	stay := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
+	err := do(ctx, githubv4.NewEnterpriseClient(c.url, &http.Client{Transport: r, CheckRedirect: stay}))
+	return r.reply, cmp.Or(r.err, err)
+}
+
+// receive sorts the outcome of a request. It may return data beside a failure.
+// filled is the data if githubv4 has decoded it, and else nil.
+func receive[D Data](c *Conn, repo string, x *exchange, callErr error, filled *D) (none D, _ Faults, _ *failure) {
+	if x == nil || !x.whole {
+		return none, nil, sendFailure(callErr)
 	}
 	c.observe(x.header)
 	if x.status != http.StatusOK {
@@ -202,12 +221,17 @@ func send[D Data](ctx context.Context, c *Conn, repo string, body []byte) (none 
 		Data   D
 		Errors Faults
 	}
-	err = json.Unmarshal(x.body, &reply)
+	err := json.Unmarshal(x.body, &reply)
+	// githubv4 returns the reply's first error, unless it could not decode the data.
+	if callErr != nil && (len(reply.Errors) == 0 || callErr.Error() != reply.Errors[0].Message) {
+		err = cmp.Or(err, callErr)
+	}
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok && syntax.Offset >= int64(len(x.body)) {
 		return none, nil, &failure{remedy: askForLess, message: "the reply is cut off"}
 	} else if err != nil {
 		return none, nil, &failure{remedy: retry, message: "the reply is not the JSON that was asked for"}
 	}
+	reply.Data = *cmp.Or(filled, &reply.Data)
 	arrived := reply.Data.Arrived()
 	if !arrived && len(reply.Errors) == 0 && mentions(string(x.body), secondaryLimit...) {
 		return reply.Data, nil, x.statusFailure()
@@ -261,13 +285,6 @@ func Alias(i int) string { return "n" + strconv.Itoa(i) }
 // answerAfterStop lets a write that is under way be answered when the run is stopped.
 const answerAfterStop = 2 * time.Second
 
-// payloads is the data of a mutation, by its name.
-type payloads[P any] map[string]P
-
-func (p payloads[P]) Arrived() bool { return len(p) > 0 }
-
-func (payloads[P]) Cost() int { return 1 }
-
 // NameOf goes by a mutation's input, which GitHub names after it: addComment takes an AddCommentInput.
 func NameOf(input githubv4.Input) string {
 	name := strings.TrimSuffix(reflect.TypeOf(input).Name(), "Input")
@@ -283,31 +300,30 @@ func (c *Conn) AwaitWrites(ctx context.Context, count int) error {
 
 // Mutate sends a mutation, and never again: whatever goes wrong, the item must be read first.
 // If a rate limit has been waited out since [Conn.AwaitWrites], it sends nothing and returns [tracker.ErrWaited].
-// Unless those fields of the payload prove it made, it fails: with a [Fault] for a refusal,
+// Unless the reply, which githubv4 fills, proves it made, it fails: with a [Fault] for a refusal,
 // and with a [tracker.ErrUncertain] if it may have been made after all.
-func Mutate[P any](ctx context.Context, c *Conn, repo string, input githubv4.Input,
-	fields string, proves func(P) bool,
-) (none P, _ error) {
+func (c *Conn) Mutate(ctx context.Context, repo string, input githubv4.Input, reply any, proven func() bool) error {
 	if err := c.pace.awaitWrites(ctx, 1); err != nil {
-		return none, err
+		return err
 	}
 	if c.pace.waits.Load() != c.waitsAtTurn {
-		return none, tracker.ErrWaited
+		return tracker.ErrWaited
 	}
 
 	lingering, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	defer cancel()
 	defer context.AfterFunc(ctx, func() { time.AfterFunc(answerAfterStop, cancel) })()
-	name := NameOf(input)
-	body := encode("mutation", name+`(input:$input){`+fields+`}`, Variables{"input": input})
-	data, partial, failed := send[payloads[P]](lingering, c, repo, body)
+	x, err := c.call(lingering, repo, func(ctx context.Context, client *githubv4.Client) error {
+		return client.Mutate(ctx, reply, input, nil)
+	})
+	data, partial, failed := receive[Aliased](c, repo, x, err, nil)
 	if c.pace.interval != 0 { // Writes count from now, since GitHub may have counted them at any time until now.
 		c.pace.writes = append(c.pace.writes, time.Now())
 	}
-	if !proves(data[name]) {
-		return data[name], c.whyUnproven(ctx, name, partial.Under(name), failed)
+	if name := NameOf(input); !data.Arrived() || !proven() {
+		return c.whyUnproven(ctx, name, partial.Under(name), failed)
 	}
-	return data[name], nil
+	return nil
 }
 
 // WriteMade notes that a mutation was made, which ends any run of failures and rate limits.

@@ -40,7 +40,7 @@ func (wr *Writer) Write(ctx context.Context, it item.Item, writes []step.Write) 
 		if err != nil {
 			return writes[:i], err
 		}
-		if _, err := wr.mutate(ctx, it.Repo, m); err != nil {
+		if err := wr.mutate(ctx, it.Repo, m); err != nil {
 			if w.Labels != nil {
 				wr.Reader.Labels(it.Repo).Forget() // one may have been deleted meanwhile
 			}
@@ -71,6 +71,9 @@ func (wr *Writer) mutationFor(ctx context.Context, it *item.Item, w step.Write) 
 // OpenIssue opens an issue in a repository that has been inspected, and returns it without its history.
 // From now on, whole reads include the assignees.
 func (wr *Writer) OpenIssue(ctx context.Context, repo, title, body string) (item.Item, error) {
+	var reply struct {
+		Payload struct{ Issue numbered } `graphql:"createIssue(input:$input)"`
+	}
 	wr.Reader.AlsoRead(policy.FactAssignees)
 	issue := item.Item{Repo: repo, Kind: item.Issue}
 	create := &mutation{
@@ -79,7 +82,7 @@ func (wr *Writer) OpenIssue(ctx context.Context, repo, title, body string) (item
 			RepositoryID: wr.Reader.Labels(repo).RepoID,
 			Title:        githubv4.String(title), Body: new(githubv4.String(body)),
 		},
-		proof: proof{`issue{id,number}`, func(p payload) bool { return p.Issue.ID != "" }},
+		proof: proof{&reply, func() bool { return reply.Payload.Issue.ID != "" }},
 	}
 	// No read comes before this write, so a wait outdates nothing.
 	err := tracker.ErrWaited
@@ -87,10 +90,9 @@ func (wr *Writer) OpenIssue(ctx context.Context, repo, title, body string) (item
 		if err := wr.Conn.AwaitWrites(ctx, 1); err != nil {
 			return issue, err
 		}
-		var made payload
-		made, err = wr.mutate(ctx, repo, create)
-		issue.ID, issue.Number = made.Issue.ID, made.Issue.Number
+		err = wr.mutate(ctx, repo, create)
 	}
+	issue.ID, issue.Number = reply.Payload.Issue.ID, reply.Payload.Issue.Number
 	return issue, err
 }
 
@@ -123,21 +125,24 @@ func (wr *Writer) labelIDs(ctx context.Context, repo string, w step.Write) ([]gi
 }
 
 func (wr *Writer) createLabel(ctx context.Context, repo, name string) (string, error) {
+	var reply struct {
+		Payload struct{ Label nodeID } `graphql:"createLabel(input:$input)"`
+	}
 	set := wr.Reader.Labels(repo)
-	made, err := wr.mutate(ctx, repo, &mutation{
+	err := wr.mutate(ctx, repo, &mutation{
 		does: "create labels",
 		input: githubv4.CreateLabelInput{
 			RepositoryID: set.RepoID, Name: githubv4.String(name),
 			Color: labelColor, Description: githubv4.NewString(labelDescription),
 		},
-		proof: proof{`label{id}`, func(p payload) bool { return p.Label.ID != "" }},
+		proof: proof{&reply, func() bool { return reply.Payload.Label.ID != "" }},
 	})
 	if err != nil {
 		set.Forget()
 		return "", err
 	}
-	set.Add(made.Label.ID, name)
-	return made.Label.ID, nil
+	set.Add(reply.Payload.Label.ID, name)
+	return reply.Payload.Label.ID, nil
 }
 
 // writeLag gives a write of unknown fate time to show, before its item is read again.
@@ -157,10 +162,10 @@ type mutation struct {
 }
 
 // mutate sends a mutation, and fails unless GitHub shows it to be made.
-func (wr *Writer) mutate(ctx context.Context, repo string, m *mutation) (payload, error) {
-	made, err := transport.Mutate(ctx, wr.Conn, repo, m.input, m.fields, m.holds)
+func (wr *Writer) mutate(ctx context.Context, repo string, m *mutation) error {
+	err := wr.Conn.Mutate(ctx, repo, m.input, m.reply, m.holds)
 	if refused, ok := errors.AsType[transport.Fault](err); ok {
-		return made, m.refusal(refused)
+		return m.refusal(refused)
 	}
 	if errors.Is(err, tracker.ErrUncertain) {
 		err = wr.resolveUnproven(ctx, m, err)
@@ -168,7 +173,7 @@ func (wr *Writer) mutate(ctx context.Context, repo string, m *mutation) (payload
 	if err == nil {
 		wr.Conn.WriteMade()
 	}
-	return made, err
+	return err
 }
 
 // resolveUnproven gives a mutation of unknown fate time to show. It returns nil if a read shows it made.
