@@ -236,7 +236,7 @@ func (s Sweep) Explain(ctx context.Context, source tracker.Source) (*result.Expl
 			At: m.Event.At, Event: m.Event.Type, Name: m.Event.Name, Counted: m.Counted,
 			Role: m.Role, Why: m.Why, Commands: m.Commands, Stage: m.Stage,
 		}
-		if m.Event.Type != item.Committed {
+		if m.Event.Type.HasActor() {
 			entry.Actor = m.Event.Actor.String()
 		}
 		e.Timeline = append(e.Timeline, entry)

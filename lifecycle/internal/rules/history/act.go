@@ -19,6 +19,7 @@ type Act struct {
 	OwnAccount bool // the account is the reaper's, which a person or a workflow may share
 	Own        bool // it is the reaper's own comment or change of a label
 	ForReaper  bool // the account is the reaper's, or it may be Prow, which acts at the reaper's request
+	OnOwnItem  bool // it is a robot's on an item that the robot opened, where it counts as activity
 	Speaks     bool // its text says something to the reaper
 	Mark       bool // it changes the stale or rotten label of some rule
 
@@ -38,6 +39,7 @@ type account struct {
 // accounts remembers the last few, since a thread has few people and a policy lists many robots.
 type accounts struct {
 	policy *policy.Policy
+	author item.Actor
 	recent [4]account
 	next   int
 }
@@ -71,8 +73,16 @@ func (a *Act) IsHidden() bool { return a != nil && (a.Hidden || a.Spam) }
 // Gives reports whether the act's text holds the command, allowed or not.
 func (a *Act) Gives(c item.Command) bool { return slices.Contains(a.Text.Commands, c) }
 
-// IsPush reports whether the act is a commit or a force-push.
-func (a *Act) IsPush() bool { return a.Type.Activity() == item.Pushes }
+// IsPush reports whether the act is a commit or a force-push. Another robot's rebase is neither.
+func (a *Act) IsPush() bool {
+	return a.Type == item.Committed || a.Type == item.ForcePushed && (!a.Bot || a.OnOwnItem)
+}
+
+// IsWord reports whether the act is a comment, a review or a reply that is not hidden as spam.
+func (a *Act) IsWord() bool {
+	kind := a.Type.Activity()
+	return (kind == item.Comments || kind == item.Reviews) && !a.Spam
+}
 
 // ChangesLabel reports whether the act puts a label on or takes one off.
 func (a *Act) ChangesLabel() bool { return a.Type == item.Labeled || a.Type == item.Unlabeled }
@@ -137,14 +147,17 @@ var eventWords = map[item.EventType]string{
 	item.Assigned: "it was assigned", item.Unassigned: "it was unassigned",
 	item.ReviewRequested: "a review was requested", item.ReviewUnrequested: "a review request was withdrawn",
 	item.AutoMergeEnabled: "auto-merge was enabled", item.Transferred: "it was transferred",
-	item.FixLinked: "a fix was linked",
+	item.FixLinked: "a fix was linked", item.FixMerged: "a linked pull request was merged",
+	item.Related: "a related issue was changed", item.Unblocked: "its last sub-issue or blocker was closed",
+	item.Retyped: "its type was changed", item.MarkedDuplicate: "a duplicate was marked",
+	item.Queued: "it was queued for a merge",
 }
 
 // Describe says what happened and who did it: "a comment by ana".
 func (a *Act) Describe() string {
 	what := eventWords[a.Type]
 	switch {
-	case a.Type == item.Committed:
+	case !a.Type.HasActor():
 		return what
 	case a.Type == item.Labeled && a.Name != "":
 		what = `the label "` + a.Name + `" was added`

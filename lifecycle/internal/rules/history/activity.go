@@ -42,12 +42,12 @@ const (
 	Activity
 )
 
-// weigh says whether the act counts as activity. A push does from anyone, since a commit does not say who pushed it.
+// weigh says whether the act counts as activity. A commit does from anyone, since it does not say who pushed it.
 func weigh(a *Act, rule *policy.Rule) Weight {
 	switch kind := a.Type.Activity(); {
 	case kind == "":
 		return NeverActivity
-	case a.Bot && kind != item.Pushes:
+	case a.Bot && !a.OnOwnItem:
 		return RobotsNoise
 	case !slices.Contains(rule.Activity, kind):
 		return KindNotCounted
@@ -65,12 +65,17 @@ func (a *Act) classify(known *accounts, e *item.Event, index int) {
 		a.Own, a.Mark = a.OwnAccount, known.policy.Marks(e.Name)
 	case a.OwnAccount && a.Speaks:
 		// The reaper may use a person's account, whose other comments remain that person's.
-		said := a.Text
-		a.Own = a.Bot || said.Marker != nil
-		if a.Own && e.Type == item.Commented {
-			a.Marker = markerOf(said, who.listed)
+		marker := markerOf(e.Text, who.listed && who.bot)
+		if a.Own = marker != nil || a.Bot && !e.Actor.Is(known.author); e.Type == item.Commented {
+			a.Marker = marker
 		}
 	}
+	a.OnOwnItem = a.Bot && e.Actor.Is(known.author) && !a.mayBeReapersWrite()
+}
+
+// mayBeReapersWrite also spots the notice of a reaper that the policy does not list.
+func (a *Act) mayBeReapersWrite() bool {
+	return a.Own || a.Text.Marker != nil || a.OwnAccount && (a.Type == item.Assigned || a.Type == item.Unassigned)
 }
 
 // markerOf returns what one of the reaper's comments announces. A listed robot

@@ -2,11 +2,9 @@
 package history
 
 import (
-	"slices"
 	"sync"
 	"time"
 
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/glob"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/policy"
 )
@@ -14,7 +12,7 @@ import (
 // A History is an item as a policy sees it at one time. Nothing changes it.
 type History struct {
 	Policy *policy.Policy
-	Item   *item.Item // without commits that are dated in the future
+	Item   *item.Item // with the true dates of its commits
 	Now    time.Time
 
 	Subject *policy.Subject // the item as it stands
@@ -39,11 +37,8 @@ func (h *History) Release() { spare.Put(h) }
 
 // Read classifies the item's events, under the rule that fits it now.
 func Read(p *policy.Policy, it item.Item, now time.Time) *History {
-	isFuture := func(e item.Event) bool { return e.IsFutureCommit(now) }
-	if n := len(it.Events); n > 0 && it.Events[n-1].At.After(now) {
-		it.Events = slices.DeleteFunc(slices.Clone(it.Events), isFuture)
-	}
-	h, known := spare.Get().(*History), &accounts{policy: p}
+	it.Events = withTrueDates(p, &it, now)
+	h, known := spare.Get().(*History), &accounts{policy: p, author: it.Author}
 	h.subject = p.NewSubject(it)
 	h.opening = item.Event{Type: item.Opened, At: it.CreatedAt, Actor: it.Author, Text: it.Description}
 	h.acts = append(h.acts[:0], make([]Act, len(it.Events)+1)...)
@@ -93,45 +88,5 @@ func (h *History) InLastWeek(a *Act) bool { return a != nil && h.Now.Sub(a.At) <
 // HasLabelOf reports whether the item carries the stage's label now.
 func (h *History) HasLabelOf(stage item.Stage) bool { return h.Item.HasLabel(h.Rule.Label(stage)) }
 
-// Observe follows what an act means for selectors, apart from the item's own fields.
-func (h *History) Observe(s *policy.Subject, a *Act) {
-	if a.Type == item.Labeled && a.Mark {
-		s.OwnMarks = glob.Toggled(s.OwnMarks, a.Name, a.ForReaper)
-	}
-	if party := h.handsTo(a); party != "" {
-		s.WaitsOn, s.LastWord = party, a.At
-	}
-	switch {
-	case s.Kind != item.PullRequest:
-	case a.IsPush():
-		s.Approved = false
-	case !approves(a) && !a.AsksChanges:
-	case h.Policy.IsMaintainer(a.Actor) && a.ByPerson() && !a.Spam && !h.ByAuthor(a):
-		s.Approved = !a.AsksChanges && !a.Outdated
-	}
-}
-
 // ByAuthor reports whether the item's author is behind the act.
 func (h *History) ByAuthor(a *Act) bool { return a.Actor.Is(h.Item.Author) }
-
-func approves(a *Act) bool { return a.Type == item.Approved || a.Text.Approves }
-
-// handsTo returns the side that must answer an act, or "" if it is no word
-// between the author and the maintainers. A push is taken to be the author's.
-func (h *History) handsTo(a *Act) policy.Party {
-	switch kind := a.Type.Activity(); {
-	case kind == item.Pushes:
-		return policy.TheMaintainers
-	case kind != item.Comments && kind != item.Reviews, a.Spam, a.Own:
-		return ""
-	case h.ByAuthor(a):
-		return policy.TheMaintainers
-	case !h.Policy.IsMaintainer(a.Actor) || a.Bot:
-		return ""
-	case approves(a):
-		return policy.TheMaintainers
-	case a.Text.OnlyCommands && !a.AsksChanges:
-		return ""
-	}
-	return policy.TheAuthor
-}

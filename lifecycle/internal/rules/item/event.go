@@ -15,11 +15,17 @@ type Event struct {
 	Text  Text      `json:"says,omitzero"`  // what a comment, review or reply says to the reaper
 
 	ID     string `json:"-"`                // of a comment that holds a notice, so that it can be hidden
+	URL    string `json:"url,omitempty"`    // of a comment, review or reply that may be an ask
 	Hidden bool   `json:"hidden,omitempty"` // a comment that is folded away, for any reason
 	Spam   bool   `json:"spam,omitempty"`   // a comment that is hidden as spam or abuse
 
 	AsksChanges bool `json:"asks_changes,omitempty"` // a review that requests changes
-	Outdated    bool `json:"outdated,omitempty"`     // an approval that commits followed which are dated before it
+	Outdated    bool `json:"outdated,omitempty"`     // a comment or a review that older commits were pushed after
+	OpensThread bool `json:"opens_thread,omitempty"` // the first reply of a review thread
+
+	Written time.Time `json:"written,omitzero"` // a commit's author date, if that is earlier
+	Before  string    `json:"before,omitempty"` // the head before a force-push
+	After   string    `json:"after,omitempty"`  // the head after it
 }
 
 // IsFutureCommit reports whether the event is a commit with a date that cannot be true yet.
@@ -58,7 +64,13 @@ const (
 	AutoMergeEnabled  EventType = "auto-merge-enabled"
 	Transferred       EventType = "transferred"
 	FixLinked         EventType = "fix-linked" // a pull request that would close it was opened or linked
-	Opened            EventType = "opened"     // only in an explanation; histories start after it
+	FixMerged         EventType = "fix-merged" // such a pull request was merged
+	Related           EventType = "related"    // a sub-issue, a parent or a blocker was added or removed
+	Unblocked         EventType = "unblocked"  // the last of its sub-issues and blockers was closed
+	Retyped           EventType = "retyped"
+	MarkedDuplicate   EventType = "marked-duplicate"
+	Queued            EventType = "queued" // for a merge
+	Opened            EventType = "opened" // only in an explanation; histories start after it
 	WasClosed         EventType = "closed"
 	Reopened          EventType = "reopened"
 	Merged            EventType = "merged"
@@ -79,6 +91,9 @@ func (t EventType) Opposite() EventType {
 	}
 	return ""
 }
+
+// HasActor reports whether the tracker says who is behind such an event.
+func (t EventType) HasActor() bool { return t != Committed && t != FixMerged && t != Unblocked }
 
 // Activity is a kind of event that shows someone still cares.
 type Activity string
@@ -104,7 +119,7 @@ func (t EventType) Activity() Activity {
 	case Retitled, Edited, MadeReady, MadeDraft:
 		return Edits
 	case Labeled, Unlabeled, Milestoned, Demilestoned, Assigned, Unassigned, ReviewRequested, ReviewUnrequested,
-		AutoMergeEnabled, Transferred, FixLinked:
+		AutoMergeEnabled, Transferred, FixLinked, Related, Retyped, MarkedDuplicate, Queued:
 		return Triage
 	default:
 		return ""
@@ -117,7 +132,17 @@ type Actor struct {
 	Login  string `json:"by,omitempty"`     // without a "[bot]" suffix
 	App    bool   `json:"app,omitempty"`    // the tracker itself calls it a bot
 	Member bool   `json:"member,omitempty"` // an owner, member or collaborator, where the tracker says
+	Role   Role   `json:"role,omitempty"`
 }
+
+// A Role is what an account may do in the item's repository. It is empty unless someone has asked.
+type Role string
+
+// The roles that the rules tell apart.
+const (
+	Reader  Role = "read"   // less than Triage
+	Triager Role = "triage" // Triage or above
+)
 
 // AppSuffix ends the name by which people know an App.
 const AppSuffix = "[bot]"

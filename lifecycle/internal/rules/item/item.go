@@ -2,6 +2,7 @@
 package item
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -58,6 +59,10 @@ type Item struct {
 	Head      string   `json:"head,omitempty"` // a pull request's head commit
 	Base      string   `json:"base,omitempty"` // a pull request's base branch
 
+	// These count an issue's sub-issues and blockers. Once all are closed, a whole history has an [Unblocked] event.
+	OpenBlockers   int `json:"open_blockers,omitempty"`
+	ClosedBlockers int `json:"closed_blockers,omitempty"`
+
 	// HiddenLinks counts the links and cross-references that the tracker would not show, so that Events lacks them.
 	HiddenLinks int `json:"hidden_links,omitempty"`
 
@@ -76,6 +81,21 @@ type Item struct {
 
 // HasLabel reports whether the item carries the label, whatever its letter case.
 func (i *Item) HasLabel(name string) bool { return glob.Listed(i.Labels, name) }
+
+// WithRoles returns the item with the role of each account for which one is known.
+func (i Item) WithRoles(roleOf func(login string) Role) Item {
+	set := func(a *Actor) {
+		if !a.App {
+			a.Role = cmp.Or(roleOf(a.Login), a.Role)
+		}
+	}
+	i.Events = slices.Clone(i.Events)
+	set(&i.Author)
+	for n := range i.Events {
+		set(&i.Events[n].Actor)
+	}
+	return i
+}
 
 // ShortHead returns the head commit as a marker holds it.
 func (i *Item) ShortHead() string { return strings.ToLower(i.Head[:min(len(i.Head), headLength)]) }
@@ -125,6 +145,8 @@ func (i *Item) Change(what EventType, name string) {
 		i.Locked = what == WasLocked
 	case WasClosed, Merged, Reopened:
 		i.Closed = what != Reopened
+	case Unblocked:
+		i.OpenBlockers = 0
 	default:
 	}
 }

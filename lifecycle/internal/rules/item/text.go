@@ -18,6 +18,8 @@ type Text struct {
 	Marker   *Marker // whoever wrote it
 	Misspelt string  // the first line that nearly is a command
 
+	Question Question // a snapshot keeps only whether it asks the author
+
 	LooseReopen  bool // /reopen with words after it, or alone in backticks
 	Approves     bool // /lgtm or /approve on a line of its own
 	OnlyCommands bool // nothing but slash commands, of any tool
@@ -36,12 +38,12 @@ func UnixLines(text string) string {
 // ParseText reads Markdown. What stands in a quote, in code or in an HTML
 // comment is only shown, and says nothing.
 func ParseText(markdown string) Text {
-	if !strings.Contains(markdown, "/") && !strings.Contains(markdown, markerOpen) {
-		return Text{}
-	}
 	source := strings.TrimRight(UnixLines(markdown), " \t\n")
 	shown := shownText{source: source}
-	text := Text{OnlyCommands: true}
+	text := Text{Question: questionIn(&shown)}
+	if text.OnlyCommands = strings.Contains(source, "/") || strings.Contains(source, markerOpen); !text.OnlyCommands {
+		return text
+	}
 	end := 0
 	for line := range strings.Lines(source) {
 		end += len(line)
@@ -80,7 +82,7 @@ func (t *Text) add(commands []Command) {
 	}
 }
 
-// IsZero reports whether the text says nothing to the reaper.
+// IsZero reports whether the text says nothing to the reaper. A question is for the author, and does not count.
 func (t Text) IsZero() bool {
 	return t.Commands == nil && t.Marker == nil && t.Misspelt == "" && !t.LooseReopen && !t.Approves && !t.OnlyCommands
 }

@@ -40,6 +40,7 @@ type MessageFields struct {
 	NextDate  string
 	CloseDate string
 	LockDate  string
+	AskedURL  string
 }
 
 // KindInWords compares equal to "pr", and prints as "pull request".
@@ -149,7 +150,16 @@ func (m *Message) String() string {
 	return m.source
 }
 
-func (m *Message) namesAssignees() bool { return strings.Contains(m.String(), ".Assignees") }
+func (p *Policy) anyMessageHas(field string) bool {
+	has := func(messages ...*Message) bool {
+		return slices.ContainsFunc(messages, func(m *Message) bool { return strings.Contains(m.String(), field) })
+	}
+	return has(p.Messages.LockWarning, p.Messages.ReopenRefused, p.Messages.TakenBack) ||
+		slices.ContainsFunc(p.Reminders, func(r Reminder) bool { return has(r.Message) }) ||
+		p.AnyRule(func(r *Rule) bool {
+			return has(r.Stale.Message, r.Rotten.Message, r.Close.Message, r.Revive.Message, r.Lock.Message)
+		})
+}
 
 // Render returns the text of the comment.
 func (m *Message) Render(fields MessageFields) (string, error) {

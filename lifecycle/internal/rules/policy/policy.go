@@ -32,6 +32,8 @@ type Policy struct {
 
 	Prow bool // only comment, and let Prow act
 
+	NeedsInfo NeedsInfo // its rules are the first of Rules
+
 	Default Rule
 	Rules   []Rule // the first that matches replaces Default
 	Exempt  []Selector
@@ -133,7 +135,9 @@ func (p *Policy) IsBot(a item.Actor) bool {
 }
 
 // IsMaintainer reports whether the tracker or the policy calls the account a maintainer. Nothing else decides that.
-func (p *Policy) IsMaintainer(a item.Actor) bool { return a.Member || isAmong(a, p.Maintainers...) }
+func (p *Policy) IsMaintainer(a item.Actor) bool {
+	return a.Member || a.Role == item.Triager || isAmong(a, p.Maintainers...)
+}
 
 // ShowsMaintainer reports whether a maintainer is behind the event. It also goes by what only
 // a maintainer can do, since GitHub tells membership only with a comment or a review.
@@ -150,6 +154,13 @@ func (p *Policy) IsListedReaper(a item.Actor) bool { return isAmong(a, p.Reapers
 // Admits reports whether the account is in the audience, on that item.
 func (p *Policy) Admits(who Audience, a item.Actor, on *item.Item) bool {
 	return who.Anyone || who.Author && a.Is(on.Author) || who.Maintainers && p.IsMaintainer(a)
+}
+
+// MayGive reports whether the account may give the command. Membership is not enough to close
+// another's item if the member turns out to have no role that could close it by hand.
+func (p *Policy) MayGive(c item.Command, a item.Actor, on *item.Item) bool {
+	a.Member = a.Member && (!c.Closes() || a.Role != item.Reader)
+	return p.Admits(p.AudienceOf(c), a, on)
 }
 
 // AudienceOf returns who may use the command.

@@ -28,6 +28,9 @@ type Rule struct {
 	ActivityBy     []Group // whose activity counts; nil is anyone's
 	ReviveBy       Reviver
 	Freeze         bool
+
+	NeedsInfo bool  // it comes of that key
+	IfExempt  *Rule // takes its place on an exempt item, which is still asked; nil for any other rule
 }
 
 // A Step is one move in the lifecycle. Reviving has no After; reviving and

@@ -3,7 +3,6 @@ package policy
 import (
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/glob"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
@@ -31,6 +30,9 @@ func (p *Policy) Select(s *Subject) Selection {
 			found.Rule = &p.Rules[i]
 			break
 		}
+	}
+	if found.Exempt != nil && found.Rule.IfExempt != nil {
+		found.Rule, found.Exempt = found.Rule.IfExempt, nil
 	}
 	if len(p.Ignore) > 0 {
 		// A wildcard fits the reaper's own labels too, since leaving an item alone is always safe.
@@ -70,13 +72,13 @@ func (p *Policy) Needs() Facts {
 			needs |= key.Needs
 		}
 	}
-	nameAssignees := func(messages ...*Message) bool { return slices.ContainsFunc(messages, (*Message).namesAssignees) }
-	if p.AnyRule(func(r *Rule) bool {
-		return slices.Contains(r.ActivityBy, Assignees) ||
-			nameAssignees(r.Stale.Message, r.Rotten.Message, r.Close.Message, r.Revive.Message, r.Lock.Message)
-	}) || nameAssignees(p.Messages.LockWarning, p.Messages.ReopenRefused, p.Messages.TakenBack) ||
-		slices.ContainsFunc(p.Reminders, func(r Reminder) bool { return r.Unassign || nameAssignees(r.Message) }) {
+	if p.anyMessageHas(".Assignees") ||
+		p.AnyRule(func(r *Rule) bool { return slices.Contains(r.ActivityBy, Assignees) }) ||
+		slices.ContainsFunc(p.Reminders, func(r Reminder) bool { return r.Unassign }) {
 		needs |= FactAssignees
+	}
+	if p.anyMessageHas(".AskedURL") {
+		needs |= FactAsks
 	}
 	return needs
 }
@@ -84,17 +86,18 @@ func (p *Policy) Needs() Facts {
 // A Subject is an item as selectors see it at one point of its history.
 type Subject struct {
 	item.Item
-	OwnMarks []string  // the stale and rotten labels that the reaper was the last to put on
-	WaitsOn  Party     // by the last word between the two sides
-	LastWord time.Time // when that was said
-	Approved bool      // by a maintainer since the last push, and none has asked for changes since
+	OwnMarks []string // the stale and rotten labels that the reaper was the last to put on
+	Talk
 
-	byMaintainer bool // its author is one
+	ByMaintainer bool // its author is one
+	needsInfo    []string
 }
 
 // NewSubject returns the item before any of its events is taken into account.
 func (p *Policy) NewSubject(it item.Item) Subject {
-	return Subject{Item: it, WaitsOn: TheMaintainers, LastWord: it.CreatedAt, byMaintainer: p.IsMaintainer(it.Author)}
+	opened := it.CreatedAt
+	talk := Talk{Labelled: Ask{How: ByLabel, At: opened}, DraftedAt: opened, Settled: opened, LastWord: opened}
+	return Subject{Item: it, Talk: talk, ByMaintainer: p.IsMaintainer(it.Author), needsInfo: p.NeedsInfo.Labels}
 }
 
 // After returns the subject as a step's own labels leave it.
@@ -111,22 +114,6 @@ func (s Subject) After(step *Step) *Subject {
 // NeedsOwnLabel reports whether the rule selects items by its own stale label, which someone else must then set.
 func (r *Rule) NeedsOwnLabel() bool {
 	return glob.Listed(slices.Concat(r.Match.Labels, r.Match.AllLabels), r.Stale.Label)
-}
-
-// A Party is one side of the conversation on an item.
-type Party string
-
-// The parties that an item can be waiting on.
-const (
-	TheAuthor      Party = "author"
-	TheMaintainers Party = "maintainers"
-)
-
-func (s *Subject) waitingOn() Party {
-	if s.Draft {
-		return TheAuthor
-	}
-	return s.WaitsOn
 }
 
 // hasLabel keeps a wildcard off a label with which the reaper marked the item.

@@ -65,6 +65,7 @@ const (
 	FactBase
 	FactReviews // which reviews request changes, and which approvals are outdated
 	FactAutoMerge
+	FactAsks // which comments and reviews ask something, and their addresses
 )
 
 // FactsWithoutHistory are known only as they are now, since no event shows when they changed.
@@ -112,7 +113,8 @@ var selectorKeys = []SelectorKey{
 	listKey("base", FactBase, func(s *Selector) *[]string { return &s.Base }, "into the branch", "into any branch",
 		func(entry string, i *Subject) bool { return matches(entry, i.Base) }),
 	flagKey("approved", FactReviews, func(s *Selector) **bool { return &s.Approved },
-		"that are approved", "that are not approved", func(i *Subject) bool { return i.Approved }),
+		"that are approved", "that are not approved",
+		func(i *Subject) bool { return !i.ApprovedAt.IsZero() }),
 	flagKey("draft", 0, func(s *Selector) **bool { return &s.Draft },
 		"that are drafts", "that are not drafts", func(i *Subject) bool { return i.Draft }),
 	flagKey("pinned", FactPinned, func(s *Selector) **bool { return &s.Pinned },
@@ -128,11 +130,11 @@ var selectorKeys = []SelectorKey{
 	valueKey("created-after", 0, func(s *Selector) *time.Time { return &s.CreatedAfter },
 		func(t time.Time, i *Subject) bool { return !i.CreatedAt.Before(t) },
 		func(t time.Time) string { return "opened on or after " + when.Date(t) }),
-	valueKey("waiting-on", 0, func(s *Selector) *Party { return &s.WaitingOn },
-		func(party Party, i *Subject) bool { return i.waitingOn() == party },
+	valueKey("waiting-on", FactAsks, func(s *Selector) *Party { return &s.WaitingOn },
+		func(party Party, i *Subject) bool { return i.WaitsOn() == party },
 		func(party Party) string { return "waiting on the " + string(party) }),
 	valueKey("opened-by", 0, func(s *Selector) *Opener { return &s.OpenedBy },
-		func(who Opener, i *Subject) bool { return i.byMaintainer == (who == AMaintainer) },
+		func(who Opener, i *Subject) bool { return i.ByMaintainer == (who == AMaintainer) },
 		func(who Opener) string {
 			return "opened by " + strings.Replace(string(who), "others", "non-maintainers", 1)
 		}),

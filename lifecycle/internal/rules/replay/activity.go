@@ -14,7 +14,9 @@ func (s *State) applyActivity(a *history.Act) *effect {
 	case a.Weight == history.RobotsNoise:
 		return byRobot
 	}
-	s.requests.personActed(a)
+	if !a.Bot {
+		s.requests.personActed(a)
+	}
 	switch {
 	case a.Weight == history.KindNotCounted:
 		return kindNotCounted

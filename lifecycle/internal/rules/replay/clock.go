@@ -125,3 +125,17 @@ func (p *past) apply(h *history.History, a *history.Act) (before, after policy.S
 
 // RuleThen returns the rule that fitted the item at the point which a [Watch] has reached.
 func (s *State) RuleThen() *policy.Rule { return s.Policy.Select(&s.past.Subject).Rule }
+
+// applyWorkElsewhere restarts the clock when a fix is merged, or the last sub-issue or blocker closes.
+// The latter ends a cycle that idleness began, since the issue was not to age until then.
+func (s *State) applyWorkElsewhere(a *history.Act) *effect {
+	switch {
+	case s.closure.Closed, a.Type == item.Unblocked && s.cycle.ByHand:
+		return neverCounts
+	case a.Type == item.Unblocked && s.cycle.isMarked():
+		s.refresh(a)
+	default:
+		s.restartClock(a)
+	}
+	return restartsClock
+}

@@ -17,7 +17,7 @@ func (s *State) applyComment(a *history.Act) *effect {
 		return hiddenAsSpam
 	case a.Own && a.Type != item.Opened:
 		return s.applyOwnComment(a)
-	case !a.Speaks:
+	case !a.Speaks, a.OnOwnItem && a.Type != item.Opened: // what a robot reports there is no command
 		return s.applyWords(a)
 	}
 	s.noteAnotherBotsMarker(a)
@@ -100,6 +100,8 @@ func whyNotAllowed(s *State, c item.Command, a *history.Act) string {
 		return "refused, the policy turns it off"
 	case !s.Policy.Admits(who, a.Actor, s.Item):
 		return "refused, only " + who.String() + " may use it"
+	case !s.Policy.MayGive(c, a.Actor, s.Item):
+		return "refused, closing another's item takes the role Triage"
 	}
 	return ""
 }

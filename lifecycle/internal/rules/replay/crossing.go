@@ -15,7 +15,7 @@ func (s *State) repeatCrossedActs(write *history.Act) {
 	notes, commands := s.notes, s.commands
 	for _, a := range s.Crossed(write) {
 		switch {
-		case !a.ByPerson():
+		case !a.ByPerson() && (!a.OnOwnItem || a.Stage != item.NoStage):
 		case a.Stage == item.NoStage:
 			s.applyComment(a)
 			s.applyCommandsThatProwMissed(a)

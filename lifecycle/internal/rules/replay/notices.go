@@ -2,7 +2,6 @@ package replay
 
 import (
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/when"
@@ -21,7 +20,7 @@ func (s *State) CloseNoticeStands() bool {
 // PushedSinceNotice goes by the head in the latest notice, since the commits' own dates may be much older.
 func (s *State) PushedSinceNotice() bool {
 	return s.cycle.Stage.IsMark() && s.cycle.head != "" && s.Item.Head != "" &&
-		!strings.HasPrefix(strings.ToLower(s.Item.Head), s.cycle.head) && slices.Contains(s.Rule.Activity, item.Pushes)
+		!s.HeadIsStill(s.cycle.head) && slices.Contains(s.Rule.Activity, item.Pushes)
 }
 
 func (s *State) applyOwnComment(a *history.Act) *effect {

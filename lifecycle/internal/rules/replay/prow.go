@@ -33,7 +33,7 @@ func (r *ProwRequests) observe(a *history.Act, closedForInactivity bool) {
 
 // askedFor returns the person's command that a robot's label answers, or nil.
 func (r *ProwRequests) askedFor(label *history.Act) *history.Act {
-	if r.mark == nil || label.At.Sub(r.mark.At) > tidyUpTime || !label.Stage.IsMark() ||
+	if r.mark == nil || label.At.Sub(r.mark.At) > history.TidyUpTime || !label.Stage.IsMark() ||
 		!r.mark.Gives(label.Stage.CommandToSet()) {
 		return nil
 	}
@@ -65,7 +65,7 @@ func (s *State) commandsToObey(a *history.Act) ([]item.Command, []refusal) {
 // applyCommandsThatProwMissed carries out a rescue that came just before the change which it would take back.
 // Prow found nothing to do for it then. A freeze is lost in another way; see losesFreeze.
 func (s *State) applyCommandsThatProwMissed(a *history.Act) {
-	if !s.Policy.Prow || a.Spam {
+	if !s.Policy.Prow || a.Spam || a.Bot {
 		return
 	}
 	obeyed := policy.Audience{Author: true, Maintainers: true}

@@ -68,6 +68,8 @@ func (s *State) apply(a *history.Act) *effect {
 		result = s.applyReopen(a)
 	case item.Unlocked:
 		result = s.applyUnlock(a)
+	case item.Unblocked, item.FixMerged:
+		result = s.applyWorkElsewhere(a)
 	default:
 		result = s.applyActivity(a)
 	}

@@ -1,8 +1,6 @@
 package replay
 
 import (
-	"time"
-
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/glob"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/history"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
@@ -23,17 +21,17 @@ func (s *State) refresh(a *history.Act) {
 
 // mayRevive reports whether revive.by lets this activity revive a stale or rotten item.
 func mayRevive(s *State, a *history.Act) bool {
+	if s.Rule.NeedsInfo {
+		return s.Answers(a)
+	}
 	by := s.Rule.ReviveBy
 	return a.IsPush() || by == policy.ByAnyone || by == policy.ByAuthor && s.ByAuthor(a)
 }
 
-// tidyUpTime is how long whoever set a stage may go on working on the item without reviving it.
-const tidyUpTime = time.Hour
-
 // isTidyingUp reports whether the actor set the item's stage in the last hour.
 func isTidyingUp(s *State, a *history.Act) bool {
 	set := s.cycle.SetByPerson
-	return set != nil && a.Actor.Is(set.Actor) && a.At.Sub(set.At) <= tidyUpTime
+	return set != nil && a.Actor.Is(set.Actor) && a.At.Sub(set.At) <= history.TidyUpTime
 }
 
 // completesRevival leaves a revived item's clock running from the activity that revived it.

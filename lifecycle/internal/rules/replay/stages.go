@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/when"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/history"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/policy"
@@ -24,6 +25,7 @@ type Cycle struct {
 // sinceFresh is forgotten whenever the item is fresh again.
 type sinceFresh struct {
 	EnteredBy           *history.Act // what set the stage
+	ByHand              bool         // a person began the cycle, and not idleness
 	SetByPerson         *history.Act // the last person's act that did
 	Notice              *history.Act // of this stage
 	noticeAwaitingLabel *history.Act // posted later, for another stage
@@ -92,7 +94,7 @@ func (c *Cycle) endSilence() {
 func (c *Cycle) enter(rule *policy.Rule, stage item.Stage, a, person *history.Act) {
 	if stage != c.Stage {
 		awaiting := c.NoticeBeforeLabel(rule, stage, a.At)
-		c.Stage, c.sinceFresh = stage, sinceFresh{EnteredBy: a, head: c.head}
+		c.Stage, c.sinceFresh = stage, sinceFresh{EnteredBy: a, head: c.head, ByHand: c.ByHand}
 		if person != nil {
 			c.CloseBy = time.Time{} // a person may move an item on sooner
 		}
@@ -101,6 +103,7 @@ func (c *Cycle) enter(rule *policy.Rule, stage item.Stage, a, person *history.Ac
 		}
 	}
 	c.markSetBy(person)
+	c.ByHand = c.ByHand || person != nil || rule.Stale.After == when.Never
 }
 
 func (c *Cycle) markSetBy(person *history.Act) { c.SetByPerson = cmp.Or(person, c.SetByPerson) }

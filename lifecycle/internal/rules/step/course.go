@@ -14,6 +14,7 @@ import (
 type Course struct {
 	rule    *policy.Rule // nil once it is closed, or at its end
 	spared  bool         // it is exempt or frozen, so no wait is running
+	blocked bool         // a sub-issue or a blocker is open, so it does not go stale
 	stage   item.Stage
 	since   time.Time // when the stage's wait began
 	idle    time.Time
@@ -66,7 +67,7 @@ func (c Course) upcoming() (item.Action, when.Wait) {
 	switch {
 	case c.stage == item.Closed:
 		return item.Lock, max(c.lockWait, c.promise.Wait)
-	case c.rule == nil, c.spared:
+	case c.rule == nil, c.spared, c.blocked && c.stage == item.Fresh:
 		return item.None, when.Never
 	}
 	return c.rule.After(c.stage, c.promise)

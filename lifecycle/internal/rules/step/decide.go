@@ -96,7 +96,7 @@ func nextStep(s *replay.State) Decision {
 		return reviveStep(s, course, cause, reason)
 	case hasCloseLabel && !s.Policy.Prow:
 		return dropping
-	case s.Exempt != nil:
+	case isExempt(s):
 		return orRemind(s, waiting(course, CauseExempt, exemption(s)))
 	case s.Stage() == item.Fresh:
 		return orRemind(s, waitOrAdvance(s, course))
@@ -107,7 +107,7 @@ func nextStep(s *replay.State) Decision {
 func courseOf(s *replay.State) Course {
 	course := Course{
 		rule: s.Rule, stage: s.Stage(), since: s.Clock().Start.At, closeBy: s.Cycle().CloseBy,
-		spared: s.Exempt != nil || s.Stage() == item.Frozen, lockWait: when.Never,
+		spared: s.Exempt != nil || s.Stage() == item.Frozen, lockWait: when.Never, blocked: s.Item.OpenBlockers > 0,
 	}
 	if s.Stage() != item.Frozen {
 		course.reminding = remindingOf(s, s.Subject, s.Rule)
@@ -165,7 +165,18 @@ func idleness(s *replay.State) string {
 	return idle
 }
 
-func exemption(s *replay.State) string { return "the policy exempts " + s.Exempt.String() }
+// isExempt reports whether the item does not age: the policy says so, or it waits for other issues.
+// Those do not stop a cycle that a person began.
+func isExempt(s *replay.State) bool {
+	return s.Exempt != nil || s.Item.OpenBlockers > 0 && !s.Cycle().ByHand
+}
+
+func exemption(s *replay.State) string {
+	if s.Exempt == nil {
+		return "it does not age while a sub-issue or a blocker is open"
+	}
+	return "the policy exempts " + s.Exempt.String()
+}
 
 // A step is finished under the rule that began it, although selectors may test what it changes.
 

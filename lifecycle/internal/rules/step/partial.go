@@ -16,7 +16,7 @@ func hasReadEnough(s *replay.State, d *Decision, skipped bool) bool {
 	switch {
 	case !s.Item.Partial:
 		return true
-	case len(d.Writes) > 0, needsEarlierEvents(s, d), !knowsWhoWaits(s):
+	case len(d.Writes) > 0, lacksUnblocking(s), needsEarlierEvents(s, d), !knowsWhoWaits(s):
 		return false
 	case skipped:
 		return true
@@ -24,6 +24,11 @@ func hasReadEnough(s *replay.State, d *Decision, skipped bool) bool {
 		return false
 	}
 	return !needsReviewThreads(s, d)
+}
+
+// lacksUnblocking reports whether only a whole read can tell when the last sub-issue or blocker closed.
+func lacksUnblocking(s *replay.State) bool {
+	return s.Item.ClosedBlockers > 0 && s.Item.OpenBlockers == 0 && !s.Item.Closed
 }
 
 // needsEarlierEvents reports whether the decision rests on something that may have begun before the part that was read.
@@ -85,10 +90,10 @@ func cycleEndedThisWeek(s *replay.State) bool {
 // knowsWhoWaits reports whether enough was read for the selectors that go by the conversation.
 func knowsWhoWaits(s *replay.State) bool {
 	byApproval := s.Policy.AnySelector(func(s policy.Selector) bool { return s.Approved != nil })
-	if !byApproval && !s.Policy.AnySelector(func(s policy.Selector) bool { return s.WaitingOn != "" }) {
+	if !byApproval && !s.Policy.SelectsByMove() {
 		return true
 	}
-	it, change, spoken := s.Item, s.LastChange(), s.Subject.LastWord
+	it, change := s.Item, s.LastChange()
 	isPull, lacksStart := it.Kind == item.PullRequest, !it.Horizon.IsZero()
 	endsApprovals := func(a *history.Act) bool { return a.IsPush() && a.At.After(it.Horizon) }
 	switch {
@@ -97,7 +102,19 @@ func knowsWhoWaits(s *replay.State) bool {
 	case byApproval && isPull && lacksStart && !slices.ContainsFunc(s.Acts, endsApprovals):
 		return false
 	}
-	return it.Draft || !spoken.Before(it.Horizon) && !mayHideReply(it, spoken)
+	return knowsAsk(s)
+}
+
+// knowsAsk reports whether nothing out of sight can make an ask, or end one.
+func knowsAsk(s *replay.State) bool {
+	it := s.Subject
+	switch {
+	case it.HasNeedsInfo() && it.Labelled.At.Before(it.Horizon):
+		return false
+	case it.Draft && !it.ByMaintainer, it.Kind == item.Issue && !s.HeedsWords():
+		return true
+	}
+	return !it.Settled.Before(it.Horizon) && !mayHideReply(s.Item, it.Settled)
 }
 
 // mayHideReply reports whether a pull request was touched after the given time.
@@ -126,7 +143,7 @@ func estimate(s *replay.State, d *Decision) Estimate {
 	switch {
 	case d.Stage != item.Fresh && !it.Horizon.IsZero() && (d.Cause != CauseIdle || s.Cycle().Notice == nil):
 		return Unknown // its notice may be out of sight
-	case !needsEarlierEvents(s, d) && knowsWhoWaits(s) && !needsReviewThreads(s, d):
+	case !lacksUnblocking(s) && !needsEarlierEvents(s, d) && knowsWhoWaits(s) && !needsReviewThreads(s, d):
 		return Likely
 	case d.Stage != item.Fresh, d.Cause != CauseIdle, start.OwnAccount,
 		now.Sub(it.UpdatedAt) < policy.CommandLife && needsReviewThreads(s, d):

@@ -18,9 +18,9 @@ func whyRevived(s *replay.State) (cause Cause, reason string, revived bool) {
 	// With neither a notice nor a label left, a command since the push asks for a new mark.
 	case s.PushedSinceNotice() && (c.Notice != nil || strayLabels(s, item.Fresh) != nil):
 		return CauseActivity, "commits were pushed after the notice", true
-	case s.Exempt == nil && c.Stage != item.Fresh, strayLabels(s, item.Fresh) == nil:
+	case !isExempt(s) && c.Stage != item.Fresh, strayLabels(s, item.Fresh) == nil:
 		return cause, reason, false
-	case s.Exempt != nil:
+	case isExempt(s) && (s.Exempt != nil || c.Stage != item.Fresh):
 		return CauseExempt, exemption(s), true
 	case c.RevivedOnCommand:
 		return CauseCommand, c.RevivedBy.Saying(item.CmdRemove), true

@@ -23,14 +23,38 @@ func stageWording(s *replay.State, after Course, cause Cause) string {
 	why, unless := this+" has been labelled "+label+".", "If nothing happens"
 	switch {
 	case waitsForAuthor(s) || after.stage == item.Stale && cause == CauseLabel && onlyAuthorRevives(s):
-		why, unless = this+" is labelled "+label+" because it waits for its author's answer.", "If none comes"
+		why = this + " is labelled " + label + " because it waits for its author's answer" + toAsk(s) + "."
+		unless = "If none comes"
 	case cause == CauseIdle:
-		why = quietFor(s) + ", so it is now labelled " + label + "."
+		why = quietFor(s) + ", so it is now labelled " + label + "." + whatIsOwed(s)
 	case cause == CausePolicy:
 		why = this + " is still labelled " + label + ", and the project's rules for it have changed."
 	}
 	ways, byCommand := waysOut(s, after.stage)
 	return why + " " + outlook(s, unless, after.stepsInCycle(s.Now)) + "\n\n" + ways + "\n\n" + footer(s, byCommand)
+}
+
+// toAsk links to the comment or the review that the author has not answered, if the policy goes by that.
+func toAsk(s *replay.State) string {
+	switch ask := s.Subject.Ask(); {
+	case ask.URL == "" || !s.Policy.SelectsByMove():
+		return ""
+	case ask.How == policy.InReview:
+		return " to [this review](" + ask.URL + ")"
+	default:
+		return " to [this comment](" + ask.URL + ")"
+	}
+}
+
+// whatIsOwed is a sentence on why it is the author's move, or "".
+func whatIsOwed(s *replay.State) string {
+	if link := toAsk(s); link != "" {
+		return " It waits for its author's answer" + link + "."
+	}
+	if s.Subject.Ask().How == policy.AsDraft && s.Policy.SelectsByMove() {
+		return " It is still a draft, so it waits for its author."
+	}
+	return ""
 }
 
 // waitsForAuthor reports whether the rule is a question: only someone's label starts its cycle, and the author ends it.
@@ -107,6 +131,9 @@ func waysOut(s *replay.State, stage item.Stage) (text string, byCommand bool) {
 		list(policy.Audience{Anyone: true}, "push to its branch")
 	}
 	save, remove := offerOf(s).save, stage.CommandToRemove()
+	if s.Rule.NeedsInfo {
+		save = policy.Audience{} // a command is no answer
+	}
 	if !strings.EqualFold(s.Rule.Label(stage), "lifecycle/"+string(stage)) {
 		remove = item.CmdRemove // its readers know the stage by another name
 	}
@@ -140,12 +167,14 @@ func closeWording(s *replay.State) (text string, byCommand bool) {
 	case save.Author:
 		way, byCommand = "its author can "+command, true
 	}
-	why := quietFor(s)
+	why := quietFor(s) + ", so it is being closed." + whatIsOwed(s)
 	if waitsForAuthor(s) {
-		why = "This " + s.Item.Kind.Noun() + " has not had the answer that it was waiting for"
+		why = "This " + s.Item.Kind.Noun() + " has not had its author's answer" + toAsk(s) + ", so it is being closed."
 	}
-	text = why + ", so it is being closed. That is no judgement of its worth, and thank you for it.\n\n" +
-		"If it still matters, " + way + "."
+	text = why + " Thank you for raising it. This says nothing about its worth.\n\nIf it still matters, " + way + "."
+	if s.Item.Kind == item.PullRequest {
+		text += " Have it reopened before you push, since GitHub cannot reopen it after a force-push."
+	}
 	if deletesBranch(s) {
 		text += " If its branch has been deleted, restore that first."
 	}
@@ -180,7 +209,7 @@ func OwnWords(s *replay.State, message *policy.Message, after Course) (text stri
 	}
 	f := policy.MessageFields{
 		Kind: policy.KindInWords(s.Item.Kind), Repo: s.Item.Repo, Number: s.Item.Number,
-		Author: cmp.Or(s.Item.Author.Login, "ghost"), Assignees: s.Item.Assignees,
+		Author: cmp.Or(s.Item.Author.Login, "ghost"), Assignees: s.Item.Assignees, AskedURL: s.Talk().Ask().URL,
 		IdleDays: int(s.Now.Sub(s.Clock().Start.At) / when.Day),
 		NextDate: when.Never.String(), CloseDate: when.Never.String(), LockDate: when.Never.String(),
 	}

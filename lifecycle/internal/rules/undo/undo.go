@@ -191,8 +191,7 @@ func (f *finder) isVerdict(a *history.Act) bool {
 		return a.Stage != item.NoStage
 	}
 	return slices.ContainsFunc(a.Text.Commands, func(c item.Command) bool {
-		return (c == item.CmdFreeze || c.Marks() || c.Closes()) &&
-			f.Policy.Admits(f.Policy.AudienceOf(c), a.Actor, f.Item)
+		return (c == item.CmdFreeze || c.Marks() || c.Closes()) && f.Policy.MayGive(c, a.Actor, f.Item)
 	})
 }
 
