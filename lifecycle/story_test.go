@@ -98,7 +98,11 @@ func actor(name string) item.Actor {
 		return item.Actor{}
 	}
 	login, app := strings.CutSuffix(name, "[bot]")
-	return item.Actor{Login: login, App: app, Member: strings.HasPrefix(name, "maint")}
+	standing, _, _ := strings.Cut(name, "-")
+	return item.Actor{
+		Login: login, App: app, Member: strings.HasPrefix(name, "maint") || standing == "reader",
+		Role: map[string]item.Role{"reader": item.Reader, "private": item.Triager}[standing],
+	}
 }
 
 func (s *story) Write(ctx context.Context, it item.Item, writes []step.Write) ([]step.Write, error) {
@@ -260,14 +264,17 @@ var verbs = map[string]item.EventType{
 	"closes": item.WasClosed, "reopens": item.Reopened, "locks": item.WasLocked,
 	"unlocks": item.Unlocked, "asks-changes": item.Reviewed, "demilestones": item.Demilestoned,
 	"unassigns": item.Unassigned, "merges": item.Merged, "auto-merges": item.AutoMergeEnabled,
-	"transfers": item.Transferred, "links-fix": item.FixLinked,
+	"transfers": item.Transferred, "links-fix": item.FixLinked, "merges-fix": item.FixMerged,
+	"remarks": item.Replied, "requests-review": item.ReviewRequested, "rebases": item.ForcePushed,
+	"adds-blocker": item.Related, "closes-blockers": item.Unblocked, "retypes": item.Retyped,
+	"marks-duplicate": item.MarkedDuplicate, "queues": item.Queued,
 }
 
 func (s *story) act(who item.Actor, deed string) {
 	verb, object, _ := strings.Cut(deed, " ")
 	object = unescape(object)
 	e := item.Event{Type: verbs[verb], At: s.now, Actor: who, Spam: verb == "spams"}
-	e.AsksChanges = verb == "asks-changes"
+	e.AsksChanges, e.OpensThread = verb == "asks-changes", verb == "remarks"
 	switch verb {
 	case "opens":
 		kind, description, _ := strings.Cut(object, " ")
@@ -300,15 +307,22 @@ func (s *story) act(who item.Actor, deed string) {
 	case "renames": // which leaves no event either
 		s.item.Labels = append(s.item.Labels, strings.TrimPrefix(object, "a label to "))
 		return
-	case "says", "spams", "reviews", "approves", "asks-changes", "replies":
-		e.Text = item.ParseText(object)
+	case "says", "spams", "reviews", "approves", "asks-changes", "replies", "remarks":
+		e.Text, e.URL = item.ParseText(object), "https://example.com/1#"+strconv.Itoa(len(s.item.Events)+1)
 		if e.Text.Marker != nil {
 			e.ID = "said-" + strconv.Itoa(len(s.item.Events))
 		}
+	case "adds-blocker":
+		s.item.OpenBlockers++
+	case "rebases":
+		s.redateCommits()
+		fallthrough
 	case "pushes", "force-pushes":
+		e.Before = s.item.Head
 		if object != "the same commit" {
 			s.item.Head = fmt.Sprintf("%012d", len(s.item.Events))
 		}
+		e.After = s.item.Head
 		if dated, ok := strings.CutPrefix(object, "a commit of day "); ok {
 			days, _ := strconv.Atoi(dated)
 			e.At = dayZero.Add(time.Duration(days) * day)
@@ -323,4 +337,14 @@ func (s *story) act(who item.Actor, deed string) {
 		s.item.LinkedPR = s.item.LinkedPR || e.Type == item.FixLinked
 	}
 	s.item.Apply(e)
+}
+
+// redateCommits gives each commit today's date, as a rebase does.
+func (s *story) redateCommits() {
+	for i, e := range s.item.Events {
+		if e.Type == item.Committed {
+			s.item.Events[i].At, s.item.Events[i].Written = s.now, cmp.Or(e.Written, e.At)
+		}
+	}
+	slices.SortStableFunc(s.item.Events, func(a, b item.Event) int { return a.At.Compare(b.At) })
 }

@@ -19,7 +19,7 @@ type Write struct {
 	// Body is the comment to post. With OpReopen it is posted only if reopening is refused.
 	Body       string
 	Completed  bool     // close as completed, rather than as not planned
-	CommentID  string   // to hide
+	CommentID  string   // to hide or show
 	Assignees  []string // logins to assign or unassign
 	LockReason string   // "", or GitHub's word in lower case: resolved, off-topic, too-heated or spam
 }
@@ -36,6 +36,7 @@ const (
 	OpReopen       Op = "reopen"
 	OpDeleteBranch Op = "delete-branch" // only if that is safe, which the tracker checks
 	OpHideComment  Op = "hide-comment"
+	OpShowComment  Op = "show-comment"
 	OpAssign       Op = "assign"
 	OpUnassign     Op = "unassign"
 	OpLock         Op = "lock"
@@ -61,8 +62,9 @@ var writeKinds = map[Op]writeKind{
 	OpDeleteBranch: {"deleted its branch", "", func(i *item.Item, _ string) bool {
 		return i.Closed && i.BranchID == ""
 	}},
-	OpHideComment: {"hid the notice", "", func(i *item.Item, id string) bool {
-		return id != "" && slices.ContainsFunc(i.Events, func(e item.Event) bool { return e.ID == id && e.Hidden })
+	OpHideComment: {"hid the notice", "", func(i *item.Item, id string) bool { return hasComment(i, id, true) }},
+	OpShowComment: {"showed the notice again", "", func(i *item.Item, id string) bool {
+		return hasComment(i, id, false)
 	}},
 	OpAssign: {"assigned", item.Assigned, func(i *item.Item, who string) bool { return glob.Listed(i.Assignees, who) }},
 	OpUnassign: {"unassigned", item.Unassigned, func(i *item.Item, who string) bool {
@@ -70,6 +72,11 @@ var writeKinds = map[Op]writeKind{
 	}},
 	OpLock:   {"locked it", item.WasLocked, func(i *item.Item, _ string) bool { return i.Locked }},
 	OpUnlock: {"unlocked it", item.Unlocked, func(i *item.Item, _ string) bool { return !i.Locked }},
+}
+
+func hasComment(it *item.Item, id string, hidden bool) bool {
+	return id != "" &&
+		slices.ContainsFunc(it.Events, func(e item.Event) bool { return e.ID == id && e.Hidden == hidden })
 }
 
 // Past says that a write of this kind was made: "closed it".

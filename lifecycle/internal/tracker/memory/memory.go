@@ -126,9 +126,9 @@ func Perform(it *item.Item, w step.Write, self item.Actor, at time.Time) {
 		apply(item.WasLocked, w.LockReason)
 	case step.OpUnlock:
 		apply(item.Unlocked, "")
-	case step.OpHideComment:
+	case step.OpHideComment, step.OpShowComment:
 		if i := slices.IndexFunc(it.Events, func(e item.Event) bool { return e.ID == w.CommentID }); i >= 0 {
-			it.Events[i].Hidden = true
+			it.Events[i].Hidden = w.Op == step.OpHideComment
 		}
 	case step.OpDeleteBranch:
 		it.BranchID, it.BranchKept = "", tracker.BranchGone
