@@ -18,6 +18,7 @@ limit: 100  # items changed in one run, or `unlimited`; by step, {all: 100, stal
 # Keys that are not set here, by example:
 # mode: prow                 # only comment, and let Prow label and close
 # repos: [acme, other/tool]  # what to sweep when the command names nothing
+# needs-info: needs-info     # the label for a question to the author; no answer closes in 14d
 # lock: 365d                 # lock closed items after this long a silence
 # brake: 200                 # with more than this due for idleness, only answer people, and fail
 # bots: [acme-ci]            # robots with ordinary accounts: their noise is not activity

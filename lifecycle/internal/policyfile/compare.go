@@ -108,8 +108,6 @@ func contradiction(s policy.Selector) string {
 		return "only pull requests merge themselves"
 	case (yes(s.Pinned) || yes(s.LinkedPR) || s.Types != nil) && (s.Kind == item.PullRequest || yes(s.Draft)):
 		return "only issues are pinned, have a type or have a linked pull request"
-	case yes(s.Draft) && s.WaitingOn == policy.TheMaintainers:
-		return "a draft always waits on its author"
 	case within(s.Labels, s.WithoutLabels), slices.ContainsFunc(s.AllLabels, barred):
 		return "it both needs and bars a label"
 	case !s.CreatedBefore.IsZero() && !s.CreatedAfter.Before(s.CreatedBefore):

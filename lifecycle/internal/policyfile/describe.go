@@ -160,7 +160,8 @@ func (d *description) rules(p *policy.Policy) {
 			d.point("%s", s.text)
 		}
 	}
-	for _, rule := range p.Rules {
+	d.needsInfo(p.NeedsInfo)
+	for _, rule := range p.Rules[len(p.NeedsInfo.Labels):] {
 		d.heading = fmt.Sprintf("Rule %q, for %s, differs from that:", rule.Name, rule.Match.String())
 		for _, say := range topics {
 			if s := say(rule); s.text != "" && s != say(p.Default) {

@@ -129,6 +129,7 @@ func (f *file) layerKeys() keys {
 		"maintainers":       operatorOnly(optional(accounts(&p.Maintainers))),
 		"commands":          optional(keys{"save": audience(&p.Save), "advance": audience(&p.Advance)}.read),
 		"reopen-on-comment": optional(audience(&p.ReopenOnComment)),
+		needsInfoKey:        f.readNeedsInfo,
 		"hide-old-notices":  scalar(&p.HideOldNotices, boolean),
 		"messages": optional(keys{
 			"lock-warning":   messageInto(&p.Messages.LockWarning),

@@ -39,6 +39,10 @@ func (f *file) finish(root value) (*policy.Policy, error) {
 		return nil, f.rules[mostRules].errorf("a policy holds at most %d rules", mostRules)
 	}
 	layers := map[string]string{f.policy.Default.Name: ""} // the layer that has taken each name
+	asking := f.policy.NeedsInfo.Rules(f.policy.Default)
+	for _, rule := range asking {
+		layers[rule.Name] = needsInfoKey
+	}
 	for _, v := range f.rules {
 		rule := f.policy.Default
 		rule.Name = fmt.Sprintf("rule-%d", v.number)
@@ -55,13 +59,14 @@ func (f *file) finish(root value) (*policy.Policy, error) {
 		layers[rule.Name] = v.layer
 		f.policy.Rules = append(f.policy.Rules, rule)
 	}
-	if err := f.linkFollowers(); err != nil {
+	if err := cmp.Or(f.linkFollowers(), f.checkNeedsInfo()); err != nil {
 		return nil, err
 	}
 	if f.policy.Prow && slices.ContainsFunc(allRules(f.policy), locks) {
 		return nil, f.lockAt.errorf("Prow has no command to lock, so this does not go with mode: prow")
 	}
-	f.noteDoubts()
+	f.noteDoubts() // while the rules of the policy are still those of the file, one for one
+	f.policy.Rules = append(asking, f.policy.Rules...)
 	return f.policy, f.checkLabels(root)
 }
 

@@ -86,7 +86,7 @@ func TestTheSchemaHasTheTablesSelectors(t *testing.T) {
 	}
 }
 
-var parserOnlyFaults = regexp.MustCompile("is not an owner|is not a path|at least 1d")
+var parserOnlyFaults = regexp.MustCompile("is not an owner|is not a path|at least 1d|names no label")
 
 // Each key must take the same values in both, from a range that holds every word and form of value.
 func TestTheSchemaHasTheParsersKeysAndValues(t *testing.T) {
@@ -94,17 +94,18 @@ func TestTheSchemaHasTheParsersKeysAndValues(t *testing.T) {
 		anyone author maintainers assignees others open closed command
 		comment review push edit triage completed not-planned 2020-01-01 [author] [push] [5] [{}] word`)
 	for pointer, context := range map[string]string{
-		"":                              "%",
-		"#/properties/commands/anyOf/0": "commands: %",
-		"#/properties/limit/anyOf/1":    "limit: %",
-		"#/$defs/layer":                 "per-repo: {acme/app: %}",
-		"#/$defs/lock/anyOf/1":          "lock: %",
-		"#/$defs/rule":                  "rules: [%]",
-		"#/$defs/selector":              "exempt: [%]",
-		"#/$defs/stale/anyOf/1":         "stale: %",
-		"#/$defs/rotten/anyOf/1":        "rotten: %",
-		"#/$defs/close/anyOf/1":         "close: %",
-		"#/$defs/revive/anyOf/1":        "revive: %",
+		"":                                "%",
+		"#/properties/commands/anyOf/0":   "commands: %",
+		"#/properties/limit/anyOf/1":      "limit: %",
+		"#/properties/needs-info/anyOf/2": "needs-info: %",
+		"#/$defs/layer":                   "per-repo: {acme/app: %}",
+		"#/$defs/lock/anyOf/1":            "lock: %",
+		"#/$defs/rule":                    "rules: [%]",
+		"#/$defs/selector":                "exempt: [%]",
+		"#/$defs/stale/anyOf/1":           "stale: %",
+		"#/$defs/rotten/anyOf/1":          "rotten: %",
+		"#/$defs/close/anyOf/1":           "close: %",
+		"#/$defs/revive/anyOf/1":          "revive: %",
 	} {
 		s := schema(t, pointer)
 		_, refusal := try(t, strings.Replace(context, "%", "{zzzzzzzz: 1}", 1)) // it lists every key of the level

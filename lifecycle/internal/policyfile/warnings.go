@@ -116,7 +116,7 @@ func selfExempting(p *policy.Policy, rule policy.Rule) string {
 		for _, label := range []string{rule.Stale.Label, rule.Rotten.Label} {
 			marked := rule.Match
 			marked.AllLabels = append(slices.Clone(marked.AllLabels), label)
-			if glob.Listed(s.Labels, label) && Covers(s, marked) {
+			if !rule.NeedsInfo && glob.Listed(s.Labels, label) && Covers(s, marked) {
 				return fmt.Sprintf("marks items with %q, which exempts them, so the label comes off again", label)
 			}
 		}
