@@ -40,6 +40,10 @@ func (carelessSource) Read(_ context.Context, keys []tracker.Key, _ tracker.Rese
 
 func (carelessSource) Usage() result.Usage { return result.Usage{} }
 
+func (carelessSource) Role(context.Context, string, string) (item.Role, error) {
+	return item.Reader, nil
+}
+
 func TestWhatIsPlannedForItemsThatAreIdleFor100Days(t *testing.T) {
 	now := time.Date(2030, 6, 1, 0, 0, 0, 0, time.UTC)
 	one := item.Item{ID: "1", Repo: "acme/app", Number: 1, Kind: item.Issue, CreatedAt: now.Add(-100 * day)}

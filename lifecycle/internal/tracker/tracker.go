@@ -24,8 +24,14 @@ type Source interface {
 	List(ctx context.Context, query Query, sink Sink) error
 	// Read hands over the whole history of each item, or why there is none.
 	Read(ctx context.Context, keys []Key, reserve Reserve, found Found) error
+	// Role asks what an account may do in a repository. The error is an [ErrNoRoles] if the source will not tell.
+	// Any other that is not [Fatal] may pass by the next run.
+	Role(ctx context.Context, repo, login string) (item.Role, error)
 	Usage() result.Usage
 }
+
+// ErrNoRoles is the class of a refusal to tell a role, which asking again will not mend.
+var ErrNoRoles = errors.New("roles cannot be seen")
 
 // A Found receives an item's whole history, or why there is none.
 type Found = func(Key, item.Item, error)

@@ -169,6 +169,11 @@ func (*File) Read(context.Context, []tracker.Key, tracker.Reserve, tracker.Found
 	return errors.ErrUnsupported
 }
 
+// Role tells none, since those that the snapshot holds come with its items.
+func (f *File) Role(context.Context, string, string) (item.Role, error) {
+	return "", tracker.Classed(tracker.ErrNoRoles, errors.New("the snapshot lacks some roles"))
+}
+
 // Usage is nothing.
 func (*File) Usage() result.Usage { return result.Usage{} }
 

@@ -205,6 +205,7 @@ const (
 	TooOld      Cause = "the server's schema lacks a field"
 	RateLimited Cause = "a rate limit outlasts the run"
 	NotFound    Cause = "there is no such thing"
+	Refused     Cause = "the token may not ask that"
 )
 
 func (c Cause) Error() string { return string(c) }

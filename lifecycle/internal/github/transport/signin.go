@@ -25,11 +25,7 @@ func (c *Conn) signIn(o Options) error {
 		if err != nil {
 			return errors.New("the App's key file does not hold an RSA private key in PEM form")
 		}
-		rest := strings.TrimSuffix(strings.TrimSuffix(o.URL, "/"), "/graphql")
-		if strings.HasSuffix(rest, "/api") { // Enterprise Server; github.com and ghe.com serve REST from the root
-			rest += "/v3"
-		}
-		c.app = &app{id: o.AppID, key: key, url: rest, base: c.host, clock: &c.clock}
+		c.app = &app{id: o.AppID, key: key, url: c.restURL(), base: c.host, clock: &c.clock}
 		return nil
 	}
 	if o.Token == "" || strings.ContainsFunc(o.Token, func(r rune) bool { return r <= ' ' || r > unicode.MaxASCII }) {
@@ -304,27 +300,14 @@ type installedPage struct {
 	}
 }
 
+func (p *installedPage) Arrived() bool { return p.Repositories != nil }
+
 func (c *Conn) listInstalled(ctx context.Context, i *installation) (map[string]bool, error) {
 	repos := map[string]bool{}
 	for number := 1; ; number++ {
 		var page installedPage
-		address := fmt.Sprintf("%s/installation/repositories?per_page=100&page=%d", i.app.url, number)
-		err := c.persist(ctx, Query{Repo: i.owner}, func() (*failure, error) {
-			if err := c.pace.resume(ctx); err != nil {
-				return nil, err
-			}
-			x, err := roundTrip(ctx, i, http.MethodGet, address, nil)
-			switch {
-			case err != nil:
-				return sendFailure(err), nil
-			case x.status != http.StatusOK:
-				return x.statusFailure(), nil
-			case json.Unmarshal(x.body, &page) != nil, page.Repositories == nil:
-				return &failure{remedy: retry, message: "GitHub's reply names no repositories"}, nil
-			}
-			return nil, nil
-		})
-		if err != nil {
+		path := fmt.Sprintf("/installation/repositories?per_page=100&page=%d", number)
+		if err := c.Get(ctx, i.owner, path, &page); err != nil {
 			return nil, err
 		}
 		before := len(repos)

@@ -24,6 +24,8 @@ type Tracker struct {
 	Now   func() time.Time
 	Items []*item.Item      // each with an ID of its own
 	Files map[string]string // each repository's own policy file, whatever its path
+	// Triagers are the logins whose role is Triage or above in every repository, besides the members.
+	Triagers []string
 }
 
 // List hands over a copy of each item that the query names.
@@ -76,6 +78,18 @@ func (m *Tracker) Write(_ context.Context, read item.Item, writes []step.Write) 
 		Perform(it, w, m.Self, m.Now())
 	}
 	return writes, nil
+}
+
+// Role takes a member for one who may triage.
+func (m *Tracker) Role(_ context.Context, _, login string) (item.Role, error) {
+	byMember := func(e item.Event) bool { return e.Actor.Member && e.Actor.Login == login }
+	showsMember := func(it *item.Item) bool {
+		return byMember(item.Event{Actor: it.Author}) || slices.ContainsFunc(it.Events, byMember)
+	}
+	if glob.Listed(m.Triagers, login) || slices.ContainsFunc(m.Items, showsMember) {
+		return item.Triager, nil
+	}
+	return item.Reader, nil
 }
 
 // Usage is nothing.
