@@ -1,6 +1,7 @@
 package sweep
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -26,6 +27,7 @@ func guard(p *policy.Policy, it *item.Item, d *step.Decision, now time.Time) err
 	case d.Action == item.MarkRotten && d.Cause == step.CauseIdle && d.Stage == item.Stale:
 		why = g.whyHidden(item.MarkStale, item.MarkRotten)
 	}
+	why = cmp.Or(why, g.whyAnswered(d))
 	// What follows a new comment rests on that one.
 	for i := 0; why == "" && i < len(d.Writes) && d.Writes[i].Op != step.OpComment; i++ {
 		why = g.whyNotWritten(d, d.Writes[i].Op)

@@ -169,3 +169,46 @@ func TestTheGuardFailsACloseThatFaultyRulesAskFor(t *testing.T) {
 		t.Errorf("got %+v", it)
 	}
 }
+
+func TestTheGuardHoldsANoticeToItsWaysOut(t *testing.T) {
+	const (
+		self   = "reaper[bot]"
+		stale  = "<!-- reaper:v1 step=stale wait=30d close=30d "
+		narrow = stale + "by=author,assignees acts=comment revive=author save=anyone -->"
+		closed = "<!-- reaper:v1 step=close wait=30d by=author acts=comment save=anyone -->"
+		asked  = "<!-- reaper:v1 step=remind name=ask by=author acts=comment -->"
+	)
+	closes := step.Decision{Action: item.Close, Cause: step.CauseIdle}
+	locks := step.Decision{Action: item.Lock, Writes: []step.Write{{Op: step.OpLock}}}
+	frees := step.Decision{Action: item.Remind, Writes: []step.Write{
+		step.Comment(item.Marker{Step: item.Remind, Name: "free"}), {Op: step.OpUnassign, Assignees: []string{"bo"}},
+	}}
+	p := *guardPolicy
+	p.Reminders = []policy.Reminder{{Name: "ask"}, {Name: "free", Follows: "ask"}}
+	assigned, closing := item.Event{Type: item.Assigned, Name: "bo"}, said(0, self, "")
+	closing.Type = item.WasClosed
+	notice, farewell, ask := said(0, self, narrow), said(0, self, closed), said(0, self, asked)
+	type history = []item.Event
+	for name, c := range map[string]struct {
+		step   step.Decision
+		events history
+		passes bool
+	}{
+		"the author's answer":            {closes, history{notice, said(1, "ana", "Yes.")}, false},
+		"under an earlier release":       {closes, history{said(0, self, stale+"-->"), said(1, "ana", "")}, true},
+		"a stranger's":                   {closes, history{notice, said(59, "bo", "Yes.")}, true},
+		"a stranger's command":           {closes, history{notice, said(1, "bo", "/remove-lifecycle")}, false},
+		"a freeze that was not offered":  {closes, history{notice, said(1, "bo", "/lifecycle frozen")}, true},
+		"an assignee's, within the wait": {closes, history{assigned, notice, said(31, "bo", "Yes.")}, false},
+		"an assignee's, a wait ago":      {closes, history{assigned, notice, said(30, "bo", "Yes.")}, true},
+		"a /reopen before the lock":      {locks, history{farewell, closing, said(59, "bo", "/reopen")}, false},
+		"a stranger's word before it":    {locks, history{farewell, closing, said(59, "bo", "Oh.")}, true},
+		"the assignee's answer":          {frees, history{ask, said(1, "bo", "On it.")}, false},
+		"one to an earlier reminder":     {frees, history{ask, said(0, "bo", "On it."), ask}, true},
+	} {
+		it := item.Item{Author: item.Actor{Login: "ana"}, Events: c.events}
+		if err := guard(&p, &it, &c.step, guardStart.AddDate(0, 0, 60)); errors.Is(err, errGuard) == c.passes {
+			t.Errorf("%s: got %v", name, err)
+		}
+	}
+}

@@ -23,7 +23,8 @@ type Act struct {
 	Speaks     bool // its text says something to the reaper
 	Mark       bool // it changes the stale or rotten label of some rule
 
-	Of     *PastStep // the step that it is a write of, or nil
+	Of     *PastStep   // the step that it is a write of, or nil
+	People item.People // the groups that its actor is in, as far as any rule or notice asks
 	Weight Weight
 	missed int32        // how many acts crossed it, if it is a write
 	Stage  item.Stage   // what its label stands for under the item's rule

@@ -9,12 +9,13 @@ import (
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/policy"
 )
 
-// setAsideOthers takes the weight off the activity of people whom activity-by leaves out. A push always counts.
+// setAsideOthers notes who is a maintainer or an assignee at each act. It then takes the
+// weight off the activity of people whom activity-by leaves out. A push always counts.
 func (h *History) setAsideOthers() {
-	if h.Rule.Hears(policy.Anyone) {
+	if h.Rule.Hears(policy.Anyone) && !h.hasNarrowNotice && h.Policy.Reminders == nil {
 		return
 	}
-	then := h.Item.Before(0)
+	then, heard := h.Item.Before(0), h.Rule.Ways().Heard
 	maintainers := map[string]bool{strings.ToLower(then.Author.Login): then.Author.Member}
 	for _, a := range h.Acts {
 		login := strings.ToLower(a.Actor.Login)
@@ -22,9 +23,13 @@ func (h *History) setAsideOthers() {
 		then.Change(a.Type, a.Name)
 		maintains := maintainers[login] || h.Policy.ShowsMaintainer(a.Event, then.Author)
 		maintainers[login] = maintains && login != "" // nothing shows that two deleted accounts were one
-		heard := h.Rule.Hears(policy.Author) && h.ByAuthor(a) || h.Rule.Hears(policy.Maintainers) && maintains ||
-			h.Rule.Hears(policy.Assignees) && (assigned || glob.Listed(then.Assignees, login))
-		if a.Weight == Activity && !a.IsPush() && !heard {
+		if maintains {
+			a.People |= item.Maintainers
+		}
+		if assigned || glob.Listed(then.Assignees, login) {
+			a.People |= item.Assignees
+		}
+		if a.Weight == Activity && !a.IsPush() && a.People&heard == 0 {
 			a.Weight = PersonNotCounted
 		}
 	}
@@ -70,7 +75,10 @@ func (a *Act) classify(known *accounts, e *item.Event, index int) {
 			a.Marker = marker
 		}
 	}
-	a.OnOwnItem = a.Bot && e.Actor.Is(known.author) && !a.mayBeReapersWrite()
+	if a.People = item.Anyone; e.Actor.Is(known.author) {
+		a.People |= item.TheAuthor
+	}
+	a.OnOwnItem = a.Bot && a.People&item.TheAuthor != 0 && !a.mayBeReapersWrite()
 }
 
 // mayBeReapersWrite also spots the notice of a reaper that the policy does not list.

@@ -23,6 +23,8 @@ type History struct {
 
 	ChangesOfClose []*Act // the label changes that came with the latest closing notice, and that still stand
 
+	hasNarrowNotice bool // one that not everyone can answer
+
 	// What the pointers above lead to.
 	subject policy.Subject
 	opening item.Event

@@ -15,6 +15,7 @@ type PastStep struct {
 	Action   item.Action
 	Notice   *Act             // its comment; nil for a lock that has none
 	Reminder *policy.Reminder // nil unless it is a reminder that the policy still has
+	Hides    []*Act           // the earlier comments that a reminder hides
 	Changes  []*Act           // its other writes, oldest first
 }
 
@@ -28,12 +29,13 @@ type stepFinder struct {
 	closing, reminder, lock *PastStep  // those that a further write may belong to
 	noticed                 item.Stage // by the latest stale or rotten notice
 	closed                  bool
+	reminded                map[string][]*Act // the comments so far, by the name of their reminder
 }
 
 // findSteps sets the step of each of the reaper's writes.
 func (h *History) findSteps() {
 	f := stepFinder{History: h, noticed: item.Stale}
-	h.ChangesOfClose = nil
+	h.ChangesOfClose, h.hasNarrowNotice = nil, false
 	for _, a := range h.Acts {
 		if a.OwnAccount {
 			if a.Of = f.stepOf(a); a.Of != nil && a.Of.Notice != a {
@@ -64,13 +66,14 @@ func (f *stepFinder) stepOf(a *Act) *PastStep {
 // begin returns the step that a comment announces. A mark's comment comes last, so it claims the label before it.
 func (f *stepFinder) begin(notice *Act) *PastStep {
 	st := &PastStep{Action: notice.Step(), Notice: notice}
+	f.hasNarrowNotice = f.hasNarrowNotice || notice.Marker.Ways.Heard&^item.Anyone != 0
 	switch st.Action {
 	case item.Close:
 		f.closing = st
 	case item.Lock:
 		f.lock = st
 	case item.Remind:
-		f.reminder, st.Reminder = st, f.Policy.ReminderNamed(notice.Marker.Name)
+		f.reminder, st.Reminder, st.Hides = st, f.Policy.ReminderNamed(notice.Marker.Name), f.hiddenFor(notice)
 	case item.MarkStale, item.MarkRotten:
 		for _, a := range f.Around(notice) {
 			if a.Type == item.Labeled && a.Own && !a.At.After(notice.At) {
@@ -81,6 +84,26 @@ func (f *stepFinder) begin(notice *Act) *PastStep {
 	}
 	return st
 }
+
+// hiddenFor returns the comments that a reminder's step hides. A release that did not record them hid the one before.
+func (f *stepFinder) hiddenFor(notice *Act) []*Act {
+	if f.reminded == nil {
+		f.reminded = map[string][]*Act{}
+	}
+	m, earlier := notice.Marker, f.reminded[notice.Marker.Name]
+	f.reminded[m.Name] = append(earlier, notice)
+	switch {
+	case m.Hides != "":
+		earlier = slices.Clone(earlier[max(0, len(earlier)-MostHidden):])
+		return slices.DeleteFunc(earlier, func(a *Act) bool { return !m.Hid(a.At) })
+	case !m.Ways.Recorded && f.Policy.HideOldNotices && earlier != nil && earlier[len(earlier)-1].Hidden:
+		return earlier[len(earlier)-1:]
+	}
+	return nil
+}
+
+// MostHidden is how many of a reminder's latest comments its next one may hide.
+const MostHidden = 20
 
 // isChangeOfClose needs the policy's word for a change by an account that others use too.
 func (f *stepFinder) isChangeOfClose(a *Act) bool {

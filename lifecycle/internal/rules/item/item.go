@@ -204,7 +204,7 @@ const (
 	Reopen     Action = "reopen"
 	Remind     Action = "remind"
 	Lock       Action = "lock"
-	Restore    Action = "restore" // only in an undo: it takes back a reminder, a lock or a thaw
+	Restore    Action = "restore" // takes back a reminder, a lock or a thaw
 )
 
 // Reply is the marker's word for an answer to a command, which is no step of its own.

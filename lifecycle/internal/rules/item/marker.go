@@ -2,6 +2,8 @@ package item
 
 import (
 	"cmp"
+	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -15,6 +17,8 @@ type Marker struct {
 	Promise Promise
 	Head    string
 	Name    string // of a reminder
+	Ways    Ways
+	Hides   string // the earlier comments that a reminder's step hides, by their times; see [Marker.Hid]
 }
 
 // A Promise is what a notice told its readers: the time to the next step and
@@ -48,6 +52,10 @@ func ParseMarker(line string) *Marker {
 			m.Name = strings.Clone(value)
 		case "head":
 			m.Head = strings.Clone(value)
+		case "hides":
+			m.Hides = strings.Clone(value)
+		default:
+			m.Ways.read(key, value)
 		}
 	}
 	return &m
@@ -67,7 +75,20 @@ func (m Marker) String() string {
 	if m.Head != "" {
 		line += " head=" + m.Head
 	}
-	return line + " " + markerClose
+	if m.Hides != "" {
+		line += " hides=" + m.Hides
+	}
+	return line + m.Ways.String() + " " + markerClose
+}
+
+// Hide records that the step hides the comment of that time.
+func (m *Marker) Hide(at time.Time) {
+	m.Hides = strings.TrimPrefix(m.Hides+","+strconv.FormatInt(at.Unix(), 10), ",")
+}
+
+// Hid reports whether the step hides the comment of that time.
+func (m *Marker) Hid(at time.Time) bool {
+	return slices.Contains(strings.Split(m.Hides, ","), strconv.FormatInt(at.Unix(), 10))
 }
 
 // Longest returns the longer of the two waits.

@@ -208,3 +208,6 @@ func (c Command) Marks() bool { return c == CmdStale || c == CmdRotten }
 
 // Closes reports whether the command asks for a close.
 func (c Command) Closes() bool { return c == CmdClose || c == CmdCloseNotPlanned }
+
+// Saves reports whether the command is one that keeps an item open, or reopens it.
+func (c Command) Saves() bool { return !c.Marks() && !c.Closes() && c != CmdUnfreeze }

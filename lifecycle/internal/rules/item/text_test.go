@@ -153,6 +153,10 @@ func TestReleasedMarkersAreRead(t *testing.T) {
 		{Step: MarkStale, Promise: Promise{when.Wait(36 * time.Hour), when.Never}, Head: "3f2a1bc9e0d4"},
 		{Step: MarkRotten, Promise: Promise{when.Never, when.Never}},
 		{Step: Close}, {Step: Revive}, {Step: Reply},
+		{Step: Close, Ways: Ways{
+			true, TheAuthor | Maintainers, KindsOf(Comments, Pushes), TheAuthor, Anyone, Anyone, TheAuthor,
+		}},
+		{Step: Remind, Name: "ask", Hides: "1893456000", Ways: Ways{Recorded: true}},
 	}
 	var got []Marker
 	for _, line := range releasedMarkers(t) {

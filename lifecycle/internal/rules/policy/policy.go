@@ -128,6 +128,21 @@ func (who Audience) String() string {
 	return "nobody"
 }
 
+// People returns the audience as a marker records it.
+func (who Audience) People() (people item.People) {
+	for i, in := range []bool{who.Anyone, who.Author, who.Maintainers} {
+		if in {
+			people |= item.Anyone << i
+		}
+	}
+	return people
+}
+
+// AudienceIn returns the audience that a marker records.
+func AudienceIn(people item.People) Audience {
+	return Audience{people&item.Anyone != 0, people&item.TheAuthor != 0, people&item.Maintainers != 0}
+}
+
 // IsBot reports whether the account is an App, or is listed under bots.
 func (p *Policy) IsBot(a item.Actor) bool {
 	// The list may give an ordinary account the suffix.
@@ -165,10 +180,10 @@ func (p *Policy) MayGive(c item.Command, a item.Actor, on *item.Item) bool {
 
 // AudienceOf returns who may use the command.
 func (p *Policy) AudienceOf(c item.Command) Audience {
-	if c.Marks() || c.Closes() || c == item.CmdUnfreeze {
-		return p.Advance
+	if c.Saves() {
+		return p.Save
 	}
-	return p.Save
+	return p.Advance
 }
 
 // isAmong keeps a user called "x" from passing for the App "x[bot]". It runs for every event, so lengths go first.

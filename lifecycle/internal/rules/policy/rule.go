@@ -113,6 +113,21 @@ func (r *Rule) Hears(group Group) bool {
 	return r.ActivityBy == nil || slices.Contains(r.ActivityBy, Anyone) || slices.Contains(r.ActivityBy, group)
 }
 
+// Ways returns whose activity counts under the rule, and whose revives.
+func (r *Rule) Ways() item.Ways {
+	w := item.Ways{
+		Recorded: true, Heard: item.PeopleOf(r.ActivityBy...), Kinds: item.KindsOf(r.Activity...),
+		Revive: item.PeopleOf(r.ReviveBy),
+	}
+	if r.Hears(Anyone) {
+		w.Heard = item.Anyone
+	}
+	if r.NeedsInfo {
+		w.Kinds = item.KindsOf(item.Comments, item.Reviews, item.Pushes) // not every edit or label is an answer
+	}
+	return w
+}
+
 // RelabelsAtClose reports whether a close changes labels.
 func (r *Rule) RelabelsAtClose() bool { return len(r.Close.AddLabels)+len(r.Close.RemoveLabels) > 0 }
 

@@ -17,10 +17,10 @@ func (s *State) applyActivity(a *history.Act) *effect {
 	if !a.Bot {
 		s.requests.personActed(a)
 	}
-	switch {
-	case a.Weight == history.KindNotCounted:
+	switch weight := s.weightOf(a); {
+	case weight == history.KindNotCounted:
 		return kindNotCounted
-	case a.Weight == history.PersonNotCounted:
+	case weight == history.PersonNotCounted:
 		s.closure.delayLock(a)
 		return personNotCounted
 	case !s.cycle.isMarked():

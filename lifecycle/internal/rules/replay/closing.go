@@ -3,6 +3,7 @@ package replay
 import (
 	"time"
 
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/glob"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/when"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/history"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
@@ -17,8 +18,9 @@ type Closure struct {
 	IdleSince        *history.Act // where the clock stood then
 	Notice           *history.Act // the closing notice, or nil
 	Protest          *history.Act // the author's comment since a close for inactivity, until a maintainer answers it
+	CrossedLock      *history.Act // the lock, if an act came just before it
 	lastAct          time.Time    // of someone whose activity does not count otherwise
-	reopening        *history.Act // of an open item, or nil
+	Reopening        *history.Act // of an open item, or nil
 	LockMessageAt    time.Time
 	ForInactivity    bool
 	asAnnounced      bool // the reaper closed it while its notice stood
@@ -26,6 +28,9 @@ type Closure struct {
 }
 
 func (c *Closure) addNotice(a *history.Act) { c.Notice, c.asAnnounced = a, false }
+
+// isReversible reports whether the reaper made the close, for inactivity or on command.
+func (c *Closure) isReversible() bool { return c.ForInactivity || c.AskedBy != nil }
 
 // forgetNotice is for a close that was given up, or that a person has asked for.
 func (c *Closure) forgetNotice() { c.Notice = nil }
@@ -39,7 +44,7 @@ func (c *Closure) close(a, notice, askedBy, idleSince *history.Act, asAnnounced 
 	c.By, c.AskedBy, c.IdleSince = a, askedBy, idleSince
 }
 
-func (c *Closure) reopen(a *history.Act) { *c = Closure{reopening: a, ReopenedByReaper: a.OwnAccount} }
+func (c *Closure) reopen(a *history.Act) { *c = Closure{Reopening: a, ReopenedByReaper: a.OwnAccount} }
 
 func (c *Closure) delayLock(a *history.Act) { c.lastAct = when.Later(c.lastAct, a.At) }
 
@@ -50,6 +55,7 @@ func (c *Closure) applyProtest(h *history.History, a *history.Act) {
 	case a.Type != item.Commented && a.Type != item.Reviewed && a.Type != item.Replied:
 	case h.ByAuthor(a):
 		c.Protest = a
+		c.delayLock(a)
 	case h.Policy.IsMaintainer(a.Actor):
 		c.Protest = nil
 	}
@@ -61,10 +67,7 @@ func (s *State) LockWaitStart() time.Time {
 }
 
 func (s *State) applyClose(a *history.Act) *effect {
-	asked := s.requests.Close
-	if !a.OwnAccount || asked != nil && a.At.Sub(asked.At) >= policy.CommandLife {
-		asked = nil
-	}
+	asked := s.requests.carriedOutBy(a)
 	notice, result, asAnnounced := s.noticeOfLateClose(a), lateClose, false
 	if notice == nil && s.followsNotice(a) {
 		notice, result = s.closure.Notice, closedForInactivity
@@ -72,8 +75,11 @@ func (s *State) applyClose(a *history.Act) *effect {
 	}
 	s.requests, s.prow.Reopen = Requests{}, nil
 	s.closure.close(a, notice, asked, s.clock.Start, asAnnounced)
-	if !s.closure.ForInactivity {
+	if !s.closure.isReversible() {
 		return neverCounts
+	}
+	if !s.closure.ForInactivity {
+		result = neverCounts
 	}
 	if result == lateClose {
 		s.reverseLateClose()
@@ -83,24 +89,45 @@ func (s *State) applyClose(a *history.Act) *effect {
 }
 
 func (s *State) applyReopen(a *history.Act) *effect {
+	asksAgain := s.undoKeepsLabel(a)
 	s.noteRescueByReopening(a)
 	s.requests, s.prow.Reopen = Requests{}, nil
 	s.closure.reopen(a)
 	if s.cycle.Stage != item.Frozen {
 		s.cycle.makeFresh()
 	}
-	s.restartClock(a)
-	if s.closure.ReopenedByReaper {
+	if s.restartClock(a); asksAgain {
+		s.enterStage(item.Stale, s.cycle.staleLabel, nil)
+	}
+	if a.OwnAccount {
 		s.repeatCrossedActs(a)
 	}
 	return restartsClock
 }
 
+// undoKeepsLabel reports whether an undo is behind the reopening, and leaves someone else's stale label on, such
+// as needs-info. Nobody has asked for that reopening. It may be made with another token, and hides the notice.
+func (s *State) undoKeepsLabel(a *history.Act) bool {
+	c, label := &s.cycle, s.cycle.staleLabel
+	undone := s.closure.ForInactivity && s.requests.Reopen == nil && (a.OwnAccount || s.closure.Notice.IsHidden())
+	return undone && c.isMarked() && c.IsLabelOn(item.Stale) && !glob.Match("lifecycle/*", s.Rule.Stale.Label) &&
+		(!label.Own || s.Rule.Stale.After == when.Never)
+}
+
+// applyLock notes a lock that someone's act has crossed.
+func (s *State) applyLock(a *history.Act) *effect {
+	if c := &s.closure; c.Closed && history.JustBefore(when.Later(c.lastAct, s.clock.Start.At), a.At) {
+		c.CrossedLock = a
+	}
+	return neverCounts
+}
+
 // Requests are the /close or the /reopen that is still to be carried out. Each takes back the other.
 // closeOnCommand and reopenStep, in the package step, carry them out.
 type Requests struct {
-	Close       *history.Act
-	AsCompleted bool
+	Close                  *history.Act
+	AsCompleted            bool
+	calledOff, calledOffBy *history.Act // the /close that no longer stands, and why
 
 	Reopen          *history.Act
 	ReopenOnCommand bool // and not on an ordinary comment
@@ -109,6 +136,7 @@ type Requests struct {
 
 // add takes in /close or /reopen, and says what came of it.
 func (r *Requests) add(c item.Command, a *history.Act, closed bool) string {
+	r.callOff(a)
 	r.Close, r.Reopen = nil, nil
 	switch {
 	case c.Closes() && closed:
@@ -131,18 +159,29 @@ func (r *Requests) addComment(a *history.Act) {
 	}
 }
 
-// personActed lets a /close lapse when someone else acts after it.
+// personActed lets a /close lapse when someone else acts after it, or its giver comments over an hour later.
 func (r *Requests) personActed(a *history.Act) {
-	if r.Close != nil && !a.Actor.Is(r.Close.Actor) {
-		r.Close = nil
+	if r.Close != nil && (!a.Actor.Is(r.Close.Actor) || a.IsWord() && a.At.Sub(r.Close.At) > history.TidyUpTime) {
+		r.callOff(a)
 	}
 }
 
-// personFroze takes back an earlier /close, whoever asked for it.
-func (r *Requests) personFroze(a *history.Act) {
-	if r.Close != a {
-		r.Close = nil
+func (r *Requests) callOff(by *history.Act) {
+	if r.Close != nil && r.Close != by {
+		r.Close, r.calledOff, r.calledOffBy = nil, r.Close, by
 	}
+}
+
+// carriedOutBy returns the /close for which the reaper made this close, or nil. It may just have been called off.
+func (r *Requests) carriedOutBy(closing *history.Act) *history.Act {
+	asked := r.Close
+	if asked == nil && r.calledOff != nil && history.JustBefore(r.calledOffBy.At, closing.At) {
+		asked = r.calledOff
+	}
+	if !closing.OwnAccount || asked == nil || closing.At.Sub(asked.At) >= policy.CommandLife {
+		return nil
+	}
+	return asked
 }
 
 // applyWords takes in a comment apart from its commands. After a close it may be a protest, or reopen the item.
@@ -151,8 +190,7 @@ func (s *State) applyWords(a *history.Act) *effect {
 		return restartsClock
 	}
 	s.closure.applyProtest(s.History, a)
-	if s.closure.ForInactivity && a.Type == item.Commented && !a.Bot &&
-		s.Policy.Admits(s.Policy.ReopenOnComment, a.Actor, s.Item) {
+	if s.reopensOnComment(a) {
 		s.requests.addComment(a)
 	}
 	return s.applyActivity(a)

@@ -44,6 +44,7 @@ func (s *State) applyCommand(c item.Command, a *history.Act) string {
 		if c.Closes() && !s.closure.Closed {
 			s.closure.forgetNotice()
 		}
+		s.closure.delayLock(a)
 		return s.requests.add(c, a, s.closure.Closed)
 	case c == item.CmdUnfreeze && !frozen:
 		return "no effect, it is not frozen"
@@ -56,7 +57,7 @@ func (s *State) applyCommand(c item.Command, a *history.Act) string {
 		s.enterStage(c.Stage(), a, a)
 	case s.cycle.isMarked(), s.cycle.RevivedBy == a: // what is left is /remove-lifecycle
 		s.revive(a, true)
-	case s.WasOverdue(a.At.Add(history.CrossingTime)):
+	case s.WasOverdue(a.At.Add(history.CrossingTime)), s.cycle.offered.Recorded:
 		s.restartClock(a)
 		return "restarts the clock, since it was due to go stale"
 	default:
@@ -74,16 +75,18 @@ type refusal struct {
 // allowedCommands sorts an act's commands into those to obey and those to refuse.
 func allowedCommands(s *State, a *history.Act) (allowed []item.Command, refusals []refusal) {
 	said := a.Text
-	if said.LooseReopen && s.closure.ForInactivity && !a.Gives(item.CmdReopen) {
+	if said.LooseReopen && s.closure.isReversible() && !a.Gives(item.CmdReopen) {
 		said.Commands, said.Misspelt = append([]item.Command{item.CmdReopen}, said.Commands...), ""
 	}
 	for _, c := range said.Commands {
 		// "/lifecycle rotten" and then "/remove-lifecycle stale" is a habit from Prow. It means rotten, not fresh.
 		swapsLabel := c == item.CmdRemoveStale && slices.Contains(allowed, item.CmdRotten) ||
 			c == item.CmdRemoveRotten && slices.Contains(allowed, item.CmdStale)
-		if why := cmp.Or(whyNotAllowed(s, c, a), judgeByItemAsItWas(s, c, a)); why != "" {
+		switch why := cmp.Or(whyNotAllowed(s, c, a), judgeByItemAsItWas(s, c, a)); {
+		case why != "":
 			refusals = append(refusals, refusal{c, why})
-		} else if !swapsLabel {
+			allowed = append(allowed, inPlaceOfFreeze(s, c, a)...)
+		case !swapsLabel:
 			allowed = append(allowed, c)
 		}
 	}
@@ -93,9 +96,22 @@ func allowedCommands(s *State, a *history.Act) (allowed []item.Command, refusals
 	return allowed, refusals
 }
 
+// inPlaceOfFreeze lets a freeze that a notice offered still revive the item, once the policy has turned freezing off.
+func inPlaceOfFreeze(s *State, refused item.Command, a *history.Act) []item.Command {
+	if refused == item.CmdFreeze && s.isOffered(refused, a) {
+		return []item.Command{item.CmdRemove}
+	}
+	return nil
+}
+
 // whyNotAllowed returns why this account may not give the command, or "".
 func whyNotAllowed(s *State, c item.Command, a *history.Act) string {
 	switch who := s.Policy.AudienceOf(c); {
+	case c == item.CmdReopen && s.closure.AskedBy != nil && !s.closure.ForInactivity:
+		if !a.Actor.Is(s.closure.AskedBy.Actor) && !s.Policy.IsMaintainer(a.Actor) {
+			return "refused, it was not closed for inactivity; only who asked for that, or a maintainer, may use it"
+		}
+	case s.isOffered(c, a):
 	case who == policy.Audience{}:
 		return "refused, the policy turns it off"
 	case !s.Policy.Admits(who, a.Actor, s.Item):
@@ -114,7 +130,7 @@ func judgeByItemAsItWas(s *State, c item.Command, a *history.Act) string {
 		return "refused, a robot has edited the description"
 	case c == item.CmdFreeze && (!s.Rule.Freeze || !then.Rule.Freeze):
 		return "refused, the policy turns freezing off"
-	case c == item.CmdReopen && s.closure.Closed && !s.closure.ForInactivity:
+	case c == item.CmdReopen && s.closure.Closed && !s.closure.isReversible():
 		return "refused, it was not closed for inactivity"
 	case advances && then.Ignored != nil:
 		return "no effect, it is ignored"

@@ -20,7 +20,8 @@ func (s *State) CloseNoticeStands() bool {
 // PushedSinceNotice goes by the head in the latest notice, since the commits' own dates may be much older.
 func (s *State) PushedSinceNotice() bool {
 	return s.cycle.Stage.IsMark() && s.cycle.head != "" && s.Item.Head != "" &&
-		!s.HeadIsStill(s.cycle.head) && slices.Contains(s.Rule.Activity, item.Pushes)
+		!s.HeadIsStill(s.cycle.head) &&
+		(slices.Contains(s.Rule.Activity, item.Pushes) || s.Offered().Hears(item.Pushes, item.Anyone))
 }
 
 func (s *State) applyOwnComment(a *history.Act) *effect {
@@ -33,6 +34,7 @@ func (s *State) applyOwnComment(a *history.Act) *effect {
 		return startsWait
 	case item.Close:
 		s.closure.addNotice(a)
+		s.cycle.offered = s.cycle.offered.And(a.Marker.Ways)
 		return closingNotice
 	case item.Revive:
 		s.cycle.ReviveMessagePosted = true
@@ -58,7 +60,7 @@ func (s *State) noteAnotherBotsMarker(a *history.Act) {
 }
 
 func (c *Cycle) addNotice(n *history.Act) {
-	c.calledOffBy = nil
+	c.calledOffBy, c.offered = nil, n.Marker.Ways
 	c.LastNotice, c.noticeAwaitingLabel, c.CloseBy = n, n, when.Later(c.CloseBy, n.Marker.Promise.ClosingDay(n.At))
 	if item.Stage(n.Step()) == c.Stage {
 		c.Notice, c.noticeAwaitingLabel, c.head, c.ReviveMessagePosted = n, nil, n.Marker.Head, false

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/when"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/history"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/policy"
@@ -12,8 +13,11 @@ import (
 
 // Reminders is what is known about an item's reminders.
 type Reminders struct {
-	Last         *history.Act // the latest one's comment, or nil
-	LastAssigned *history.Act // the latest assignment, or nil
+	Last *history.Act // the latest one's comment, or nil
+	// Heeded is the latest assignment, or act that answers a reminder. No earlier warning leads to an unassigning.
+	Heeded       time.Time
+	Offered      item.Ways      // by the reminders since then
+	Crossed      []*history.Act // the unassignings that came just after such an act
 	LastOwnWrite time.Time
 
 	comments   []*history.Act
@@ -27,7 +31,24 @@ type fit struct {
 	since time.Time
 }
 
-func (g *Reminders) add(a *history.Act) { g.comments, g.Last = append(g.comments, a), a }
+func (g *Reminders) add(a *history.Act) {
+	g.comments, g.Last, g.Offered = append(g.comments, a), a, g.Offered.And(a.Marker.Ways)
+}
+
+// followAnswers takes in what stops an unassigning. An assignee's activity always does, whatever the rule counts.
+func (g *Reminders) followAnswers(a *history.Act) {
+	kind := a.Type.Activity()
+	switch {
+	case a.Type == item.Unassigned && a.MadeBy(item.Remind):
+		if history.JustBefore(g.Heeded, a.At) {
+			g.Crossed = append(g.Crossed, a)
+		}
+	case a.Own, a.Spam, kind == "":
+	case a.Type == item.Assigned, a.Weight == history.Activity, a.People&item.Assignees != 0,
+		a.Weight != history.RobotsNoise && g.Offered.Hears(kind, a.People):
+		g.Heeded, g.Offered = when.Later(g.Heeded, a.At), item.Ways{}
+	}
+}
 
 func (g *Reminders) endSilence() { g.silentFrom = len(g.comments) }
 
@@ -44,9 +65,7 @@ func (g *Reminders) observe(p *policy.Policy, a *history.Act, then *policy.Subje
 		}
 		g.fits[i].holds = holds
 	}
-	if a.Type == item.Assigned {
-		g.LastAssigned = a
-	}
+	g.followAnswers(a)
 }
 
 // bringsFact spots the start of a fact that the selector wants. No event shows its end, so the past lacks it.

@@ -66,6 +66,8 @@ func (s *State) apply(a *history.Act) *effect {
 		result = s.applyClose(a)
 	case item.Reopened:
 		result = s.applyReopen(a)
+	case item.WasLocked:
+		result = s.applyLock(a)
 	case item.Unlocked:
 		result = s.applyUnlock(a)
 	case item.Unblocked, item.FixMerged:

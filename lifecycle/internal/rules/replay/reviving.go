@@ -4,7 +4,6 @@ import (
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/glob"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/history"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/policy"
 )
 
 // revive makes the item fresh, and notes that its label must still come off.
@@ -19,19 +18,23 @@ func (s *State) refresh(a *history.Act) {
 	s.restartClock(a)
 }
 
-// mayRevive reports whether revive.by lets this activity revive a stale or rotten item.
+// mayRevive reports whether the notice, or else the rule, lets this activity revive a stale or rotten item.
 func mayRevive(s *State, a *history.Act) bool {
-	if s.Rule.NeedsInfo {
+	switch kind := a.Type.Activity(); {
+	case s.Offered().Revives(kind, a.People):
+		return true
+	case s.Rule.NeedsInfo:
 		return s.Answers(a)
+	default:
+		return s.Rule.Ways().Revives(kind, a.People)
 	}
-	by := s.Rule.ReviveBy
-	return a.IsPush() || by == policy.ByAnyone || by == policy.ByAuthor && s.ByAuthor(a)
 }
 
-// isTidyingUp reports whether the actor set the item's stage in the last hour.
+// isTidyingUp reports whether the actor set the item's stage in the last hour. That hour ends at the notice.
 func isTidyingUp(s *State, a *history.Act) bool {
-	set := s.cycle.SetByPerson
-	return set != nil && a.Actor.Is(set.Actor) && a.At.Sub(set.At) <= history.TidyUpTime
+	set, notice := s.cycle.SetByPerson, s.cycle.Notice
+	return set != nil && a.Actor.Is(set.Actor) && a.At.Sub(set.At) <= history.TidyUpTime &&
+		(a == set || notice == nil || a.Index < notice.Index)
 }
 
 // completesRevival leaves a revived item's clock running from the activity that revived it.
@@ -49,6 +52,6 @@ func endsEarlierCycle(s *State, a *history.Act) bool {
 
 // tidiesUpLate spots a close's label that comes off a reopened item so late that it would be stale again at once.
 func tidiesUpLate(s *State, a *history.Act) bool {
-	return a.Type == item.Unlabeled && s.cycle.Stage == item.Fresh && s.closure.reopening != nil &&
+	return a.Type == item.Unlabeled && s.cycle.Stage == item.Fresh && s.closure.Reopening != nil &&
 		glob.Listed(s.Rule.Close.AddLabels, a.Name) && s.WasOverdue(a.At)
 }

@@ -18,6 +18,8 @@ type Cycle struct {
 
 	LastNotice  *history.Act // under any rule, and in any cycle
 	CloseBy     time.Time    // the closing day that the notices of this silence have named
+	offered     item.Ways    // by those notices
+	staleLabel  *history.Act // what last put the stale label on
 	calledOffBy *history.Act // what has taken the label of LastNotice off, or nil
 	sinceFresh
 }
@@ -83,10 +85,10 @@ func (c *Cycle) forgetNoticeOfEarlierRule() {
 	}
 }
 
-// endSilence drops what earlier notices said of a fresh item, their closing day too.
+// endSilence drops what earlier notices said of a fresh item, their closing day and ways out too.
 func (c *Cycle) endSilence() {
 	if !c.isMarked() {
-		c.noticeAwaitingLabel, c.CloseBy = nil, time.Time{}
+		c.noticeAwaitingLabel, c.CloseBy, c.offered = nil, time.Time{}, item.Ways{}
 	}
 }
 
@@ -114,7 +116,7 @@ func (s *State) enterStage(stage item.Stage, a, person *history.Act) {
 	case s.cycle.Stage == item.Frozen:
 		return
 	case stage == item.Frozen && person != nil:
-		s.requests.personFroze(a)
+		s.requests.callOff(a) // whoever asked for the close
 	case stage.IsMark() && stage != s.cycle.Stage:
 		s.closure.ReopenedByReaper = false
 	}
@@ -149,7 +151,9 @@ func (s *State) applyLabel(a *history.Act) *effect {
 }
 
 func (s *State) applyLabelOn(stage item.Stage, a, person *history.Act) *effect {
-	s.cycle.setLabel(stage, true)
+	if s.cycle.setLabel(stage, true); stage == item.Stale {
+		s.cycle.staleLabel = a
+	}
 	switch {
 	case stage == item.Frozen && !s.Rule.Freeze:
 		return freezingIsOff

@@ -27,7 +27,7 @@ func closeStep(s *replay.State, course Course) Decision {
 
 // closingNotice ends with the day of the lock, if there is to be one.
 func closingNotice(s *replay.State, lockWait when.Wait) (Write, []string) {
-	m, closing := item.Marker{Step: item.Close}, Course{lockWait: lockWait}.withDue(item.Close)
+	m, closing := item.Marker{Step: item.Close, Ways: waysOf(s)}, Course{lockWait: lockWait}.withDue(item.Close)
 	if deletesBranch(s) {
 		m.Head = s.Item.ShortHead()
 	}
@@ -93,6 +93,16 @@ func whyClosed(s *replay.State) string {
 	default:
 		return "closed by " + c.By.Actor.String() + " on " + when.Date(c.By.At)
 	}
+}
+
+// reversesClose reports whether a close of the reaper's is to be reversed, or that has broken off.
+// Its notice promised that, so it goes for an item that is now ignored too.
+func reversesClose(s *replay.State) bool {
+	if s.Item.Closed {
+		return s.InLastWeek(s.Requests().Reopen)
+	}
+	return s.Closure().ReopenedByReaper && s.InLastWeek(s.Closure().Reopening) && s.Requests().Close == nil &&
+		s.Stage() == item.Fresh && strayLabels(s, item.Frozen) != nil
 }
 
 // reopenStep reverses a close, for a /reopen or for a comment under reopen-on-comment.

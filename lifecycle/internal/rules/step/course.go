@@ -153,6 +153,14 @@ func (c Course) stepsInCycle(now time.Time) []Due {
 	return slices.DeleteFunc(c.Steps(now), func(d Due) bool { return d.Action == item.Remind || d.Action == item.Lock })
 }
 
+// LastGiven returns when the reminder that is due was last given in this silence; zero if it was not.
+func (c Course) LastGiven(now time.Time) time.Time {
+	if reminder, _ := c.reminding.next(c.since, now); reminder != nil && c.reminder == nil {
+		return c.reminding.records[c.reminding.policy.ReminderIndex(reminder.Name)].last
+	}
+	return time.Time{}
+}
+
 // IdleSince returns when the item's idle clock last started.
 func (c Course) IdleSince() time.Time { return c.idle }
 

@@ -41,7 +41,7 @@ func decide(s *replay.State) Decision {
 		if d = mendLabels(s, d); s.Item.Locked {
 			d = unlockFirst(s, d)
 		}
-		d = HideOldNotices(s, d)
+		d = HideOldNotices(s, reassignFirst(s, d))
 	}
 	if !skipped {
 		d.Notes = append(d.Notes, noteOnRenamedLabel(s)...)
@@ -63,7 +63,7 @@ func noteOnHiddenLinks(s *replay.State, d *Decision) []string {
 
 func whyNeverWritten(s *replay.State) (d Decision, never bool) {
 	switch {
-	case s.Ignored != nil:
+	case s.Ignored != nil && !reversesClose(s):
 		return NoStep(CauseIgnored, "the policy ignores "+s.Ignored.String()), true
 	case s.Item.Archived:
 		return NoStep(CauseArchived, "its repository is archived"), true
@@ -107,9 +107,9 @@ func nextStep(s *replay.State) Decision {
 func courseOf(s *replay.State) Course {
 	course := Course{
 		rule: s.Rule, stage: s.Stage(), since: s.Clock().Start.At, closeBy: s.Cycle().CloseBy,
-		spared: s.Exempt != nil || s.Stage() == item.Frozen, lockWait: when.Never, blocked: s.Item.OpenBlockers > 0,
+		spared: s.Spared() || s.Stage() == item.Frozen, lockWait: when.Never, blocked: s.Item.OpenBlockers > 0,
 	}
-	if s.Stage() != item.Frozen {
+	if s.Stage() != item.Frozen && s.Ignored == nil {
 		course.reminding = remindingOf(s, s.Subject, s.Rule)
 		course.lockWait = lockWaitAfterClose(s.Policy, s.Subject, s.Rule)
 	}

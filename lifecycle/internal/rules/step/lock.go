@@ -64,10 +64,12 @@ func lockStep(s *replay.State) Decision {
 	return d
 }
 
-// mustUnlock reports whether the reaper has locked the item, and a person has had it reopened.
+// mustUnlock reports whether the reaper has locked the item, and a person has had it reopened, or crossed the lock.
 func mustUnlock(s *replay.State) bool {
-	if !s.Item.Locked || s.Item.Closed {
-		return false
+	if s.Item.Closed {
+		lock := s.Closure().CrossedLock
+		return s.InLastWeek(lock) && lock.OwnAccount &&
+			lock == history.Last(s.Acts, item.WasLocked) && wasDueLock(s, lock)
 	}
 	lock, reopening := history.ReopeningOfOwnLock(s.Acts)
 	if lock == nil {
@@ -87,7 +89,7 @@ func wasDueLock(s *replay.State, lock *history.Act) bool {
 		case a.Index >= lock.Index:
 		case a.Step() == item.Lock:
 			return true
-		case a.ByPerson(), a.Type == item.Reopened:
+		case a.ByPerson(), a.OnOwnItem, a.Type == item.Reopened:
 			n = a.Index
 		}
 	}
@@ -99,7 +101,13 @@ func wasDueLock(s *replay.State, lock *history.Act) bool {
 
 // unlockFirst puts the unlocking before the item's step. That restarts the clock, so a step for idleness must wait.
 func unlockFirst(s *replay.State, d Decision) Decision {
-	if d.Action == item.None || d.Cause == CauseIdle && s.Stage() == item.Fresh {
+	switch {
+	case d.Action == item.Lock:
+		return NoStep(CauseLocked, whyClosed(s)+"; an act crossed its lock, but the wait has run out again since")
+	case s.Item.Closed && d.Action != item.Reopen:
+		d = dueNow(item.Restore, d.Course, CauseActivity, "someone acted just as it was locked")
+		d.Course.keepsWait = true
+	case d.Action == item.None || d.Cause == CauseIdle && s.Stage() == item.Fresh:
 		action := item.Revive
 		if s.Stage() == item.Frozen {
 			action = item.Freeze

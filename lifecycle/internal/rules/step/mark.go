@@ -18,7 +18,7 @@ func markStep(s *replay.State, course Course, stage item.Stage, cause Cause, rea
 	terms, after := s.Rule.Step(d.Action), d.Course.After(s.Now)
 	var message string
 	message, d.Notes = OwnWords(s, terms.Message, after)
-	m := item.Marker{Step: d.Action, Promise: after.promise, Head: s.Item.ShortHead()}
+	m := item.Marker{Step: d.Action, Promise: after.promise, Head: s.Item.ShortHead(), Ways: waysOf(s)}
 	d.Writes = append(relabel(s, stage, terms), Comment(m, cmp.Or(message, stageWording(s, after, cause))))
 	if n := s.Cycle().NoticeBeforeLabel(s.Rule, stage, s.Now); n != nil {
 		d.Course.stage, d.Course.keepsWait = stage, true // its wait is running already
@@ -73,11 +73,17 @@ func removeMarksOfNextRule(s *replay.State, change *policy.Step) {
 	}
 }
 
+// keepsStaleLabel reports whether the stale label stays on in another stage. The item would
+// lose a rule that needs that label, and the question of needs-info outlasts a freeze.
+func keepsStaleLabel(rule *policy.Rule, stage item.Stage) bool {
+	return stage == item.Rotten && rule.NeedsOwnLabel() || stage == item.Frozen && rule.NeedsInfo
+}
+
 // strayLabels returns the labels that must come off in a stage: those of other
 // stages, and those of a close that the reaper has reversed.
 func strayLabels(s *replay.State, stage item.Stage) (stray []string) {
 	for _, other := range item.LabelledStages {
-		if other != stage && s.HasLabelOf(other) {
+		if other != stage && s.HasLabelOf(other) && (other != item.Stale || !keepsStaleLabel(s.Rule, stage)) {
 			stray = append(stray, s.Rule.Label(other))
 		}
 	}

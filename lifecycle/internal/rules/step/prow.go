@@ -145,6 +145,21 @@ func changesMadeBy(p *policy.Policy, r *policy.Reminder) policy.Reminder {
 	return *r
 }
 
+// hidesReminders reports whether a reminder hides its earlier comments. Beside Prow nothing is hidden.
+func hidesReminders(s *replay.State) bool { return s.Policy.HideOldNotices && !s.Policy.Prow }
+
+// waysOf returns the ways out that a notice records: the rule's, and those that earlier notices still hold out.
+// Beside Prow it is Prow that answers a command.
+func waysOf(s *replay.State) item.Ways {
+	w := s.Rule.Ways()
+	if w.ReopenOnComment = s.Policy.ReopenOnComment.People(); !s.Policy.Prow {
+		if w.Save = s.Policy.Save.People(); s.Rule.Freeze {
+			w.Freeze = w.Save
+		}
+	}
+	return w.And(s.Offered())
+}
+
 // An offer says which commands a notice can hold out, and to whom.
 type offer struct {
 	save, reopen, reopenOnComment policy.Audience

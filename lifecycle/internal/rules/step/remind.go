@@ -43,8 +43,17 @@ func orRemind(s *replay.State, d Decision) Decision {
 		d.Course.reminding = nil
 		return d
 	}
-	posted := Comment(item.Marker{Step: item.Remind, Name: reminder.Name}, message)
-	remind.Writes = slices.Concat(hideEarlier(s, reminder), []Write{posted}, reminderChanges(s, reminder))
+	m := item.Marker{Step: item.Remind, Name: reminder.Name, Ways: s.Rule.Ways()}
+	m.Ways.Revive = 0
+	var hides []Write
+	earlier := s.Reminders().Comments(reminder)
+	for _, c := range earlier[max(0, len(earlier)-history.MostHidden):] {
+		if hidesReminders(s) && !c.Hidden {
+			m.Hide(c.At)
+			hides = append(hides, Write{Op: OpHideComment, CommentID: c.ID})
+		}
+	}
+	remind.Writes = slices.Concat([]Write{Comment(m, message)}, hides, reminderChanges(s, reminder))
 	return remind
 }
 
@@ -57,15 +66,24 @@ func reminderChanges(s *replay.State, reminder *policy.Reminder) []Write {
 	}
 }
 
-// hideEarlier hides the reminder's earlier comments, under hide-old-notices.
-// That comes before the new comment, after which nothing would show that it is still to do.
-func hideEarlier(s *replay.State, reminder *policy.Reminder) (hides []Write) {
-	for _, c := range s.Reminders().Comments(reminder) {
-		if s.Policy.HideOldNotices && !c.Hidden {
-			hides = append(hides, Write{Op: OpHideComment, CommentID: c.ID})
+// reassignFirst takes back an unassigning that crossed an answer. The new assignment puts off any reminder.
+func reassignFirst(s *replay.State, d Decision) Decision {
+	assign := Write{Op: OpAssign}
+	for _, a := range s.Reminders().Crossed {
+		touches := func(b *history.Act) bool { return b.Touches(a.Type, a.Name) }
+		if s.InLastWeek(a) && !s.Item.Closed && !slices.ContainsFunc(s.After(a), touches) {
+			assign.Assignees = append(assign.Assignees, a.Name)
 		}
 	}
-	return hides
+	if assign.Assignees == nil {
+		return d
+	}
+	if d.Action == item.None || d.Action == item.Remind {
+		d = dueNow(item.Restore, courseOf(s), CauseActivity, "someone answered just as the reminder unassigned")
+		d.Course.keepsWait = true
+	}
+	d.Writes = append(MissingWrites(s, []Write{assign}), d.Writes...)
+	return d
 }
 
 // restOfReminder returns the latest reminder and those of its changes that are missing. It gives up if the comment
@@ -77,16 +95,23 @@ func restOfReminder(s *replay.State) (*policy.Reminder, []Write) {
 		!s.Reminders().InSilence(posted) && !s.InLastWeek(posted) || slices.ContainsFunc(s.After(posted), laterStep) {
 		return nil, nil
 	}
-	return posted.Of.Reminder, missingChanges(s, posted.Of.Reminder, posted)
+	var hides []Write
+	for _, c := range posted.Of.Hides {
+		if hidesReminders(s) && s.InLastWeek(posted) && !c.Hidden {
+			hides = append(hides, Write{Op: OpHideComment, CommentID: c.ID})
+		}
+	}
+	return posted.Of.Reminder, append(hides, missingChanges(s, posted.Of.Reminder, posted)...)
 }
 
-// missingChanges leaves out any label or assignee that has been touched since the
-// reminder's comment, and whoever was assigned just before it.
+// missingChanges leaves out any label that has been touched since the reminder's comment.
+// A reminder that has been answered unassigns nobody.
 func missingChanges(s *replay.State, reminder *policy.Reminder, comment *history.Act) []Write {
-	since := slices.DeleteFunc(slices.Clone(s.Since(comment)), func(a *history.Act) bool {
-		return a.Index <= comment.Index && a.Type != item.Assigned
-	})
-	return MissingWrites(s, untouched(reminderChanges(s, reminder), since))
+	changes := reminderChanges(s, reminder)
+	if history.JustBefore(s.Reminders().Heeded, comment.At) {
+		changes = slices.DeleteFunc(changes, func(w Write) bool { return w.Op == OpUnassign })
+	}
+	return MissingWrites(s, untouched(changes, s.After(comment)))
 }
 
 const (
@@ -135,28 +160,32 @@ func remindingOf(s *replay.State, subject *policy.Subject, rule *policy.Rule) *r
 	return r
 }
 
-// recordOf lets a new assignment start a new silence where that may end in unassigning.
-// So nobody is dropped on another's warning.
+// recordOf lets a new assignment or an assignee's answer start a new silence where that may end
+// in unassigning. So nobody is dropped on another's warning, or on one that they answered.
 func recordOf(s *replay.State, i int, leadsToUnassigning bool) record {
 	given, reminder := s.Reminders(), &s.Policy.Reminders[i]
 	r := record{start: given.FitsSince(i), leader: s.Policy.ReminderIndex(reminder.Follows)}
-	var assigned time.Time
-	if leadsToUnassigning && given.LastAssigned != nil {
-		assigned = given.LastAssigned.At
-		r.start = when.Later(r.start, assigned)
+	var heeded, first time.Time
+	if leadsToUnassigning {
+		heeded, r.start = given.Heeded, when.Later(r.start, given.Heeded)
 	}
-	var first time.Time
-	for _, c := range given.Comments(reminder) {
+	comments, replaced := given.Comments(reminder), map[*history.Act]bool{}
+	for _, c := range comments {
+		for _, earlier := range c.Of.Hides {
+			replaced[earlier] = true
+		}
+	}
+	for _, c := range comments {
 		if c.Hidden && missingChanges(s, reminder, c) != nil { // it broke off, and was called off
 			r.start = when.Later(r.start, c.At)
 			continue
 		}
 		r.ever = true
-		if !given.InSilence(c) || history.JustBefore(assigned, c.At) {
+		if !given.InSilence(c) || history.JustBefore(heeded, c.At) {
 			continue
 		}
-		// A hidden comment warns nobody. It still starts the wait if it was only hidden for a later one, which shows.
-		if !c.Hidden || s.Policy.HideOldNotices {
+		// A hidden comment warns nobody. It still starts the wait if a later one hid it, and that shows.
+		if !c.Hidden || replaced[c] {
 			first = cmp.Or(first, c.At)
 		}
 		if r.last = c.At; !c.Hidden {

@@ -47,19 +47,6 @@ func (u *undoing) describe(d *step.Decision) {
 	if notice := u.Closure().Notice; d.Action == item.Reopen && notice != nil && notice.Marker.Head != "" {
 		d.Notes = append(d.Notes, "its deleted branch cannot be taken back; restore it, or it will not reopen")
 	}
-	if slices.ContainsFunc(u.takenBack, u.hidEarlierComment) {
-		d.Notes = append(d.Notes, "the reminder's earlier comment stays hidden, since GitHub does not show who hid it")
-	}
-}
-
-func (u *undoing) hidEarlierComment(st *pastStep) bool {
-	if st.action != item.Remind || !u.Policy.HideOldNotices {
-		return false
-	}
-	earlier := lastOf(u.Acts[:st.notice.Index], func(a *history.Act) bool {
-		return a.Step() == item.Remind && a.Marker.Name == st.notice.Marker.Name
-	})
-	return earlier.IsHidden() && !slices.Contains(u.takenBack, u.stepOf[earlier])
 }
 
 // strayChanges names each change that the account made beside a step, that nothing explains, and that stays.
@@ -177,8 +164,24 @@ func (u *undoing) writes() (writes []step.Write) {
 	for _, st := range slices.Backward(u.takenBack) {
 		for _, a := range st.acts {
 			if a.Type == item.Commented && st.action != Thaw {
+				writes = append(writes, u.showAgain(a)...)
 				writes = append(writes, step.Write{Op: step.OpHideComment, CommentID: a.ID})
 			}
+		}
+	}
+	return writes
+}
+
+// showAgain shows the earlier comments that a reminder's step hid, unless they are taken back too,
+// or a newer one has come.
+func (u *undoing) showAgain(notice *history.Act) (writes []step.Write) {
+	stays := func(a *history.Act) bool { return !slices.Contains(u.takenBack, u.stepOf[a]) }
+	isNewer := func(a *history.Act) bool {
+		return a.Step() == item.Remind && a.Marker.Name == notice.Marker.Name && !a.Hidden && stays(a)
+	}
+	for _, a := range notice.Of.Hides {
+		if stays(a) && !slices.ContainsFunc(u.After(notice), isNewer) {
+			writes = append(writes, step.Write{Op: step.OpShowComment, CommentID: a.ID})
 		}
 	}
 	return writes
@@ -190,7 +193,11 @@ func (u *undoing) labelsOfCycle() []string {
 	if c == nil {
 		return nil
 	}
-	return slices.DeleteFunc([]string{u.Rule.Rotten.Label, u.Rule.Stale.Label}, func(label string) bool {
+	labels := []string{u.Rule.Rotten.Label, u.Rule.Stale.Label}
+	if u.takesLatest(item.WasClosed) {
+		labels = append(labels, "lifecycle/rotten", "lifecycle/stale") // from before it came under a rule with others
+	}
+	return slices.DeleteFunc(labels, func(label string) bool {
 		return u.isBorrowed(label, len(u.Acts)) || c.end != nil && u.isTouchedAfter(c.end, item.Labeled, label)
 	})
 }
