@@ -83,3 +83,18 @@ func TestABranchWhoseHeadIsUnknownIsKept(t *testing.T) {
 		}
 	}
 }
+
+func TestTheCourseOfAnItemThatIsUnlockedIsIdleFromThen(t *testing.T) {
+	s := newStory(t)
+	for _, s.line = range []string{
+		"policy {rotten: skip, lock: 10d}", "day 0 ana opens issue", "day 90 run -> stale", "day 120 run -> close",
+		"day 130 run -> lock", "day 140 ana reopens",
+	} {
+		s.play()
+	}
+	s.policy.Self = s.Self.String()
+	now := dayZero.Add(150 * day)
+	if idle := step.Decide(s.policy, *s.item, now).Course.After(now).IdleSince(); !idle.Equal(now) {
+		t.Errorf("it is idle since %v, so a forecast would give it too early a place under a limit", idle)
+	}
+}

@@ -59,7 +59,7 @@ func (s *State) followSelection(a *history.Act) bool {
 		s.cycle.makeFresh() // a command that was not carried out in time has no effect
 	}
 	// A mark's wait starts at its notice, and a close or a lock is finished under the rule that began it.
-	ownStep := a.IsOwnMark() || a.Own && s.CloseNoticeStands() && before.Rule == s.Rule
+	ownStep := a.IsOwnMark() || a.MadeBy(item.Close) && s.CloseNoticeStands() && before.Rule == s.Rule
 	ownStep = ownStep || a.MadeBy(item.Lock) && s.closure.Closed && a.IsChangeOf(&before.Rule.Lock)
 	return !ownStep && before.Restarts(after)
 }

@@ -44,10 +44,13 @@ func completesRevival(s *State, removal *history.Act) bool {
 	return s.cycle.Stage == item.Fresh && forReaper && !s.WasOverdue(removal.At)
 }
 
-// endsEarlierCycle spots the reaper's revival or undo of a mark that was made under the rule or policy of the time.
+// endsEarlierCycle spots the end of a cycle whose label was that of another rule or policy:
+// its notice's label comes off, or the reaper revives the item or undoes the mark.
 func endsEarlierCycle(s *State, a *history.Act) bool {
-	return a.Type == item.Unlabeled && s.cycle.Stage == item.Fresh && s.closure.Notice == nil &&
-		(s.cycle.noticeAwaitingLabel != nil || a.Mark) && !s.isReminderChange(a)
+	c := &s.cycle
+	revives := a.Type == item.Unlabeled && c.Stage == item.Fresh && s.closure.Notice == nil &&
+		(c.noticeAwaitingLabel != nil || a.Mark) && !s.isReminderChange(a)
+	return c.calledOffBy == a && c.lacksLabel() || a.Own && (revives || tidiesUpLate(s, a))
 }
 
 // tidiesUpLate spots a close's label that comes off a reopened item so late that it would be stale again at once.

@@ -133,11 +133,11 @@ func (s *State) applyLabel(a *history.Act) *effect {
 		s.noteRescueByLabel(a)
 	}
 	switch {
-	case a.Stage == item.NoStage && !a.Own:
-		return s.applyActivity(a)
-	case a.Stage == item.NoStage && (endsEarlierCycle(s, a) || tidiesUpLate(s, a)):
+	case a.Stage == item.NoStage && endsEarlierCycle(s, a):
 		s.refresh(a)
 		return restartsClock
+	case a.Stage == item.NoStage && !a.Own:
+		return s.applyActivity(a)
 	case a.Stage == item.NoStage:
 		return ownWork
 	case a.Type == item.Unlabeled:

@@ -32,7 +32,7 @@ func whyMarked(s *replay.State) (Cause, string) {
 	switch a, last := s.Cycle().EnteredBy, s.Cycle().LastNotice; {
 	case last.IsHidden() && last.Index > a.Index:
 		return CauseLabel, fmt.Sprintf("labelled %s, but its notice of %s is hidden", s.Stage(), when.Date(last.At))
-	case a.Type == item.Labeled && a.Own && (a.Bot || s.WasOverdue(a.At)):
+	case a.ChangesLabel() && a.Own && (a.Bot || s.WasOverdue(a.At)):
 		return CauseIdle, idleness(s) + "; labelled, but the notice is still to come"
 	case a.Type == item.Opened && a.Text.Commands == nil:
 		return CauseLabel, fmt.Sprintf("labelled %s, but has had no notice", s.Stage())

@@ -134,7 +134,7 @@ func (f *finder) noticedMark(notice *history.Act) *pastStep {
 func (f *finder) onlyLabelWith(notice *history.Act) *history.Act {
 	terms := f.rule.Step(notice.Step())
 	labels := slices.DeleteFunc(f.unexplained(notice), func(a *history.Act) bool {
-		return a.Type != item.Labeled || a.Index > notice.Index || a.IsChangeOf(terms)
+		return a.Type != item.Labeled || a.Index > notice.Index || a.IsChangeOf(terms) || a.IsChangeOf(&f.rule.Revive)
 	})
 	if len(labels) != 1 {
 		return nil

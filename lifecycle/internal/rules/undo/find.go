@@ -55,7 +55,7 @@ type finder struct {
 	rule     *policy.Rule
 	cycle    *cycle
 	marks    []*history.Act // those that put on the stale and rotten labels which are still on
-	unfrozen bool           // someone has asked for the frozen label to come off
+	unfrozen bool           // it is not frozen, though the policy honours a freeze
 }
 
 // findSteps replays the history.
@@ -66,7 +66,7 @@ func findSteps(h *history.History, runs []Run) *finder {
 			f.sort(a)
 			f.followCycle(a)
 		}
-		f.rule, f.unfrozen = s.RuleThen(), s.Stage() == item.Fresh && s.Cycle().EnteredBy != nil
+		f.rule, f.unfrozen = s.RuleThen(), s.Rule.Freeze && s.Stage() != item.Frozen
 	})
 	return f
 }
