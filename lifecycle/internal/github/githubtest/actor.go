@@ -7,6 +7,7 @@ type Actor struct {
 	Login       string
 	Bot         bool
 	Association string // NONE if empty
+	CanPush     bool   // whatever its association shows
 }
 
 // User returns a person from outside the project.

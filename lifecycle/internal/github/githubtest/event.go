@@ -32,6 +32,13 @@ var (
 	reviewRequested   = &eventKind{"ReviewRequestedEvent", "REVIEW_REQUESTED_EVENT"}
 	reviewUnrequested = &eventKind{"ReviewRequestRemovedEvent", "REVIEW_REQUEST_REMOVED_EVENT"}
 	merged            = &eventKind{"MergedEvent", "MERGED_EVENT"}
+	queued            = &eventKind{"AddedToMergeQueueEvent", "ADDED_TO_MERGE_QUEUE_EVENT"}
+	markedDuplicate   = &eventKind{"MarkedAsDuplicateEvent", "MARKED_AS_DUPLICATE_EVENT"}
+	retyped           = &eventKind{"IssueTypeChangedEvent", "ISSUE_TYPE_CHANGED_EVENT"}
+	partAdded         = &eventKind{"SubIssueAddedEvent", "SUB_ISSUE_ADDED_EVENT"}
+	parentAdded       = &eventKind{"ParentIssueAddedEvent", "PARENT_ISSUE_ADDED_EVENT"}
+	blockerAdded      = &eventKind{"BlockedByAddedEvent", "BLOCKED_BY_ADDED_EVENT"}
+	blockingAdded     = &eventKind{"BlockingAddedEvent", "BLOCKING_ADDED_EVENT"}
 
 	autoMerged = map[string]*eventKind{
 		"merge":  {"AutoMergeEnabledEvent", "AUTO_MERGE_ENABLED_EVENT"},
@@ -53,7 +60,9 @@ type event struct {
 	text   string // a body, a milestone's title or an assignee's login
 	hidden string
 	state  ReviewState
-	head   string // the commit that was reviewed
+	head   string        // the commit that was reviewed, or force-pushed
+	before string        // the head before a force-push
+	age    time.Duration // how long before its date a commit was written
 	label  *label
 	closes bool // a cross-reference would close the item
 }
@@ -205,7 +214,15 @@ func (e *event) resolve(_ *execution, name string, _ arguments) any {
 		if e.kind == reviewed {
 			return e.item.repo.ifReadable("contents", recordOf("oid", e.head))
 		}
-		return e.item.repo.ifReadable("contents", record{"committedDate": e.at})
+		return e.item.repo.ifReadable("contents", record{"committedDate": e.at, "authoredDate": e.at.Add(-e.age)})
+	case "beforeCommit":
+		return recordOf("oid", e.before)
+	case "afterCommit":
+		return recordOf("oid", e.head)
+	case "authorCanPushToRepository":
+		return e.by.CanPush
+	case "url":
+		return e.item.url() + "#" + e.at.Format("20060102T150405")
 	case "willCloseTarget":
 		return e.closes
 	case "label":

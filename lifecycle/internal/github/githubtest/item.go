@@ -35,11 +35,11 @@ type Item struct {
 	edits    []*event // newest first
 	pull     *pull    // nil for an issue
 
-	assignees            []Actor
-	milestone, issueType string
-	pinned               bool
-	upvotes              int
-	closedBy             []*Item
+	assignees                 []Actor
+	milestone, issueType      string
+	pinned                    bool
+	upvotes                   int
+	closedBy, parts, blockers []*Item
 }
 
 // Issue opens an issue.
@@ -198,7 +198,13 @@ func (i *Item) resolve(_ *execution, name string, args arguments) any {
 	case "labels":
 		return pageOf(i.labels, args)
 	case "assignees":
+		return pageOf(slices.DeleteFunc(slices.Clone(i.assignees), func(a Actor) bool { return a.Bot }), args)
+	case "assignedActors":
 		return pageOf(i.assignees, args)
+	case "closedAt":
+		return i.lastAt(closed, i.state != Open)
+	case "mergedAt":
+		return i.lastAt(merged, i.state == Merged)
 	case "milestone":
 		return recordOf("title", i.milestone)
 	case "reactions":
@@ -244,5 +250,5 @@ func (i *Item) resolveIssue(name string, args arguments) any {
 	case "closedByPullRequestsReferences":
 		return pageOf(i.closedBy, args)
 	}
-	return unmodelled{}
+	return i.resolveRelated(name, args)
 }

@@ -58,6 +58,8 @@ var (
 
 		"addAssigneesToAssignable":      {"assignableId", eitherKind, "assignable", on((*write).assign)},
 		"removeAssigneesFromAssignable": {"assignableId", eitherKind, "assignable", on((*write).unassign)},
+
+		"unminimizeComment": {"subjectId", []string{"IssueComment"}, "unminimizedComment", on((*write).unminimize)},
 	}
 )
 
@@ -212,6 +214,11 @@ func (w *write) createIssue(r *Repo) *Error {
 func (w *write) minimize(comment *event) *Error {
 	comment.hidden = strings.ToLower(w.input.text("classifier"))
 	w.result = record{"isMinimized": true}
+	return nil
+}
+
+func (w *write) unminimize(comment *event) *Error {
+	comment.hidden, w.result = "", record{"isMinimized": false}
 	return nil
 }
 

@@ -23,7 +23,10 @@ var connections = map[string][]string{
 	"reactions":                      {"content"},
 	"labels":                         nil,
 	"assignees":                      nil,
-	"closedByPullRequestsReferences": nil,
+	"closedByPullRequestsReferences": {"includeClosedPrs"},
+	"assignedActors":                 nil,
+	"subIssues":                      nil,
+	"blockedBy":                      nil,
 	"userContentEdits":               nil,
 	"reviewThreads":                  nil,
 	"comments":                       nil,
@@ -77,7 +80,7 @@ func (r *Request) measureField(f *ast.Field, parents int) (children int, err err
 		return parents * ids, nil
 	}
 	heeded, isConnection := connections[f.Name]
-	if !isConnection {
+	if !isConnection || f.SelectionSet == nil { // blockedBy is also a count
 		return parents, nil
 	}
 	for name := range args {

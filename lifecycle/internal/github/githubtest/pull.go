@@ -47,7 +47,27 @@ func (i *Item) PushUnseen() *Item { return i.change(func() { i.pull.pushes++ }) 
 
 // ForcePush changes the head.
 func (i *Item) ForcePush(by Actor, at time.Time) *Item {
-	return i.change(func() { i.pull.pushes++; i.log(forcePushed, by, at) })
+	return i.change(func() {
+		e := i.log(forcePushed, by, at)
+		e.before = i.head()
+		i.pull.pushes++
+		e.head = i.head()
+	})
+}
+
+// Rebase force-pushes a commit that was written earlier, and is dated anew.
+func (i *Item) Rebase(by Actor, at, written time.Time) *Item {
+	return i.change(func() { i.log(committed, Actor{}, at).age = stamp(at).Sub(stamp(written)) }).ForcePush(by, at)
+}
+
+// Enqueue adds a pull request to the merge queue.
+func (i *Item) Enqueue(by Actor, at time.Time) *Item {
+	return i.change(func() { i.log(queued, by, at) })
+}
+
+// HideLast minimises the timeline's last entry, such as a review, for a reason such as "spam".
+func (i *Item) HideLast(reason string) *Item {
+	return i.change(func() { i.timeline[len(i.timeline)-1].hidden = reason })
 }
 
 // Draft converts a pull request to a draft.

@@ -28,7 +28,7 @@ func fetchesOfTail(facts policy.Facts) int {
 	return fetches
 }
 
-// fetchesOfWhole are those that a whole history adds: its edits, its repository's labels, and its threads.
+// fetchesOfWhole are those that a whole history adds: its edits, its fixes, its repository's labels, and its threads.
 const fetchesOfWhole = 13
 
 // keepReserve refuses a query that would spend points that the run's steps need. The caller calls done after it.

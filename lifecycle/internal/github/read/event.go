@@ -14,7 +14,10 @@ import (
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/policy"
 )
 
-const act = `actor{__typename login} createdAt `
+const (
+	act          = `actor{__typename login} createdAt `
+	reviewFields = textFields + `submittedAt state minimizedReason authorCanPushToRepository`
+)
 
 // eventKinds lists the timeline's items that bear on a decision, with what is asked of each.
 var eventKinds = map[string]struct {
@@ -37,9 +40,9 @@ var eventKinds = map[string]struct {
 	"TransferredEvent":          {item.Transferred, "", act},
 	"CrossReferencedEvent":      {item.FixLinked, "", act + `willCloseTarget`},
 	"ConnectedEvent":            {item.FixLinked, item.Issue, act},
-	"PullRequestReview":         {item.Reviewed, item.PullRequest, textFields + `submittedAt state`},
-	"PullRequestCommit":         {item.Committed, item.PullRequest, `commit{committedDate}`},
-	"HeadRefForcePushedEvent":   {item.ForcePushed, item.PullRequest, act},
+	"PullRequestReview":         {item.Reviewed, item.PullRequest, reviewFields},
+	"PullRequestCommit":         {item.Committed, item.PullRequest, `commit{committedDate authoredDate}`},
+	"HeadRefForcePushedEvent":   {item.ForcePushed, item.PullRequest, act + `beforeCommit{oid} afterCommit{oid}`},
 	"ReadyForReviewEvent":       {item.MadeReady, item.PullRequest, act},
 	"ConvertToDraftEvent":       {item.MadeDraft, item.PullRequest, act},
 	"ReviewRequestedEvent":      {item.ReviewRequested, item.PullRequest, act},
@@ -48,21 +51,43 @@ var eventKinds = map[string]struct {
 	"AutoMergeEnabledEvent":     {item.AutoMergeEnabled, item.PullRequest, act},
 	"AutoSquashEnabledEvent":    {item.AutoMergeEnabled, item.PullRequest, act},
 	"AutoRebaseEnabledEvent":    {item.AutoMergeEnabled, item.PullRequest, act},
+	"AddedToMergeQueueEvent":    {item.Queued, item.PullRequest, act},
+	"MarkedAsDuplicateEvent":    {item.MarkedDuplicate, "", act},
+	"SubIssueAddedEvent":        {item.Related, item.Issue, act},
+	"SubIssueRemovedEvent":      {item.Related, item.Issue, act},
+	"ParentIssueAddedEvent":     {item.Related, item.Issue, act},
+	"ParentIssueRemovedEvent":   {item.Related, item.Issue, act},
+	"BlockedByAddedEvent":       {item.Related, item.Issue, act},
+	"BlockedByRemovedEvent":     {item.Related, item.Issue, act},
+	"BlockingAddedEvent":        {item.Related, item.Issue, act},
+	"BlockingRemovedEvent":      {item.Related, item.Issue, act},
+	"IssueTypeAddedEvent":       {item.Retyped, item.Issue, act},
+	"IssueTypeChangedEvent":     {item.Retyped, item.Issue, act},
+	"IssueTypeRemovedEvent":     {item.Retyped, item.Issue, act},
 }
 
 var (
 	eventNames = slices.Sorted(maps.Keys(eventKinds))
 	wordStart  = regexp.MustCompile(`\B[A-Z]`)
 
+	// newerEvents are those that a server may lack.
+	newerEvents = slices.DeleteFunc(slices.Clone(eventNames), func(name string) bool {
+		newer := []item.EventType{item.Queued, item.MarkedDuplicate, item.Related, item.Retyped}
+		return !slices.Contains(newer, eventKinds[name].event)
+	})
+
 	issueEvents = eventFilter[githubv4.IssueTimelineItemsItemType](item.Issue)
 	pullEvents  = eventFilter[githubv4.PullRequestTimelineItemsItemType](item.PullRequest)
 )
+
+// itemType returns an event's name in a filter, as in ISSUE_COMMENT.
+func itemType(name string) string { return strings.ToUpper(wordStart.ReplaceAllString(name, "_$0")) }
 
 // eventFilter returns the types of event to read of one kind of item, without some.
 func eventFilter[T ~string](kind item.Kind, without ...string) (filter []T) {
 	for _, name := range eventNames {
 		if cmp.Or(eventKinds[name].only, kind) == kind && !slices.Contains(without, name) {
-			filter = append(filter, T(strings.ToUpper(wordStart.ReplaceAllString(name, "_$0")))) // as in ISSUE_COMMENT
+			filter = append(filter, T(itemType(name)))
 		}
 	}
 	return filter
@@ -72,11 +97,15 @@ func eventFilter[T ~string](kind item.Kind, without ...string) (filter []T) {
 func eventFields(kind item.Kind, facts policy.Facts) string {
 	var fragments []string
 	for _, name := range eventNames {
-		if e := eventKinds[name]; cmp.Or(e.only, kind) == kind {
-			fragments = append(fragments, `...on `+name+`{`+e.fields+` `+factFields(name, facts)+`}`)
+		if cmp.Or(eventKinds[name].only, kind) == kind {
+			fragments = append(fragments, eventFragment(name, facts))
 		}
 	}
 	return strings.Join(fragments, " ")
+}
+
+func eventFragment(name string, facts policy.Facts) string {
+	return `...on ` + name + `{` + eventKinds[name].fields + ` ` + factFields(name, facts) + `}`
 }
 
 // timelineVariables asks for the last count events.
@@ -90,12 +119,13 @@ type eventNode struct {
 	Typename                                   string `json:"__typename"`
 	Actor, Assignee                            *actorNode
 	ID, State, MinimizedReason, MilestoneTitle string
-	LockReason                                 string
+	LockReason, URL                            string
 	CreatedAt, SubmittedAt, PublishedAt        time.Time
 	WillCloseTarget                            *bool
 	Label                                      *labelNode
-	Commit                                     *struct{ CommittedDate time.Time }
-	Reviewed                                   commitID // empty if GitHub no longer has that commit
+	Commit                                     *struct{ CommittedDate, AuthoredDate time.Time }
+	AuthorCanPushToRepository                  bool
+	Reviewed, BeforeCommit, AfterCommit        commitID // empty if GitHub no longer has that commit
 
 	hole error // why the entry is missing, if this node only stands in for it
 }
@@ -139,7 +169,10 @@ func fillDeletedLabels(page *backward[eventNode], inTimeline faults) {
 
 func (n *eventNode) event(kind item.EventType) item.Event {
 	e := item.Event{Type: kind, At: n.time(), Actor: n.Actor.actor(""), Name: n.MilestoneTitle}
+	e.Before, e.After = n.BeforeCommit.OID, n.AfterCommit.OID
 	switch {
+	case n.Commit != nil && n.Commit.AuthoredDate.Before(e.At):
+		e.Written = n.Commit.AuthoredDate
 	case n.Label != nil:
 		e.Name = n.Label.Name
 	case n.LockReason != "":
@@ -147,7 +180,10 @@ func (n *eventNode) event(kind item.EventType) item.Event {
 	case n.Assignee != nil:
 		e.Name = n.Assignee.Login
 	case n.Body != nil:
-		e.Actor, e.Text = n.Author.actor(n.AuthorAssociation), n.text()
+		e.Actor, e.Text, e.URL = n.Author.actor(n.AuthorAssociation), n.text(), n.URL
+		if n.AuthorCanPushToRepository && !e.Actor.App { // One who cannot push may still triage.
+			e.Actor.Role = item.Triager
+		}
 		e.Hidden = n.MinimizedReason != ""
 		e.Spam = strings.EqualFold(n.MinimizedReason, "spam") || strings.EqualFold(n.MinimizedReason, "abuse")
 		if !e.Text.IsZero() {
@@ -161,7 +197,7 @@ func (n *eventNode) event(kind item.EventType) item.Event {
 	return e
 }
 
-// history merges the timeline, review threads and edits in order of time, and
+// history merges the timeline, review threads, edits and work elsewhere in order of time, and
 // returns the time from which the timeline is whole; zero if all of it is.
 func (n *itemNode) history() (events []item.Event, horizon time.Time) {
 	nodes := n.TimelineItems.Nodes
@@ -179,7 +215,7 @@ func (n *itemNode) history() (events []item.Event, horizon time.Time) {
 		case known && !node.pending():
 			e := node.event(kind.event)
 			overtaken := commitFollows || node.Reviewed.OID != "" && node.Reviewed.OID != n.HeadRefOid
-			e.Outdated = overtaken && (e.Type == item.Approved || !e.Text.IsZero()) && !lastPush.After(e.At)
+			e.Outdated = overtaken && node.Body != nil && !lastPush.After(e.At)
 			events, commitFollows = append(events, e), commitFollows || kind.event == item.Committed
 			if kind.event != item.Committed {
 				oldest = node.time()
@@ -191,13 +227,15 @@ func (n *itemNode) history() (events []item.Event, horizon time.Time) {
 		horizon = oldest
 	}
 	for _, thread := range orZero(n.ReviewThreads).Nodes {
-		for _, reply := range thread.Comments.Nodes {
+		for i, reply := range thread.Comments.Nodes {
 			if !reply.pending() {
-				events = append(events, reply.event(item.Replied))
+				e := reply.event(item.Replied)
+				e.OpensThread = i == 0 // a thread is always read to its start
+				events = append(events, e)
 			}
 		}
 	}
-	events = append(events, n.edits()...)
+	events = append(append(events, n.edits()...), n.workElsewhere()...)
 	slices.SortStableFunc(events, func(a, b item.Event) int { return a.At.Compare(b.At) })
 	return events, horizon
 }

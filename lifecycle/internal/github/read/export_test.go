@@ -12,12 +12,14 @@ const (
 
 var ErrSearchCapped = errSearchCapped
 
-// OptionalFields returns the field that each optional fact needs.
-func OptionalFields() (fields []string) {
-	for _, optional := range optionalFacts {
-		fields = append(fields, optional.field)
+// OptionalFields returns the field that each optional fact needs, and what a pull request or an issue is asked for it.
+func OptionalFields() map[string]string {
+	fields := map[string]string{}
+	for _, optional := range slices.Backward(optionalFacts) {
+		fields[optional.field] = optional.asks
 	}
-	return slices.Compact(fields)
+	fields["url"] = "minimizedReason url" // every item has one of its own
+	return fields
 }
 
 // AskPage sends a query in text, and decodes its reply.

@@ -19,7 +19,7 @@ var optionalFacts = []struct {
 	on      string // the types that it is asked of
 	asks    string
 }{
-	{policy.FactAssignees, "assignees", 1, "Issue PullRequest", `assignees(first:100){nodes{login}}`},
+	{policy.FactAssignees, "assignees", 1, "Issue PullRequest", anyAssignees + `{nodes{...on Actor{login}}}`},
 	{policy.FactAssignees, "assignees", 0, "AssignedEvent UnassignedEvent", `assignee{...on Actor{login}}`},
 	{policy.FactMilestone, "milestone", 0, "Issue PullRequest", `milestone{title}`},
 	{policy.FactMilestone, "milestone", 0, "MilestonedEvent DemilestonedEvent", `milestoneTitle`},
@@ -28,7 +28,8 @@ var optionalFacts = []struct {
 	{policy.FactType, "issueType", 0, "Issue", `issueType{name}`},
 	{policy.FactLinkedPR, closers, 1, "Issue", `linkedPRs:` + closers + `(first:100){nodes{state}}`},
 	{policy.FactBase, "baseRefName", 0, "PullRequest", `baseRefName`},
-	{policy.FactReviews, "oid", 0, "PullRequestReview", `reviewed:commit{oid}`},
+	{policy.FactReviews | policy.FactAsks, "oid", 0, "PullRequestReview", `reviewed:commit{oid}`},
+	{policy.FactAsks, "url", 0, "IssueComment PullRequestReview", `url`},
 	{policy.FactAutoMerge, "autoMergeRequest", 0, "PullRequest", `autoMergeRequest{__typename}`},
 }
 
@@ -60,7 +61,7 @@ func (n *itemNode) hasFacts(wanted policy.Facts) bool {
 	return (wanted&policy.FactAssignees == 0 || n.Assignees.whole()) &&
 		(wanted&policy.FactUpvotes == 0 || n.Reactions != nil) &&
 		(wanted&policy.FactBase == 0 || !n.isPull() || n.BaseRefName != "") &&
-		(wanted&policy.FactLinkedPR == 0 || n.isPull() || n.LinkedPRs.whole())
+		(wanted&policy.FactLinkedPR == 0 || n.isPull() || orZero(n.LinkedPRs).Nodes != nil)
 }
 
 func (n *itemNode) copyFacts(it *item.Item) {
@@ -69,7 +70,7 @@ func (n *itemNode) copyFacts(it *item.Item) {
 	it.Upvotes, it.Base = orZero(n.Reactions).TotalCount, n.BaseRefName
 	it.AutoMerge = n.AutoMergeRequest != nil
 	for _, pr := range orZero(n.LinkedPRs).Nodes {
-		it.LinkedPR = it.LinkedPR || pr.State == "OPEN"
+		it.LinkedPR = it.LinkedPR || pr == nil || pr.State == "OPEN" // one that the token cannot see may be open
 	}
 	for _, assignee := range orZero(n.Assignees).Nodes {
 		it.Assignees = append(it.Assignees, assignee.Login)

@@ -96,12 +96,16 @@ func (r *Reader) readWhole(ctx context.Context, keys []tracker.Key, forWriting b
 		if err == nil && len(nodes) != len(batch) {
 			err = transport.ErrHole
 		}
+		var undated map[tracker.Key]error
+		if err == nil {
+			undated, err = r.readClosings(ctx, batch, nodes)
+		}
 		lacksFields := func(n *itemNode) bool { return n.lacksFields(r.factsOf(batch[0].Repo)) }
 		blamed := partial.UnlessExplained(len(partial) > 0 && slices.ContainsFunc(nodes, lacksFields))
 		for i, key := range batch {
 			var node *itemNode
-			failed := err
-			if err == nil {
+			failed := cmp.Or(err, undated[key])
+			if failed == nil {
 				node, failed = r.readRest(ctx, key, nodes[i], blamed.At(i), partial.At(i), timelineVariables(0))
 			}
 			if failed == nil {
@@ -210,7 +214,13 @@ func markHoles(page *backward[eventNode], inTimeline faults) (found bool) {
 
 func (n *eventNode) isHole() bool { return n.hole != nil }
 
-var linkTypes = []string{"CrossReferencedEvent", "ConnectedEvent"}
+var (
+	fixLinkTypes = []string{"CrossReferencedEvent", "ConnectedEvent"}
+	// Most of the newer events point to another item too, and a token may be refused any of them.
+	linkTypes = slices.Concat(fixLinkTypes, newerEvents)
+)
+
+func (n *eventNode) mayLinkFix() bool { return slices.Contains(fixLinkTypes, n.Typename) }
 
 func (n *eventNode) isLink() bool { return slices.Contains(linkTypes, n.Typename) }
 

@@ -166,29 +166,29 @@ func TestAnItemWithTheMostCommentsIsSkipped(t *testing.T) {
 	Same(t, "the writes", s.Writes(), nil)
 }
 
-func TestAnApprovalIsOutdatedWhereNoDateShowsTheLaterPush(t *testing.T) {
+func TestWordsAreOutdatedWhereNoDateShowsTheLaterPush(t *testing.T) {
 	type pushCase struct {
 		then func(*gh.Item)
-		want []bool // of the command, and of the review
+		want []bool // of the request for changes, the comment, and the approval
 	}
 	EachInFakeTime(t, map[string]pushCase{
-		"no push":       {func(*gh.Item) {}, []bool{false, false}},
-		"a new commit":  {func(i *gh.Item) { i.Push(Ago(1)) }, []bool{false, false}},
-		"a force-push":  {func(i *gh.Item) { i.Push(Ago(30)).ForcePush(Ana, Ago(1)) }, []bool{false, false}},
-		"an old commit": {func(i *gh.Item) { i.Push(Ago(30)) }, []bool{true, true}},
-		"another head":  {func(i *gh.Item) { i.PushUnseen() }, []bool{false, true}},
+		"no push":       {func(*gh.Item) {}, []bool{false, false, false}},
+		"a new commit":  {func(i *gh.Item) { i.Push(Ago(1)) }, []bool{false, false, false}},
+		"a force-push":  {func(i *gh.Item) { i.Push(Ago(30)).ForcePush(Ana, Ago(1)) }, []bool{false, false, false}},
+		"an old commit": {func(i *gh.Item) { i.Push(Ago(30)) }, []bool{true, true, true}},
+		"another head":  {func(i *gh.Item) { i.PushUnseen() }, []bool{true, false, true}},
 	}, func(s *Scene, c pushCase) {
 		pull := s.App.Pull(Ana, Ago(20)).Into("release").Push(Ago(19)).Review(Maya, Ago(12), gh.ChangesRequested, "").
-			Comment(Maya, Ago(11), "/lgtm").Review(Maya, Ago(10), gh.Approved, "")
+			Comment(Maya, Ago(11), "Please rebase.").Review(Maya, Ago(10), gh.Approved, "")
 		c.then(pull)
-		items, _ := s.List(s.Client(), tracker.Query{Facts: policy.FactReviews | policy.FactBase})
+		items, _ := s.List(s.Client(), tracker.Query{Facts: policy.FactAsks | policy.FactBase})
 		var outdated, asks []bool
 		for _, e := range items[1].Events {
 			if e.Actor.Login == "maya" {
 				outdated, asks = append(outdated, e.Outdated), append(asks, e.AsksChanges)
 			}
 		}
-		Same(s, "which are outdated", outdated, append([]bool{false}, c.want...))
+		Same(s, "which are outdated", outdated, c.want)
 		Same(s, "which ask for changes", asks, []bool{true, false, false})
 		Same(s, "the base", items[1].Base, "release")
 	})

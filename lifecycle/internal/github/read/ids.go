@@ -123,7 +123,7 @@ func (r *Reader) Inspect(ctx context.Context, name string, commits bool) (Repo, 
 
 // accountFields find every account that the reaper assigns or unassigns: an item's assignees, and its former ones
 // for an undo. Unlike a lookup by login, they find bots too.
-const accountFields = `assignees(first:100){nodes{id login}}
+const accountFields = anyAssignees + `{nodes{...on Node{id} ...on Actor{login}}}
 	timelineItems(last:100,itemTypes:[UNASSIGNED_EVENT]){
 		nodes{...on UnassignedEvent{assignee{...on Node{id} ...on Actor{login}}}}}`
 

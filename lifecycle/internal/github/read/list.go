@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -268,21 +269,35 @@ func (k kindProgress) reread() int {
 	return smallestTimed
 }
 
-// pickClosed picks the items closed lately that may hold a /reopen, or a branch to delete.
+// pickClosed picks the items closed lately that may hold a /reopen, a branch to delete, or a lock to take back.
 func (s *survey) pickClosed(ctx context.Context) error {
 	since := s.conn.Now().Add(-s.query.ClosedWithin)
 	p := s.latestPager(closedStates, since, func(node *itemNode) bool {
-		return node.mayAskToReopen(since) || node.HeadRef != nil && !node.IsCrossRepository
+		return node.mayAskToReopen(since) || node.lockedBy(s.found.Self, since) ||
+			node.HeadRef != nil && !node.IsCrossRepository
 	})
 	p.fields = closings
 	p.variables["branches"] = s.query.Branches
 	p.complete = func(node *itemNode, _ policy.Facts) bool { return completePage(node.TimelineItems, nil) }
 	for _, repo := range s.repos {
-		if !repo.IsArchived {
-			p.add(repo, repo.LatestIssues.expected(since), repo.LatestPulls.expected(since))
+		if repo.IsArchived {
+			continue
 		}
+		pulls := repo.LatestPulls.expected(since)
+		if len(s.scoped[repo.name()].needs.Locks) > 0 { // Merged ones are locked too, and the survey did not date them.
+			p.variables["pullStates"], pulls = []githubv4.PullRequestState{"CLOSED", "MERGED"}, pulls+1
+		}
+		p.add(repo, repo.LatestIssues.expected(since), pulls)
 	}
 	return p.run(ctx)
+}
+
+// lockedBy reports whether the account has locked the item since then.
+func (n *itemNode) lockedBy(login string, since time.Time) bool {
+	return slices.ContainsFunc(n.TimelineItems.Nodes, func(e *eventNode) bool {
+		return e.Typename == "LockedEvent" && !e.time().Before(since) &&
+			strings.EqualFold(e.Actor.actor("").Login, strings.TrimSuffix(login, item.AppSuffix))
+	})
 }
 
 // mayAskToReopen goes by a closed item's last comments, reviews and closes. It takes a closing

@@ -21,7 +21,7 @@ const (
 	textFields    = `author{__typename login} authorAssociation body `
 	outlineFields = `__typename id title url number updatedAt `
 
-	replyFields  = `nodes{__typename ` + textFields + `publishedAt state minimizedReason} ` + moreBefore
+	replyFields  = `nodes{__typename ` + textFields + `url publishedAt state minimizedReason} ` + moreBefore
 	threadFields = `nodes{id comments(last:20){` + replyFields + `}} ` + moreBefore
 
 	// wholeFields come only with a whole history.
@@ -29,7 +29,7 @@ const (
 		repository{id nameWithOwner isArchived
 			labels(first:100) @include(if:$forWriting){nodes{id name} ` + moreAfter + `}}`
 	// Each thread costs a fetch, whether or not it exists, so few are asked for at first.
-	lastThreads = ` reviewThreads(last:10){` + threadFields + `}`
+	lastThreads = ` reviewThreads(last:9){` + threadFields + `}`
 
 	earlierThreads = `...on PullRequest{reviewThreads(last:$events,before:$before){` + threadFields + `}}`
 	earlierReplies = `...on PullRequestReviewThread{comments(last:$events,before:$before){` + replyFields + `}}`
@@ -70,7 +70,7 @@ func tails(facts policy.Facts) selection {
 		`createdAt lastEditedAt closed locked editor{__typename login} labels(first:100){nodes{name}} `
 	events := timelines(facts)
 	return selection{
-		common + factFields("Issue", facts) + events.issue,
+		common + partsSummary + blockersSummary + factFields("Issue", facts) + events.issue,
 		common + `isDraft headRefOid ` + factFields("PullRequest", facts) + events.pull,
 	}
 }
@@ -78,18 +78,19 @@ func tails(facts policy.Facts) selection {
 // histories are the first pages of all that a decision may turn on.
 func histories(facts policy.Facts) selection {
 	s := tails(facts)
-	return selection{s.issue + wholeFields, s.pull + wholeFields + lastThreads}
+	return selection{s.issue + wholeFields + fixesMerged, s.pull + wholeFields + lastThreads}
 }
 
 // closings are enough to tell whether a closed item needs a whole read.
 func closings(policy.Facts) selection {
-	const events = `__typename ...on IssueComment{body createdAt} ...on ClosedEvent{createdAt}`
+	const events = `__typename ...on IssueComment{body createdAt} ...on ClosedEvent{createdAt}
+		...on LockedEvent{` + act + `}`
 	return selection{
-		outlineFields + `timelineItems(last:30,itemTypes:[ISSUE_COMMENT,CLOSED_EVENT]){
+		outlineFields + `timelineItems(last:30,itemTypes:[ISSUE_COMMENT,CLOSED_EVENT,LOCKED_EVENT]){
 			nodes{` + events + `} ` + moreBefore + `}`,
 		outlineFields + `isCrossRepository @include(if:$branches) headRef @include(if:$branches){id}
 			threads:reviewThreads{totalCount}
-			timelineItems(last:30,itemTypes:[ISSUE_COMMENT,PULL_REQUEST_REVIEW,CLOSED_EVENT]){
+			timelineItems(last:30,itemTypes:[ISSUE_COMMENT,PULL_REQUEST_REVIEW,CLOSED_EVENT,LOCKED_EVENT]){
 				nodes{` + events + ` ...on PullRequestReview{body submittedAt state}} ` + moreBefore + `}`,
 	}
 }
@@ -151,6 +152,7 @@ type itemNode struct {
 	typeName
 	textNode
 	factNode
+	relatedNode
 	ID, Title, URL                     string
 	Number                             int
 	CreatedAt, UpdatedAt, LastEditedAt time.Time
@@ -216,7 +218,14 @@ func (n *itemNode) item(repo string, archived bool) item.Item {
 	n.copyFacts(&it)
 	it.HiddenLinks = n.hiddenLinks
 	it.Events, it.Horizon = n.history()
-	it.Partial = n.Repository == nil && (!it.Horizon.IsZero() || n.isPull() || !n.LastEditedAt.IsZero())
+	for i := range it.Events {
+		if e := &it.Events[i]; !e.AsksChanges && !e.OpensThread && !e.Text.Question.Asks(&it) {
+			e.URL = "" // nothing will link to it
+		}
+	}
+	it.OpenBlockers, it.ClosedBlockers = n.blockers()
+	it.Partial = n.Repository == nil &&
+		(!it.Horizon.IsZero() || n.isPull() || !n.LastEditedAt.IsZero() || n.mayHaveWorkElsewhere())
 	return it
 }
 

@@ -29,6 +29,7 @@ type shared struct {
 	facts     policy.Facts            // set by List
 	repoFacts map[string]policy.Facts // those that only some repositories need
 	labels    map[string]*LabelSet    // by repository
+	gaps      sync.Map                // a set of [gap]
 
 	checksBranches bool // of the pull requests closed within that time
 	closedWithin   time.Duration
@@ -67,7 +68,7 @@ func ask[D transport.Data](ctx context.Context, r *Reader, q query) (answer[D], 
 		return answer[D]{}, err
 	}
 	defer done()
-	return transport.Ask[D](ctx, r.conn, q)
+	return askAroundGaps[D](ctx, r, q)
 }
 
 // textQuery asks for fields that are given in GraphQL. repo, or an owner, picks the account.

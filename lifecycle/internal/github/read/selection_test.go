@@ -3,6 +3,7 @@ package read_test
 import (
 	"errors"
 	"slices"
+	"strings"
 	"testing"
 
 	gh "github.com/lifecycle-reaper/reaper/lifecycle/internal/github/githubtest"
@@ -25,6 +26,7 @@ var factCases = map[string]struct {
 	"baseRefName":      {"base: [release]", func(_ *Scene, i *gh.Item) { i.Into("release") }},
 	"autoMergeRequest": {"auto-merge: true", func(_ *Scene, i *gh.Item) { i.SetToMerge() }},
 	"oid":              {"approved: true", func(_ *Scene, i *gh.Item) { i.Review(Maya, Ago(100), gh.Approved, "") }},
+	"url":              {"waiting-on: author", func(_ *Scene, i *gh.Item) { i.Comment(Maya, Ago(100), "Do you see it too?") }},
 	"closedByPullRequestsReferences": {"linked-pr: true", func(s *Scene, i *gh.Item) {
 		i.Link(s.App.Pull(Ana, Ago(1)))
 		s.App.Item(1).Link(s.App.Pull(Ana, Ago(200)).Merge(Maya, Ago(100)))
@@ -32,11 +34,12 @@ var factCases = map[string]struct {
 }
 
 func optionalFieldsAsked(s *Scene) (fields []string) {
-	for _, field := range read.OptionalFields() {
-		if len(s.Asking(field)) > 0 {
+	for field, text := range read.OptionalFields() {
+		if slices.ContainsFunc(s.Hub.Requests(), func(r *gh.Request) bool { return strings.Contains(r.Query, text) }) {
 			fields = append(fields, field)
 		}
 	}
+	slices.Sort(fields)
 	return fields
 }
 
@@ -56,7 +59,11 @@ func TestAFactIsReadOnlyForAPolicyThatUsesIt(t *testing.T) {
 
 			s.Policy = "exempt: [{" + c.selector + "}]"
 			s.Run().Complete()
-			Same(t, "the fields", optionalFieldsAsked(s), []string{field})
+			want := []string{field}
+			if field == "url" {
+				want = []string{"oid", "url"}
+			}
+			Same(t, "the fields", optionalFieldsAsked(s), want)
 			s.Is(issues[0], gh.Open, 1, Stale)
 			s.Is(issues[1], gh.Open, 0)
 		})

@@ -1,6 +1,7 @@
 package write_test
 
 import (
+	"bytes"
 	"errors"
 	"testing"
 
@@ -28,6 +29,33 @@ func TestABotIsAssignedLikeAnyoneAndADeletedAccountIsLeftOut(t *testing.T) {
 		if err == nil || err.Error() != "the account gone has been deleted or renamed" {
 			s.Errorf("the error is %v", err)
 		}
+	})
+}
+
+func TestAnAppThatStaysAssignedIsNotTakenForUnassigned(t *testing.T) {
+	InFakeTime(t, func(s *Scene) {
+		issue := s.App.Issue(Ana, Ago(9)).Assign(Maya, Ago(8), "coder[bot]")
+		s.AtFirst("removeAssigneesFromAssignable", func(_ *gh.Request, serve func() gh.Reply) gh.Reply {
+			reply := serve()
+			reply.Body = bytes.Replace(reply.Body, []byte(`"assignedActors":{"nodes":[]`),
+				[]byte(`"assignedActors":{"nodes":[{"id":"U_coder[bot]"}]`), 1)
+			return reply
+		})
+		if err := writeTo(s, issue, assigneeWrite(step.OpUnassign, "coder")); !errors.Is(err, tracker.ErrUncertain) {
+			s.Errorf("the error is %v", err)
+		}
+	})
+}
+
+func TestAServerWithoutAssignedAppsStillUnassignsPeople(t *testing.T) {
+	InFakeTime(t, func(s *Scene) {
+		s.Hub.Enterprise("assignedActors")
+		s.Options.URL = "https://github.example/api/graphql"
+		issue := s.App.Issue(Ana, Ago(9)).Assign(Maya, Ago(8), "bo")
+		s.Must(writeTo(s, issue, assigneeWrite(step.OpUnassign, "bo")))
+		Same(s, "the assignees", issue.Assignees(), nil)
+		s.Must(writeTo(s, issue, assigneeWrite(step.OpAssign, "bo")))
+		Same(s, "the assignees", issue.Assignees(), []string{"bo"})
 	})
 }
 

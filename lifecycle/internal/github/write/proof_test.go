@@ -47,6 +47,7 @@ var provables = map[string]provable{
 	createLabel:         {rottenIssue, labelWrite(step.OpAddLabels, "new"), `"id"`, `"other"`},
 	AddComment:          {rottenIssue, step.Write{Op: step.OpComment, Body: "Hello."}, `"node"`, `"other"`},
 	"minimizeComment":   {rottenIssue, step.Write{Op: step.OpHideComment}, "true", "false"},
+	"unminimizeComment": {rottenIssue, step.Write{Op: step.OpShowComment}, "false", "null"},
 	"closeIssue":        {rottenIssue, step.Write{Op: step.OpClose}, "CLOSED", "OPEN"},
 	"closePullRequest":  {rottenPull, step.Write{Op: step.OpClose}, "CLOSED", "MERGED"},
 	"reopenIssue":       {ClosedIssue, step.Write{Op: step.OpReopen}, "OPEN", "CLOSED"},

@@ -16,6 +16,8 @@ type itemWrite struct {
 	step.Write
 	item *item.Item
 	ids  []githubv4.ID // of its labels or assignees
+
+	showsApps bool // the server can list the Apps among the assignees
 }
 
 // A proof is the struct that a mutation's answer is read into, and the test that it must then pass.
@@ -60,6 +62,17 @@ var mutations = map[step.Op]func(w itemWrite) mutation{
 		holds := func() bool { return reply.Payload.MinimizedComment.IsMinimized }
 		return mutation{does: "hide comments", input: input, proof: proof{&reply, holds}}
 	},
+	step.OpShowComment: func(w itemWrite) mutation {
+		var reply struct {
+			Payload struct{ UnminimizedComment struct{ IsMinimized *bool } } `graphql:"unminimizeComment(input:$input)"`
+		}
+		holds := func() bool {
+			hidden := reply.Payload.UnminimizedComment.IsMinimized
+			return hidden != nil && !*hidden
+		}
+		input := githubv4.UnminimizeCommentInput{SubjectID: w.CommentID}
+		return mutation{does: "show hidden comments", input: input, proof: proof{&reply, holds}}
+	},
 	step.OpClose: func(w itemWrite) mutation {
 		if w.item.Kind == item.PullRequest {
 			var reply struct {
@@ -96,22 +109,8 @@ var mutations = map[step.Op]func(w itemWrite) mutation{
 		input := githubv4.ReopenIssueInput{IssueID: w.item.ID}
 		return mutation{does: "reopen issues", input: input, proof: proof{&reply, reply.Payload.Issue.open}}
 	},
-	step.OpAssign: func(w itemWrite) mutation {
-		var reply struct {
-			Payload struct{ Assignable assigned } `graphql:"addAssigneesToAssignable(input:$input)"`
-		}
-		input := githubv4.AddAssigneesToAssignableInput{AssignableID: w.item.ID, AssigneeIDs: w.ids}
-		holds := func() bool { return reply.Payload.Assignable.shows(w.ids, true) }
-		return mutation{does: "change assignees", input: input, proof: proof{&reply, holds}}
-	},
-	step.OpUnassign: func(w itemWrite) mutation {
-		var reply struct {
-			Payload struct{ Assignable assigned } `graphql:"removeAssigneesFromAssignable(input:$input)"`
-		}
-		input := githubv4.RemoveAssigneesFromAssignableInput{AssignableID: w.item.ID, AssigneeIDs: w.ids}
-		holds := func() bool { return reply.Payload.Assignable.shows(w.ids, false) }
-		return mutation{does: "change assignees", input: input, proof: proof{&reply, holds}}
-	},
+	step.OpAssign:   changeAssignees,
+	step.OpUnassign: changeAssignees,
 	step.OpLock: func(w itemWrite) mutation {
 		var reply struct {
 			Payload struct{ LockedRecord lockState } `graphql:"lockLockable(input:$input)"`
@@ -175,13 +174,47 @@ func (l labelled) shows(names []string, on bool) bool {
 	return l.Labels.Nodes != nil && !found[""] && !slices.ContainsFunc(names, wrong)
 }
 
-type assigned struct {
-	Assignees struct{ Nodes []nodeID } `graphql:"assignees(first:100)"`
+func changeAssignees(w itemWrite) mutation {
+	if w.showsApps {
+		return changeShowing[assignedActors](w)
+	}
+	return changeShowing[assigned](w)
 }
+
+// changeShowing assigns or unassigns, and takes its proof from the list that A asks for.
+func changeShowing[A assigned | assignedActors](w itemWrite) mutation {
+	if w.Op == step.OpAssign {
+		var reply struct {
+			Payload struct{ Assignable A } `graphql:"addAssigneesToAssignable(input:$input)"`
+		}
+		input := githubv4.AddAssigneesToAssignableInput{AssignableID: w.item.ID, AssigneeIDs: w.ids}
+		holds := func() bool { return assigned(reply.Payload.Assignable).shows(w.ids, true) }
+		return mutation{does: "change assignees", input: input, proof: proof{&reply, holds}}
+	}
+	var reply struct {
+		Payload struct{ Assignable A } `graphql:"removeAssigneesFromAssignable(input:$input)"`
+	}
+	input := githubv4.RemoveAssigneesFromAssignableInput{AssignableID: w.item.ID, AssigneeIDs: w.ids}
+	holds := func() bool { return assigned(reply.Payload.Assignable).shows(w.ids, false) }
+	return mutation{does: "change assignees", input: input, proof: proof{&reply, holds}}
+}
+
+type (
+	// assigned holds only people. An older server has nothing else.
+	assigned struct {
+		Assignees struct{ Nodes []account } `graphql:"assignees(first:100)"`
+	}
+	assignedActors struct {
+		Assignees struct{ Nodes []account } `graphql:"assignedActors(first:100)"`
+	}
+	account struct {
+		Node nodeID `graphql:"... on Node"`
+	}
+)
 
 // shows reports whether all those accounts are assigned to the item, or none is.
 func (a assigned) shows(ids []githubv4.ID, on bool) bool {
 	found := a.Assignees.Nodes
-	wrong := func(id githubv4.ID) bool { return slices.Contains(found, nodeID{id.(string)}) != on }
-	return found != nil && !slices.Contains(found, nodeID{}) && !slices.ContainsFunc(ids, wrong)
+	wrong := func(id githubv4.ID) bool { return slices.Contains(found, account{nodeID{id.(string)}}) != on }
+	return found != nil && !slices.Contains(found, account{}) && !slices.ContainsFunc(ids, wrong)
 }

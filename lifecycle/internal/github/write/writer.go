@@ -65,7 +65,7 @@ func (wr *Writer) mutationFor(ctx context.Context, it *item.Item, w step.Write) 
 	if err != nil {
 		return nil, err
 	}
-	return new(build(itemWrite{w, it, ids})), nil
+	return new(build(itemWrite{w, it, ids, wr.Reader.ShowsAssignedApps(it.Repo)})), nil
 }
 
 // OpenIssue opens an issue in a repository that has been inspected, and returns it without its history.

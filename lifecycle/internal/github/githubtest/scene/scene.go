@@ -37,7 +37,7 @@ const (
 
 	AllFacts = policy.FactAssignees | policy.FactMilestone | policy.FactType |
 		policy.FactPinned | policy.FactLinkedPR | policy.FactUpvotes |
-		policy.FactBase | policy.FactReviews | policy.FactAutoMerge
+		policy.FactBase | policy.FactReviews | policy.FactAutoMerge | policy.FactAsks
 
 	// These fields tell the kinds of read apart.
 	InSurvey  = "viewer"
