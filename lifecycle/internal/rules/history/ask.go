@@ -69,7 +69,7 @@ func observeAnswer(s *policy.Subject, a *Act) {
 // observeMaintainer takes in a comment or a review by a maintainer who is not the author.
 func (h *History) observeMaintainer(s *policy.Subject, a *Act) {
 	approves := a.Type == item.Approved || a.Text.Approves && !a.AsksChanges
-	if a.Text.OnlyCommands && !approves && !a.AsksChanges {
+	if a.Text.OnlyCommands && !approves && h.howAsks(s, a) == "" {
 		return // such as /ok-to-test, which is said to a robot
 	}
 	s.MaintainerSpoke, s.LastWord, s.AnsweredAt = true, a.At, time.Time{}

@@ -37,24 +37,49 @@ func (s shallow) Open(parent ast.Node, reader text.Reader, pc parser.Context) (a
 	return s.BlockParser.Open(parent, reader, pc)
 }
 
-// shownText tells which parts of a comment are code or an HTML comment. Quotes
-// need no parser: a quoted line starts with ">", so it is never taken for a command.
+// shownText tells which parts of a comment are code, an HTML comment or a quote.
 type shownText struct {
-	source  string
-	covered []bool // by byte; made on first use, since few comments need it
+	source   string
+	document ast.Node // parsed on first use, since few comments need it
+	covered  []bool   // by byte
 }
 
+// covers reports whether the byte is in code or an HTML comment. Commands need
+// no test for quotes: a quoted line starts with ">", so it is never taken for one.
 func (s *shownText) covers(offset int) bool {
-	if s.covered == nil {
-		s.parse()
-	}
+	s.parse()
 	return s.covered[offset]
 }
 
+var htmlQuote = regexp.MustCompile(`(?is)<blockquote\b.*?(?:</blockquote>|$)`)
+
+// prose returns the writer's own words, with an empty line after each block. What is covered becomes spaces.
+func (s *shownText) prose() string {
+	s.parse()
+	var words []byte
+	_ = ast.Walk(s.document, func(node ast.Node, entering bool) (ast.WalkStatus, error) {
+		if !entering || node.Type() == ast.TypeInline || node.Kind() == ast.KindBlockquote {
+			return ast.WalkSkipChildren, nil
+		}
+		for at, stop := extent(node); at < stop; at++ {
+			if s.covered[at] {
+				words = append(words, ' ')
+			} else {
+				words = append(words, s.source[at])
+			}
+		}
+		words = append(words, "\n\n"...)
+		return ast.WalkContinue, nil
+	})
+	return htmlQuote.ReplaceAllString(string(words), "\n\n")
+}
+
 func (s *shownText) parse() {
-	s.covered = make([]bool, len(s.source))
-	document := markdownParser.Parse(text.NewReader([]byte(s.source)))
-	_ = ast.Walk(document, func(node ast.Node, entering bool) (ast.WalkStatus, error) {
+	if s.document != nil {
+		return
+	}
+	s.document, s.covered = markdownParser.Parse(text.NewReader([]byte(s.source))), make([]bool, len(s.source))
+	_ = ast.Walk(s.document, func(node ast.Node, entering bool) (ast.WalkStatus, error) {
 		if !entering {
 			return ast.WalkContinue, nil
 		}
