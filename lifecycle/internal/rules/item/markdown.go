@@ -53,7 +53,7 @@ func (s *shownText) covers(offset int) bool {
 
 var htmlQuote = regexp.MustCompile(`(?is)<blockquote\b.*?(?:</blockquote>|$)`)
 
-// prose returns the writer's own words, with an empty line after each block. What is covered becomes spaces.
+// prose returns the writer's own words, with an empty line after each block. What is covered becomes a space.
 func (s *shownText) prose() string {
 	s.parse()
 	var words []byte
@@ -62,10 +62,10 @@ func (s *shownText) prose() string {
 			return ast.WalkSkipChildren, nil
 		}
 		for at, stop := extent(node); at < stop; at++ {
-			if s.covered[at] {
-				words = append(words, ' ')
-			} else {
+			if !s.covered[at] {
 				words = append(words, s.source[at])
+			} else if !bytes.HasSuffix(words, []byte(" ")) {
+				words = append(words, ' ')
 			}
 		}
 		words = append(words, "\n\n"...)

@@ -76,8 +76,12 @@ func questionIn(shown *shownText) (q Question) {
 	if !hasAny(strings.ToLower(shown.source), cues) {
 		return q
 	}
+	// Patterns are slow, so they see only the paragraphs that may ask or address someone.
+	paragraphs := slices.DeleteFunc(strings.SplitAfter(shown.prose(), "\n\n"), func(paragraph string) bool {
+		return !strings.Contains(paragraph, "@") && !hasAny(strings.ToLower(paragraph), cues)
+	})
 	var addressed []string
-	for _, sentence := range sentences(shown.prose()) {
+	for _, sentence := range sentences(strings.Join(paragraphs, "")) {
 		if opening := addresses.FindString(sentence); opening != "" && !tellsOf.MatchString(sentence[len(opening):]) {
 			addressed = mention.FindAllString(opening, mostNames)
 		}

@@ -125,6 +125,7 @@ func FuzzParseText(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, markdown string) {
 		text := ParseText(markdown)
+		text.Question = Question{} // a snapshot keeps it beside the text
 		var read Text
 		if err := read.UnmarshalText([]byte(stored(text))); err != nil || !reflect.DeepEqual(read, text) {
 			t.Errorf("%q is stored as %q and comes back as %q, %v", markdown, stored(text), stored(read), err)
