@@ -126,7 +126,8 @@ func BenchmarkQuestion(b *testing.B) {
 	for name, piece := range map[string]string{
 		"statements": "I see it too. ", "questions": "Do you see it? ", "marks": "?", "names": "@a ",
 		"lines of names": "@A\n", "names after": "? @a @b x", "brackets": "(a ](", "tags": "<a ", "quotes": "“a ",
-		"addresses": "://.", "one word": "a", "images": "![", "blockquotes": "<blockquote>a</blockquote>", "stops": ".)",
+		"addresses": "://.", "one word": "a", "images": "![", "blockquotes": "<blockquote>a</blockquote>",
+		"stops": ".)",
 	} {
 		for _, size := range []int{6500, 65000} {
 			markdown := strings.Repeat(piece, size/len(piece))
