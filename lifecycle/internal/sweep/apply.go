@@ -26,7 +26,7 @@ func (p *Plan) Apply(ctx context.Context, host tracker.Tracker) {
 	defer p.dropBodies()
 	p.sweep.Progress.Start("writing", r.Totals().Statuses[result.Planned])
 	for i := 0; i < len(p.entries) && p.entries[i].hasStep(); i++ {
-		if e := p.entries[i]; e.estimated && p.Stopped == nil && q.allows(e.claim()) && !isForbidden(e) {
+		if e := p.entries[i]; e.isUnsure() && p.Stopped == nil && q.allows(e.claim()) && !isForbidden(e) {
 			p.readFurther(ctx, i, q, isForbidden)
 			if i == len(p.entries) || !p.entries[i].hasStep() {
 				break
@@ -34,6 +34,7 @@ func (p *Plan) Apply(ctx context.Context, host tracker.Tracker) {
 		}
 		e := p.entries[i]
 		here := result.Ref{Repo: e.Repo, Kind: e.Kind}
+		delete(p.reading.pending, e.key) // its turn has come, so no later answer may replace its entry
 		switch {
 		case p.Stopped != nil || !q.allows(e.claim()) || e.estimated && !isForbidden(e):
 			e.Status = result.Deferred
@@ -85,7 +86,7 @@ func (p *Plan) dropBodies() {
 
 // readFurther reads the histories of the items that have come within the limits, as earlier ones gave up their places.
 func (p *Plan) readFurther(ctx context.Context, from int, q quota, skip func(*entry) bool) {
-	if !p.reading.outOfPoints {
+	if !p.reading.outOfPoints || p.entries[from].lacksRoles {
 		p.Stopped = p.reading.settle(ctx, from, q, skip)
 		p.Report.Errors, p.reading.problems = append(p.Report.Errors, p.reading.problems...), nil
 	}
@@ -95,6 +96,11 @@ func (p *Plan) readFurther(ctx context.Context, from int, q quota, skip func(*en
 func (p *Plan) Wrote() bool { return p.wrote }
 
 var errChanged = errors.New("it changed since it was listed, and is left for the next run")
+
+// heldFor says why a step is not taken, given why a role that could stop it is not known.
+func heldFor(lack error) error {
+	return tracker.Classed(errChanged, fmt.Errorf("it is left for the next run, since %w", lack))
+}
 
 func (p *Plan) record(a *attempt, err error) {
 	e, made, kept := a.entry, a.made, "its branch is not deleted: "+a.branchKept
@@ -145,6 +151,13 @@ func (a *attempt) run(ctx context.Context) error {
 			return err
 		}
 		a.settleDoubt(&it)
+		asked := a.plan.roles.count()
+		if it, err = a.withRoles(ctx, it); err != nil {
+			return err
+		}
+		if a.plan.roles.count() > asked {
+			continue // that took time, and a write must rest on a fresh read
+		}
 		if err := a.reconsider(&it); err != nil || len(a.todo) == 0 {
 			return err
 		}
@@ -172,6 +185,24 @@ func (a *attempt) run(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+// withRoles adds the roles that could stop the item's step. Only a rescue goes ahead without one of them.
+func (a *attempt) withRoles(ctx context.Context, it item.Item) (item.Item, error) {
+	p, now := a.plan, a.plan.sweep.Now()
+	decide := func(it item.Item) *step.Decision { return new(p.task.decide(p.policies.For(it.Repo), it, now)) }
+	it = p.roles.Known(it)
+	it, err := p.roles.learn(ctx, it, p.candidates(&it), func(it item.Item) func(item.Item) bool {
+		assumed := decide(it)
+		return func(other item.Item) bool { return assumed.Action != item.None && !assumed.SameStep(decide(other)) }
+	})
+	switch {
+	case tracker.Fatal(err):
+		return it, err
+	case err != nil && len(a.todo) > 0 && !a.entry.Action.IsRescue():
+		return it, heldFor(err)
+	}
+	return it, nil
 }
 
 // needsOwnRead reports whether an act since the step's earlier writes must still stop this one.

@@ -38,7 +38,9 @@ func (s Sweep) Explain(ctx context.Context, source tracker.Source) (*result.Expl
 		return nil, errors.New(strings.Join(append([]string{"nothing to explain"}, why...), ": "))
 	}
 	p, it, now := policies.For(found.Repo), *found, s.Now()
+	it, warnings := withRolesToExplain(ctx, source, p, it, now)
 	d := step.Decide(p, it, now)
+	d.Notes = append(d.Notes, warnings...)
 	now = now.UTC().Truncate(time.Second)
 	e := &result.Explanation{
 		Version: result.Version, At: now, Ref: result.RefTo(&it), Rule: d.Rule, Stage: d.Stage,

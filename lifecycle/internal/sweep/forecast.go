@@ -34,6 +34,7 @@ func (p *Plan) forecast(start time.Time, taken result.Status) (weeks []result.We
 	for _, e := range p.entries {
 		e.Next, e.ClosesAt = step.Due{}, time.Time{}
 		it := &forecastItem{entry: e, course: e.course, claim: e.claim()}
+		it.claim.held = false // a later run asks again
 		if e.Status == taken {
 			f.takeStep(it, step.Due{Action: e.Action, At: start}, 0)
 		} else {

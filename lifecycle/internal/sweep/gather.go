@@ -81,15 +81,24 @@ func (g *Gathering) list(ctx context.Context) error {
 			if again {
 				return
 			}
-			// A partial item with no dates is an outline: the listing brought only its name.
-			if it.Partial && it.CreatedAt.IsZero() || !g.Take(&it) {
-				it.Events = nil
-				g.locked(func() { g.unread[tracker.KeyOf(&it)] = it })
-			}
+			g.offer(it)
 			g.Progress.Advance()
 		},
 		Problem: g.problem,
 		Warn:    func(warning string) { g.locked(func() { g.Warnings = append(g.Warnings, warning) }) },
+	})
+}
+
+// offer notes the item as unread, unless Take finds it enough.
+func (g *Gathering) offer(it item.Item) {
+	// A partial item with no dates is an outline: the listing brought only its name.
+	enough := !(it.Partial && it.CreatedAt.IsZero()) && g.Take(&it)
+	g.locked(func() {
+		if it.Events = nil; enough {
+			delete(g.unread, tracker.KeyOf(&it))
+		} else {
+			g.unread[tracker.KeyOf(&it)] = it
+		}
 	})
 }
 

@@ -21,9 +21,12 @@ type claim struct {
 	action  item.Action
 	idle    bool      // nobody caused it, so the brake counts it
 	askedAt time.Time // when a person asked for it, if one did
+	held    bool      // for want of a role
 }
 
-func (e *entry) claim() claim { return claim{e.Action, isForIdleness(e.Action, e.Cause), e.askedAt} }
+func (e *entry) claim() claim {
+	return claim{e.Action, isForIdleness(e.Action, e.Cause), e.askedAt, e.held}
+}
 
 func isForIdleness(action item.Action, cause step.Cause) bool {
 	return action != item.None && !action.IsRescue() && cause != step.CauseCommand && cause != step.CauseLabel
@@ -45,7 +48,7 @@ func (q quota) clone() quota {
 
 func (q *quota) allows(c claim) bool {
 	left, limited := q.bySteps[c.action]
-	held := q.braked && c.idle
+	held := c.held || q.braked && c.idle
 	return c.action != item.None && q.all > 0 && !held && (!limited || left > 0 || !c.askedAt.IsZero())
 }
 
@@ -76,12 +79,12 @@ func mostLocks(p *policy.Policy) int {
 // ErrBrake is the class of the error of a run that the brake holds back.
 var ErrBrake = errors.New("the brake is on")
 
-// countIdle counts the items that are due a step for idleness, by their whole histories or by their last events.
+// countIdle counts the items that are due a step for idleness: for sure, or as far as is known yet.
 func (p *Plan) countIdle() (sure, estimated int) {
 	for _, e := range p.entries {
 		switch {
 		case !e.claim().idle:
-		case e.estimated:
+		case e.isUnsure():
 			estimated++
 		default:
 			sure++
@@ -156,7 +159,7 @@ func (p *Plan) order() {
 	p.Report.StepLimits, p.Report.Brake = p.quota.bySteps, p.brake
 	q := p.quota.clone()
 	for _, e := range p.entries {
-		if !e.estimated && q.take(e.claim()) {
+		if !e.isUnsure() && q.take(e.claim()) {
 			e.Status = result.Planned
 		} else if e.hasStep() {
 			e.Status = result.Deferred

@@ -47,6 +47,7 @@ type Plan struct {
 
 	sweep    Sweep
 	policies *Policies
+	roles    *Roles
 	task     task
 	now      time.Time // that items are decided for
 	quota    quota     // of the whole run
@@ -75,8 +76,14 @@ type entry struct {
 	askedAt   time.Time // when a person asked for its step, if one did
 	points    int       // that its step costs
 	estimated bool      // from its last events, so its step cannot be taken yet
-	replaced  bool      // by the entry from its whole history
+	replaced  bool      // by the entry from its whole history, or from a role
+
+	lacksRoles bool // that could stop its step, and that have not been asked yet
+	held       bool // such a role could not be asked, so the step is left for the next run
 }
+
+// isUnsure reports whether more must be read or asked before the step is taken.
+func (e *entry) isUnsure() bool { return e.estimated || e.lacksRoles }
 
 func (e *entry) hasStep() bool { return e.Action != item.None }
 
@@ -118,7 +125,7 @@ func (s Sweep) planOnce(ctx context.Context, source tracker.Source, t task) *Pla
 	if s.Policy.Prow {
 		r.Mode = result.Prow
 	}
-	p := &Plan{Report: r, sweep: s, policies: NewPolicies(s.Policy), task: t, now: s.Now()}
+	p := &Plan{Report: r, sweep: s, policies: NewPolicies(s.Policy), roles: NewRoles(source), task: t, now: s.Now()}
 	p.quota, p.brake = quotaOf(s.Policy), s.Policy.Brake
 	p.reading = p.newReading(source)
 	r.Errors, p.Stopped = p.reading.run(ctx)
@@ -145,7 +152,7 @@ func (s Sweep) isReported(it *item.Item, d *step.Decision) bool {
 }
 
 func newEntry(it *item.Item, d *step.Decision) *entry {
-	e := &entry{course: d.Course, key: tracker.KeyOf(it), Item: result.Item{
+	e := &entry{course: d.Course, askedAt: d.AskedAt, key: tracker.KeyOf(it), Item: result.Item{
 		Ref: result.RefTo(it), Rule: d.Rule, Stage: d.Stage, LastActivity: d.LastActivity,
 		Author: it.Author.String(), Labels: it.Labels, Assignees: it.Assignees,
 		Action: d.Action, Status: result.NoStatus, Cause: d.Cause, Reason: d.Reason, Notes: d.Notes,
@@ -177,6 +184,11 @@ func (p *Plan) conclude(source tracker.Source) {
 	stopped := func(e result.Problem) bool { return errors.Is(e.Err, p.Stopped) }
 	if p.Stopped != nil && !slices.ContainsFunc(r.Errors, stopped) {
 		r.Errors = append(r.Errors, result.ProblemOf("", p.Stopped))
+	}
+	for _, warning := range p.roles.warnings("so the steps that they could stop or bring about wait for a later run") {
+		if !slices.Contains(r.Warnings, warning) {
+			r.Warnings = append(r.Warnings, warning)
+		}
 	}
 	r.Complete, r.API = len(r.Errors) == 0, source.Usage()
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
@@ -23,6 +24,7 @@ type reading struct {
 
 	mu        sync.Mutex
 	estimates map[tracker.Key]*entry
+	pending   map[tracker.Key]*pending
 	// touched holds the items that changed in the last 7 days and need their whole history.
 	// The value is true if someone is seen to wait for an answer.
 	touched     map[tracker.Key]bool
@@ -34,7 +36,7 @@ type reading struct {
 
 func (p *Plan) newReading(source tracker.Source) *reading {
 	r := &reading{
-		plan: p, quota: p.quota,
+		plan: p, quota: p.quota, pending: map[tracker.Key]*pending{},
 		estimates: map[tracker.Key]*entry{}, touched: map[tracker.Key]bool{}, labels: map[string]bool{},
 	}
 	s, t := p.sweep, p.task
@@ -50,7 +52,7 @@ func (p *Plan) newReading(source tracker.Source) *reading {
 	}
 	r.Query.MostLocks = mostLocks(s.Policy)
 	r.Query.LockDue = func(it *item.Item) bool {
-		d := t.decide(p.policies.For(it.Repo), *it, p.now)
+		d := t.decide(p.policies.For(it.Repo), p.roles.Known(*it), p.now)
 		return d.Action == item.Lock || d.Unsettled
 	}
 	return r
@@ -58,14 +60,16 @@ func (p *Plan) newReading(source tracker.Source) *reading {
 
 // run returns every failure as a problem, and the one that ended the run, if one did.
 func (r *reading) run(ctx context.Context) ([]result.Problem, error) {
-	if r.plan.task.command != result.Sweep {
-		return r.Run(ctx)
-	}
 	r.Query.Reserve = r.reserve()
 	fatal := r.list(ctx)
 	if fatal == nil {
 		fatal = r.settle(ctx, 0, r.plan.quota, func(*entry) bool { return false })
 	}
+	// From here on, only a step's own turn makes the run ask for a role.
+	maps.DeleteFunc(r.pending, func(_ tracker.Key, w *pending) bool {
+		w.could = nil
+		return w.entry == nil || !w.entry.lacksRoles
+	})
 	for key, listed := range r.unread {
 		switch {
 		case fatal != nil:
@@ -77,27 +81,35 @@ func (r *reading) run(ctx context.Context) ([]result.Problem, error) {
 	return r.conclude(fatal), fatal
 }
 
-func (r *reading) take(it *item.Item) (enough bool) {
-	p, pol := r.plan, r.plan.policies.For(it.Repo)
-	d := p.task.decide(pol, *it, p.now)
-	if !d.Unsettled && !p.task.reports(it, &d) {
-		r.replace(tracker.KeyOf(it), nil)
-		return true
+func (r *reading) take(read *item.Item) (enough bool) {
+	p, it := r.plan, new(r.plan.roles.Known(*read))
+	d := p.task.decide(p.policies.For(it.Repo), *it, p.now)
+	var e *entry
+	var w *pending
+	if d.Unsettled || p.task.reports(it, &d) {
+		e = newEntry(it, &d)
+		e.points, e.estimated = pointsOf(it, d.Writes), d.Unsettled
 	}
-	e := newEntry(it, &d)
-	e.askedAt, e.points, e.estimated = d.AskedAt, pointsOf(it, d.Writes), d.Unsettled
 	if d.Estimate == step.Doubtful {
-		e.Reason += ", for all that its last events show"
+		e.Reason = strings.Replace(e.Reason, "idle ", "idle at least ", 1)
 	}
 	if !d.Unsettled || d.Estimate != step.Unknown {
-		r.replace(e.key, e)
+		r.replace(tracker.KeyOf(it), e)
+		w = p.pendingOf(it, &d)
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	if w != nil {
+		w.entry, r.pending[tracker.KeyOf(it)] = e, w
+	}
+	if e == nil {
+		return true
+	}
+	e.lacksRoles = w != nil && e.hasStep() && !e.estimated
 	if e.hasStep() {
 		r.found = append(r.found, e)
 	}
-	if d.Unsettled && d.Estimate == step.Unknown && p.now.Sub(it.UpdatedAt) < policy.CommandLife {
+	if d.Unsettled && d.Estimate == step.Unknown && r.touched != nil && p.now.Sub(it.UpdatedAt) < policy.CommandLife {
 		r.touched[e.key] = e.hasStep() && !e.claim().idle
 	}
 	return !d.Unsettled
@@ -116,6 +128,7 @@ func (r *reading) miss(it item.Item, err error) {
 func (r *reading) replace(key tracker.Key, e *entry) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	delete(r.pending, key)
 	if estimate := r.estimates[key]; estimate != nil {
 		estimate.replaced = true
 		delete(r.estimates, key)
@@ -132,13 +145,13 @@ func (r *reading) replace(key tracker.Key, e *entry) {
 	}
 }
 
-// settle reads histories until no estimate is among the steps that the quota allows, and the brake's count is sure.
+// settle reads histories and asks roles until the steps that the quota allows are sure, and so is the brake's count.
 // It leaves the entries in order. It passes over those before the given index, and those to skip.
 func (r *reading) settle(ctx context.Context, from int, q quota, skip func(*entry) bool) error {
 	const fullRequest = 50
 	p, touched := r.plan, r.touched
 	r.touched = nil // They are read now, so they need no reserve.
-	for atLeast := 0; ; atLeast = fullRequest {
+	for atLeast, decided := 0, from == 0; ; atLeast = fullRequest {
 		p.sort(from)
 		entries := slices.DeleteFunc(slices.Clone(p.entries[from:]), skip)
 		forBrake := 0
@@ -146,16 +159,20 @@ func (r *reading) settle(ctx context.Context, from int, q quota, skip func(*entr
 			q.braked, forBrake = sure > *p.brake, *p.brake-sure+1
 		}
 		keys := nextEstimates(entries, q.clone(), forBrake, atLeast)
-		if atLeast == 0 && from == 0 {
+		if decided { // on some items since the last read, which may have left them with no estimate
 			keys = r.withUnsettled(keys, touched)
 		}
-		if len(keys) == 0 || r.outOfPoints {
-			return nil
-		}
-		r.quota, r.found = q, slices.DeleteFunc(entries, func(e *entry) bool { return e.estimated || !e.hasStep() })
-		err := r.read(ctx, keys, r.reserve())
-		if errors.Is(err, tracker.ErrReserve) {
-			err = r.endOutOfPoints(ctx, keys, touched)
+		var err error
+		if decided = len(keys) == 0 || r.outOfPoints; !decided {
+			r.quota, r.found = q, slices.DeleteFunc(entries, func(e *entry) bool { return e.estimated || !e.hasStep() })
+			if err = r.read(ctx, keys, r.reserve()); errors.Is(err, tracker.ErrReserve) {
+				err = r.endOutOfPoints(ctx, keys, touched)
+			}
+		} else if decided, err = r.askForStops(ctx, entries, q.clone(), forBrake); !decided {
+			decided, err = r.askForSteps(ctx, entries, q)
+			if !decided {
+				return nil
+			}
 		}
 		if err != nil {
 			p.sort(from)
@@ -170,13 +187,15 @@ func nextEstimates(entries []*entry, q quota, forBrake, atLeast int) (keys []tra
 	var next []tracker.Key
 	for _, e := range entries {
 		switch allowed := q.take(e.claim()); {
-		case !e.estimated:
+		case !e.isUnsure():
 		case allowed, forBrake > 0 && e.claim().idle:
-			keys = append(keys, e.key)
+			if e.estimated {
+				keys = append(keys, e.key)
+			}
 			if e.claim().idle {
 				forBrake--
 			}
-		case len(next) < atLeast:
+		case e.estimated && len(next) < atLeast:
 			next = append(next, e.key)
 		}
 	}
@@ -270,6 +289,9 @@ func (r *reading) needs() (points int, full bool) {
 }
 
 func (r *reading) reserve() tracker.Reserve {
+	if r.plan.task.command != result.Sweep {
+		return tracker.Reserve{}
+	}
 	reserve := tracker.Reserve{Needed: r.needs}
 	if r.plan.sweep.Writes {
 		const more = 1 << 20 // than any account has points for

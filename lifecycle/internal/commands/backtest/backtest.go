@@ -46,6 +46,7 @@ func Run(ctx context.Context, s sweep.Sweep, source tracker.Source, since func(n
 		trials, policies, facts = append(trials, t), append(policies, t.policies), facts|c.Policy.Needs()
 	}
 	var self string
+	roles := sweep.NewRoles(source)
 	var mu sync.Mutex
 	gathering := sweep.Gathering{
 		Source: source, Progress: s.Progress, Policies: policies,
@@ -64,6 +65,9 @@ func Run(ctx context.Context, s sweep.Sweep, source tracker.Source, since func(n
 				return false
 			}
 			judge := everyActivity(policies, it.Repo, self)
+			if slices.ContainsFunc(policies, func(p *sweep.Policies) bool { return step.GoesByMaintainers(p.For(it.Repo)) }) {
+				it = new(roles.Collect(ctx, *it, step.Candidates(judge, it)))
+			}
 			past := newRealPast(it, replay.Explain(judge, *it, r.At), judge)
 			for _, t := range trials {
 				t.replay(past, r.At)
@@ -80,6 +84,9 @@ func Run(ctx context.Context, s sweep.Sweep, source tracker.Source, since func(n
 	problems, stopped := gathering.Run(ctx)
 	r.At = cmp.Or(r.At, s.Now().UTC().Truncate(time.Second))
 	r.Errors, r.Complete, r.API, r.Caveats = problems, len(problems) == 0, source.Usage(), caveats(facts)
+	for _, warning := range roles.Warnings() {
+		r.Caveats = append(r.Caveats, "It may miss maintainers: "+warning+".")
+	}
 	if !r.OpenedSince.IsZero() {
 		r.Caveats = slices.Insert(r.Caveats, 0, "It replays only the items opened since "+when.Date(r.OpenedSince)+
 			". Their people have had less time to come back, so regrets may be too few.")

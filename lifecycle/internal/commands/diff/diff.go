@@ -53,6 +53,7 @@ func (s side) decide(it *item.Item, now time.Time) step.Decision {
 type reading struct {
 	old, new side
 	now      time.Time
+	roles    *sweep.Roles
 
 	mu     sync.Mutex
 	diff   *result.Diff
@@ -68,20 +69,21 @@ func (c Comparison) Run(ctx context.Context, source tracker.Source) (*result.Dif
 	}
 	r := &reading{
 		old: side{c.Old, sweep.NewPolicies(c.Old.Policy)}, new: side{c.New, sweep.NewPolicies(c.New.Policy)},
-		now: c.New.Now(), diff: d, labels: map[string]bool{},
+		now: c.New.Now(), roles: sweep.NewRoles(source), diff: d, labels: map[string]bool{},
 	}
 	q := tracker.Query{Scope: either(c.Old.Scope, c.New.Scope), MostLocks: policy.Unlimited, LockDue: r.mayLock}
 	sweep.AskForClosed(&q, c.Old.Policy)
 	sweep.AskForClosed(&q, c.New.Policy)
 	gathering := sweep.Gathering{
 		Source: source, Progress: cmp.Or[sweep.Progress](c.New.Progress, sweep.Silent{}), Query: q,
-		Policies: []*sweep.Policies{r.old.policies, r.new.policies}, Take: r.take,
-		Begin: func(s tracker.Survey) { r.now, d.Warnings = c.New.Now(), result.Texts(s.Warnings) },
+		Policies: []*sweep.Policies{r.old.policies, r.new.policies},
+		Take:     func(it *item.Item) bool { return r.take(r.withRoles(ctx, it)) },
+		Begin:    func(s tracker.Survey) { r.now, d.Warnings = c.New.Now(), result.Texts(s.Warnings) },
 	}
 	problems, err := gathering.Run(ctx)
 	d.At, d.Targets, d.API = r.at(), q.Scope.Names(), source.Usage()
 	d.Errors, d.Complete = append([]result.Problem{}, problems...), len(problems) == 0
-	d.Warnings = slices.Concat(d.Warnings, gathering.Warnings, policyfile.AllWarnings(c.New.Policy),
+	d.Warnings = slices.Concat(d.Warnings, gathering.Warnings, r.roles.Warnings(), policyfile.AllWarnings(c.New.Policy),
 		spelling.LabelWarnings(c.New.Policy, slices.Collect(maps.Keys(r.labels))))
 	old := c.Old.Policy
 	if c.New.Policy.Layers != nil { // It is the policy of the one target, so the old one must be too.
@@ -121,6 +123,31 @@ func (r *reading) mayLock(it *item.Item) bool {
 		d := s.decide(it, r.now)
 		return d.Action == item.Lock || d.Unsettled
 	})
+}
+
+// withRoles adds the roles that change the item's fate under either policy.
+func (r *reading) withRoles(ctx context.Context, it *item.Item) *item.Item {
+	type fate struct {
+		result.Fate
+		unsettled bool
+	}
+	var candidates []step.Candidate
+	for _, s := range []side{r.old, r.new} {
+		for _, c := range step.CandidatesFor(s.policies.For(it.Repo), it) {
+			if !slices.Contains(candidates, c) {
+				candidates = append(candidates, c)
+			}
+		}
+	}
+	return new(sweep.Learn(ctx, r.roles, *it, candidates, func(it item.Item) (fates [2]fate) {
+		for i, s := range []side{r.old, r.new} {
+			d := s.decide(&it, r.now)
+			if fates[i].unsettled = d.Unsettled; !d.Unsettled {
+				fates[i].Fate, _ = s.Foresee(&it, &d, r.at())
+			}
+		}
+		return fates
+	}))
 }
 
 func (r *reading) take(it *item.Item) (enough bool) {

@@ -25,7 +25,7 @@ import (
 func Find(
 	ctx context.Context, s sweep.Sweep, source tracker.Source, since func(now time.Time) time.Time,
 ) (*result.Outcomes, error) {
-	policies := sweep.NewPolicies(s.Policy)
+	policies, roles := sweep.NewPolicies(s.Policy), sweep.NewRoles(source)
 	r := &result.Outcomes{Version: result.Version}
 	setTimes := func() {
 		r.At = s.Now().UTC().Truncate(time.Second)
@@ -50,9 +50,14 @@ func Find(
 			if it.Partial && (!it.Horizon.Before(r.Since) || slices.ContainsFunc(history, mayBeAStep)) {
 				return false
 			}
+			outcomeOf := func(it item.Item) outcome {
+				o := follow(policy, &it, replay.Explain(policy, it, r.At), r.Since)
+				o.protest.HoldsLock = o.isProtested() && step.HoldsLock(policy, it, r.At)
+				return o
+			}
 			o := follow(policy, it, history, r.Since)
-			if o.protest != nil {
-				o.protest.HoldsLock = step.HoldsLock(policy, *it, r.At)
+			if o != (outcome{}) {
+				o = outcomeOf(sweep.Learn(ctx, roles, *it, step.CandidatesFor(policy, it), outcomeOf))
 			}
 			mu.Lock()
 			defer mu.Unlock()
@@ -72,6 +77,7 @@ func Find(
 		},
 	}
 	problems, stopped := gathering.Run(ctx)
+	r.Warnings = append(r.Warnings, roles.Warnings()...)
 	for _, account := range slices.Sorted(maps.Keys(strangers)) {
 		r.Warnings = append(r.Warnings, "the notices of "+account+` are not counted; if that account ran the reaper, `+
 			`list it under "reapers" in the policy`)
@@ -100,9 +106,9 @@ func sumUp(r *result.Outcomes, byRepo map[string][]outcome) {
 			add(o.rescued, func(c *counts) { c.Rescued++ })
 			add(o.closed, func(c *counts) { c.Closed++ })
 			add(o.reopened, func(c *counts) { c.Reopened++ })
-			if o.protest != nil {
+			if o.isProtested() {
 				add(o.protest.CommentedAt, func(c *counts) { c.Protested++ })
-				r.Protests = append(r.Protests, *o.protest)
+				r.Protests = append(r.Protests, o.protest)
 			}
 		}
 		r.ByRepo = append(r.ByRepo, row)
@@ -124,8 +130,10 @@ func sumUp(r *result.Outcomes, byRepo map[string][]outcome) {
 // An outcome says when each thing first happened to one item. A time is zero if it did not.
 type outcome struct {
 	marked, rescued, closed, reopened time.Time
-	protest                           *result.Protest
+	protest                           result.Protest
 }
+
+func (o outcome) isProtested() bool { return !o.protest.CommentedAt.IsZero() }
 
 var comments = []item.EventType{item.Commented, item.Reviewed, item.Replied}
 
@@ -147,10 +155,10 @@ func follow(p *policy.Policy, it *item.Item, history []replay.Moment, since time
 			o.closed, closedAt = cmp.Or(o.closed, e.At), e.At
 		case closedAt.IsZero():
 		case e.Type == item.Reopened:
-			o.reopened, o.protest, closedAt = cmp.Or(o.reopened, e.At), nil, time.Time{}
+			o.reopened, o.protest, closedAt = cmp.Or(o.reopened, e.At), result.Protest{}, time.Time{}
 		case slices.Contains(comments, e.Type) && !m.Own && !m.Robot && !e.Spam:
-			if o.protest == nil {
-				o.protest = &result.Protest{
+			if !o.isProtested() {
+				o.protest = result.Protest{
 					Ref: result.RefTo(it), ClosedAt: closedAt, CommentedAt: e.At, By: e.Actor.String(),
 				}
 			}

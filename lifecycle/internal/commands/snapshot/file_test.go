@@ -87,7 +87,7 @@ func TestAReleasedSnapshotOpensWhole(t *testing.T) {
 	if _, err := Write(t.Context(), &again, olderServer{held}, taking, true); err != nil {
 		t.Fatal(err)
 	}
-	facts := regexp.MustCompile(`"facts":\[[^]]*"assignees",[^]]*"pinned","upvotes"\],`)
+	facts := regexp.MustCompile(`"facts":\[[^]]*"assignees",[^]]*"pinned","upvotes","waiting-on"\],`)
 	if !facts.Match(again.Bytes()) {
 		t.Errorf("it does not name the facts that it holds: %.300s", &again)
 	}

@@ -3,11 +3,13 @@ package snapshot
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"log/slog"
 	"slices"
 	"sync"
 	"time"
@@ -17,6 +19,7 @@ import (
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/policy"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/step"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/tracker"
 )
@@ -76,13 +79,14 @@ type storedItem struct {
 type storedEvent struct {
 	item.Event
 	item.Actor
-	At int64 `json:"at"`
+	At   int64 `json:"at"`
+	Asks bool  `json:"asks,omitempty"` // its words ask the author something; neither they nor their names are kept
 }
 
 func store(i *item.Item) storedItem {
 	s := storedItem{Item: *i, Actor: i.Author}
 	for _, e := range i.Events {
-		s.Events = append(s.Events, storedEvent{e, e.Actor, e.At.Unix()})
+		s.Events = append(s.Events, storedEvent{e, e.Actor, e.At.Unix(), e.Text.Question.Asks(i)})
 	}
 	return s
 }
@@ -97,6 +101,7 @@ func restore(text []byte) (item.Item, error) {
 	for n, e := range s.Events {
 		i.Events[n] = e.Event
 		i.Events[n].At, i.Events[n].Actor = time.Unix(e.At, 0).UTC(), e.Actor
+		i.Events[n].Text.Question.OfReader = e.Asks
 	}
 	i.ID = result.RefTo(&i).Name()
 	if i.Repo == "" || i.Number < 1 || i.CreatedAt.IsZero() || i.Kind != item.Issue && i.Kind != item.PullRequest ||
@@ -107,14 +112,14 @@ func restore(text []byte) (item.Item, error) {
 }
 
 // Write streams every item in the sweep's scope to w, with its whole history and all that any policy could ask of it.
-// It keeps each repository's own file, if the sweep's policy names one. What could not be read is returned, and
-// recorded in the file. If the source ends the reading, the file is left cut off.
+// It keeps roles, and each repository's own file if the sweep's policy names one. What could not be read is
+// returned, and recorded in the file. If the source ends the reading, the file is left cut off.
 func Write(ctx context.Context, w io.Writer, source tracker.Source, s sweep.Sweep,
 	closed bool) ([]result.Problem, error) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	out := &stream{w: bufio.NewWriter(w), fail: cancel}
-	repoFile := s.Policy.RepoFile
+	repoFile, roles := s.Policy.RepoFile, sweep.NewRoles(source)
 	var repos []storedRepo
 	var unread []result.Problem // A file's own entry records it, since it matters only to a policy with a repo-file.
 	gathering := sweep.Gathering{
@@ -149,12 +154,16 @@ func Write(ctx context.Context, w io.Writer, source tracker.Source, s sweep.Swee
 		},
 		Take: func(it *item.Item) bool {
 			if !it.Partial {
-				out.entry(store(it))
+				// Another policy may list other bots and maintainers, so their roles are wanted too.
+				out.entry(store(new(roles.Collect(ctx, *it, step.Candidates(&policy.Policy{}, it)))))
 			}
 			return !it.Partial
 		},
 	}
 	problems, err := gathering.Run(ctx)
+	for _, warning := range roles.Warnings() {
+		cmp.Or(s.Log, slog.New(slog.DiscardHandler)).Warn(warning)
+	}
 	if err == nil {
 		out.write([]byte("\n],\"errors\":"), out.encode(append([]result.Problem{}, problems...)), []byte("}\n"))
 	}

@@ -51,6 +51,9 @@ type Server struct {
 	hook     Interceptor
 	requests []*Request
 	usage    Usage
+
+	roles        map[string]string // by lower-case login
+	refusesRoles bool
 }
 
 // New returns an empty server, on which tokens act as reaper[bot] and have 5,000 points an hour.
@@ -58,7 +61,7 @@ func New(t T) *Server {
 	return &Server{
 		t: t, viewer: Bot("reaper"), hourly: 5000,
 		owners: map[string]*owner{}, repos: map[string]*Repo{}, nodes: map[string]object{},
-		budgets: map[*owner]*budget{},
+		budgets: map[*owner]*budget{}, roles: map[string]string{},
 	}
 }
 
@@ -116,7 +119,7 @@ func (s *Server) ResetUsage() {
 	s.usage, s.requests = Usage{}, nil
 }
 
-// ServeHTTP answers GraphQL, and the REST calls of App sign-in.
+// ServeHTTP answers GraphQL, and the REST calls for roles and App sign-in.
 func (s *Server) ServeHTTP(w http.ResponseWriter, req *http.Request) {
 	reply := s.answer(req)
 	if reply.Status == 0 {
@@ -164,6 +167,9 @@ func (s *Server) serve(r *Request) Reply {
 		return s.serveGraphQL(r)
 	}
 	if path, ok := strings.CutPrefix(r.Path, rest+"/"); ok && r.Query == "" {
+		if r.AsksRole() {
+			return s.serveRole(r, strings.Split(path, "/"))
+		}
 		if reply, ok := s.serveSignIn(r, strings.Split(path, "/")); ok {
 			return reply
 		}
