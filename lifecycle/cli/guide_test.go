@@ -115,7 +115,7 @@ func rollOutToAnOrganisation(r *reader) {
 func faceAnOldBacklog(r *reader) {
 	app := r.hub.Repo("acme/app")
 	answered := func(days float64) *githubtest.Item {
-		return app.Issue(author, daysAgo(1000)).Comment(maintainer, daysAgo(days), "Which version?")
+		return app.Issue(author, daysAgo(1000)).Comment(maintainer, daysAgo(days), "Which version do you run?")
 	}
 	unanswered, popular := app.Issue(author, daysAgo(1000)), answered(999).Upvote(10)
 	var due []*githubtest.Item
@@ -137,7 +137,8 @@ func askAuthorsForInformation(r *reader) {
 		return r.hub.Repo("acme/app").Issue(author, daysAgo(3)).Label(maintainer, daysAgo(0.5), "needs-info")
 	}
 	silent, answered, joined := asked(), asked(), asked()
-	r.sees(r.follow(0), "Closes 14 days after its last notice")
+	exempt := asked().Label(maintainer, daysAgo(0.5), "security")
+	r.sees(r.follow(0), "closes 14 days after the notice")
 	if notices := silent.Notices(); len(notices) != 1 || !strings.Contains(notices[0].Body, "author's answer") {
 		r.Errorf("the notices are %v, want one that waits for the author", notices)
 	}
@@ -147,7 +148,7 @@ func askAuthorsForInformation(r *reader) {
 	silent.Comment(bystander, time.Now(), "Me too.")
 	joined.Comment(maintainer, time.Now(), "And which system?")
 	r.runAfter(9) // 14 March
-	r.wantLabels(answered, "needs-triage")
+	r.wantLabels(answered)
 	r.wantState(silent, githubtest.Open)
 	r.runAfter(1)
 	r.wantState(silent, githubtest.Closed)
@@ -160,6 +161,8 @@ func askAuthorsForInformation(r *reader) {
 	r.wantState(joined, githubtest.Closed)
 	r.wantState(silent, githubtest.Open)
 	r.wantState(answered, githubtest.Open)
+	r.wantState(exempt, githubtest.Open)
+	r.wantLabels(exempt, "needs-info", "security")
 }
 
 func tryAChangeFirst(r *reader) {

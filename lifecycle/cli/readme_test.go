@@ -26,11 +26,11 @@ func TestReadmeStartsWithAConsideratePlan(t *testing.T) {
 		t.Fatalf("the token does not come from gh:\n%s", commands)
 	}
 	r := newReader(t, "```sh\n"+commands+"```")
-	r.hub.Repo("acme/app").Issue(author, daysAgo(1000)).Comment(maintainer, daysAgo(999), "Which version?")
+	r.hub.Repo("acme/app").Issue(author, daysAgo(1000)).Comment(maintainer, daysAgo(999), "Which version do you run?")
 	r.hub.Repo("acme/app").Issue(author, daysAgo(1000))
 
 	if out := r.follow(0); !strings.Contains(out, "Would be marked stale (1)") {
-		t.Errorf("the plan does not mark just the issue that a maintainer has answered:\n%s", out)
+		t.Errorf("the plan does not mark just the issue that a maintainer has asked about:\n%s", out)
 	}
 	for _, request := range r.hub.Requests() {
 		if request.Writes() {

@@ -182,8 +182,8 @@ func TestPresetsWriteDirectlyAndShowTheWayToProw(t *testing.T) {
 		if warnings := Warnings(p); p.Prow || len(warnings) > 0 {
 			t.Errorf("%s: Prow is %v, with warnings %v", name, p.Prow, warnings)
 		}
-		if strings.Contains(text, "must then be deleted") {
-			text = regexp.MustCompile(`(?m)^rules:\n( .*\n)*`).ReplaceAllString(text, "")
+		if strings.Contains(text, "Delete the key needs-info") {
+			text = strings.Replace(text, "\nneeds-info:", "\n#", 1)
 		}
 		if !parse(t, strings.Replace(text, "\n# mode: prow", "\nmode: prow", 1)).Prow {
 			t.Errorf("%s has no line to turn Prow on", name)

@@ -37,6 +37,12 @@ func (t *terminal) explanation(e *result.Explanation) {
 	}
 	t.say(actionWords[e.Action].tone, "Due now  ", due)
 	t.say(neutral, "Why      ", e.Reason)
+	if e.Move.Reason != "" {
+		t.say(neutral, "Move     ", e.Move.Reason)
+	}
+	if link := link(result.Ref{URL: e.Move.URL}); link != "" {
+		t.say(faint, "         ", link)
+	}
 	t.lines(caution, "Note     ", e.Notes)
 
 	t.heading(strong, "History")

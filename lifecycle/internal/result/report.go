@@ -233,12 +233,24 @@ type Explanation struct {
 	Cause        step.Cause  `json:"cause"`
 	Reason       string      `json:"reason"` // names the selector that spares it, if one does
 	Notes        []string    `json:"notes,omitempty"`
+	Move         Move        `json:"move,omitzero"` // absent for a closed item
 
 	Timeline []Entry `json:"timeline"`
 	// Steps is every step to come if nobody acts, Action included. It does not allow for the limit.
 	Steps []step.Due `json:"steps"`
 	// Comment is what the first of those steps posts, if anything.
 	Comment string `json:"comment,omitempty"`
+}
+
+// A Move says whose move it is, and why. If it is the author's, it also says who asked, when, how and where.
+type Move struct {
+	WaitingOn policy.Party `json:"waiting_on,omitempty"` // absent if a snapshot cannot tell
+	Reason    string       `json:"reason"`
+
+	By  string         `json:"asked_by,omitempty"`
+	At  time.Time      `json:"asked_at,omitzero"`
+	How policy.AskKind `json:"how,omitempty"`
+	URL string         `json:"url,omitempty"` // of the comment or the review
 }
 
 // An Entry is one event of a timeline.

@@ -1,13 +1,16 @@
 package sweep
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"strings"
 	"time"
 
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/when"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/history"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/policy"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/replay"
@@ -20,15 +23,21 @@ func (s Sweep) Explain(ctx context.Context, source tracker.Source) (*result.Expl
 	policies := NewPolicies(s.Policy)
 	var found *item.Item
 	var why []string
+	var begun bool
 	gathering := Gathering{
-		Source: source, Progress: Silent{}, Query: tracker.Query{Scope: s.Scope}, Policies: []*Policies{policies},
-		Begin: func(survey tracker.Survey) { why = result.Texts(survey.Warnings) },
+		Source: source, Progress: Silent{}, Policies: []*Policies{policies},
+		Query: tracker.Query{Scope: s.Scope, Facts: policy.FactAsks},
+		Begin: func(survey tracker.Survey) { why, begun = result.Texts(survey.Warnings), true },
 		Take: func(it *item.Item) bool {
 			found = it
 			return !it.Partial
 		},
 	}
 	problems, err := gathering.Run(ctx)
+	if errors.Is(err, tracker.ErrSetup) && !begun && source.Usage().Requests == 0 {
+		gathering.Query.Facts = 0 // An older snapshot refuses at once, and may still hold all that the policy needs.
+		problems, err = gathering.Run(ctx)
+	}
 	switch {
 	case err != nil:
 		return nil, err
@@ -47,6 +56,11 @@ func (s Sweep) Explain(ctx context.Context, source tracker.Source) (*result.Expl
 		LastActivity: d.LastActivity, Action: d.Action, Cause: d.Cause, Reason: d.Reason, Notes: d.Notes,
 		Layers: p.Layers, Steps: append([]step.Due{}, d.Course.Steps(now)...), Comment: nextComment(p, it, d, now),
 	}
+	if !it.Closed {
+		h := history.Read(p, it, now)
+		defer h.Release()
+		e.Move = moveOf(h.Talk(), gathering.Query.Facts != 0)
+	}
 	for _, rule := range p.Rules {
 		if rule.Name == d.Rule {
 			e.Matches = rule.Match.String()
@@ -63,6 +77,38 @@ func (s Sweep) Explain(ctx context.Context, source tracker.Source) (*result.Expl
 		e.Timeline = append(e.Timeline, entry)
 	}
 	return e, nil
+}
+
+var askWords = map[policy.AskKind]string{
+	policy.InWords:  "%s asked on %s, and has had no answer",
+	policy.InReview: "%s asked for changes or made a remark in a review on %s, and has had no answer",
+	policy.ByLabel:  "%s set the label for a question on %s, and has had no answer",
+	policy.AsDraft:  "%s has had it as a draft since %s",
+}
+
+// moveOf says whose move it is. Without the asks in comments and reviews, only a label or a draft can tell.
+func moveOf(s *policy.Subject, asksKnown bool) (m result.Move) {
+	ask, why := s.Ask(), "no maintainer's question to its author is open"
+	switch {
+	case !asksKnown && ask.How != policy.ByLabel && ask.How != policy.AsDraft:
+		return result.Move{Reason: "not known, since the snapshot does not hold which comments ask; take it again"}
+	case ask.How != "":
+		m = result.Move{WaitingOn: policy.TheAuthor, How: ask.How, At: ask.At, URL: ask.URL}
+		if ask.By.Login != "" {
+			m.By = ask.By.String()
+		}
+		m.Reason = "waits on its author: " + fmt.Sprintf(askWords[ask.How], cmp.Or(m.By, "someone"), when.Date(ask.At))
+		return m
+	case !s.ApprovedAt.IsZero():
+		why = "it was approved on " + when.Date(s.ApprovedAt)
+	case !s.AnsweredAt.IsZero():
+		why = "its author answered on " + when.Date(s.AnsweredAt)
+	case s.ByMaintainer:
+		why = "a maintainer opened it"
+	case !s.MaintainerSpoke:
+		why = "none of them has answered it yet"
+	}
+	return result.Move{WaitingOn: policy.TheMaintainers, Reason: "waits on the maintainers: " + why}
 }
 
 // nextComment returns what the item's next step will post, if nobody acts until then.

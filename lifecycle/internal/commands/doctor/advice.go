@@ -3,23 +3,19 @@ package doctor
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/glob"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/target"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/github/read"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policyfile"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policyfile/spelling"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/history"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/policy"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/replay"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/step"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/tracker"
 )
 
@@ -48,10 +44,14 @@ func labelWarnings(p *policy.Policy, checked, labels []string, place string) (wa
 		isChecked := func(label string) bool { return slices.Contains(checked, label) }
 		return slices.DeleteFunc(spelling.Unmatched(named, labels), isChecked)
 	}
-	written := spelling.WrittenLabels(p)
+	isForQuestion := func(label string) bool { return glob.Listed(p.NeedsInfo.Labels, label) }
+	written := slices.DeleteFunc(spelling.WrittenLabels(p), isForQuestion)
 	for _, label := range unmatched(spelling.SelectedLabels(p)) {
-		// A run creates the labels that it puts on.
-		if !glob.Listed(written, label) && !strings.EqualFold(label, policy.FrozenLabel) {
+		if isForQuestion(label) {
+			warnings = append(warnings, resultf(Warning, names, "the needs-info label %q is not in %s; %s",
+				label, place, questionLabelRemedy(label, slices.DeleteFunc(slices.Clone(labels), isForQuestion))))
+		} else if !glob.Listed(written, label) && !strings.EqualFold(label, policy.FrozenLabel) {
+			// A run creates the labels that it puts on.
 			warnings = append(warnings, resultf(Warning, names,
 				"the policy's label %q matches none in %s%s", label, place, spelling.Hint(label, labels)))
 		}
@@ -63,6 +63,22 @@ func labelWarnings(p *policy.Policy, checked, labels []string, place string) (wa
 		}
 	}
 	return warnings
+}
+
+var questionLabel = regexp.MustCompile(
+	`(?i)(need|more|wait|requir).*(info|response|reply|repro|feedback|author)|(info|response|repro).*(need|requir)`)
+
+// questionLabelRemedy also goes by meaning, since projects have many names for this label.
+func questionLabelRemedy(label string, labels []string) string {
+	slices.Sort(labels)
+	near := spelling.Nearest(label, labels)
+	if i := slices.IndexFunc(labels, questionLabel.MatchString); near == "" && i >= 0 {
+		near = labels[i]
+	}
+	if near == "" {
+		return "create it, so that people can set it"
+	}
+	return fmt.Sprintf("did you mean %q?", near)
 }
 
 func (e *Examination) repoWarnings() (warnings []Result) {
@@ -138,7 +154,7 @@ type account struct {
 var fieldsSet = map[item.EventType]string{item.Labeled: "labels", item.Milestoned: "milestones"}
 
 func (o *observer) noteAccounts(it *item.Item) {
-	for _, e := range it.Events {
+	for _, e := range append([]item.Event{{Type: item.Opened, Actor: it.Author}}, it.Events...) {
 		if e.Actor.Login == "" {
 			continue
 		}
@@ -151,17 +167,20 @@ func (o *observer) noteAccounts(it *item.Item) {
 		if e.TakesRole(it.Author) {
 			a.triaged = cmp.Or(fieldsSet[e.Type], a.triaged)
 		}
-		switch e.Type {
-		case item.Commented, item.Reviewed, item.Approved, item.Replied:
+		switch {
+		case isWord(e):
 			said := e.Text
 			a.spoke = true
 			a.noticed = a.noticed || said.Marker != nil
 			a.marked = a.marked || o.top.Prow && slices.ContainsFunc(said.Commands, item.Command.Marks)
-		case item.Labeled:
+		case e.Type == item.Labeled:
 			a.marked = a.marked || !o.top.Prow && o.top.Marks(e.Name)
-		default:
 		}
 	}
+}
+
+func isWord(e item.Event) bool {
+	return e.Type == item.Commented || e.Type == item.Reviewed || e.Type == item.Approved || e.Type == item.Replied
 }
 
 func (a *account) in(list ...string) bool {
@@ -169,7 +188,7 @@ func (a *account) in(list ...string) bool {
 }
 
 // warning returns "" if the policy treats the account as what it seems to be.
-func (a *account) warning(p *policy.Policy) string {
+func (a *account) warning(p *policy.Policy, seesRoles bool) string {
 	knownRobot := a.App || a.in(p.Bots...)
 	robot := knownRobot || robotName.MatchString(a.Login)
 	switch {
@@ -178,120 +197,54 @@ func (a *account) warning(p *policy.Policy) string {
 		return "marks items as stale, like an earlier reaper; list it under reapers to carry on from its work"
 	case robot && !knownRobot:
 		return "looks like a robot, and what it does keeps items fresh; if it is one, list it under bots"
-	case !robot && a.triaged != "" && a.spoke && !p.IsMaintainer(a.Actor):
+	case !seesRoles && !robot && a.triaged != "" && a.spoke && !p.IsMaintainer(a.Actor):
 		return "sets " + a.triaged + ", but GitHub shows this token no membership; " +
 			"if it is a maintainer, list it under maintainers"
 	}
 	return ""
 }
 
+// tryRoles asks for one person's role in each inspected repository, and returns the first failure.
+// It takes someone who was seen, since GitHub's reply about no user shows nothing.
+func (e *Examination) tryRoles(ctx context.Context) error {
+	for _, name := range slices.Sorted(maps.Keys(e.seen.accounts)) {
+		if a := e.seen.accounts[name]; !a.App && len(e.repos) > 0 {
+			for _, repo := range e.repos {
+				if _, err := e.client.Role(ctx, repo.Name, a.Login); err != nil {
+					return err
+				}
+			}
+			return nil
+		}
+	}
+	return errNobody
+}
+
+var errNobody = errors.New("there is nobody whose role could be tried")
+
+func (e *Examination) checkRoles() []Result {
+	switch refused := errors.Is(e.roleErr, tracker.ErrNoRoles); {
+	case e.roleErr == nil:
+		return one(OK, roles, "can be seen in %s, so a maintainer whose membership is private is known", e.inspected())
+	case errors.Is(e.roleErr, errNobody):
+		return one(Skipped, roles, "%v", e.roleErr)
+	case refused && len(e.sweep.Policy.Maintainers) > 0:
+		return one(OK, roles, "cannot be seen, so membership and the policy's maintainers decide")
+	case refused:
+		return one(Warning, roles, "%v, so a private member looks like an outsider; "+
+			"use a workflow's token or an App, or list such people under maintainers", e.roleErr)
+	}
+	return one(Warning, roles, "a role could not be read: %v; try again", e.roleErr)
+}
+
 func (e *Examination) checkAccounts() (results []Result) {
 	all := e.seen.accounts
 	for _, name := range slices.Sorted(maps.Keys(all)) {
-		if warning := all[name].warning(e.sweep.Policy); warning != "" && !all[name].in(e.seen.survey.Self) {
+		warning := all[name].warning(e.sweep.Policy, e.roleErr == nil)
+		if warning != "" && !all[name].in(e.seen.survey.Self) {
 			results = append(results, Result{Warning, accounts, name + " " + warning})
 		}
 	}
 	const sound = "none looks like an unlisted robot, maintainer or earlier reaper"
 	return append(capped(results), Result{OK, accounts, sound})
-}
-
-// A candidate is an item on its way to a close.
-type candidate struct {
-	read.Support
-	labels           []string
-	approved, unread bool
-}
-
-// reasonsToSpare are what an owner seldom means to close, each with the entry of exempt that spares it.
-var reasonsToSpare = []struct {
-	says, entry string
-	fits        func(*candidate) bool
-}{
-	{"pinned", "pinned: true", func(c *candidate) bool { return c.Pinned }},
-	{"with ten or more 👍", "upvotes: 10", func(c *candidate) bool { return c.Upvotes >= 10 }},
-	{"with security in a label", `labels: ["*security*"]`, func(c *candidate) bool {
-		return slices.ContainsFunc(c.labels, func(label string) bool { return glob.Match("*security*", label) })
-	}},
-	{"approved", "approved: true", func(c *candidate) bool { return c.approved }},
-}
-
-// readCandidates reads after the plan, so that the plan costs just what a run's would.
-func (e *Examination) readCandidates(ctx context.Context) error {
-	e.candidates = map[tracker.Key]*candidate{}
-	var keys, reviewed []tracker.Key
-	for _, it := range e.plan.Report.Items {
-		if key, listed := e.seen.keys[it.Name()]; listed && !it.ClosesAt.IsZero() {
-			keys, e.candidates[key] = append(keys, key), &candidate{labels: it.Labels, unread: true}
-		}
-	}
-	if need, left := read.SupportCost(len(keys)), e.client.Usage().PointsLeft; left != nil && need > *left {
-		return fmt.Errorf("that takes %d points, and %d are left this hour", need, *left)
-	}
-	err := e.client.ReadSupport(ctx, keys, func(key tracker.Key, s read.Support) {
-		e.candidates[key].Support, e.candidates[key].unread = s, s.MayBeApproved
-		if s.MayBeApproved {
-			reviewed = append(reviewed, key)
-		}
-	})
-	if err != nil {
-		return err
-	}
-	var mu sync.Mutex
-	e.client.AlsoRead(policy.FactReviews)
-	return e.client.Read(ctx, reviewed, tracker.Reserve{}, func(key tracker.Key, it item.Item, err error) {
-		mu.Lock()
-		defer mu.Unlock()
-		if e.candidates[key].unread = err != nil; err == nil {
-			e.judgeCandidate(key, it)
-		}
-	})
-}
-
-// judgeCandidate asks the rules, since only a maintainer's approval since the last push counts.
-func (e *Examination) judgeCandidate(key tracker.Key, it item.Item) {
-	p, now := *e.policyOf(it.Repo), e.client.Now()
-	p.Self = e.seen.survey.Self
-	if fate, _ := e.sweep.Foresee(&it, new(step.Decide(&p, it, now)), now); fate.ClosesAt.IsZero() {
-		delete(e.candidates, key) // The plan had deferred it, and saw only its last events.
-		return
-	}
-	p.Exempt = []policy.Selector{{Approved: new(true)}}
-	h := history.Read(&p, it, now)
-	defer h.Release()
-	e.candidates[key].approved = replay.Run(h).Exempt != nil
-}
-
-func (e *Examination) countCandidates(fits func(*candidate) bool) (count int) {
-	for _, c := range e.candidates {
-		if fits(c) {
-			count++
-		}
-	}
-	return count
-}
-
-func (e *Examination) checkSparing() (results []Result) {
-	if unread := e.countCandidates(func(c *candidate) bool { return c.unread }); unread > 0 {
-		why := "GitHub does not show them"
-		if e.candidatesErr != nil {
-			why = e.candidatesErr.Error()
-		}
-		results = one(Warning, sparing, "the pins, 👍 and approvals of %s are not counted: %s",
-			plural(unread, "item"), why)
-	}
-	var counts []string
-	lines := one(Verbatim, sparing, "exempt:")
-	for _, reason := range reasonsToSpare {
-		if count := e.countCandidates(reason.fits); count > 0 {
-			counts = append(counts, fmt.Sprint(count, " ", reason.says))
-			lines = append(lines, Result{Verbatim, sparing, "  - " + reason.entry})
-		}
-	}
-	closing := "on the way to a close: " + plural(len(e.candidates), "item")
-	if counts == nil {
-		return append(results, Result{OK, sparing, closing + ", and none that looks worth sparing"})
-	}
-	const advice = "%s, among them %s; to spare those, add these entries to the policy"
-	return slices.Concat(results, one(Warning, sparing, advice, closing, strings.Join(counts, ", ")), lines)
 }

@@ -50,6 +50,7 @@ const (
 	points   = "points"
 	brake    = "brake"
 	names    = "names"
+	roles    = "roles"
 	accounts = "accounts"
 	sparing  = "sparing"
 
@@ -78,6 +79,8 @@ type Examination struct {
 	plan  *sweep.Plan
 	repos []read.Repo // those that were inspected
 
+	roleErr error // nil if the token can see roles
+
 	failures, warnings []Result // what the plan and the inspections found, in no order
 
 	candidates    map[tracker.Key]*candidate
@@ -93,13 +96,14 @@ func Examine(ctx context.Context, s sweep.Sweep, client *github.Client) *Examina
 		Source: client, stop: stop,
 		open: map[item.Kind]int{}, repos: map[string]int{}, labels: map[string]bool{},
 		top: s.Policy, policies: map[string]*policy.Policy{}, accounts: map[string]*account{},
-		keys: map[string]tracker.Key{},
+		keys: map[string]tracker.Key{}, moves: map[tracker.Key]policy.Party{},
 	}
 	s.SkipIgnoredKinds = true // only what a run needs is checked
 	e.plan = s.Plan(planning, e.seen)
 	problems := e.plan.Report.Errors
 	if e.plan.Stopped == nil {
 		problems = slices.Concat(problems, e.inspect(ctx))
+		e.roleErr = e.tryRoles(ctx)
 		if e.candidatesErr = e.readCandidates(ctx); ctx.Err() != nil {
 			problems = append(problems, result.ProblemOf("", tracker.Stopped(ctx)))
 		}
@@ -140,6 +144,7 @@ func (e *Examination) Results() (all []Result) {
 		{points, planned, e.checkPoints},
 		{brake, planned, func() []Result { return one(OK, brake, "it would not hold a run back") }},
 		{names, planned, e.checkNames},
+		{roles, planned, e.checkRoles},
 		{accounts, planned, e.checkAccounts},
 		{sparing, planned, e.checkSparing},
 	} {
@@ -192,7 +197,8 @@ type observer struct {
 	open     map[item.Kind]int
 	repos    map[string]int // open items, by repository
 	labels   map[string]bool
-	keys     map[string]tracker.Key // of the open items, by name
+	keys     map[string]tracker.Key       // of the open items, by name
+	moves    map[tracker.Key]policy.Party // see [plainMove]
 	accounts map[string]*account
 }
 
@@ -245,6 +251,7 @@ func (o *observer) note(it *item.Item, listed bool) {
 	for _, label := range it.Labels {
 		o.labels[label] = true
 	}
+	o.moves[tracker.KeyOf(it)] = plainMove(cmp.Or(o.policies[it.Repo], o.top), it)
 	o.noteAccounts(it)
 }
 

@@ -41,6 +41,10 @@ func (s sampler) life(p *policy.Policy, it item.Item) *life {
 		for _, label := range it.Labels {
 			l.act(maintainer, item.Labeled, label)
 		}
+		if ask := s.move.ask; ask.Type != "" {
+			ask.At, ask.Actor = l.now, maintainer
+			l.item.Apply(ask)
+		}
 	}
 	return l.branch()
 }

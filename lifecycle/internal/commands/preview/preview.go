@@ -20,7 +20,34 @@ type situation struct {
 	layers   string // empty for the top of the policy
 	rule     string // empty for the default one
 	kind     item.Kind
+	move     string // the words of a [move]
 	occasion string
+}
+
+// A move is one way in which a sample is somebody's move.
+type move struct {
+	words string
+	items policy.Selector // that it stands for
+	ask   item.Event      // unless it has no type
+}
+
+const (
+	afterQuestion = " with an open question"
+	sampleURL     = "https://example.com/sample-question"
+)
+
+// moves are told apart only for a policy that can tell them apart.
+var moves = []move{
+	{items: policy.Selector{WaitingOn: policy.TheMaintainers}},
+	{afterQuestion, policy.Selector{WaitingOn: policy.TheAuthor}, item.Event{
+		Type: item.Commented, URL: sampleURL, Text: item.Text{Question: item.Question{OfReader: true}},
+	}},
+	{" with an open review", policy.Selector{WaitingOn: policy.TheAuthor, Kind: item.PullRequest}, item.Event{
+		Type: item.Reviewed, URL: sampleURL, AsksChanges: true,
+	}},
+	{" that is a draft", policy.Selector{WaitingOn: policy.TheAuthor, Draft: new(true)}, item.Event{
+		Type: item.MadeDraft,
+	}},
 }
 
 func (s situation) String() string {
@@ -28,7 +55,7 @@ func (s situation) String() string {
 	if s.kind == item.PullRequest {
 		text = s.occasion + ", on a pull request"
 	}
-	if s.rule != "" {
+	if text += s.move; s.rule != "" {
 		text += fmt.Sprintf(" under rule %q", s.rule)
 	}
 	if s.layers != "" {
@@ -55,9 +82,11 @@ type comment struct {
 // find returns what an item in that situation gets, also where the policy lacks its rule or its layer.
 func (b *catalog) find(s situation) comment {
 	for _, in := range [][2]string{{s.layers, s.rule}, {"", s.rule}, {s.layers, ""}, {"", ""}} {
-		if like := (situation{in[0], in[1], s.kind, ""}); b.sampled[like] {
-			like.occasion = s.occasion
-			return b.comments[like]
+		for _, move := range []string{s.move, "", afterQuestion} {
+			if like := (situation{in[0], in[1], s.kind, move, ""}); b.sampled[like] {
+				like.occasion = s.occasion
+				return b.comments[like]
+			}
 		}
 	}
 	return comment{}
@@ -66,8 +95,14 @@ func (b *catalog) find(s situation) comment {
 func catalogOf(top *policy.Policy, today time.Time) *catalog {
 	b := &catalog{comments: map[situation]comment{}, sampled: map[situation]bool{}, replaced: map[situation]bool{}}
 	sample := func(p *policy.Policy, repo, layers string) {
+		told := moves[:1]
+		if p.Needs()&policy.FactAsks != 0 {
+			told = moves
+		}
 		for _, kind := range []item.Kind{item.Issue, item.PullRequest} {
-			sampler{b, p, situation{layers: layers, kind: kind}, repo, today}.all()
+			for _, m := range told {
+				sampler{b, p, situation{layers: layers, kind: kind, move: m.words}, m, repo, today}.all()
+			}
 		}
 	}
 	sample(top, "owner/repo", "")
@@ -116,6 +151,7 @@ type sampler struct {
 	catalog *catalog
 	policy  *policy.Policy
 	where   situation
+	move    move
 	repo    string
 	today   time.Time
 }
@@ -133,21 +169,31 @@ func (s sampler) all() {
 	for i, rule := range s.policy.Rules {
 		s.where.rule = rule.Name
 		s.rule(rule, matches[:i])
+		if exempt := s; rule.IfExempt != nil && len(s.policy.Exempt) > 0 {
+			exempt.where.move += ", if exempt,"
+			exempt.rule(*rule.IfExempt, matches[:i])
+		}
 	}
 }
 
-// narrow returns the items of a selector that are of the sample's kind and in that state, and whether there are any.
+// narrow returns the items of a selector that are like the sample and in that state, and whether there are any.
 func (s sampler) narrow(match policy.Selector, state policy.State, ahead []policy.Selector) (policy.Selector, bool) {
 	only := policy.Selector{Kind: s.where.kind, State: state}
-	if !policyfile.Overlap(match, only) {
+	if !policyfile.Overlap(match, only) || !policyfile.Overlap(match, s.move.items) ||
+		!policyfile.Overlap(only, s.move.items) {
 		return match, false
 	}
 	match.Kind, match.State = only.Kind, only.State
+	match.WaitingOn, match.Draft = s.move.items.WaitingOn, cmp.Or(s.move.items.Draft, match.Draft)
 	return match, !policyfile.AnyCovers(ahead, match) && !policyfile.AnyCovers(s.policy.Ignore, match)
 }
 
 func (s sampler) rule(rule policy.Rule, ahead []policy.Selector) {
-	if match, some := s.narrow(rule.Match, policy.Open, slices.Concat(ahead, s.policy.Exempt)); some {
+	spared := ahead
+	if !rule.NeedsInfo { // which asks on an exempt item too
+		spared = slices.Concat(ahead, s.policy.Exempt)
+	}
+	if match, some := s.narrow(rule.Match, policy.Open, spared); some {
 		s.lifeUnder(rule, s.item(match)).playCycle()
 	}
 	if match, some := s.narrow(rule.Match, policy.Closed, ahead); some {
@@ -165,11 +211,14 @@ func (s sampler) lifeUnder(rule policy.Rule, it item.Item) *life {
 	closed.Closed = true
 	standsAside := func(other policy.Selector) bool { return now.Fits(&other) || !closed.Fits(&other) }
 	p.Exempt, p.Reminders, p.Rules = nil, nil, nil
+	if s.policy.SelectsByMove() { // This fits nothing, but the notices still link to the question.
+		p.Exempt = []policy.Selector{{WaitingOn: policy.TheMaintainers, Labels: []string{}}}
+	}
 	p.Ignore = slices.DeleteFunc(slices.Clone(p.Ignore), standsAside)
 	passed := false
 	for _, r := range s.policy.Rules {
 		if r.Name == rule.Name {
-			if !now.Fits(&r.Match) { // it asks for more than the sample shows
+			if r = rule; !now.Fits(&r.Match) { // it asks for more than the sample shows
 				r.Match = policy.Selector{State: r.Match.State}
 			}
 			p.Rules, passed = append(p.Rules, r), true

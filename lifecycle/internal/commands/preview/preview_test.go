@@ -42,6 +42,15 @@ func TestEveryCommentThatCanBePostedIsFound(t *testing.T) {
 		"{mode: prow, close: {message: X}}":                                         "X\n\n/close",
 		"{ignore: [{without-labels: [bug]}], close: {message: X}}":                  "X",
 		"{exempt: [{waiting-on: maintainers}], close: {message: X}}":                "X",
+		"exempt: [{waiting-on: maintainers}]":                                       "answer to [this comment](https://example.com/",
+		"ignore: [{waiting-on: maintainers}]":                                       "answer to [this review](https://example.com/",
+		"rules: [{match: {waiting-on: author}}]":                                    "It is still a draft",
+		"rules: [{match: {waiting-on: maintainers}, stale: {message: X}}]":          "X",
+		"stale: {message: 'X {{.AskedURL}}'}":                                       "X https://example.com/",
+		"reminders: [{name: a, after: 9d, message: 'X {{.AskedURL}}'}]":             "X https://example.com/",
+		"needs-info: {label: [a, b], message: 'X {{.CloseDate}}'}":                  "X 2030-01-15",
+		"{needs-info: a, exempt: [{waiting-on: maintainers}]}":                      "waits for its author's answer. If none comes",
+		"{needs-info: a, exempt: [{pinned: true}]}":                                 "answer. It will not be closed automatically.",
 		"per-repo: {acme/app: {close: {message: 'X {{.Repo}}'}}}":                   "X acme/app",
 		"rules: [{match: {approved: true, auto-merge: true}, close: {message: X}}]": "X",
 		"rules: [{match: {authors: [dep-*]}, close: {message: 'X {{.Author}}'}}]":   "X dep-sample",
@@ -62,6 +71,8 @@ func TestACommentThatCannotBePostedIsNotShown(t *testing.T) {
 	for _, text := range []string{
 		"close: {after: never, message: XX}",
 		"lock: {message: XX}",
+		"{exempt: [{waiting-on: maintainers}], ignore: [{waiting-on: author}], stale: {message: XX}}",
+		"{exempt: [{waiting-on: author}], stale: {message: '{{if .AskedURL}}XX{{end}} Hello.'}}",
 		"messages: {taken-back: XX, lock-warning: XX}",
 		"{ignore: [{kind: pr}], messages: {reopen-refused: XX}}",
 		"{ignore: [{state: closed}], lock: {after: 9d, message: XX}, messages: {lock-warning: XX}}",
@@ -84,6 +95,7 @@ func TestOnlyTheCommentsThatDifferAreChanges(t *testing.T) {
 		want     []string
 	}{
 		{rule, rule, nil},
+		{"{stale: never, close: {message: A}}", "{stale: never, close: {message: A}, exempt: [{waiting-on: author}]}", nil},
 		{"", "rules: [{match: {kind: pr}}]", nil},
 		{"", "rules: [{name: a, match: {labels: [a]}}]", nil},
 		{rule, strings.Replace(rule, "Old", "New", 1), []string{"Old. to New."}},
