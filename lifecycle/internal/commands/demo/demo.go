@@ -72,7 +72,7 @@ func Play(ctx context.Context, builtin []byte, end time.Time) ([]string, *result
 			happened = append(happened, fmt.Sprintf("#%d %s: %s", it.Number, stepWords[it.Action], why))
 			for _, w := range it.Writes {
 				if it.Action == item.MarkStale {
-					firstNotice = cmp.Or(firstNotice, w.Body)
+					firstNotice = cmp.Or(firstNotice, result.Words(w.Body))
 				}
 			}
 		}

@@ -180,7 +180,7 @@ func (o *observer) noteAccounts(it *item.Item) {
 }
 
 func isWord(e item.Event) bool {
-	return e.Type == item.Commented || e.Type == item.Reviewed || e.Type == item.Approved || e.Type == item.Replied
+	return e.Type.Activity() == item.Comments || e.Type.Activity() == item.Reviews
 }
 
 func (a *account) in(list ...string) bool {

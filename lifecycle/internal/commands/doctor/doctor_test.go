@@ -33,6 +33,7 @@ type scene struct {
 	options     github.Options
 	policy      string
 	targets     []string
+	ofSparing   bool // the test is about that check, which warns of any item that nobody has answered
 }
 
 func inFakeTime(t *testing.T, name string, play func(*scene)) {
@@ -94,7 +95,7 @@ func (s *scene) want(results []Result, lines ...string) {
 	s.Helper()
 	var got []string
 	for _, r := range results {
-		if r.Bad() || r.Status == Warning {
+		if r.Bad() || r.Status == Warning && (r.Check != sparing || s.ofSparing) {
 			got = append(got, fmt.Sprintf("%s %s: %s", r.Status, r.Check, r.Text))
 		}
 	}
@@ -222,11 +223,41 @@ close: {add-labels: [wont-fix, reaped]}`
 		"unlisted accounts": {
 			(*scene).addAccounts,
 			[]string{
-				"warning accounts: bo sets labels…list it under maintainers",
 				"warning accounts: deploy-bot looks like a robot…list it under bots",
 				"warning accounts: old[bot] marks items as stale…list it under reapers…",
 				"warning accounts: stale[bot] marks items as stale…list it under reapers…",
 			},
+		},
+		"a token that may not see roles": {
+			func(s *scene) {
+				s.refuseRoles()
+				s.issue.Label(gh.User("bo"), ago(98), "area/net").Comment(gh.User("bo"), ago(98), "Sorted.")
+			},
+			[]string{
+				"warning roles: the token may not see roles in acme/app…list such people under maintainers",
+				"warning accounts: bo sets labels…list it under maintainers",
+			},
+		},
+		"such a token, and listed maintainers": {
+			func(s *scene) { s.refuseRoles(); s.policy = "maintainers: [bo]" }, nil,
+		},
+		"labels for needs-info": {
+			func(s *scene) {
+				s.app.AddLabels("ask", "needs repro", "status: more information needed")
+				s.policy = "needs-info: [ask, needs-repro]"
+			},
+			[]string{`warning names: …"needs-repro" is not in acme/app; did you mean "needs repro"?`},
+		},
+		"another name for needs-info": {
+			func(s *scene) {
+				s.app.AddLabels("infrastructure", "status: more information needed")
+				s.policy = "needs-info: needs-info"
+			},
+			[]string{`warning names: …"needs-info" is not…did you mean "status: more information needed"?`},
+		},
+		"no label for needs-info": {
+			func(s *scene) { s.policy = "needs-info: needs-info" },
+			[]string{`warning names: the needs-info label "needs-info" is not in acme/app; create it…`},
 		},
 		"listed accounts": {
 			func(s *scene) {
@@ -248,7 +279,7 @@ close: {add-labels: [wont-fix, reaped]}`
 			results := s.examine(s.Context()).Results()
 			s.want(results, c.lines...)
 			checks := slices.CompactFunc(results, func(a, b Result) bool { return a.Check == b.Check })
-			if len(checks) != 12 || slices.ContainsFunc(s.hub.Requests(), (*gh.Request).Writes) {
+			if len(checks) != 13 || slices.ContainsFunc(s.hub.Requests(), (*gh.Request).Writes) {
 				s.Errorf("it wrote, or left out a check: %v", checks)
 			}
 		})
@@ -259,6 +290,15 @@ func (s *scene) open(count int, idleDays float64) {
 	for range count {
 		s.app.Issue(ana, ago(idleDays))
 	}
+}
+
+func (s *scene) refuseRoles() {
+	s.intercept(func(r *gh.Request, serve func() gh.Reply) gh.Reply {
+		if strings.HasSuffix(r.Path, "/permission") {
+			return gh.Reply{Status: http.StatusForbidden, Body: []byte(`{"message":"Must have push access."}`)}
+		}
+		return serve()
+	})
 }
 
 func (s *scene) addAccounts() {

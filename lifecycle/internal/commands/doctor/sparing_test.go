@@ -10,10 +10,11 @@ func TestWhatIsWorthSparingIsCountedAndTheLinesSpareIt(t *testing.T) {
 	for _, policy := range []string{"limit: 1", "limit: 0", "mode: prow"} {
 		inFakeTime(t, policy, func(s *scene) {
 			maya := gh.Member("maya")
-			s.policy = policy + "\nrules: [{match: {labels: [kept]}, close: never}]\n"
+			s.ofSparing, s.policy = true, policy+"\nrules: [{match: {labels: [kept]}, close: never}]\n"
 			s.issue.Pin().Upvote(10)
 			s.pull.Upvote(11)
-			s.app.Issue(ana, ago(100)).Upvote(9)
+			s.app.Issue(ana, ago(100)).Upvote(9).Comment(maya, ago(99), "Which version do you run?")
+			s.app.Issue(ana, ago(100)).Comment(maya, ago(99), "Confirmed.")
 			s.app.Issue(ana, ago(100)).Label(ana, ago(100), "area/Security")
 			s.app.Issue(ana, ago(100)).Upvote(50).Label(ana, ago(100), "kept")
 			s.app.Issue(ana, ago(100)).Upvote(50).Close(maya, ago(1))
@@ -26,8 +27,9 @@ func TestWhatIsWorthSparingIsCountedAndTheLinesSpareIt(t *testing.T) {
 			s.app.Pull(ana, ago(200)).Review(gh.User("bo"), ago(150), gh.Approved, "")
 
 			results := s.examine(s.Context()).Results()
-			s.want(results, "warning sparing: on the way to a close: 8 items, among them 1 pinned, "+
-				"2 with ten or more 👍, 1 with security in a label, 2 approved; …")
+			s.want(results, "warning sparing: on the way to a close: 9 items, among them "+
+				"8 waiting on the maintainers, 1 pinned, 2 with ten or more 👍, "+
+				"1 with security in a label, 2 approved; …")
 			for _, r := range results {
 				if r.Status == Verbatim {
 					s.policy += r.Text + "\n"
@@ -35,7 +37,7 @@ func TestWhatIsWorthSparingIsCountedAndTheLinesSpareIt(t *testing.T) {
 			}
 			after := s.examine(s.Context())
 			s.want(after.Results())
-			if len(after.candidates) != 3 {
+			if len(after.candidates) != 1 {
 				s.Errorf("%d items still close under:\n%s", len(after.candidates), s.policy)
 			}
 		})
@@ -44,15 +46,25 @@ func TestWhatIsWorthSparingIsCountedAndTheLinesSpareIt(t *testing.T) {
 
 func TestWhatCannotBeCountedIsSaid(t *testing.T) {
 	inFakeTime(t, "a hole", func(s *scene) {
+		s.ofSparing, s.policy = true, "exempt: [{kind: pr}]"
 		s.issue.Upvote(10)
 		s.intercept(func(_ *gh.Request, serve func() gh.Reply) gh.Reply {
 			return serve().Null(gh.Under("nodes.0.reactions"))
 		})
-		s.want(s.examine(s.Context()).Results(), "warning sparing: …of 1 item are not counted…")
+		s.want(s.examine(s.Context()).Results(), "warning sparing: …of 1 item are not counted…",
+			"warning sparing: …among them 1 waiting on the maintainers; …")
 	})
 	inFakeTime(t, "an old server", func(s *scene) {
+		s.ofSparing = true
 		s.enterprise("isPinned")
 		s.issue.Upvote(10)
-		s.want(s.examine(s.Context()).Results(), "warning sparing: …among them 1 with ten or more 👍; …")
+		s.want(s.examine(s.Context()).Results(), "warning sparing: …maintainers, 1 with ten or more 👍; …")
+	})
+	inFakeTime(t, "more threads than are read", func(s *scene) {
+		s.ofSparing, s.policy = true, "limit: unlimited"
+		for range mostAsked + 1 {
+			s.app.Issue(ana, ago(10)).Comment(gh.Member("maya"), ago(9), "Confirmed.")
+		}
+		s.want(s.examine(s.Context()).Results(), "warning sparing: …303 items, among them at least 302 waiting on…")
 	})
 }
