@@ -92,14 +92,10 @@ func (g *Gathering) list(ctx context.Context) error {
 // offer notes the item as unread, unless Take finds it enough.
 func (g *Gathering) offer(it item.Item) {
 	// A partial item with no dates is an outline: the listing brought only its name.
-	enough := !(it.Partial && it.CreatedAt.IsZero()) && g.Take(&it)
-	g.locked(func() {
-		if it.Events = nil; enough {
-			delete(g.unread, tracker.KeyOf(&it))
-		} else {
-			g.unread[tracker.KeyOf(&it)] = it
-		}
-	})
+	if it.Partial && it.CreatedAt.IsZero() || !g.Take(&it) {
+		it.Events = nil
+		g.locked(func() { g.unread[tracker.KeyOf(&it)] = it })
+	}
 }
 
 // wanted returns the items that the listing was not enough for, and that have not been read since.

@@ -146,6 +146,7 @@ func (r *reading) decideAnew(repo string) {
 			w.entry.replaced = true
 		}
 		r.replace(key, nil)
+		delete(r.unread, key)
 		r.offer(w.item)
 	}
 }
