@@ -36,7 +36,7 @@ func TestEachSelectorFitsWhatItNamesAndNothingElse(t *testing.T) {
 		`upvotes: 10`:                func(i *item.Item) { i.Upvotes = 10 },
 		`created-before: 2030-01-01`: func(i *item.Item) { i.CreatedAt = dayZero.Add(-1) },
 		`created-after: 2030-01-02`:  func(i *item.Item) { i.CreatedAt = dayZero.Add(day) },
-		`waiting-on: author`:         func(i *item.Item) { i.Events = []item.Event{comment("maint", 0)} },
+		`waiting-on: author`:         func(i *item.Item) { i.Events = []item.Event{question("maint", 0)} },
 	} {
 		p, fitting := storyPolicy(t, "exempt: [{"+selector+"}]"), plain
 		change(&fitting)
@@ -51,12 +51,13 @@ func TestEachSelectorFitsWhatItNamesAndNothingElse(t *testing.T) {
 
 func TestAPolicyNeedsOnlyTheFactsThatItUses(t *testing.T) {
 	for text, want := range map[string]policy.Facts{
-		"": 0,
-		"exempt: [{labels: [a], draft: true, waiting-on: author}]": 0,
-		"exempt: [{pinned: false}]\nignore: [{types: [a]}]":        policy.FactPinned | policy.FactType,
-		"rules: [{match: {upvotes: 1, linked-pr: true}}]":          policy.FactUpvotes | policy.FactLinkedPR,
-		"exempt: [{milestones: [a], assignees: [a]}]":              policy.FactMilestone | policy.FactAssignees,
-		`close: {message: "{{range .Assignees}}@{{.}} {{end}}"}`:   policy.FactAssignees,
+		"":                                     0,
+		"exempt: [{labels: [a], draft: true}]": 0,
+		"exempt: [{waiting-on: author}]":       policy.FactAsks,
+		"exempt: [{pinned: false}]\nignore: [{types: [a]}]":      policy.FactPinned | policy.FactType,
+		"rules: [{match: {upvotes: 1, linked-pr: true}}]":        policy.FactUpvotes | policy.FactLinkedPR,
+		"exempt: [{milestones: [a], assignees: [a]}]":            policy.FactMilestone | policy.FactAssignees,
+		`close: {message: "{{range .Assignees}}@{{.}} {{end}}"}`: policy.FactAssignees,
 	} {
 		if got := storyPolicy(t, text).Needs(); got != want {
 			t.Errorf("%q needs %b, want %b", text, got, want)
@@ -66,6 +67,12 @@ func TestAPolicyNeedsOnlyTheFactsThatItUses(t *testing.T) {
 
 func comment(who string, days int) item.Event {
 	return item.Event{Type: item.Commented, At: dayZero.AddDate(0, 0, days), Actor: actor(who)}
+}
+
+func question(who string, days int) item.Event {
+	e := comment(who, days)
+	e.Text = item.ParseText("Which version do you run?")
+	return e
 }
 
 func TestItemsThatTakeNoCommentAreSkipped(t *testing.T) {
@@ -93,6 +100,7 @@ func TestAFullThreadIsLockedWithoutItsMessage(t *testing.T) {
 
 func TestWhatATailSettles(t *testing.T) {
 	const issue, pull, considerate = item.Issue, item.PullRequest, "exempt: [{waiting-on: maintainers}]"
+	const orApproved = "exempt: [{waiting-on: maintainers}, {approved: true}]"
 	now := dayZero.Add(100 * day)
 	for name, c := range map[string]struct {
 		policy  string
@@ -113,6 +121,11 @@ func TestWhatATailSettles(t *testing.T) {
 		"a thread may have a reply":     {"", pull, comment("bo", 50), 60, false},
 		"the last word is out of sight": {considerate, issue, comment("bo", 50), 50, false},
 		"the last word is in sight":     {considerate, issue, comment("ana", 50), 50, true},
+		"an approval would decide":      {"exempt: [{approved: true}]", pull, comment("ana", 50), 50, false},
+		"exempt, approved or not":       {orApproved, pull, comment("ana", 50), 50, true},
+		"an approval would pick a rule": {
+			orApproved + "\nrules: [{match: {approved: true}}]", pull, comment("ana", 50), 50, false,
+		},
 	} {
 		it := item.Item{
 			Kind: c.kind, Author: actor("ana"), CreatedAt: dayZero, UpdatedAt: dayZero.AddDate(0, 0, c.touched),

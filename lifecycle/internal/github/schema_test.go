@@ -3,6 +3,7 @@
 package github_test
 
 import (
+	"errors"
 	"fmt"
 	"go/ast"
 	"go/parser"
@@ -20,6 +21,7 @@ import (
 
 	"github.com/vektah/gqlparser/v2"
 	graphql "github.com/vektah/gqlparser/v2/ast"
+	"github.com/vektah/gqlparser/v2/gqlerror"
 	syntax "github.com/vektah/gqlparser/v2/parser"
 	"github.com/vektah/gqlparser/v2/validator"
 
@@ -34,7 +36,7 @@ import (
 
 const selectsOnEveryFact = `
 exempt: [{assignees: [bo], milestones: [v1], types: [Bug], pinned: true, linked-pr: true, upvotes: 3},
-  {base: [main], approved: true, auto-merge: true}]`
+  {base: [main], approved: true, auto-merge: true, waiting-on: author}]`
 
 func TestEveryRequestFitsGitHubsSchema(t *testing.T) {
 	// The older schema has no issue types, like an Enterprise Server before 3.17.
@@ -53,12 +55,17 @@ func TestEveryRequestFitsGitHubsSchema(t *testing.T) {
 				t.Fatal(err)
 			}
 			InFakeTime(t, func(s *Scene) {
-				sent := sendEverything(s, c.policy)
-				for _, r := range s.Hub.Requests() {
-					if err := validate(schema, r.Query, r.Variables); err != nil {
+				// The server refuses what its schema lacks. Every run must then find its way to a query that fits.
+				sent := sendEverything(s, c.policy, func(r *gh.Request) []gh.Error {
+					if r.Query == "" {
+						return nil
+					}
+					err := validate(schema, r.Query, r.Variables)
+					if err != nil && (c.variable != "REAPER_TEST_OLDER_SCHEMA" || r.Writes()) {
 						s.Errorf("%v\nin %s\nwith %v", err, r.Query, r.Variables)
 					}
-				}
+					return inGitHubsWords(err)
+				})
 				if c.policy != "" {
 					Same(s, "the facts", s.Sweep().Policy.Needs(), AllFacts)
 				}
@@ -100,6 +107,20 @@ func validate(schema *graphql.Schema, query string, vars transport.Variables) er
 	return err
 }
 
+var unknownField = regexp.MustCompile(`Cannot query field "(\w+)" on type "(\w+)".*`)
+
+func inGitHubsWords(err error) (errs []gh.Error) {
+	all, _ := errors.AsType[gqlerror.List](err)
+	for _, e := range all {
+		message := unknownField.ReplaceAllString(e.Message, "Field '$1' doesn't exist on type '$2'")
+		errs = append(errs, gh.Error{Message: message})
+	}
+	if err != nil && errs == nil {
+		return []gh.Error{{Message: err.Error()}}
+	}
+	return errs
+}
+
 // traffic is the text of all requests, and the lines of code that they came through.
 type traffic struct {
 	mu    sync.Mutex
@@ -122,11 +143,12 @@ func (tr *traffic) note(r *gh.Request) {
 }
 
 // sendEverything makes the client send each kind of request that it has.
-func sendEverything(s *Scene, morePolicy string) *traffic {
+func sendEverything(s *Scene, morePolicy string, misfits func(*gh.Request) []gh.Error) *traffic {
 	check := s.EveryStep()
 	s.Policy += morePolicy
 	Doomed(s.App.Issue)
 	ReopenAsked(s.App.Pull)
+	s.App.Issue(Ana, Ago(9)).AddPart(Ana, Ago(8), s.App.Issue(Ana, Ago(9)).Close(Ana, Ago(7)))
 	long := s.App.Pull(Ana, Ago(300))
 	for n := range 120 {
 		long.Comment(Robot, Ago(200), "Built.").Reply(0, Robot, Ago(200), "Lint.").Reply(n, Robot, Ago(200), "Lint.")
@@ -138,6 +160,9 @@ func sendEverything(s *Scene, morePolicy string) *traffic {
 	var hidesLinks bool
 	s.Hub.Intercept(func(r *gh.Request, serve func() gh.Reply) gh.Reply {
 		sent.note(r)
+		if errs := misfits(r); errs != nil {
+			return gh.Errors(errs...)
+		}
 		if lacking != nil && (r.Asks("rules") || r.Asks("rulesets")) {
 			return *lacking
 		}
@@ -158,9 +183,11 @@ func sendEverything(s *Scene, morePolicy string) *traffic {
 	s.Must(err)
 	_, err = doctor.OpenIssue(s.Context(), "acme/spare", "A test", "")
 	s.Must(err)
-	assigned := s.Whole(doctor, s.IssueIn("spare/app").Assign(Maya, Ago(9), "bo"))
+	assigned := s.Whole(doctor, s.IssueIn("spare/app").Assign(Maya, Ago(9), "bo").Comment(Ana, Ago(9), "/close"))
+	comment := assigned.Events[1].ID
 	_, err = doctor.Write(s.Context(), assigned, []step.Write{
 		{Op: step.OpUnassign, Assignees: []string{"bo"}}, {Op: step.OpAssign, Assignees: []string{"bo"}},
+		{Op: step.OpHideComment, CommentID: comment}, {Op: step.OpShowComment, CommentID: comment},
 		{Op: step.OpLock, LockReason: "too-heated"}, {Op: step.OpUnlock},
 	})
 	s.Must(err)

@@ -99,10 +99,21 @@ func knowsWhoWaits(s *replay.State) bool {
 	switch {
 	case change != nil && !change.At.Before(s.Clock().Start.At) && (isPull || lacksStart):
 		return false // whether that change restarted the clock depends on who was waiting at the time
-	case byApproval && isPull && lacksStart && !slices.ContainsFunc(s.Acts, endsApprovals):
+	case byApproval && isPull && lacksStart && !slices.ContainsFunc(s.Acts, endsApprovals) && !exemptEitherWay(s):
 		return false
 	}
 	return knowsAsk(s)
+}
+
+// exemptEitherWay reports whether the item is exempt under the same rule, whether or not it is approved.
+func exemptEitherWay(s *replay.State) bool {
+	other := *s.Subject
+	if other.ApprovedAt = (time.Time{}); s.Subject.ApprovedAt.IsZero() {
+		other.ApprovedAt = s.Item.Horizon
+	}
+	found := s.Policy.Select(&other)
+	return s.Exempt != nil && found.Exempt != nil && found.Rule == s.Rule && found.Ignored == s.Ignored &&
+		len(s.Policy.Reminders) == 0
 }
 
 // knowsAsk reports whether nothing out of sight can make an ask, or end one.
