@@ -54,6 +54,7 @@ func TestEveryRequestFitsGitHubsSchema(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
+			older := c.variable == "REAPER_TEST_OLDER_SCHEMA"
 			InFakeTime(t, func(s *Scene) {
 				// The server refuses what its schema lacks. Every run must then find its way to a query that fits.
 				sent := sendEverything(s, c.policy, func(r *gh.Request) []gh.Error {
@@ -61,7 +62,7 @@ func TestEveryRequestFitsGitHubsSchema(t *testing.T) {
 						return nil
 					}
 					err := validate(schema, r.Query, r.Variables)
-					if err != nil && (c.variable != "REAPER_TEST_OLDER_SCHEMA" || r.Writes()) {
+					if err != nil && (!older || r.Writes()) {
 						s.Errorf("%v\nin %s\nwith %v", err, r.Query, r.Variables)
 					}
 					return inGitHubsWords(err)
@@ -69,7 +70,14 @@ func TestEveryRequestFitsGitHubsSchema(t *testing.T) {
 				if c.policy != "" {
 					Same(s, "the facts", s.Sweep().Policy.Needs(), AllFacts)
 				}
-				Same(s, "what the code can send, and did not", sent.missing(t, c.policy != ""), nil)
+				forOlder := func(text string) bool { return !older && strings.HasSuffix(text, "assignees(first:100)") }
+				unsent := slices.DeleteFunc(sent.missing(t, c.policy != ""), forOlder)
+				Same(s, "what the code can send, and did not", unsent, nil)
+				histories := s.Asking(InHistory)
+				last := histories[len(histories)-1].Query
+				Same(s, "whether it reads the events of sub-issues, and those of blockers",
+					[]bool{strings.Contains(last, "SubIssueAddedEvent"), strings.Contains(last, "BlockedByAddedEvent")},
+					[]bool{true, !older})
 			})
 			const byState = `query($s: [IssueState!]) { viewer { issues(states: $s) { totalCount } } }`
 			if validate(schema, byState, transport.Variables{"s": []any{"MERGED"}}) == nil {
