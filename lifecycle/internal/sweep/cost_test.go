@@ -21,8 +21,8 @@ func TestP11ReadingLeavesThePointsThatTheStepsNeed(t *testing.T) {
 	t.Parallel()
 	reached, cases := tally{}, 0
 	rapid.Check(t, func(r *rapid.T) {
-		if cases++; cases > 20 && !t.Failed() {
-			return // A backlog is slow to serve.
+		if cases++; cases > 20 && isQuickRun() && !t.Failed() {
+			return // A backlog is slow to serve, so only a long run has all its cases.
 		}
 		s, limit := scene.NewScene(t), pick(r, "limit", 1, 2, 3)
 		// Each of these selectors makes the listing dearer, so a small backlog will do.

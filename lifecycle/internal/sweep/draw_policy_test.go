@@ -35,12 +35,15 @@ var (
 		{"{kind: pr}", func(s *subject) bool { return s.Kind == item.PullRequest }},
 		{`{milestones: ["*"]}`, func(s *subject) bool { return s.Milestone != "" }},
 		{"{upvotes: 5, pinned: false}", func(s *subject) bool { return s.Upvotes >= 5 }},
-		{"{opened-by: others, auto-merge: true}", func(s *subject) bool { return s.AutoMerge }},
+		{"{opened-by: others, auto-merge: true}", func(s *subject) bool {
+			return s.AutoMerge && !maintains(s.Author)
+		}},
 		{"{state: closed}", func(s *subject) bool { return s.Closed }},
 		{"{state: open, kind: pr}", func(s *subject) bool { return !s.Closed && s.Kind == item.PullRequest }},
-		{"{waiting-on: author}", func(s *subject) bool { return s.Draft || s.askedOfAuthor }},
+		{"{waiting-on: author}", (*subject).waitsOnAuthor},
+		{"{waiting-on: maintainers}", func(s *subject) bool { return !s.waitsOnAuthor() }},
 		{"{waiting-on: maintainers, kind: issue}", func(s *subject) bool {
-			return s.Kind == item.Issue && !s.askedOfAuthor
+			return s.Kind == item.Issue && !s.waitsOnAuthor()
 		}},
 	}
 )
@@ -69,6 +72,7 @@ type rule struct {
 	match                      selector
 	stale, rotten, close, lock wait
 	staleLabel                 string
+	narrow                     bool // hardly anything counts under it
 }
 
 type reminder struct {
@@ -90,7 +94,7 @@ var reminders = []reminder{
 
 // terms are a random policy.
 type terms struct {
-	// These stay for a whole history.
+	// These stay for a whole history. P9 changes them on a copy.
 	prow, freeze           bool
 	activity               []string
 	activityBy             string
@@ -101,6 +105,7 @@ type terms struct {
 	reminders              []reminder
 	layer                  string // where the lifecycle's keys stand: "top", "per-repo" or "repo-file"
 	limit                  string
+	needsInfo              wait // before its close; empty without the key
 
 	// These change when the policy does.
 	exempt []selector
@@ -114,18 +119,28 @@ func some[T any](t *rapid.T, label string, from []T, counts ...int) (drawn []T) 
 	return drawn
 }
 
+var everyKind = []string{"comment", "review", "push", "edit", "triage"}
+
+// withOtherWaysOut returns terms under which other acts, of other people, may keep an item open.
+func (c terms) withOtherWaysOut(t *rapid.T) terms {
+	c.freeze = !oneIn(t, 4, "no freezing")
+	c.activity = pick(t, "activity", everyKind, everyKind, everyKind, everyKind[:1], everyKind[1:], nil)
+	c.activityBy = pick(t, "activity by", "anyone", "anyone", "anyone", "author, maintainers", "author, assignees")
+	c.reviveBy = pick(t, "revive", "anyone", "author", "command")
+	c.reopen = pick(t, "reopen", "", "", "author", "anyone")
+	c.save = pick(t, "save", "anyone", "anyone", "anyone", "author", "maintainers", "")
+	c.ignore = some(t, "ignore", selectors, 0, 0, 0, 1)
+	return c
+}
+
 func drawTerms(t *rapid.T) terms {
-	all := []string{"comment", "review", "push", "edit", "triage"}
 	c := terms{
-		prow: oneIn(t, 4, "prow"), freeze: !oneIn(t, 4, "no freezing"),
-		activity:   pick(t, "activity", all, all, all, all[:1], all[1:], nil),
-		activityBy: pick(t, "activity by", "anyone", "anyone", "anyone", "author, maintainers", "author, assignees"),
-		reviveBy:   pick(t, "revive", "anyone", "author", "command"),
-		reopen:     pick(t, "reopen", "", "", "author", "anyone"),
-		save:       pick(t, "save", "anyone", "anyone", "anyone", "author", "maintainers", ""),
-		extras:     oneIn(t, 2, "extras"), hides: oneIn(t, 3, "hides"), deletes: oneIn(t, 2, "deletes"),
-		ignore: some(t, "ignore", selectors, 0, 0, 0, 1),
-		layer:  pick(t, "layer", "top", "top", "per-repo", "repo-file"), limit: "unlimited",
+		prow:   oneIn(t, 4, "prow"),
+		extras: oneIn(t, 2, "extras"), hides: oneIn(t, 3, "hides"), deletes: oneIn(t, 2, "deletes"),
+		layer: pick(t, "layer", "top", "top", "per-repo", "repo-file"), limit: "unlimited",
+	}.withOtherWaysOut(t)
+	if !c.prow {
+		c.needsInfo = pick[wait](t, "needs-info", "", "", "", "5d", "12d")
 	}
 	for _, r := range reminders {
 		if oneIn(t, 5, "reminder") {
@@ -187,9 +202,11 @@ func (c terms) yaml() (central, own string) {
 		fmt.Sprintf("freeze: %v, activity: [%s], activity-by: [%s]",
 			c.freeze, strings.Join(c.activity, ", "), c.activityBy),
 		"messages: " + either(c.extras, `{lock-warning: "Zu am {{.LockDate}}.", taken-back: Nein.}`, "{}"),
+		"needs-info: " + either(c.needsInfo == "", "off", "{label: needs-info, close: "+string(c.needsInfo)+"}"),
 		"exempt: " + list(c.exempt, match), "ignore: " + list(c.ignore, match),
 		"rules: " + list(c.rules[:last], func(r rule) string {
-			return fmt.Sprintf("{match: %s, %s}", r.match.yaml, c.ruleKeys(r, ""))
+			const narrow = ", activity: [edit], activity-by: [assignees], revive: {by: command}, freeze: false"
+			return fmt.Sprintf("{match: %s, %s%s}", r.match.yaml, c.ruleKeys(r, ""), either(r.narrow, narrow, ""))
 		}),
 		"reminders: " + list(c.reminders, func(r reminder) string {
 			keys := either(c.has("nag"), r.changes, strings.Replace(r.changes, ", follows: nag", "", 1))
@@ -213,11 +230,17 @@ func (c terms) has(name string) bool {
 	return slices.ContainsFunc(c.reminders, func(r reminder) bool { return r.name == name })
 }
 
-// hears reports whether activity-by certainly lets the deed count.
-func (c terms) hears(s *subject, d deed) bool {
-	return c.activityBy == "anyone" || d.kind == "push" || d.who == author ||
-		d.who == maintainer && strings.Contains(c.activityBy, "maintainers") ||
-		slices.Contains(s.Assignees, d.who.Login) && strings.Contains(c.activityBy, "assignees")
+// counts reports whether the deed is certainly activity.
+func (c terms) counts(s *subject, d deed) bool {
+	kinds, by := c.activity, c.activityBy
+	if s.HasLabel(needsInfoLabel) {
+		kinds, by = everyKind, "author, maintainers"
+	}
+	onOwnItem := d.who == s.Author && d.text != forgedMarker
+	return slices.Contains(kinds, d.kind) && (d.byPerson() || onOwnItem) &&
+		(by == "anyone" || d.kind == "push" || d.who == s.Author ||
+			maintains(d.who) && strings.Contains(by, "maintainers") ||
+			slices.Contains(s.Assignees, d.who.Login) && strings.Contains(by, "assignees"))
 }
 
 // A selection is what the selectors make of an item.
@@ -234,15 +257,29 @@ func (c terms) selections(s *subject) (both [2]selection) {
 	bare.Labels = slices.DeleteFunc(slices.Clone(s.Labels), func(label string) bool { return label == closeLabel })
 	for i, s := range []*subject{bare, s} {
 		first := slices.IndexFunc(c.rules, func(r rule) bool { return r.match.fits(s) })
+		if c.needsInfo != "" && s.HasLabel(needsInfoLabel) {
+			first = needsInfoRule
+		}
 		both[i] = selection{first, anyFits(c.exempt, s), anyFits(c.ignore, s)}
 	}
 	return both
 }
 
+// needsInfoRule stands for the rule that the key needs-info puts before all others.
+const needsInfoRule = -1
+
+func (c terms) ruleOf(s selection) rule {
+	if s.rule != needsInfoRule {
+		return c.rules[s.rule]
+	}
+	last := c.rules[len(c.rules)-1]
+	return rule{stale: "never", rotten: "skip", close: c.needsInfo, lock: last.lock, staleLabel: needsInfoLabel}
+}
+
 // shortest returns a wait of the item's rule.
 func (c terms) shortest(s *subject, of func(rule) wait) time.Duration {
 	both := c.selections(s)
-	return min(of(c.rules[both[0].rule]).length(), of(c.rules[both[1].rule]).length())
+	return min(of(c.ruleOf(both[0])).length(), of(c.ruleOf(both[1])).length())
 }
 
 func (c terms) exempts(s *subject) bool { return c.selections(s)[0].exempt }
@@ -259,5 +296,5 @@ func (c terms) restarts(before, after *subject) bool {
 }
 
 func isMark(label string) bool {
-	return label == "lifecycle/stale" || label == "lifecycle/rotten" || label == "dormant"
+	return label == "lifecycle/stale" || label == "lifecycle/rotten" || label == "dormant" || label == needsInfoLabel
 }

@@ -29,14 +29,17 @@ type farHub struct {
 	ahead time.Duration
 }
 
-var timestamp = regexp.MustCompile(`\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ`)
+// timeOfDay leaves out the date, since a search for a letter is many times faster than one for a digit.
+var timeOfDay = regexp.MustCompile(`T\d\d:\d\d:\d\dZ`)
 
 func moveTimes(body io.Reader, by time.Duration) io.ReadCloser {
 	text, _ := io.ReadAll(body) // it is in memory
-	return io.NopCloser(bytes.NewReader(timestamp.ReplaceAllFunc(text, func(found []byte) []byte {
-		at, _ := time.Parse(time.RFC3339, string(found))
-		return []byte(at.Add(by).Format(time.RFC3339))
-	})))
+	for _, found := range timeOfDay.FindAllIndex(text, -1) {
+		whole := text[found[0]-len(time.DateOnly) : found[1]]
+		at, _ := time.Parse(time.RFC3339, string(whole))
+		copy(whole, at.Add(by).Format(time.RFC3339))
+	}
+	return io.NopCloser(bytes.NewReader(text))
 }
 
 func (h farHub) RoundTrip(req *http.Request) (*http.Response, error) {

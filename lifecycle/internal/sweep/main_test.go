@@ -3,6 +3,7 @@ package sweep_test
 import (
 	"flag"
 	"os"
+	"regexp"
 	"runtime/debug"
 	"strings"
 	"testing"
@@ -18,9 +19,14 @@ const day = 24 * time.Hour
 
 var builtin []byte
 
+// quick is how many cases a property has, unless .ci/properties asks for more.
+const quick = "200"
+
+func isQuickRun() bool { return flag.Lookup("rapid.checks").Value.String() == quick }
+
 // TestMain seeds the properties. Flags on the command line still override these.
 func TestMain(m *testing.M) {
-	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": "200", "rapid.nofailfile": "true"} {
+	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": quick, "rapid.nofailfile": "true"} {
 		if err := flag.Set(name, value); err != nil {
 			panic(err)
 		}
@@ -29,7 +35,8 @@ func TestMain(m *testing.M) {
 	if builtin, err = os.ReadFile("../../../policy.yaml"); err != nil {
 		panic(err)
 	}
-	debug.SetGCPercent(1000) // the heap is tiny, and would be collected all the time
+	builtin = regexp.MustCompile(`(?m) *#.*$`).ReplaceAll(builtin, nil) // it is parsed with every policy
+	debug.SetGCPercent(1000)                                            // the heap is tiny, and would be collected all the time
 	os.Exit(m.Run())
 }
 

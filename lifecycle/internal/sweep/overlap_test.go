@@ -27,8 +27,9 @@ func TestNoAnswerIsLostWhereRunsOverlap(t *testing.T) {
 			if before.subjects[late.number-1].askedToClose {
 				return
 			}
-			answer := pick(t, "answer", says(author, "Here."), says(author, "/reopen"),
-				says(author, "/remove-lifecycle stale"), deed{who: maintainer, what: item.Reopened})
+			opener := w.subjects[late.number-1].Author
+			answer := pick(t, "answer", says(opener, "Here."), says(opener, "/reopen"),
+				says(opener, "/remove-lifecycle stale"), deed{who: maintainer, what: item.Reopened})
 			if s, saved := before.answerAmidRuns(at, answer, oneIn(t, 2, "another run is first")); saved {
 				reached[string(late.Op)]++
 				if !s.isSafe() {

@@ -8,7 +8,6 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/step"
 )
 
@@ -58,13 +57,17 @@ func TestP1NoCloseWithoutANoticeAndItsWholeWaitInSilence(t *testing.T) {
 }
 
 func TestP2FrozenExemptAndIgnoredItemsAreSpared(t *testing.T) {
-	check(t, []string{"frozen", "exempt", "ignored"}, func(t *rapid.T, w *world, reached tally) {
+	check(t, []string{"frozen", "exempt", "ignored", "blocked", "waits on its author"}, func(t *rapid.T, w *world, reached tally) {
 		w.witness = func(s *subject, write step.Write) {
 			advances := marks(write) || closesForInactivity(s, write)
 			disturbs := advances || stepOf(write) == "remind" || write.Op == step.OpLock
 			// A reminder is finished even if its own labels have made the item one to ignore.
 			finishes := write.Op != step.OpComment && len(s.posted) > 0 && isReminder(s.posted[len(s.posted)-1])
-			if w.ignores(s) && !finishes || advances && w.exempts(s) || disturbs && s.frozen {
+			// The two exceptions: the reaper's close is reversed, and an exempt item hears of the question.
+			reverses := !disturbs && s.closedByReaper && (s.Closed && s.askedToReopen || w.now.Sub(s.reopenedAt) <= 7*day)
+			asks := marks(write) && s.HasLabel(needsInfoLabel)
+			if w.ignores(s) && !finishes && !reverses || advances && (w.exempts(s) && !asks || s.isBlocked()) ||
+				disturbs && s.frozen {
 				t.Fatalf("#%d is not spared %+v", s.Number, write)
 			}
 		}
@@ -72,12 +75,17 @@ func TestP2FrozenExemptAndIgnoredItemsAreSpared(t *testing.T) {
 			w.run()
 			for _, s := range w.subjects {
 				reached["frozen"] += either(s.frozen, 1, 0)
+				reached["blocked"] += either(s.isBlocked(), 1, 0)
+				reached["waits on its author"] += either(s.waitsOnAuthor(), 1, 0)
 				reached["exempt"] += either(w.exempts(s), 1, 0)
 				reached["ignored"] += either(w.ignores(s), 1, 0)
 			}
 		})
 	})
 }
+
+// isBlocked reports whether the issue waits for others. That does not stop a cycle which a person began.
+func (s *subject) isBlocked() bool { return s.OpenBlockers > 0 && !s.movedByHand }
 
 func isReminder(body string) bool {
 	step, _ := announced(body)
@@ -135,11 +143,7 @@ func TestP5ABrokenRunEndsAsAnUnbrokenOneWould(t *testing.T) {
 	subjects := []string{"add-labels", "comment", "close", "delete-branch", "lock", "unassign", "hide-comment"}
 	check(t, subjects, func(t *rapid.T, w *world, reached tally) {
 		if oneIn(t, 5, "someone is to be unassigned") {
-			w.reminders = slices.Clone(reminders)
-			w.adopt(w.terms)
-			if s := w.subjects[0]; s.Assignees == nil {
-				w.do(s, deed{maintainer, item.Assigned, "bo", "triage"})
-			}
+			w.assignAndRemind()
 		}
 		w.live(t, func() {
 			before := w.clone()

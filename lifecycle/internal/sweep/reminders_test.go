@@ -19,12 +19,12 @@ func (w *world) checkReminder(s *subject, name string) {
 	}
 	earlier, nags := s.remindedAt[name], s.remindedAt["nag"]
 	warned := slices.ContainsFunc(nags, func(at time.Time) bool {
-		return at.After(s.assignedAt) && w.now.Sub(at) >= 8*day
+		return at.After(s.assigneeSeen) && w.now.Sub(at) >= 8*day
 	})
 	switch {
 	case name == "welcome" && len(earlier) > 0, name == "drop" && w.has("nag") && !warned,
-		(name == "drop" || name == "free") && w.now.Sub(s.assignedAt) < r.after.length():
-		w.t.Fatalf("%s gets the reminder %s after %v; assigned at %v", s.looks(), name, s.remindedAt, s.assignedAt)
+		(name == "drop" || name == "free") && w.now.Sub(s.assigneeSeen) < r.after.length():
+		w.t.Fatalf("%s gets the reminder %s after %v; its assignee was last seen at %v", s.looks(), name, s.remindedAt, s.assigneeSeen)
 	}
 }
 
@@ -72,7 +72,7 @@ func TestAReminderNeverBringsACloseForward(t *testing.T) {
 				continue
 			}
 			reached[moved]++
-			r := w.rules[w.selections(s)[0].rule]
+			r := w.ruleOf(w.selections(s)[0])
 			whole := r.stale.length() + r.rotten.length() + r.close.length()
 			if s.closedAt.Sub(restart) < whole {
 				t.Fatalf("#%d is closed on %v, though a reminder started %v on %v",

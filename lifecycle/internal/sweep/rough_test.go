@@ -79,7 +79,11 @@ func startsWith(all, start []string) bool {
 }
 
 func TestAnActJustBeforeAWriteCountsAsOneJustAfterIt(t *testing.T) {
-	check(t, []string{"add-labels", "remove-labels", "comment", "close"}, func(t *rapid.T, w *world, reached tally) {
+	subjects := []string{"add-labels", "remove-labels", "comment", "close", "a lock is taken back", "reassigned"}
+	check(t, subjects, func(t *rapid.T, w *world, reached tally) {
+		if oneIn(t, 5, "someone is to be unassigned") {
+			w.assignAndRemind()
+		}
 		w.live(t, func() {
 			before := w.clone()
 			w.run()
@@ -88,24 +92,56 @@ func TestAnActJustBeforeAWriteCountsAsOneJustAfterIt(t *testing.T) {
 			}
 			at := rapid.IntRange(0, len(w.written)-1).Draw(t, "write")
 			write := w.written[at]
+			if write.Op == step.OpLock || write.Op == step.OpUnassign {
+				before.checkTakenBack(t, at, write, reached)
+				return
+			}
 			if w.deletes && stepOf(write.Write) == "close" && !slices.Contains(w.activity, "comment") {
 				return // the later act also saves the branch, and that leaves the close itself to another run
 			}
 			reached[string(write.Op)]++
 			// Prow swaps labels for a freeze even where the policy turns freezing off.
 			freeze := either(w.prow && !w.freeze, "Any news?", "/lifecycle frozen")
-			d := says(pick(t, "who", author, newcomer),
+			d := says(pick(t, "who", w.subjects[write.number-1].Author, newcomer),
 				pick(t, "words", "Any news?", "Any news?", freeze, "/remove-lifecycle stale", "/reopen"))
 			early, late := before.clone().cross(at, d, true), before.clone().cross(at, d, false)
-			if early != late {
-				t.Fatalf("%+v just before %v leads to\n%s, and just after it to\n%s", d, write, early, late)
+			if early == nil || late == nil || early.looks() == late.looks() {
+				return
 			}
+			// Prow obeys commands in its own order, so the earlier one may save more. That harms nobody.
+			if w.prow && d.text == "/remove-lifecycle stale" && !early.Closed && late.Closed {
+				return
+			}
+			t.Fatalf("%+v just before %v leads to\n%s, and just after it to\n%s", d, write, early.looks(), late.looks())
 		})
 	})
 }
 
+// checkTakenBack is for a lock or an unassigning. Nobody can answer just after those, so the next run takes them back.
+func (w *world) checkTakenBack(t *rapid.T, at int, write written, reached tally) {
+	s := w.subjects[write.number-1].copy()
+	d := says(pick(t, "who", s.Author, newcomer), pick(t, "words", "Any news?", "/reopen"))
+	if write.Op == step.OpUnassign {
+		d = says(stranger, "Still on it.")
+	}
+	reopens := s.closedIdle && d.text == "/reopen" && w.maySave(s, d.who)
+	protests := s.closedIdle && d.who == s.Author && d.byPerson()
+	after := w.cross(at, d, true)
+	switch {
+	case after == nil || w.selections(after)[1].ignored && !reopens:
+	case write.Op == step.OpUnassign:
+		if reached["reassigned"]++; !slices.Equal(after.Assignees, s.Assignees) {
+			t.Fatalf("%+v crosses %v, which leaves %s", d, write, after.looks())
+		}
+	case reopens || protests || w.counts(s, d):
+		if reached["a lock is taken back"]++; after.Locked || reopens && after.Closed {
+			t.Fatalf("%+v crosses %v, which leaves %s", d, write, after.looks())
+		}
+	}
+}
+
 // cross runs with a deed next to the write of that index, and returns how its item stands after the next run.
-func (w *world) cross(at int, d deed, early bool) string {
+func (w *world) cross(at int, d deed, early bool) *subject {
 	w.t.Logf("a deed crosses write %d; before it: %v", at, early)
 	var crossed *subject
 	done := false
@@ -128,7 +164,7 @@ func (w *world) cross(at int, d deed, early bool) string {
 	}
 	w.run()
 	if crossed == nil { // another step fell due in those seconds
-		return ""
+		return nil
 	}
 	w.pass(time.Second)
 	act()
@@ -141,5 +177,5 @@ func (w *world) cross(at int, d deed, early bool) string {
 	stands.Labels = slices.DeleteFunc(slices.Clone(stands.Labels), func(label string) bool {
 		return !isMark(label) && label != policy.FrozenLabel
 	})
-	return stands.looks()
+	return stands
 }

@@ -81,7 +81,7 @@ func (w *world) someoneHides(t *rapid.T, s *subject) {
 			continue
 		}
 		if skip--; skip < 0 {
-			w.t.Logf("%s #%d %s is hidden; as spam: %v", w.now.Format(time.DateTime), s.Number, e.ID, asSpam)
+			w.t.Logf("%s #%d %s is hidden; as spam: %v", stamp(w.now), s.Number, e.ID, asSpam)
 			s.Events[i].Hidden, s.Events[i].Spam, s.lastSaid = true, asSpam, ""
 			return
 		}

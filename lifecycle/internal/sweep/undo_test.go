@@ -84,10 +84,12 @@ func (w *world) whyNotUndone(action item.Action, before, after, undone *subject)
 	isNotice := func(body string) bool { return step.Write{Body: body}.Marker().Step != item.Reply }
 	marked := slices.ContainsFunc(after.posted[len(before.posted):], isNotice) || after.Closed ||
 		slices.ContainsFunc(after.Labels, func(label string) bool { return !before.HasLabel(label) })
-	own := w.rules[w.selections(before)[0].rule].staleLabel
+	own := w.ruleOf(w.selections(before)[0]).staleLabel
 	for _, label := range slices.Concat(before.Labels, after.Labels, undone.Labels) {
 		var right bool
 		switch was, is := before.HasLabel(label), undone.HasLabel(label); {
+		case label == needsInfoLabel:
+			right = is == was // nobody has answered the question
 		case (label == own || label == "lifecycle/rotten") && marked,
 			label == "quiet" && marked && inSilence(after, own):
 			right = !is

@@ -44,6 +44,7 @@ type world struct {
 	meddle func(s *subject, writing bool) fault
 	// overtaken is set while a run goes on that others have passed since its read.
 	overtaken bool
+	rolesFail bool
 	written   []written // by the latest run
 }
 
@@ -86,6 +87,7 @@ func drawWorld(t *rapid.T) *world {
 	w.adopt(drawTerms(t))
 	for range pick(t, "items", 1, 2, 3) {
 		s := w.open("acme/app", pick(t, "kind", item.Issue, item.PullRequest))
+		s.Author = pick(t, "opened by", author, author, author, author, author, reporter, reporter, insider)
 		s.Upvotes = pick(t, "upvotes", 0, 0, 7)
 		s.AutoMerge = s.Kind == item.PullRequest && s.Upvotes == 0
 		if oneIn(t, 3, "triaged") {
@@ -140,8 +142,7 @@ func (w *world) clone() *world {
 	c.Now, c.Items, c.subjects, c.witness = func() time.Time { return c.now }, nil, nil, nil
 	c.Files, c.forProw = maps.Clone(w.Files), slices.Clone(w.forProw)
 	for _, s := range w.subjects {
-		twin := s.copy()
-		twin.Events, twin.posted, twin.changes = slices.Clone(s.Events), slices.Clone(s.posted), slices.Clone(s.changes)
+		twin := s.twin()
 		c.Items, c.subjects = append(c.Items, &twin.Item), append(c.subjects, twin)
 	}
 	return &c
@@ -185,13 +186,24 @@ func (w *world) someoneActs(t *rapid.T, s *subject) {
 	if w.Self == workflows && oneIn(t, 4, "another workflow") {
 		w.workflowActs(t, s)
 	} else {
-		w.do(s, drawDeed(t, s))
+		w.do(s, w.drawDeed(t, s))
+	}
+}
+
+// assignAndRemind gives the policy those reminders, or else all, and the first item an assignee.
+func (w *world) assignAndRemind(names ...string) {
+	unnamed := func(r reminder) bool { return names != nil && !slices.Contains(names, r.name) }
+	w.reminders = slices.DeleteFunc(slices.Clone(reminders), unnamed)
+	w.adopt(w.terms)
+	if s := w.subjects[0]; s.Assignees == nil {
+		w.do(s, deed{maintainer, item.Assigned, "bo", "triage"})
 	}
 }
 
 // roughly runs while people act between any two requests, and writes fail in every way.
 func (w *world) roughly(t *rapid.T, run func() *result.Report) *result.Report {
-	defer func() { w.meddle = nil }()
+	defer func() { w.meddle, w.rolesFail = nil, false }()
+	w.rolesFail = oneIn(t, 5, "roles cannot be read")
 	w.meddle = func(s *subject, writing bool) (f fault) {
 		if writing && oneIn(t, 4, "a write fails") {
 			f = pick(t, "fault", faults...)
@@ -218,15 +230,27 @@ func (w *world) List(ctx context.Context, q tracker.Query, sink tracker.Sink) er
 	deliver := sink.Item
 	sink.Item = func(it item.Item) {
 		it.Events = slices.DeleteFunc(it.Events, func(e item.Event) bool {
-			return e.Type == item.Replied
+			return e.Type == item.Replied || e.Type == item.Unblocked
 		})
 		if cut := len(it.Events) - w.tail; cut > 0 {
 			it.Events, it.Horizon = it.Events[cut:], it.Events[cut].At
 		}
-		it.Partial = !it.Horizon.IsZero() || it.Kind == item.PullRequest
+		it.Partial = !it.Horizon.IsZero() || it.Kind == item.PullRequest || it.ClosedBlockers > 0
 		deliver(it)
 	}
 	return w.Tracker.List(ctx, q, sink)
+}
+
+// Role fails now and then in a rough run.
+func (w *world) Role(_ context.Context, _, login string) (item.Role, error) {
+	if w.rolesFail {
+		return "", errors.New("the role cannot be read just now")
+	}
+	return roleOf(login), nil
+}
+
+func roleOf(login string) item.Role {
+	return either(login == maintainer.Login || login == insider.Login || login == prow.Login, item.Triager, item.Reader)
 }
 
 func (w *world) Reread(ctx context.Context, key tracker.Key, writes int) (item.Item, error) {
@@ -259,14 +283,18 @@ func (w *world) Write(ctx context.Context, it item.Item, writes []step.Write) ([
 }
 
 func (w *world) perform(ctx context.Context, s *subject, write step.Write) {
-	w.t.Logf("%s reaper: %v %s", w.now.Format(time.DateTime), written{s.Number, write}, lastLine(write.Body))
+	w.t.Logf("%s reaper: %v %s", stamp(w.now), written{s.Number, write}, lastLine(write.Body))
 	if w.witness != nil {
 		// These three get a read of their own, so they must know all that came before the last write.
 		final := write.Op == step.OpClose || write.Op == step.OpDeleteBranch || write.Op == step.OpLock
 		w.witness(either(final, s.settled, s.read), write)
 	}
-	before := s.copy()
-	if _, err := w.Tracker.Write(ctx, s.Item, []step.Write{write}); err != nil {
+	before, made := s.copy(), write
+	// GitHub shows no event for an unassigning that another run has made already.
+	made.Assignees = slices.DeleteFunc(slices.Clone(write.Assignees), func(login string) bool {
+		return slices.Contains(s.Assignees, login) == (write.Op == step.OpAssign)
+	})
+	if _, err := w.Tracker.Write(ctx, s.Item, []step.Write{made}); err != nil {
 		w.t.Fatal(err)
 	}
 	w.noteWrite(before, s, write)
