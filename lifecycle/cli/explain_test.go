@@ -10,7 +10,7 @@ func TestExplainSaysWhoseMoveItIsUnderAnyPolicy(t *testing.T) {
 	inScene(t, "live", func(s *scene) {
 		explain := func(format string) { must(s.T, s.run("explain", "acme/app#3", "--format", format)) }
 		explain("text")
-		s.wantCount("stdout", "waits on the maintainers: none of them has answered it yet", 1)
+		s.wantCount("stdout", "waits on the maintainers: its author has no open question from them", 1)
 
 		s.item(3).Comment(gh.Member("maya"), gh.DaysAgo(5), "Which version do you run?")
 		explain("text")

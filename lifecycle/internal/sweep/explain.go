@@ -88,7 +88,7 @@ var askWords = map[policy.AskKind]string{
 
 // moveOf says whose move it is. Without the asks in comments and reviews, only a label or a draft can tell.
 func moveOf(s *policy.Subject, asksKnown bool) (m result.Move) {
-	ask, why := s.Ask(), "no maintainer's question to its author is open"
+	ask, why := s.Ask(), "its author has no open question from them"
 	switch {
 	case !asksKnown && ask.How != policy.ByLabel && ask.How != policy.AsDraft:
 		return result.Move{Reason: "not known, since the snapshot does not hold which comments ask; take it again"}
@@ -105,8 +105,6 @@ func moveOf(s *policy.Subject, asksKnown bool) (m result.Move) {
 		why = "its author answered on " + when.Date(s.AnsweredAt)
 	case s.ByMaintainer:
 		why = "a maintainer opened it"
-	case !s.MaintainerSpoke:
-		why = "none of them has answered it yet"
 	}
 	return result.Move{WaitingOn: policy.TheMaintainers, Reason: "waits on the maintainers: " + why}
 }

@@ -230,7 +230,7 @@ close: {add-labels: [wont-fix, reaped]}`
 		},
 		"a token that may not see roles": {
 			func(s *scene) {
-				s.refuseRoles()
+				s.hub.RefuseRoles()
 				s.issue.Label(gh.User("bo"), ago(98), "area/net").Comment(gh.User("bo"), ago(98), "Sorted.")
 			},
 			[]string{
@@ -239,7 +239,7 @@ close: {add-labels: [wont-fix, reaped]}`
 			},
 		},
 		"such a token, and listed maintainers": {
-			func(s *scene) { s.refuseRoles(); s.policy = "maintainers: [bo]" }, nil,
+			func(s *scene) { s.hub.RefuseRoles(); s.policy = "maintainers: [bo]" }, nil,
 		},
 		"labels for needs-info": {
 			func(s *scene) {
@@ -290,15 +290,6 @@ func (s *scene) open(count int, idleDays float64) {
 	for range count {
 		s.app.Issue(ana, ago(idleDays))
 	}
-}
-
-func (s *scene) refuseRoles() {
-	s.intercept(func(r *gh.Request, serve func() gh.Reply) gh.Reply {
-		if strings.HasSuffix(r.Path, "/permission") {
-			return gh.Reply{Status: http.StatusForbidden, Body: []byte(`{"message":"Must have push access."}`)}
-		}
-		return serve()
-	})
 }
 
 func (s *scene) addAccounts() {

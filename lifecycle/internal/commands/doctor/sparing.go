@@ -1,7 +1,6 @@
 package doctor
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -15,6 +14,7 @@ import (
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/policy"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/step"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/tracker"
 )
 
@@ -85,29 +85,37 @@ func (e *Examination) readCandidates(ctx context.Context) error {
 		}
 	}
 	var mu sync.Mutex
+	known := sweep.NewRoles(e.client)
 	e.client.AlsoRead(policy.FactReviews | policy.FactAsks)
 	return e.client.Read(ctx, whole, tracker.Reserve{}, func(key tracker.Key, it item.Item, err error) {
 		mu.Lock()
 		defer mu.Unlock()
 		if c := e.candidates[key]; err == nil {
 			c.unread = c.unread && !c.MayBeApproved
-			e.judgeCandidate(key, it)
+			e.judgeCandidate(ctx, known, key, it)
 		}
 	})
 }
 
-// judgeCandidate asks the rules, since only a maintainer's approval since the last push counts.
-func (e *Examination) judgeCandidate(key tracker.Key, it item.Item) {
+// judgeCandidate asks the rules, which know whose approval and whose question counts.
+func (e *Examination) judgeCandidate(ctx context.Context, known *sweep.Roles, key tracker.Key, it item.Item) {
 	p, now := *e.policyOf(it.Repo), e.client.Now()
 	p.Self = e.seen.survey.Self
-	if fate, _ := e.sweep.Foresee(&it, new(step.Decide(&p, it, now)), now); fate.ClosesAt.IsZero() {
-		delete(e.candidates, key) // The plan had deferred it, and saw only its last events.
-		return
+	type verdict struct {
+		closes, approved bool
+		waitsOn          policy.Party
 	}
-	h := history.Read(&p, it, now)
-	defer h.Release()
-	c, talk := e.candidates[key], h.Talk()
-	c.approved, c.waitsOn = !talk.ApprovedAt.IsZero(), cmp.Or(c.waitsOn, talk.WaitsOn())
+	judge := func(it item.Item) verdict {
+		fate, _ := e.sweep.Foresee(&it, new(step.Decide(&p, it, now)), now)
+		h := history.Read(&p, it, now)
+		defer h.Release()
+		talk := h.Talk()
+		return verdict{!fate.ClosesAt.IsZero(), !talk.ApprovedAt.IsZero(), talk.WaitsOn()}
+	}
+	c, v := e.candidates[key], judge(sweep.Learn(ctx, known, it, step.Candidates(&p, &it), judge))
+	if c.approved, c.waitsOn = v.approved, v.waitsOn; !v.closes {
+		delete(e.candidates, key) // The plan had deferred it, and saw only its last events.
+	}
 }
 
 func (e *Examination) countCandidates(fits func(*candidate) bool) (count int) {

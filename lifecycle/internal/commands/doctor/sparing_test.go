@@ -68,3 +68,12 @@ func TestWhatCannotBeCountedIsSaid(t *testing.T) {
 		s.want(s.examine(s.Context()).Results(), "warning sparing: …303 items, among them at least 302 waiting on…")
 	})
 }
+
+func TestAPrivateMembersQuestionMakesItTheAuthorsMove(t *testing.T) {
+	inFakeTime(t, "hal can triage", func(s *scene) {
+		s.ofSparing = true
+		s.hub.Grant("hal", "triage")
+		s.issue.Comment(gh.User("hal"), ago(99), "Which version do you run?")
+		s.want(s.examine(s.Context()).Results(), "warning sparing: …2 items, among them 1 waiting on…")
+	})
+}
