@@ -26,7 +26,9 @@ var factCases = map[string]struct {
 	"baseRefName":      {"base: [release]", func(_ *Scene, i *gh.Item) { i.Into("release") }},
 	"autoMergeRequest": {"auto-merge: true", func(_ *Scene, i *gh.Item) { i.SetToMerge() }},
 	"oid":              {"approved: true", func(_ *Scene, i *gh.Item) { i.Review(Maya, Ago(100), gh.Approved, "") }},
-	"url":              {"waiting-on: author", func(_ *Scene, i *gh.Item) { i.Comment(Maya, Ago(100), "Do you see it too?") }},
+	"url": {"waiting-on: author", func(_ *Scene, i *gh.Item) {
+		i.Comment(Maya, Ago(100), "Do you see it too?")
+	}},
 	"closedByPullRequestsReferences": {"linked-pr: true", func(s *Scene, i *gh.Item) {
 		i.Link(s.App.Pull(Ana, Ago(1)))
 		s.App.Item(1).Link(s.App.Pull(Ana, Ago(200)).Merge(Maya, Ago(100)))

@@ -16,7 +16,7 @@ func hasReadEnough(s *replay.State, d *Decision, skipped bool) bool {
 	switch {
 	case !s.Item.Partial:
 		return true
-	case len(d.Writes) > 0, lacksUnblocking(s), needsEarlierEvents(s, d), !knowsWhoWaits(s):
+	case len(d.Writes) > 0, needsEarlierEvents(s, d), !knowsWhoWaits(s):
 		return false
 	case skipped:
 		return true
@@ -35,6 +35,8 @@ func lacksUnblocking(s *replay.State) bool {
 func needsEarlierEvents(s *replay.State, d *Decision) bool {
 	idle := s.Clock().Start
 	switch {
+	case lacksUnblocking(s):
+		return true
 	case s.Item.Horizon.IsZero():
 		return false
 	case idle.At.Before(s.Item.Horizon):
@@ -154,7 +156,7 @@ func estimate(s *replay.State, d *Decision) Estimate {
 	switch {
 	case d.Stage != item.Fresh && !it.Horizon.IsZero() && (d.Cause != CauseIdle || s.Cycle().Notice == nil):
 		return Unknown // its notice may be out of sight
-	case !lacksUnblocking(s) && !needsEarlierEvents(s, d) && knowsWhoWaits(s) && !needsReviewThreads(s, d):
+	case !needsEarlierEvents(s, d) && knowsWhoWaits(s) && !needsReviewThreads(s, d):
 		return Likely
 	case d.Stage != item.Fresh, d.Cause != CauseIdle, start.OwnAccount,
 		now.Sub(it.UpdatedAt) < policy.CommandLife && needsReviewThreads(s, d):
