@@ -80,7 +80,8 @@ func find(t *testing.T, sinceDay int, items ...*item.Item) *result.Outcomes {
 	now := func() time.Time { return dayZero.AddDate(0, 0, 160) }
 	since := func(now time.Time) time.Time { return now.AddDate(0, 0, sinceDay-160) }
 	s := sweep.Sweep{Policy: policy, Now: now, Progress: sweep.Silent{}}
-	r, err := Find(t.Context(), s, &memory.Tracker{Self: reaper, Now: now, Items: items}, since)
+	held := &memory.Tracker{Self: reaper, Now: now, Items: items, Triagers: []string{"hal"}}
+	r, err := Find(t.Context(), s, held, since)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -160,6 +161,19 @@ func TestByRepositoryAndByWeek(t *testing.T) {
 		`the notices of ci[bot] are not counted; if that account ran the reaper, list it under "reapers" in the policy`,
 	}
 	if diff := cmp.Diff(want, append(got, r.Warnings...)); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestAPrivateMemberAnswersAProtest(t *testing.T) {
+	protest := says(151, author, "Still so.")
+	r := find(t, 0, issue("acme/app", 1, closed, protest, says(152, item.Actor{Login: "hal"}, "It is fixed.")),
+		issue("acme/app", 2, closed, protest, says(152, item.Actor{Login: "bo"}, "It is fixed.")))
+	var got []string
+	for _, p := range r.Protests {
+		got = append(got, fmt.Sprint(p.Number, p.Answered, p.HoldsLock))
+	}
+	if diff := cmp.Diff([]string{"1 true false", "2 false true"}, got); diff != "" {
 		t.Error(diff)
 	}
 }

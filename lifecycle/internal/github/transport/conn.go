@@ -1,4 +1,4 @@
-// Package transport carries GraphQL requests to GitHub. It signs in, keeps to the rate limits, retries reads,
+// Package transport carries requests to GitHub. It signs in, keeps to the rate limits, retries reads,
 // and sorts failures. No other package looks at the words of an error that GitHub sends.
 package transport
 
@@ -48,8 +48,9 @@ type Conn struct {
 	pace *pacer
 	clock
 
-	failures  atomic.Int32 // requests in a row that ran out of retries
-	impatient atomic.Bool  // a request has kept failing while GitHub was up
+	failures  atomic.Int32            // requests in a row that ran out of retries
+	impatient atomic.Bool             // a request has kept failing while GitHub was up
+	restSpent atomic.Pointer[failure] // a rate limit of REST that outlasts the run
 
 	mu           sync.Mutex
 	signers      map[string]http.RoundTripper // by account

@@ -40,16 +40,18 @@ type pacer struct {
 
 type span struct{ start, end time.Time } // end is zero while it runs
 
-// firstGuess is the first wait for a rate limit whose length GitHub does not tell.
-const firstGuess = time.Minute
+// waitAfter returns how long to wait for a rate limit after that many earlier waits.
+func (f *failure) waitAfter(earlier int) time.Duration {
+	guess := time.Minute << earlier
+	return cmp.Or(f.after, min(guess, cmp.Or(f.resets, guess)))
+}
 
 // limited pauses all requests after one has met a rate limit. earlier counts its waits so far.
 func (p *pacer) limited(f *failure, earlier int) error {
 	if earlier >= MostWaits {
 		return outlasted(fmt.Errorf("still rate limited after %d waits: %w", earlier, f))
 	}
-	guess := firstGuess << earlier
-	p.pause(cmp.Or(f.after, min(guess, cmp.Or(f.resets, guess))), f.message)
+	p.pause(f.waitAfter(earlier), f.message)
 	return nil
 }
 
