@@ -104,7 +104,8 @@ func TestAnUnknownRoleNeverLeadsToAStepThatItCouldHaveStopped(t *testing.T) {
 		for range 5 {
 			for range pick(t, "acts", 0, 1, 2, 4) {
 				it := pick(t, "item", p.Items...)
-				e := item.Event{Type: pick(t, "event", events...), At: p.now, Actor: personCalled(pick(t, "by", people...))}
+				by := personCalled(pick(t, "by", people...))
+				e := item.Event{Type: pick(t, "event", events...), At: p.now, Actor: by}
 				if e.Type == item.Commented {
 					e.Text = item.ParseText(pick(t, "words", words...))
 				}
@@ -170,7 +171,8 @@ func TestAtMost20RolesAreAskedForOneItem(t *testing.T) {
 	}
 	p.open("ana", 100, comments...)
 	scene.Same(t, "planned", withStatus(p.plan(t, askedOnly).Report, result.Planned), []int{1})
-	scene.Same(t, "count, first and last", fmt.Sprint(len(p.asked), p.asked[:2], p.asked[19:]), "20 [ana user-29] [user-11]")
+	got := fmt.Sprint(len(p.asked), p.asked[:2], p.asked[19:])
+	scene.Same(t, "count, first and last", got, "20 [ana user-29] [user-11]")
 }
 
 func TestPast500RolesAStepWaits(t *testing.T) {
@@ -242,14 +244,14 @@ func TestWhatComesOfAMembersCloseForEachReplyAboutTheRole(t *testing.T) {
 		"custom, triages": {
 			role(`{"permission":"read","role_name":"porter","user":{"permissions":{"triage":true}}}`), result.Done, "",
 		},
-		"the last of REST's budget": {role(`{"permission":"admin"}`).With("X-Ratelimit-Remaining", "0"), result.Done, ""},
-		"no user":                   {gh.Status(http.StatusNotFound, "maya is not a user"), result.NoStatus, ""},
-		"refused":                   {gh.Status(http.StatusForbidden, "Must have push access"), result.Done, byMembership},
-		"an hour's rate limit":      {spent.With("Retry-After", "3600"), result.Deferred, later},
-		"a rate limit with no end":  {gh.SecondaryLimit(time.Second), result.Deferred, later},
-		"an outage":                 {gh.BadGateway(), result.Deferred, later},
-		"a proxy's page":            {role("<html>"), result.Deferred, later},
-		"an echo":                   {gh.Status(http.StatusGone, gh.Token), result.Deferred, "***"},
+		"REST's last request": {role(`{"permission":"admin"}`).With("X-Ratelimit-Remaining", "0"), result.Done, ""},
+		"no user":             {gh.Status(http.StatusNotFound, "maya is not a user"), result.NoStatus, ""},
+		"refused":             {gh.Status(http.StatusForbidden, "No push access"), result.Done, byMembership},
+		"a long limit":        {spent.With("Retry-After", "3600"), result.Deferred, later},
+		"an endless limit":    {gh.SecondaryLimit(time.Second), result.Deferred, later},
+		"an outage":           {gh.BadGateway(), result.Deferred, later},
+		"a proxy's page":      {role("<html>"), result.Deferred, later},
+		"an echo":             {gh.Status(http.StatusGone, gh.Token), result.Deferred, "***"},
 	}, func(s *scene.Scene, c reply) {
 		asked := s.App.Issue(scene.Ana, scene.Ago(5)).Comment(scene.Maya, scene.Ago(1), "/close")
 		idle := scene.Idle(s.App, 1)[0]

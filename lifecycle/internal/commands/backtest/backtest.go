@@ -65,7 +65,8 @@ func Run(ctx context.Context, s sweep.Sweep, source tracker.Source, since func(n
 				return false
 			}
 			judge := everyActivity(policies, it.Repo, self)
-			if slices.ContainsFunc(policies, func(p *sweep.Policies) bool { return step.GoesByMaintainers(p.For(it.Repo)) }) {
+			needsRoles := func(p *sweep.Policies) bool { return step.GoesByMaintainers(p.For(it.Repo)) }
+			if slices.ContainsFunc(policies, needsRoles) {
 				it = new(roles.Collect(ctx, *it, step.Candidates(judge, it)))
 			}
 			past := newRealPast(it, replay.Explain(judge, *it, r.At), judge)

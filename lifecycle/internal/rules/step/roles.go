@@ -29,49 +29,59 @@ const (
 	acted
 )
 
+func turnOf(e *item.Event, it *item.Item) int {
+	switch kind := e.Type.Activity(); {
+	case e.Type == item.Opened:
+		return opened
+	case givesCommand(e.Text), e.AsksChanges, e.OpensThread, e.Text.Question.Asks(it):
+		return askedOrCommanded
+	case kind == item.Comments, kind == item.Reviews:
+		return spoke
+	}
+	return acted
+}
+
 // A participant is what one item shows of an account.
 type participant struct {
 	item.Actor
-	turn                              int
-	commands, closes, follows, judges bool // follows is for an act after a notice or a close
+	turn                    int
+	commands, closes, leads bool
+	follows                 bool // it has acted since a notice or a close
 }
 
+func (who *participant) add(e *item.Event, it *item.Item, follows bool) {
+	turn := turnOf(e, it)
+	who.Member, who.Role, who.turn = who.Member || e.Actor.Member, cmp.Or(who.Role, e.Actor.Role), min(who.turn, turn)
+	who.commands, who.follows = who.commands || givesCommand(e.Text), who.follows || follows
+	who.closes = who.closes || slices.ContainsFunc(e.Text.Commands, item.Command.Closes)
+	who.leads = who.leads || turn == askedOrCommanded || e.Type == item.Approved || e.Text.Approves ||
+		turn == spoke && it.Closed && follows
+}
+
+// participants returns the people who have acted on the item, in their turns.
 func participants(it *item.Item) (all []*participant) {
 	byLogin := map[string]*participant{}
-	note := func(a item.Actor, said item.Text, turn int) *participant {
-		login := strings.ToLower(a.Login)
+	add := func(e *item.Event, follows bool) {
+		login := strings.ToLower(e.Actor.Login)
+		if login == "" || e.Actor.App || e.Spam {
+			return
+		}
 		if byLogin[login] == nil {
-			byLogin[login] = &participant{Actor: a, turn: turn}
+			byLogin[login] = &participant{Actor: e.Actor, turn: acted}
 			all = append(all, byLogin[login])
 		}
-		who := byLogin[login]
-		who.Member, who.Role, who.turn = who.Member || a.Member, cmp.Or(who.Role, a.Role), min(who.turn, turn)
-		who.commands = who.commands || givesCommand(said)
-		who.closes = who.closes || slices.ContainsFunc(said.Commands, item.Command.Closes)
-		return who
+		byLogin[login].add(e, it, follows)
 	}
-	first := slices.IndexFunc(it.Events, func(e item.Event) bool { return e.Text.Marker != nil || e.Type == item.WasClosed })
-	for n, e := range slices.Backward(it.Events) {
-		if e.Actor.App || e.Spam {
-			continue
-		}
-		turn := acted
-		if givesCommand(e.Text) || e.AsksChanges || e.OpensThread || e.Text.Question.Asks(it) {
-			turn = askedOrCommanded
-		} else if kind := e.Type.Activity(); kind == item.Comments || kind == item.Reviews {
-			turn = spoke
-		}
-		who := note(e.Actor, e.Text, turn)
-		who.follows = who.follows || first >= 0 && n > first
-		who.judges = who.judges || turn == askedOrCommanded || e.Type == item.Approved || e.Text.Approves ||
-			turn == spoke && it.Closed && n > first
-	}
-	if !it.Author.App {
-		note(it.Author, it.Description, opened)
+	add(&item.Event{Type: item.Opened, Actor: it.Author, Text: it.Description}, false)
+	first := slices.IndexFunc(it.Events, isNoticeOrClose)
+	for n := range slices.Backward(it.Events) {
+		add(&it.Events[n], first >= 0 && n > first)
 	}
 	slices.SortStableFunc(all, func(a, b *participant) int { return a.turn - b.turn })
 	return all
 }
+
+func isNoticeOrClose(e item.Event) bool { return e.Text.Marker != nil || e.Type == item.WasClosed }
 
 func givesCommand(said item.Text) bool { return said.Commands != nil || said.LooseReopen }
 
@@ -82,9 +92,7 @@ func Candidates(p *policy.Policy, it *item.Item) []Candidate { return candidates
 func CandidatesFor(p *policy.Policy, it *item.Item) []Candidate {
 	everyone := GoesByMaintainers(p)
 	// Under any policy, a role may matter to a command, and to what answers a notice or a close.
-	mayMatter := func(e item.Event) bool {
-		return givesCommand(e.Text) || e.Text.Marker != nil || e.Type == item.WasClosed
-	}
+	mayMatter := func(e item.Event) bool { return givesCommand(e.Text) || isNoticeOrClose(e) }
 	if !everyone && !givesCommand(it.Description) && !slices.ContainsFunc(it.Events, mayMatter) {
 		return nil
 	}
@@ -93,8 +101,8 @@ func CandidatesFor(p *policy.Policy, it *item.Item) []Candidate {
 
 // GoesByMaintainers reports whether the policy's selectors or clocks tell a maintainer from anyone else.
 func GoesByMaintainers(p *policy.Policy) bool {
-	return p.AnySelector(func(s policy.Selector) bool { return s.WaitingOn != "" || s.Approved != nil || s.OpenedBy != "" }) ||
-		p.AnyRule(func(r *policy.Rule) bool { return !r.Hears(policy.Anyone) })
+	tests := func(s policy.Selector) bool { return s.WaitingOn != "" || s.Approved != nil || s.OpenedBy != "" }
+	return p.AnySelector(tests) || p.AnyRule(func(r *policy.Rule) bool { return !r.Hears(policy.Anyone) })
 }
 
 func candidates(p *policy.Policy, it *item.Item, everyone bool) (found []Candidate) {
@@ -104,13 +112,13 @@ func candidates(p *policy.Policy, it *item.Item, everyone bool) (found []Candida
 		if who.Member {
 			otherwise = item.Reader // which matters only to a /close
 		}
-		if who.Login == "" || p.IsBot(plain) || p.IsMaintainer(plain) || who.Member && !who.closes ||
-			!everyone && !who.commands && !who.follows {
+		mayMatter := everyone || who.commands || who.follows
+		if !mayMatter || who.Member && !who.closes || p.IsBot(plain) || p.IsMaintainer(plain) {
 			continue
 		}
 		// A role that is known keeps its place, so that no answer lets a further account in.
 		if places--; places >= 0 && who.Role == "" {
-			found = append(found, Candidate{who.Login, otherwise, who.judges})
+			found = append(found, Candidate{who.Login, otherwise, who.leads})
 		}
 	}
 	return found
@@ -121,8 +129,10 @@ func candidates(p *policy.Policy, it *item.Item, everyone bool) (found []Candida
 func LackedRoles(it *item.Item, candidates []Candidate, changes func(item.Item) bool) (lacked []Candidate) {
 	matter := func(some ...Candidate) bool {
 		return changes(it.WithRoles(func(login string) item.Role {
-			if i := slices.IndexFunc(some, func(c Candidate) bool { return strings.EqualFold(c.Login, login) }); i >= 0 {
-				return some[i].Otherwise
+			for _, c := range some {
+				if strings.EqualFold(c.Login, login) {
+					return c.Otherwise
+				}
 			}
 			return ""
 		}))
