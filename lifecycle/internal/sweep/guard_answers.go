@@ -55,7 +55,8 @@ func (g guarded) answerToClose() *item.Event {
 	}
 	return g.first(at, func(e *item.Event, kind item.Activity, who item.People) bool {
 		return g.now.Sub(e.At) < time.Duration(m.Promise.Wait) &&
-			(m.Ways.Hears(kind, who) || m.Ways.Save&who != 0 && gives(e, item.CmdReopen))
+			(m.Ways.Hears(kind, who) || m.Ways.Save&who != 0 && gives(e, item.CmdReopen) ||
+				m.Ways.ReopenOnComment&who != 0 && e.Type == item.Commented)
 	})
 }
 

@@ -45,7 +45,7 @@ func (s *State) restartClock(a *history.Act) {
 // restartForNewRule restarts the clock, but not the silence: earlier notices and reminders still hold.
 func (s *State) restartForNewRule(a *history.Act) *effect {
 	s.clock.restart(a)
-	s.cycle.forgetNoticeOfEarlierRule()
+	s.cycle.dropNoticeWithoutLabel()
 	return changesRule
 }
 

@@ -25,11 +25,15 @@ func (s *State) PushedSinceNotice() bool {
 }
 
 func (s *State) applyOwnComment(a *history.Act) *effect {
+	start := s.clock.Start
 	s.restartUndoneWait(a)
 	s.leaveToProw(a)
 	switch a.Step() {
 	case item.MarkStale, item.MarkRotten:
 		s.cycle.addNotice(a)
+		if start.Weight == history.Activity && history.JustBefore(start.At, a.At) {
+			s.cycle.dropNoticeWithoutLabel() // the act counts as if it came after the notice
+		}
 		s.closure.forgetNotice()
 		return startsWait
 	case item.Close:
@@ -40,7 +44,7 @@ func (s *State) applyOwnComment(a *history.Act) *effect {
 		s.cycle.ReviveMessagePosted = true
 	case item.Remind:
 		s.reminders.add(a)
-		if history.JustBefore(s.clock.Start.At, a.At) {
+		if history.JustBefore(start.At, a.At) {
 			s.reminders.endSilence() // the act counts as if it came after the reminder
 		}
 	case item.Lock:

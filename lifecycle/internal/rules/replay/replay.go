@@ -50,7 +50,7 @@ func fold(h *history.History, see func(*State, *history.Act, *effect)) *State {
 func (s *State) apply(a *history.Act) *effect {
 	restarts := a != s.Opening && s.Policy.HasSelectors() && s.followSelection(a)
 	if restarts && !obeysNotice(s, a) {
-		s.cycle.forgetNoticeOfEarlierRule() // a notice under the earlier rule does not serve for this act's label
+		s.cycle.dropNoticeWithoutLabel() // a notice under the earlier rule does not serve for this act's label
 	}
 	s.commands = nil
 	if len(s.Policy.Reminders) > 0 {

@@ -78,8 +78,8 @@ func (c *Cycle) unfreeze(by *history.Act) {
 	c.Stage, c.sinceFresh = item.Fresh, sinceFresh{EnteredBy: by}
 }
 
-// forgetNoticeOfEarlierRule keeps a fresh item's notice from serving for a label under its new rule.
-func (c *Cycle) forgetNoticeOfEarlierRule() {
+// dropNoticeWithoutLabel keeps a fresh item's notice from serving for a label that comes later.
+func (c *Cycle) dropNoticeWithoutLabel() {
 	if !c.isMarked() {
 		c.noticeAwaitingLabel = nil
 	}

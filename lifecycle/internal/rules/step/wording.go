@@ -22,11 +22,11 @@ func stageWording(s *replay.State, after Course, cause Cause) string {
 	this, label := "This "+s.Item.Kind.Noun(), inCode(s.Rule.Label(after.stage))
 	why, unless := this+" has been labelled "+label+".", "If nothing happens"
 	switch {
-	case waitsForAuthor(s) || after.stage == item.Stale && cause == CauseLabel && onlyAuthorRevives(s):
+	case after.stage == item.Stale && (waitsForAuthor(s) || cause == CauseLabel && onlyAuthorRevives(s)):
 		why = this + " is labelled " + label + " because it waits for its author's answer" + toAsk(s) + "."
 		unless = "If none comes"
 	case cause == CauseIdle:
-		why = quietFor(s) + ", so it is now labelled " + label + "." + whatIsOwed(s)
+		why = quietFor(s) + ", so it is now labelled " + label + "." + whatIsOwed(s, "is")
 	case cause == CausePolicy:
 		why = this + " is still labelled " + label + ", and the project's rules for it have changed."
 	}
@@ -47,12 +47,12 @@ func toAsk(s *replay.State) string {
 }
 
 // whatIsOwed is a sentence on why it is the author's move, or "".
-func whatIsOwed(s *replay.State) string {
+func whatIsOwed(s *replay.State, is string) string {
 	if link := toAsk(s); link != "" {
-		return " It waits for its author's answer" + link + "."
+		return " It " + is + " waiting for its author's answer" + link + "."
 	}
 	if s.Subject.Ask().How == policy.AsDraft && s.Policy.SelectsByMove() {
-		return " It is still a draft, so it waits for its author."
+		return " As a draft, it " + is + " waiting for its author."
 	}
 	return ""
 }
@@ -126,7 +126,11 @@ func waysOut(s *replay.State, stage item.Stage) (text string, byCommand bool) {
 			ways = append(ways, "- If you opened it, "+what+".")
 		}
 	}
-	list(whoseCommentRevives(s), "leave a comment; a few words are enough")
+	comment := "leave a comment; a few words are enough"
+	if waitsForAuthor(s) {
+		comment = "leave a comment with your answer"
+	}
+	list(whoseCommentRevives(s), comment)
 	if s.Item.Kind == item.PullRequest && slices.Contains(s.Rule.Activity, item.Pushes) {
 		list(policy.Audience{Anyone: true}, "push to its branch")
 	}
@@ -160,6 +164,8 @@ func closeWording(s *replay.State) (text string, byCommand bool) {
 	switch {
 	case plain.Anyone:
 		way = "leave a comment and it will be reopened"
+	case save.Anyone && plain.Author:
+		way, byCommand = command+". A comment from its author will reopen it too", true
 	case save.Anyone:
 		way, byCommand = command, true
 	case plain.Author:
@@ -167,7 +173,7 @@ func closeWording(s *replay.State) (text string, byCommand bool) {
 	case save.Author:
 		way, byCommand = "its author can "+command, true
 	}
-	why := quietFor(s) + ", so it is being closed." + whatIsOwed(s)
+	why := quietFor(s) + ", so it is being closed." + whatIsOwed(s, "was")
 	if waitsForAuthor(s) {
 		why = "This " + s.Item.Kind.Noun() + " has not had its author's answer" + toAsk(s) + ", so it is being closed."
 	}

@@ -194,6 +194,11 @@ func (u *undoing) labelsOfCycle() []string {
 		return nil
 	}
 	labels := []string{u.Rule.Rotten.Label, u.Rule.Stale.Label}
+	for _, st := range u.takenBack {
+		if st.cycle == c { // its own labels may have moved the item to another rule
+			labels = append(labels, st.rule.Rotten.Label, st.rule.Stale.Label)
+		}
+	}
 	if u.takesLatest(item.WasClosed) {
 		labels = append(labels, "lifecycle/rotten", "lifecycle/stale") // from before it came under a rule with others
 	}
