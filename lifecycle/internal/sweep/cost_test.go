@@ -66,6 +66,13 @@ func (c counted) Read(ctx context.Context, keys []tracker.Key, reserve tracker.R
 	return c.world.Read(ctx, keys, reserve, found)
 }
 
+// An unabridged world lists whole histories.
+type unabridged struct{ *world }
+
+func (u unabridged) List(ctx context.Context, q tracker.Query, sink tracker.Sink) error {
+	return u.Tracker.List(ctx, q, sink)
+}
+
 func TestAPlanTakesTheSameStepsAsOneThatReadsEverything(t *testing.T) {
 	limits := []string{"1", "2", "0", "{all: 2, stale: 1}", "{stale: 0, remind: 1}", "1, brake: 1", "1, brake: 3"}
 	check(t, []string{"left unread", "planned"}, func(t *rapid.T, w *world, reached tally) {
@@ -76,7 +83,7 @@ func TestAPlanTakesTheSameStepsAsOneThatReadsEverything(t *testing.T) {
 			p, drawn := *w.policy, parsePolicy(t, "{limit: "+pick(t, "limits", limits...)+"}")
 			p.Limit, p.StepLimits, p.Brake = drawn.Limit, drawn.StepLimits, drawn.Brake
 			s, source := sweep.Sweep{Policy: &p, Scope: w.scope, Now: w.Now}, counted{w, map[string]bool{}}
-			lazy, whole := s.Plan(t.Context(), source).Report, s.Plan(t.Context(), &w.Tracker).Report
+			lazy, whole := s.Plan(t.Context(), source).Report, s.Plan(t.Context(), unabridged{w}).Report
 			if diff := cmp.Diff(plannedIn(whole), plannedIn(lazy)); diff != "" {
 				t.Fatalf("-whole +lazy:\n%s", diff)
 			}

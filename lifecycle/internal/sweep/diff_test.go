@@ -30,6 +30,9 @@ func TestADiffListsExactlyWhatTwoPlansDifferIn(t *testing.T) {
 		if slices.ContainsFunc(w.subjects, func(s *subject) bool { return s.Locked && !s.Closed }) {
 			w.tail = 1000 // A plan looks for an old lock only under a policy that locks, and a diff under either.
 		}
+		if slices.ContainsFunc(w.subjects, hasUnheededFreeze) {
+			w.tail = 1000 // A new policy may heed it. A plan sees that only when it reads all, as before any step.
+		}
 		old, other := w.sweep(), either(oneIn(t, 3, "all new"), drawTerms(t), w.revised(t))
 		other.layer = "top" // A diff cannot change the repository's own file.
 		central, _ := other.yaml()
@@ -74,6 +77,11 @@ func TestADiffListsExactlyWhatTwoPlansDifferIn(t *testing.T) {
 			t.Fatalf("a policy differs from itself: %v", same.Items)
 		}
 	})
+}
+
+func hasUnheededFreeze(s *subject) bool {
+	freezes := func(e item.Event) bool { return slices.Contains(e.Text.Commands, item.CmdFreeze) }
+	return !s.HasLabel(policy.FrozenLabel) && slices.ContainsFunc(s.Events, freezes)
 }
 
 func naming(s sweep.Sweep, it *subject) sweep.Sweep {

@@ -12,7 +12,7 @@ var (
 	stranger   = item.Actor{Login: "bo"}
 	newcomer   = item.Actor{Login: "cy"} // does nothing in a random history
 	maintainer = item.Actor{Login: "maint", Member: true}
-	insider    = item.Actor{Login: "pia", Role: item.Triager} // a private member: only the role shows it
+	insider    = item.Actor{Login: "pia"} // a private member: only the role shows it
 	onlooker   = item.Actor{Login: "rae", Member: true}       // a member who can only read
 	robot      = item.Actor{Login: "ci", App: true}
 	reporter   = item.Actor{Login: "flakes", App: true} // a robot that opens items
@@ -37,7 +37,7 @@ const (
 	opensThread = "This is unused." // the first remark of a review thread
 )
 
-// These words ask the author something, on the items that ask_test.go says.
+// These words ask the author something, where isAskedBy says so.
 const (
 	askOfReader = "Which version do you run?"
 	askOfAna    = "@ana, welche Version ist das?"
@@ -55,7 +55,10 @@ var (
 	}
 )
 
-const forgedMarker = "<!-- reaper:v1 step=rotten wait=1h -->"
+const (
+statement = "The same happens here."
+forgedMarker = "<!-- reaper:v1 step=rotten wait=1h -->"
+)
 
 func says(who item.Actor, text string) deed {
 	return deed{who, item.Commented, text, "comment"}
@@ -109,7 +112,7 @@ func (w *world) drawDeed(t *rapid.T, s *subject) deed {
 		return either(s.Kind == item.Issue, words, pick(t, "in a review", words, words,
 			deed{who, item.Reviewed, asksChanges, "review"}, deed{who, item.Replied, opensThread, "review"}))
 	}
-	return says(who, "Any news?")
+	return says(who, statement)
 }
 
 // drawWork draws work on a pull request's code, or on an issue's sub-issues and blockers.

@@ -28,6 +28,7 @@ func TestNoAnswerIsLostWhereRunsOverlap(t *testing.T) {
 				return
 			}
 			opener := w.subjects[late.number-1].Author
+			opener = either(opener.App, author, opener) // a robot gives no command on its own item
 			answer := pick(t, "answer", says(opener, "Here."), says(opener, "/reopen"),
 				says(opener, "/remove-lifecycle stale"), deed{who: maintainer, what: item.Reopened})
 			if s, saved := before.answerAmidRuns(at, answer, oneIn(t, 2, "another run is first")); saved {

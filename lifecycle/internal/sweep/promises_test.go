@@ -66,7 +66,7 @@ func TestP2FrozenExemptAndIgnoredItemsAreSpared(t *testing.T) {
 			// The two exceptions: the reaper's close is reversed, and an exempt item hears of the question.
 			reverses := !disturbs && s.closedByReaper && (s.Closed && s.askedToReopen || w.now.Sub(s.reopenedAt) <= 7*day)
 			asks := marks(write) && s.HasLabel(needsInfoLabel)
-			if w.ignores(s) && !finishes && !reverses || advances && (w.exempts(s) && !asks || s.isBlocked()) ||
+			if w.ignores(s) && !finishes && !reverses || advances && (w.exempts(s) && !asks || w.blocks(s)) ||
 				disturbs && s.frozen {
 				t.Fatalf("#%d is not spared %+v", s.Number, write)
 			}
@@ -75,7 +75,7 @@ func TestP2FrozenExemptAndIgnoredItemsAreSpared(t *testing.T) {
 			w.run()
 			for _, s := range w.subjects {
 				reached["frozen"] += either(s.frozen, 1, 0)
-				reached["blocked"] += either(s.isBlocked(), 1, 0)
+				reached["blocked"] += either(w.blocks(s), 1, 0)
 				reached["waits on its author"] += either(s.waitsOnAuthor(), 1, 0)
 				reached["exempt"] += either(w.exempts(s), 1, 0)
 				reached["ignored"] += either(w.ignores(s), 1, 0)
@@ -84,8 +84,12 @@ func TestP2FrozenExemptAndIgnoredItemsAreSpared(t *testing.T) {
 	})
 }
 
-// isBlocked reports whether the issue waits for others. That does not stop a cycle which a person began.
-func (s *subject) isBlocked() bool { return s.OpenBlockers > 0 && !s.movedByHand }
+// blocks reports whether the issue waits for others. That does not stop a cycle which a person began. Under a
+// rule that marks nothing, a label of the workflows' account must be taken for theirs.
+func (w *world) blocks(s *subject) bool {
+	byWorkflow := w.Self == workflows && w.ruleOf(w.selections(s)[0]).stale == "never"
+	return s.OpenBlockers > 0 && !s.movedByHand && !byWorkflow
+}
 
 func isReminder(body string) bool {
 	step, _ := announced(body)

@@ -101,9 +101,12 @@ func TestAnActJustBeforeAWriteCountsAsOneJustAfterIt(t *testing.T) {
 			}
 			reached[string(write.Op)]++
 			// Prow swaps labels for a freeze even where the policy turns freezing off.
-			freeze := either(w.prow && !w.freeze, "Any news?", "/lifecycle frozen")
+			freeze := either(w.prow && !w.freeze, statement, "/lifecycle frozen")
 			d := says(pick(t, "who", w.subjects[write.number-1].Author, newcomer),
-				pick(t, "words", "Any news?", "Any news?", freeze, "/remove-lifecycle stale", "/reopen"))
+				pick(t, "words", statement, statement, freeze, "/remove-lifecycle stale", "/reopen"))
+			if d.who.App {
+				d.text = statement // Prow would obey a robot's commands, which the reaper does not hear
+			}
 			early, late := before.clone().cross(at, d, true), before.clone().cross(at, d, false)
 			if early == nil || late == nil || early.looks() == late.looks() {
 				return
@@ -120,7 +123,7 @@ func TestAnActJustBeforeAWriteCountsAsOneJustAfterIt(t *testing.T) {
 // checkTakenBack is for a lock or an unassigning. Nobody can answer just after those, so the next run takes them back.
 func (w *world) checkTakenBack(t *rapid.T, at int, write written, reached tally) {
 	s := w.subjects[write.number-1].copy()
-	d := says(pick(t, "who", s.Author, newcomer), pick(t, "words", "Any news?", "/reopen"))
+	d := says(pick(t, "who", s.Author, newcomer), pick(t, "words", statement, "/reopen"))
 	if write.Op == step.OpUnassign {
 		d = says(stranger, "Still on it.")
 	}

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
@@ -94,12 +95,23 @@ func (w *world) do(s *subject, d deed) {
 // isRebase reports whether a robot pushes to a pull request that is not its own.
 func (s *subject) isRebase(d deed) bool { return d.kind == "push" && d.who.App && d.who != s.Author }
 
+// texts holds what the few texts of deeds say, since reading them is slow.
+var texts sync.Map
+
+func parsed(words string) item.Text {
+	text, known := texts.Load(words)
+	if !known {
+		text, _ = texts.LoadOrStore(words, item.ParseText(words))
+	}
+	return text.(item.Text)
+}
+
 // enact changes the item as GitHub would.
 func (s *subject) enact(d deed, now time.Time) {
 	e := item.Event{Type: d.what, At: now, Actor: d.who, Name: d.text}
 	switch {
 	case d.speaks():
-		e.Name, e.Text = "", item.ParseText(d.text)
+		e.Name, e.Text = "", parsed(d.text)
 		e.AsksChanges, e.OpensThread = d.text == asksChanges, d.text == opensThread
 	case d.what == item.Related:
 		s.OpenBlockers++

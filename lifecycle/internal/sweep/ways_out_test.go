@@ -146,7 +146,7 @@ func (w *world) tryWaysOut(tr trial, reached tally) {
 			}
 		}
 		// What the notice does not offer may still have restarted its wait.
-		comment, wait := says(tr.reader, "Any news?"), nextWait(write.Body)
+		comment, wait := says(tr.reader, statement), nextWait(write.Body)
 		if st != "close" && w.rules != nil && wait < forever && w.counts(s, comment) &&
 			!slices.ContainsFunc(w.rules, func(r rule) bool { return r.narrow }) {
 			w.tryAnswer(tr, s, comment, wait, reached)
