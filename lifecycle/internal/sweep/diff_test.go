@@ -33,6 +33,7 @@ func TestADiffListsExactlyWhatTwoPlansDifferIn(t *testing.T) {
 		if slices.ContainsFunc(w.subjects, hasUnheededFreeze) {
 			w.tail = 1000 // A new policy may heed it. A plan sees that only when it reads all, as before any step.
 		}
+		w.showRoles()
 		old, other := w.sweep(), either(oneIn(t, 3, "all new"), drawTerms(t), w.revised(t))
 		other.layer = "top" // A diff cannot change the repository's own file.
 		central, _ := other.yaml()

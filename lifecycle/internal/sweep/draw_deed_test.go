@@ -12,8 +12,8 @@ var (
 	stranger   = item.Actor{Login: "bo"}
 	newcomer   = item.Actor{Login: "cy"} // does nothing in a random history
 	maintainer = item.Actor{Login: "maint", Member: true}
-	insider    = item.Actor{Login: "pia"} // a private member: only the role shows it
-	onlooker   = item.Actor{Login: "rae", Member: true}       // a member who can only read
+	insider    = item.Actor{Login: "pia"}               // a private member: only the role shows it
+	onlooker   = item.Actor{Login: "rae", Member: true} // a member who can only read
 	robot      = item.Actor{Login: "ci", App: true}
 	reporter   = item.Actor{Login: "flakes", App: true} // a robot that opens items
 	prow       = item.Actor{Login: "k8s-ci-robot", Member: true}
@@ -56,8 +56,8 @@ var (
 )
 
 const (
-statement = "The same happens here."
-forgedMarker = "<!-- reaper:v1 step=rotten wait=1h -->"
+	statement    = "The same happens here."
+	forgedMarker = "<!-- reaper:v1 step=rotten wait=1h -->"
 )
 
 func says(who item.Actor, text string) deed {

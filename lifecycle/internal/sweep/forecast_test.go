@@ -30,6 +30,7 @@ func TestTheForecastIsWhatDailyRunsThenDo(t *testing.T) {
 		w.pass(pick(t, "gap", time.Hour, 9*day, 30*day))
 		w.limit, w.layer, w.tail = pick(t, "limit", "1", "2", "unlimited", "{all: 2, stale: 1, close: 1}"), "top", 1000
 		w.adopt(w.terms)
+		w.showRoles()
 		plan := w.plan().Report
 
 		weeks, next, closed := w.runDaily()

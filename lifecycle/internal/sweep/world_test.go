@@ -249,6 +249,13 @@ func (w *world) Role(_ context.Context, _, login string) (item.Role, error) {
 	return roleOf(login), nil
 }
 
+// showRoles is for properties about later steps. A plan asks only the roles that could change today's.
+func (w *world) showRoles() {
+	for _, s := range w.subjects {
+		s.Item = s.WithRoles(roleOf)
+	}
+}
+
 func roleOf(login string) item.Role {
 	return either(login == maintainer.Login || login == insider.Login || login == prow.Login, item.Triager, item.Reader)
 }
