@@ -127,7 +127,7 @@ func (r *reading) ask(ctx context.Context, w *pending) (surprised bool, err erro
 		r.decideAnew(w.item.Repo)
 		return true, nil
 	case e != nil && e.lacksRoles:
-		e.lacksRoles, e.held = false, err != nil && !e.Action.IsRescue()
+		e.lacksRoles, e.held = false, err != nil && !answersPerson(e.Action, e.Cause)
 		if e.held {
 			e.Notes = append(e.Notes, heldFor(err).Error())
 		}
@@ -149,4 +149,10 @@ func (r *reading) decideAnew(repo string) {
 		delete(r.unread, key)
 		r.offer(w.item)
 	}
+}
+
+// answersPerson reports whether a step goes ahead although a role is unknown. A revival for an
+// exemption does not, since the item may only look exempt, and would lose its place in the cycle.
+func answersPerson(action item.Action, cause step.Cause) bool {
+	return action.IsRescue() && cause != step.CauseExempt
 }

@@ -13,14 +13,16 @@ import (
 // A Closure is what is known about closing and reopening.
 type Closure struct {
 	Closed           bool
-	By               *history.Act // the close or the merge
-	AskedBy          *history.Act // the /close that it carried out, or nil
-	IdleSince        *history.Act // where the clock stood then
-	Notice           *history.Act // the closing notice, or nil
-	Protest          *history.Act // the author's comment since a close for inactivity, until a maintainer answers it
-	CrossedLock      *history.Act // the lock, if an act came just before it
-	lastAct          time.Time    // of someone whose activity does not count otherwise
-	Reopening        *history.Act // of an open item, or nil
+	By               *history.Act   // the close or the merge
+	AskedBy          *history.Act   // the /close that it carried out, or nil
+	IdleSince        *history.Act   // where the clock stood then
+	Notice           *history.Act   // the closing notice, or nil
+	Protests         []*history.Act // the comments since a close for inactivity by people who are no maintainers
+	Answered         int            // how many of them a maintainer has spoken after
+	HoldsLock        *history.Act   // the author's latest comment since that close, until another maintainer answers it
+	CrossedLock      *history.Act   // the lock, if an act came just before it
+	lastAct          time.Time      // of someone whose activity does not count otherwise
+	Reopening        *history.Act   // of an open item, or nil
 	LockMessageAt    time.Time
 	ForInactivity    bool
 	asAnnounced      bool // the reaper closed it while its notice stood
@@ -50,21 +52,22 @@ func (c *Closure) delayLock(a *history.Act) { c.lastAct = when.Later(c.lastAct, 
 
 // applyProtest takes in a protest against a close for inactivity, or the answer to one.
 func (c *Closure) applyProtest(h *history.History, a *history.Act) {
-	switch {
-	case !c.ForInactivity || !a.ByPerson():
-	case a.Type != item.Commented && a.Type != item.Reviewed && a.Type != item.Replied:
-	case h.ByAuthor(a):
-		c.Protest = a
+	if !c.ForInactivity || !a.ByPerson() || !a.IsWord() || a.Type == item.Approved {
+		return
+	}
+	if h.Policy.IsMaintainer(a.Actor) {
+		c.Answered, c.HoldsLock = len(c.Protests), nil
+	} else {
+		c.Protests = append(c.Protests, a)
+	}
+	if h.ByAuthor(a) {
+		c.HoldsLock = a
 		c.delayLock(a)
-	case h.Policy.IsMaintainer(a.Actor):
-		c.Protest = nil
 	}
 }
 
-// LockWaitStart returns when the wait before a closed item's lock began.
-func (s *State) LockWaitStart() time.Time {
-	return when.Later(when.Later(s.closure.By.At, s.closure.lastAct), s.clock.WaitStart())
-}
+// Unanswered returns the protests that no maintainer has spoken after.
+func (c Closure) Unanswered() []*history.Act { return c.Protests[c.Answered:] }
 
 func (s *State) applyClose(a *history.Act) *effect {
 	asked := s.requests.carriedOutBy(a)
@@ -194,4 +197,9 @@ func (s *State) applyWords(a *history.Act) *effect {
 		s.requests.addComment(a)
 	}
 	return s.applyActivity(a)
+}
+
+// LockWaitStart returns when the wait before a closed item's lock began.
+func (s *State) LockWaitStart() time.Time {
+	return when.Later(when.Later(s.closure.By.At, s.closure.lastAct), s.clock.WaitStart())
 }

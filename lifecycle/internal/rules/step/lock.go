@@ -31,7 +31,7 @@ func ruleOnceClosed(p *policy.Policy, subject *policy.Subject) *policy.Rule {
 
 // HoldsLock reports whether the author has commented since a close for inactivity, and no maintainer has after that.
 func HoldsLock(p *policy.Policy, it item.Item, now time.Time) bool {
-	return replay.Run(history.Read(p, it, now)).Closure().Protest != nil
+	return replay.Run(history.Read(p, it, now)).Closure().HoldsLock != nil
 }
 
 // lockStep locks a closed item once its wait has run out.
@@ -40,8 +40,8 @@ func lockStep(s *replay.State) Decision {
 	if s.Rule.LockWait() == when.Never || s.Stage() == item.Frozen || !s.Closure().Closed {
 		return d
 	}
-	if s.Closure().Protest != nil {
-		return NoStep(CauseProtest, d.Reason+"; not locked until a maintainer answers "+s.Closure().Protest.Dated())
+	if s.Closure().HoldsLock != nil {
+		return NoStep(CauseProtest, d.Reason+"; not locked until a maintainer answers "+s.Closure().HoldsLock.Dated())
 	}
 	d.Course = Course{stage: item.Closed, since: s.LockWaitStart(), lockWait: s.Rule.LockWait()}
 	if s.Closure().ForInactivity {

@@ -16,10 +16,10 @@ func hasReadEnough(s *replay.State, d *Decision, skipped bool) bool {
 	switch {
 	case !s.Item.Partial:
 		return true
-	case len(d.Writes) > 0, needsEarlierEvents(s, d), !knowsWhoWaits(s):
+	case len(d.Writes) > 0, needsEarlierEvents(s), !knowsWhoWaits(s):
 		return false
 	case skipped:
-		return true
+		return d.Cause != CauseIgnored || !mayLackReopening(s)
 	case s.Item.Closed, s.Now.Sub(s.Item.Horizon) < policy.CommandLife:
 		return false
 	}
@@ -32,7 +32,7 @@ func lacksUnblocking(s *replay.State) bool {
 }
 
 // needsEarlierEvents reports whether the decision rests on something that may have begun before the part that was read.
-func needsEarlierEvents(s *replay.State, d *Decision) bool {
+func needsEarlierEvents(s *replay.State) bool {
 	idle := s.Clock().Start
 	switch {
 	case lacksUnblocking(s):
@@ -46,8 +46,20 @@ func needsEarlierEvents(s *replay.State, d *Decision) bool {
 	case s.Policy.HideOldNotices && cycleEndedThisWeek(s), mayLackOwnLock(s), mayLackMaintainer(s), mayLackReminder(s):
 		return true
 	}
-	// The labels of its close may be why it is ignored, and they do not stop a /reopen.
-	return d.Cause == CauseIgnored && s.Item.Closed && s.Policy.AnyRule((*policy.Rule).RelabelsAtClose)
+	return mayLackAnswerToReminder(s)
+}
+
+// mayLackReopening reports whether an ignored item may be due a reopening.
+func mayLackReopening(s *replay.State) bool {
+	it, closing := s.Item, s.Closure().By
+	return it.Closed && s.Now.Sub(it.UpdatedAt) < policy.CommandLife &&
+		(closing == nil || !closing.ByPerson() || closing.OwnAccount)
+}
+
+// mayLackAnswerToReminder reports whether earlier events could show that an unassigning crossed an answer.
+func mayLackAnswerToReminder(s *replay.State) bool {
+	unassigning := history.Last(s.Acts, item.Unassigned)
+	return s.Policy.Reminders != nil && s.InLastWeek(unassigning) && unassigning.OwnAccount && unassigning.Of == nil
 }
 
 // mayAnswerReaper reports whether Prow has taken a label off, and no person's command just before shows why.
@@ -156,13 +168,15 @@ func estimate(s *replay.State, d *Decision) Estimate {
 	switch {
 	case d.Stage != item.Fresh && !it.Horizon.IsZero() && (d.Cause != CauseIdle || s.Cycle().Notice == nil):
 		return Unknown // its notice may be out of sight
-	case !needsEarlierEvents(s, d) && knowsWhoWaits(s) && !needsReviewThreads(s, d):
+	case !needsEarlierEvents(s) && knowsWhoWaits(s) && !needsReviewThreads(s, d):
 		return Likely
 	case d.Stage != item.Fresh, d.Cause != CauseIdle, start.OwnAccount,
 		now.Sub(it.UpdatedAt) < policy.CommandLife && needsReviewThreads(s, d):
 		return Unknown // someone may be waiting for an answer
 	case !knowsWhoWaits(s) && (d.Action != item.MarkStale || change != nil && !change.At.Before(start.At)):
 		return Unknown // under another rule, it may be more urgent
+	case s.Policy.Reminders != nil && len(s.Policy.StepLimits) > 0:
+		return Unknown // it may be due a reminder instead, which comes under another limit
 	}
 	return Doubtful
 }
@@ -173,13 +187,15 @@ func looksUnasked(it *item.Item, now time.Time, d *Decision) bool {
 		now.Sub(it.Horizon) >= policy.CommandLife
 }
 
-// mayLackOwnLock reports whether earlier events could show that an open item's lock is the reaper's.
+// mayLackOwnLock reports whether earlier events could show that the reaper must take its own lock off.
 func mayLackOwnLock(s *replay.State) bool {
-	if !s.Item.Locked || s.Item.Closed {
+	if !s.Item.Locked || s.Item.Closed && s.Now.Sub(s.Item.UpdatedAt) >= policy.CommandLife {
 		return false
 	}
 	if lock := history.Last(s.Acts, item.WasLocked); lock != nil {
-		return lock.OwnAccount
+		mayBeCrossed := history.JustBefore(s.Item.Horizon, lock.At) ||
+			slices.ContainsFunc(s.Around(lock), func(a *history.Act) bool { return a.ByPerson() || a.OnOwnItem })
+		return lock.OwnAccount && (!s.Item.Closed || mayBeCrossed)
 	}
 	return s.Policy.AnyRule(func(r *policy.Rule) bool { return r.LockWait() != when.Never })
 }
