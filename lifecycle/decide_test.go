@@ -137,16 +137,42 @@ func TestWhatATailSettles(t *testing.T) {
 	}
 }
 
-func TestATailDoesNotSettleThatAClosedItemIsIgnoredForALabelOfItsClose(t *testing.T) {
-	reopen := comment("bo", 99)
-	reopen.Text = item.ParseText("/reopen")
-	it := item.Item{
-		Closed: true, Labels: []string{"reaped"}, Events: []item.Event{reopen}, Partial: true, Horizon: reopen.At,
+func TestATailDoesNotSettleThatAClosedItemStaysSoForBeingIgnored(t *testing.T) {
+	p := storyPolicy(t, "ignore: [{}]")
+	for days, unsettled := range map[int]bool{99: true, 90: false} {
+		reopen := comment("bo", days)
+		reopen.Text = item.ParseText("/reopen")
+		it := item.Item{Closed: true, Partial: true, Horizon: reopen.At}
+		if it.Apply(reopen); step.Decide(p, it, dayZero.Add(100*day)).Unsettled != unsettled {
+			t.Errorf("after a /reopen on day %d, want unsettled to be %v", days, unsettled)
+		}
 	}
-	for closeLabel, unsettled := range map[string]bool{"reaped": true, "": false} {
-		p := storyPolicy(t, "{ignore: [{labels: [reaped]}], close: {add-labels: ["+closeLabel+"]}}")
-		if d := step.Decide(p, it, dayZero.Add(100*day)); d.Unsettled != unsettled {
-			t.Errorf("with the close label %q, unsettled is %v", closeLabel, d.Unsettled)
+}
+
+func TestATailDoesNotSettleALockThatAnActMayHaveCrossed(t *testing.T) {
+	p := storyPolicy(t, "lock: 7d")
+	p.Self = "reaper[bot]"
+	for who, unsettled := range map[string]bool{"bo": true, "ci[bot]": false} {
+		it := item.Item{Closed: true, Partial: true, Horizon: dayZero}
+		for _, e := range []item.Event{comment("ana", 0), comment(who, 9)} {
+			it.Apply(e)
+		}
+		it.Apply(item.Event{Type: item.WasLocked, At: it.UpdatedAt, Actor: actor(p.Self)})
+		if step.Decide(p, it, dayZero.Add(10*day)).Unsettled != unsettled {
+			t.Errorf("after a comment by %s, want unsettled to be %v", who, unsettled)
+		}
+	}
+}
+
+func TestAMarkIsNoEstimateWhereAReminderUnderAnotherLimitMayBeDue(t *testing.T) {
+	const reminders = "reminders: [{name: ping, after: 3d, message: Hi.}]"
+	for text, want := range map[string]step.Estimate{
+		reminders: step.Doubtful, reminders + "\nlimit: {stale: 0}": step.Unknown,
+	} {
+		it := item.Item{Kind: item.Issue, CreatedAt: dayZero, Partial: true, Horizon: dayZero.Add(80 * day)}
+		it.Apply(comment("ci[bot]", 80))
+		if got := step.Decide(storyPolicy(t, text), it, dayZero.Add(100*day)).Estimate; got != want {
+			t.Errorf("under %q the estimate is %v, want %v", text, got, want)
 		}
 	}
 }

@@ -48,9 +48,8 @@ func (g guarded) answerToMark() *item.Event {
 
 // answerToClose returns an answer since which the wait before the lock has not passed, if the close kept its notice.
 func (g guarded) answerToClose() *item.Event {
-	at, m := g.latest(item.Close)
-	if at < 0 || !g.wasClosedByReaper() ||
-		slices.ContainsFunc(g.item.Events[at+1:], func(e item.Event) bool { return gives(&e, closeCommands...) }) {
+	at, m := g.latest(item.Close, item.MarkStale, item.MarkRotten)
+	if m.Step != item.Close || !g.wasClosedByReaper() || !g.closeFollows(at) {
 		return nil
 	}
 	return g.first(at, func(e *item.Event, kind item.Activity, who item.People) bool {
@@ -60,7 +59,16 @@ func (g guarded) answerToClose() *item.Event {
 	})
 }
 
-var closeCommands = []item.Command{item.CmdClose, item.CmdCloseNotPlanned}
+// closeFollows reports whether the item was closed before anything could have called the notice off.
+func (g guarded) closeFollows(notice int) bool {
+	for _, e := range g.item.Events[notice+1:] {
+		asks := gives(&e, item.CmdClose, item.CmdCloseNotPlanned)
+		if e.Type == item.WasClosed || asks || e.Type == item.Unlabeled && g.policy.Marks(e.Name) {
+			return e.Type == item.WasClosed
+		}
+	}
+	return false
+}
 
 // answerToReminder looks after the latest reminder or, if one is about to be posted, after the one that it follows.
 func (g guarded) answerToReminder(posting item.Marker, assignees []string) *item.Event {

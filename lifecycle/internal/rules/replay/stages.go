@@ -105,7 +105,8 @@ func (c *Cycle) enter(rule *policy.Rule, stage item.Stage, a, person *history.Ac
 		}
 	}
 	c.markSetBy(person)
-	c.ByHand = c.ByHand || person != nil || rule.Stale.After == when.Never
+	// Under "stale: never" any label is by hand, but for one that the reaper's own App set under an earlier policy.
+	c.ByHand = c.ByHand || person != nil || rule.Stale.After == when.Never && (!a.Own || !a.Actor.IsOwnApp())
 }
 
 func (c *Cycle) markSetBy(person *history.Act) { c.SetByPerson = cmp.Or(person, c.SetByPerson) }

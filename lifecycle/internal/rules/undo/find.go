@@ -170,6 +170,9 @@ func (f *finder) sortChange(a *history.Act) {
 
 func (f *finder) begin(action item.Action) *pastStep {
 	st := &pastStep{action: action, rule: f.rule}
+	if last := f.lastOfCycle(); action.IsMark() && len(f.marks) == 0 && last != nil && last.action == item.Close {
+		f.cycle.end, f.cycle = last.last(), &cycle{} // that close came late, after its own cycle had ended
+	}
 	if action.LeadsToClose() {
 		st.cycle = f.cycle
 	}
