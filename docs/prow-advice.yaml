@@ -1,14 +1,27 @@
-# Keys to add to the preset `kubernetes`, to come closer to that project's triage robot of April 2023.
-# Put these reminders after the preset's own. The last one needs Prow, or whichever bot answers its commands.
+# Keys to add to the preset `kubernetes`, to come closer to that project's triage robot
+# (kubernetes/test-infra at 9cd5798).
+# Put these rules before the preset's own, and these reminders after the preset's own.
+# The last reminder needs Prow, or whichever bot answers its commands.
 #
-# They differ from the robot's jobs in these ways:
+# The reminders differ from the robot's jobs in these ways:
 # - The shortest wait is an hour. The first two jobs wait 5 minutes.
 # - The API job skips a pull request that is in the review project. No selector knows projects.
 # - A stale, rotten or frozen item gets no reminder.
 
 repos: [kubernetes, kubernetes-sigs, kubernetes-client, kubernetes-csi]
 # The robot marks nothing in these. An excluded repository gets no reminders either.
-exclude: [kubernetes-sigs/kind, kubernetes/ingress-nginx]
+exclude: [kubernetes-sigs/kind, kubernetes/steering]
+
+rules:
+  - name: kubectl-issues  # these rot, but never close
+    match: {repos: [kubernetes/kubectl], kind: issue}
+    close: never
+  - name: agent-sandbox-pull-requests
+    match: {repos: [kubernetes-sigs/agent-sandbox], kind: pr}
+    stale: 30d
+    rotten: skip
+    close: 15d
+    freeze: false
 
 mode: prow
 reminders:
