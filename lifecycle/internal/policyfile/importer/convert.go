@@ -35,8 +35,12 @@ type original struct {
 	limit           int // zero leaves the built-in one
 }
 
-// Convert returns a policy that does what the files' tools did together. Each warning
-// is one line about a kind of difference, and each case of it is a comment in the policy.
+// everyImport stands for the differences that no file can avoid.
+const everyImport = `robots are not activity here, and marking and closing always post a notice; ` +
+	`see "What an import promises" in docs/migrating.md`
+
+// Convert returns a policy that does what the files' tools did together. Each warning is one line
+// about a kind of difference, the worst first, and each case of it is a comment in the policy.
 func Convert(files ...File) ([]byte, []string, error) {
 	warnings := &warningList{seen: map[string]bool{}}
 	sources, err := choose(files, warnings)
@@ -51,31 +55,28 @@ func Convert(files ...File) ([]byte, []string, error) {
 	from.read(steps)
 	from.warnOfAllSteps()
 	parts := from.layOut()
-	slices.SortStableFunc(warnings.all, func(a, b *warning) int {
-		return cmp.Or(cmp.Compare(a.file, b.file), a.line-b.line)
-	})
+	lines := append(warnings.lines(), everyImport)
 	policy := from.render(parts)
 	if len(policy) > longestPolicy {
 		return nil, nil, fmt.Errorf("%s: the policy would be over %d KiB; import fewer steps or shorter messages",
 			from.whole().file, longestPolicy>>10)
 	}
-	return policy, warnings.lines(), nil
+	return policy, lines, nil
 }
 
 // findSteps returns every step of every file, once for each pattern of repositories that a workflow tests for.
-func (from *original) findSteps() (all []*oldStep, err error) {
+func (from *original) findSteps() (all []*oldStep, _ error) {
 	run := &scheduledRun{tested: []string{anyRepo}}
 	for i := 0; i < len(run.tested); i++ { // reading adds to the list
-		run.repo = run.tested[i]
-		var steps []*oldStep
+		run.repo, run.steps, run.jobs = run.tested[i], nil, 0
 		for _, file := range from.sources {
 			if !file.isWorkflow() {
-				steps = append(steps, appStep(file, run.repo, len(steps)+1))
-			} else if steps, err = addActionSteps(steps, file, run); err != nil {
+				run.steps = append(run.steps, appStep(file, run.repo, len(run.steps)+1))
+			} else if err := run.addWorkflow(file); err != nil {
 				return nil, fmt.Errorf("%s: %w", file.Path, err)
 			}
 		}
-		all = append(all, steps...)
+		all = append(all, run.steps...)
 	}
 	from.repos = run.tested
 	return all, nil
@@ -98,7 +99,7 @@ func (from *original) read(steps []*oldStep) {
 	slices.SortStableFunc(steps, func(a, b *oldStep) int { return cmp.Compare(b.obstacle.passed, a.obstacle.passed) })
 	for _, s := range steps {
 		if why := s.obstacle; !done[s.at.step] {
-			s.at.onLine(why.line).warn("this step is left out: "+why.format, s.at.excerpt(why.detail))
+			why.at.warn("this step is left out: "+why.format, s.at.excerpt(why.detail))
 			done[s.at.step] = true
 		}
 	}
@@ -106,24 +107,16 @@ func (from *original) read(steps []*oldStep) {
 
 // warnOfAllSteps warns of the differences that belong to no one step.
 func (from *original) warnOfAllSteps() {
-	if from.has(marking) {
-		from.whole(marking).warn("only what people do, and pushes, count as activity here; " +
-			"an item that only robots kept alive goes stale sooner than it did")
-	}
-	if from.has(locking) {
-		from.whole(locking).warn("only what people do puts a lock off here; " +
-			"a closed item that only robots touch is locked sooner than it was")
-	}
 	if from.reopens {
-		from.whole(asking).warn("an author's comment reopens only what the reaper has closed; " +
+		from.whole(asking).note("an author's comment reopens only what the reaper has closed; " +
 			"the old bot also reopened what anyone else had")
 	}
 	if from.reopens && from.has(marking) {
-		from.whole(asking).warn("reopen-on-comment holds for the whole policy, " +
+		from.whole(asking).note("reopen-on-comment holds for the whole policy, " +
 			"so an author's comment also reopens what was closed as stale")
 	}
 	if from.limit > 0 && slices.ContainsFunc(from.live, func(s *oldStep) bool { return s.at != from.live[0].at }) {
-		from.whole(marking).warn("limitPerRun is left out, because limit would cap the other tools too")
+		from.whole(marking).note("limitPerRun is left out, because limit would cap the other tools too")
 		from.limit = 0
 	}
 }
@@ -201,8 +194,18 @@ func (at location) about(t topic) location {
 	return at
 }
 
+// A weight orders the warnings, the worst first.
+type weight int
+
+const (
+	doesMore weight = iota // the policy may mark, close or lock what the original did not
+	doesLess               // something that the original did is lost
+	detail
+)
+
 type warning struct {
 	location
+	weight  weight
 	format  string // the same for every warning of its kind
 	args    []any
 	text    string
@@ -239,28 +242,22 @@ func (at location) seenFrom(other location) place {
 	return place(oneLine(at.where()))
 }
 
-// warn records a difference once, however many kinds, repositories or runs of a matrix share it.
-func (at location) warn(format string, args ...any) {
+func (at location) alert(format string, args ...any) { at.record(doesMore, format, args...) }
+func (at location) warn(format string, args ...any)  { at.record(doesLess, format, args...) }
+func (at location) note(format string, args ...any)  { at.record(detail, format, args...) }
+
+// record takes a difference once, however many kinds, repositories or runs of a matrix share it.
+func (at location) record(w weight, format string, args ...any) {
 	text := oneLine(at.where() + ": " + fmt.Sprintf(format, args...))
 	if !at.seen[text] {
 		at.seen[text] = true
-		at.all = append(at.all, &warning{location: at, format: format, args: args, text: text})
+		at.all = append(at.all, &warning{location: at, weight: w, format: format, args: args, text: text})
 	}
 }
 
-// warnOfUnknown is for a key that the old tool passed over. The lead says who lacks it: "the action has no input".
-func (at location) warnOfUnknown(lead, key string, known []string) {
-	at.warn("%s %s, so it is ignored here too", lead, at.withNearest(key, known))
-}
-
-// withNearest quotes a key, and suggests the known one that it may stand for.
-func (n *warningList) withNearest(key string, known []string) string {
-	key = n.excerpt(key)
-	shown := strconv.Quote(key)
-	if nearest := spelling.Nearest(key, known); nearest != "" {
-		shown += fmt.Sprintf(" (did you mean %q?)", nearest)
-	}
-	return shown
+// unknownKey quotes a key that the old tool lacked, and suggests the known one that it may stand for.
+func (n *warningList) unknownKey(key string, known []string) string {
+	return strconv.Quote(n.excerpt(key)) + spelling.Hint(n.excerpt(key), known)
 }
 
 // comments returns as YAML the warnings that fit and have not been printed yet.
@@ -271,8 +268,11 @@ func (n *warningList) comments(margin string, fits func(location) bool) (comment
 	return comments
 }
 
-// lines returns one for each kind of warning: the first in full, then the line and the names of each other one.
+// lines sorts the warnings, and returns a line for each kind: its first in full, then the place and names of the rest.
 func (n *warningList) lines() []string {
+	slices.SortStableFunc(n.all, func(a, b *warning) int {
+		return cmp.Or(cmp.Compare(a.weight, b.weight), cmp.Compare(a.file, b.file), a.line-b.line)
+	})
 	var firsts []warning
 	for _, w := range n.all {
 		i := slices.IndexFunc(firsts, func(first warning) bool { return first.format == w.format })

@@ -122,7 +122,7 @@ func TestToolIsToldByContentThenByName(t *testing.T) {
 		{"support.yml", "setLockReason: true", neither},
 		{"stale-branches.yml", "exemptLabels: [keep]", neither},
 		{"unlock.yml", "", neither},
-		{"stale.yml", "{exemptLabels: [a], daysUntilStal: 5}", `"daysUntilStal" (did you mean "daysUntilStale"?)`},
+		{"stale.yml", "{exemptLabels: [a], daysUntilStal: 5}", `"daysUntilStal"; did you mean "daysUntilStale"?`},
 		{".github/stale.yml", "# all defaults", "(probot/stale)"},
 		{".github/no-response.yml", "", "(probot/no-response)"},
 		{"stale.yml", "daysUntilClose: 5", "(probot/stale)"},

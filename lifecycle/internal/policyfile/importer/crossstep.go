@@ -144,7 +144,7 @@ func joinMarkersAndClosers(oldRules []*oldRule) (pairs []*oldRule) {
 					"that is lost where this step has marked the item", closer.at.seenFrom(marker.at), lost[0])
 			}
 			pair := *marker
-			pair.scope, pair.closer = scope, closer.at.step
+			pair.scope, pair.closer = scope, closer.at
 			pair.close, pair.closeMessage = closer.close, closer.closeMessage
 			pair.closeAdds, pair.completed, pair.deleteBranch = closer.closeAdds, closer.completed, closer.deleteBranch
 			for f := range attributeCount {
@@ -202,7 +202,7 @@ func (o *oldRule) takesItemsFrom(q *oldRule) bool {
 	}
 	earliest := o.stale - o.delay // a label that o waits for may be on already
 	if glob.MatchAny(o.scope.AllLabels, q.label) {
-		earliest = sum(earliest, q.markedAt())
+		earliest = when.Sum(earliest, q.markedAt())
 	}
 	qIsFirst := cmp.Or(cmp.Compare(q.stale, earliest), cmp.Compare(q.at.step, o.at.step)) < 0
 	return o.at.step != q.at.step && o.excludesFrom(q) && earliest <= done && (!qIsFirst || !q.excludesFrom(o)) &&

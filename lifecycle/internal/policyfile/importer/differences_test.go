@@ -2,6 +2,7 @@ package importer
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -81,6 +82,7 @@ func TestCloseReasonIsKept(t *testing.T) {
 }
 
 func TestALimitForOneKindCapsNoOther(t *testing.T) {
+	const builtinLimit = 100
 	for source, want := range map[string]int{
 		"pulls: {limitPerRun: 1}":                           builtinLimit,
 		"issues: {limitPerRun: 1}":                          builtinLimit,
@@ -144,6 +146,56 @@ func TestCloseLabelComesOffWhenAPersonReopens(t *testing.T) {
 		}
 		if got := strings.Join(it.Labels, " "); got != c.want {
 			t.Errorf("after %+v, %q stays on, want %q, by\n%s", c.then, got, c.want, text)
+		}
+	}
+}
+
+func TestASwitchIsNoMessage(t *testing.T) {
+	for _, word := range []string{"false", "'False'", "true", "'${{ 1 == 2 }}'"} {
+		sources := []string{
+			workflowOf("stale-issue-message: " + word + ", close-pr-message: " + word),
+			workflowUsing("dessant/lock-threads@v5", "issue-comment: "+word),
+			workflowUsing("lee-dohm/no-response@v0", "closeComment: "+word),
+		}
+		if !strings.Contains(word, "$") {
+			sources = append(sources, "{markComment: "+word+", unmarkComment: "+word+"}")
+		}
+		for _, source := range sources {
+			if _, text, _ := mustConvert(t, "stale.yml", source); strings.Contains(text, "message:") {
+				t.Errorf("%s\ngave\n%s", source, text)
+			}
+		}
+	}
+}
+
+func TestTheWorstWarningIsFirstAndTheGeneralOneLast(t *testing.T) {
+	_, warnings, err := folder{
+		"a.yml": workflowUsing("dessant/lock-threads@v4", "pr-inactive-days: 0"),
+		"b.yml": scheduled("uses: acme/bots/.github/workflows/lock.yml@main"),
+		"c.yml": "on: workflow_dispatch\njobs: {a: {steps: [{uses: lee-dohm/no-response@v0, if: false}]}}",
+	}.convert()
+	want := []string{
+		"has no schedule", "lock.yml", "nothing is left", "step is left out", "at least 1 day", "docs/migrating.md",
+	}
+	if err != nil || !slices.EqualFunc(warnings, want, strings.Contains) {
+		t.Errorf("got %v and\n%s\nwant %q", err, strings.Join(warnings, "\n"), want)
+	}
+}
+
+func TestAnEmptyRuleIsExplained(t *testing.T) {
+	_, text, _ := mustConvert(t, "stale.yml", workflowOf("only-labels: a, exempt-milestones: m", "only-labels: b"))
+	const want = "    match: {milestones: [m]}\n    # These items follow the top of the policy, and no rule below.\n"
+	if !strings.Contains(text, want) {
+		t.Errorf("got\n%s", text)
+	}
+}
+
+func TestNamesKeepTheirMeaning(t *testing.T) {
+	for _, name := range []string{"priority #1", "C#", "a - b", "- a", "a: b", "a  b", "[a]", "1.0", "~", "à étudier"} {
+		p, text, _ := mustConvert(t, "stale.yml", workflowOf(fmt.Sprintf(
+			"stale-issue-label: 'x %[1]s', stale-pr-label: 'x %[1]s', exempt-issue-labels: '%[1]s'", name)))
+		if p.Default.Stale.Label != "x "+name || !slices.Equal(p.Ignore[0].Labels, []string{name}) {
+			t.Errorf("%q became\n%s", name, text)
 		}
 	}
 }

@@ -9,8 +9,6 @@ import (
 
 	"github.com/rhysd/actionlint"
 	"gopkg.in/yaml.v3"
-
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policyfile"
 )
 
 // longestExpression bounds the work on one expression. A longer one stays unknown.
@@ -241,7 +239,8 @@ type context struct {
 	run     *scheduledRun
 	cron    string // the schedule that started the run, or "" if it could be one of several
 	matrix  matrixRun
-	scripts string // those earlier in the job that may change a variable, in lower case
+	inputs  map[string]operand // of a called workflow
+	scripts string             // those earlier in the job that may change a variable, in lower case
 	// env holds the variables by their names in lower case, the nearest level first.
 	env []map[string]value
 }
@@ -255,8 +254,8 @@ type value struct {
 // with returns the context one level further in. A variable sees the outer levels, not its neighbours.
 func (c *context) with(env *yaml.Node) *context {
 	variables := map[string]value{}
-	for key, node := range policyfile.Fields(env) {
-		variables[strings.ToLower(key.Value)] = c.resolve(node)
+	for name, node := range valuesOf(env) {
+		variables[name] = c.resolve(node)
 	}
 	inner := *c
 	inner.env = append([]map[string]value{variables}, c.env...)
@@ -307,7 +306,7 @@ var absentOnSchedule = regexp.MustCompile(
 	`^github\.(?:head_ref|base_ref|event\.(?:inputs|action|issue|pull_request|comment|label|client_payload))(?:\.|$)`)
 
 // lookUp returns the value at a path such as "env.days", as on a scheduled run. There an input is empty even if it
-// has a default, unless only another workflow calls this one. A variable is unknown if an earlier script may change
+// has a default, unless another workflow has called this one. A variable is unknown if an earlier script may change
 // it. Whatever is not named here is unknown too: vars, secrets and the outputs of steps, for instance.
 func (c *context) lookUp(path string) operand {
 	switch root, rest, _ := strings.Cut(path, "."); {
@@ -321,7 +320,9 @@ func (c *context) lookUp(path string) operand {
 		path = "github.repository"
 	case path == "github.event.repository.owner.login":
 		path = "github.repository_owner"
-	case root == "inputs" && !c.run.hasCaller, absentOnSchedule.MatchString(path):
+	case root == "inputs" && (c.inputs != nil || !c.run.started.needsCaller()):
+		return c.inputs[rest]
+	case absentOnSchedule.MatchString(path):
 		return operand{}
 	case root == "matrix":
 		return fromNode(c.matrix.lookUp(rest))

@@ -8,6 +8,8 @@ import (
 	"gopkg.in/yaml.v3"
 )
 
+var noCaller = &source{}
+
 func sampleContext(t *testing.T) *context {
 	var document yaml.Node
 	source := "{env: {TIDY: 'on', OFF: false}, matrix: {dry: false, days: 30, wait: {Days: 5}}}"
@@ -15,8 +17,8 @@ func sampleContext(t *testing.T) *context {
 		t.Fatal(err)
 	}
 	root := document.Content[0]
-	run := &scheduledRun{repo: "acme/app", crons: []string{"0 1 * * *", "0 2 * * *"}}
-	return (&context{run: run, matrix: matrixRun{}.add(field(root, "matrix"))}).with(field(root, "env"))
+	run := &scheduledRun{repo: "acme/app", started: noCaller, crons: []string{"0 1 * * *", "0 2 * * *"}}
+	return (&context{run: run, matrix: valuesOf(field(root, "matrix"))}).with(field(root, "env"))
 }
 
 func TestConditions(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -23,19 +24,16 @@ type File struct {
 
 // Find reads the files at the paths, each once. For a folder, it reads the YAML files in the places
 // where GitHub and the apps look, whether that folder is a repository, its .github or its workflows.
-func Find(paths []string, read func(path string) ([]byte, error)) ([]File, error) {
-	var files []File
-	add := func(path string, found bool) {
-		same := func(f File) bool { return absolute(f.Path) == absolute(path) }
-		if i := slices.IndexFunc(files, same); i >= 0 {
-			files[i].Found = files[i].Found && found
-		} else {
-			files = append(files, File{Path: path, Found: found})
+func Find(paths []string, read func(path string) ([]byte, error)) (files []File, err error) {
+	named, seen := mapped(paths, absolute), map[string]bool{}
+	add := func(path string) {
+		if whole := absolute(path); !seen[whole] {
+			files, seen[whole] = append(files, File{Path: path, Found: !slices.Contains(named, whole)}), true
 		}
 	}
 	for _, path := range paths {
 		if !isFolder(path) {
-			add(path, false)
+			add(path)
 			continue
 		}
 		for _, below := range []string{"workflows", ".", ".github/workflows", ".github"} {
@@ -48,18 +46,15 @@ func Find(paths []string, read func(path string) ([]byte, error)) ([]File, error
 				file, ending := filepath.Join(folder, entry.Name()), strings.ToLower(filepath.Ext(entry.Name()))
 				if info, err := os.Stat(file); err == nil && info.Mode().IsRegular() &&
 					(ending == ".yml" || ending == ".yaml") {
-					add(file, true)
+					add(file)
 				}
 			}
 		}
 	}
-	for i := range files {
-		var err error
-		if files[i].Text, err = read(files[i].Path); err != nil {
-			return nil, err
-		}
+	for i := 0; i < len(files) && err == nil; i++ {
+		files[i].Text, err = read(files[i].Path)
 	}
-	return files, nil
+	return files, err
 }
 
 func isFolder(path string) bool {
@@ -79,60 +74,76 @@ type source struct {
 	File
 	root  *yaml.Node
 	at    location
-	tools []*tool // one app, or the actions that a workflow uses
+	tools []*tool // one app, or the actions that a workflow runs
+	err   error   // why it cannot be imported
+
+	calls               map[*yaml.Node]*source // by job
+	hasCaller, searched bool
 }
 
 func (s *source) isWorkflow() bool { return field(s.root, "jobs") != nil }
 
-// choose returns the files to import. One that was asked for by name is imported or refused.
+// choose returns the files to import, without those that only run when one of them calls.
+// One that was asked for by name is imported or refused.
 func choose(files []File, warnings *warningList) ([]*source, error) {
-	var known []*source
-	for _, f := range files {
+	all := mapped(files, func(f File) *source {
 		s := &source{File: f, at: location{warningList: warnings, file: filepath.ToSlash(f.Path)}}
 		if len(files) == 1 && !f.Found {
 			s.at.file = filepath.Base(f.Path)
 		}
-		switch err := s.identify(); {
-		case err == nil:
-			known = append(known, s)
-		case !f.Found, s.root == nil && namesAction(f.Text):
-			return nil, err
-		case appAt(f.Path) != nil, namesAction(f.Text):
-			s.at.warn("this file is left out: %s", strings.TrimPrefix(err.Error(), f.Path+": "))
+		s.identify()
+		return s
+	})
+	for _, s := range filter(all, (*source).isWorkflow) {
+		if s.follow(all); s.tools == nil {
+			s.err = fmt.Errorf("%s: no step of this workflow uses %s", s.Path, namesOf(actions))
 		}
 	}
-	known = filter(known, func(s *source) bool { return !s.Found || s.couldRun() })
-	chosen := filter(known, func(s *source) bool { return !s.Found || s.isWorkflow() || s.mayStillRun(known) })
-	if chosen == nil {
-		none := fmt.Sprintf("found no workflow that uses %s, and no file of %s", namesOf(actions), namesOf(apps))
-		return nil, errors.New(strings.Join(append([]string{none}, warnings.lines()...), "; "))
-	}
-	return chosen, nil
-}
-
-// namesAction reports whether a file that is not understood may be a workflow to import. It may be in UTF-16.
-func namesAction(text []byte) bool {
-	text = bytes.ToLower(bytes.ReplaceAll(text, []byte{0}, nil))
-	return slices.ContainsFunc(actions, func(t *tool) bool { return bytes.Contains(text, []byte(t.name+"@")) })
-}
-
-// identify parses the file, and finds its tools.
-func (s *source) identify() (err error) {
-	if s.root, err = policyfile.ReadYAML(s.Path, bytes.NewReader(s.Text)); err != nil {
-		return err
-	}
-	if s.isWorkflow() {
-		s.tools, err = actionsOf(s.root)
-	} else {
-		s.tools = make([]*tool, 1)
-		if s.tools[0], err = appOf(s.Path, s.root); err == nil {
-			err = checkProbot(s.root, s.tools[0])
+	for _, s := range filter(all, func(s *source) bool { return s.err != nil }) {
+		namesAction := slices.ContainsFunc(actions, func(t *tool) bool { return s.mentions(t.name + "@") })
+		earlier := len(warnings.all)
+		if s.runsOn("schedule") || !s.Found {
+			s.warnOfOtherBots()
 		}
+		if !s.Found || s.root == nil && namesAction {
+			return nil, errors.New(strings.Join(append([]string{s.err.Error()}, warnings.lines()...), "; "))
+		}
+		if len(warnings.all) == earlier && (namesAction || botName.MatchString(filepath.Base(s.Path))) {
+			s.at.warn("this file is left out: %s", strings.TrimPrefix(s.err.Error(), s.Path+": "))
+		}
+	}
+	known := filter(all, func(s *source) bool {
+		return s.err == nil && (!s.hasCaller || !s.needsCaller()) && (!s.Found || s.couldRun())
+	})
+	switch used := filter(known, func(s *source) bool { return !s.Found || s.isWorkflow() || s.mayStillRun(known) }); {
+	case used != nil:
+		return used, nil
+	case warnings.all != nil:
+		return nil, errors.New("nothing can be imported: " + strings.Join(warnings.lines(), "; "))
+	}
+	return nil, fmt.Errorf("found no workflow that uses %s, and no file of %s", namesOf(actions), namesOf(apps))
+}
+
+// botName finds the files that are named for the job, whatever is in them.
+var botName = regexp.MustCompile(`(?i)stale|inactiv|no.?response|(?:^|[^a-z])lock(?:ed)?[^a-z]`)
+
+// mentions works on a file that is not understood too, which may be in UTF-16.
+func (s *source) mentions(word string) bool {
+	return bytes.Contains(bytes.ToLower(bytes.ReplaceAll(s.Text, []byte{0}, nil)), []byte(word))
+}
+
+// identify parses the file, and finds its app if it is no workflow.
+func (s *source) identify() {
+	if s.root, s.err = policyfile.ReadYAML(s.Path, bytes.NewReader(s.Text)); s.err != nil || s.isWorkflow() {
+		return
+	}
+	app, err := appOf(s.Path, s.root)
+	if err == nil {
+		s.tools, err = []*tool{app}, checkProbot(s.root, app)
 	}
 	if err != nil {
-		return fmt.Errorf("%s: %w", s.Path, err)
+		s.err = fmt.Errorf("%s: %w", s.Path, err)
 	}
-	return nil
 }
 
 // couldRun reports whether GitHub or an app would have read a file where it was found, and warns if not.
@@ -142,6 +153,8 @@ func (s *source) couldRun() bool {
 		s.at.warn("this file is left out: GitHub runs only what is in .github/workflows; " + byName)
 	case s.isWorkflow() && field(s.root, "on") == nil:
 		s.at.warn(`this file is left out: a workflow without "on" never runs; ` + byName)
+	case s.needsCaller():
+		s.at.warn("this file is left out: no workflow in its folder calls it; " + byName)
 	case !s.isWorkflow() && appAt(s.Path) == nil:
 		s.at.warn("this file is left out: %s reads only .github/%s.yml; "+byName, s.tools[0].name, s.tools[0].file)
 	default:
@@ -161,7 +174,7 @@ func (s *source) mayStillRun(all []*source) bool {
 			return false
 		}
 	}
-	s.at.warn("this file is imported, but %s may no longer run; if it does not, delete the file and import again",
+	s.at.alert("this file is imported, but %s may no longer run; if it does not, delete the file and import again",
 		app.name)
 	return true
 }
@@ -218,21 +231,16 @@ var (
 		", nor the file of " + namesOf(apps))
 )
 
-func namesOf(tools []*tool) string {
-	others, last := splitLast(mapped(tools, func(t *tool) string { return t.name }))
-	return strings.Join(others, ", ") + " or " + last
-}
+func toolNames(tools []*tool) []string { return mapped(tools, func(t *tool) string { return t.name }) }
 
-func firstTool(tools []*tool, fits func(*tool) bool) *tool {
-	if i := slices.IndexFunc(tools, fits); i >= 0 {
-		return tools[i]
-	}
-	return nil
+func namesOf(tools []*tool) string {
+	others, last := splitLast(toolNames(tools))
+	return strings.Join(others, ", ") + " or " + last
 }
 
 // actionIn returns the action that a step of a workflow uses, or nil if it is none that can be imported.
 func actionIn(step *yaml.Node) *tool {
-	return firstTool(actions, func(t *tool) bool { return strings.EqualFold(actionOf(step), t.name) })
+	return first(actions, func(t *tool) bool { return strings.EqualFold(actionOf(step), t.name) })
 }
 
 // appAt returns the app that reads a file of this name and place, or nil.
@@ -241,7 +249,7 @@ func appAt(path string) *tool {
 	if folderOf(path) == "workflows" {
 		return nil
 	}
-	return firstTool(apps, func(t *tool) bool { return strings.EqualFold(stem, t.file) })
+	return first(apps, func(t *tool) bool { return strings.EqualFold(stem, t.file) })
 }
 
 // appOf tells whose file this is. Apps share keys, also with apps that are not known here. So it takes two of
@@ -260,7 +268,7 @@ func appOf(path string, root *yaml.Node) (*tool, error) {
 	case named != nil && byOwnKeys != nil:
 		return nil, fmt.Errorf("it is named like the file of %s, but has the keys of %s; "+
 			"if it is that app's, name it %s.yml", named.name, byOwnKeys[0].name, byOwnKeys[0].file)
-	case named == nil && firstTool(apps, func(t *tool) bool { return slices.ContainsFunc(t.keys, has) }) != nil:
+	case named == nil && first(apps, func(t *tool) bool { return slices.ContainsFunc(t.keys, has) }) != nil:
 		return nil, fmt.Errorf("%w, as far as its keys show; if it is an app's, "+
 			"name it stale.yml, no-response.yml or lock.yml", errUnknownFile)
 	case named == nil, !isNull(root) && root.Kind != yaml.MappingNode:
@@ -268,8 +276,8 @@ func appOf(path string, root *yaml.Node) (*tool, error) {
 	}
 	for key := range policyfile.Fields(root) {
 		if !slices.Contains(named.keys, key.Value) {
-			return nil, fmt.Errorf("it may be another tool's file: %s has no key %s, which is at line %d",
-				named.name, new(warningList).withNearest(key.Value, named.keys), key.Line)
+			return nil, fmt.Errorf("it may be another tool's file: at line %d, %s has no key %s",
+				key.Line, named.name, new(warningList).unknownKey(key.Value, named.keys))
 		}
 	}
 	return named, nil

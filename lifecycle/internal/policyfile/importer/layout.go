@@ -41,12 +41,8 @@ func (from *original) layOut() layout {
 	for i := range l.ignore {
 		l.ignore[i].State = policy.Open
 	}
-	whole := from.whole(marking, asking)
 	if idle && from.has(marking, asking) {
-		whole.warn("nothing is left that marks or closes an item")
-	}
-	if slices.ContainsFunc(l.rules, func(r rule) bool { return !r.isSpared() && r.staleMessage == "" }) {
-		whole.warn("a step without a stale message posts the built-in notice here, which people are notified of")
+		from.whole(marking, asking).warn("nothing is left that marks or closes an item")
 	}
 	if from.has(locking) {
 		l.addLocks(from)
@@ -134,17 +130,16 @@ func (from *original) layOutKind(all []oldRule, kind item.Kind, share bool) (l l
 // dropUnreachable leaves out each old rule from which an earlier one takes every item.
 func dropUnreachable(ordered []*oldRule) (kept []*oldRule) {
 	for _, o := range ordered {
-		i := slices.IndexFunc(kept, func(q *oldRule) bool {
+		q := first(kept, func(q *oldRule) bool {
 			return slices.EqualFunc(o.spares[:], q.spares[:], glob.MatchAll) &&
 				policyfile.Covers(q.actsOn(), o.actsOn())
 		})
-		if i < 0 {
+		if q == nil {
 			kept = append(kept, o)
 			continue
 		}
-		q := kept[i]
 		joined := slices.ContainsFunc(kept, func(q *oldRule) bool {
-			return q.closer != 0 && (q.at.step == o.at.step || q.closer == o.at.step)
+			return q.closer.step != 0 && (q.at.step == o.at.step || q.closer.step == o.at.step)
 		})
 		if q.at.step != o.at.step && (o.marks() || !joined) && !reflect.DeepEqual(o.settings, q.settings) {
 			o.at.warn("this step has no rule for %s: the step at %s covers them all, and comes first",

@@ -140,7 +140,7 @@ func (r *lockReader) get(pattern string) input {
 func (r *lockReader) needs(pattern string) input { return r.require(r.get(pattern)) }
 
 func (r *lockReader) terms() lockTerms {
-	terms := lockTerms{after: waitOf(daysToLock), reason: "resolved", message: r.get("%-comment").text}
+	terms := lockTerms{after: waitOf(daysToLock), reason: "resolved", message: messageIn(r.get("%-comment").text)}
 	if days, given := number(r.needs("%-inactive-days").text); given {
 		terms.after = waitOf(days)
 	}
@@ -165,7 +165,7 @@ func (r *lockReader) labels(in input) []string {
 		// Such a list went into a search as it stood.
 		splits := strings.Contains(in.name, "-any-") && strings.Contains(entry, " ")
 		if old && (name != entry || splits) || strings.Contains(entry, "\n") {
-			in.at.warn("this version of the action may have misread %q, and locked other items; "+
+			in.at.alert("this version of the action may have misread %q, and locked other items; "+
 				"here it is the name of a label", in.at.excerpt(entry))
 		}
 		return name
@@ -255,7 +255,7 @@ func readLockApp(s *oldStep, _ *original) {
 		if r.get("lockComment") == nil {
 			terms.message = "This has been quiet since it was closed, so it is now locked. " +
 				"For anything related, please open a new issue."
-			r.locate("lockComment", aboutLock).warn("the app posted a text of its own; this message stands in for it")
+			r.locate("lockComment", aboutLock).note("the app posted a text of its own; this message stands in for it")
 		}
 		if text(r.get("setLockReason")) != "false" {
 			terms.reason = "resolved"
@@ -273,7 +273,7 @@ func readLockApp(s *oldStep, _ *original) {
 func (s *oldStep) addLock(terms lockTerms, scopes ...policy.Selector) {
 	at := s.at.about(aboutLock)
 	if terms.after < oneDay {
-		at.warn("a lock comes at least 1 day after the close, so a shorter wait becomes 1d")
+		at.note("a lock comes at least 1 day after the close, so a shorter wait becomes 1d")
 		terms.after = oneDay
 	}
 	for _, scope := range scopes {

@@ -41,7 +41,7 @@ func readNoResponseAction(s *oldStep, into *original) {
 	switch n, isNumber := number(days.text); {
 	case r.warnIfUnresolved(days, "the wait is never; "+writeOut), s.mayNotRun(aboutClose, "closes"):
 		wait = never
-	case !hasTrigger(s.workflow, "schedule") && !hasTrigger(s.workflow, "workflow_call"):
+	case !s.started.runsOn("schedule") && !s.started.needsCaller():
 		s.at.about(aboutClose).warn("the action closed only on a schedule, and this workflow has none; " +
 			"so the step closes nothing")
 		wait = never
@@ -52,25 +52,18 @@ func readNoResponseAction(s *oldStep, into *original) {
 		wait = never
 	}
 	if !s.inputs[s.tool.token].given() {
-		s.at.warn("this step has no token, so the action may have failed; it is imported all the same")
+		s.at.alert("this step has no token, so the action may have failed; it is imported all the same")
 	}
-	if hasTrigger(s.workflow, "issue_comment") {
+	if s.started.runsOn("issue_comment") {
 		into.reopens = true
 	} else {
 		s.at.about(aboutRevive).warn("without an issue_comment trigger, the action closed an issue even after " +
 			"its author answered; here the answer takes the label off")
 	}
-	message := r.message("closecomment", aboutClose)
-	if message == "false" {
-		message = ""
-	}
-	s.addAsk(wait, cmp.Or(label.text, askedLabel), message)
+	s.addAsk(wait, cmp.Or(label.text, askedLabel), r.message("closecomment", aboutClose))
 }
 
 func (s *oldStep) addAsk(wait when.Wait, label, message string) {
-	if wait != never {
-		s.at.about(aboutClose).warn("the wait runs from the reaper's notice; %s counted from the label", s.tool.name)
-	}
 	s.rules = append(s.rules, oldRule{rule: rule{
 		at: s.at, scope: policy.Selector{Kind: item.Issue},
 		settings: settings{
@@ -119,9 +112,7 @@ func unlessAsked(selectors []policy.Selector, label string) (narrowed []policy.S
 		issues, pulls := s, s
 		issues.Kind, pulls.Kind = item.Issue, item.PullRequest
 		issues.WithoutLabels, issues.Labels = union(s.WithoutLabels, []string{label}), withoutExact(s.Labels, label)
-		covered := slices.ContainsFunc(narrowed, func(wider policy.Selector) bool {
-			return policyfile.Covers(wider, issues)
-		})
+		covered := policyfile.AnyCovers(narrowed, issues)
 		if s.Kind != item.PullRequest && s.Draft == nil && (issues.Labels != nil) == (s.Labels != nil) && !covered {
 			narrowed = append(narrowed, issues)
 		}

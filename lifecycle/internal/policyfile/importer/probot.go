@@ -59,11 +59,8 @@ func (s *probotReader) wait(key string, t topic, builtin float64) when.Wait {
 }
 
 func (s *probotReader) flag(key string) bool {
-	word := cmp.Or(strings.ToLower(text(s.get(key))), "false")
-	if word != "true" && word != "false" {
-		s.locate(key, aboutItems).warn("%s is neither true nor false, so it counts as true", key)
-	}
-	return word != "false"
+	word := value{text: strings.ToLower(text(s.get(key)))}
+	return s.oldStep.flag(input{key, s.locate(key, aboutItems), word}, false, true)
 }
 
 // names reads a list, or one name by itself.
@@ -78,7 +75,7 @@ func (s *probotReader) names(key string, builtin ...string) []string {
 	}
 	names := nonBlank(mapped(entries[:min(len(entries), longestList)], text))
 	if len(names) < len(entries) {
-		s.unreadable(key, "a list of up to "+strconv.Itoa(longestList)+" labels")
+		s.unreadable(key, "a list of up to "+strconv.Itoa(longestList)+" labels (one with a colon needs quotes)")
 	}
 	return union(names)
 }
@@ -96,19 +93,18 @@ func (s *probotReader) label(key, builtin string) string {
 
 // message returns "" for false, and for the app's own default.
 func (s *probotReader) message(key string, t topic) string {
-	message := strings.TrimSpace(text(s.get(key)))
-	if len(message) > longestValue {
-		s.locate(key, t).warn("%s is too long for a comment, so it is left out", key)
-	} else if message != "false" {
-		return message
+	if message := strings.TrimSpace(text(s.get(key))); len(message) <= longestValue {
+		return messageIn(message)
 	}
+	s.locate(key, t).warn("%s is too long for a comment, so it is left out", key)
 	return ""
 }
 
 func (s *probotReader) warnOfUnknownKeys(section *yaml.Node, known []string) {
 	for key := range policyfile.Fields(section) {
 		if !slices.Contains(known, key.Value) {
-			s.at.inFile(key.Line).warnOfUnknown(s.tool.name+" has no key", key.Value, known)
+			s.at.inFile(key.Line).warn("this is ignored here too: %s has no key %s",
+				s.tool.name, s.at.unknownKey(key.Value, known))
 		}
 	}
 }
@@ -128,9 +124,9 @@ func appStep(file *source, repo string, number int) *oldStep {
 	s := &oldStep{tool: file.tools[0], node: file.root, repo: repo, at: file.at}
 	s.at.step = number
 	if bad := badLockKey(s.node, lockKeys); s.tool.duty == locking && bad != nil {
-		s.obstacle = s.tool.refusal(0, bad.Line, bad.Value)
+		s.obstacle = s.refusal(0, bad.Line, bad.Value)
 	} else if text(field(s.node, "perform")) == "false" {
-		s.obstacle = dryRun("a dry run")
+		s.obstacle = s.dryRun("a dry run")
 	}
 	return s
 }
@@ -187,10 +183,10 @@ func readProbotStale(step *oldStep, from *original) {
 	}
 	switch at := step.at.inFile(line); {
 	case from.limit > 0 && !everyKind:
-		at.warn("limitPerRun for one kind is left out, because limit would cap the other too")
+		at.note("limitPerRun for one kind is left out, because limit would cap the other too")
 		from.limit = 0
 	case from.limit > 0 && len(limits) > 1:
-		at.warn("limitPerRun counted each kind apart; here the two share limit: %d", from.limit)
+		at.note("limitPerRun counted each kind apart; here the two share limit: %d", from.limit)
 	}
 }
 

@@ -3,6 +3,7 @@ package importer
 import (
 	"cmp"
 	"fmt"
+	"reflect"
 	"regexp"
 	"slices"
 	"strconv"
@@ -55,30 +56,21 @@ func (from *original) render(l layout) []byte {
 		w.warningsOn("    ", &r, aboutItems)
 		w.WriteString("    match: " + quoteSelector(r.scope) + "\n")
 		w.steps("    ", &r, &top.settings, aboutStale, aboutClose, aboutRevive, aboutLock)
+		if reflect.DeepEqual(r.entries(), top.entries()) {
+			w.WriteString("    # These items follow the top of the policy, and no rule below.\n")
+		}
 	}
+	header := strings.Join(mapped(from.sources, func(s *source) string {
+		return fmt.Sprintf("# Imported from %s (%s).\n", oneLine(s.at.file), strings.Join(toolNames(s.tools), ", "))
+	}), "") + "# `reaper check` says this policy in words, and `reaper plan` shows what it would do.\n"
 	others := from.warnings.comments("", func(location) bool { return true })
-	return []byte(from.header() + others + "\n" + strings.TrimLeft(w.String(), "\n"))
-}
-
-func (from *original) header() (text string) {
-	for _, s := range from.sources {
-		names := mapped(s.tools, func(t *tool) string { return t.name })
-		text += fmt.Sprintf("# Imported from %s (%s).\n", oneLine(s.at.file), strings.Join(names, ", "))
-	}
-	text += "# `reaper check` says this policy in words, and `reaper plan` shows what it would do.\n"
-	if from.has(marking, asking) {
-		text += "# Marking and closing always post a notice: the built-in one, unless there is a message below.\n"
-	}
-	return text
+	return []byte(header + others + "# " + everyImport + "\n\n" + strings.TrimLeft(w.String(), "\n"))
 }
 
 // origin says where a rule came from, if there is more than one file.
 func (w *printer) origin(margin string, r *rule) {
 	if len(w.from.sources) > 1 && !r.isSpared() {
-		places := []string{r.at.where()}
-		if i := slices.IndexFunc(w.from.live, func(s *oldStep) bool { return s.at.step == r.closer }); i >= 0 {
-			places = append(places, w.from.live[i].at.where())
-		}
+		places := union([]string{r.at.where(), cmp.Or(r.closer, r.at).where()})
 		fmt.Fprintf(w, "%s# From %s\n", margin, oneLine(strings.Join(places, " and ")))
 	}
 }
@@ -106,7 +98,7 @@ func (w *printer) lifecycle(top *rule, l layout) {
 
 func (w *printer) warningsOn(margin string, r *rule, t topic) {
 	w.WriteString(w.from.warnings.comments(margin, func(at location) bool {
-		return at.topic == t && at.step != 0 && (at.step == r.at.step || at.step == r.closer) &&
+		return at.topic == t && at.step != 0 && (at.step == r.at.step || at.step == r.closer.step) &&
 			(at.kind == "" || r.scope.Kind == "" || at.kind == r.scope.Kind)
 	}))
 }
@@ -116,15 +108,7 @@ func (w *printer) selectors(key, comment string, selectors []policy.Selector) {
 		fmt.Fprintf(w, "\n# %s\n%s:\n", comment, key)
 	}
 	for _, s := range selectors {
-		w.WriteString("  - " + quoteSelector(s))
-		file := w.from.whole(locking).file
-		if s.State != policy.Closed {
-			file = cmp.Or(w.from.whole(marking).file, w.from.whole(asking).file, file)
-		}
-		if len(w.from.sources) > 1 {
-			w.WriteString("  # from " + oneLine(file))
-		}
-		w.WriteString("\n")
+		w.WriteString("  - " + quoteSelector(s) + "\n")
 	}
 }
 
@@ -245,7 +229,7 @@ func quoteSelector(s policy.Selector) string {
 		case t.Truncate(time.Duration(oneDay)).Equal(t):
 			return t.Format(time.DateOnly)
 		}
-		return strconv.Quote(t.Format(time.RFC3339Nano))
+		return strconv.Quote(t.Format(time.RFC3339))
 	}
 	draft := ""
 	if s.Draft != nil {

@@ -73,19 +73,12 @@ func (t *settings) markedAt() when.Wait {
 }
 
 // deadline is the idle time at which an item is closed.
-func (t *settings) deadline() when.Wait { return sum(t.markedAt(), t.close) }
+func (t *settings) deadline() when.Wait { return when.Sum(t.markedAt(), t.close) }
 
 func (o *oldRule) sharesLabel(q *oldRule) bool { return strings.EqualFold(o.label, q.label) }
 
 // longestWait is the most that a policy takes; a longer wait is as good as never.
 const longestWait = 36500 * oneDay
-
-func sum(a, b when.Wait) when.Wait {
-	if a == never || b == never || a+b > longestWait {
-		return never
-	}
-	return a + b
-}
 
 // waitOf rounds days up to whole hours. A negative number means never.
 func waitOf(days float64) when.Wait {
@@ -239,7 +232,7 @@ type rule struct {
 	scope policy.Selector
 	at    location
 	// closer is the step that does the closing, where another does the marking.
-	closer int
+	closer location
 	settings
 }
 

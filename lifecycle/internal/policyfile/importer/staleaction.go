@@ -3,7 +3,6 @@ package importer
 import (
 	"cmp"
 	"maps"
-	"net/mail"
 	"slices"
 	"time"
 
@@ -14,8 +13,6 @@ import (
 const (
 	daysToStale, daysToClose = 60, 7 // the defaults of both actions/stale and probot/stale
 	actionLabel              = "Stale"
-	// builtinLimit is the most items that a run changes under a policy that sets no limit.
-	builtinLimit = 100
 
 	writeOut = "write the value out and import again"
 	leftOut  = "the step is left out where that applies; " + writeOut
@@ -80,11 +77,6 @@ func readStaleAction(s *oldStep, _ *original) {
 		if o, ok := r.oldRule(); ok {
 			s.rules = append(s.rules, o)
 		}
-	}
-	operations := s.inputs["operations-per-run"]
-	if n, ok := number(operations.text); ok && n < builtinLimit {
-		s.at.inFile(operations.at.line).warn("operations-per-run counts requests, "+
-			"so it is not carried over; the reaper changes up to %d items in a run, unless you set limit", builtinLimit)
 	}
 }
 
@@ -171,13 +163,10 @@ func (r *inputReader) readWrites(o *oldRule) {
 // startDate returns the time from which the step took new items, or zero.
 func (r *inputReader) startDate() time.Time {
 	in := r.require(r.inputs["start-date"])
-	start, err := mail.ParseDate(in.text) // RFC 2822
-	if err != nil {
-		start = isoDate(in.text)
-	}
-	if in.text != "" && (start.Year() < 1970 || start.Year() > 9000) {
+	start := scriptDate(in.text)
+	if in.text != "" && start.IsZero() {
 		in.at.warn("start-date is not a date such as 2024-01-31, so the step is left out")
 		r.unsure = true
 	}
-	return start.UTC()
+	return start
 }

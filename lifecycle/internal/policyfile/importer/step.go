@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"gopkg.in/yaml.v3"
 
@@ -32,46 +31,43 @@ func (in input) blank() bool { return in.value == value{} }
 // An oldStep is one run of an action in one repository, with what surrounds it in the workflow.
 // An app is one step too, whose node is its file.
 type oldStep struct {
-	name                string
-	tool                *tool
-	version             int
-	workflow, job, node *yaml.Node
-	context             *context
-	repo                string // a pattern
-	at                  location
-	inputs              map[string]input
-	warned              []string // the inputs of which a warning has said that they are unresolved
+	jobRun          // with the step's own context
+	started *source // the workflow that the schedule starts
+	name    string
+	tool    *tool
+	version int
+	node    *yaml.Node
+	repo    string // a pattern
+	at      location
+	inputs  map[string]input
+	warned  []string // the inputs of which a warning has said that they are unresolved
 
 	ownToken         bool       // it runs with the job's token, and so with the job's permissions
-	unknownCondition *yaml.Node // a condition that may never hold
+	unknownCondition *condition // a condition that may never hold
 	obstacle         obstacle
 	rules            []oldRule // what its tool's reader has made of it
 }
 
 // An obstacle is what kept a step from acting. The zero obstacle is none.
 type obstacle struct {
-	passed, line   int // passed counts the checks that the step got through before this one
+	passed         int // counts the checks that the step got through before this one
+	at             location
 	format, detail string
 }
 
 var jobToken = regexp.MustCompile(`(?i)^\$\{\{\s*(?:github\.token|secrets\.github_token)\s*\}\}$`)
 
 func (s *oldStep) readToken() {
-	s.ownToken = true
-	for key, node := range policyfile.Fields(field(s.node, "with")) {
-		if strings.EqualFold(key.Value, s.tool.token) {
-			s.ownToken = jobToken.MatchString(text(node))
-			s.at.secrets = append(s.at.secrets, s.context.resolve(node).text)
-		}
-	}
+	token := valuesOf(field(s.node, "with"))[s.tool.token]
+	s.ownToken = token == nil || jobToken.MatchString(text(token))
+	s.at.secrets = append(s.at.secrets, s.context.resolve(token).text)
 }
 
 func (s *oldStep) readInputs() {
 	if s.at.revealsSecret(s.name) {
 		s.name = ""
 	}
-	s.inputs = map[string]input{}
-	s.version = s.findVersion()
+	s.inputs, s.version = map[string]input{}, s.findVersion()
 	known := s.tool.inputs(s.version)
 	for key, node := range policyfile.Fields(field(s.node, "with")) {
 		name, at := strings.ToLower(key.Value), s.at.onLine(key.Line).about(aboutItems)
@@ -87,7 +83,7 @@ func (s *oldStep) readInputs() {
 		case glob.Listed(s.tool.inputs(s.tool.latest), name), glob.Listed(s.tool.inputs(1), name):
 			at.warn("version %d of the action has no input %q, so it is ignored here too", s.version, name)
 		default:
-			at.warnOfUnknown("the action has no input", key.Value, known)
+			at.warn("this is ignored here too: the action has no input %s", at.unknownKey(key.Value, known))
 		}
 	}
 }
@@ -116,53 +112,43 @@ func (s *oldStep) flag(in input, builtin, cautious bool) bool {
 	return cautious
 }
 
-// conditionText returns an `if:` without the braces that it may have.
-func conditionText(node *yaml.Node) string {
-	condition := strings.TrimSpace(text(node))
-	if found := expression.FindStringSubmatch(condition); found != nil && found[0] == condition {
-		return strings.TrimSpace(found[1])
-	}
-	return condition
-}
-
 // passedAll is how far a dry run got: through every check.
 const passedAll = math.MaxInt
 
-func dryRun(setting string) obstacle {
-	return obstacle{passedAll, 0, "it is %s, and limit: 0 would stop the others too", setting}
+func (s *oldStep) dryRun(setting string) obstacle {
+	return obstacle{passedAll, s.at, "it is %s, and limit: 0 would stop the others too", setting}
 }
 
 var takesDate = regexp.MustCompile(`(?i)(?:before|after|between)$`)
 
 // refusal is the obstacle of a setting with which the tool ended before its first item.
-func (t *tool) refusal(passed, line int, setting string) obstacle {
-	why := t.name + " does nothing with this %s"
+func (s *oldStep) refusal(passed, line int, setting string) obstacle {
+	why := s.tool.name + " does nothing with this %s"
 	if takesDate.MatchString(setting) {
 		why += "; write a date as 2024-01-31, and import again"
 	}
-	return obstacle{passed, line, why, setting}
+	return obstacle{passed, s.at.onLine(line), why, setting}
 }
 
 // findObstacle takes a step whose `if:` is false as left out. With an unknown one, it marks but closes nothing.
 func (s *oldStep) findObstacle() obstacle {
-	conditions := s.conditions()
-	// Every condition is worked out, since each may test for a repository.
-	outcomes := mapped(conditions, func(node *yaml.Node) truth { return s.context.test(conditionText(node)) })
-	if i := slices.Index(outcomes, no); i >= 0 {
-		return obstacle{i, conditions[i].Line, "on a schedule, `if: %s` does not hold", conditionText(conditions[i])}
-	}
-	if i := slices.Index(outcomes, maybe); i >= 0 {
-		s.unknownCondition = conditions[i]
+	conditions := s.conditions(field(s.node, "if"))
+	for i, c := range conditions {
+		if c.at.step = s.at.step; c.holds == no {
+			return obstacle{i, c.at, "on a schedule, `if: %s` does not hold", c.text}
+		} else if c.holds == maybe {
+			s.unknownCondition = cmp.Or(s.unknownCondition, &c)
+		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(s.inputs)) {
 		if in := s.inputs[name]; in.unresolved == "" && s.tool.refuses != nil && s.tool.refuses(s, in) {
-			return s.tool.refusal(len(conditions), in.at.line, in.name)
+			return s.refusal(len(conditions), in.at.line, in.name)
 		}
 	}
 	debug := s.inputs["debug-only"]
 	debug.at = s.at.inFile(debug.at.line) // the step may get no rule
 	if s.flag(debug, false, true) {
-		return dryRun("debug-only")
+		return s.dryRun("debug-only")
 	}
 	return obstacle{}
 }
@@ -170,22 +156,22 @@ func (s *oldStep) findObstacle() obstacle {
 // mayWrite reports whether the step's token could change a kind of item, and warns if not.
 func (s *oldStep) mayWrite(kind item.Kind) bool {
 	permission := strings.ReplaceAll(plural(kind), " ", "-")
-	granted := cmp.Or(field(s.job, "permissions"), field(s.workflow, "permissions"))
-	if !s.ownToken || isNull(granted) || text(granted) == "write-all" || text(field(granted, permission)) == "write" {
-		return true
+	for j := &s.jobRun; j != nil && s.ownToken; j = j.caller { // a caller's permissions bound those of what it calls
+		if at := s.at; j.file.grants(j.job, permission) == no {
+			at.kind = kind
+			at.warn("this step leaves %s alone: its token lacks \"%s: write\"; "+
+				"if that is a mistake, grant it and import again", plural(kind), permission)
+			return false
+		}
 	}
-	at := s.at
-	at.kind = kind
-	at.warn("this step leaves %s alone: its token lacks \"%s: write\"; "+
-		"if that is a mistake, grant it and import again", plural(kind), permission)
-	return false
+	return true
 }
 
 // mayNotRun reports whether the step has a condition that may never hold, and if so warns that it does nothing final.
 func (s *oldStep) mayNotRun(t topic, does string) bool {
-	if node := s.unknownCondition; node != nil {
-		s.at.onLine(node.Line).about(t).warn("`if: %s` may not hold, so the step %s nothing; "+
-			"remove the condition and import again", s.at.excerpt(conditionText(node)), does)
+	if c := s.unknownCondition; c != nil {
+		c.at.about(t).warn("`if: %s` may not hold, so the step %s nothing; "+
+			"remove the condition and import again", s.at.excerpt(c.text), does)
 	}
 	return s.unknownCondition != nil
 }
@@ -212,13 +198,12 @@ func (s *oldStep) findVersion() int {
 		found = versionComment.FindStringSubmatch(uses.LineComment)
 	}
 	if found != nil {
-		major, _ := strconv.Atoi(strings.Join(found[1:], "")) // two digits at most
-		return major
+		return integer(strings.Join(found[1:], ""))
 	}
 	for key := range policyfile.Fields(field(s.node, "with")) {
 		if s.tool.duty == locking && pinnedHash.MatchString(uses.Value) &&
 			glob.Listed(s.tool.inputs(renamedIn-1), key.Value) && !glob.Listed(s.tool.inputs(renamedIn), key.Value) {
-			s.at.warn("the hash names no version; version 2 is assumed, since later ones ignore %s", key.Value)
+			s.at.note("the hash names no version; version 2 is assumed, since later ones ignore %s", key.Value)
 			return renamedIn - 1
 		}
 	}
@@ -227,22 +212,38 @@ func (s *oldStep) findVersion() int {
 
 var runsAfterSkip = regexp.MustCompile(`(?i)\b(?:always|cancelled|failure)\(`)
 
-// conditions returns each `if:` that must hold for the step to run, its own last.
-// A job is skipped with any job that it needs.
-func (s *oldStep) conditions() []*yaml.Node {
-	conditions, jobs := []*yaml.Node{field(s.node, "if")}, []*yaml.Node{s.job}
+// A condition is an `if:`, without the braces that it may have.
+type condition struct {
+	text  string
+	at    location
+	holds truth
+}
+
+// conditions returns each `if:` that must hold for the job to run, its callers' first, and then those of inner.
+// A job is skipped with any job that it needs. Every condition is worked out, since each may test for a repository.
+func (j *jobRun) conditions(inner ...*yaml.Node) (all []condition) {
+	if j.caller != nil {
+		all = j.caller.conditions()
+	}
+	jobs := []*yaml.Node{j.job}
 	for i := 0; i < len(jobs); i++ {
 		condition, needs := field(jobs[i], "if"), field(jobs[i], "needs")
-		conditions = append(conditions, condition)
+		inner = append(inner, condition)
 		for _, id := range append([]*yaml.Node{needs}, elements(needs)...) {
-			needed := field(field(s.workflow, "jobs"), text(id))
+			needed := field(field(j.file.root, "jobs"), text(id))
 			if needed != nil && !slices.Contains(jobs, needed) && !runsAfterSkip.MatchString(text(condition)) {
 				jobs = append(jobs, needed)
 			}
 		}
 	}
-	slices.Reverse(conditions)
-	return slices.DeleteFunc(conditions, isNull)
+	for _, node := range slices.Backward(slices.DeleteFunc(inner, isNull)) {
+		source := strings.TrimSpace(text(node))
+		if found := expression.FindStringSubmatch(source); found != nil && found[0] == source {
+			source = strings.TrimSpace(found[1])
+		}
+		all = append(all, condition{source, j.file.at.inFile(node.Line), j.context.test(source)})
+	}
+	return all
 }
 
 // The rest reads the values of inputs.
@@ -361,19 +362,13 @@ func (r *inputReader) requirements(pattern string, all bool) []string {
 func (r *inputReader) message(pattern string, t topic) string {
 	in := r.input(pattern, t)
 	r.warnIfUnresolved(in, "the built-in notice is used")
-	return in.text
+	return messageIn(in.text)
 }
 
-// isoDate reads the forms of ISO 8601, and returns zero for any other text.
-// Without a zone the time is UTC, as on GitHub's runners.
-func isoDate(text string) time.Time {
-	for _, format := range []string{
-		time.RFC3339, time.DateOnly, time.DateTime,
-		"2006-01-02T15:04:05", "2006-01-02T15:04Z07:00", "2006-01-02T15:04", "2006-01-02T15:04:05Z0700",
-	} {
-		if t, err := time.Parse(format, strings.TrimSpace(text)); err == nil && t.Year() >= 1970 && t.Year() <= 9000 {
-			return t.UTC()
-		}
+// messageIn returns "" for true or false. Whoever wrote that meant a switch, and not a comment of one word.
+func messageIn(text string) string {
+	if strings.EqualFold(text, "true") || strings.EqualFold(text, "false") {
+		return ""
 	}
-	return time.Time{}
+	return text
 }

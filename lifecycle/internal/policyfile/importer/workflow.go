@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"math"
+	"path/filepath"
 	"reflect"
 	"regexp"
 	"slices"
@@ -27,108 +29,95 @@ const (
 
 var errTooManySteps = fmt.Errorf("the bots run more than %d times, which is the most that can be imported", mostSteps)
 
-// actionsOf returns the actions in a workflow that can be imported.
-func actionsOf(root *yaml.Node) (used []*tool, _ error) {
-	for _, job := range policyfile.Fields(field(root, "jobs")) {
-		for _, node := range elements(field(job, "steps")) {
-			if action := actionIn(node); action != nil && !slices.Contains(used, action) {
-				used = append(used, action)
-			}
+// follow finds the files that a workflow calls, and its actions along with theirs.
+func (s *source) follow(all []*source) {
+	if s.calls != nil {
+		return
+	}
+	s.calls = map[*yaml.Node]*source{}
+	for _, job := range policyfile.Fields(field(s.root, "jobs")) {
+		used := mapped(elements(field(job, "steps")), actionIn)
+		if callee := first(all, func(other *source) bool { return other.isCalled(actionOf(job), s) }); callee != nil {
+			callee.follow(all)
+			s.calls[job], callee.hasCaller, used = callee, true, callee.tools
 		}
+		s.tools = filter(actions, func(t *tool) bool { return slices.Contains(s.tools, t) || slices.Contains(used, t) })
 	}
-	if used == nil {
-		return nil, fmt.Errorf("no step of this workflow uses %s; "+
-			"if it calls another workflow that does, import that file", namesOf(actions))
-	}
-	return used, nil
 }
 
-// hasTrigger reports whether a workflow runs on an event. Its `on` may be a name, a list or a mapping.
-func hasTrigger(workflow *yaml.Node, event string) bool {
-	on := field(workflow, "on")
+// isCalled reports whether a job's `uses` means this file. Only a file that was asked for by name stands for
+// another repository's, since a namesake in the folder may differ.
+func (s *source) isCalled(uses string, by *source) bool {
+	beside := (strings.HasPrefix(uses, "./") || strings.HasPrefix(uses, "$/")) &&
+		filepath.Dir(s.Path) == filepath.Dir(by.Path)
+	return strings.HasSuffix(uses, "/"+filepath.Base(s.Path)) && (beside || !s.Found) && s != by &&
+		s.runsOn("workflow_call")
+}
+
+// runsOn reports whether a workflow has a trigger. Its `on` may be a name, a list or a mapping.
+func (s *source) runsOn(event string) bool {
+	on := field(s.root, "on")
 	return field(on, event) != nil || text(on) == event || slices.Contains(mapped(elements(on), text), event)
 }
 
-// addActionSteps appends the steps of a workflow, as they are in the run's repositories.
-func addActionSteps(steps []*oldStep, file *source, run *scheduledRun) ([]*oldStep, error) {
-	schedule := elements(field(field(file.root, "on"), "schedule"))
-	run.crons = mapped(schedule, func(entry *yaml.Node) string { return text(field(entry, "cron")) })
-	run.hasCaller = hasTrigger(file.root, "workflow_call") && run.crons == nil
-	if run.crons == nil && !run.hasCaller {
-		file.at.warn("this workflow has no schedule, so it may seldom or never have run; the reaper acts in every run")
+func (s *source) needsCaller() bool { return s.runsOn("workflow_call") && !s.runsOn("schedule") }
+
+// calling returns the context of a workflow that a job calls. It has the inputs, but none of the caller's variables.
+func (c *context) calling(callee *source, job *yaml.Node) *context {
+	inputs, given := map[string]operand{}, valuesOf(field(job, "with"))
+	for name, declared := range valuesOf(field(field(field(callee.root, "on"), "workflow_call"), "inputs")) {
+		v := c.resolve(cmp.Or(given[name], field(declared, "default"), &yaml.Node{Kind: yaml.ScalarNode}))
+		switch in, kind := fromText(v.text), text(field(declared, "type")); {
+		case v.unresolved != "", given[name] == nil && expression.MatchString(text(field(declared, "default"))),
+			kind == "number" && (math.IsNaN(in.number) || v.text == "" && given[name] != nil):
+			inputs[name] = unknown
+		case kind == "number":
+			inputs[name] = fromNumber(in.number)
+		case kind == "boolean":
+			inputs[name] = fromTruth(truthOf(v.text == "true"))
+		default:
+			inputs[name] = in
+		}
 	}
-	warnOfOtherBots(file.root, file.at)
-	found, err := findSteps(file, run, len(steps))
-	for _, s := range found { // only now, when every step's token is known
-		s.readInputs()
-		s.obstacle = s.findObstacle()
-	}
-	if len(run.tested) > mostRepos {
-		return nil, fmt.Errorf("it tests for %d repositories or more, which is too many to import", mostRepos)
-	}
-	return append(steps, found...), err
+	return &context{run: c.run, cron: c.cron, inputs: inputs}
 }
 
-func findSteps(file *source, run *scheduledRun, earlier int) (found []*oldStep, _ error) {
-	root, top := file.root, &context{run: run}
-	if len(run.crons) == 1 {
-		top.cron = run.crons[0]
+// grants reports whether a job's own token has a permission to write. If the file does not say, it may have.
+func (s *source) grants(job *yaml.Node, permission string) truth {
+	granted := cmp.Or(field(job, "permissions"), field(s.root, "permissions"))
+	if isNull(granted) {
+		return maybe
 	}
-	top = top.with(field(root, "env"))
-	for id, job := range policyfile.Fields(field(root, "jobs")) {
-		steps := elements(field(job, "steps"))
-		if !slices.ContainsFunc(steps, func(node *yaml.Node) bool { return actionIn(node) != nil }) {
-			continue
-		}
-		matrix, ok := matrixRuns(field(field(job, "strategy"), "matrix"))
-		if !ok {
-			return nil, errTooManySteps
-		}
-		for _, top.matrix = range matrix {
-			inJob := top.with(field(job, "env"))
-			for _, node := range steps {
-				if script := text(field(node, "run")); strings.Contains(script, "GITHUB_ENV") {
-					inJob.scripts += strings.ToLower(script)
-				}
-				switch with := field(node, "with"); {
-				case actionIn(node) == nil:
-					continue
-				case earlier+len(found) >= mostSteps:
-					return nil, errTooManySteps
-				case isScalar(with) && !isNull(with):
-					return nil, fmt.Errorf("line %d is not an input; its colon needs a plain space after it", with.Line)
-				case with != nil && len(with.Content) > 2*mostInputs:
-					return nil, fmt.Errorf("the step at line %d has more than %d inputs", node.Line, mostInputs)
-				}
-				s := &oldStep{
-					name: cmp.Or(text(field(node, "name")), text(field(node, "id")), id.Value), tool: actionIn(node),
-					workflow: root, job: job, node: node, context: inJob.with(field(node, "env")), repo: run.repo,
-					at: file.at.inFile(node.Line),
-				}
-				s.at.step = earlier + len(found) + 1
-				s.readToken()
-				found = append(found, s)
-			}
-		}
-	}
-	return found, nil
+	return truthOf(text(granted) == "write-all" || text(field(granted, permission)) == "write")
 }
 
 var (
-	// helperAction finds the actions that only prepare a job.
-	helperAction = regexp.MustCompile(
-		`(?i)^actions/(?:checkout|cache|setup-.*|.*-artifact)$|/harden-runner$|app-token`)
+	// helperAction finds the actions that only prepare a job, build or scan.
+	helperAction = regexp.MustCompile(`(?i)^(?:actions/(?:checkout|cache)|docker/|ossf/|github/codeql-)` +
+		`|/(?:setup-|harden-runner)|-artifact$|app-token`)
 	itemCommand = regexp.MustCompile(`\bgh (?:issue|pr|api)\b`)
 )
 
-// warnOfOtherBots names whatever else in the workflow may work on issues and pull requests.
-func warnOfOtherBots(root *yaml.Node, file location) {
-	for _, job := range policyfile.Fields(field(root, "jobs")) {
+// warnOfOtherBots names whatever else the workflow runs that may work on issues and pull requests.
+func (s *source) warnOfOtherBots() {
+	if s.searched {
+		return
+	}
+	s.searched = true
+	hasSecrets := s.mentions("secrets")
+	for _, job := range policyfile.Fields(field(s.root, "jobs")) {
+		writes := max(s.grants(job, "issues"), s.grants(job, "pull-requests"))
 		for _, node := range append([]*yaml.Node{job}, elements(field(job, "steps"))...) {
-			name := cmp.Or(actionOf(node), itemCommand.FindString(text(field(node, "run"))))
-			if name != "" && actionIn(node) == nil && !helperAction.MatchString(name) {
-				file.inFile(node.Line).warn("%s is not imported; keep it in a workflow if you still need it",
-					file.excerpt(name))
+			at, script := s.at.inFile(node.Line), text(field(node, "run"))
+			switch name := at.excerpt(cmp.Or(actionOf(node), itemCommand.FindString(script))); {
+			case s.calls[node] != nil:
+				s.calls[node].warnOfOtherBots()
+			case writes == no && !hasSecrets, actionIn(node) != nil, helperAction.MatchString(name):
+			case name != "" && node == job:
+				at.warn("the call of %s is not imported; if it marks, closes or locks, "+
+					"save that file under its name and give it an --import too", name)
+			case name != "", script != "" && writes == yes && s.tools == nil:
+				at.warn("%s is not imported; keep it in a workflow if you still need it", cmp.Or(name, "a script"))
 			}
 		}
 	}
@@ -139,6 +128,92 @@ func actionOf(step *yaml.Node) string {
 	return action
 }
 
+// addWorkflow adds the steps of a workflow, as they are in the run's repositories.
+func (r *scheduledRun) addWorkflow(file *source) error {
+	schedule := elements(field(field(file.root, "on"), "schedule"))
+	r.started, r.crons = file, mapped(schedule, func(entry *yaml.Node) string { return text(field(entry, "cron")) })
+	top, earlier := &context{run: r}, len(r.steps)
+	switch {
+	case len(r.crons) == 1:
+		top.cron = r.crons[0]
+	case file.needsCaller():
+		file.at.alert("this workflow is imported as if it ran everywhere; " +
+			"give its caller an --import too, for its condition and its inputs")
+	case r.crons == nil:
+		file.at.alert("this workflow has no schedule, so it may seldom or never have run; the reaper acts in every run")
+	}
+	file.warnOfOtherBots()
+	err := r.addJobs(file, top, nil)
+	for _, s := range r.steps[earlier:] { // only now, when every step's token is known
+		s.readInputs()
+		s.obstacle = s.findObstacle()
+	}
+	if len(r.tested) > mostRepos {
+		return fmt.Errorf("it tests for %d repositories or more, which is too many to import", mostRepos)
+	}
+	return err
+}
+
+// A jobRun is one run of a job, in one run of the job that has called its workflow.
+type jobRun struct {
+	file    *source
+	job     *yaml.Node
+	context *context
+	caller  *jobRun // nil in the workflow that the schedule starts
+}
+
+func (r *scheduledRun) addJobs(file *source, top *context, caller *jobRun) (err error) {
+	top = top.with(field(file.root, "env"))
+	for id, job := range policyfile.Fields(field(file.root, "jobs")) {
+		callee, used := file.calls[job], mapped(elements(field(job, "steps")), actionIn)
+		if cmp.Or(used...) == nil && (callee == nil || callee.tools == nil) {
+			continue
+		}
+		matrix, ok := matrixRuns(field(field(job, "strategy"), "matrix"))
+		if r.jobs += len(matrix); !ok || r.jobs > 5*mostSteps { // calls may go in a circle that has no step
+			return errTooManySteps
+		}
+		for _, top.matrix = range matrix {
+			run := jobRun{file, job, top.with(field(job, "env")), caller}
+			if err = r.addSteps(run, id.Value); callee != nil { // a job that calls has no steps
+				err = r.addJobs(callee, run.context.calling(callee, job), &run)
+			}
+			if err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (r *scheduledRun) addSteps(run jobRun, jobID string) error {
+	for _, node := range elements(field(run.job, "steps")) {
+		if script := text(field(node, "run")); strings.Contains(script, "GITHUB_ENV") {
+			run.context.scripts += strings.ToLower(script)
+		}
+		at := run.file.at.inFile(node.Line)
+		switch with := field(node, "with"); {
+		case actionIn(node) == nil:
+			continue
+		case len(r.steps) >= mostSteps:
+			return errTooManySteps
+		case isScalar(with) && !isNull(with):
+			return fmt.Errorf("%s is not an input; its colon needs a plain space after it",
+				at.onLine(with.Line).seenFrom(r.started.at))
+		case with != nil && len(with.Content) > 2*mostInputs:
+			return fmt.Errorf("the step at %s has more than %d inputs", at.seenFrom(r.started.at), mostInputs)
+		}
+		s := &oldStep{
+			name: cmp.Or(text(field(node, "name")), text(field(node, "id")), jobID), tool: actionIn(node),
+			jobRun: run, started: r.started, node: node, repo: r.repo, at: at,
+		}
+		s.context, s.at.step = run.context.with(field(node, "env")), len(r.steps)+1
+		s.readToken()
+		r.steps = append(r.steps, s)
+	}
+	return nil
+}
+
 // A workflow may test which repository it is in. Each test names a pattern,
 // such as "acme/app" or "acme/*", and the workflow is read once for each
 // pattern. That reading stands for the repositories that fit no narrower one.
@@ -147,10 +222,12 @@ func actionOf(step *yaml.Node) string {
 
 // A scheduledRun is what is known of the run for which a workflow is being read.
 type scheduledRun struct {
-	repo      string   // a pattern
-	tested    []string // the patterns that the workflow has tested for so far
-	crons     []string
-	hasCaller bool // it runs only for another workflow, which sets its inputs
+	repo    string   // a pattern
+	tested  []string // the patterns that the workflow has tested for so far
+	started *source  // the workflow that the schedule starts
+	crons   []string
+	steps   []*oldStep // found so far for this pattern, in all files
+	jobs    int
 }
 
 var repoPattern = regexp.MustCompile(`^(?:[\w-]+\*?|\*)/(?:[\w.-]+\*?|\*)$`)
@@ -212,13 +289,12 @@ func matrixRuns(matrix *yaml.Node) ([]matrixRun, bool) {
 	const mostRuns = 256 // GitHub's own limit
 	runs, axes := []matrixRun{{}}, map[string]bool{}
 	for key, values := range policyfile.Fields(matrix) {
-		if values.Kind != yaml.SequenceNode {
+		switch {
+		case values.Kind != yaml.SequenceNode:
 			return []matrixRun{{}}, true
-		}
-		if key.Value == "include" || key.Value == "exclude" {
+		case (key.Value == "include" || key.Value == "exclude") && len(values.Content) <= mostRuns:
 			continue
-		}
-		if len(runs)*len(values.Content) > mostRuns || len(axes) > mostRuns {
+		case len(runs)*len(values.Content) > mostRuns || len(axes) > mostRuns:
 			return nil, false
 		}
 		name := strings.ToLower(key.Value)
@@ -235,9 +311,6 @@ func matrixRuns(matrix *yaml.Node) ([]matrixRun, bool) {
 		runs = slices.DeleteFunc(runs, func(run matrixRun) bool { return run.agrees(entry, axes) })
 	}
 	includes := elements(field(matrix, "include"))
-	if len(includes) > mostRuns {
-		return nil, false
-	}
 	if len(axes) == 0 && len(includes) > 0 {
 		runs = nil
 	}
@@ -245,10 +318,10 @@ func matrixRuns(matrix *yaml.Node) ([]matrixRun, bool) {
 	for _, entry := range includes {
 		extended := filter(runs[:combinations], func(run matrixRun) bool { return run.agrees(entry, axes) })
 		for _, run := range extended {
-			run.add(entry)
+			maps.Copy(run, valuesOf(entry))
 		}
 		if extended == nil {
-			runs = append(runs, matrixRun{}.add(entry))
+			runs = append(runs, valuesOf(entry))
 		}
 	}
 	return runs, true
@@ -256,8 +329,8 @@ func matrixRuns(matrix *yaml.Node) ([]matrixRun, bool) {
 
 // agrees reports whether an entry of include or exclude has the run's value for each axis that it names.
 func (run matrixRun) agrees(entry *yaml.Node, axes map[string]bool) bool {
-	for key, value := range policyfile.Fields(entry) {
-		if name := strings.ToLower(key.Value); axes[name] && !fitsValue(value, run[name]) {
+	for name, value := range valuesOf(entry) {
+		if axes[name] && !fitsValue(value, run[name]) {
 			return false
 		}
 	}
@@ -274,19 +347,19 @@ func fitsValue(pattern, value *yaml.Node) bool {
 	return text(pattern) == text(value)
 }
 
-func (run matrixRun) add(entry *yaml.Node) matrixRun {
-	for key, value := range policyfile.Fields(entry) {
-		run[strings.ToLower(key.Value)] = value
+// valuesOf returns the values of a mapping, by their keys in lower case.
+func valuesOf(mapping *yaml.Node) map[string]*yaml.Node {
+	values := map[string]*yaml.Node{}
+	for key, value := range policyfile.Fields(mapping) {
+		values[strings.ToLower(key.Value)] = value
 	}
-	return run
+	return values
 }
 
 // lookUp returns the value at a path in lower case, such as "policy.days", or nil.
-func (run matrixRun) lookUp(path string) *yaml.Node {
-	names := strings.Split(path, ".")
-	node := run[names[0]]
-	for _, name := range names[1:] {
-		node = matrixRun{}.add(node)[name]
+func (run matrixRun) lookUp(path string) (node *yaml.Node) {
+	for name := range strings.SplitSeq(path, ".") {
+		node, run = run[name], valuesOf(run[name])
 	}
 	return node
 }
