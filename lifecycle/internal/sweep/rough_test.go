@@ -96,10 +96,6 @@ func TestAnActJustBeforeAWriteCountsAsOneJustAfterIt(t *testing.T) {
 				before.checkTakenBack(t, at, write, reached)
 				return
 			}
-			if w.deletes && stepOf(write.Write) == "close" && !slices.Contains(w.activity, "comment") {
-				return // the later act also saves the branch, and that leaves the close itself to another run
-			}
-			reached[string(write.Op)]++
 			// Prow swaps labels for a freeze even where the policy turns freezing off.
 			freeze := either(w.prow && !w.freeze, statement, "/lifecycle frozen")
 			d := says(pick(t, "who", w.subjects[write.number-1].Author, newcomer),
@@ -107,12 +103,18 @@ func TestAnActJustBeforeAWriteCountsAsOneJustAfterIt(t *testing.T) {
 			if d.who.App {
 				d.text = statement // Prow would obey a robot's commands, which the reaper does not hear
 			}
+			if w.deletes && stepOf(write.Write) == "close" && !w.counts(w.subjects[write.number-1], d) {
+				return // the later act also saves the branch, and that leaves the close itself to another run
+			}
+			reached[string(write.Op)]++
 			early, late := before.clone().cross(at, d, true), before.clone().cross(at, d, false)
 			if early == nil || late == nil || early.looks() == late.looks() {
 				return
 			}
 			// Prow obeys commands in its own order, so the earlier one may save more. That harms nobody.
-			if w.prow && d.text == "/remove-lifecycle stale" && !early.Closed && late.Closed {
+			onlyProwObeys := d.text == "/remove-lifecycle stale" ||
+				d.text == "/lifecycle frozen" && !w.maySave(early, d.who)
+			if w.prow && onlyProwObeys && !early.Closed && late.Closed {
 				return
 			}
 			t.Fatalf("%+v just before %v leads to\n%s, and just after it to\n%s", d, write, early.looks(), late.looks())

@@ -67,6 +67,9 @@ func (w *world) whyNotUndone(action item.Action, before, after, undone *subject)
 	case len(after.Events) > len(before.Events) && action == item.Remind && len(after.posted) == len(before.posted):
 		return whyNotFinishedAndUndone(before, after, undone)
 	case len(after.Events) > len(before.Events) && action == item.Lock && len(after.posted) == len(before.posted):
+		if undone.looks() == before.looks() {
+			return "" // its label is from a lock that someone's act had put off
+		}
 		before = before.copy() // What an earlier run made of the lock goes too.
 		before.Change(item.Unlabeled, "locked")
 		fallthrough

@@ -232,6 +232,9 @@ func (w *world) whyNoWayOut(tr trial, notice written, way deed, reached tally) s
 	if s.Closed || label != "" && (s.HasLabel(label) || s.HasLabel("lifecycle/rotten")) {
 		return "it is now " + s.looks()
 	}
+	if way.what == item.Unlabeled && label == "" && s.noticed.Equal(w.now) {
+		return "" // the policy has dropped that label, and begins anew with another
+	}
 	w.runAfter(1000 * day)
 	for _, write := range w.written {
 		if st := stepOf(write.Write); st == "rotten" || st == "close" || freezes {

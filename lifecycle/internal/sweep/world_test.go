@@ -342,8 +342,13 @@ func fingerprint(body string) string {
 func (w *world) state() (state string) {
 	for _, s := range w.subjects {
 		hidden := slices.DeleteFunc(slices.Clone(s.Events), func(e item.Event) bool { return !e.Hidden })
+		words := fingerprint
+		// A role is asked only where it could change a step, so the reason that a notice gives may differ.
+		if slices.ContainsFunc(s.Events, func(e item.Event) bool { return e.Actor == insider }) {
+			words = lastLine
+		}
 		if s.Repo == "acme/app" {
-			state += fmt.Sprintln(s.looks(), s.BranchKept, len(hidden), list(s.posted, fingerprint))
+			state += fmt.Sprintln(s.looks(), s.BranchKept, len(hidden), list(s.posted, words))
 		}
 	}
 	return state
