@@ -35,8 +35,10 @@ func TestMain(m *testing.M) {
 	if builtin, err = os.ReadFile("../../../policy.yaml"); err != nil {
 		panic(err)
 	}
-	builtin = regexp.MustCompile(`(?m) *#.*$`).ReplaceAll(builtin, nil) // it is parsed with every policy
-	debug.SetGCPercent(1000)                                            // the heap is tiny, and would be collected all the time
+	// It is parsed with every policy, which is quicker without its comments.
+	builtin = regexp.MustCompile(`(?m) *#.*$`).ReplaceAll(builtin, nil)
+
+	debug.SetGCPercent(1000) // the heap is tiny, and would be collected all the time
 	os.Exit(m.Run())
 }
 

@@ -57,14 +57,16 @@ func TestP1NoCloseWithoutANoticeAndItsWholeWaitInSilence(t *testing.T) {
 }
 
 func TestP2FrozenExemptAndIgnoredItemsAreSpared(t *testing.T) {
-	check(t, []string{"frozen", "exempt", "ignored", "blocked", "waits on its author"}, func(t *rapid.T, w *world, reached tally) {
+	subjects := []string{"frozen", "exempt", "ignored", "blocked", "waits on its author"}
+	check(t, subjects, func(t *rapid.T, w *world, reached tally) {
 		w.witness = func(s *subject, write step.Write) {
 			advances := marks(write) || closesForInactivity(s, write)
 			disturbs := advances || stepOf(write) == "remind" || write.Op == step.OpLock
 			// A reminder is finished even if its own labels have made the item one to ignore.
 			finishes := write.Op != step.OpComment && len(s.posted) > 0 && isReminder(s.posted[len(s.posted)-1])
 			// The two exceptions: the reaper's close is reversed, and an exempt item hears of the question.
-			reverses := !disturbs && s.closedByReaper && (s.Closed && s.askedToReopen || w.now.Sub(s.reopenedAt) <= 7*day)
+			reverses := !disturbs && s.closedByReaper &&
+				(s.Closed && s.askedToReopen || w.now.Sub(s.reopenedAt) <= 7*day)
 			asks := marks(write) && s.HasLabel(needsInfoLabel)
 			if w.ignores(s) && !finishes && !reverses || advances && (w.exempts(s) && !asks || w.blocks(s)) ||
 				disturbs && s.frozen {

@@ -24,7 +24,8 @@ func (w *world) checkReminder(s *subject, name string) {
 	switch {
 	case name == "welcome" && len(earlier) > 0, name == "drop" && w.has("nag") && !warned,
 		(name == "drop" || name == "free") && w.now.Sub(s.assigneeSeen) < r.after.length():
-		w.t.Fatalf("%s gets the reminder %s after %v; its assignee was last seen at %v", s.looks(), name, s.remindedAt, s.assigneeSeen)
+		w.t.Fatalf("%s gets the reminder %s after %v; its assignee was last seen at %v",
+			s.looks(), name, s.remindedAt, s.assigneeSeen)
 	}
 }
 

@@ -112,7 +112,8 @@ func (w *world) begin(tr trial, number int) (*world, *subject) {
 		assigned := len(s.Assignees)
 		w.runAfter(time.Second)
 		ended := slices.ContainsFunc(w.written, func(write written) bool { return write.Op == step.OpRemoveLabels })
-		if s.Closed || len(s.Assignees) < assigned || len(w.written) > 0 && (ended || !s.isMarked()) && s.noticed != w.now {
+		revived := len(w.written) > 0 && (ended || !s.isMarked()) && !s.noticed.Equal(w.now)
+		if s.Closed || len(s.Assignees) < assigned || revived {
 			return nil, nil
 		}
 	}
@@ -210,6 +211,9 @@ func (w *world) whyNoWayOut(tr trial, notice written, way deed, reached tally) s
 	w, s := w.begin(tr, notice.number)
 	if w == nil {
 		return ""
+	}
+	if w.prow && s.notice != notice.Body && strings.HasPrefix(way.text, "/remove-lifecycle ") {
+		return "" // the step has been taken, and Prow takes off only the label that is named
 	}
 	if way.who.Is(s.setBy) && w.now.Sub(s.setAt) < time.Hour {
 		reached["within the hour of who set the stage"]++
