@@ -129,7 +129,7 @@ func TestToolIsToldByContentThenByName(t *testing.T) {
 		{"no-response.yml", "daysUntilClose: 5", "(probot/no-response)"},
 		{"bot.yml", "daysUntilClose: 5", "name it stale.yml, no-response.yml or lock.yml"},
 		{"bot.yml", "", neither},
-		{".github/workflows/stale.yml", "", neither},
+		{".github/workflows/stale.yml", "", "it is empty"},
 		{"stale.yml", "stale: 90d", "may be another tool's file"},
 		{"stale.yml", "- a list", neither},
 		{"stale.yml", "_extends: .github", "import that one"},

@@ -11,7 +11,7 @@ import (
 
 var (
 	isoDay    = regexp.MustCompile(`^\s*(?:19[7-9]|[2-9]\d\d)\d-\d\d-\d\d(?:[T ]\d|\s*$)`)
-	isoT      = regexp.MustCompile(`^(\d{4}(?:-\d\d){0,2})t`)
+	isoT      = regexp.MustCompile(`^(\d{4}(?:-\d\d){0,2})t(\d\d:\d\d[\d:.]*(?:z|[-+]\d\d:?\d\d)?)$`)
 	zoneAlone = regexp.MustCompile(`^([^:]*\d) *((?:utc?|gmt|z|[ecmp][sd]t)\b)`)
 	// timeOfDay finds a time with its zone, and any remark in brackets.
 	timeOfDay = regexp.MustCompile(`\b(\d\d?):(\d\d?)(?::(\d\d?)(?:\.\d+)?)? *([ap]m)? *` +
@@ -33,7 +33,7 @@ func integer(digits string) int {
 // scriptDate reads a date as JavaScript's `new Date` does, and returns zero for any other text.
 // So 01/02/2024 is in January. Without a zone the time is UTC, as on GitHub's runners.
 func scriptDate(text string) time.Time {
-	text = isoT.ReplaceAllString(strings.ToLower(strings.TrimSpace(text)), "$1 ")
+	text = isoT.ReplaceAllString(strings.ToLower(strings.TrimSpace(text)), "$1 $2")
 	text = zoneAlone.ReplaceAllString(text, "$1 0:00 $2")
 	clock, ok := sinceMidnight(append(timeOfDay.FindStringSubmatch(text), make([]string, 9)...))
 	text = timeOfDay.ReplaceAllString(text, " ")

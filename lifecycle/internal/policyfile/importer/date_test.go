@@ -26,6 +26,7 @@ func TestStartDateIsReadAsTheActionDid(t *testing.T) {
 		"": {
 			"31/01/2024", "31.01.2024", "January 31st, 2024", "20240131", "2024-13-01", "2024-01-32", "soon",
 			"2024-01-31T25:00", "2024-1-31T10:00", "31 Jan 2024 10:00 CET", "2024-01-31 13:00 pm",
+			"2024-01-31T10:00+02",
 		},
 	} {
 		for _, form := range forms {

@@ -138,11 +138,8 @@ func (s *source) identify() {
 		return
 	}
 	app, err := appOf(s.Path, s.root)
-	if err == nil {
-		s.tools, err = []*tool{app}, checkProbot(s.root, app)
-	}
-	if err != nil {
-		s.err = fmt.Errorf("%s: %w", s.Path, err)
+	if s.tools = []*tool{app}; err != nil {
+		s.tools, s.err = nil, fmt.Errorf("%s: %w", s.Path, err)
 	}
 }
 
@@ -262,7 +259,7 @@ func appOf(path string, root *yaml.Node) (*tool, error) {
 	named, byOwnKeys := appAt(path), filter(apps, func(t *tool) bool { return slices.ContainsFunc(t.ownKeys, has) })
 	switch {
 	case slices.Contains(byOwnKeys, named):
-		return named, nil
+		return named, checkProbot(root, named)
 	case named == nil && len(byOwnKeys) == 1:
 		named = byOwnKeys[0]
 	case named != nil && byOwnKeys != nil:
@@ -271,6 +268,8 @@ func appOf(path string, root *yaml.Node) (*tool, error) {
 	case named == nil && first(apps, func(t *tool) bool { return slices.ContainsFunc(t.keys, has) }) != nil:
 		return nil, fmt.Errorf("%w, as far as its keys show; if it is an app's, "+
 			"name it stale.yml, no-response.yml or lock.yml", errUnknownFile)
+	case named == nil && isNull(root):
+		return nil, fmt.Errorf("it is empty, so %w", errUnknownFile)
 	case named == nil, !isNull(root) && root.Kind != yaml.MappingNode:
 		return nil, errUnknownFile
 	}
@@ -280,5 +279,5 @@ func appOf(path string, root *yaml.Node) (*tool, error) {
 				key.Line, named.name, new(warningList).unknownKey(key.Value, named.keys))
 		}
 	}
-	return named, nil
+	return named, checkProbot(root, named)
 }
