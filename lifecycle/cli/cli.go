@@ -101,7 +101,7 @@ Exit status: 0 done; 1 something failed or was cut short; 2 bad usage, policy or
 	}
 	group("Get started:", demoCommand, initCommand, checkCommand, doctorCommand)
 	group("Look, and write nothing:",
-		planCommand, diffCommand, explainCommand, backtestCommand, outcomesCommand, snapshotCommand)
+		planCommand, inboxCommand, diffCommand, explainCommand, backtestCommand, outcomesCommand, snapshotCommand)
 	group("Write to GitHub:", runCommand, serveCommand, undoCommand)
 	root.AddCommand(&cobra.Command{
 		Use: "version", Short: "Print the version and its commit", Args: takes(0, 0),

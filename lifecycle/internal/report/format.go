@@ -130,6 +130,11 @@ func write(out *bufio.Writer, r result.Result, f Format, s Style) error {
 		d, template = outlineBacktest(r), "backtest.html"
 	case *result.Outcomes:
 		d, template = outlineOutcomes(r), "outcomes.html"
+	case *result.Inbox:
+		if f == Markdown {
+			return StepSummary(out, r, commentLimit)
+		}
+		d, template = outlineInbox(r), "inbox.html"
 	case *result.Diff:
 		if f == Markdown {
 			return StepSummary(out, r, commentLimit)
@@ -178,6 +183,8 @@ func StepSummary(w io.Writer, of result.Result, budget int) error {
 		}
 	case *result.Diff:
 		text = outlineDiff(r).markdownWithin(budget)
+	case *result.Inbox:
+		text = cutToFit(markdownOf(outlineInbox(r)), 0, budget, inboxCutNote)
 	default:
 		return fmt.Errorf("cannot sum up %T", r)
 	}

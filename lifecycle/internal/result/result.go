@@ -24,6 +24,7 @@ func (*Report) isResult()      {}
 func (*Backtest) isResult()    {}
 func (*Diff) isResult()        {}
 func (*Explanation) isResult() {}
+func (*Inbox) isResult()       {}
 func (*Outcomes) isResult()    {}
 
 // Origin says what was read, and under which policy.
