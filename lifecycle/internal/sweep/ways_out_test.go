@@ -135,7 +135,9 @@ func (w *world) tryWaysOut(tr trial, reached tally) {
 	for _, write := range w.written {
 		s, st := w.subjects[write.number-1], stepOf(write.Write)
 		if st == "remind" && len(s.Assignees) > 0 {
-			w.tryAnswer(tr, s, says(stranger, "Still on it."), 3*day, reached) // no reminder unassigns sooner
+			// No other reminder unassigns within 3 days, and drop must follow a new nag.
+			onlyAfterNag := w.has("nag") && !w.has("free")
+			w.tryAnswer(tr, s, says(stranger, "Still on it."), either(onlyAfterNag, 9*day, 3*day), reached)
 		}
 		if st != "stale" && st != "rotten" && st != "close" {
 			continue
@@ -274,6 +276,7 @@ func TestP9EveryWayOutWorksUnderRandomPolicies(t *testing.T) {
 	check(t, subjects, func(t *rapid.T, w *world, reached tally) {
 		switch pick(t, "also", "", "", "", "an assignee", "a stale label that changes the rule") {
 		case "an assignee":
+			w.layer, w.exempt = "top", []selector{assigned} // so that no mark comes before the reminders
 			w.assignAndRemind("nag", "drop")
 		case "a stale label that changes the rule":
 			w.adopt(w.narrowedBy(w.rules[len(w.rules)-1].staleLabel))
