@@ -2,7 +2,6 @@
 package cli
 
 import (
-	"bufio"
 	"bytes"
 	"cmp"
 	"context"
@@ -10,12 +9,11 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"math"
 	"os"
 	"runtime"
 	"runtime/debug"
-	"strconv"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -60,7 +58,7 @@ func Main(ctx context.Context, args []string, builtin []byte, version, commit st
 	}
 	root := rootCommand(build{builtin, cmp.Or(version, "devel"), cmp.Or(commit, "unknown")})
 	root.SetArgs(args)
-	err := root.ExecuteContext(ctx)
+	err := execute(ctx, root)
 	if err == nil {
 		return exitDone
 	}
@@ -73,6 +71,32 @@ func Main(ctx context.Context, args []string, builtin []byte, version, commit st
 	return exitUsage
 }
 
+// writing is set once a command may write to GitHub. It must then be left to end its step and to report.
+var writing atomic.Bool
+
+// execute runs the command. After a signal it gives up on one that has written nothing and does not stop
+// by itself, such as one that waits for standard input.
+func execute(ctx context.Context, root *cobra.Command) error {
+	const grace = time.Second
+	writing.Store(false)
+	done := make(chan error, 1)
+	go func() { done <- root.ExecuteContext(ctx) }()
+	select {
+	case err := <-done:
+		return err
+	case <-ctx.Done():
+	}
+	select {
+	case err := <-done:
+		return err
+	case <-time.After(grace):
+	}
+	if writing.Load() {
+		return <-done
+	}
+	return incomplete{fmt.Errorf("stopped, with nothing written: %w", context.Cause(ctx))}
+}
+
 func rootCommand(b build) *cobra.Command {
 	root := &cobra.Command{
 		Use:   "reaper",
@@ -82,10 +106,14 @@ by a YAML policy, and never without fair warning. Start with "reaper demo".
 
 Each flag can also be set as a variable: --write-interval is REAPER_WRITE_INTERVAL.
 Exit status: 0 done; 1 something failed or was cut short; 2 bad usage, policy or credentials.`,
-		Version:           b.versionLine(),
-		SilenceErrors:     true,
-		SilenceUsage:      true,
-		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error { return flagsFromEnvironment(cmd.Flags()) },
+		Version:       b.versionLine(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
+			err := flagsFromEnvironment(cmd.Flags())
+			writing.Store(cmd.Flags().Changed("write-test")) // It has an issue to close again.
+			return err
+		},
 	}
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see %q", err, cmd.CommandPath()+" --help")
@@ -179,17 +207,16 @@ func parseDuration(text string) (time.Duration, error) {
 	return d, nil
 }
 
-// parseSpan reads a length of time that may be in days or weeks.
+// parseSpan reads a length of time in Go's units, where m is minutes, or in those of a policy's waits.
 func parseSpan(text string) (time.Duration, error) {
-	span, _ := time.ParseDuration(text) // It is 0 if the text is not in Go's units.
-	for suffix, unit := range map[string]time.Duration{"d": when.Day, "w": 7 * when.Day} {
-		digits, hasUnit := strings.CutSuffix(text, suffix)
-		if n, err := strconv.ParseUint(digits, 10, 64); hasUnit && err == nil && n <= uint64(math.MaxInt64/unit) {
-			span = time.Duration(n) * unit
+	span, err := time.ParseDuration(text)
+	if hasUnit := strings.Trim(text, "0123456789. ") != ""; err != nil && hasUnit {
+		if wait, _ := when.ParseWait(text); wait != when.Never { // It is 0 if the text is no wait.
+			span = time.Duration(wait)
 		}
 	}
 	if span <= 0 {
-		return 0, errors.New("write a length of time over 0 with its unit, such as 30m, 6h, 7d or 2w")
+		return 0, errors.New("write a length of time over 0 with its unit, such as 30m, 6h, 7d, 2w or 3mo")
 	}
 	return span, nil
 }
@@ -247,7 +274,7 @@ func addPolicyFlag(cmd *cobra.Command, builtin []byte) *policyChoice {
 // writes never falls back on the built-in one, since a missing file may mean a missing checkout.
 func (p *policyChoice) chosen(writes bool) (*policy.Policy, string, error) {
 	name := cmp.Or(p.file, defaultPolicyFile)
-	policy, err := p.read(name)
+	policy, err := p.load(name, writes)
 	if !errors.Is(err, fs.ErrNotExist) || p.file != "" {
 		return policy, name, err
 	}
@@ -263,7 +290,12 @@ func (p *policyChoice) chosen(writes bool) (*policy.Policy, string, error) {
 	return policy, builtinPolicyName, err
 }
 
-func (p *policyChoice) read(name string) (*policy.Policy, error) {
+func (p *policyChoice) read(name string) (*policy.Policy, error) { return p.load(name, false) }
+
+var errEmptyPolicy = errors.New("it sets no key; for the built-in policy, write {} in it, or say --policy builtin")
+
+// load refuses a file with no key if needsKey is set. A failed copy or `init > policy.yaml` leaves such a file.
+func (p *policyChoice) load(name string, needsKey bool) (*policy.Policy, error) {
 	parse := policyfile.Parse
 	if p.takesLayers {
 		parse = policyfile.ParseForLayers
@@ -272,11 +304,16 @@ func (p *policyChoice) read(name string) (*policy.Policy, error) {
 		return parse(name, bytes.NewReader(nil), p.builtin)
 	}
 	return reading(name, func(r io.Reader) (*policy.Policy, error) {
-		text := bufio.NewReader(r)
-		if _, err := text.Peek(1); errors.Is(err, io.EOF) { // A failed `init > policy.yaml` leaves it so.
-			say(name + " is empty, so every key has its built-in value")
+		var text bytes.Buffer
+		switch root, err := policyfile.ReadYAML(name, io.TeeReader(r, &text)); {
+		case err != nil:
+			return nil, err
+		case root == nil && needsKey:
+			return nil, fmt.Errorf("%s is empty: %w", name, errEmptyPolicy)
+		case root == nil:
+			say(name + " is empty, so every key has its built-in value; a run would refuse it")
 		}
-		return parse(name, text, p.builtin)
+		return parse(name, &text, p.builtin)
 	})
 }
 

@@ -9,14 +9,14 @@ import (
 func TestParseSpan(t *testing.T) {
 	for text, want := range map[string]time.Duration{
 		"30m": 30 * time.Minute, "6h": 6 * time.Hour, "1h30m": 90 * time.Minute, "7d": 168 * time.Hour,
-		"2w": 336 * time.Hour,
+		"2w": 336 * time.Hour, "3m": 3 * time.Minute, "3mo": 90 * 24 * time.Hour, "1 year": 365 * 24 * time.Hour,
 	} {
 		if got, err := parseSpan(text); got != want || err != nil {
 			t.Errorf("%q is %v, %v; want %v", text, got, err, want)
 		}
 	}
-	for _, text := range []string{"", "0", "0d", "0s", "7", "d", "-1h", "-1d", "1.5d", "1y", "7 d", "213504d"} {
-		if got, err := parseSpan(text); err == nil || !strings.Contains(err.Error(), "30m, 6h, 7d or 2w") {
+	for _, text := range []string{"", "0", "0d", "0s", "7", "d", "-1h", "-1d", "never", "1.5", "213504d"} {
+		if got, err := parseSpan(text); err == nil || !strings.Contains(err.Error(), "30m, 6h, 7d, 2w or 3mo") {
 			t.Errorf("%q is %v, %v; want an error with examples", text, got, err)
 		}
 	}

@@ -212,7 +212,8 @@ func (f *jobFlags) carryOut(ctx context.Context, j *job, makePlan planner) (*res
 		ctx, _ = j.progress.stderr.stopOnFailure(ctx) // It ends with its parent.
 	}
 	plan := makePlan(ctx, j.source)
-	if !f.dryRun {
+	if !f.dryRun && !errors.Is(plan.Stopped, tracker.ErrSetup) {
+		writing.Store(true)
 		plan.Apply(ctx, j.host)
 	}
 	if errors.Is(plan.Stopped, tracker.ErrSetup) && !plan.Wrote() {

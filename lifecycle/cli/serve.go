@@ -1,12 +1,10 @@
 package cli
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"log/slog"
 	"net"
@@ -19,7 +17,6 @@ import (
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/target"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/commands/schedule"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/github"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policyfile"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/policy"
 )
@@ -146,8 +143,6 @@ func (s *server) Sweep(ctx context.Context, recent time.Duration, places ...targ
 
 func (s *server) PausedUntil() time.Time { return s.client.PausedUntil() }
 
-var errEmptyPolicy = errors.New("the file sets no key")
-
 // reloadPolicy takes what the file holds now, if it is good. It logs a fault once, and again when it is gone.
 func (s *server) reloadPolicy() {
 	if s.file == "" {
@@ -167,15 +162,8 @@ func (s *server) reloadPolicy() {
 	}
 }
 
-// readPolicy refuses a file with no key. That would mean the built-in policy, and is what a failed copy leaves.
 func (s *server) readPolicy() error {
-	p, err := reading(s.file, func(r io.Reader) (*policy.Policy, error) {
-		var text bytes.Buffer
-		if root, err := policyfile.ReadYAML(s.file, io.TeeReader(r, &text)); root == nil {
-			return nil, cmp.Or(err, fmt.Errorf("%s is empty: %w", s.file, errEmptyPolicy))
-		}
-		return policyfile.Parse(s.file, &text, s.policy.builtin)
-	})
+	p, err := s.policy.load(s.file, true)
 	if err != nil {
 		return err
 	}

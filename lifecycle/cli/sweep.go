@@ -126,10 +126,6 @@ Name the steps by --since, or by the JSON report of a run or the log of serve. I
 		if err != nil {
 			return err
 		}
-		if from := r.At; since.given() && (since.value(from).After(from) ||
-			until.given() && !since.value(from).Before(until.value(from))) {
-			return errors.New("--since must lie in the past, and before --until")
-		}
 		return errors.Join(f.Show(r), failureOf(r.Errors))
 	}
 }
@@ -148,7 +144,12 @@ func undoSince(f *jobFlags, args []string, since, until moment, only undo.Filter
 		err = sweep.CheckNames(only, j.Policy)
 	}
 	return j, func(ctx context.Context, source tracker.Source) *sweep.Plan {
-		return j.PlanUndoSince(ctx, source, since, until, only)
+		plan := j.PlanUndoSince(ctx, source, since, until, only)
+		// GitHub's clock is known only now.
+		if now := plan.Report.At; since(now).After(now) || !since(now).Before(until(now)) {
+			plan.Stopped = tracker.Classed(tracker.ErrSetup, errors.New("--since must lie in the past, and before --until"))
+		}
+		return plan
 	}, err
 }
 

@@ -90,7 +90,7 @@ var parserOnlyFaults = regexp.MustCompile("is not an owner|is not a path|at leas
 
 // Each key must take the same values in both, from a range that holds every word and form of value.
 func TestTheSchemaHasTheParsersKeysAndValues(t *testing.T) {
-	values := strings.Fields(`5 0 -1 true null [] {} 90d 2w 0d 3m never skip unlimited direct prow issue pr
+	values := strings.Fields(`5 0 -1 true null [] {} 90d 2w 0d 3m 3mo 1y never skip unlimited direct prow issue pr
 		anyone author maintainers assignees others open closed command
 		comment review push edit triage completed not-planned 2020-01-01 [author] [push] [5] [{}] word`)
 	for pointer, context := range map[string]string{

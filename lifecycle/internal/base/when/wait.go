@@ -25,10 +25,11 @@ const longestWait = Wait(36500 * Day)
 var waitUnits = map[string]time.Duration{
 	"": Day, "d": Day, "day": Day, "days": Day, "w": 7 * Day, "week": 7 * Day, "weeks": 7 * Day,
 	"h": time.Hour, "hour": time.Hour, "hours": time.Hour,
+	"mo": 30 * Day, "month": 30 * Day, "months": 30 * Day, "y": 365 * Day, "year": 365 * Day, "years": 365 * Day,
 }
 
-// ParseWait reads "90d", "2w", "36h", "90 days", "90" (days) or "never".
-// A fraction of an hour is rounded up.
+// ParseWait reads "90d", "2w", "36h", "3mo", "1y", "90 days", "90" (days) or "never".
+// A month is 30 days, and a year 365. A fraction of an hour is rounded up.
 func ParseWait(text string) (Wait, error) {
 	lower := strings.ToLower(strings.TrimSpace(text))
 	if lower == "never" {
@@ -37,8 +38,11 @@ func ParseWait(text string) (Wait, error) {
 	unitName := strings.TrimLeft(lower, "0123456789.")
 	number, unit := strings.TrimSuffix(lower, unitName), waitUnits[strings.TrimSpace(unitName)]
 	count, err := strconv.ParseFloat(number, 64) // too large is +Inf, refused below
-	if unit == 0 || errors.Is(err, strconv.ErrSyntax) || strings.Trim(number, ".") != number {
-		return 0, fmt.Errorf("%q is not a duration; write days, weeks or hours, such as 90d, 2w or 36h, or never", text)
+	switch malformed := errors.Is(err, strconv.ErrSyntax) || strings.Trim(number, ".") != number; {
+	case !malformed && strings.TrimSpace(unitName) == "m":
+		return 0, fmt.Errorf("%q could be minutes or months; for months, write %smo", text, number)
+	case malformed || unit == 0:
+		return 0, fmt.Errorf("%q is not a duration; write one such as 36h, 90d, 2w, 3mo or 1y, or never", text)
 	}
 	switch length := count * float64(unit); {
 	case length < float64(time.Hour):
