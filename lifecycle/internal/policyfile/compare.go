@@ -83,6 +83,26 @@ func AnyCovers(selectors []policy.Selector, items policy.Selector) bool {
 	return slices.ContainsFunc(selectors, func(s policy.Selector) bool { return Covers(s, items) })
 }
 
+// firstCovering returns for each rule the first that covers it, which is itself if no earlier one does.
+func firstCovering(rules []policy.Rule) (first []int) {
+	var earlier glob.Index
+	for i, rule := range rules {
+		// A rule covers another only if its first list, if it has any, fits one of the other's names.
+		needs, names := []string{""}, []string{""}
+		for _, key := range slices.Backward(selectorTable) {
+			if list, isList := key.Field(&rule.Match).(*[]string); isList && len(*list) > 0 && key.Name != "without-labels" {
+				needs, names = *list, append(names, *list...)
+			}
+		}
+		candidates := append(earlier.Find(names...), i)
+		first = append(first, candidates[slices.IndexFunc(candidates, func(j int) bool {
+			return j == i || Covers(rules[j].Match, rule.Match)
+		})])
+		earlier.Add(i, needs...)
+	}
+	return first
+}
+
 // within reports whether there are entries and each fits one of the patterns.
 func within(entries, patterns []string) bool {
 	return len(entries) > 0 && glob.MatchAll(patterns, entries)
@@ -182,18 +202,4 @@ func ignoredLabels(p *policy.Policy, kind item.Kind) (labels []string) {
 		addedByLock := func(r *policy.Rule) bool { return glob.Listed(r.Lock.AddLabels, label) } // which may break off
 		return glob.IsPattern(label) || p.AnyRule(addedByLock)
 	})
-}
-
-// Variants returns the policy and, for each entry of per-repo, the policy of the repositories that it names.
-func Variants(p *policy.Policy) []*policy.Policy {
-	all := []*policy.Policy{p}
-	if p.ForRepo == nil { // it has no layers, or they have been applied
-		return all
-	}
-	for _, pattern := range p.PerRepo {
-		if variant, err := p.ForRepo(pattern, "", ""); err == nil { // a sweep reports the error for each repository
-			all = append(all, variant)
-		}
-	}
-	return all
 }

@@ -66,10 +66,9 @@ func ParseForLayers(name string, r io.Reader, builtin []byte) (*policy.Policy, e
 	if _, err := f.finish(top.root); err != nil {
 		return nil, err
 	}
-	for _, entry := range f.perRepo { // a fault in one shows now, and not in a sweep
-		if _, err := unfinished.with("", entry); err != nil {
-			return nil, err
-		}
+	var err error
+	if p.Outlines, err = outlines(unfinished, p); err != nil {
+		return nil, err
 	}
 	p.ForRepo = unfinished.forRepo
 	return p, nil
@@ -79,13 +78,15 @@ func ParseForLayers(name string, r io.Reader, builtin []byte) (*policy.Policy, e
 type file struct {
 	policy    *policy.Policy
 	rules     []unreadRule     // read last, since they inherit from keys that may follow them
+	ruleCount int              // of all layers so far; an outline leaves some out of rules
 	labels    map[string]value // where each label of a step was named, for messages
 	followers []follower
 	perRepo   []layer
-	lockAt    value    // where a lock was last set
-	layers    []*layer // those that have been read
-	layer     *layer   // the last of them
-	repo      string   // that the layers are for, if that is known
+	entries   glob.Index // of perRepo, by pattern
+	lockAt    value      // where a lock was last set
+	layers    []*layer   // those that have been read
+	layer     *layer     // the last of them
+	repo      string     // that the layers are for, if that is known
 }
 
 // read takes in a layer. Its rules go before those of the earlier ones.
@@ -93,12 +94,13 @@ func (f *file) read(l layer, known keys) error {
 	if isNull(l.root.Node) {
 		return nil
 	}
-	l.earlierRules, l.sets = len(f.rules), lifecycleKeys(l.root)
+	earlier := len(f.rules)
+	l.earlierRules, l.sets = f.ruleCount, lifecycleKeys(l.root)
 	f.layer, f.layers = &l, append(slices.Clip(f.layers), &l)
 	if err := known.read(l.root); err != nil {
 		return err
 	}
-	f.rules = slices.Concat(f.rules[l.earlierRules:], f.rules[:l.earlierRules])
+	f.rules = slices.Concat(f.rules[earlier:], f.rules[:earlier])
 	f.doubtLogins(l.root)
 	return nil
 }
@@ -140,7 +142,10 @@ func (f *file) layerKeys() keys {
 		"ignore":    optional(each(f.readIgnore)),
 		"reminders": optional(each(f.readReminder)),
 		"rules": optional(each(func(v value) error {
-			f.rules = append(f.rules, unreadRule{v, f.layer.name, len(f.rules) + 1, lifecycleKeys(v)})
+			if f.ruleCount++; f.ruleCount > mostRules {
+				return v.errorf("a policy holds at most %d rules", mostRules)
+			}
+			f.rules = append(f.rules, unreadRule{v, f.layer.name, f.ruleCount, lifecycleKeys(v)})
 			return nil
 		})),
 	})
@@ -196,9 +201,10 @@ func (f *file) readPerRepo(v value) error {
 		if err := scalar(&pattern, target.ParsePattern)(key); err != nil {
 			return err
 		}
-		if glob.Listed(f.policy.PerRepo, pattern) {
+		if slices.ContainsFunc(f.layersOf(pattern), func(l layer) bool { return strings.EqualFold(l.pattern, pattern) }) {
 			return key.errorf("%q is set twice; keep one", pattern)
 		}
+		f.entries.Add(len(f.perRepo), pattern)
 		f.policy.PerRepo = append(f.policy.PerRepo, pattern)
 		f.perRepo = append(f.perRepo, layer{name: "per-repo " + pattern, pattern: pattern, root: entry})
 	}
@@ -222,8 +228,19 @@ func (f *file) clone() *file {
 	return &c
 }
 
+// layersOf returns the entries of per-repo that apply to a repository.
+func (f *file) layersOf(repo string) (layers []layer) {
+	owner, _, _ := strings.Cut(repo, "/")
+	for _, i := range f.entries.Find(repo, owner) {
+		if glob.Repo(f.perRepo[i].pattern, repo) {
+			layers = append(layers, f.perRepo[i])
+		}
+	}
+	return layers
+}
+
 func (f *file) forRepo(repo, fileName, text string) (*policy.Policy, error) {
-	layers := slices.DeleteFunc(slices.Clone(f.perRepo), func(l layer) bool { return !glob.Repo(l.pattern, repo) })
+	layers := f.layersOf(repo)
 	if fileName != "" {
 		own, err := readOwnLayer(fileName, text)
 		if err != nil {

@@ -35,19 +35,18 @@ type unreadRule struct {
 
 // finish reads the rules, and checks what shows only in the whole policy. Other faults are put down to root.
 func (f *file) finish(root value) (*policy.Policy, error) {
-	if len(f.rules) > mostRules {
-		return nil, f.rules[mostRules].errorf("a policy holds at most %d rules", mostRules)
-	}
 	layers := map[string]string{f.policy.Default.Name: ""} // the layer that has taken each name
 	asking := f.policy.NeedsInfo.Rules(f.policy.Default)
 	for _, rule := range asking {
 		layers[rule.Name] = needsInfoKey
 	}
+	var rule policy.Rule
+	known := f.ruleKeys(&rule).and(keys{"name": scalar(&rule.Name, name), "match": selectorKeys(&rule.Match).read})
+	f.policy.Rules = slices.Grow(f.policy.Rules, len(f.rules))
 	for _, v := range f.rules {
-		rule := f.policy.Default
+		rule = f.policy.Default
 		rule.Name = fmt.Sprintf("rule-%d", v.number)
-		own := keys{"name": scalar(&rule.Name, name), "match": selectorKeys(&rule.Match).read}
-		if err := f.ruleKeys(&rule).and(own).read(v.value); err != nil {
+		if err := known.read(v.value); err != nil {
 			return nil, err
 		}
 		if layer, taken := layers[rule.Name]; taken && layer != "" && layer != v.layer {
@@ -66,8 +65,11 @@ func (f *file) finish(root value) (*policy.Policy, error) {
 		return nil, f.lockAt.errorf("Prow has no command to lock, so this does not go with mode: prow")
 	}
 	f.noteDoubts() // while the rules of the policy are still those of the file, one for one
-	f.policy.Rules = append(asking, f.policy.Rules...)
-	return f.policy, f.checkLabels(root)
+	f.policy.Rules = slices.Insert(f.policy.Rules, 0, asking...)
+	if err := f.checkLabels(root); err != nil {
+		return nil, err
+	}
+	return f.policy, nil
 }
 
 // ruleKeys are the keys that a rule shares with the top of the file.
@@ -287,7 +289,9 @@ func (f *file) checkLabels(root value) error {
 	return nil
 }
 
-func allRules(p *policy.Policy) []policy.Rule { return append(slices.Clone(p.Rules), p.Default) }
+func allRules(p *policy.Policy) []policy.Rule {
+	return slices.Concat(p.Rules, []policy.Rule{p.Default})
+}
 
 // labelFault returns the first fault in a rule's labels: under which key, which label, and why.
 func labelFault(rule policy.Rule, prow bool, tested func(string) bool) (key, label, problem string) {

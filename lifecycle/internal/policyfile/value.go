@@ -51,7 +51,7 @@ var otherToolsKey = regexp.MustCompile(`^(on|jobs|days-before-.*|daysuntil.*)$`)
 
 // read takes a mapping. Keys match whatever their letter case.
 func (known keys) read(v value) error {
-	names := slices.Sorted(maps.Keys(known))
+	names := func() []string { return slices.Sorted(maps.Keys(known)) }
 	if v.Kind != yaml.MappingNode {
 		found := v.describe()
 		if v.key == "" && v.Kind == yaml.ScalarNode {
@@ -60,7 +60,7 @@ func (known keys) read(v value) error {
 		if strings.Contains(v.Value, ":") {
 			found += "; a colon needs a space after it"
 		}
-		return v.errorf("expected the keys %s, but found %s", strings.Join(names, ", "), found)
+		return v.errorf("expected the keys %s, but found %s", strings.Join(names(), ", "), found)
 	}
 	seen := map[string]int{}
 	for keyNode, node := range Fields(v.Node) {
@@ -70,7 +70,7 @@ func (known keys) read(v value) error {
 			return key.errorf("unknown key %s; to convert a workflow or another bot's file, use %q",
 				quote(key.Value), "reaper init --import FILE")
 		case known[name] == nil:
-			return key.errorf("unknown key %s; %s", quote(key.Value), suggest(name, names))
+			return key.errorf("unknown key %s; %s", quote(key.Value), suggest(name, names()))
 		case seen[name] != 0:
 			return key.errorf("%q is set twice, here and on line %d; keep one", name, seen[name])
 		}

@@ -28,10 +28,11 @@ func Warnings(p *policy.Policy) (warnings []string) {
 			warn("the selector for "+s.String(), "can never match: "+why)
 		}
 	}
+	first := firstCovering(p.Rules)
 	for i, rule := range allRules(p) {
 		subject := fmt.Sprintf("rule %q", rule.Name)
 		if i < len(p.Rules) {
-			warn(subject, unreachable(p, i))
+			warn(subject, unreachable(p, i, first[i]))
 		}
 		warn(subject, selfExempting(p, rule))
 		if p.Prow && (rule.DeleteBranch || relabelsBeyondProw(rule)) {
@@ -90,18 +91,15 @@ func reminderFault(p *policy.Policy, r policy.Reminder) string {
 	return ""
 }
 
-// unreachable says why a rule never gets an item, or returns "".
-func unreachable(p *policy.Policy, index int) string {
+// unreachable says why a rule never gets an item, or returns "". See [firstCovering] for first.
+func unreachable(p *policy.Policy, index, first int) string {
 	match := p.Rules[index].Match
 	if why := contradiction(match); why != "" {
 		return "can never match: " + why
 	}
-	for _, earlier := range p.Rules[:index] {
-		if Covers(earlier.Match, match) {
-			return fmt.Sprintf("can never match: rule %q comes first and takes all of its items", earlier.Name)
-		}
-	}
 	switch {
+	case first < index:
+		return fmt.Sprintf("can never match: rule %q comes first and takes all of its items", p.Rules[first].Name)
 	case AnyCovers(p.Ignore, match):
 		return "can never match an item that ages: all of its items are ignored"
 	case AnyCovers(p.Exempt, match) && !locks(p.Rules[index]):
@@ -252,7 +250,8 @@ func (f *file) doubtKeys(l *layer) {
 		var rules []int
 		for i, r := range f.rules {
 			own, isSet := r.sets[key]
-			if isSet && r.number <= l.earlierRules && !sameValue(own.Node, l.sets[key].Node) && f.reaches(i, i) {
+			overrules := isSet && r.number <= l.earlierRules && !sameValue(own.Node, l.sets[key].Node)
+			if overrules && len(rules) <= mostNamed && f.reaches(i, i) {
 				rules = append(rules, i)
 			}
 		}
@@ -315,7 +314,7 @@ func (f *file) reaches(rule, first int) bool {
 }
 
 func (f *file) isHere(s policy.Selector) bool {
-	return f.repo == "" || Overlap(s, policy.Selector{Repos: []string{f.repo}})
+	return f.repo == "" || Possible(s) && (s.Repos == nil || shareEntry(s.Repos, []string{f.repo}, true))
 }
 
 func (f *file) exempts(items policy.Selector) bool {
@@ -323,14 +322,16 @@ func (f *file) exempts(items policy.Selector) bool {
 	return AnyCovers(f.policy.Exempt, items) || AnyCovers(f.policy.Ignore, items)
 }
 
+// mostNamed is how many rules a doubt names.
+const mostNamed = 5
+
 func (f *file) nameRules(rules []int) string {
-	const mostNamed = 5
 	var names []string
 	for _, i := range rules[:min(len(rules), mostNamed)] {
 		names = append(names, fmt.Sprintf("rule %q (%s)", f.policy.Rules[i].Name, f.rules[i].place()))
 	}
 	if len(rules) > mostNamed {
-		names = append(names, fmt.Sprintf("one of %d more", len(rules)-mostNamed))
+		names = append(names, "another")
 	}
 	return strings.Join(names, " or ")
 }

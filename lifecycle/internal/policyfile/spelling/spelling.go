@@ -42,7 +42,7 @@ func Selectors(p *policy.Policy) []policy.Selector {
 // SelectedLabels returns the labels by which a policy selects items.
 func SelectedLabels(p *policy.Policy) (labels []string) {
 	for _, s := range Selectors(p) {
-		labels = slices.Concat(labels, s.Labels, s.AllLabels, s.WithoutLabels)
+		labels = append(labels, slices.Concat(s.Labels, s.AllLabels, s.WithoutLabels)...)
 	}
 	return labels
 }
@@ -54,7 +54,7 @@ func WrittenLabels(p *policy.Policy) (labels []string) {
 	}
 	for _, rule := range append([]policy.Rule{p.Default}, p.Rules...) {
 		for _, step := range []policy.Step{rule.Stale, rule.Rotten, rule.Close, rule.Revive, rule.Lock} {
-			labels = slices.Concat(labels, step.AddLabels, step.RemoveLabels, []string{step.Label})
+			labels = append(labels, slices.Concat(step.AddLabels, step.RemoveLabels, []string{step.Label})...)
 		}
 	}
 	return slices.DeleteFunc(labels, func(label string) bool { return label == "" }) // a close or a revival has none

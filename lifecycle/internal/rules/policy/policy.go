@@ -49,6 +49,8 @@ type Policy struct {
 	// given the name and the text of its own file, which are "" if it has none.
 	ForRepo func(repo, fileName, text string) (*Policy, error)
 	Layers  []string // the names of those that made this policy, first to last
+	// Outlines are the policies of the entries of per-repo, each with only the rules that it bears on.
+	Outlines []*Policy
 
 	Doubts []Doubt // without those that only an entry of per-repo brings
 }
