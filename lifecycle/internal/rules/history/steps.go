@@ -22,6 +22,11 @@ type PastStep struct {
 // MadeBy reports whether the act is a write of that kind of step.
 func (a *Act) MadeBy(action item.Action) bool { return a.Of != nil && a.Of.Action == action }
 
+// CameWith reports whether there is such a notice, and its mark put on this label first, which is the stage's.
+func (a *Act) CameWith(label string) bool {
+	return a != nil && a.Of.Changes != nil && strings.EqualFold(a.Of.Changes[0].Name, label)
+}
+
 // A stepFinder gives each write of the reaper's account to its step. People and workflows may
 // share that account, so a change joins a step only if the step's comment or the policy says so.
 type stepFinder struct {

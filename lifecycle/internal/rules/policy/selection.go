@@ -67,11 +67,14 @@ func (p *Policy) TestsState() bool {
 // Needs returns the facts that the policy's selectors and messages use.
 func (p *Policy) Needs() Facts {
 	var needs Facts
-	for _, key := range selectorKeys {
-		if p.AnySelector(func(s Selector) bool { return key.isSet(&s) }) {
-			needs |= key.Needs
+	p.AnySelector(func(s Selector) bool {
+		for i := range selectorKeys {
+			if key := &selectorKeys[i]; key.Needs != 0 && key.isSet(&s) {
+				needs |= key.Needs
+			}
 		}
-	}
+		return false // so that it sees every one
+	})
 	if p.anyMessageHas(".Assignees") ||
 		p.AnyRule(func(r *Rule) bool { return slices.Contains(r.ActivityBy, Assignees) }) ||
 		slices.ContainsFunc(p.Reminders, func(r Reminder) bool { return r.Unassign }) {

@@ -195,6 +195,7 @@ func (s *State) applyWords(a *history.Act) *effect {
 	s.closure.applyProtest(s.History, a)
 	if s.reopensOnComment(a) {
 		s.requests.addComment(a)
+		s.closure.delayLock(a)
 	}
 	return s.applyActivity(a)
 }

@@ -113,7 +113,7 @@ func (s *State) followMarkLabel(a *history.Act) {
 	case a.Type == item.Labeled:
 		s.cycle.calledOffBy = nil
 	case n != nil && a.Stage == item.NoStage && s.cycle.IsLabelOn(item.Stage(n.Step())): // only another rule's
-	case n != nil && s.Policy.AnyRule(isNoticed):
+	case n.CameWith(a.Name), n != nil && s.Policy.AnyRule(isNoticed):
 		s.cycle.calledOffBy = a
 	}
 }

@@ -129,7 +129,7 @@ func (s *State) applyLabel(a *history.Act) *effect {
 	if a.ByPerson() {
 		s.requests.personActed(a)
 	}
-	if a.Mark {
+	if a.Mark || a.Type == item.Unlabeled && s.cycle.LastNotice.CameWith(a.Name) {
 		s.followMarkLabel(a)
 		s.noteRescueByLabel(a)
 	}

@@ -89,7 +89,7 @@ func (f *finder) markBegunBy(a *history.Act) item.Action {
 func (f *finder) awaitsNotice() bool {
 	c := f.Cycle()
 	noticed := func(a *history.Act) bool { return a.Step() == item.Action(c.Stage) }
-	return c.Stage.IsMark() && !f.Closure().Closed && c.Notice == nil &&
+	return c.Stage.IsMark() && c.IsLabelOn(c.Stage) && !f.Closure().Closed && c.Notice == nil &&
 		!slices.ContainsFunc(f.Acts[c.EnteredBy.Index+1:f.at.Index], noticed)
 }
 
