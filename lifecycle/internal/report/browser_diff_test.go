@@ -60,7 +60,8 @@ func TestBrowserShowsADiff(t *testing.T) {
 	b.shows("those that close sooner", 3, 4)
 	name, rows := b.export(func() { b.do(chromedp.Click(chromedp.CSS("#export"))) })
 	const after = "stale now, rotten on 2030-03-11, close on 2030-04-10"
-	if name != "reaper-change-of-policy-for-acme-app-2030-03-01-0300-sooner.csv" || !slices.Contains(rows[1], after) {
+	const named = "reaper-change-of-policy-for-acme-app-2030-03-01-0300-sooner-"
+	if !strings.HasPrefix(name, named) || !slices.Contains(rows[1], after) {
 		t.Errorf("%s holds %q", name, rows)
 	}
 

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
@@ -30,6 +31,21 @@ func TestBrowserWorksByKeyboard(t *testing.T) {
 	if got := evaluate[string](b, `document.querySelector('[aria-sort=descending]').textContent`); got != "Item" {
 		t.Errorf("%q is announced as sorted", got)
 	}
+}
+
+func TestBrowserCopiesTheUndoCommandByKeyboard(t *testing.T) {
+	r := sampleRun()
+	b, command := newTab(t, r), strings.Join(r.WayBack.Args, " ")
+	b.do(chromedp.Focus(chromedp.CSS(".figures li:last-child a")), chromedp.KeyEvent(kb.Tab))
+	b.reaches(`getSelection().toString()`, command)
+	b.do(chromedp.KeyEvent(kb.Tab + kb.Enter))
+	b.reaches(`document.querySelector('#undo [role=status]').textContent`, "Copied.")
+	b.do(chromedp.Focus(filterBox))
+	paste := input.DispatchKeyEventParams{Type: "keyDown", Commands: []string{"paste"}}
+	if _, err := chromedp.Call(b.ctx, input.DispatchKeyEvent, paste); err != nil {
+		t.Fatal(err)
+	}
+	b.reaches(`filter.value`, command)
 }
 
 // manyRepos has one item in each of 200 repositories.

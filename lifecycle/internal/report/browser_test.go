@@ -194,6 +194,19 @@ func TestBrowserFitsAPhone(t *testing.T) {
 	}
 }
 
+func TestBrowserLeavesRoomForSentences(t *testing.T) {
+	for _, r := range []result.Result{shortPlan(), sampleRun(), sampleBacktest(), diffForBrowser()} {
+		b := newTab(t, r)
+		for _, width := range []int64{800, 1000, 1100, 1250, 1400} {
+			b.do(chromedp.EmulateViewport(width, 700))
+			const cells = `[...document.querySelectorAll('#items td:first-child, #items td.why:not([data-label])')]`
+			if got := evaluate[int](b, `Math.min(...`+cells+`.map(cell => cell.offsetWidth))`); got < 220 {
+				t.Errorf("%T at %d pixels: a title or a reason has only %d", r, width, got)
+			}
+		}
+	}
+}
+
 func TestBrowserKeepsTheNamesInSightOfATableThatScrolls(t *testing.T) {
 	b := newTab(t, sampleBacktest())
 	b.do(chromedp.EmulateViewport(320, 700))

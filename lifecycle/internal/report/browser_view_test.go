@@ -49,17 +49,17 @@ func TestBrowserLeadsFromARepositoryToItsItems(t *testing.T) {
 
 func TestBrowserCombinesFilters(t *testing.T) {
 	b := newTab(t, orgPlan())
-	b.do(chromedp.SendKeys(chromedp.CSS("[name=kind]"), "P"), chromedp.Click(chromedp.CSS("#repos tbody a")))
+	b.do(chromedp.Click(chromedp.CSS("#repos tbody a")), chromedp.SendKeys(chromedp.CSS("[name=kind]"), "P"))
 	b.reaches(controls, "|acme/repo-12|PR|6 of 78")
 	b.do(chromedp.Click(chromedp.CSS("#repository summary")), chromedp.Click(chromedp.CSS("[value='acme/repo-2']")))
 	b.reaches(`decodeURIComponent(location.hash)`, "#kind=PR&repository=acme/repo-2&repository=acme/repo-12")
 	b.reaches(controls, "|2 chosen|PR|7 of 78")
-	b.do(chromedp.Click(chromedp.CSS(".figures a")))
+	b.do(chromedp.SendKeys(chromedp.CSS("[name=outcome]"), "w"))
 	b.shows("those of them that would be marked", 1210)
 	name, rows := b.export(func() { b.do(chromedp.Click(chromedp.CSS("#export"))) })
-	const want = "reaper-plan-for-acme-2030-03-01-0300-acme-repo-2-acme-repo-12-pr-would-be-marked-stale.csv"
-	if name != want || len(rows) != 2 {
-		t.Errorf("%s has %d rows, want %s with 2", name, len(rows), want)
+	const want = "reaper-plan-for-acme-2030-03-01-0300-acme-repo-2-acme-repo-12-pr-would-be-marked-stale-"
+	if !strings.HasPrefix(name, want) || len(rows) != 2 {
+		t.Errorf("%s has %d rows, want %s… with 2", name, len(rows), want)
 	}
 }
 

@@ -1,8 +1,14 @@
 // A choice is an exact filter on one column. It has a name, a key in the address, the values that the rows have,
-// and valueOf, which gives a row's. The address may ask for several values.
+// and valuesOf, which gives a row's. The address may ask for several values.
 
-function choiceOf(name, key, rows, valueOf) {
-  return { name, key, valueOf, values: [...new Set(rows.map(valueOf))].filter(Boolean) };
+function choiceOf(name, key, rows, valuesOf) {
+  return { name, key, valuesOf, values: [...new Set(rows.flatMap(valuesOf))].filter(Boolean) };
+}
+
+// namesOf returns a choice among repositories or people. They can be many, and have no order of their own.
+function namesOf(name, key, rows, valuesOf) {
+  const choice = choiceOf(name, key, rows, valuesOf);
+  return { ...choice, values: choice.values.sort(compare), ofNames: true };
 }
 
 function wanted(choice, view) {
@@ -24,14 +30,41 @@ function pickOne(choice) {
   return make('label', {}, choice.name, select);
 }
 
+// searchFor returns a field that narrows a list of boxes. Enter ticks the box if only one is left.
+function searchFor(list, boxes) {
+  const search = make('input', {
+    type: 'search', placeholder: 'Search', ariaLabel: `Search in ${list.ariaLabel}`, autocomplete: 'off',
+  });
+  const stopAtFirst = oneTabStop(list, 'input');
+  search.addEventListener('input', () => {
+    const text = search.value.trim().toLowerCase();
+    list.replaceChildren(...boxes.filter(box => box.value.toLowerCase().includes(text)).map(box => box.parentElement));
+    stopAtFirst();
+  });
+  search.addEventListener('keydown', event => {
+    if (event.key === 'ArrowDown') {
+      event.preventDefault();
+      list.querySelector('input')?.focus();
+    } else if (event.key === 'Enter' && list.children.length === 1) {
+      list.querySelector('input').click();
+      search.select();
+    }
+  });
+  return search;
+}
+
 // pickSeveral returns a list of boxes to tick, which folds away.
 function pickSeveral(choice) {
   const boxes = choice.values.map(value => make('input', { type: 'checkbox', value, autocomplete: 'off' }));
   const list = make('div', { role: 'group', ariaLabel: choice.name },
     ...boxes.map(box => make('label', {}, box, box.value)));
-  const summary = make('summary');
-  const details = make('details', { id: choice.key }, summary, list);
-  oneTabStop(list, 'input');
+  const [summary, search] = [make('summary'), searchFor(list, boxes)];
+  const details = make('details', { id: choice.key }, summary, make('div', {}, search, list));
+  summary.addEventListener('click', event => {
+    event.preventDefault(); // The list must be open before its search can take the focus.
+    details.open = !details.open;
+    if (details.open) search.focus({ preventScroll: true });
+  });
   list.addEventListener('change', () => {
     change({ [choice.key]: boxes.filter(box => box.checked).map(box => box.value) });
   });
@@ -62,14 +95,25 @@ function wordTest(word, repos) {
   return row => pattern.test(row.lowerRepo + row.text);
 }
 
+// The links of a plan's calendar ask for the day of the close. These filters have no control.
+const byClose = [
+  { name: 'Closes on', key: 'closes-on', test: (closes, day) => closes === day },
+  { name: 'Closes after', key: 'closes-after', test: (closes, day) => closes > day },
+];
+
 // filtersOf returns what a view asks of a row: for each filter a name, its values and a test.
-function filtersOf(view, choices) {
+function filtersOf(view, choices, heads) {
   const words = (view.get('filter') ?? '').split(/\s+/).filter(Boolean);
   const tests = words.map(word => wordTest(word.toLowerCase(), choices[0].values));
+  const closes = heads.findIndex(head => keyOf(head) === 'closes');
   return [
     ...choices.map(choice => {
       const values = wanted(choice, view);
-      return { name: choice.name, values, fits: row => values.includes(choice.valueOf(row)) };
+      return { name: choice.name, values, fits: row => choice.valuesOf(row).some(value => values.includes(value)) };
+    }),
+    ...byClose.map(filter => {
+      const values = wanted(filter, view);
+      return { name: filter.name, values, fits: row => values.some(day => filter.test(row.cells[closes], day)) };
     }),
     { name: 'Words', values: words, fits: row => tests.every(fits => fits(row)) },
   ].filter(filter => filter.values.length > 0);

@@ -65,17 +65,22 @@ function describeItem(row) {
   return Object.assign(row, { repo, number, kind, title, text, lowerRepo: repo.toLowerCase() });
 }
 
+// columnChoice returns the choice for a head. A cell of people may name several, or none.
+function columnChoice(head, rows) {
+  const [name, key, cell] = [head.textContent, keyOf(head), row => row.cells[head.cellIndex]];
+  if (!['author', 'assignees'].includes(key)) return choiceOf(name, key, rows, row => [cell(row)]);
+  return namesOf(name, key, rows, row => (cell(row) || '(nobody)').split(', '));
+}
+
 // addChoices adds the exact filters and returns them, that of the repository first.
 function addChoices(heads, rows) {
-  const repositories = choiceOf('Repository', 'repository', rows, row => row.repo);
-  repositories.values.sort(compare);
-  const others = [
-    choiceOf('Kind', 'kind', rows, row => row.kind),
-    ...heads.filter(head => 'choice' in head.dataset)
-      .map(head => choiceOf(head.textContent, keyOf(head), rows, row => row.cells[head.cellIndex])),
+  const choices = [
+    namesOf('Repository', 'repository', rows, row => [row.repo]),
+    choiceOf('Kind', 'kind', rows, row => [row.kind]),
+    ...heads.filter(head => 'choice' in head.dataset).map(head => columnChoice(head, rows)),
   ];
-  document.getElementById('clear').before(pickSeveral(repositories), ...others.map(pickOne));
-  return [repositories, ...others];
+  document.getElementById('clear').before(...choices.map(choice => (choice.ofNames ? pickSeveral : pickOne)(choice)));
+  return choices;
 }
 
 // addSkipLinks makes the first presses of Tab lead past the summary.
@@ -117,7 +122,7 @@ function setUpItems(table) {
   drawers.push(view => {
     const words = view.get('filter') ?? '';
     if (filter.value !== words) filter.value = words;
-    filters = filtersOf(view, choices);
+    filters = filtersOf(view, choices, heads);
     matching = inOrder(view).filter(row => filters.every(({ fits }) => fits(row)));
     tellOf(filters, `${size(matching)} of ${size(rows)}`);
     body.replaceChildren();
@@ -126,10 +131,11 @@ function setUpItems(table) {
 
   // Typing makes one step of the history, and not one for each letter.
   filter.addEventListener('input', () => change({ filter: filter.value }, currentView().has('filter')));
-  clear.addEventListener('click', () => {
-    change(Object.fromEntries(['filter', ...choices.map(choice => choice.key)].map(key => [key, ''])));
+  clear.addEventListener('click', () => change(noFilters()));
+  save.addEventListener('click', () => {
+    const csv = asCSV(heads, matching);
+    download(csv, exportName(filters, csv));
   });
-  save.addEventListener('click', () => download(asCSV(heads, matching), exportName(filters)));
   more.addEventListener('click', () => {
     const first = body.rows.length;
     showUpTo(first + pageSize);

@@ -8,7 +8,9 @@ document.addEventListener('DOMContentLoaded', () => {
   const [items, repos] = ['#items', '#repos table'].map(selector => document.querySelector(selector));
   const choices = items ? setUpItems(items) : [];
   if (repos) setUpRepos(repos, choices);
-  linkFigures(choices);
+  linkFigures(choices.filter(choice => !choice.ofNames));
+  document.querySelectorAll('[data-view]').forEach(linkToItsView);
+  document.querySelectorAll('#undo pre').forEach(offerToCopy);
   document.querySelectorAll('.scroll').forEach(sayWhenCutOff);
   draw();
   document.documentElement.classList.remove('loading');
@@ -45,10 +47,25 @@ function addressWith(values) {
   return `#${view}`;
 }
 
+// noFilters returns the values that take every filter off this view, and leave its order.
+function noFilters() {
+  return Object.fromEntries([...currentView().keys()].filter(key => !key.startsWith('sort')).map(key => [key, '']));
+}
+
 // change sets keys of the view. Back returns to the view before, unless this one replaces it.
 function change(values, replace = false) {
   history[replace ? 'replaceState' : 'pushState'](null, '', addressWith(values));
-  draw();
+  holdStill(document.getElementById('controls') ?? document.body, draw);
+}
+
+// holdStill keeps an element under the pointer, though a notice comes above it or the page becomes shorter.
+function holdStill(element, redraw) {
+  const before = element.getBoundingClientRect().top;
+  redraw();
+  const moved = element.getBoundingClientRect().top - before;
+  const top = scrollY + moved;
+  document.documentElement.style.minHeight = `${top + innerHeight}px`;
+  scrollTo({ top });
 }
 
 // goToItems brings the table into sight, and the keyboard's focus to its heading or one of its controls.
@@ -65,17 +82,23 @@ function showFilteredItems() {
   if (document.querySelector('.filtered:not([hidden])') && !inUse) goToItems();
 }
 
-// viewLink leads to the items with these values, and keeps the other filters.
+// viewLink leads to all the items with these values. It drops other filters, since it stands beside a count.
 function viewLink(values, ...children) {
-  const link = make('a', { href: addressWith(values) }, ...children);
-  drawers.push(() => link.href = addressWith(values));
+  const link = make('a', {}, ...children);
+  const alone = () => ({ ...noFilters(), ...values });
+  drawers.push(() => link.href = addressWith(alone()));
   link.addEventListener('click', event => {
     if (event.ctrlKey || event.metaKey || event.shiftKey) return;
     event.preventDefault();
-    change(values);
+    change(alone());
     goToItems();
   });
   return link;
+}
+
+// linkToItsView is for a link that, without scripts, leads only to the table's heading.
+function linkToItsView(link) {
+  link.replaceWith(viewLink(Object.fromEntries(new URLSearchParams(link.dataset.view)), ...link.childNodes));
 }
 
 // linkFigures leads from each total to the rows that it counts.
@@ -90,10 +113,12 @@ function linkFigures(choices) {
 }
 
 // oneTabStop lets Tab pass a long list in one press. The arrow keys, Home and End move within it.
+// It returns a function to call when the list has other members.
 function oneTabStop(list, selector) {
   const members = () => [...list.querySelectorAll(selector)];
   const stopAt = chosen => members().forEach(member => member.tabIndex = member === chosen ? 0 : -1);
-  stopAt(members()[0]);
+  const stopAtFirst = () => stopAt(members()[0]);
+  stopAtFirst();
   list.addEventListener('focusin', ({ target }) => target.matches(selector) && stopAt(target));
   list.addEventListener('keydown', event => {
     const at = members().indexOf(event.target);
@@ -102,6 +127,20 @@ function oneTabStop(list, selector) {
     event.preventDefault();
     members()[to]?.focus();
   });
+  return stopAtFirst;
+}
+
+// offerToCopy selects a command when it has the focus, and adds a button that copies it.
+function offerToCopy(box) {
+  const select = () => getSelection().selectAllChildren(box.firstElementChild);
+  const [button, status] = [make('button', { type: 'button' }, 'Copy the command'), make('span', { role: 'status' })];
+  box.addEventListener('focus', select);
+  button.addEventListener('click', () => {
+    select();
+    // Unlike navigator.clipboard, this also works on a page that is served over plain HTTP.
+    status.textContent = document.execCommand('copy') ? 'Copied.' : 'The browser did not allow that.';
+  });
+  box.after(make('p', { className: 'copy' }, button, ' ', status));
 }
 
 // sayWhenCutOff is needed since a phone shows no scroll bars.
