@@ -138,8 +138,8 @@ func (f *file) layerKeys() keys {
 			"reopen-refused": messageInto(&p.Messages.ReopenRefused),
 			"taken-back":     messageInto(&p.Messages.TakenBack),
 		}.read),
-		"exempt":    optional(each(selectorInto(&p.Exempt))),
-		"ignore":    optional(each(f.readIgnore)),
+		"exempt":    optional(notLabels(each(selectorInto(&p.Exempt)))),
+		"ignore":    optional(notLabels(each(f.readIgnore))),
 		"reminders": optional(each(f.readReminder)),
 		"rules": optional(each(func(v value) error {
 			if f.ruleCount++; f.ruleCount > mostRules {
@@ -183,8 +183,11 @@ type layer struct {
 }
 
 func readLayer(name string, r io.Reader) (layer, error) {
-	root, err := ReadYAML(name, r)
-	return layer{name: name, root: value{Node: root, file: name}}, err
+	root, err := decode(name, r)
+	if root.Node != nil {
+		root.Node, err = (&expansion{name: name}).expand(root.Node, 0, true)
+	}
+	return layer{name: name, root: root}, err
 }
 
 func (f *file) readPerRepo(v value) error {

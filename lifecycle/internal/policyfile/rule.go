@@ -41,7 +41,9 @@ func (f *file) finish(root value) (*policy.Policy, error) {
 		layers[rule.Name] = needsInfoKey
 	}
 	var rule policy.Rule
-	known := f.ruleKeys(&rule).and(keys{"name": scalar(&rule.Name, name), "match": selectorKeys(&rule.Match).read})
+	known := f.ruleKeys(&rule).and(keys{
+		"name": scalar(&rule.Name, name), "match": notLabels(selectorKeys(&rule.Match).read),
+	})
 	f.policy.Rules = slices.Grow(f.policy.Rules, len(f.rules))
 	for _, v := range f.rules {
 		rule = f.policy.Default
@@ -155,7 +157,9 @@ func (f *file) rememberLines(read reader) reader {
 	}
 }
 
-func labelKey(key, label string) string { return key + " " + strings.ToLower(strings.TrimSpace(label)) }
+func labelKey(key, label string) string {
+	return key + " " + strings.ToLower(glob.Normal(strings.TrimSpace(label)))
+}
 
 // reminderName fits in a marker as one word.
 var reminderName = regexp.MustCompile(`^[A-Za-z0-9]+([._-][A-Za-z0-9]+)*$`)
@@ -173,7 +177,7 @@ func (f *file) readReminder(v value) error {
 		}),
 		"match": func(v value) error {
 			link.ownMatch = true
-			return selectorKeys(&r.Match).read(v)
+			return notLabels(selectorKeys(&r.Match).read)(v)
 		},
 		"follows": func(v value) error {
 			link.value = v

@@ -13,6 +13,7 @@ import (
 	"github.com/agnivade/levenshtein"
 	"gopkg.in/yaml.v3"
 
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/glob"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/target"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policyfile/spelling"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
@@ -23,6 +24,7 @@ import (
 type value struct {
 	*yaml.Node
 	file, key string
+	source    *source
 	untrusted bool // it is in a repository's own file
 }
 
@@ -45,7 +47,10 @@ func (v value) errorf(format string, args ...any) error {
 	return &Error{v.file, v.Line, problem}
 }
 
-func (v value) child(node *yaml.Node, key string) value { return value{node, v.file, key, v.untrusted} }
+func (v value) child(node *yaml.Node, key string) value {
+	v.Node, v.key = node, key
+	return v
+}
 
 var otherToolsKey = regexp.MustCompile(`^(on|jobs|days-before-.*|daysuntil.*)$`)
 
@@ -125,6 +130,9 @@ func scalar[T any](into *T, parse func(string) (T, error)) reader {
 		case v.Tag[1] != '!':
 			return v.errorf("put a value that starts with ! in quotes")
 		}
+		if err := checkNames(v, parse, false); err != nil {
+			return err
+		}
 		parsed, err := parse(v.Value)
 		if err != nil {
 			return v.errorf("%v", err)
@@ -158,6 +166,9 @@ func each(entry reader) reader {
 // list replaces a list of scalars. An empty list is not nil: it fits nothing.
 func list[T any](into *[]T, parse func(string) (T, error)) reader {
 	return func(v value) error {
+		if err := checkNames(v, parse, true); err != nil {
+			return err
+		}
 		*into = []T{}
 		return each(func(v value) error {
 			var entry T
@@ -204,7 +215,7 @@ var boolean = word(map[string]bool{"true": true, "yes": true, "on": true, "false
 
 // name parses a label, a milestone or the like.
 func name(text string) (string, error) {
-	text = strings.TrimSpace(text)
+	text = glob.Normal(strings.TrimSpace(text))
 	switch {
 	case text == "":
 		return "", fmt.Errorf("a name cannot be empty")
@@ -320,7 +331,7 @@ func messageInto(into **policy.Message) reader {
 }
 
 func label(text string) (string, error) {
-	if utf8.RuneCountInString(text) > LongestLabel {
+	if utf8.RuneCountInString(glob.Normal(text)) > LongestLabel {
 		return "", fmt.Errorf("%s is over %d characters, more than GitHub allows in a label", quote(text), LongestLabel)
 	}
 	return name(text)

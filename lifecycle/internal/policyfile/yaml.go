@@ -45,37 +45,35 @@ func (e *Error) Error() string {
 // ReadYAML returns the one value in a file, with its aliases and merge keys
 // resolved, or nil if there is none. It refuses a file that is too large or too deep.
 func ReadYAML(name string, r io.Reader) (*yaml.Node, error) {
-	root, err := decode(name, r)
-	if root == nil {
-		return nil, err
-	}
-	return (&expansion{name: name}).expand(root, 0, true)
+	l, err := readLayer(name, r)
+	return l.root.Node, err
 }
 
-// decode returns the value as it is written, or nil if there is none.
-func decode(name string, r io.Reader) (*yaml.Node, error) {
+// decode returns the value as it is written, with no node if there is none.
+func decode(name string, r io.Reader) (value, error) {
 	raw, err := io.ReadAll(io.LimitReader(r, LargestFile+1))
 	if err != nil {
-		return nil, err
+		return value{}, err
 	}
 	if len(raw) > LargestFile {
-		return nil, &Error{name, 0, "the file is over 1 MiB, the most that is read"}
+		return value{}, &Error{name, 0, "the file is over 1 MiB, the most that is read"}
 	}
 	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), raw)
 	if err != nil {
-		return nil, &Error{name, 0, err.Error()}
+		return value{}, &Error{name, 0, err.Error()}
 	}
 	var root *yaml.Node
 	for documents := yaml.NewDecoder(bytes.NewReader(text)); ; {
 		var document yaml.Node
 		switch err := documents.Decode(&document); {
 		case errors.Is(err, io.EOF):
-			return root, nil
+			return value{Node: root, file: name, source: new(sourceOf(text))}, nil
 		case err != nil:
-			return nil, syntaxError(name, string(text), err)
+			return value{}, syntaxError(name, string(text), err)
 		case isNull(document.Content[0]):
 		case root != nil:
-			return nil, &Error{name, document.Line, "a second YAML document starts here; keep one, and remove the ---"}
+			return value{}, &Error{name, document.Line,
+				"a second YAML document starts here; keep one, and remove the ---"}
 		default:
 			root = document.Content[0]
 		}
@@ -192,6 +190,7 @@ var (
 		{regexp.MustCompile(`^[^#"']*(?:[\[,] *|[:-] +)[*@\x60]`), "put a value that starts with *, @ or ` in quotes"},
 		{regexp.MustCompile(`^[^#"']*: +\{\{`), "put a message that starts with {{ in quotes"},
 		{regexp.MustCompile(`^[^#"']*[{\[][^#"']*\?`), "within braces or brackets, put text that holds a ? in quotes"},
+		{regexp.MustCompile(`^[^#"']*[{\[][^#"'\]}]* #\S`), "put a name that holds a # in quotes"},
 		{regexp.MustCompile(`^[^#"']*\w:[^\s/]`), "a colon needs a space after it"},
 	}
 )
@@ -288,15 +287,16 @@ func readOwnLayer(name, text string) (layer, error) {
 		return layer{}, &Error{name, 0, "the file holds too much; a repository's own file may have 4,000 keys and " +
 			"values, and a message 1,000 actions and arguments"}
 	}
-	written, err := decode(name, strings.NewReader(text))
-	if written == nil {
-		return layer{name: name, root: value{file: name, untrusted: true}}, err
+	root, err := decode(name, strings.NewReader(text))
+	root.untrusted = true
+	if root.Node == nil {
+		return layer{name: name, root: root}, err
 	}
-	if err := (&ownSize{file: name}).add(written, ""); err != nil {
+	if err := (&ownSize{file: name}).add(root.Node, ""); err != nil {
 		return layer{}, err
 	}
-	root, err := (&expansion{name: name}).expand(written, 0, true)
-	return layer{name: name, root: value{Node: root, file: name, untrusted: true}}, err
+	root.Node, err = (&expansion{name: name}).expand(root.Node, 0, true)
+	return layer{name: name, root: root}, err
 }
 
 // An ownSize is how much of a repository's own file has been seen.

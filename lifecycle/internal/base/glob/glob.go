@@ -5,7 +5,13 @@ package glob
 import (
 	"slices"
 	"strings"
+
+	"golang.org/x/text/unicode/norm"
 )
+
+// Normal returns a name with its accents composed. Every name passes through it where it
+// enters, from a policy or from GitHub, so that two spellings of one letter compare as equal.
+func Normal(name string) string { return norm.NFC.String(name) }
 
 // Match reports whether name fits pattern, whatever their letter case.
 // A "*" stands for any run of characters, "/" included.
