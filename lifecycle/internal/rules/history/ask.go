@@ -31,8 +31,10 @@ func (h *History) Observe(s *policy.Subject, a *Act) {
 		s.OwnMarks = glob.Toggled(s.OwnMarks, a.Name, a.ForReaper)
 		if glob.Listed(h.Policy.NeedsInfo.Labels, a.Name) {
 			s.Labelled = policy.Ask{How: policy.ByLabel, By: a.Actor, At: a.At}
-			s.LabelAnswered, s.Noticed, s.AnsweredAt = false, false, time.Time{}
+			s.LabelAnswered, s.Noticed, s.AskingLabels = false, false, glob.Toggled(s.AskingLabels, a.Name, true)
 		}
+	case a.Type == item.Unlabeled:
+		s.AskingLabels = glob.Toggled(s.AskingLabels, a.Name, false)
 	case a.Type == item.MadeDraft:
 		s.DraftedAt = a.At
 	case a.Marker != nil:
@@ -54,7 +56,8 @@ func observeAnswer(s *policy.Subject, a *Act) {
 	// An issue form sets its label in the author's name, and the author may still be writing.
 	tidiesUp := !s.Noticed && a.Actor.Is(s.Labelled.By) && a.At.Sub(s.Labelled.At) <= TidyUpTime
 	answersLabel := !s.LabelAnswered && !tidiesUp && !a.At.Before(s.Labelled.At)
-	if s.Asked.How != "" || answersLabel && (s.HasNeedsInfo() || s.Labelled.By != item.Actor{}) {
+	endsDraft := a.Type == item.MadeReady && !s.ByMaintainer
+	if s.Asked.How != "" || endsDraft || answersLabel && (s.HasNeedsInfo() || len(s.AskingLabels) > 0) {
 		s.AnsweredAt = a.At
 	}
 	s.Asked, s.LabelAnswered, s.Settled = policy.Ask{}, s.LabelAnswered || answersLabel, when.Later(s.Settled, a.At)
@@ -85,6 +88,9 @@ func (h *History) observeMaintainer(s *policy.Subject, a *Act) {
 func (h *History) followAsk(s *policy.Subject, a *Act, approves bool) {
 	switch how := h.howAsks(s, a); {
 	case approves, a.Outdated: // The author has pushed since an outdated one.
+		if !approves && (how != "" || s.Asked.How != "") {
+			s.AnsweredAt = a.At // nothing shows how much later that was
+		}
 		s.Asked, s.Settled, s.Passed = policy.Ask{}, a.At, a.At.Add(item.StampSlack)
 	case a.Type == item.Replied && !a.At.After(s.Passed):
 	case how != "":

@@ -40,6 +40,7 @@ const (
 type Talk struct {
 	Asked         Ask       // in words or in a review, while that stands
 	Labelled      Ask       // by the latest needs-info label, whether or not that is still on
+	AskingLabels  []string  // the needs-info labels that events have put on, and not taken off
 	LabelAnswered bool      // the author has answered since
 	Noticed       bool      // the reaper has posted a notice since
 	DraftedAt     time.Time // when it last became a draft
