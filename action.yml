@@ -47,6 +47,9 @@ outputs:
   reopen:
     description: Items reopened.
     value: ${{ steps.sweep.outputs.reopen }}
+  restore:
+    description: Items on which the reaper took back a write of its own, such as a lock.
+    value: ${{ steps.sweep.outputs.restore }}
   remind:
     description: Items given a reminder.
     value: ${{ steps.sweep.outputs.remind }}

@@ -51,7 +51,7 @@ func addJobFlags(cmd *cobra.Command, b build, names ...string) *jobFlags {
 	f := &jobFlags{policy: addPolicyFlag(cmd, b.builtin), github: addConnectionFlags(cmd, b.version)}
 
 	optional := &cobra.Command{}
-	f.output = addFormatFlag(optional)
+	f.output = addFormatFlag(optional, b.version)
 	optional.Flags().StringVar(&f.snapshotFile, "snapshot", "", "read this snapshot `FILE` instead of GitHub")
 	optional.Flags().BoolVar(&f.dryRun, "dry-run", false, "only show what would be done")
 	f.shard.define(optional, "shard", "I/N", "", target.ParseShard,
@@ -120,7 +120,7 @@ func (f *jobFlags) jobFor(p *policy.Policy, policyName string, targets []target.
 	}
 	if err == nil && f.at.given() {
 		future := futureSource{j.source, j.Now, f.at.value}
-		j.source, j.Now = future, future.now
+		j.source, j.Now, j.Ahead = future, future.now, true
 	}
 	return j, err
 }

@@ -28,10 +28,13 @@ func isTerminal(file *os.File) bool {
 	return term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb"
 }
 
-type output struct{ format parsed[report.Format] }
+type output struct {
+	format  parsed[report.Format]
+	version string // the reaper's
+}
 
-func addFormatFlag(cmd *cobra.Command) *output {
-	o := &output{}
+func addFormatFlag(cmd *cobra.Command, version string) *output {
+	o := &output{version: version}
 	o.format.define(cmd, "format", "FORMAT", "text", report.ParseFormat,
 		"text, json, markdown or html", "text", "json", "markdown", "html")
 	return o
@@ -39,7 +42,8 @@ func addFormatFlag(cmd *cobra.Command) *output {
 
 // Show prints a result. If that fails for the report of a run that may have written, it uses what else it can.
 func (o *output) Show(found result.Result) error {
-	style := report.Style{Color: isTerminal(os.Stdout) && os.Getenv("NO_COLOR") == "", Workflow: underActions()}
+	color := isTerminal(os.Stdout) && os.Getenv("NO_COLOR") == ""
+	style := report.Style{Version: o.version, Color: color, Workflow: underActions()}
 	err := failedOutput(report.Render(os.Stdout, found, o.format.value, style))
 	if r, ok := found.(*result.Report); ok && err != nil && !r.DryRun && r.HasSteps() {
 		return errors.Join(err, o.rescue(r))
@@ -50,10 +54,11 @@ func (o *output) Show(found result.Result) error {
 // rescue writes the report to standard error and to a temporary file, and says where it is.
 // It does both, since standard error may take the report and still lead nowhere.
 func (o *output) rescue(r *result.Report) error {
-	_ = report.Render(os.Stderr, r, o.format.value, report.Style{}) // If this fails, there is no place to say so.
+	plain := report.Style{Version: o.version}
+	_ = report.Render(os.Stderr, r, o.format.value, plain) // If this fails, there is no place to say so.
 	file, err := os.CreateTemp("", "reaper-report-*.json")
 	if err == nil {
-		if err = errors.Join(report.Render(file, r, report.JSON, report.Style{}), file.Close()); err == nil {
+		if err = errors.Join(report.Render(file, r, report.JSON, plain), file.Close()); err == nil {
 			return fmt.Errorf("the report is above, and as JSON in %s", file.Name())
 		}
 		_ = os.Remove(file.Name()) // Half a report would only mislead.

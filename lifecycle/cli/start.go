@@ -35,7 +35,7 @@ func demoCommand(cmd *cobra.Command, b build) {
 with a reminder and a lock.
 As text it tells the story; in any other format it is the plan for the day after.`
 	cmd.Args = takes(0, 0)
-	out := addFormatFlag(cmd)
+	out := addFormatFlag(cmd, b.version)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		story, plan, err := demo.Play(cmd.Context(), b.builtin, time.Now())
 		if err != nil {

@@ -4,11 +4,16 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 )
 
-func TestADigestEndsAtItsTime(t *testing.T) {
+func TestADigestHasAllOfTheDayThatItNames(t *testing.T) {
 	r := shortPlan() // #2 closes now, and #3 in 60 days
-	r.KeepClosingWithin(60*day - 1)
+	r.KeepClosingWithin(60*day - time.Minute)
+	if len(r.Items) != 2 {
+		t.Errorf("%q lists %d items", run{r}.digest().Title, len(r.Items))
+	}
+	r.KeepClosingWithin(59 * day)
 	if len(r.Items) != 1 || r.Items[0].Number != 2 || !r.Items[0].ClosesAt.Equal(r.At) {
 		t.Errorf("got %+v", r.Items)
 	}

@@ -42,9 +42,10 @@ func unknownFormat(name string) error {
 // commentLimit leaves room for a few words of the poster's own in GitHub's 65,536 characters.
 const commentLimit = 64_000
 
-// A Style says where text is going. The other formats do not depend on it.
+// A Style says where text is going, and what JSON says of its maker. The other formats do not depend on it.
 type Style struct {
-	Color bool
+	Version string // the reaper's
+	Color   bool
 	// Workflow means a GitHub Actions log, where errors and warnings also become annotations.
 	Workflow bool
 }
@@ -112,7 +113,7 @@ func Render(w io.Writer, r result.Result, f Format, s Style) error {
 
 func write(out *bufio.Writer, r result.Result, f Format, s Style) error {
 	if f == JSON {
-		return writeJSON(out, r)
+		return writeJSON(out, r, s.Version)
 	}
 	var d document
 	var template string

@@ -55,6 +55,7 @@ func eachPoisoned(t *testing.T, text string, f Format, check func(out string)) {
 		failedBacktest.Errors = []result.Problem{{}}
 		results := []result.Result{
 			shortPlan(), longPlan(), cutShortRun(), sampleUndo(), failedBacktest, sampleDigest(), sampleOutcomes(),
+			inboxOf(2, 2),
 		}
 		if f == Text || f == JSON {
 			results = append(results, longExplanation())
@@ -63,6 +64,9 @@ func eachPoisoned(t *testing.T, text string, f Format, check func(out string)) {
 			poison(reflect.ValueOf(r), text, spare...)
 			if run, ok := r.(*result.Report); ok {
 				run.WayBack.Args = nil // A command is code, and may be wide. It has a test of its own.
+			}
+			if in, ok := r.(*result.Inbox); ok {
+				in.ByRepo[text] = in.Counts
 			}
 			check(render(t, r, f, Style{}))
 		}

@@ -85,6 +85,7 @@ func restOf(items int) []string {
 
 // writeMarkdown puts last what can be of any length, so that a page that is cut loses no item.
 func (o *inboxOutline) writeMarkdown(p *page) {
+	const longestTitle, cutTitle = 800, 80 // in bytes once it is escaped, and in columns; so 50 rows always fit
 	p.paragraph(neutral, o.Summary+" "+o.Origin)
 	p.figures("Why", o.Figures)
 	p.paragraph(bad, o.Incomplete)
@@ -93,6 +94,9 @@ func (o *inboxOutline) writeMarkdown(p *page) {
 		p.heading(g.heading() + ": " + g.Meaning)
 		p.table("lllllr", "Item", "Kind", "Title", "Author", "Since", "Days")
 		for _, w := range sample(g.Items) {
+			if len(literal(w.Title)) > longestTitle {
+				w.Title = w.Title[:fitting(w.Title, cutTitle)] + "…"
+			}
 			p.itemRow(w.Ref, literal(w.Author), date(w.Since), count(o.Days(w)))
 		}
 		for _, line := range restOf(len(g.Items)) {

@@ -19,22 +19,34 @@ import (
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 )
 
-func writeJSON(out *bufio.Writer, of result.Result) error {
+func writeJSON(out *bufio.Writer, of result.Result, version string) error {
 	if r, ok := of.(*result.Report); ok {
-		return writeReport(out, r)
+		return writeReport(out, r, version)
 	}
-	encoded, err := json.MarshalIndent(of, "", "  ")
+	encoded, err := encode(of, version)
+	if err == nil {
+		encoded, err = json.MarshalIndent(encoded, "", "  ")
+	}
 	if err == nil {
 		_, err = out.Write(append(inert.AppendJSON(nil, withEmptyLists(encoded)), '\n'))
 	}
 	return err
 }
 
+// encode puts the reaper's version after the format's, which is the first field of every result.
+func encode(of result.Result, version string) (json.RawMessage, error) {
+	encoded, err := json.Marshal(of)
+	if quoted, _ := json.Marshal(version); version != "" { // A string cannot fail.
+		encoded = bytes.Replace(encoded, []byte(","), fmt.Appendf(nil, `,"reaper_version":%s,`, quoted), 1)
+	}
+	return encoded, err
+}
+
 // writeReport writes one item a line, and never holds more than one in memory.
-func writeReport(out *bufio.Writer, r *result.Report) error {
+func writeReport(out *bufio.Writer, r *result.Report, version string) error {
 	head := *r
 	head.Items = nil // They are the last field.
-	encoded, err := json.Marshal(head)
+	encoded, err := encode(&head, version)
 	if err != nil {
 		return err
 	}

@@ -227,7 +227,7 @@ var actionWords = map[item.Action]struct {
 	item.Reopen:     {"reopened", "", good},
 	item.Remind:     {"reminded", "a comment, outside the closing cycle", caution},
 	item.Lock:       {"locked", "closed and quiet for long", grave},
-	item.Restore:    {"restored", "a reminder, a lock or a thaw is taken back", good},
+	item.Restore:    {"restored", "what the reaper did is taken back", good},
 }
 
 func participle(a item.Action) string { return cmp.Or(actionWords[a].done, string(a)) }

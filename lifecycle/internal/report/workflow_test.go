@@ -39,7 +39,7 @@ func TestOutputs(t *testing.T) {
 		t.Fatal(err)
 	}
 	// Two items failed, a repository did, and the run stopped. The error about item 11 counts once.
-	const want = "revive=1\nfreeze=0\nreopen=0\nclose=1\nrotten=0\nstale=1\nremind=0\nlock=0\n" +
+	const want = "revive=1\nfreeze=0\nreopen=0\nrestore=0\nclose=1\nrotten=0\nstale=1\nremind=0\nlock=0\n" +
 		"deferred=1\nfailed=4\ncomplete=false\n" +
 		`items=[{"repo":"acme/app","number":7,"kind":"issue","action":"revive",` +
 		`"url":"https://github.example/acme/app/issues/7"},` +

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/when"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/policy"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/replay"
@@ -141,7 +142,8 @@ func (r *Report) Totals() Totals {
 
 // Actions lists the actions in the order in which a run takes them.
 var Actions = []item.Action{
-	item.Revive, item.Freeze, item.Reopen, item.Close, item.MarkRotten, item.MarkStale, item.Remind, item.Lock,
+	item.Revive, item.Freeze, item.Reopen, item.Restore,
+	item.Close, item.MarkRotten, item.MarkStale, item.Remind, item.Lock,
 }
 
 // A Week counts the steps that fall in it if nobody acts.
@@ -207,10 +209,10 @@ func (r *Report) ClosingItems() []*Item {
 }
 
 // KeepClosingWithin makes a plan into a digest. That lists only the items that
-// will close in the given time if nobody acts, by repository and then soonest first.
+// will close if nobody acts, up to the end of the day that is that far away, by repository and then soonest first.
 func (r *Report) KeepClosingWithin(d time.Duration) {
-	r.ClosesBy, r.Forecast = r.At.Add(d), nil
-	r.Items = slices.DeleteFunc(r.ClosingItems(), func(i *Item) bool { return r.ClosingTime(i).After(r.ClosesBy) })
+	r.ClosesBy, r.Forecast = r.At.Add(d).Truncate(when.Day).Add(when.Day-time.Second), nil
+	r.Items = slices.DeleteFunc(r.ClosingItems(), func(i *Item) bool { return r.ClosingTime(i).Sub(r.ClosesBy) >= time.Second })
 	slices.SortStableFunc(r.Items, func(a, b *Item) int { return CompareNames(a.Repo, b.Repo) })
 	for _, it := range r.Items {
 		it.ClosesAt, it.Assignees = r.ClosingTime(it), append([]string{}, it.Assignees...)

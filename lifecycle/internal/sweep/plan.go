@@ -31,6 +31,8 @@ type Sweep struct {
 	ExtraFacts policy.Facts // to be read for the report, besides those that the policy needs
 	// Writes says that the plan is going to be applied, so that reading must leave points for its steps.
 	Writes bool
+	// Ahead says that Now is a later day than the source's, on which no run is expected to have come.
+	Ahead bool
 	// SkipIgnoredKinds leaves out a kind of item that the policy ignores altogether, even if the token may read it.
 	SkipIgnoredKinds bool
 	Progress         Progress     // nil is silent
@@ -128,7 +130,11 @@ func (s Sweep) planOnce(ctx context.Context, source tracker.Source, t task) *Pla
 	p := &Plan{Report: r, sweep: s, policies: NewPolicies(s.Policy), roles: NewRoles(source), task: t, now: s.Now()}
 	p.quota, p.brake = quotaOf(s.Policy), s.Policy.Brake
 	p.reading = p.newReading(source)
+	traces := p.followTraces()
 	r.Errors, p.Stopped = p.reading.run(ctx)
+	p.Warnings = append(slices.DeleteFunc(traces.Warnings(p.now), func(warning error) bool {
+		return (s.Writes || s.Ahead) && errors.As(warning, new(StoppedSchedule))
+	}), p.Warnings...)
 	r.At, r.Warnings = p.now.UTC().Truncate(time.Second), append(result.Texts(p.Warnings), p.reading.Warnings...)
 	if t.command == result.Sweep {
 		r.Warnings = append(r.Warnings, slices.Compact(slices.Sorted(slices.Values(p.policies.doubts)))...)
@@ -142,6 +148,18 @@ func (s Sweep) planOnce(ctx context.Context, source tracker.Source, t task) *Pla
 	p.order()
 	p.conclude(source)
 	return p
+}
+
+// followTraces notes what each item that a sweep reads shows of earlier runs.
+func (p *Plan) followTraces() *Traces {
+	traces, take := &Traces{}, p.reading.Take
+	if p.task.command == result.Sweep {
+		p.reading.Take = func(it *item.Item) bool {
+			traces.See(p.policies.For(it.Repo), new(p.roles.Known(*it)), p.now)
+			return take(it)
+		}
+	}
+	return traces
 }
 
 // isReported leaves out closed items, unless there is something to say or they were asked for by number.
@@ -180,6 +198,9 @@ func (p *Plan) conclude(source tracker.Source) {
 	r.Items = make([]*result.Item, len(p.entries))
 	for i, e := range p.entries {
 		r.Items[i] = &e.Item
+		for n := 0; n < len(e.Writes) && e.Status == result.Deferred; n++ {
+			e.Writes[n].Body = "" // a later run will name other dates
+		}
 	}
 	stopped := func(e result.Problem) bool { return errors.Is(e.Err, p.Stopped) }
 	if p.Stopped != nil && !slices.ContainsFunc(r.Errors, stopped) {

@@ -35,7 +35,10 @@ type trace struct {
 
 // See takes in an item, in place of what was seen of it before.
 func (t *Traces) See(p *policy.Policy, it *item.Item, now time.Time) {
-	found := trace{IsOverdue(p, it, now), strangerOn(p, it)}
+	t.mu.Lock()
+	paused := now.Sub(t.lastWrite) > longestPause // Once a recent write is seen, no step needs a second decision.
+	t.mu.Unlock()
+	found := trace{paused && IsOverdue(p, it, now), strangerOn(p, it)}
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	for i := range it.Events {
@@ -106,13 +109,13 @@ func strangerOn(p *policy.Policy, it *item.Item) string {
 }
 
 // Warnings returns at most one [OtherAccounts], and one [StoppedSchedule].
-func (t *Traces) Warnings(p *policy.Policy, now time.Time) (warnings []error) {
+func (t *Traces) Warnings(now time.Time) (warnings []error) {
 	overdue, strangers := false, map[string]bool{}
 	for _, found := range t.items {
 		overdue, strangers[found.stranger] = overdue || found.overdue, true
 	}
 	if delete(strangers, ""); len(strangers) > 0 {
-		warnings = append(warnings, OtherAccounts{slices.Sorted(maps.Keys(strangers)), p.Reapers})
+		warnings = append(warnings, OtherAccounts{slices.Sorted(maps.Keys(strangers))})
 	}
 	if overdue && t.noticed && now.Sub(t.lastWrite) > longestPause {
 		warnings = append(warnings, StoppedSchedule{t.lastWrite})
@@ -129,10 +132,10 @@ func (s StoppedSchedule) Error() string {
 }
 
 // OtherAccounts warns of notices that may come from an earlier token.
-type OtherAccounts struct{ found, listed []string }
+type OtherAccounts struct{ logins []string }
 
 func (o OtherAccounts) Error() string {
 	return fmt.Sprintf("the notices of %s do not count, so a run posts them again and their waits start anew; "+
-		`if that was the reaper with an earlier token, put this line in the policy: reapers: ["%s"]`,
-		strings.Join(o.found, " and "), strings.Join(slices.Concat(o.listed, o.found), `", "`))
+		`if that was the reaper with an earlier token, list it in the policy: reapers: ["%s"]`,
+		strings.Join(o.logins, " and "), strings.Join(o.logins, `", "`))
 }

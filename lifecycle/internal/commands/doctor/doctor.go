@@ -53,6 +53,7 @@ const (
 	roles    = "roles"
 	accounts = "accounts"
 	sparing  = "sparing"
+	schedule = "schedule"
 
 	writeTest = "write test"
 )
@@ -82,6 +83,7 @@ type Examination struct {
 	roleErr error // nil if the token can see roles
 
 	failures, warnings []Result // what the plan and the inspections found, in no order
+	stopped            []Result // the warning of a schedule that has stopped, if there is one
 
 	candidates    map[tracker.Key]*candidate
 	candidatesErr error // why they were not all read
@@ -115,6 +117,9 @@ func Examine(ctx context.Context, s sweep.Sweep, client *github.Client) *Examina
 	for _, warning := range e.plan.Warnings {
 		switch {
 		case errors.As(warning, new(read.OverBudget)): // it has stopped the plan, and is among the failures
+		case errors.As(warning, new(sweep.OtherAccounts)): // the check of the accounts names each
+		case errors.As(warning, new(sweep.StoppedSchedule)):
+			e.stopped = one(Warning, schedule, "%v", warning)
 		case errors.As(warning, new(transport.Drift)):
 			e.warnings = append(e.warnings, Result{Warning, clock, warning.Error()})
 		default:
@@ -167,7 +172,7 @@ func (e *Examination) Results() (all []Result) {
 		}
 		all = append(all, own...)
 	}
-	return all
+	return append(all, e.stopped...)
 }
 
 func plural(count int, noun string) string {

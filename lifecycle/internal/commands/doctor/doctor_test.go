@@ -300,7 +300,7 @@ func (s *scene) addAccounts() {
 	s.pull.Comment(gh.User("deploy-bot"), ago(4), "Deployed.").Comment(gh.Bot("ci"), ago(4), "Built.")
 	s.app.Issue(ana, ago(100)).Label(gh.Bot("stale"), ago(9), "lifecycle/stale")
 	s.app.Issue(ana, ago(100)).MarkStale(gh.Bot("old"), ago(9))
-	s.app.Issue(ana, ago(100)).MarkStale(gh.Bot("reaper"), ago(9))
+	s.app.Issue(ana, ago(100)).MarkStale(gh.Bot("reaper"), ago(7))
 }
 
 func TestAFaultOfManyRepositoriesTakesOneLine(t *testing.T) {

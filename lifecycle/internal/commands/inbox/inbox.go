@@ -47,7 +47,7 @@ func Find(
 		Take: func(it *item.Item) bool { return f.take(ctx, it) },
 	}
 	problems, stopped := gathering.Run(ctx)
-	f.Warnings = slices.Concat(result.Texts(f.traces.Warnings(s.Policy, f.now)), f.Warnings, f.roles.Warnings())
+	f.Warnings = slices.Concat(result.Texts(f.traces.Warnings(f.now)), f.Warnings, f.roles.Warnings())
 	f.Errors, f.Complete, f.API = problems, len(problems) == 0, source.Usage()
 	slices.SortFunc(f.Items, func(a, b result.Waiting) int {
 		return cmp.Or(slices.Index(result.Whys, a.Why)-slices.Index(result.Whys, b.Why),
