@@ -14,7 +14,7 @@ import (
 // A backtestOutline is what a backtest says, in any format that is for people.
 type backtestOutline struct {
 	frame
-	Lead       string // which policy is regretted less, and by how much
+	Lead       string // how often each policy is regretted
 	SideBySide table  // without rows, unless there are several policies
 	Policies   []policyOutline
 	Caveats    []string
@@ -28,6 +28,7 @@ type policyOutline struct {
 	Headline   string // follows the share
 	ByBots     string
 	ByKind     table
+	Spared     table
 	OtherWaits table
 	Chart      *chart
 	Groups     []closingGroup
@@ -101,6 +102,12 @@ func outlinePolicy(o result.Outcome, tallest int) policyOutline {
 		ByKind: table{Heading: "By kind", Note: tallyNote, Name: "Kind", Columns: tallyColumns, Rows: []namedRow{
 			tallyRow(o.Issues, "issues"), tallyRow(o.PullRequests, "PRs"), tallyRow(o.Tally, "all"),
 		}},
+	}
+	p.Spared = table{
+		Heading: "Closes of the other policies that its exemptions avoid", Name: "Spares", Columns: tallyColumns,
+	}
+	for _, e := range o.Spared {
+		p.Spared.Rows = append(p.Spared.Rows, tallyRow(e.Tally, e.Selector))
 	}
 	p.OtherWaits, p.Chart = otherWaits(o.Curve, tallest)
 	switch {
@@ -192,6 +199,7 @@ func (o *backtestOutline) writeText(t *terminal) {
 		t.say(neutral, "", p.Share+" "+p.Headline)
 		t.heading(caution, p.ByBots)
 		t.table(p.ByKind)
+		t.table(p.Spared)
 		t.table(p.OtherWaits)
 	}
 	t.list(strong, caveatsHeading, o.Caveats)
@@ -228,6 +236,7 @@ func (o *backtestOutline) writeMarkdown(p *page) {
 		p.paragraph(neutral, policy.ByBots)
 		policy.ByKind.Heading = ""
 		p.numbers(policy.ByKind)
+		p.numbers(policy.Spared)
 		p.numbers(policy.OtherWaits)
 	}
 	p.list(caveatsHeading, o.Caveats)
@@ -242,7 +251,8 @@ func (o *backtestOutline) writeMarkdown(p *page) {
 	}
 }
 
-// leastRegretted is a backtest's answer in one sentence: which policy is regretted less, and by how much.
+// leastRegretted is a backtest's answer: each policy's regrets, fewest first. It gives
+// both counts and shares, since a policy that closes more can have the same share and far more regrets.
 func leastRegretted(all []result.Outcome) string {
 	var known []result.Outcome
 	var unknown []string
@@ -257,46 +267,13 @@ func leastRegretted(all []result.Outcome) string {
 	if known == nil {
 		return "It is too early to tell what would be regretted: " + noCloses + "."
 	}
-	slices.SortStableFunc(known, func(a, b result.Outcome) int { return cmp.Compare(points(a), points(b)) })
-	text := compareRegrets(known)
+	slices.SortStableFunc(known, func(a, b result.Outcome) int { return a.RegrettedInYear - b.RegrettedInYear })
+	text := "Regretted within a year: " + series(each(known, func(o result.Outcome) string {
+		return count(o.RegrettedInYear) + " of " + plural(o.Judged, "close") + " (" + regretShare(o.Tally) + ") under " +
+			policyName(o.Policy)
+	}))
 	if unknown != nil {
 		text += "; " + noCloses
 	}
 	return text + "."
-}
-
-// points is the share as it is shown, so that a difference is that of the two figures beside it.
-func points(o result.Outcome) int {
-	return int(math.RoundToEven(100 * float64(o.RegrettedInYear) / float64(o.Judged)))
-}
-
-// compareRegrets takes policies that have closes a year old, the least regretted first.
-func compareRegrets(known []result.Outcome) string {
-	name := func(o result.Outcome) string { return policyName(o.Policy) }
-	share := func(o result.Outcome) string {
-		return regretShare(o.Tally) + " (" + count(o.RegrettedInYear) + " of " + count(o.Judged) + ")"
-	}
-	under := func(o result.Outcome) string { return share(o) + " under " + name(o) }
-	const inAYear = " of the closes would have been regretted within a year"
-	best := known[0]
-	if len(known) == 1 {
-		return "Under " + name(best) + ", " + share(best) + inAYear
-	}
-	tied := slices.IndexFunc(known, func(o result.Outcome) bool { return points(o) > points(best) })
-	if tied < 0 {
-		return "The policies are regretted equally often: " + series(each(known, under))
-	}
-	how := " is regretted less"
-	switch {
-	case tied > 1:
-		how = " are regretted least"
-	case len(known) > 2:
-		how = " is regretted least"
-	}
-	winners := series(each(known[:tied], name))
-	if rest, ours := strings.CutPrefix(winners, "the built-in"); ours { // A file's name keeps its letter case.
-		winners = "The built-in" + rest
-	}
-	return winners + how + ", by " + plural(points(known[tied])-points(best), "percentage point") + ": " +
-		share(best) + inAYear + ", against " + series(each(known[tied:], under))
 }

@@ -18,7 +18,7 @@ type outcomesOutline struct {
 	HasRows   bool
 }
 
-const protestsHeading = "Protests: still closed, and a person has commented since"
+const protestsHeading = "Protests: still closed, and someone who is no maintainer has commented since"
 
 func outlineOutcomes(o *result.Outcomes) *outcomesOutline {
 	columns := []string{"Marked", "Rescued", "Closed", "Reopened", "Protests"}
@@ -84,7 +84,7 @@ func countsOf(o *result.Outcomes) []outcomeCount {
 		}
 	}
 	counts[len(counts)-1].Rows = each(o.Protests, func(p result.Protest) outcomeRow {
-		return outcomeRow{p.Ref, p.CommentedAt, p.By + " commented; closed on " + date(p.ClosedAt), &p}
+		return outcomeRow{p.Ref, p.CommentedAt, series(p.People) + " commented; closed on " + date(p.ClosedAt), &p}
 	})
 	return counts
 }
@@ -113,7 +113,8 @@ func (o *outcomesOutline) writeText(t *terminal) {
 		t.heading(held, protestsHeading)
 	}
 	for _, p := range o.Protests {
-		t.story(p.Ref, "closed on "+date(p.ClosedAt)+"; "+p.By+" commented on "+date(p.CommentedAt)+"; "+answer(p))
+		t.story(p.Ref, "closed on "+date(p.ClosedAt)+"; "+series(p.People)+" commented, first on "+
+			date(p.CommentedAt)+"; "+answer(p))
 	}
 	t.footer(len(o.Protests), o.Figures, o.Cost)
 }
@@ -128,6 +129,7 @@ func (o *outcomesOutline) writeMarkdown(p *page) {
 	p.heading(protestsHeading)
 	p.table("lllllll", "Item", "Kind", "Title", "Closed", "Commented", "By", "Answer")
 	for _, protest := range o.Protests {
-		p.itemRow(protest.Ref, date(protest.ClosedAt), date(protest.CommentedAt), literal(protest.By), answer(protest))
+		by := literal(series(protest.People))
+		p.itemRow(protest.Ref, date(protest.ClosedAt), date(protest.CommentedAt), by, answer(protest))
 	}
 }

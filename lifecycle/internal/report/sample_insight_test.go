@@ -41,6 +41,7 @@ func sampleBacktest() *result.Backtest {
 			Policy:  "gentle.yaml",
 			Waits:   []result.Waits{{Rule: "default", Stale: "365d", Rotten: "skip", Close: "60d"}},
 			Tallies: tally(few...), Closes: few,
+			Spared: []*result.Exemption{{Selector: `items labelled "bug"`, Tallies: tally(many[:2]...)}},
 			Curve: []result.CurvePoint{
 				{StaleDays: 90, Tallies: tally(many...)},
 				{StaleDays: 365, Current: true, Tallies: tally(few...)},
@@ -76,11 +77,11 @@ func sampleOutcomes() *result.Outcomes {
 		Protests: []result.Protest{
 			{
 				Ref:      sampleRef(7, "Slow start on Windows"),
-				ClosedAt: inDays(-9), CommentedAt: inDays(-8), By: "ana",
+				ClosedAt: inDays(-9), CommentedAt: inDays(-8), By: "ana", People: []string{"ana", "carol"},
 			},
 			{
 				Ref:      sampleRef(4, "Add a dark theme"),
-				ClosedAt: inDays(-9), CommentedAt: inDays(-2), By: "ben", Answered: true,
+				ClosedAt: inDays(-9), CommentedAt: inDays(-2), By: "ben", People: []string{"ben"}, Answered: true,
 			},
 		},
 		ByRepo: []result.RepoOutcomes{

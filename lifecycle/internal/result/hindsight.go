@@ -35,6 +35,14 @@ type Outcome struct {
 	// Curve is the policy again with other waits before stale, shortest first.
 	Curve  []CurvePoint `json:"curve,omitempty"`
 	Closes []Closing    `json:"closes"` // merged first, then the other regretted ones
+	// Spared counts the closes of the other policies that this one's exemptions avoid, most regretted first.
+	Spared []*Exemption `json:"spared,omitempty"`
+}
+
+// An Exemption is a selector under exempt or ignore, with the closes that it avoids.
+type Exemption struct {
+	Selector string `json:"selector"` // in words
+	Tallies
 }
 
 // A Tally counts closes.
@@ -118,7 +126,7 @@ type OutcomeCounts struct {
 	Rescued   int `json:"rescued"`   // made fresh or frozen after such a mark, before any close
 	Closed    int `json:"closed"`    // for inactivity
 	Reopened  int `json:"reopened"`  // after such a close
-	Protested int `json:"protested"` // still closed, and a person has commented since
+	Protested int `json:"protested"` // still closed, with a comment since by someone who is no maintainer
 }
 
 // An ItemOutcome says when each thing that is counted first happened to one item. A time is zero if it did not.
@@ -142,12 +150,13 @@ type WeekOutcomes struct {
 	OutcomeCounts
 }
 
-// A Protest is an item that is still closed for inactivity, and on which a person has commented since.
+// A Protest is an item that is still closed for inactivity, and on which someone who is no maintainer has commented.
 type Protest struct {
 	Ref
 	ClosedAt    time.Time `json:"closed_at"`
-	CommentedAt time.Time `json:"commented_at"` // the first comment
+	CommentedAt time.Time `json:"commented_at"` // the first such comment
 	By          string    `json:"by"`           // who wrote it
-	Answered    bool      `json:"answered"`     // the latest comment is a maintainer's
+	People      []string  `json:"people"`       // all who wrote one, in that order
+	Answered    bool      `json:"answered"`     // a maintainer has spoken after the last of them
 	HoldsLock   bool      `json:"holds_lock"`   // the author has commented, and no maintainer since
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"flag"
 	"fmt"
+	"math"
 	"os"
 	"strings"
 	"testing"
@@ -17,6 +18,7 @@ import (
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/policy"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/replay"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/tracker/memory"
 )
@@ -176,6 +178,52 @@ func TestJumpingFindsWhatARunEachDayWould(t *testing.T) {
 	}
 }
 
+func TestAThinnedHistoryClosesWhenTheWholeOneDoes(t *testing.T) {
+	closes := 0
+	rapid.Check(t, func(t *rapid.T) {
+		p := parsePolicy(t, "{stale: 9d, rotten: 6d, close: 6d, "+rapid.SampledFrom([]string{
+			"limit: 1", "revive: author", "activity-by: [maintainers, assignees]", "exempt: [{labels: [keep]}]",
+			"exempt: [{waiting-on: maintainers}]", "exempt: [{approved: true}]", "needs-info: keep",
+			"rules: [{match: {waiting-on: author}, stale: 1d, activity-by: [author]}]",
+			"rules: [{match: {draft: true}, stale: {after: 2d, label: quiet}, rotten: skip}]",
+			"exempt: [{assignees: ['*']}], reminders: [{name: a, after: 3d, message: Hi}, " +
+				"{name: b, follows: a, after: 4d, unassign: true, message: Bye}]",
+		}).Draw(t, "policy")+"}")
+		it, today := lived(1), 0
+		for range 25 {
+			today += rapid.IntRange(0, 13).Draw(t, "gap")
+			toggle := func(who item.Actor, isOn bool, what item.EventType, name string) item.Event {
+				return on(today, who, map[bool]item.EventType{true: what.Opposite(), false: what}[isOn], name)
+			}
+			who := rapid.SampledFrom([]item.Actor{reporter, maintainer, passerby, {Login: "other"}, robot}).Draw(t, "who")
+			it.Apply(rapid.SampledFrom([]item.Event{
+				says(today, who), on(today, who, item.Commented, "Can you say more?"), on(today, who, item.Approved, ""),
+				on(today, item.Actor{}, item.Committed, ""), toggle(who, it.HasLabel("keep"), item.Labeled, "keep"),
+				toggle(maintainer, len(it.Assignees) > 0, item.Assigned, passerby.Login),
+				toggle(who, it.Draft, item.MadeDraft, ""), on(today, who, item.Commented, "/lifecycle stale"),
+			}).Draw(t, "event"))
+		}
+		now := dayZero.AddDate(0, 0, today+30).Add(time.Hour)
+		past := replay.Explain(p, *it, now)
+		closesAt := func(thinFrom int) time.Time {
+			r := newRerun(*p, p.Default.Stale.After, p.Default.Stale.After)
+			r.thinFrom = thinFrom
+			at, _ := r.closes(asOpened(*it), past, now)
+			return at
+		}
+		want := closesAt(math.MaxInt)
+		if got := closesAt(1); !got.Equal(want) {
+			t.Fatalf("closes at %v, and with the whole history at %v", got, want)
+		}
+		if want.After(dayZero.AddDate(0, 0, 60)) {
+			closes++
+		}
+	})
+	if closes < 50 {
+		t.Errorf("only %d long histories ended in a close", closes)
+	}
+}
+
 func closedByDailyRuns(p *policy.Policy, events []item.Event, days int) time.Time {
 	now, it := dayZero, lived(1)
 	host := &memory.Tracker{Self: realReaper, Now: func() time.Time { return now }, Items: []*item.Item{it}}
@@ -205,5 +253,32 @@ func BenchmarkBacktest(b *testing.B) {
 				backtest(b, items, years*365, "")
 			}
 		})
+	}
+}
+
+// BenchmarkLongThread has an item on which someone new speaks every other day, so that it never closes.
+func BenchmarkLongThread(b *testing.B) {
+	for _, p := range [][2]string{
+		{"builtin", ""}, {"waiting-on", "exempt: [{waiting-on: maintainers}]"},
+		{"marked often", "{stale: 1d, rotten: 30d}"},
+		{"reminders", "{activity-by: [author], exempt: [{kind: pr}], reminders: [{name: r, after: 9d, message: Hi}]}"},
+	} {
+		for _, events := range []int{500, 5000} {
+			it := lived(1)
+			for i := range events {
+				e := says(2*i, item.Actor{Login: fmt.Sprint("sample-", i)})
+				if i%10 == 0 {
+					e = on(2*i, maintainer, []item.EventType{item.Labeled, item.Unlabeled}[i/10%2], "bug")
+				} else if i%2 == 0 {
+					e.Type = item.Reviewed
+				}
+				it.Apply(e)
+			}
+			b.Run(fmt.Sprint(p[0], "/", events), func(b *testing.B) {
+				for b.Loop() {
+					backtest(b, []*item.Item{it}, 2*events, p[1])
+				}
+			})
+		}
 	}
 }

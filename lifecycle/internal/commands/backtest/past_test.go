@@ -67,6 +67,37 @@ func TestOnlyOldClosesAreJudged(t *testing.T) {
 	}
 }
 
+func TestRegretsDoNotDependOnThePolicies(t *testing.T) {
+	items := []*item.Item{lived(1, says(200, passerby)), lived(2, on(200, maintainer, item.Labeled, "quiet"))}
+	const narrow, plain = "{activity-by: [author], stale: {label: quiet}}", "{}"
+	for _, policies := range [][]string{{narrow}, {narrow, plain}, {plain, narrow}} {
+		r := backtest(t, items, 300, policies...)
+		for _, o := range append(r.Compared, r.Outcome) {
+			if o.Closed != 2 || o.Regretted != 1 {
+				t.Errorf("%s among %q: got %+v, want 1 regret of 2 closes", o.Policy, policies, o.Tally)
+			}
+		}
+	}
+}
+
+func TestTheExemptionsThatMadeTheDifference(t *testing.T) {
+	keep := func(day int) item.Event { return on(day, robot, item.Labeled, "keep") }
+	items := []*item.Item{lived(1, keep(1), says(200, passerby)), lived(2, keep(1)), lived(3), lived(4, keep(200))}
+	r := backtest(t, items, 300, "exempt: [{labels: [keep]}]", "{}")
+	if len(r.Spared) != 1 || r.Spared[0].Selector != `items labelled "keep"` || r.Compared[0].Spared != nil ||
+		r.Spared[0].Tally != (result.Tally{Closed: 2, Regretted: 1}) {
+		t.Errorf("got %+v and %+v", r.Spared, r.Compared[0].Spared)
+	}
+}
+
+func TestAnIssueDoesNotAgeBeforeItIsUnblocked(t *testing.T) {
+	issue := lived(1, on(400, item.Actor{}, item.Unblocked, ""))
+	issue.Kind, issue.ClosedBlockers = item.Issue, 1
+	if got := backtest(t, []*item.Item{issue}, 600, "").Closes[0].ClosedAt; !got.Equal(dayZero.AddDate(0, 0, 550)) {
+		t.Errorf("closed at %v, want day 550", got)
+	}
+}
+
 func TestClosedByBots(t *testing.T) {
 	label := func(name string) item.Event { return on(10, robot, item.Labeled, name) }
 	unlabel := func(days int) item.Event { return on(days, robot, item.Unlabeled, "Stale") }

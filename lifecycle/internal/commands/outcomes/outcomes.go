@@ -6,16 +6,15 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/when"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/history"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/policy"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/replay"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/step"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/undo"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/tracker"
 )
@@ -43,19 +42,15 @@ func Find(
 		},
 		Take: func(it *item.Item) bool {
 			policy := policies.For(it.Repo)
-			history := replay.Explain(policy, *it, r.At)
-			mayBeAStep := func(m replay.Moment) bool {
-				return !m.Event.At.Before(r.Since) && (m.Own || m.Robot && m.Event.Type == item.WasClosed)
+			acts := history.Read(policy, *it, r.At).Acts
+			mayBeAStep := func(a *history.Act) bool {
+				return !a.At.Before(r.Since) && (a.Own || a.Bot && a.Type == item.WasClosed)
 			}
-			if it.Partial && (!it.Horizon.Before(r.Since) || slices.ContainsFunc(history, mayBeAStep)) {
+			if it.Partial && (!it.Horizon.Before(r.Since) || slices.ContainsFunc(acts, mayBeAStep)) {
 				return false
 			}
-			outcomeOf := func(it item.Item) outcome {
-				o := follow(policy, &it, replay.Explain(policy, it, r.At), r.Since)
-				o.protest.HoldsLock = o.isProtested() && step.HoldsLock(policy, it, r.At)
-				return o
-			}
-			o := follow(policy, it, history, r.Since)
+			outcomeOf := func(it item.Item) outcome { return follow(history.Read(policy, it, r.At), r.Since) }
+			o := outcomeOf(*it)
 			if o != (outcome{}) {
 				o = outcomeOf(sweep.Learn(ctx, roles, *it, step.CandidatesFor(policy, it), outcomeOf))
 			}
@@ -68,9 +63,16 @@ func Find(
 					MarkedAt: o.marked, RescuedAt: o.rescued, ClosedAt: o.closed, ReopenedAt: o.reopened,
 				})
 			}
-			for _, m := range history {
-				if !m.Own && !m.Event.At.Before(r.Since) && m.Event.Text.Marker != nil {
-					strangers[m.Event.Actor.String()] = true
+			if p := o.protest; p != (protest{}) {
+				people := strings.Split(p.people, "\n")
+				r.Protests = append(r.Protests, result.Protest{
+					Ref: result.RefTo(it), ClosedAt: p.closedAt, CommentedAt: p.commentedAt, By: people[0], People: people,
+					Answered: p.answered, HoldsLock: p.holdsLock,
+				})
+			}
+			for _, a := range acts {
+				if !a.Own && !a.At.Before(r.Since) && a.Text.Marker != nil {
+					strangers[a.Actor.String()] = true
 				}
 			}
 			return true
@@ -106,10 +108,7 @@ func sumUp(r *result.Outcomes, byRepo map[string][]outcome) {
 			add(o.rescued, func(c *counts) { c.Rescued++ })
 			add(o.closed, func(c *counts) { c.Closed++ })
 			add(o.reopened, func(c *counts) { c.Reopened++ })
-			if o.isProtested() {
-				add(o.protest.CommentedAt, func(c *counts) { c.Protested++ })
-				r.Protests = append(r.Protests, o.protest)
-			}
+			add(o.protest.commentedAt, func(c *counts) { c.Protested++ })
 		}
 		r.ByRepo = append(r.ByRepo, row)
 	}
@@ -125,95 +124,4 @@ func sumUp(r *result.Outcomes, byRepo map[string][]outcome) {
 	slices.SortFunc(r.Protests, func(a, b result.Protest) int {
 		return cmp.Or(a.CommentedAt.Compare(b.CommentedAt), result.CompareNames(a.Repo, b.Repo), a.Number-b.Number)
 	})
-}
-
-// An outcome says when each thing first happened to one item. A time is zero if it did not.
-type outcome struct {
-	marked, rescued, closed, reopened time.Time
-	protest                           result.Protest
-}
-
-func (o outcome) isProtested() bool { return !o.protest.CommentedAt.IsZero() }
-
-var comments = []item.EventType{item.Commented, item.Reviewed, item.Replied}
-
-// follow works out what came of the steps that the reaper took on an item at or after since.
-func follow(p *policy.Policy, it *item.Item, history []replay.Moment, since time.Time) (o outcome) {
-	var (
-		stage     item.Stage
-		markHolds bool      // no close has come after the latest mark
-		answered  time.Time // a rescue that the labels do not show yet
-		closedAt  time.Time // zero unless it is closed for inactivity
-	)
-	for n, m := range history {
-		e := m.Event
-		switch {
-		case e.At.Before(since):
-		case m.Announces.IsMark():
-			o.marked, markHolds = cmp.Or(o.marked, e.At), true
-		case m.ForInactivity:
-			o.closed, closedAt = cmp.Or(o.closed, e.At), e.At
-		case closedAt.IsZero():
-		case e.Type == item.Reopened:
-			o.reopened, o.protest, closedAt = cmp.Or(o.reopened, e.At), result.Protest{}, time.Time{}
-		case slices.Contains(comments, e.Type) && !m.Own && !m.Robot && !e.Spam:
-			if !o.isProtested() {
-				o.protest = result.Protest{
-					Ref: result.RefTo(it), ClosedAt: closedAt, CommentedAt: e.At, By: e.Actor.String(),
-				}
-			}
-			o.protest.Answered = p.IsMaintainer(e.Actor)
-		}
-		markHolds = markHolds && (!stage.IsMark() || !beginsUndo(p, it, history, n))
-		if markHolds && stage.IsMark() && (m.Stage == item.Fresh || m.Stage == item.Frozen) {
-			answered = e.At
-		}
-		// Someone who comes to close a marked item leaves its label on, and has not rescued it.
-		if m.Stage == item.Closed {
-			answered = time.Time{}
-		} else if e.Type == item.Unlabeled && p.Marks(e.Name) || m.Stage == item.Frozen {
-			o.rescued = cmp.Or(o.rescued, answered)
-		}
-		stage, markHolds = m.Stage, markHolds && m.Stage != item.Closed
-	}
-	o.rescued = cmp.Or(o.rescued, answered)
-	return o
-}
-
-// beginsUndo reports whether history[n], which comes while the item is marked, is the first write of an undo.
-// That may be made with another token than the run's. The first moment is the item's opening.
-func beginsUndo(p *policy.Policy, it *item.Item, history []replay.Moment, n int) bool {
-	m := history[n]
-	marker := m.Event.Text.Marker
-	switch {
-	case marker != nil && *marker == undo.Marker:
-		return true
-	case m.Announces == item.Revive && m.Event.Text.Commands != nil,
-		m.Own && m.Event.Type.Opposite() != "" && !m.Stage.IsMark():
-		// The reaper ends a cycle by itself only for an exemption or a push.
-		d := step.Decide(p, it.Before(n-1), m.Event.At)
-		return d.Action != item.Revive || !p.HideOldNotices && lastNoticeIsHidden(history[:n])
-	}
-	return !p.HideOldNotices && !m.Stage.IsMark() && takesMarkOff(p, history[n:]) && lastNoticeIsHidden(history[:n])
-}
-
-func lastNoticeIsHidden(history []replay.Moment) bool {
-	for _, m := range slices.Backward(history) {
-		if m.Announces.LeadsToClose() {
-			return m.Event.Hidden
-		}
-	}
-	return false
-}
-
-// takesMarkOff reports whether one account changes only labels and assignees until a stale or rotten label is off.
-func takesMarkOff(p *policy.Policy, history []replay.Moment) bool {
-	for _, m := range history {
-		if e := m.Event; e.Type.Opposite() == "" || e.Actor != history[0].Event.Actor {
-			break
-		} else if e.Type == item.Unlabeled && p.Marks(e.Name) {
-			return true
-		}
-	}
-	return false
 }
