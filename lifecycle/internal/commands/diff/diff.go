@@ -222,7 +222,7 @@ func (r *reading) why(it *item.Item, c *result.ChangedItem) string {
 		case spared.was == nil && spared.is != nil:
 			return "now " + spared.as + ": " + spared.is.String()
 		case spared.was != nil && spared.is == nil:
-			return "no longer " + spared.as + ": " + spared.was.String()
+			return "no longer " + spared.as + ": " + spared.was.String() + takesOver(is)
 		}
 	}
 	name, differences := is.Rule.Name, policyfile.Differences(*was.Rule, *is.Rule)
@@ -237,6 +237,14 @@ func (r *reading) why(it *item.Item, c *result.ChangedItem) string {
 	}
 	return fmt.Sprintf("rule %q is the same, so it is another key, such as bots, commands or a selector "+
 		"that fits the item earlier or later", name)
+}
+
+// takesOver names the rule of an item that is no longer spared.
+func takesOver(s policy.Selection) string {
+	if s.Spared() {
+		return ""
+	}
+	return fmt.Sprintf("; rule %q now applies", s.Rule.Name)
 }
 
 func (s side) selection(it *item.Item, now time.Time) policy.Selection {

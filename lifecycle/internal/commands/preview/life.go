@@ -135,9 +135,11 @@ func (l *life) take(note string) item.Action {
 	if note == "" && d.Action.IsMark() && d.Cause == step.CauseLabel {
 		note = " after a person's label"
 	}
-	direct := *l.policy
-	direct.Prow = false
-	forProw := step.Decide(&direct, l.item, l.now).Writes
+	var forProw []step.Write
+	if direct := *l.policy; direct.Prow && d.Action != item.Remind && d.Action != item.None {
+		direct.Prow = false
+		forProw = step.Decide(&direct, l.item, l.now).Writes
+	}
 	for _, w := range d.Writes {
 		occasion := occasionOf(w.Marker())
 		if w.Op == step.OpReopen {
@@ -147,7 +149,7 @@ func (l *life) take(note string) item.Action {
 		memory.Perform(&l.item, w, reaper, l.now)
 	}
 	for _, w := range forProw {
-		if l.policy.Prow && w.Op != step.OpComment && d.Action != item.Remind && d.Action != item.None {
+		if w.Op != step.OpComment {
 			memory.Perform(&l.item, w, prow, l.now)
 		}
 	}

@@ -101,7 +101,8 @@ func catalogOf(top *policy.Policy, today time.Time) *catalog {
 		}
 		for _, kind := range []item.Kind{item.Issue, item.PullRequest} {
 			for _, m := range told {
-				sampler{b, p, situation{layers: layers, kind: kind, move: m.words}, m, repo, today}.all()
+				where := situation{layers: layers, kind: kind, move: m.words}
+				sampler{b, p, where, m, repo, today, p.TestsState()}.all()
 			}
 		}
 	}
@@ -154,6 +155,8 @@ type sampler struct {
 	move    move
 	repo    string
 	today   time.Time
+
+	testsState bool // the policy does
 }
 
 func (s sampler) all() {
@@ -188,7 +191,23 @@ func (s sampler) narrow(match policy.Selector, state policy.State, ahead []polic
 	return match, !policyfile.AnyCovers(ahead, match) && !policyfile.AnyCovers(s.policy.Ignore, match)
 }
 
+// near leaves out the selectors whose names do not fit the sample of match. They cannot cover it, and
+// asking that of each pair of rules would take most of the time.
+func (s sampler) near(match policy.Selector, selectors []policy.Selector) (near []policy.Selector) {
+	sample := s.policy.NewSubject(s.item(match))
+	var names policy.Selector
+	for i := range selectors {
+		other := &selectors[i]
+		names.Repos, names.Labels, names.AllLabels, names.Authors = other.Repos, other.Labels, other.AllLabels, other.Authors
+		if sample.Fits(&names) {
+			near = append(near, *other)
+		}
+	}
+	return near
+}
+
 func (s sampler) rule(rule policy.Rule, ahead []policy.Selector) {
+	ahead = s.near(rule.Match, ahead)
 	spared := ahead
 	if !rule.NeedsInfo { // which asks on an exempt item too
 		spared = slices.Concat(ahead, s.policy.Exempt)
@@ -215,15 +234,18 @@ func (s sampler) lifeUnder(rule policy.Rule, it item.Item) *life {
 		p.Exempt = []policy.Selector{{WaitingOn: policy.TheMaintainers, Labels: []string{}}}
 	}
 	p.Ignore = slices.DeleteFunc(slices.Clone(p.Ignore), standsAside)
-	passed := false
-	for _, r := range s.policy.Rules {
-		if r.Name == rule.Name {
-			if r = rule; !now.Fits(&r.Match) { // it asks for more than the sample shows
-				r.Match = policy.Selector{State: r.Match.State}
+	others, passed := s.policy.Rules, false
+	if !s.testsState && !rule.RelabelsAtClose() { // closing moves the item to no other rule
+		others = []policy.Rule{rule}
+	}
+	for i := range others {
+		if r := &others[i]; r.Name == rule.Name {
+			if !now.Fits(&rule.Match) { // it asks for more than the sample shows
+				rule.Match = policy.Selector{State: rule.Match.State}
 			}
-			p.Rules, passed = append(p.Rules, r), true
-		} else if !standsAside(r.Match) || passed && closed.Fits(&r.Match) && !closed.Fits(&rule.Match) {
-			p.Rules = append(p.Rules, r)
+			p.Rules, passed = append(p.Rules, rule), true
+		} else if closed.Fits(&r.Match) && (!now.Fits(&r.Match) || passed && !closed.Fits(&rule.Match)) {
+			p.Rules = append(p.Rules, *r)
 		}
 	}
 	return s.life(&p, it)
