@@ -3,8 +3,10 @@ package report
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"io"
 	"os"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -84,7 +86,7 @@ func TestReadAllTakesALog(t *testing.T) {
 	}
 	log := logLines + render(t, want[0], JSON, Style{}) + `{"level":"info","msg":"done"}` + "\n" +
 		strings.Replace(render(t, want[1], JSON, Style{}), "\n", "\n"+logLines, 2) + indented.String() + logLines
-	got, err := ReadAll("serve.log", strings.NewReader(log))
+	got, err := (&reading{sizeLimit: sizeLimit, whole: true}).all(strings.NewReader(log))
 	if diff := cmp.Diff(want, got, asSaved); err != nil || diff != "" {
 		t.Errorf("%v\n%s", err, diff)
 	}
@@ -113,7 +115,7 @@ func TestReadRefuses(t *testing.T) {
 		{strings.SplitN(whole, "\n", 2)[1] + whole, "the file is cut off: it starts within a report"},
 		{head + `items}`, "the report is damaged"},
 	} {
-		_, err := readOne("run.json", strings.NewReader(c.file))
+		_, err := ReadAll("run.json", strings.NewReader(c.file))
 		if err == nil || !strings.HasPrefix(err.Error(), "run.json: "+c.want) {
 			t.Errorf("%.40q: got %v, want %q", c.file, err, c.want)
 		}
@@ -124,16 +126,80 @@ func TestReadRefuses(t *testing.T) {
 			t.Fatalf("cut at byte %d: got %v", end, err)
 		}
 	}
-	_, err := read(strings.NewReader(whole+strings.Repeat(" ", 1<<20)), 1<<20)
+	_, err := (&reading{sizeLimit: 1 << 20, whole: true}).all(strings.NewReader(whole + strings.Repeat(" ", 1<<20)))
 	if err == nil || !strings.Contains(err.Error(), "larger than 1 MiB") {
 		t.Errorf("over the limit: got %v", err)
 	}
 }
 
+const (
+	runStart = `{"version":1,"dry_run":false,"at":"2030-03-01T03:00:00Z","items":[`
+	idleJSON = `{"repo":"a/b","number":1}`
+	doneJSON = `{"repo":"a/b","number":2,"action":"stale","status":"done","title":"A title"}`
+)
+
+func TestReadKeepsOnlyWhatAnUndoNeeds(t *testing.T) {
+	idle, busy := runStart+idleJSON+"]}\n", runStart+idleJSON+","+doneJSON+"]}\n"
+	got, err := ReadAll("serve.log", strings.NewReader(idle+idle+busy+idle+idle))
+	if err != nil || len(got) != 2 || len(got[0].Items) != 1 || got[1].Items != nil {
+		t.Fatalf("got %+v, %v", got, err)
+	}
+	if it := got[0].Items[0]; it.Number != 2 || it.Title != "" {
+		t.Errorf("got %+v", it)
+	}
+	_, err = (&reading{sizeLimit: sizeLimit, stepsLeft: 2}).all(strings.NewReader(busy + busy + busy))
+	if err == nil || !strings.Contains(err.Error(), "steps, the limit") {
+		t.Errorf("over the limit: got %v", err)
+	}
+}
+
+func TestReadTakesKeysInAnyOrderAndOnAnyLine(t *testing.T) {
+	const saved = `{"items":[` + doneJSON + `],"version":1,"dry_run":false,"at":"2030-03-01T03:00:00Z"}`
+	for _, after := range []string{"{", "[", ",", `":`, "}"} {
+		for _, broken := range []string{after + "\n", "\n" + after} {
+			text := strings.ReplaceAll(saved, after, strings.Replace(broken, "\n\"", "\"\n", 1))
+			if got, err := ReadAll("run.json", strings.NewReader(text)); err != nil || got[0].Items[0].Number != 2 {
+				t.Errorf("%s: got %v", text, err)
+			}
+		}
+	}
+}
+
+// BenchmarkRead reports the memory that is still in use once a file is read.
+func BenchmarkRead(b *testing.B) {
+	for _, n := range []int{10_000, 100_000} {
+		for name, file := range map[string]string{
+			"idle items": runStart + strings.Repeat(idleJSON+",", n) + doneJSON + "]}",
+			"steps":      runStart + strings.Repeat(doneJSON+",", n) + doneJSON + "]}",
+			"idle runs":  strings.Repeat(runStart+"]}\n", n),
+		} {
+			b.Run(fmt.Sprint(name, "/", n), func(b *testing.B) {
+				var reports []*result.Report
+				before := heapInUse()
+				for b.Loop() {
+					reports, _ = ReadAll("run.json", strings.NewReader(file))
+				}
+				b.ReportMetric((heapInUse()-before)/1e6, "MB-kept")
+				if len(reports) != 1 {
+					b.Fatalf("got %d reports", len(reports))
+				}
+			})
+		}
+	}
+}
+
+func heapInUse() float64 {
+	var stats runtime.MemStats
+	runtime.GC()
+	runtime.ReadMemStats(&stats)
+	return float64(stats.HeapAlloc)
+}
+
+// readOne keeps all that the report says.
 func readOne(name string, r io.Reader) (*result.Report, error) {
-	reports, err := ReadAll(name, r)
+	reports, err := (&reading{sizeLimit: sizeLimit, whole: true}).all(r)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("%s: %w", name, err)
 	}
 	return reports[0], nil
 }

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
@@ -23,5 +24,13 @@ func TestABacktestLeadsWithCountsAndSharesOfRegrets(t *testing.T) {
 		if got := leastRegretted(all); got != want {
 			t.Errorf("got  %s\nwant %s", got, want)
 		}
+	}
+}
+
+func TestAProtestThatHoldsALockIsColouredAsWaiting(t *testing.T) {
+	o := sampleOutcomes()
+	o.Protests[1].HoldsLock = true
+	if !strings.Contains(render(t, o, HTML, Style{}), `<mark class="caution">the author waits for an answer`) {
+		t.Error("it is coloured as answered")
 	}
 }

@@ -160,3 +160,6 @@ type Protest struct {
 	Answered    bool      `json:"answered"`     // a maintainer has spoken after the last of them
 	HoldsLock   bool      `json:"holds_lock"`   // the author has commented, and no maintainer since
 }
+
+// WasTried reports whether the step may have written something, which an undo would take back.
+func (s Status) WasTried() bool { return s == Done || s == Failed || s == Changed }

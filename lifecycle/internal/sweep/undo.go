@@ -80,8 +80,9 @@ const (
 
 // An Undoing is the steps of earlier runs that are to be taken back, as their reports give them.
 type Undoing struct {
-	steps    map[int][]*reportedStep // by the item's number, which survives the renaming of its repository
-	items    []target.Target         // those of the steps, in order of number
+	steps    map[int][]*reportedStep  // by the item's number, which survives the renaming of its repository
+	byName   map[string]*reportedStep // the same, by the name in lower case
+	items    []target.Target          // those of the steps, in order of number
 	accounts []string
 	mode     result.Mode
 	only     undo.Filter
@@ -96,7 +97,9 @@ type reportedStep struct {
 
 // NewUndoing picks out what the runs did that can be taken back. It refuses reports of which none is a real run's.
 func NewUndoing(only undo.Filter, runs ...*result.Report) (*Undoing, error) {
-	u := &Undoing{only: only, rules: rulesIn(runs), steps: map[int][]*reportedStep{}}
+	u := &Undoing{
+		only: only, rules: rulesIn(runs), steps: map[int][]*reportedStep{}, byName: map[string]*reportedStep{},
+	}
 	refusal := errors.New("this is the report of an undo; the next run marks again whatever is due")
 	for _, run := range runs {
 		if run.DryRun {
@@ -116,31 +119,29 @@ func NewUndoing(only undo.Filter, runs ...*result.Report) (*Undoing, error) {
 	if u.accounts == nil {
 		return nil, refusal
 	}
+	slices.Sort(u.accounts)
 	u.accounts = slices.DeleteFunc(slices.Compact(u.accounts), func(account string) bool { return account == "" })
 	slices.SortStableFunc(u.items, func(a, b target.Target) int { return a.Number - b.Number })
 	return u, nil
 }
 
 func (u *Undoing) add(run *result.Report, it *result.Item) error {
-	tried := it.Status == result.Done || it.Status == result.Failed || it.Status == result.Changed
 	askedFor := it.Action.IsRescue() && !removesFrozen(it) || it.Action == item.Close && it.Cause == step.CauseCommand
 	// Only the history has a reminder's name.
 	wanted := u.only.Admits(it.Action, it.Rule) || it.Action == item.Remind && u.only.AdmitsAction(item.Remind)
-	if !tried || it.Action == item.None || askedFor || !wanted {
+	if !it.Status.WasTried() || it.Action == item.None || askedFor || !wanted {
 		return nil
 	}
 	t, err := target.Parse(it.Name())
 	if err != nil {
 		return fmt.Errorf("the report names an item wrongly: %w", err)
 	}
-	for _, earlier := range u.steps[t.Number] {
-		if strings.EqualFold(earlier.repo, t.Repo()) {
-			earlier.runs = append(earlier.runs, runOn(run, it))
-			return nil
-		}
+	name := strings.ToLower(it.Name())
+	if u.byName[name] == nil {
+		u.byName[name] = &reportedStep{repo: t.Repo()}
+		u.steps[t.Number], u.items = append(u.steps[t.Number], u.byName[name]), append(u.items, t)
 	}
-	u.steps[t.Number] = append(u.steps[t.Number], &reportedStep{[]undo.Run{runOn(run, it)}, t.Repo()})
-	u.items = append(u.items, t)
+	u.byName[name].runs = append(u.byName[name].runs, runOn(run, it))
 	return nil
 }
 
@@ -216,13 +217,10 @@ func (u *Undoing) itemsFor(narrow []target.Target) []target.Target {
 
 // stepsOf returns the item's step or, if its repository has a new name, each step on an item of its number.
 func (u *Undoing) stepsOf(it *item.Item) []*reportedStep {
-	steps := u.steps[it.Number]
-	for i, step := range steps {
-		if strings.EqualFold(step.repo, it.Repo) {
-			return steps[i : i+1]
-		}
+	if step := u.byName[strings.ToLower(result.RefTo(it).Name())]; step != nil {
+		return []*reportedStep{step}
 	}
-	return steps
+	return u.steps[it.Number]
 }
 
 func (u *Undoing) decide(p *policy.Policy, it item.Item, now time.Time) step.Decision {
@@ -265,12 +263,13 @@ func (p *Plan) checkNames(only undo.Filter, reported []string) {
 func rulesIn(reports []*result.Report) (names []string) {
 	for _, r := range reports {
 		for _, it := range r.Items {
-			if it.Action != item.None && !slices.Contains(names, it.Rule) {
+			if it.Action != item.None {
 				names = append(names, it.Rule)
 			}
 		}
 	}
-	return names
+	slices.Sort(names)
+	return slices.Clone(slices.Compact(names))
 }
 
 func unknownName(only undo.Filter, policies []*policy.Policy, reported []string) error {

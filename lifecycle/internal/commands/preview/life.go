@@ -175,7 +175,7 @@ func (l *life) record(occasion, body string) {
 	if _, known := b.comments[s]; !known {
 		text, promise := result.Words(body), step.Write{Body: body}.Marker().Promise
 		b.order, b.sampled[l.where] = append(b.order, s), true
-		b.comments[s] = comment{text, fmt.Sprint(dates.ReplaceAllString(text, ""), promise)}
+		b.comments[s] = comment{text, fmt.Sprint(dates.ReplaceAllString(text, ""), "\n", promise)}
 	}
 }
 

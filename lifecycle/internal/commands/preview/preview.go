@@ -4,6 +4,7 @@ package preview
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -115,16 +116,23 @@ func catalogOf(top *policy.Policy, today time.Time) *catalog {
 	return b
 }
 
-// Comments returns each different comment that the policy can post, on sample items that are opened today.
+// Comments returns the comments that the policy can post, on sample items that are opened today.
+// It leaves out one that has only sentences and waits of those before it.
 func Comments(p *policy.Policy, today time.Time) (examples []result.Example) {
 	b, seen := catalogOf(p, today), map[string]bool{}
 	for _, s := range b.order {
-		if c := b.comments[s]; !seen[c.shape] {
-			examples, seen[c.shape] = append(examples, result.Example{About: s.String(), Text: c.text}), true
+		c, known := b.comments[s], len(seen)
+		for _, part := range sentenceEnd.Split(c.shape, -1) {
+			seen[part] = true
+		}
+		if len(seen) > known {
+			examples = append(examples, result.Example{About: s.String(), Text: c.text})
 		}
 	}
 	return examples
 }
+
+var sentenceEnd = regexp.MustCompile(`\.\s+|\n`)
 
 // Changes returns each comment that differs between two policies.
 func Changes(from, to *policy.Policy, today time.Time) []result.CommentChange {

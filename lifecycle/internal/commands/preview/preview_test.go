@@ -44,7 +44,7 @@ func TestEveryCommentThatCanBePostedIsFound(t *testing.T) {
 		"{exempt: [{waiting-on: maintainers}], close: {message: X}}":                "X",
 		"exempt: [{waiting-on: maintainers}]":                                       "[this comment](https:",
 		"ignore: [{waiting-on: maintainers}]":                                       "[this review](https:",
-		"rules: [{match: {waiting-on: author}}]":                                    "It is still a draft",
+		"rules: [{match: {waiting-on: author}}]":                                    "As a draft, it is waiting",
 		"rules: [{match: {waiting-on: maintainers}, stale: {message: X}}]":          "X",
 		"stale: {message: 'X {{.AskedURL}}'}":                                       "X https://example.com/",
 		"reminders: [{name: a, after: 9d, message: 'X {{.AskedURL}}'}]":             "X https://example.com/",
@@ -108,6 +108,14 @@ func TestOnlyTheCommentsThatDifferAreChanges(t *testing.T) {
 		}
 		if !slices.Equal(got, c.want) {
 			t.Errorf("from %s to %s: got %q, want %q", c.old, c.new, got, c.want)
+		}
+	}
+}
+
+func TestACommentWithNothingNewIsLeftOut(t *testing.T) {
+	for _, e := range Comments(parse(t, "{needs-info: a, exempt: [{pinned: true}]}"), today) {
+		if strings.HasPrefix(e.About, "The rotten notice") && strings.Contains(e.About, "if exempt") {
+			t.Errorf("shows %+v", e)
 		}
 	}
 }
