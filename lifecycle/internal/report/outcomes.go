@@ -113,8 +113,11 @@ func (o *outcomesOutline) writeText(t *terminal) {
 		t.heading(held, protestsHeading)
 	}
 	for _, p := range o.Protests {
-		t.story(p.Ref, "closed on "+date(p.ClosedAt)+"; "+series(p.People)+" commented, first on "+
-			date(p.CommentedAt)+"; "+answer(p))
+		who := p.By + " commented on " + date(p.CommentedAt)
+		if len(p.People) > 1 {
+			who += ", and then " + series(p.People[1:])
+		}
+		t.story(p.Ref, "closed on "+date(p.ClosedAt)+"; "+who+"; "+answer(p))
 	}
 	t.footer(len(o.Protests), o.Figures, o.Cost)
 }
