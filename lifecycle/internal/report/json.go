@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"regexp"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/inert"
