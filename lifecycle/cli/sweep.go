@@ -147,7 +147,8 @@ func undoSince(f *jobFlags, args []string, since, until moment, only undo.Filter
 		plan := j.PlanUndoSince(ctx, source, since, until, only)
 		// GitHub's clock is known only now.
 		if now := plan.Report.At; since(now).After(now) || !since(now).Before(until(now)) {
-			plan.Stopped = tracker.Classed(tracker.ErrSetup, errors.New("--since must lie in the past, and before --until"))
+			const wrongSpan = "--since must lie in the past, and before --until"
+			plan.Stopped = tracker.Classed(tracker.ErrSetup, errors.New(wrongSpan))
 		}
 		return plan
 	}, err

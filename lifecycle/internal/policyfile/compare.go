@@ -90,7 +90,8 @@ func firstCovering(rules []policy.Rule) (first []int) {
 		// A rule covers another only if its first list, if it has any, fits one of the other's names.
 		needs, names := []string{""}, []string{""}
 		for _, key := range slices.Backward(selectorTable) {
-			if list, isList := key.Field(&rule.Match).(*[]string); isList && len(*list) > 0 && key.Name != "without-labels" {
+			list, isList := key.Field(&rule.Match).(*[]string)
+			if isList && len(*list) > 0 && key.Name != "without-labels" {
 				needs, names = *list, append(names, *list...)
 			}
 		}

@@ -120,7 +120,8 @@ func notLabels(read reader) reader {
 		var labels []string
 		entries := v.scalars()
 		for _, entry := range entries {
-			if key, _, hasColon := strings.Cut(entry.Value, ":"); hasColon && selectorKeys(new(policy.Selector))[key] != nil {
+			key, _, hasColon := strings.Cut(entry.Value, ":")
+			if hasColon && selectorKeys(new(policy.Selector))[key] != nil {
 				return read(v) // It lacks the space after its colon.
 			}
 			names, _ := entry.asWritten(name)

@@ -204,7 +204,8 @@ func (f *file) readPerRepo(v value) error {
 		if err := scalar(&pattern, target.ParsePattern)(key); err != nil {
 			return err
 		}
-		if slices.ContainsFunc(f.layersOf(pattern), func(l layer) bool { return strings.EqualFold(l.pattern, pattern) }) {
+		same := func(l layer) bool { return strings.EqualFold(l.pattern, pattern) }
+		if slices.ContainsFunc(f.layersOf(pattern), same) {
 			return key.errorf("%q is set twice; keep one", pattern)
 		}
 		f.entries.Add(len(f.perRepo), pattern)
