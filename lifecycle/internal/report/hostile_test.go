@@ -55,7 +55,7 @@ func eachPoisoned(t *testing.T, text string, f Format, check func(out string)) {
 		failedBacktest.Errors = []result.Problem{{}}
 		results := []result.Result{
 			shortPlan(), longPlan(), cutShortRun(), sampleUndo(), failedBacktest, sampleDigest(), sampleOutcomes(),
-			inboxOf(2, 2),
+			inboxOf(1, 2),
 		}
 		if f == Text || f == JSON {
 			results = append(results, longExplanation())

@@ -89,7 +89,7 @@ func (o *inboxOutline) writeMarkdown(p *page) {
 	p.paragraph(neutral, o.Summary+" "+o.Origin)
 	p.figures("Why", o.Figures)
 	p.paragraph(bad, o.Incomplete)
-	p.list("Warnings", sample(o.Warnings))
+	p.list(counted("Warnings", len(o.Warnings)), sample(o.Warnings))
 	for _, g := range o.Groups {
 		p.heading(g.heading() + ": " + g.Meaning)
 		p.table("lllllr", "Item", "Kind", "Title", "Author", "Since", "Days")
@@ -103,7 +103,7 @@ func (o *inboxOutline) writeMarkdown(p *page) {
 			p.paragraph(neutral, line)
 		}
 	}
-	p.list("Errors", sample(o.Errors))
+	p.list(counted("Errors", len(o.Errors)), sample(o.Errors))
 	p.numbers(o.RepoTable)
 }
 
