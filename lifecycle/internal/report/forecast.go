@@ -139,7 +139,8 @@ func (r run) digest() *digest {
 		frame:     newFrame(title, describeOrigin(r.Origin, r.At), r.Complete, r.Errors, r.Warnings, r.API),
 		RepoTable: table{Heading: byRepository, Name: "Repository", Columns: []string{"Closing"}},
 	}
-	o.Summary = plural(len(r.Items), "item") + " will close by the end of " + date(r.ClosesBy) + " (UTC), if nobody acts."
+	o.Summary = plural(len(r.Items), "item") + " will close by the end of " + date(r.ClosesBy) +
+		" (UTC), if nobody acts."
 	if r.Limit != nil && *r.Limit == 0 {
 		o.Summary += " The limit is 0, which holds back every close until it is lifted."
 	}

@@ -13,7 +13,7 @@ var whyWords = map[result.Why]struct {
 	tone           tone
 }{
 	result.WhyProtest:    {"someone has commented since a close for inactivity", "protested", grave},
-	result.WhyAnswered:   {"the author has done what was asked", "answered", caution},
+	result.WhyAnswered:   {"the author was asked, and has responded", "answered", caution},
 	result.WhyApproved:   {"not merged yet", "approved", good},
 	result.WhyUnanswered: {"no word from a maintainer yet", "opened", held},
 	result.WhyReview:     {"any other pull request that waits", "last word or push", strong},
@@ -42,9 +42,9 @@ func outlineInbox(in *result.Inbox) *inboxOutline {
 		repos.Columns = append(repos.Columns, capital(string(why)))
 	}
 	for _, items := range runsOf(in.Items, func(a, b result.Waiting) bool { return a.Why == b.Why }) {
-		words := whyWords[items[0].Why]
+		why, words := string(items[0].Why), whyWords[items[0].Why]
 		o.Groups = append(o.Groups,
-			listing[result.Waiting]{Label: string(items[0].Why), Meaning: words.meaning, Tone: words.tone, Items: items})
+			listing[result.Waiting]{Label: why, Meaning: words.meaning, Tone: words.tone, Items: items})
 	}
 	counts := tally{}
 	for repo, row := range in.ByRepo {

@@ -37,8 +37,9 @@ func inboxOf(each, repos int) *result.Inbox {
 func TestAnInboxShowsTenOfEachGroupAndTheCountsByRepository(t *testing.T) {
 	for _, f := range []Format{Text, Markdown} {
 		got := render(t, inboxOf(12, 15), f, Style{})
+		_, repos, _ := strings.Cut(got, byRepository)
 		if strings.Count(got, "A sample title") != 50 || strings.Count(got, "And 2 more") != 5 ||
-			strings.Count(got[strings.Index(got, byRepository):], "acme/repo-") != 15 {
+			strings.Count(repos, "acme/repo-") != 15 {
 			t.Errorf("%s:\n%s", f, got)
 		}
 	}

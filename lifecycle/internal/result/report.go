@@ -212,7 +212,8 @@ func (r *Report) ClosingItems() []*Item {
 // will close if nobody acts, up to the end of the day that is that far away, by repository and then soonest first.
 func (r *Report) KeepClosingWithin(d time.Duration) {
 	r.ClosesBy, r.Forecast = r.At.Add(d).Truncate(when.Day).Add(when.Day-time.Second), nil
-	r.Items = slices.DeleteFunc(r.ClosingItems(), func(i *Item) bool { return r.ClosingTime(i).Sub(r.ClosesBy) >= time.Second })
+	onLaterDay := func(i *Item) bool { return r.ClosingTime(i).Truncate(when.Day).After(r.ClosesBy) }
+	r.Items = slices.DeleteFunc(r.ClosingItems(), onLaterDay)
 	slices.SortStableFunc(r.Items, func(a, b *Item) int { return CompareNames(a.Repo, b.Repo) })
 	for _, it := range r.Items {
 		it.ClosesAt, it.Assignees = r.ClosingTime(it), append([]string{}, it.Assignees...)
