@@ -32,7 +32,7 @@ func (f *finder) makes(st *pastStep, a *history.Act) bool {
 	case f.reported[a].Action == st.action:
 		return true
 	case mark != item.None:
-		return a.Type == item.Unlabeled && f.Stage().IsMark() ||
+		return a.Type == item.Unlabeled && f.Stage().IsMark() && !glob.Listed(f.Policy.NeedsInfo.Labels, a.Name) ||
 			a.Type == item.Labeled && mark == st.action && !f.isSetByOthers(a)
 	case isUnfreezing(a):
 		return !st.rule.Freeze
