@@ -269,8 +269,8 @@ func leastRegretted(all []result.Outcome) string {
 	}
 	slices.SortStableFunc(known, func(a, b result.Outcome) int { return a.RegrettedInYear - b.RegrettedInYear })
 	text := "Regretted within a year: " + series(each(known, func(o result.Outcome) string {
-		return count(o.RegrettedInYear) + " of " + plural(o.Judged, "close") + " (" + regretShare(o.Tally) + ") under " +
-			policyName(o.Policy)
+		return count(o.RegrettedInYear) + " of " + plural(o.Judged, "close") + " (" + regretShare(o.Tally) + ")" +
+			" under " + policyName(o.Policy)
 	}))
 	if unknown != nil {
 		text += "; " + noCloses

@@ -195,9 +195,11 @@ func TestAThinnedHistoryClosesWhenTheWholeOneDoes(t *testing.T) {
 			toggle := func(who item.Actor, isOn bool, what item.EventType, name string) item.Event {
 				return on(today, who, map[bool]item.EventType{true: what.Opposite(), false: what}[isOn], name)
 			}
-			who := rapid.SampledFrom([]item.Actor{reporter, maintainer, passerby, {Login: "other"}, robot}).Draw(t, "who")
+			people := []item.Actor{reporter, maintainer, passerby, {Login: "other"}, robot}
+			who := rapid.SampledFrom(people).Draw(t, "who")
 			it.Apply(rapid.SampledFrom([]item.Event{
-				says(today, who), on(today, who, item.Commented, "Can you say more?"), on(today, who, item.Approved, ""),
+				says(today, who), on(today, who, item.Commented, "Can you say more?"),
+				on(today, who, item.Approved, ""),
 				on(today, item.Actor{}, item.Committed, ""), toggle(who, it.HasLabel("keep"), item.Labeled, "keep"),
 				toggle(maintainer, len(it.Assignees) > 0, item.Assigned, passerby.Login),
 				toggle(who, it.Draft, item.MadeDraft, ""), on(today, who, item.Commented, "/lifecycle stale"),

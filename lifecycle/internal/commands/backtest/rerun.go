@@ -166,7 +166,8 @@ func likenessOf(e item.Event, inSilence, isBystander bool) likeness {
 // onlyPostpones reports whether an event can do no more to a fresh item than put off its next step.
 func onlyPostpones(e *item.Event) bool {
 	return e.Name == "" && e.Text.IsZero() && !slices.Contains([]item.EventType{
-		item.Milestoned, item.Demilestoned, item.MadeDraft, item.MadeReady, item.Unlocked, item.Reopened, item.Unblocked,
+		item.Milestoned, item.Demilestoned, item.MadeDraft, item.MadeReady, item.Unlocked, item.Reopened,
+		item.Unblocked,
 	}, e.Type)
 }
 

@@ -52,8 +52,8 @@ func TestWhereAnExemptionEndsTheRuleThatTakesOverIsNamed(t *testing.T) {
 		"exempt": `no longer exempt: items labelled "bug"; rule "bugs" now applies`,
 		"ignore": `no longer ignored: items labelled "bug"; rule "bugs" now applies`,
 	} {
-		d := compare(t, Comparison{Old: sweepUnder(t, rules+key+": [{labels: [bug]}]"), New: sweepUnder(t, rules)}, "bug")
-		if got := d.Items[0].Why; got != want {
+		c := Comparison{Old: sweepUnder(t, rules+key+": [{labels: [bug]}]"), New: sweepUnder(t, rules)}
+		if got := compare(t, c, "bug").Items[0].Why; got != want {
 			t.Errorf("got %s, want %s", got, want)
 		}
 	}

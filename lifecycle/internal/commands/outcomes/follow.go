@@ -78,7 +78,8 @@ func firstRescue(h *history.History, since time.Time) (rescued time.Time) {
 	)
 	replay.Watch(h, func(s *replay.State, a *history.Act) {
 		switch {
-		case s.Closure().Closed: // Someone who comes to close a marked item leaves its label on, and has not rescued it.
+		case s.Closure().Closed:
+			// Someone who comes to close a marked item leaves its label on, and has not rescued it.
 			notice, answered = nil, time.Time{}
 		case a.Step().IsMark() && !a.At.Before(since) && labelOf(s.RuleThen(), a) == labelOf(h.Rule, a),
 			a.Step() == item.Close && notice != nil:

@@ -66,8 +66,8 @@ func Find(
 			if p := o.protest; p != (protest{}) {
 				people := strings.Split(p.people, "\n")
 				r.Protests = append(r.Protests, result.Protest{
-					Ref: result.RefTo(it), ClosedAt: p.closedAt, CommentedAt: p.commentedAt, By: people[0], People: people,
-					Answered: p.answered, HoldsLock: p.holdsLock,
+					Ref: result.RefTo(it), ClosedAt: p.closedAt, CommentedAt: p.commentedAt,
+					By: people[0], People: people, Answered: p.answered, HoldsLock: p.holdsLock,
 				})
 			}
 			for _, a := range acts {

@@ -122,21 +122,21 @@ func TestWhatCounts(t *testing.T) {
 			says(95, maintainer, "/remove-lifecycle stale\n<!-- reaper:v1 step=revive name=undo -->")}, "{1 0 0 0 0}"},
 		"a label taken off by hand rescues": {0, history{stale, on(96, maintainer, item.Unlabeled, "lifecycle/stale")},
 			"{1 1 0 0 0}"},
-		"an answer to needs-info rescues": {0, history{asked, answer}, "{1 1 0 0 0}"},
-		"before a later cycle, too":       {0, history{asked, answer, closed}, "{1 1 1 0 0}"},
-		"a bystander is no answer":        {0, history{asked, says(5, item.Actor{Login: "bo"}, "+1")}, "{1 0 0 0 0}"},
-		"a maintainer who agrees":         {0, history{closed, says(151, maintainer, "Fine to close.")}, "{1 0 1 0 0}"},
-		"a robot does not":                {0, history{stale, says(95, robot, "Build passed.")}, "{1 0 0 0 0}"},
-		"a mark before that time":         {91, history{stale, says(95, author, "Still so.")}, "{0 0 0 0 0}"},
-		"a mark at that very time":        {90, history{stale}, "{1 0 0 0 0}"},
-		"a person's close":                {0, history{rotten, closedByHand, says(154, author, "Why?")}, "{1 0 0 0 0}"},
-		"a reopening is no rescue":        {0, history{closed, says(151, author, "/reopen"), reopened}, "{1 0 1 1 0}"},
-		"a protest":                       {140, history{closed, says(151, author, "Why?")}, "{0 0 1 0 1}"},
-		"a close before that time":        {151, history{closed, says(151, author, "Why?")}, "{0 0 0 0 0}"},
-		"robots and spam":                 {0, history{closed, says(151, robot, "Done."), spam}, "{1 0 1 0 0}"},
-		"closed again by a person":        {0, history{closed, reopened, closedByHand, says(154, author, "?")}, "{1 0 1 1 0}"},
-		"the Kubernetes robot":            {0, history{closedByProw, says(151, author, "Why?")}, "{1 0 1 0 1}"},
-		"another account's notice":        {0, history{marks(90, robot, "stale")}, "{0 0 0 0 0}"},
+		"an answer to needs-info":  {0, history{asked, answer}, "{1 1 0 0 0}"},
+		"and a later cycle":        {0, history{asked, answer, closed}, "{1 1 1 0 0}"},
+		"a bystander's comment":    {0, history{asked, says(5, item.Actor{Login: "bo"}, "+1")}, "{1 0 0 0 0}"},
+		"a maintainer who agrees":  {0, history{closed, says(151, maintainer, "Fine to close.")}, "{1 0 1 0 0}"},
+		"a robot does not":         {0, history{stale, says(95, robot, "Build passed.")}, "{1 0 0 0 0}"},
+		"a mark before that time":  {91, history{stale, says(95, author, "Still so.")}, "{0 0 0 0 0}"},
+		"a mark at that very time": {90, history{stale}, "{1 0 0 0 0}"},
+		"a person's close":         {0, history{rotten, closedByHand, says(154, author, "Why?")}, "{1 0 0 0 0}"},
+		"a reopening is no rescue": {0, history{closed, says(151, author, "/reopen"), reopened}, "{1 0 1 1 0}"},
+		"a protest":                {140, history{closed, says(151, author, "Why?")}, "{0 0 1 0 1}"},
+		"a close before that time": {151, history{closed, says(151, author, "Why?")}, "{0 0 0 0 0}"},
+		"robots and spam":          {0, history{closed, says(151, robot, "Done."), spam}, "{1 0 1 0 0}"},
+		"closed again by a person": {0, history{closed, reopened, closedByHand, says(154, author, "?")}, "{1 0 1 1 0}"},
+		"the Kubernetes robot":     {0, history{closedByProw, says(151, author, "Why?")}, "{1 0 1 0 1}"},
+		"another account's notice": {0, history{marks(90, robot, "stale")}, "{0 0 0 0 0}"},
 	} {
 		if got := fmt.Sprint(find(t, c.since, issue("acme/app", 1, c.history...)).OutcomeCounts); got != c.want {
 			t.Errorf("%s: got %s, want %s", name, got, c.want)
@@ -190,7 +190,8 @@ func TestAProtestNamesAllWhoObjected(t *testing.T) {
 	r := find(t, 0, issue("acme/app", 1, closed, says(151, maintainer, "Fine to close."),
 		says(152, author, "No!"), says(153, carol, "I see it too."), says(154, author, "Thanks.")))
 	p := r.Protests[0]
-	if got := fmt.Sprint(p.By, p.People, p.CommentedAt.Format(" Jan 2 "), p.Answered); got != "ana[ana carol] Jun 8 false" {
+	got := fmt.Sprint(p.By, p.People, p.CommentedAt.Format(" Jan 2 "), p.Answered)
+	if got != "ana[ana carol] Jun 8 false" {
 		t.Errorf("got %s", got)
 	}
 }

@@ -206,7 +206,8 @@ func (s sampler) near(match policy.Selector, selectors []policy.Selector) (near 
 	var names policy.Selector
 	for i := range selectors {
 		other := &selectors[i]
-		names.Repos, names.Labels, names.AllLabels, names.Authors = other.Repos, other.Labels, other.AllLabels, other.Authors
+		names.Repos, names.Authors = other.Repos, other.Authors
+		names.Labels, names.AllLabels = other.Labels, other.AllLabels
 		if sample.Fits(&names) {
 			near = append(near, *other)
 		}
