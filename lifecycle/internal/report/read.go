@@ -10,7 +10,9 @@ import (
 	"io"
 	"reflect"
 	"regexp"
+	"slices"
 	"strings"
+	"time"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -156,6 +158,14 @@ func (r *reading) next() (*result.Report, error) {
 	return &report, nil
 }
 
+// An item with any other status or action would be passed over in silence.
+var (
+	statuses = []result.Status{
+		"", result.NoStatus, result.Planned, result.Done, result.Asked, result.Deferred, result.Changed, result.Failed,
+	}
+	actions = append([]item.Action{"", item.None, item.Restore}, result.Actions...)
+)
+
 // items reads the value of that key, and returns what stands in for it: an empty list, if it is a list.
 func (r *reading) items(kept *[]*result.Item, bad *error) (json.RawMessage, error) {
 	switch start, err := r.Token(); {
@@ -181,6 +191,10 @@ func (r *reading) items(kept *[]*result.Item, bad *error) (json.RawMessage, erro
 		case *bad != nil:
 		case it.Repo == "" || it.Number <= 0:
 			*bad = fmt.Errorf("item %d lacks its repository or number", n)
+		case !slices.Contains(statuses, it.Status):
+			*bad = fmt.Errorf("item %d has the unknown status %q", n, it.Status)
+		case !slices.Contains(actions, it.Action):
+			*bad = fmt.Errorf("item %d has the unknown action %q", n, it.Action)
 		case r.whole:
 			*kept = append(*kept, it)
 		case it.Action != item.None && it.Status.WasTried():
@@ -256,6 +270,9 @@ func damaged(err error) error {
 			return fmt.Errorf("the field %q was saved as text, in quotes, but must be %s; "+
 				"take the quotes off, or use the file as the reaper wrote it", field, what)
 		}
+	}
+	if wrong, ok := errors.AsType[*time.ParseError](err); ok {
+		return fmt.Errorf("the time %q must be written like 2030-01-31T03:00:00Z", wrong.Value)
 	}
 	return fmt.Errorf("the report is damaged: %w; %s", err, withoutReport)
 }

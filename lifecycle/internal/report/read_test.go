@@ -113,6 +113,9 @@ func TestReadRefuses(t *testing.T) {
 		{strings.Replace(whole, `false`, `"false"`, 1), `the field "dry_run" was saved as text`},
 		{whole + whole[:len(whole)/2], "after 1 whole report: the file is cut off"},
 		{strings.SplitN(whole, "\n", 2)[1] + whole, "the file is cut off: it starts within a report"},
+		{strings.Replace(whole, `"done"`, `"Done"`, 1), `the report is damaged: item 1 has the unknown status "Done"`},
+		{runStart + strings.Replace(doneJSON, "stale", "stale ", 1) + "]}", "the report is damaged: item 1 has the un"},
+		{strings.Replace(runStart, "T03", " 03", 1) + "]}", `the time "2030-03-01 03:00:00Z" must be written like`},
 		{head + `items}`, "the report is damaged"},
 	} {
 		_, err := ReadAll("run.json", strings.NewReader(c.file))
