@@ -256,7 +256,7 @@ func (p *Plan) checkNames(only undo.Filter, reported []string) {
 		policies = append(policies, own)
 	}
 	if err := unknownName(only, policies, reported); err != nil {
-		p.Report.Errors, p.Report.Complete = append(p.Report.Errors, result.ProblemOf("", err)), false
+		p.Stopped = tracker.Classed(tracker.ErrSetup, err)
 	}
 }
 

@@ -219,7 +219,7 @@ func (f *File) List(ctx context.Context, q tracker.Query, sink tracker.Sink) err
 		case !known && q.ForRepo != nil:
 			sink.Problem(it.Repo, errors.New("the snapshot's list of repositories lacks it; take it again"))
 		default:
-			sink.Item(it)
+			sink.Item(withNormalNames(it))
 		}
 	})
 	if err != nil {
@@ -270,4 +270,16 @@ func (f *File) readAhead(ctx context.Context) func(context.Context, func(item.It
 		}
 		return problems, err
 	}
+}
+
+// withNormalNames mends an item of an earlier release's snapshot, which holds names as GitHub spelled them.
+func withNormalNames(it item.Item) item.Item {
+	it.Milestone, it.Type, it.Base = glob.Normal(it.Milestone), glob.Normal(it.Type), glob.Normal(it.Base)
+	for i, label := range it.Labels {
+		it.Labels[i] = glob.Normal(label)
+	}
+	for i := range it.Events {
+		it.Events[i].Name = glob.Normal(it.Events[i].Name)
+	}
+	return it
 }

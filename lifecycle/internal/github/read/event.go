@@ -10,6 +10,7 @@ import (
 
 	"github.com/shurcooL/githubv4"
 
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/glob"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/policy"
 )
@@ -168,13 +169,13 @@ func fillDeletedLabels(page *backward[eventNode], inTimeline faults) {
 }
 
 func (n *eventNode) event(kind item.EventType) item.Event {
-	e := item.Event{Type: kind, At: n.time(), Actor: n.Actor.actor(""), Name: n.MilestoneTitle}
+	e := item.Event{Type: kind, At: n.time(), Actor: n.Actor.actor(""), Name: glob.Normal(n.MilestoneTitle)}
 	e.Before, e.After = n.BeforeCommit.OID, n.AfterCommit.OID
 	switch {
 	case n.Commit != nil && n.Commit.AuthoredDate.Before(e.At):
 		e.Written = n.Commit.AuthoredDate
 	case n.Label != nil:
-		e.Name = n.Label.Name
+		e.Name = glob.Normal(n.Label.Name)
 	case n.LockReason != "":
 		e.Name = strings.ToLower(strings.ReplaceAll(n.LockReason, "_", "-"))
 	case n.Assignee != nil:

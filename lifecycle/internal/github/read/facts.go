@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/glob"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/policy"
 )
@@ -66,8 +67,8 @@ func (n *itemNode) hasFacts(wanted policy.Facts) bool {
 
 func (n *itemNode) copyFacts(it *item.Item) {
 	it.Draft, it.Head, it.Pinned = n.IsDraft, n.HeadRefOid, n.IsPinned
-	it.Milestone, it.Type = orZero(n.Milestone).Title, orZero(n.IssueType).Name
-	it.Upvotes, it.Base = orZero(n.Reactions).TotalCount, n.BaseRefName
+	it.Milestone, it.Type = glob.Normal(orZero(n.Milestone).Title), glob.Normal(orZero(n.IssueType).Name)
+	it.Upvotes, it.Base = orZero(n.Reactions).TotalCount, glob.Normal(n.BaseRefName)
 	it.AutoMerge = n.AutoMergeRequest != nil
 	for _, pr := range orZero(n.LinkedPRs).Nodes {
 		it.LinkedPR = it.LinkedPR || pr == nil || pr.State == "OPEN" // one that the token cannot see may be open

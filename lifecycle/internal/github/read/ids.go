@@ -9,6 +9,7 @@ import (
 
 	"github.com/shurcooL/githubv4"
 
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/glob"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/github/transport"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/tracker"
@@ -42,7 +43,10 @@ func (s *LabelSet) addPage(page *forward[labelNode]) bool {
 }
 
 // Add notes a label.
-func (s *LabelSet) Add(id, name string) { s.byName[strings.ToLower(name)] = labelNode{id, name} }
+func (s *LabelSet) Add(id, name string) {
+	name = glob.Normal(name)
+	s.byName[strings.ToLower(name)] = labelNode{id, name}
+}
 
 // Forget makes the next lookup read the labels again.
 func (s *LabelSet) Forget() { *s = *newLabelSet(s.RepoID, nil) }
@@ -55,7 +59,7 @@ func (r *Reader) FindLabel(ctx context.Context, repo, name string) (string, erro
 	type labels struct {
 		Labels *forward[labelNode] `graphql:"labels(first:100,after:$after)"`
 	}
-	set, key := r.labels[repo], strings.ToLower(name)
+	set, key := r.labels[repo], strings.ToLower(glob.Normal(name))
 	for set.byName[key].ID == "" && !set.ended {
 		q := query{Repo: repo, Variables: variables{"id": ID(set.RepoID), "after": (*githubv4.String)(set.cursor)}}
 		reply, err := ask[byID[onRepo[labels]]](ctx, r, q)

@@ -7,6 +7,7 @@ import (
 	"time"
 	"unique"
 
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/glob"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/github/transport"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/policy"
@@ -203,7 +204,7 @@ func (n *itemNode) outline(repo string) item.Item {
 	}
 	if n.Labels.whole() {
 		for _, label := range n.Labels.Nodes {
-			it.Labels = append(it.Labels, label.Name)
+			it.Labels = append(it.Labels, glob.Normal(label.Name))
 		}
 	}
 	return it

@@ -6,6 +6,7 @@ import (
 
 	"github.com/shurcooL/githubv4"
 
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/glob"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/step"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/tracker"
@@ -168,9 +169,9 @@ type labelled struct {
 func (l labelled) shows(names []string, on bool) bool {
 	found := map[string]bool{}
 	for _, label := range l.Labels.Nodes {
-		found[strings.ToLower(label.Name)] = true
+		found[strings.ToLower(glob.Normal(label.Name))] = true
 	}
-	wrong := func(name string) bool { return found[strings.ToLower(name)] != on }
+	wrong := func(name string) bool { return found[strings.ToLower(glob.Normal(name))] != on }
 	return l.Labels.Nodes != nil && !found[""] && !slices.ContainsFunc(names, wrong)
 }
 
