@@ -45,6 +45,12 @@ func TestAnUnansweredWriteIsMadeOnlyIfTheReaperLeftItsTrace(t *testing.T) {
 	}
 	closing, closes := notice("step=close"), step.Write{Op: step.OpClose}
 	labels := step.Write{Op: step.OpAddLabels, Labels: []string{"a", "b"}}
+	var changedBack item.Item
+	changedBack.Apply(does("reaper[bot]", item.Labeled, "a"))
+	changedBack.Apply(does("bo", item.Unlabeled, "a"))
+	if !step.Made(p, step.Write{Op: step.OpAddLabels, Labels: []string{"a"}}, &item.Item{}, &changedBack) {
+		t.Error("a label that someone has taken off again would be put on a second time")
+	}
 	for name, c := range map[string]struct {
 		write step.Write
 		event item.Event

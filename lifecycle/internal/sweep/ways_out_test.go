@@ -217,6 +217,9 @@ func (w *world) whyNoWayOut(tr trial, notice written, way deed, reached tally) s
 	if w.prow && s.notice != notice.Body && strings.HasPrefix(way.text, "/remove-lifecycle ") {
 		return "" // the step has been taken, and Prow takes off only the label that is named
 	}
+	if way.what == item.Unlabeled && !s.HasLabel(way.text) {
+		return "" // the next step has taken that label off, so nobody can
+	}
 	if way.who.Is(s.setBy) && w.now.Sub(s.setAt) < time.Hour {
 		reached["within the hour of who set the stage"]++
 	}

@@ -60,6 +60,9 @@ func (c *accounts) of(actor *item.Actor) *account {
 // ByPerson reports whether a person, and not a robot or the reaper, is behind the act.
 func (a *Act) ByPerson() bool { return !a.Bot && !a.Own }
 
+// MayCount reports whether the act is by someone whose acts can be activity: a person, or a robot on its own item.
+func (a *Act) MayCount() bool { return a.ByPerson() || a.OnOwnItem }
+
 // Step returns the step that the act announces, which is [item.None] unless it is one of the reaper's comments.
 func (a *Act) Step() item.Action {
 	if a.Marker == nil {

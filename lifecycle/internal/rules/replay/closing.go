@@ -1,6 +1,7 @@
 package replay
 
 import (
+	"slices"
 	"time"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/glob"
@@ -119,7 +120,9 @@ func (s *State) undoKeepsLabel(a *history.Act) bool {
 
 // applyLock notes a lock that someone's act has crossed.
 func (s *State) applyLock(a *history.Act) *effect {
-	if c := &s.closure; c.Closed && history.JustBefore(when.Later(c.lastAct, s.clock.Start.At), a.At) {
+	c, before := &s.closure, s.Acts[s.Since(a)[0].Index:a.Index]
+	putOff := history.JustBefore(when.Later(c.lastAct, s.clock.Start.At), a.At)
+	if c.Closed && putOff && slices.ContainsFunc(before, (*history.Act).MayCount) {
 		c.CrossedLock = a
 	}
 	return neverCounts

@@ -89,7 +89,7 @@ func wasDueLock(s *replay.State, lock *history.Act) bool {
 		case a.Index >= lock.Index:
 		case a.Step() == item.Lock:
 			return true
-		case a.ByPerson(), a.OnOwnItem, a.Type == item.Reopened:
+		case a.MayCount(), a.Type == item.Reopened:
 			n = a.Index
 		}
 	}

@@ -194,8 +194,8 @@ func mayLackOwnLock(s *replay.State) bool {
 	}
 	if lock := history.Last(s.Acts, item.WasLocked); lock != nil {
 		mayBeCrossed := history.JustBefore(s.Item.Horizon, lock.At) ||
-			slices.ContainsFunc(s.Around(lock), func(a *history.Act) bool { return a.ByPerson() || a.OnOwnItem })
+			slices.ContainsFunc(s.Around(lock), (*history.Act).MayCount)
 		return lock.OwnAccount && (!s.Item.Closed || mayBeCrossed)
 	}
-	return s.Policy.AnyRule(func(r *policy.Rule) bool { return r.LockWait() != when.Never })
+	return s.Item.Closed || s.Policy.AnyRule(func(r *policy.Rule) bool { return r.LockWait() != when.Never })
 }

@@ -162,17 +162,21 @@ func isPosted(s *replay.State, step item.Action) bool {
 // Made reports whether the reaper made the write between two reads of an item.
 // That settles a write to which the tracker gave no clear answer.
 func Made(p *policy.Policy, w Write, before, after *item.Item) bool {
-	step := w.Marker().Step
+	step, names := w.Marker().Step, w.names()
 	traces := func(it *item.Item) (n int) {
 		for _, a := range history.Read(p, *it, it.UpdatedAt).Acts {
-			if a.Type == writeKinds[w.Op].leaves && a.OwnAccount && (w.Op != OpComment || a.Step() == step) {
+			if a.Type == writeKinds[w.Op].leaves && a.OwnAccount && (w.Op != OpComment || a.Step() == step) &&
+				(names == nil || a.Name == "" || glob.Listed(*names, a.Name)) {
 				n++
 			}
 		}
 		return n
 	}
-	_, left := w.remainder(after)
-	return (!left || w.Op == OpComment) && (writeKinds[w.Op].leaves == "" || traces(after) > traces(before))
+	left := traces(after) - traces(before)
+	if _, remains := w.remainder(after); remains && w.Op != OpComment {
+		return names != nil && left >= len(*names) // and someone has changed them back since
+	}
+	return writeKinds[w.Op].leaves == "" || left > 0
 }
 
 // Comment joins paragraphs and ends them with the marker.
