@@ -24,6 +24,8 @@ inputs:
     description: A file for the JSON report. It replaces the text report in the log.
   compare-with:
     description: The path of an older policy, or `builtin`. In place of a sweep, show whose fate differs under the two policies, and write nothing.
+  command:
+    description: A command to run in place of a sweep, such as `inbox` or `undo --since 2h`. It is split at spaces, and is never shell text.
   cache:
     description: With `true`, keep the binary in the Actions cache. Any workflow that can write that cache can replace the binary.
     default: "false"
@@ -94,10 +96,11 @@ runs:
         source=$(find main.go go.mod go.sum policy.yaml lifecycle -type f -exec "${sum[@]}" {} + | LC_ALL=C sort | "${sum[@]}")
         echo "key=reaper-$RUNNER_OS-$RUNNER_ARCH-${source:0:32}" >>"$GITHUB_OUTPUT"
 
+    # Where an owner demands hashes, a tag would stop the whole action, even in a step that is skipped.
     - name: Restore the binary
       id: restore
       if: inputs.cache == 'true'
-      uses: actions/cache/restore@v5
+      uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
       with:
         path: ${{ runner.temp }}/reaper-bin
         key: ${{ steps.source.outputs.key }}
@@ -130,7 +133,7 @@ runs:
     # It comes before the sweep, which may fail. GitHub lets a comment's run only read the cache.
     - name: Save the binary
       if: inputs.cache == 'true' && steps.restore.outputs.cache-hit != 'true' && github.event_name != 'issue_comment'
-      uses: actions/cache/save@v5
+      uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
       with:
         path: ${{ runner.temp }}/reaper-bin
         key: ${{ steps.source.outputs.key }}
@@ -150,10 +153,32 @@ runs:
         RECENT: ${{ inputs.recent }}
         REPORT_FILE: ${{ inputs.report-file }}
         COMPARE_WITH: ${{ inputs.compare-with }}
+        COMMAND: ${{ inputs.command }}
       run: |
-        if [[ -n $POLICY && -n $POLICY_FILE ]]; then
-          echo "::error::Give the reaper policy or policy-file, not both."
+        refuse() {
+          echo "::error::$1"
           exit 2
+        }
+
+        # read splits without expanding patterns, and fails only for reaching the end.
+        IFS=$', \t\r\n' read -r -d '' -a targets <<<"$TARGETS" || true
+        IFS=$' \t\r\n' read -r -d '' -a command <<<"${COMMAND:-run}" || true
+
+        # For these the binary would print its help, and the job would pass with nothing done.
+        if [[ ${command[0]} != [[:alpha:]]* || ${command[0]} == help || ${command[0]} == completion ]]; then
+          refuse "The reaper's input command must begin with a command, such as inbox, outcomes, doctor or undo."
+        fi
+        # The flag would win over the input.
+        if [[ " ${command[*]}" == *" --dry-run="* ]]; then
+          refuse "Give the reaper the input dry-run, in place of --dry-run= in its command."
+        fi
+        if [[ -n $COMPARE_WITH ]]; then
+          [[ -z $COMMAND ]] || refuse "Give the reaper command or compare-with, not both."
+          command=(diff "--from=$COMPARE_WITH")
+        fi
+
+        if [[ -n $POLICY && -n $POLICY_FILE ]]; then
+          refuse "Give the reaper policy or policy-file, not both."
         fi
         if [[ -n $POLICY ]]; then
           POLICY_FILE=$RUNNER_TEMP/reaper/policy.yaml
@@ -177,14 +202,6 @@ runs:
           export REAPER_FORMAT=json
           mkdir -p -- "$(dirname -- "$REPORT_FILE")"
           exec >"$REPORT_FILE"
-        fi
-
-        # read splits without expanding patterns, and fails only for reaching the end.
-        IFS=$', \t\r\n' read -r -d '' -a targets <<<"$TARGETS" || true
-
-        command=(run)
-        if [[ -n $COMPARE_WITH ]]; then
-          command=(diff "--from=$COMPARE_WITH")
         fi
 
         # The runner signals only this process when the job is cancelled.

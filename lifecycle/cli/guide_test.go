@@ -38,6 +38,7 @@ var guideTasks = map[string]func(*reader){
 	"Roll out to an organisation": rollOutToAnOrganisation,
 	"Face an old backlog":         faceAnOldBacklog,
 	"Ask authors for information": askAuthorsForInformation,
+	"See what waits on you":       seeWhatWaitsOnYou,
 	"Try a change first":          tryAChangeFirst,
 	"A run went wrong":            takeARunBack,
 }
@@ -163,6 +164,17 @@ func askAuthorsForInformation(r *reader) {
 	r.wantState(answered, githubtest.Open)
 	r.wantState(exempt, githubtest.Open)
 	r.wantLabels(exempt, "needs-info", "security")
+}
+
+func seeWhatWaitsOnYou(r *reader) {
+	app := r.hub.Repo("acme/app")
+	app.Issue(author, daysAgo(20))
+	app.Issue(author, daysAgo(20)).Comment(maintainer, daysAgo(19), "Which version do you run?")
+	out := r.follow(0)
+	r.sees(strings.ToLower(out), "unanswered")
+	if !strings.Contains(out, "acme/app#1") || strings.Contains(out, "acme/app#2") {
+		r.Errorf("the inbox should list #1, and not #2, which waits on its author:\n%s", out)
+	}
 }
 
 func tryAChangeFirst(r *reader) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"html"
 	"io"
 	"log/slog"
 	"os"
@@ -40,15 +41,20 @@ func addFormatFlag(cmd *cobra.Command, version string) *output {
 	return o
 }
 
-// Show prints a result. If that fails for the report of a run that may have written, it uses what else it can.
+// Show prints a result, and adds it to the step's summary under GitHub Actions.
+// If printing fails for the report of a run that may have written, it uses what else it can.
 func (o *output) Show(found result.Result) error {
 	color := isTerminal(os.Stdout) && os.Getenv("NO_COLOR") == ""
 	style := report.Style{Version: o.version, Color: color, Workflow: underActions()}
 	err := failedOutput(report.Render(os.Stdout, found, o.format.value, style))
 	if r, ok := found.(*result.Report); ok && err != nil && !r.DryRun && r.HasSteps() {
-		return errors.Join(err, o.rescue(r))
+		err = errors.Join(err, o.rescue(r))
 	}
-	return err
+	switch found.(type) {
+	case *result.Diff, *result.Inbox: // Their commands add them.
+		return err
+	}
+	return errors.Join(err, failedOutput(appendSummary(found)))
 }
 
 // rescue writes the report to standard error and to a temporary file, and says where it is.
@@ -74,7 +80,7 @@ func printLines(lines ...string) error {
 		text.WriteString(line[:len(line)-len(words)] + inert.Line(words) + "\n")
 	}
 	_, err := os.Stdout.WriteString(text.String())
-	return failedOutput(err)
+	return failedOutput(errors.Join(err, appendTextSummary(text.String())))
 }
 
 func failedOutput(err error) error {
@@ -84,18 +90,52 @@ func failedOutput(err error) error {
 	return nil
 }
 
-// writeForActions writes the step's summary and outputs, where GitHub Actions asks for them.
+// writeForActions writes the step's outputs, where GitHub Actions asks for them.
 func writeForActions(r *result.Report) error {
-	outputs := appendTo("GITHUB_OUTPUT", func(file *os.File) error { return report.Outputs(file, r) })
-	return failedOutput(errors.Join(outputs, appendSummary(r)))
+	return failedOutput(appendTo("GITHUB_OUTPUT", func(file *os.File) error { return report.Outputs(file, r) }))
 }
 
 func appendSummary(found result.Result) error {
-	const summaryLimit = 1 << 20 // From this size on, GitHub Actions drops a step's summary.
 	return appendTo("GITHUB_STEP_SUMMARY", func(file *os.File) error {
-		used, _ := file.Seek(0, io.SeekEnd) // What has no end to seek holds no earlier text.
-		return report.StepSummary(file, found, summaryLimit-1-int(used))
+		var text strings.Builder
+		switch found.(type) {
+		case *result.Report, *result.Diff, *result.Inbox: // These count the items that a cut leaves out.
+			return report.StepSummary(file, found, roomIn(file))
+		case *result.Explanation: // It has no Markdown.
+			err := report.Render(&text, found, report.Text, report.Style{})
+			return errors.Join(err, appendTextSummary(text.String()))
+		default:
+			err := report.Render(&text, found, report.Markdown, report.Style{})
+			return errors.Join(err, writeWhatFits(file, text.String(), ""))
+		}
 	})
+}
+
+// appendTextSummary adds plain text to the step's summary. Markdown means nothing within <pre>.
+func appendTextSummary(text string) error {
+	return appendTo("GITHUB_STEP_SUMMARY", func(file *os.File) error {
+		return writeWhatFits(file, "\n<pre>"+html.EscapeString(text), "</pre>\n")
+	})
+}
+
+// writeWhatFits writes as many lines as the summary has room for, and then end.
+func writeWhatFits(summary *os.File, lines, end string) error {
+	if room := roomIn(summary); len(lines)+len(end) > room {
+		end += "\n**Cut to fit.** The step's log or its report file has the rest.\n"
+		lines = lines[:strings.LastIndex(lines[:max(0, room-len(end))], "\n")+1]
+	}
+	if strings.TrimSpace(lines) == "" {
+		return nil
+	}
+	_, err := summary.WriteString(lines + end)
+	return err
+}
+
+// roomIn returns how many more bytes a step's summary takes.
+func roomIn(summary *os.File) int {
+	const limit = 1 << 20                  // From this size on, GitHub Actions drops a step's summary.
+	used, _ := summary.Seek(0, io.SeekEnd) // What has no end to seek holds no earlier text.
+	return limit - 1 - int(used)
 }
 
 func appendTo(variable string, write func(*os.File) error) error {

@@ -214,11 +214,15 @@ func doctorCommand(cmd *cobra.Command, b build) {
 Nothing is written, except with --write-test. Exit status: 0 if no check fails, else 1.` + aboutTargets
 	cmd.Example = `  reaper doctor acme/app
   reaper doctor --write-test acme/sandbox`
-	f := addJobFlags(cmd, b, "shard")
+	f := addJobFlags(cmd, b, "shard", "dry-run")
+	cmd.Flag("dry-run").Usage = "refuse --write-test"
 	cmd.Flags().StringVar(&testRepo, "write-test", "",
 		"open one issue in this `OWNER/REPO`, try each kind of write on it, and close it")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if testRepo != "" {
+			if f.dryRun {
+				return errors.New("--write-test writes, and this is a dry run; leave out one of the two")
+			}
 			t, err := f.targets([]string{testRepo}, &policy.Policy{})
 			if err != nil || t[0].IsPattern() || t[0].Number != 0 {
 				return errors.New("--write-test takes one repository, as OWNER/REPO")
@@ -294,18 +298,24 @@ func examinePolicy(choice *policyChoice, out *doctorOutput) *policy.Policy {
 type doctorOutput struct {
 	sound       string // the last line if nothing is bad
 	bad, broken bool
+	printed     strings.Builder
 	err         error
+}
+
+func (o *doctorOutput) print(line string) {
+	o.printed.WriteString(line + "\n")
+	if o.err == nil {
+		_, o.err = fmt.Fprintln(os.Stdout, line)
+	}
 }
 
 func (o *doctorOutput) tell(r doctor.Result) {
 	o.bad = o.bad || r.Bad()
 	o.broken = o.broken || r.Status == doctor.Broken
-	switch {
-	case o.err != nil:
-	case r.Status == doctor.Verbatim:
-		_, o.err = fmt.Fprintln(os.Stdout, r.Text)
-	default:
-		_, o.err = fmt.Fprintf(os.Stdout, "%-8s %-14s %s\n", r.Status, r.Check, inert.Line(r.Text))
+	if r.Status == doctor.Verbatim {
+		o.print(r.Text)
+	} else {
+		o.print(fmt.Sprintf("%-8s %-14s %s", r.Status, r.Check, inert.Line(r.Text)))
 	}
 }
 
@@ -317,15 +327,13 @@ func (o *doctorOutput) failed(check string, err error) {
 
 func (o *doctorOutput) verdict(version string) error {
 	switch {
-	case o.err != nil:
-		return failedOutput(o.err)
 	case !o.bad:
-		return printLines("", o.sound)
+		o.print("\n" + o.sound)
 	case o.broken:
-		advice := "GitHub did not do as " + version + " assumes. Please paste these lines into a bug report."
-		if err := printLines("", advice); err != nil {
-			return err
-		}
+		o.print("\nGitHub did not do as " + version + " assumes. Please paste these lines into a bug report.")
+	}
+	if err := errors.Join(o.err, appendTextSummary(o.printed.String())); err != nil || !o.bad {
+		return failedOutput(err)
 	}
 	return incomplete{errors.New("a run would not work; see the lines that say FAILED or BROKEN")}
 }

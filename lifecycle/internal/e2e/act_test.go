@@ -20,6 +20,9 @@ const (
 	workflowFile = ".github/workflows/reaper.yml"
 	policyFile   = "policy.yaml"
 
+	// cacheCommit is the commit of actions/cache that action.yml uses.
+	cacheCommit = "27d5ce7f107fe9357f9df03efb73ab90386fccae"
+
 	// queueLine is unknown to act and to actionlint, which get each workflow without it.
 	queueLine = "      queue: max\n"
 )
@@ -118,7 +121,7 @@ func (r *runner) trigger(event string, flags ...string) (string, int) {
 		"--local-repository", "acme/reaper@main=" + r.action,
 		"--local-repository", "actions/upload-artifact@v6=" + filepath.Join(r.results.dir, "upload"),
 		"--local-repository", "actions/cache@v4=" + filepath.Join(r.results.dir, "cache"),
-		"--local-repository", "actions/cache@v5=" + filepath.Join(r.results.dir, "cache"),
+		"--local-repository", "actions/cache@" + cacheCommit + "=" + filepath.Join(r.results.dir, "cache"),
 		"--secret", "GITHUB_TOKEN=" + githubtest.Token,
 		"--env", "GITHUB_REPOSITORY=acme/app",
 		"--env", "GITHUB_GRAPHQL_URL=" + r.hub.url,
@@ -135,6 +138,13 @@ func (r *runner) pass(event string, flags ...string) string {
 		r.t.Fatalf("the job failed:\n%s", log)
 	}
 	return log
+}
+
+// summaryIn returns the first summary in a job's log. act shows that of a composite action twice.
+func summaryIn(log string) string {
+	_, summary, _ := strings.Cut(log, "Summary - ")
+	summary, _, _ = strings.Cut(summary, "\n[") // act's own lines begin with the job's name, in brackets
+	return summary
 }
 
 // wantOutputs checks the outputs against a complete run with nothing to do, but for those given.

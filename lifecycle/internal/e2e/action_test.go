@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"syscall"
@@ -48,6 +49,16 @@ func TestActionScriptsAreSound(t *testing.T) {
 		action.write("step.sh", step.Run)
 		// SC2153 takes the step's variables for misspellings.
 		action.run("shellcheck --shell=bash --exclude=SC2153 step.sh")
+	}
+}
+
+// Where an owner demands hashes, one tag stops the whole action, even in a step that is skipped.
+func TestNestedActionsArePinnedByHash(t *testing.T) {
+	pinned := regexp.MustCompile(`@[0-9a-f]{40}$`)
+	for _, step := range readAction(newClone(t)).Runs.Steps {
+		if step.Uses != "" && !pinned.MatchString(step.Uses) {
+			t.Errorf("step %q uses %s, want a commit's whole hash", step.Name, step.Uses)
+		}
 	}
 }
 

@@ -8,10 +8,14 @@ import (
 )
 
 // mergeChange leaves what GitHub checks out for a pull request: the change, merged into a base that has moved on.
+// The script $1 makes the base, and $2 the change.
 const mergeChange = `
+eval "$1"
+git commit --quiet --allow-empty -am "Begin"
 git switch --quiet -c change
-echo "stale: 5d" >>policy.yaml
-git commit --quiet -am "Mark sooner"
+eval "$2"
+git add --all
+git commit --quiet -m "Change the policy"
 git commit --quiet --allow-empty -m "Answer the review"
 git switch --quiet main
 git commit --quiet --allow-empty -m "Go on"
@@ -24,11 +28,20 @@ func TestAChangeOfPolicyIsCompared(t *testing.T) {
 	if strings.Contains(workflow, "write") || strings.Contains(workflow, "pull_request_target") {
 		t.Errorf("a fork's pull request could get a token that writes:\n%s", workflow)
 	}
-	r := runnerOf(t, action, withID(t, workflow))
-	r.run(mergeChange)
-
-	_, summary, _ := strings.Cut(r.pass("pull_request"), "Summary - ")
-	summary, _, _ = strings.Cut(summary, "⭐") // act's mark for the next step
-	wantIn(t, summary, "sooner", "acme/app/issues/2")
-	r.hub.wantOnlyRead(t)
+	const none, hasty = "rm policy.yaml", "echo 'stale: 5d' >policy.yaml"
+	for name, c := range map[string]struct {
+		base, change string
+		want         []string
+	}{
+		"edited":  {"echo 'stale: 50d' >policy.yaml", hasty, []string{"Sooner (1)", "old.yaml to policy.yaml"}},
+		"added":   {none, hasty, []string{"Sooner (1)", "From the built-in policy to policy.yaml"}},
+		"deleted": {hasty, none, []string{"Later (1)", "old.yaml to the built-in policy"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := runnerOf(t, action, withID(t, workflow))
+			r.run(mergeChange, c.base, c.change)
+			wantIn(t, summaryIn(r.pass("pull_request")), append(c.want, "acme/app/issues/2")...)
+			r.hub.wantOnlyRead(t)
+		})
+	}
 }

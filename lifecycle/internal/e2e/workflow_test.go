@@ -192,6 +192,16 @@ func TestBadInputsAreRefused(t *testing.T) {
 		"code as limit":    {map[string]string{"policy-file": "builtin", "limit": shellCode}, "REAPER_LIMIT"},
 		"code as dry run":  {map[string]string{"policy-file": "builtin", "dry-run": shellCode}, "REAPER_DRY_RUN"},
 		"code as a path":   {map[string]string{"policy-file": shellCode}, "no such file"},
+
+		"unknown command":     {map[string]string{"command": "inbocks"}, `unknown command "inbocks"`},
+		"flags for a command": {map[string]string{"command": "--help"}, "must begin with a command"},
+		"two commands":        {map[string]string{"command": "inbox", "compare-with": "builtin"}, "not both"},
+		"dry run turned off": {
+			map[string]string{"command": "undo --since 2h --dry-run=false", "dry-run": "true"}, "the input dry-run",
+		},
+		"dry write test": {
+			map[string]string{"command": "doctor --write-test acme/app", "dry-run": "true"}, "a dry run",
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := runnerOf(t, action, withInputs(t, c.inputs))
