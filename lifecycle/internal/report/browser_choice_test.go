@@ -79,7 +79,8 @@ func TestBrowserChoosesPeopleExactly(t *testing.T) {
 	b.reaches(namesIn("author"), "ana,Ben,cy,zoe")
 	b.do(chromedp.Click(chromedp.CSS("#assignees summary")))
 	b.reaches(namesIn("assignees"), "(nobody),ben,benita,cy")
-	b.do(chromedp.Click(chromedp.CSS("#assignees [value=benita]")), chromedp.Click(chromedp.CSS("#assignees [value=cy]")))
+	b.do(chromedp.Click(chromedp.CSS("#assignees [value=benita]")),
+		chromedp.Click(chromedp.CSS("#assignees [value=cy]")))
 	b.shows("assigned to either", 2, 3)
 }
 

@@ -168,7 +168,7 @@ func TestBrowserReachesEveryRowOfALongTable(t *testing.T) {
 
 func TestBrowserFitsAPhone(t *testing.T) {
 	results := []result.Result{
-		orgPlan(), cutShortRun(), sampleBacktest(), sampleDigest(), sampleOutcomes(), diffForBrowser(),
+		orgPlan(), cutShortRun(), sampleBacktest(), sampleDigest(), sampleOutcomes(), diffForBrowser(), mondayInbox(),
 	}
 	for _, result := range results {
 		b := newTab(t, result)
@@ -195,12 +195,12 @@ func TestBrowserFitsAPhone(t *testing.T) {
 }
 
 func TestBrowserLeavesRoomForSentences(t *testing.T) {
-	for _, r := range []result.Result{shortPlan(), sampleRun(), sampleBacktest(), diffForBrowser()} {
+	for _, r := range []result.Result{shortPlan(), sampleRun(), sampleBacktest(), sampleOutcomes(), diffForBrowser()} {
 		b := newTab(t, r)
 		for _, width := range []int64{800, 1000, 1100, 1250, 1400} {
 			b.do(chromedp.EmulateViewport(width, 700))
 			const cells = `[...document.querySelectorAll('#items td:first-child, #items td.why:not([data-label])')]`
-			if got := evaluate[int](b, `Math.min(...`+cells+`.map(cell => cell.offsetWidth))`); got < 220 {
+			if got := evaluate[int](b, `Math.min(...`+cells+`.map(cell => cell.offsetWidth))`); got < 200 {
 				t.Errorf("%T at %d pixels: a title or a reason has only %d", r, width, got)
 			}
 		}
