@@ -96,9 +96,9 @@ function viewLink(values, ...children) {
   return link;
 }
 
-// linkToItsView is for a link that, without scripts, leads only to the table's heading.
-function linkToItsView(link) {
-  link.replaceWith(viewLink(Object.fromEntries(new URLSearchParams(link.dataset.view)), ...link.childNodes));
+// linkToItsView makes a link of words that name a view of the table.
+function linkToItsView(words) {
+  words.replaceWith(viewLink(Object.fromEntries(new URLSearchParams(words.dataset.view)), ...words.childNodes));
 }
 
 // linkFigures leads from each total to the rows that it counts.
