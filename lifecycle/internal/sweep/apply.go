@@ -19,24 +19,17 @@ const mostInDoubt = 3
 // Apply takes the plan's steps in order, and turns its report into that of a run.
 func (p *Plan) Apply(ctx context.Context, host tracker.Tracker) {
 	r := p.Report
-	forbidden := map[result.Ref]error{} // by repository and kind
-	isForbidden := func(e *entry) bool { return forbidden[result.Ref{Repo: e.Repo, Kind: e.Kind}] != nil }
+	forbidden := refusals{}
 	q, inDoubt := p.quota.clone(), 0
 	p.reading.Progress = Silent{}
 	defer p.dropBodies()
 	p.sweep.Progress.Start("writing", r.Totals().Statuses[result.Planned])
-	for i := 0; i < len(p.entries) && p.entries[i].hasStep(); i++ {
-		if e := p.entries[i]; e.isUnsure() && p.Stopped == nil && q.allows(e.claim()) && !isForbidden(e) {
-			p.readFurther(ctx, i, q, isForbidden)
-			if i == len(p.entries) || !p.entries[i].hasStep() {
-				break
-			}
-		}
+	for i := 0; p.findStep(ctx, i, q, forbidden); i++ {
 		e := p.entries[i]
 		here := result.Ref{Repo: e.Repo, Kind: e.Kind}
 		delete(p.reading.pending, e.key) // its turn has come, so no later answer may replace its entry
 		switch {
-		case p.Stopped != nil || !q.allows(e.claim()) || e.estimated && !isForbidden(e):
+		case p.Stopped != nil || !q.allows(e.claim()) || e.estimated && !forbidden.cover(e):
 			e.Status = result.Deferred
 			continue
 		case forbidden[here] != nil:
@@ -49,7 +42,7 @@ func (p *Plan) Apply(ctx context.Context, host tracker.Tracker) {
 		p.wrote = p.wrote || a.touched()
 		// A step that changed nothing gives its place to the next. Otherwise
 		// one broken repository could starve all the others, run after run.
-		if a.touched() || e.Status != result.Failed && e.Status != result.Changed {
+		if a.touched() || err == nil && e.Status != result.Failed {
 			q.take(e.claim())
 		}
 		inDoubt++
@@ -64,6 +57,9 @@ func (p *Plan) Apply(ctx context.Context, host tracker.Tracker) {
 		case errors.Is(err, tracker.ErrForbidden):
 			forbidden[here] = err
 			r.Errors = append(r.Errors, result.ProblemOf(e.Repo, err))
+		case errors.Is(err, tracker.ErrReserve):
+			p.reading.outOfPoints = true
+			r.Errors = append(r.Errors, result.ProblemOf("", err))
 		case e.Status == result.Failed:
 			r.Errors = append(r.Errors, result.Problem{Target: e.Name(), Message: e.Error})
 		}
@@ -84,12 +80,30 @@ func (p *Plan) dropBodies() {
 	}
 }
 
-// readFurther reads the histories of the items that have come within the limits, as earlier ones gave up their places.
-func (p *Plan) readFurther(ctx context.Context, from int, q quota, skip func(*entry) bool) {
-	if !p.reading.outOfPoints || p.entries[from].lacksRoles {
-		p.Stopped = p.reading.settle(ctx, from, q, skip)
-		p.Report.Errors, p.reading.problems = append(p.Report.Errors, p.reading.problems...), nil
+// refusals say why a repository takes no writes to a kind of item.
+type refusals map[result.Ref]error
+
+func (r refusals) cover(e *entry) bool { return r[result.Ref{Repo: e.Repo, Kind: e.Kind}] != nil }
+
+// findStep reports whether the entry at that index has a step. Where earlier steps gave up their places, it first
+// reads the histories of the items that have come within the limits, and then looks for more items to lock.
+func (p *Plan) findStep(ctx context.Context, i int, q quota, forbidden refusals) bool {
+	r := p.reading
+	hasStep := func() bool { return i < len(p.entries) && p.entries[i].hasStep() }
+	if hasStep() && p.Stopped == nil {
+		e := p.entries[i]
+		if e.isUnsure() && q.allows(e.claim()) && !forbidden.cover(e) && (!r.outOfPoints || e.lacksRoles) {
+			p.Stopped = r.settle(ctx, i, q, forbidden.cover)
+		}
 	}
+	p.Report.Errors, r.problems = append(p.Report.Errors, r.problems...), nil
+	mayLock := q.allows(claim{action: item.Lock, idle: true})
+	if hasStep() || p.Stopped != nil || r.outOfPoints || r.moreLocks == nil || !mayLock {
+		return hasStep()
+	}
+	p.Stopped = r.findMoreLocks(ctx, q, forbidden)
+	p.sort(i)
+	return p.findStep(ctx, i, q, forbidden)
 }
 
 // Wrote reports whether any write was made, or may have been.
@@ -117,7 +131,7 @@ func (p *Plan) record(a *attempt, err error) {
 	case errors.Is(err, errChanged), errors.Is(err, tracker.ErrSealed):
 		e.Status, e.Writes, e.Notes = result.Changed, reported(made), append(e.Notes, err.Error())
 		e.course = step.Course{} // no longer known
-	case tracker.Fatal(err) && !a.touched():
+	case tracker.Fatal(err) && !a.touched(), errors.Is(err, tracker.ErrReserve):
 		e.Status = result.Deferred
 	default:
 		e.Status, e.Writes, e.Error = result.Failed, reported(made), err.Error()
@@ -144,13 +158,19 @@ type attempt struct {
 func (a *attempt) touched() bool { return len(a.made) > 0 || a.inDoubt != nil }
 
 func (a *attempt) run(ctx context.Context) error {
+	if err := a.afford(ctx, 1); err != nil {
+		return err
+	}
+	var gaveUp error
 	for rereads := 0; len(a.todo) > 0; {
 		it, err := a.host.Reread(ctx, a.entry.key, len(a.todo))
 		a.branchUnchecked = errors.As(err, new(tracker.BranchUnchecked))
 		if err != nil && !a.branchUnchecked {
 			return err
 		}
-		a.settleDoubt(&it)
+		if a.settleDoubt(&it); gaveUp != nil && len(a.todo) > 0 {
+			return gaveUp
+		}
 		asked := a.plan.roles.count()
 		if it, err = a.withRoles(ctx, it); err != nil {
 			return err
@@ -159,6 +179,9 @@ func (a *attempt) run(ctx context.Context) error {
 			continue // that took time, and a write must rest on a fresh read
 		}
 		if err := a.reconsider(&it); err != nil || len(a.todo) == 0 {
+			return err
+		}
+		if err := a.afford(ctx, 0); err != nil { // The read has shown what the labels and the history cost.
 			return err
 		}
 		writes := a.todo
@@ -181,10 +204,26 @@ func (a *attempt) run(ctx context.Context) error {
 		}
 		rereads++
 		if rereads == mostRereads {
-			return fmt.Errorf("gave up after %d tries: %w", rereads, err)
+			gaveUp = fmt.Errorf("gave up after %d tries: %w", rereads, err)
+		}
+		if gaveUp != nil && a.inDoubt == nil { // Otherwise a last read shows whether the step counts for the limit.
+			return gaveUp
 		}
 	}
 	return nil
+}
+
+// afford refuses to begin a step that the points would not see to its end, after that many reads before it.
+func (a *attempt) afford(ctx context.Context, reads int) error {
+	if a.touched() {
+		return nil
+	}
+	for i, w := range a.todo {
+		if i > 0 && needsOwnRead(w) {
+			reads++
+		}
+	}
+	return a.host.Afford(ctx, a.entry.key, a.todo, reads)
 }
 
 // withRoles adds the roles that could stop the item's step. Only a rescue goes ahead without one of them.

@@ -110,7 +110,7 @@ func (f *forecast) queueDue(run int) {
 			f.setAside(it, run)
 			continue
 		}
-		it.turn = turn{it.claim.urgency(now), it.course.IdleSince(), &it.Ref}
+		it.turn = it.claim.turn(it.course, &it.Ref, now)
 		l := lane{it.claim.action, it.claim.idle, !it.claim.askedAt.IsZero()}
 		if f.ready[l] == nil {
 			f.ready[l] = &queue{}

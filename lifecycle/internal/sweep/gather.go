@@ -34,9 +34,10 @@ type Gathering struct {
 
 	Warnings []string // those that came after Begin
 
-	lock     sync.Mutex
-	problems []result.Problem
-	unread   map[tracker.Key]item.Item // listed, and still in need of their whole histories
+	lock      sync.Mutex
+	problems  []result.Problem
+	unread    map[tracker.Key]item.Item // listed, and still in need of their whole histories
+	moreLocks tracker.MoreLocks         // nil unless the search for locks has more
 }
 
 // Run returns every failure as a problem. If one ended the reading, it is the last of them, and the error too.
@@ -85,6 +86,7 @@ func (g *Gathering) list(ctx context.Context) error {
 			g.Progress.Advance()
 		},
 		Problem: g.problem,
+		Paused:  func(more tracker.MoreLocks) { g.moreLocks = more },
 		Warn:    func(warning string) { g.locked(func() { g.Warnings = append(g.Warnings, warning) }) },
 	})
 }

@@ -123,12 +123,21 @@ func (c claim) urgency(now time.Time) int {
 // A turn is a step's place in the queue for the limit.
 type turn struct {
 	urgency int
+	given   time.Time // when a reminder that repeats was last given; zero for any other step
 	idle    time.Time
 	ref     *result.Ref
 }
 
+func (c claim) turn(course step.Course, ref *result.Ref, now time.Time) turn {
+	t := turn{urgency: c.urgency(now), idle: course.IdleSince(), ref: ref}
+	if c.action == item.Remind {
+		t.given = course.LastGiven(now)
+	}
+	return t
+}
+
 func (a turn) compare(b turn) int {
-	return cmp.Or(cmp.Compare(a.urgency, b.urgency), a.idle.Compare(b.idle),
+	return cmp.Or(cmp.Compare(a.urgency, b.urgency), a.given.Compare(b.given), a.idle.Compare(b.idle),
 		cmp.Compare(a.ref.Repo, b.ref.Repo), a.ref.Number-b.ref.Number)
 }
 
@@ -136,7 +145,7 @@ func (e *entry) turn(now time.Time) turn {
 	if !e.hasStep() {
 		return turn{urgency: math.MaxInt, ref: &e.Ref}
 	}
-	return turn{e.claim().urgency(now), e.course.IdleSince(), &e.Ref}
+	return e.claim().turn(e.course, &e.Ref, now)
 }
 
 func (p *Plan) inTurn(a, b *entry) int { return a.turn(p.now).compare(b.turn(p.now)) }

@@ -246,6 +246,21 @@ func (r *reading) endOutOfPoints(ctx context.Context, keys []tracker.Key, touche
 	return err
 }
 
+// findMoreLocks goes on with the search for locks, once every step that was found has had its turn.
+func (r *reading) findMoreLocks(ctx context.Context, q quota, forbidden refusals) error {
+	more, skip := r.moreLocks, map[string]bool{}
+	for where := range forbidden {
+		skip[where.Repo] = true
+	}
+	r.moreLocks, r.quota, r.found = nil, q, nil
+	err := more(ctx, skip)
+	if errors.Is(err, tracker.ErrReserve) {
+		r.problem("", fmt.Errorf("the search for more items to lock has stopped: %w", tracker.ErrReserve))
+		return nil
+	}
+	return err
+}
+
 const (
 	pointsOfUsualStep = 4
 	pointsToSpare     = 3 // for a further page of labels, or a request that is sent again

@@ -39,6 +39,8 @@ type Found = func(Key, item.Item, error)
 // A Tracker is a Source that can be written to.
 type Tracker interface {
 	Source
+	// Afford returns an [ErrReserve] unless the points that are left cover those writes and that many calls of Reread.
+	Afford(ctx context.Context, key Key, writes []step.Write, rereads int) error
 	// Reread waits until that many writes may be sent, and then reads the whole item.
 	// If the error is a [BranchUnchecked], the item is whole all the same.
 	Reread(ctx context.Context, key Key, writes int) (item.Item, error)
@@ -72,7 +74,8 @@ type Query struct {
 	// the time that it returns, open or closed. It is called with the source's own time.
 	// Closed, ClosedWithin and Branches then add nothing.
 	UpdatedSince func(now time.Time) time.Time
-	// Quick lets the source find those items in an index, which may lag and so miss some.
+	// Quick lets the source miss some of those items: it may find them in an index, which
+	// may lag, and where points are short it may keep to those on which people spoke last.
 	Quick bool
 
 	// RepoFile, unless it is empty, is the path of a file to read from each repository's default branch.
@@ -133,7 +136,13 @@ type Sink struct {
 	Item    func(item.Item)
 	Problem func(target string, err error)
 	Warn    func(warning string) // for what is not known at Begin; only a query with LockDue needs it
+	// Paused, unless it is nil, is called if the search for locks stops at MostLocks.
+	Paused func(MoreLocks)
 }
+
+// MoreLocks goes on with a search for locks, outside the repositories to skip, and hands what it finds to the same
+// sink. If it stops short again, it calls Paused again.
+type MoreLocks = func(ctx context.Context, skip map[string]bool) error
 
 // A Survey is what a source knows before it lists.
 type Survey struct {
@@ -224,6 +233,6 @@ type Reserve struct {
 	Most int
 }
 
-// ErrReserve is the class of a read that was not made, since the points that are left are reserved.
-// It ends the reading, but not the run.
+// ErrReserve is the class of a read that was not made, since the points that are left are reserved,
+// and of a step that was not begun, since they are too few. It ends the reading, but not the run.
 var ErrReserve = errors.New("the hour's points do not cover it")

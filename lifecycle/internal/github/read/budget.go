@@ -189,7 +189,7 @@ func (l rationedListing) readRecent(ctx context.Context, picked []tracker.Key) e
 // stopped, so otherwise the oldest items, once they are marked or if they are spared, would hide all later ones.
 func (l rationedListing) sample(ctx context.Context) error {
 	now := l.conn.Now()
-	random := rand.New(rand.NewPCG(uint64(now.UnixNano()), 0)) //nolint:gosec // It need not be hard to guess.
+	random := randomAt(now)
 	size, hits := newPageSize(longestPage, longestPage), newPageSize(2*longestPage, 2*longestPage)
 	settles := func(it item.Item) bool { l.sink.Item(it); return true }
 	for _, i := range random.Perm(len(l.items.progress)) {
@@ -198,8 +198,7 @@ func (l rationedListing) sample(ctx context.Context) error {
 		for word, kind := range map[string]kindProgress{"issue": repo.issues, "pull-request": repo.pulls} {
 			from := kind.reached.CreatedAt
 			if kind.left > longestPage {
-				from = cmp.Or(from, firstDay)
-				from = from.Add(time.Duration(random.Float64() * float64(now.Sub(from))))
+				from = randomTime(random, from, now)
 			}
 			terms := "repo:" + repo.name() + " is:open is:" + word
 			queue.searches = append(queue.searches,
@@ -212,6 +211,15 @@ func (l rationedListing) sample(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+func randomAt(now time.Time) *rand.Rand {
+	return rand.New(rand.NewPCG(uint64(now.UnixNano()), 0)) //nolint:gosec // It need not be hard to guess.
+}
+
+func randomTime(random *rand.Rand, from, until time.Time) time.Time {
+	from = cmp.Or(from, firstDay)
+	return from.Add(time.Duration(random.Float64() * float64(until.Sub(from))))
 }
 
 // firstDay is before any item on GitHub.

@@ -20,6 +20,11 @@ import (
 // Read hands over whole histories, many to a request.
 func (r *Reader) Read(ctx context.Context, keys []tracker.Key, reserve tracker.Reserve, found tracker.Found) error {
 	r = r.keeping(reserve)
+	need := r.conn.Usage().Points + r.pointsToReadWhole(len(keys))
+	return r.withNeed(r.readBatches(ctx, keys, found), need)
+}
+
+func (r *Reader) readBatches(ctx context.Context, keys []tracker.Key, found tracker.Found) error {
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(overlappingReads)
 	read := func(batch []tracker.Key) error {
@@ -50,7 +55,8 @@ func repoOfKey(key tracker.Key) string { return key.Repo }
 
 // ReadForWriting reads one whole item, and with it its repository's first labels unless they are known.
 func (r *Reader) ReadForWriting(ctx context.Context, key tracker.Key) (it item.Item, err error) {
-	forWriting := r.labels[key.Repo] == nil
+	forWriting, before := r.labels[key.Repo] == nil, r.conn.Usage().Points
+	r = r.keeping(tracker.Reserve{Needed: func() (int, bool) { return 0, false }}) // a history still has only its share
 	fatal := r.readWhole(ctx, []tracker.Key{key}, forWriting, func(_ tracker.Key, node *itemNode, failed error) {
 		it, err = node.wholeItem(), failed
 		if err == nil && r.labels[it.Repo] == nil {
@@ -63,6 +69,7 @@ func (r *Reader) ReadForWriting(ctx context.Context, key tracker.Key) (it item.I
 	if f, ok := errors.AsType[transport.Fault](err); ok && f.NotFound() && len(f.Path) == 0 {
 		err = tracker.Classed(tracker.ErrSealed, errors.New("it has been deleted or moved since it was listed"))
 	}
+	r.noteExtraPoints(key, r.conn.Usage().Points-before-1)
 	err = cmp.Or(err, r.checkBranch(ctx, &it))
 	return it, err
 }
@@ -104,16 +111,17 @@ func (r *Reader) readWhole(ctx context.Context, keys []tracker.Key, forWriting b
 		blamed := partial.UnlessExplained(len(partial) > 0 && slices.ContainsFunc(nodes, lacksFields))
 		for i, key := range batch {
 			var node *itemNode
-			failed := cmp.Or(err, undated[key])
+			failed, rest := cmp.Or(err, undated[key]), &Reader{r.shared, r.reserve, &paging{key: key}}
 			if failed == nil {
-				node, failed = r.readRest(ctx, key, nodes[i], blamed.At(i), partial.At(i), timelineVariables(0))
+				node, failed = rest.readRest(ctx, key, nodes[i], blamed.At(i), partial.At(i), timelineVariables(0))
 			}
 			if failed == nil {
-				node, failed = r.dropHiddenLinks(ctx, key, node)
+				node, failed = rest.dropHiddenLinks(ctx, key, node)
 			}
 			if tracker.Fatal(failed) {
 				return failed
 			}
+			r.noteExtraPoints(key, rest.paging.pages)
 			found(key, node, failed)
 		}
 	}

@@ -30,7 +30,7 @@ func (r *Reader) List(ctx context.Context, q tracker.Query, sink tracker.Sink) e
 	r.facts, r.repoFacts = q.Facts, map[string]policy.Facts{}
 	r.checksBranches, r.closedWithin = q.Branches, q.ClosedWithin
 	s := &survey{
-		Reader: r.keeping(q.Reserve), query: q, sink: sink, picked: map[tracker.Key]int{},
+		Reader: r.keeping(q.Reserve), query: q, sink: sink, picked: map[tracker.Key]pick{},
 		scoped: map[string]*scopedRepo{}, owners: map[string]listedOwner{},
 		since: sync.OnceValue(func() time.Time { return q.UpdatedSince(r.conn.Now()) }),
 	}
@@ -48,8 +48,11 @@ func (r *Reader) List(ctx context.Context, q tracker.Query, sink tracker.Sink) e
 			return err
 		}
 	}
+	if q.Quick {
+		s.rationAnswers()
+	}
 	picked := slices.SortedFunc(maps.Keys(s.picked), func(a, b tracker.Key) int {
-		return cmp.Or(cmp.Compare(a.Repo, b.Repo), cmp.Compare(s.picked[a], s.picked[b]))
+		return cmp.Or(cmp.Compare(a.Repo, b.Repo), cmp.Compare(s.picked[a].number, s.picked[b].number))
 	})
 	s.found.Items = len(picked) + itemsLeft(items.progress)
 	s.checkBudgets(items)
@@ -59,13 +62,18 @@ func (r *Reader) List(ctx context.Context, q tracker.Query, sink tracker.Sink) e
 	sink.Begin(s.found)
 	s.begun = true
 
+	whole := len(picked) // A listing never shows all of a pull request.
+	for _, repo := range items.progress {
+		whole += repo.pulls.left
+	}
+	need := r.conn.Usage().Points + s.pointsToList(itemsLeft(items.progress)) + s.pointsToReadWhole(whole)
 	err := s.listWithin(ctx, items, picked)
 	if errors.Is(err, tracker.ErrReserve) {
 		s.sink.Problem("", fmt.Errorf("not all the items that were closed or updated lately, named, or due a lock "+
 			"were read: %w", tracker.ErrReserve))
 		return nil
 	}
-	return err
+	return s.withNeed(err, need)
 }
 
 // listWithin keeps to the reserve, if the query has one.
@@ -96,10 +104,11 @@ func (s *survey) listWithin(ctx context.Context, items *pager, picked []tracker.
 }
 
 func (s *survey) readPicked(ctx context.Context, keys []tracker.Key, take func(item.Item)) error {
-	return s.Read(ctx, keys, s.reserve, func(key tracker.Key, it item.Item, err error) {
+	return s.readBatches(ctx, keys, func(key tracker.Key, it item.Item, err error) {
 		switch {
 		case err != nil:
-			s.sink.Problem(fmt.Sprint(key.Repo, "#", s.picked[key]), fmt.Errorf("its history cannot be read: %w", err))
+			name := fmt.Sprint(key.Repo, "#", s.picked[key].number)
+			s.sink.Problem(name, fmt.Errorf("its history cannot be read: %w", err))
 		case s.query.UpdatedSince == nil || !it.UpdatedAt.Before(s.since()):
 			take(it)
 		}
@@ -236,7 +245,7 @@ func (s *survey) latestPager(in states, since time.Time, wanted func(*itemNode) 
 				return false
 			}
 			if !complete || wanted(node) {
-				s.pick(repo.NameWithOwner, node.ID, node.Number)
+				s.pick(repo.NameWithOwner, node.ID, pick{number: node.Number, spokenAt: node.lastSpoken()})
 			}
 			return true
 		},
@@ -245,8 +254,8 @@ func (s *survey) latestPager(in states, since time.Time, wanted func(*itemNode) 
 
 // pickUpdated picks every item that was updated since the query's time.
 func (s *survey) pickUpdated(ctx context.Context) error {
-	all, start := func(*itemNode) bool { return true }, s.conn.Now().Truncate(time.Second)
-	p := s.latestPager(allStates, s.since(), all)
+	start := s.conn.Now().Truncate(time.Second)
+	p := s.updatedPager(s.since())
 	for _, repo := range s.repos {
 		p.add(repo, repo.LatestIssues.expected(s.since()), repo.LatestPulls.expected(s.since()))
 	}
@@ -254,11 +263,29 @@ func (s *survey) pickUpdated(ctx context.Context) error {
 		return err
 	}
 	// An item that is updated between two pages moves to the front, where the reading has already been.
-	again := s.latestPager(allStates, start, all)
+	again := s.updatedPager(start)
 	for _, r := range p.progress {
 		again.add(r.repoNode, r.issues.reread(), r.pulls.reread())
 	}
 	return again.run(ctx)
+}
+
+func (s *survey) updatedPager(since time.Time) *pager {
+	p := s.latestPager(allStates, since, func(*itemNode) bool { return true })
+	if s.query.Quick {
+		p.fields = lastComments
+	}
+	return p
+}
+
+// lastSpoken returns when a person last commented, as far as [lastComments] show.
+func (n *itemNode) lastSpoken() (at time.Time) {
+	for _, comment := range orZero(n.TimelineItems).Nodes {
+		if comment != nil && !comment.Author.actor("").App {
+			at = when.Later(at, comment.CreatedAt)
+		}
+	}
+	return at
 }
 
 // reread returns how many items to ask for in a second look at the front.

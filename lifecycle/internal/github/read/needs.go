@@ -72,7 +72,7 @@ func (s *survey) applyNeeds(ctx context.Context) error {
 		}
 	}
 	s.repos = slices.DeleteFunc(s.repos, func(r *repoNode) bool { return s.scoped[r.NameWithOwner].needs.Skip })
-	maps.DeleteFunc(s.picked, func(key tracker.Key, _ int) bool { return s.scoped[key.Repo].needs.Skip })
+	maps.DeleteFunc(s.picked, func(key tracker.Key, _ pick) bool { return s.scoped[key.Repo].needs.Skip })
 	return nil
 }
 

@@ -56,6 +56,13 @@ func (s selection) onRepo() string {
 // outlines only name each item.
 func outlines(policy.Facts) selection { return selection{outlineFields, outlineFields} }
 
+// lastComments are outlines that show who commented last, and when.
+func lastComments(policy.Facts) selection {
+	const fields = outlineFields + `timelineItems(last:10,itemTypes:[ISSUE_COMMENT]){
+		nodes{__typename ...on IssueComment{createdAt author{__typename login}}}}`
+	return selection{fields, fields}
+}
+
 // timelines are the events before a cursor.
 func timelines(facts policy.Facts) selection {
 	of := func(kind item.Kind, types string) string {

@@ -181,7 +181,7 @@ func (s *survey) searchOwner(ctx context.Context, patterns []target.Target) erro
 		if !hit.UpdatedAt.Before(s.since()) && !repo.IsArchived && fits(repo.NameWithOwner, patterns...) &&
 			installed(repo.NameWithOwner) && s.query.Scope.Admits(repo.NameWithOwner, repo.ID) {
 			s.addToScope(*repo, fileReply{}, nil)
-			s.pick(repo.NameWithOwner, hit.ID, hit.Number)
+			s.pick(repo.NameWithOwner, hit.ID, pick{number: hit.Number, spokenAt: hit.UpdatedAt}) // the nearest guess
 		}
 	})
 }

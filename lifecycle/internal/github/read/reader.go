@@ -21,6 +21,7 @@ const overlappingReads = 4
 type Reader struct {
 	*shared
 	reserve tracker.Reserve // what its reads must leave
+	paging  *paging         // nil unless it reads the rest of one item's history
 }
 
 // shared is what all the reads of a run have in common, whatever their reserve.
@@ -38,6 +39,9 @@ type shared struct {
 	repoSize, historySize, eventSize *pageSize
 
 	oneByOne sync.Mutex // for reads near the reserve, so that each knows what the last has left
+
+	extraPoints sync.Map     // by [tracker.Key]: what its last whole read cost beyond one point, if anything
+	tooLong     atomic.Int32 // the histories that have been given up
 }
 
 // New returns a reader that has read nothing yet.
@@ -50,7 +54,9 @@ func New(conn *transport.Conn) *Reader {
 }
 
 // keeping returns a reader of the same run whose reads leave that reserve.
-func (r *Reader) keeping(reserve tracker.Reserve) *Reader { return &Reader{r.shared, reserve} }
+func (r *Reader) keeping(reserve tracker.Reserve) *Reader {
+	return &Reader{shared: r.shared, reserve: reserve}
+}
 
 // AlsoRead adds facts to every later read.
 func (r *Reader) AlsoRead(facts policy.Facts) { r.facts |= facts }
@@ -63,6 +69,9 @@ type (
 )
 
 func ask[D transport.Data](ctx context.Context, r *Reader, q query) (answer[D], error) {
+	if err := r.countPage(); err != nil {
+		return answer[D]{}, err
+	}
 	done, err := r.keepReserve(q)
 	if err != nil {
 		return answer[D]{}, err

@@ -5,16 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
-	"strings"
-	"sync/atomic"
 	"time"
-	"unicode"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/github/transport"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
-	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/policy"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/tracker"
 )
 
@@ -214,7 +209,7 @@ func (q *searchQueue) next(ctx context.Context, count int) ([]tracker.Key, error
 	var keys []tracker.Key
 	for _, hit := range q.hits[:min(count, len(q.hits))] {
 		key := tracker.Key{ID: hit.ID, Repo: hit.Repository.NameWithOwner}
-		keys, q.picked[key] = append(keys, key), hit.Number
+		keys, q.picked[key] = append(keys, key), pick{number: hit.Number}
 	}
 	q.hits = q.hits[len(keys):]
 	return keys, nil
@@ -250,131 +245,4 @@ func (q *searchQueue) add(hit *searchHit) {
 	if !q.seen[hit.ID] && repo != nil && !repo.needs.Skip && !hit.Repository.IsArchived {
 		q.seen[hit.ID], q.hits = true, append(q.hits, hit)
 	}
-}
-
-// listLocks hands over the closed items that may be due a lock, oldest first, until enough of them are.
-// Those that the rules spare do not count, so they hide no others.
-func (s *survey) listLocks(ctx context.Context) error {
-	const mostHits = 250 // in one request
-	if s.query.Closed || s.query.UpdatedSince != nil {
-		return nil
-	}
-	queue := &searchQueue{
-		survey: s, sought: "items to lock", searches: s.lockSearches(),
-		size: newPageSize(2*longestPage, mostHits), seen: map[string]bool{},
-	}
-	var due atomic.Int64
-	take := func(it item.Item) {
-		if s.query.LockDue != nil && s.query.LockDue(&it) {
-			due.Add(1)
-		}
-		s.sink.Item(it)
-	}
-	takeTail := func(it item.Item) (settled bool) {
-		switch {
-		case !it.Closed, it.Locked: // the index is stale
-		case it.Partial && s.query.LockDue != nil && s.query.LockDue(&it):
-			return false
-		default:
-			take(it)
-		}
-		return true
-	}
-	tailSize := newPageSize(2*firstPageOfKind, longestPage)
-	batch := min(max(s.query.MostLocks, firstPageOfKind), longestPage)
-	for !queue.ended() {
-		if found := int(due.Load()); found > 0 && found >= s.query.MostLocks {
-			s.sink.Warn(fmt.Sprintf("the search for items to lock stopped at %d that are due, as the limit allows "+
-				"no more; later runs go on from there", found))
-			break
-		}
-		before := due.Load()
-		if err := queue.readNext(ctx, batch, tailSize, takeTail, take); err != nil {
-			return err
-		}
-		if due.Load() == before {
-			batch = longestPage // the rules spare many
-		}
-	}
-	return nil
-}
-
-const (
-	mostSearchedLabels = 10   // in one LockSearch
-	mostSearchesOfRepo = 20   // beyond this, a few wider searches cost less
-	mostSearchedRepos  = 4000 // GitHub searches no more of an owner's
-	fewestHits         = 10   // asked of each search that shares a request
-)
-
-// A listedOwner is one whose repositories are all known.
-type listedOwner struct {
-	qualifier  string // "org:" or "user:"
-	unarchived int
-}
-
-// lockSearches searches a whole owner only where all its repositories ask the same. Otherwise
-// the results would fill with items that are never locked, and every run would pay for them.
-func (s *survey) lockSearches() (searches []*kindSearch) {
-	type question struct{ owner, terms string }
-	askers, now := map[question][]string{}, s.conn.Now()
-	for _, repo := range s.repos {
-		owner, _, _ := strings.Cut(repo.NameWithOwner, "/")
-		if !repo.IsArchived {
-			for _, terms := range s.lockTerms(s.scoped[repo.NameWithOwner].needs.Locks, now) {
-				askers[question{owner, terms}] = append(askers[question{owner, terms}], repo.NameWithOwner)
-			}
-		}
-	}
-	inOrder := func(a, b question) int { return cmp.Or(cmp.Compare(a.owner, b.owner), cmp.Compare(a.terms, b.terms)) }
-	for _, q := range slices.SortedFunc(maps.Keys(askers), inOrder) {
-		qualifier, targets := "repo:", askers[q]
-		if owner := s.owners[q.owner]; len(targets) == owner.unarchived && len(targets) <= mostSearchedRepos {
-			qualifier, targets = owner.qualifier, []string{q.owner}
-		}
-		for _, target := range targets {
-			terms := qualifier + target + " " + q.terms
-			searches = append(searches, &kindSearch{target: target, terms: terms, open: true})
-		}
-	}
-	return searches
-}
-
-// lockTerms puts a repository's searches into GitHub's words. What it cannot say safely, it leaves to the rules.
-func (s *survey) lockTerms(locks []policy.LockSearch, now time.Time) (all []string) {
-	kinds := map[item.Kind]string{item.Issue: "issue", item.PullRequest: "pull-request"}
-	for _, lock := range locks {
-		for kind, word := range kinds {
-			if !s.query.Wants(kind) || cmp.Or(lock.Kind, kind) != kind {
-				continue
-			}
-			terms := "is:" + word + " is:closed is:unlocked archived:false closed:<=" +
-				searchTime(now.Add(-lock.ClosedFor))
-			without := slices.DeleteFunc(slices.Clone(lock.Without), unsearchable)
-			for _, label := range without[:min(len(without), mostSearchedLabels)] {
-				terms += ` -label:"` + label + `"`
-			}
-			if lock.Labels == nil || len(lock.Labels) > mostSearchedLabels ||
-				slices.ContainsFunc(lock.Labels, unsearchable) {
-				all = append(all, terms)
-				continue
-			}
-			for _, label := range lock.Labels {
-				all = append(all, terms+` label:"`+label+`"`)
-			}
-		}
-	}
-	slices.Sort(all)
-	all = slices.Compact(all)
-	if len(all) > mostSearchesOfRepo {
-		byWait := func(a, b policy.LockSearch) int { return cmp.Compare(a.ClosedFor, b.ClosedFor) }
-		return s.lockTerms([]policy.LockSearch{{ClosedFor: slices.MinFunc(locks, byWait).ClosedFor}}, now)
-	}
-	return all
-}
-
-// unsearchable reports whether a search might take the label, in quotes, for anything else.
-func unsearchable(label string) bool {
-	const longest = 200 // bytes; no label on GitHub has more
-	return label == "" || len(label) > longest || strings.ContainsAny(label, `"\,*`) ||
-		strings.ContainsFunc(label, func(r rune) bool { return !unicode.IsPrint(r) })
 }

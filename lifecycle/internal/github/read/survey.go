@@ -69,7 +69,7 @@ type survey struct {
 	warnedOfNulls []string // where a search has found a null
 
 	pickedMu sync.Mutex
-	picked   map[tracker.Key]int // each item's number
+	picked   map[tracker.Key]pick
 }
 
 func (s *survey) run(ctx context.Context) error {
@@ -116,10 +116,19 @@ func (s *survey) run(ctx context.Context) error {
 	return nil
 }
 
-func (s *survey) pick(repo, id string, number int) {
+// A pick is an item that is read whole from the start.
+type pick struct {
+	number   int
+	named    bool      // by a target
+	spokenAt time.Time // when a person last commented, if that is known
+}
+
+func (s *survey) pick(repo, id string, p pick) {
 	s.pickedMu.Lock()
 	defer s.pickedMu.Unlock()
-	s.picked[tracker.Key{ID: id, Repo: repo}] = number
+	if key := (tracker.Key{ID: id, Repo: repo}); !s.picked[key].named {
+		s.picked[key] = p
+	}
 }
 
 func (s *survey) warn(format string, args ...any) {
@@ -255,7 +264,7 @@ func (s *survey) addNamed(t target.Target, node *namedNode, about, blamed faults
 		s.sink.Problem(t.String(), withoutFileFaults(blamed).Explain())
 	case s.query.Scope.Admits(node.NameWithOwner, node.ID):
 		s.addToScope(node.repoName, node.fileReply, about)
-		s.pick(node.NameWithOwner, node.IssueOrPullRequest.ID, t.Number)
+		s.pick(node.NameWithOwner, node.IssueOrPullRequest.ID, pick{number: t.Number, named: true})
 	}
 }
 

@@ -78,8 +78,7 @@ func (p *pacer) resume(ctx context.Context) error {
 		case length <= 0:
 			return tracker.Stopped(ctx)
 		case length > p.maxWait:
-			return outlasted(fmt.Errorf(
-				"a rate limit needs a wait of %s, more than --max-wait (%s); the next run carries on: %s",
+			return outlasted(fmt.Errorf("a rate limit needs a wait of %s, more than --max-wait (%s): %s",
 				length.Round(time.Second), p.maxWait, why))
 		}
 		p.waits.Add(1)

@@ -24,6 +24,38 @@ type Writer struct {
 	Reader *read.Reader // looks up ids
 }
 
+// Afford counts a point for each request, and one for a page that the step's own events may add.
+// Until the item's repository has been read for writing, it takes its labels to exist.
+func (wr *Writer) Afford(ctx context.Context, key tracker.Key, writes []step.Write, rereads int) error {
+	reading := rereads * wr.Reader.PointsToRead(key)
+	points := reading + len(writes) + 1
+	for _, w := range writes {
+		if w.Assignees != nil || w.Op == step.OpDeleteBranch {
+			points++ // a look at the accounts, or at the branch
+		}
+		for _, name := range w.Labels {
+			if wr.Reader.Labels(key.Repo) == nil {
+				break
+			}
+			if id, err := wr.Reader.FindLabel(ctx, key.Repo, name); err != nil {
+				return err
+			} else if id == "" {
+				points++
+			}
+		}
+	}
+	switch left, last := wr.Conn.LastPoints(key.Repo); {
+	case last && left < points:
+		return errTooFewPoints
+	case last && reading-rereads > left/2: // The other steps keep at least half.
+		return read.ErrTooLong
+	}
+	return nil
+}
+
+var errTooFewPoints = tracker.Classed(tracker.ErrReserve, tracker.Classed(transport.RateLimited, errors.New(
+	"the hour's points do not cover every step, so some are left for the next run; to wait, pass --max-wait 1h")))
+
 // Reread waits for the writes' turn first, so that no wait comes between the read and them.
 func (wr *Writer) Reread(ctx context.Context, key tracker.Key, writes int) (item.Item, error) {
 	if err := wr.Conn.AwaitWrites(ctx, writes); err != nil {

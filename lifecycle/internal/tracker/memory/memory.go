@@ -59,6 +59,9 @@ func (m *Tracker) Read(ctx context.Context, keys []tracker.Key, _ tracker.Reserv
 	return tracker.Stopped(ctx)
 }
 
+// Afford allows any step, since memory costs no points.
+func (*Tracker) Afford(context.Context, tracker.Key, []step.Write, int) error { return nil }
+
 // Reread returns a copy of the item as it is now.
 func (m *Tracker) Reread(ctx context.Context, key tracker.Key, _ int) (item.Item, error) {
 	it, err := m.find(key.ID)
