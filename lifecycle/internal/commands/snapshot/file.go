@@ -26,24 +26,30 @@ import (
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/tracker/memory"
 )
 
-// largestEntry bounds the header, each repository and each item. The file as a whole is streamed, and has no limit.
+// largestEntry bounds each field of the header, each repository and each item. The file as a whole has no limit.
 const largestEntry = 16 << 20
 
 // A File is a snapshot being read. It is a [tracker.Source] that can be listed once.
 type File struct {
 	Header
-	name    string
-	repos   []storedRepo // nil if the snapshot is too old to list them
-	entry   *io.LimitedReader
-	decoder *json.Decoder
+	name      string
+	repos     []storedRepo
+	problems  []result.Problem  // nil until they have been read
+	streaming bool              // the reading stands in the list of items
+	held      []json.RawMessage // the items, unless they are streamed
+	entry     *io.LimitedReader
+	decoder   *json.Decoder
 }
 
-// Open reads as far as the first item.
+// Open reads as far as the first item. If a tool has put the keys in another order, it reads and holds all items.
 func Open(name string, r io.Reader) (*File, error) {
 	text := transform.NewReader(r, unicode.BOMOverride(transform.Nop))
 	f := &File{name: name, entry: &io.LimitedReader{R: text, N: largestEntry}}
 	f.decoder = json.NewDecoder(f.entry)
-	err := f.readHeader()
+	err := f.expect(json.Delim('{'))
+	if err == nil {
+		err = f.readFields()
+	}
 	switch {
 	case f.Format != formatName:
 		return nil, f.unfit("this is not a snapshot; make one with `reaper snapshot`")
@@ -59,26 +65,53 @@ func Open(name string, r io.Reader) (*File, error) {
 	return f, nil
 }
 
-func (f *File) readHeader() error {
-	fields := map[json.Token]any{
+// readFields reads to the end of the file, or to the first item if all that must be known of the items came before.
+func (f *File) readFields() (err error) {
+	header := map[json.Token]any{
 		"format": &f.Format, "version": &f.Version, "at": &f.At, "account": &f.Self,
 		"targets": &f.Targets, "closed": &f.Closed, "facts": &f.Facts, "lacking": &f.Lacks,
 		"repo_file": &f.RepoFile,
 	}
-	err := f.expect(json.Delim('{'))
-	for err == nil {
+	for err == nil && f.decoder.More() {
+		f.entry.N = largestEntry
 		var key json.Token
 		switch key, err = f.decoder.Token(); {
 		case err != nil:
-		case key == "items":
+		case f.streaming && (header[key] != nil || key == "repos" || key == "items"):
+			err = fmt.Errorf(`%q must come before "items"`, key)
+		case key == "items" && f.Format != "" && f.Version != 0 && f.repos != nil && f.problems == nil:
+			f.streaming = true
 			return f.expect(json.Delim('['))
+		case key == "items":
+			err = f.holdItems()
 		case key == "repos":
 			err = f.readRepos()
+		case key == "errors":
+			err = f.decoder.Decode(&f.problems)
 		default:
-			err = f.decoder.Decode(cmp.Or[any](fields[key], new(json.RawMessage))) // An unknown field is passed over.
+			err = f.decoder.Decode(cmp.Or[any](header[key], new(json.RawMessage))) // An unknown field is passed over.
 		}
 	}
-	return err
+	switch err = cmp.Or(err, f.expect(json.Delim('}'))); {
+	case err != nil:
+		return err
+	case f.decoder.More():
+		return errors.New("more follows its end")
+	case f.problems == nil || f.held == nil && !f.streaming:
+		return errors.New(`its "items" or "errors" are missing`)
+	}
+	return nil
+}
+
+func (f *File) holdItems() error {
+	f.held = []json.RawMessage{}
+	err := f.expect(json.Delim('['))
+	for err == nil && f.decoder.More() {
+		var batch []json.RawMessage
+		batch, err = f.readBatch()
+		f.held = append(f.held, batch...)
+	}
+	return cmp.Or(err, f.expect(json.Delim(']')))
 }
 
 func (f *File) readRepos() error {
@@ -117,17 +150,16 @@ func (f *File) unfit(format string, args ...any) error {
 	return tracker.Classed(tracker.ErrSetup, fmt.Errorf("%s: %w", f.name, fmt.Errorf(format, args...)))
 }
 
-// readRest hands over items from several goroutines, since decoding them is most of the work.
-func (f *File) readRest(ctx context.Context, found func(item.Item)) (problems []result.Problem, err error) {
+// readItems hands over items from several goroutines, since decoding them is most of the work.
+func (f *File) readItems(ctx context.Context, found func(item.Item)) (err error) {
+	const heldABatch = 100
 	decoding, intact := errgroup.WithContext(ctx)
 	decoding.SetLimit(runtime.GOMAXPROCS(0))
-	for err == nil && intact.Err() == nil && f.decoder.More() {
-		var batch []json.RawMessage
-		batch, err = f.readBatch()
+	decode := func(batch []json.RawMessage) {
 		decoding.Go(func() error {
 			for _, text := range batch {
 				it, err := restore(text)
-				if err != nil {
+				if err != nil || intact.Err() != nil {
 					return err
 				}
 				found(it)
@@ -135,20 +167,21 @@ func (f *File) readRest(ctx context.Context, found func(item.Item)) (problems []
 			return nil
 		})
 	}
-	if err = cmp.Or(decoding.Wait(), err); err != nil {
-		return nil, f.refusal(err)
+	for batch := range slices.Chunk(f.held, heldABatch) {
+		decode(batch)
 	}
-	if err := tracker.Stopped(ctx); err != nil {
-		return nil, err
+	for f.streaming && err == nil && intact.Err() == nil && f.decoder.More() {
+		var batch []json.RawMessage
+		batch, err = f.readBatch()
+		decode(batch)
 	}
-	err = cmp.Or(f.expect(json.Delim(']'), "errors"), f.decoder.Decode(&problems), f.expect(json.Delim('}')))
-	if err == nil && f.decoder.More() {
-		err = errors.New("more follows its end")
+	if err = cmp.Or(decoding.Wait(), err); err == nil && f.streaming && ctx.Err() == nil {
+		err = cmp.Or(f.expect(json.Delim(']')), f.readFields())
 	}
 	if err != nil {
-		return nil, f.refusal(err)
+		return f.refusal(err)
 	}
-	return problems, nil
+	return tracker.Stopped(ctx)
 }
 
 func (f *File) readBatch() (batch []json.RawMessage, err error) {
@@ -186,9 +219,12 @@ func (f *File) List(ctx context.Context, q tracker.Query, sink tracker.Sink) err
 		return f.unfit("the policy's repo-file is %q, and this snapshot does not hold those files; "+
 			"take it again with this policy", q.RepoFile)
 	}
-	read := f.readRest
-	if f.repos == nil && q.ForRepo != nil {
-		read = f.readAhead(ctx)
+	if f.repos == nil { // The snapshot is too old to list them.
+		for _, text := range f.held {
+			var repo storedRepo
+			_ = json.Unmarshal(text, &repo) // a damaged item is refused below
+			f.repos = append(f.repos, repo) // the listing passes over repeats
+		}
 	}
 	l := memory.NewListing(q, f.At)
 	for _, repo := range f.repos {
@@ -210,7 +246,7 @@ func (f *File) List(ctx context.Context, q tracker.Query, sink tracker.Sink) err
 	}
 	var mu sync.Mutex
 	absent := slices.Clone(q.Scope.Targets)
-	problems, err := read(ctx, func(it item.Item) {
+	err := f.readItems(ctx, func(it item.Item) {
 		mu.Lock()
 		absent = slices.DeleteFunc(absent, func(t target.Target) bool { return t.Covers(it.Repo, it.Number) })
 		mu.Unlock()
@@ -225,7 +261,7 @@ func (f *File) List(ctx context.Context, q tracker.Query, sink tracker.Sink) err
 	if err != nil {
 		return err
 	}
-	for _, p := range problems {
+	for _, p := range f.problems {
 		sink.Problem(p.Target, errors.New("missing from the snapshot: "+p.Message))
 	}
 	for _, t := range absent {
@@ -252,24 +288,6 @@ func (f *File) lacking(facts policy.Facts) (lacking policy.Facts, why string) {
 		}
 	}
 	return lacking, why
-}
-
-// readAhead learns the repositories of a snapshot that is too old to list them. It has to keep all its items.
-func (f *File) readAhead(ctx context.Context) func(context.Context, func(item.Item)) ([]result.Problem, error) {
-	var mu sync.Mutex
-	var items []item.Item
-	problems, err := f.readRest(ctx, func(it item.Item) {
-		mu.Lock()
-		defer mu.Unlock()
-		items = append(items, it)
-		f.repos = append(f.repos, storedRepo{Name: it.Repo}) // the listing passes over repeats
-	})
-	return func(_ context.Context, found func(item.Item)) ([]result.Problem, error) {
-		for _, it := range items {
-			found(it)
-		}
-		return problems, err
-	}
 }
 
 // withNormalNames mends an item of an earlier release's snapshot, which holds names as GitHub spelled them.

@@ -128,6 +128,7 @@ func TestAnUnfitSnapshotIsRefused(t *testing.T) {
 		strings.Replace(clean, "1893456000", "1993456000", 1):          "damaged",
 		strings.Replace(clean, "v2", strings.Repeat("x", 17<<20), 1):   "over 16 MiB",
 		strings.Replace(clean, `"v2"`, strings.Repeat("[", 20_000), 1): "damaged",
+		strings.Replace(clean, "1893456000", "1893456000000", 1):       "not in seconds",
 		clean + clean: "more follows its end",
 	}
 	for cut := len(`{"format":"reaper-snapshot",`); cut < len(clean)-1; cut++ {
@@ -168,5 +169,37 @@ func TestAnOlderSnapshotRefusesAPolicyThatNeedsANewerFact(t *testing.T) {
 	_, err = plan(t, older, "exempt: [{auto-merge: true}]")
 	if err == nil || !strings.Contains(err.Error(), "auto-merge") {
 		t.Errorf("got %v, want a refusal that names auto-merge", err)
+	}
+}
+
+func TestASnapshotOpensWholeWithItsKeysInAnyOrder(t *testing.T) {
+	for _, name := range []string{"snapshot-v1.json", "snapshot-v1-roles.json"} {
+		clean := strings.Replace(contents(t, "testdata/"+name),
+			`"errors":[]`, `"errors":[{"target":"sample/shut","message":"forbidden"}]`, 1)
+		var fields map[string]any
+		var indented bytes.Buffer
+		err := errors.Join(json.Unmarshal([]byte(clean), &fields), json.Indent(&indented, []byte(clean), "", "  "))
+		sorted, _ := json.MarshalIndent(fields, "", "  ")
+		want, _ := plan(t, clean, "")
+		if err != nil || len(want.Items) == 0 || len(want.Errors) != 1 {
+			t.Fatal(want, err)
+		}
+		wanted, _ := json.Marshal(want)
+		for how, text := range map[string]string{
+			"sorted": string(sorted), "indented": indented.String(),
+			"with a note at its end": strings.TrimSuffix(clean, "}\n") + `,"note":"mine"}`,
+		} {
+			r, err := plan(t, text, "")
+			if got, _ := json.Marshal(r); err != nil || !bytes.Equal(got, wanted) {
+				t.Errorf("%s, %s: got %s, %v", name, how, got, err)
+			}
+		}
+		if _, err := plan(t, string(sorted[:len(sorted)/2]), ""); err == nil || !strings.Contains(err.Error(), "cut off") {
+			t.Errorf("%s, sorted and cut off: got %v", name, err)
+		}
+	}
+	late := strings.Replace(contents(t, "testdata/snapshot-v1-roles.json"), `"errors":[]`, `"errors":[],"closed":true`, 1)
+	if _, err := plan(t, late, ""); err == nil || !strings.Contains(err.Error(), `"closed" must come before "items"`) {
+		t.Errorf("got %v", err)
 	}
 }

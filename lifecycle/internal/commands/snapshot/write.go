@@ -92,6 +92,7 @@ func store(i *item.Item) storedItem {
 }
 
 func restore(text []byte) (item.Item, error) {
+	const lastYear = 9999 // that GitHub can name
 	var s storedItem
 	if err := json.Unmarshal(text, &s); err != nil {
 		return item.Item{}, err
@@ -102,6 +103,9 @@ func restore(text []byte) (item.Item, error) {
 		i.Events[n] = e.Event
 		i.Events[n].At, i.Events[n].Actor = time.Unix(e.At, 0).UTC(), e.Actor
 		i.Events[n].Text.Question.OfReader = e.Asks
+		if i.Events[n].At.Year() > lastYear {
+			return i, fmt.Errorf("an event's time, %d, is not in seconds", e.At)
+		}
 	}
 	i.ID = result.RefTo(&i).Name()
 	if i.Repo == "" || i.Number < 1 || i.CreatedAt.IsZero() || i.Kind != item.Issue && i.Kind != item.PullRequest ||
