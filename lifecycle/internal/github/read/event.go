@@ -179,7 +179,7 @@ func (n *eventNode) event(kind item.EventType) item.Event {
 	case n.LockReason != "":
 		e.Name = strings.ToLower(strings.ReplaceAll(n.LockReason, "_", "-"))
 	case n.Assignee != nil:
-		e.Name = n.Assignee.Login
+		e.Name = n.Assignee.name()
 	case n.Body != nil:
 		e.Actor, e.Text, e.URL = n.Author.actor(n.AuthorAssociation), n.text(), n.URL
 		if n.AuthorCanPushToRepository && !e.Actor.App { // One who cannot push may still triage.

@@ -79,9 +79,8 @@ func askAroundGaps[D transport.Data](ctx context.Context, r *Reader, q query) (a
 	for {
 		sent := r.withoutGaps(q)
 		reply, err := transport.Ask[D](ctx, r.conn, sent)
-		if err != nil && r.noteLacking(sent, err) {
-			r.findAllLacking(ctx, q)
-		} else if !r.noteRefused(sent, reply.Faults) {
+		lacking := err != nil && r.noteLacking(sent, err)
+		if !lacking && !r.noteRefused(sent, reply.Faults) {
 			reply.Faults = slices.DeleteFunc(reply.Faults, hidesOnlyALink)
 			return reply, err
 		}
@@ -106,26 +105,6 @@ func (r *Reader) noteLacking(sent query, err error) bool {
 		}
 	}
 	return false
-}
-
-// errorsOnly takes a reply that has no data for a usable one, so that all of its errors come back.
-type errorsOnly struct{ transport.Metered }
-
-func (errorsOnly) Arrived() bool { return true }
-
-// findAllLacking follows a first sign of an older server. Only the error for an unknown field has certain words,
-// so one for an unknown type of event would be taken for a passing failure.
-func (r *Reader) findAllLacking(ctx context.Context, q query) {
-	for again := true; again; {
-		sent := r.withoutGaps(q)
-		reply, err := transport.Ask[errorsOnly](ctx, r.conn, sent)
-		again = err != nil && r.noteLacking(sent, err)
-		for _, f := range reply.Faults {
-			if f.Type == "" { // as for every query that does not fit the schema
-				r.noteLacking(sent, f)
-			}
-		}
-	}
 }
 
 // noteRefused reports whether the token was refused an extra of the query.

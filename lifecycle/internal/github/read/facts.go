@@ -20,8 +20,8 @@ var optionalFacts = []struct {
 	on      string // the types that it is asked of
 	asks    string
 }{
-	{policy.FactAssignees, "assignees", 1, "Issue PullRequest", anyAssignees + `{nodes{...on Actor{login}}}`},
-	{policy.FactAssignees, "assignees", 0, "AssignedEvent UnassignedEvent", `assignee{...on Actor{login}}`},
+	{policy.FactAssignees, "assignees", 1, "Issue PullRequest", anyAssignees + `{nodes{` + assignee + `}}`},
+	{policy.FactAssignees, "assignees", 0, "AssignedEvent UnassignedEvent", `assignee{` + assignee + `}`},
 	{policy.FactMilestone, "milestone", 0, "Issue PullRequest", `milestone{title}`},
 	{policy.FactMilestone, "milestone", 0, "MilestonedEvent DemilestonedEvent", `milestoneTitle`},
 	{policy.FactUpvotes, "reactions", 1, "Issue PullRequest", `reactions(content:THUMBS_UP){totalCount}`},
@@ -34,7 +34,10 @@ var optionalFacts = []struct {
 	{policy.FactAutoMerge, "autoMergeRequest", 0, "PullRequest", `autoMergeRequest{__typename}`},
 }
 
-const closers = "closedByPullRequestsReferences"
+const (
+	closers  = "closedByPullRequestsReferences"
+	assignee = `__typename ...on Actor{login}`
+)
 
 // factFields returns what to ask of a node of that type for the wanted facts.
 func factFields(typeName string, wanted policy.Facts) (fields string) {
@@ -47,7 +50,7 @@ func factFields(typeName string, wanted policy.Facts) (fields string) {
 }
 
 type factNode struct {
-	Assignees               *list[accountNode]
+	Assignees               *list[actorNode]
 	Milestone               *struct{ Title string }
 	Reactions               *struct{ TotalCount int }
 	IsPinned, IsDraft       bool
@@ -73,7 +76,7 @@ func (n *itemNode) copyFacts(it *item.Item) {
 	for _, pr := range orZero(n.LinkedPRs).Nodes {
 		it.LinkedPR = it.LinkedPR || pr == nil || pr.State == "OPEN" // one that the token cannot see may be open
 	}
-	for _, assignee := range orZero(n.Assignees).Nodes {
-		it.Assignees = append(it.Assignees, assignee.Login)
+	for _, account := range orZero(n.Assignees).Nodes {
+		it.Assignees = append(it.Assignees, account.name())
 	}
 }

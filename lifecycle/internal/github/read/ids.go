@@ -127,9 +127,9 @@ func (r *Reader) Inspect(ctx context.Context, name string, commits bool) (Repo, 
 
 // accountFields find every account that the reaper assigns or unassigns: an item's assignees, and its former ones
 // for an undo. Unlike a lookup by login, they find bots too.
-const accountFields = anyAssignees + `{nodes{...on Node{id} ...on Actor{login}}}
+const accountFields = anyAssignees + `{nodes{...on Node{id} ` + assignee + `}}
 	timelineItems(last:100,itemTypes:[UNASSIGNED_EVENT]){
-		nodes{...on UnassignedEvent{assignee{...on Node{id} ...on Actor{login}}}}}`
+		nodes{...on UnassignedEvent{assignee{...on Node{id} ` + assignee + `}}}}`
 
 type accountsReply struct {
 	byID[struct {
@@ -154,7 +154,7 @@ func (r *Reader) AssigneeIDs(ctx context.Context, it *item.Item, logins []string
 	var ids []githubv4.ID
 	for _, login := range logins {
 		i := slices.IndexFunc(known, func(n *accountNode) bool {
-			return n != nil && n.ID != "" && strings.EqualFold(n.Login, login)
+			return n != nil && n.ID != "" && strings.EqualFold(n.name(), login)
 		})
 		switch {
 		case i >= 0:

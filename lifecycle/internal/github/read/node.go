@@ -111,7 +111,10 @@ type typeName struct {
 
 type nodeID struct{ ID string }
 
-type accountNode struct{ ID, Login string }
+type accountNode struct {
+	actorNode
+	ID string
+}
 
 type actorNode struct {
 	typeName
@@ -127,6 +130,14 @@ func (a *actorNode) actor(association string) item.Actor {
 		Login: login, App: suffixed || a.Typename == "Bot",
 		Member: association == "OWNER" || association == "MEMBER" || association == "COLLABORATOR",
 	}
+}
+
+// name gives an App its suffix, since a person may have the same login. It is empty for a deleted account.
+func (a *actorNode) name() string {
+	if a.Login == "" {
+		return ""
+	}
+	return a.actor("").String()
 }
 
 type labelNode struct{ ID, Name string }

@@ -123,11 +123,35 @@ func TestAServerOrATokenWithoutAnExtraKeepsTheOthers(t *testing.T) {
 	})
 }
 
+func TestAnUnknownTypeOfEventIsLeftOutAtOnce(t *testing.T) {
+	EachInFakeTime(t, map[string]string{
+		"no such type": "No such type BlockedByAddedEvent, so it can't be a fragment condition",
+		"unknown type": `Unknown type "BlockedByAddedEvent".`,
+		"an enum": `Variable $issueEvents of type [IssueTimelineItemsItemType!]! was provided invalid value ` +
+			`for 9 (Expected "BLOCKED_BY_ADDED_EVENT" to be one of: ISSUE_COMMENT, SUB_ISSUE_ADDED_EVENT)`,
+	}, func(s *Scene, complaint string) {
+		issue := Idle(s.App, 1)[0]
+		s.Hub.Intercept(func(r *gh.Request, serve func() gh.Reply) gh.Reply {
+			if strings.Contains(r.Query, "BlockedByAddedEvent") {
+				return gh.Errors(gh.Error{Message: complaint})
+			}
+			return serve()
+		})
+		Same(s, "the time spent on waits", s.Run().Complete().Took, 0)
+		s.Is(issue, gh.Open, 1, Stale)
+	})
+}
+
 func TestAnAppIsAnAssignee(t *testing.T) {
 	InFakeTime(t, func(s *Scene) {
 		s.App.Issue(Ana, Ago(9)).Assign(Maya, Ago(8), "bo").Assign(Maya, Ago(8), "coder[bot]")
 		items, _ := s.List(s.Client(), tracker.Query{Facts: policy.FactAssignees})
-		Same(s, "the assignees", items[1].Assignees, []string{"bo", "coder"})
+		Same(s, "the assignees", items[1].Assignees, []string{"bo", "coder[bot]"})
+		Same(s, "the event's name", items[1].Events[1].Name, "coder[bot]")
+		for _, name := range []string{"coder", "coder[bot]"} {
+			s.Policy = `{stale: 1d, exempt: [{assignees: ["` + name + `"]}]}`
+			Same(s, "the step, with "+name+" exempt", s.Plan().Report.Items[0].Action, item.None)
+		}
 	})
 }
 

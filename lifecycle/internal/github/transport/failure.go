@@ -57,6 +57,9 @@ func mentions(message string, phrases ...string) bool {
 
 var secondaryLimit = []string{"secondary rate limit", "abuse detection", "submitted too quickly"}
 
+// unknownToSchema are GitHub's words for a type, or a value of an enum, that it does not have.
+var unknownToSchema = []string{"no such type", "unknown type", "to be one of"}
+
 // sendFailure sorts an error that came in place of a reply.
 func sendFailure(err error) *failure {
 	if record, ok := errors.AsType[tls.RecordHeaderError](err); ok && string(record.RecordHeader[:]) == "HTTP/" {
@@ -134,7 +137,7 @@ func (x *exchange) wholeFailure(all []Fault, hasData bool) *failure {
 			sorted.remedy = askForLess
 		case f.Type == "SERVICE_UNAVAILABLE", f.Type == "INTERNAL":
 			sorted.remedy = retry
-		case f.says("doesn't exist on type"):
+		case f.says("doesn't exist on type"), f.Type == "" && f.says(unknownToSchema...):
 			sorted.remedy, sorted.cause = stop, TooOld
 			sorted.message = "this server is too old for a key that the policy uses: " + sorted.message
 		default:

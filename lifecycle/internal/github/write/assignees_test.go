@@ -21,9 +21,9 @@ func TestABotIsAssignedLikeAnyoneAndADeletedAccountIsLeftOut(t *testing.T) {
 	InFakeTime(t, func(s *Scene) {
 		pull := s.App.Pull(Ana, Ago(9)).Assign(Maya, Ago(8), "bo").Assign(Maya, Ago(8), "coder[bot]").
 			Unassign(Maya, Ago(7), "")
-		s.Must(writeTo(s, pull, assigneeWrite(step.OpUnassign, "BO", "coder")))
+		s.Must(writeTo(s, pull, assigneeWrite(step.OpUnassign, "BO", "coder[bot]")))
 		Same(s, "the assignees", pull.Assignees(), nil)
-		s.Must(writeTo(s, pull, assigneeWrite(step.OpAssign, "gone", "coder", "bo")))
+		s.Must(writeTo(s, pull, assigneeWrite(step.OpAssign, "gone", "coder[bot]", "bo")))
 		Same(s, "the assignees", pull.Assignees(), []string{"coder", "bo"})
 		err := writeTo(s, pull, assigneeWrite(step.OpAssign, "gone"))
 		if err == nil || err.Error() != "the account gone has been deleted or renamed" {
@@ -41,7 +41,7 @@ func TestAnAppThatStaysAssignedIsNotTakenForUnassigned(t *testing.T) {
 				[]byte(`"assignedActors":{"nodes":[{"id":"U_coder[bot]"}]`), 1)
 			return reply
 		})
-		if err := writeTo(s, issue, assigneeWrite(step.OpUnassign, "coder")); !errors.Is(err, tracker.ErrUncertain) {
+		if err := writeTo(s, issue, assigneeWrite(step.OpUnassign, "coder[bot]")); !errors.Is(err, tracker.ErrUncertain) {
 			s.Errorf("the error is %v", err)
 		}
 	})

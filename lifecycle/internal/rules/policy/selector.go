@@ -105,7 +105,11 @@ var selectorKeys = []SelectorKey{
 			return i.Author.Login != "" && matches(entry, i.Author.Login, i.Author.String())
 		}),
 	listKey("assignees", FactAssignees, func(s *Selector) *[]string { return &s.Assignees }, "assigned to",
-		"with an assignee", func(entry string, i *Subject) bool { return matches(entry, i.Assignees...) }),
+		"with an assignee", func(entry string, i *Subject) bool {
+			return slices.ContainsFunc(i.Assignees, func(name string) bool {
+				return matches(entry, name, strings.TrimSuffix(name, item.AppSuffix))
+			})
+		}),
 	listKey("milestones", FactMilestone, func(s *Selector) *[]string { return &s.Milestones }, "in milestone",
 		"in a milestone", func(entry string, i *Subject) bool { return matches(entry, i.Milestone) }),
 	listKey("types", FactType, func(s *Selector) *[]string { return &s.Types }, "of type", "with a type",
