@@ -199,7 +199,8 @@ func TestBrowserLeavesRoomForSentences(t *testing.T) {
 		b := newTab(t, r)
 		for _, width := range []int64{800, 1000, 1100, 1250, 1400} {
 			b.do(chromedp.EmulateViewport(width, 700))
-			const cells = `[...document.querySelectorAll('#items td:first-child, #items td.why:not([data-label], :empty)')]`
+			const cells = `[...document.querySelectorAll(
+				'#items td:first-child, #items td.why:not([data-label], :empty)')]`
 			if got := evaluate[int](b, `Math.min(...`+cells+`.map(cell => cell.offsetWidth))`); got < 200 {
 				t.Errorf("%T at %d pixels: a title or a reason has only %d", r, width, got)
 			}
