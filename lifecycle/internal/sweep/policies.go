@@ -84,6 +84,7 @@ func (p *Policies) resolve(repo string, file tracker.RepoFile) (pol *policy.Poli
 	}
 	if pol != &p.top {
 		pol.Self, pol.Prow, pol.Reapers = p.top.Self, p.top.Prow, p.top.Reapers // an undo changes these
+		pol.StepLimits = p.top.StepLimits
 	}
 	p.byRepo[repo] = pol
 	return pol, err == nil

@@ -72,7 +72,9 @@ func (s *State) applyCommandsThatProwMissed(a *history.Act) {
 	if s.closure.Closed && a.Gives(item.CmdReopen) && s.Policy.Admits(obeyed, a.Actor, s.Item) {
 		s.requests.add(item.CmdReopen, a, true)
 	}
-	if !s.closure.Closed && s.cycle.isMarked() && a.Gives(s.cycle.Stage.CommandToRemove()) {
+	// It may answer the stale notice, and have crossed the rotten one.
+	if !s.closure.Closed && s.cycle.isMarked() &&
+		(a.Gives(item.CmdRemoveStale) || a.Gives(s.cycle.Stage.CommandToRemove())) {
 		s.revive(a, true)
 	}
 }

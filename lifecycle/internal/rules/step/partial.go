@@ -37,12 +37,12 @@ func needsEarlierEvents(s *replay.State) bool {
 	switch {
 	case lacksUnblocking(s):
 		return true
+	case idle.Index >= 0 && idle.Type != item.Commented && idle.OwnAccount, mayAnswerReaper(s, idle):
+		return true // what led to the reaper's own step may be out of sight, in a review thread too
 	case s.Item.Horizon.IsZero():
 		return false
 	case idle.At.Before(s.Item.Horizon):
 		return true
-	case idle.Type != item.Commented && idle.OwnAccount, mayAnswerReaper(s, idle):
-		return true // the start of the reaper's own step may be out of sight
 	case s.Policy.HideOldNotices && cycleEndedThisWeek(s), mayLackOwnLock(s), mayLackMaintainer(s), mayLackReminder(s):
 		return true
 	}
