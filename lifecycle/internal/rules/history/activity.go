@@ -19,14 +19,14 @@ func (h *History) setAsideOthers() {
 	maintainers := map[string]bool{strings.ToLower(then.Author.Login): then.Author.Member}
 	for _, a := range h.Acts {
 		login := strings.ToLower(a.Actor.Login)
-		assigned := glob.Listed(then.Assignees, login)
+		assigned := glob.Listed(then.Assignees, a.Actor.String())
 		then.Change(a.Type, a.Name)
 		maintains := maintainers[login] || h.Policy.ShowsMaintainer(a.Event, then.Author)
 		maintainers[login] = maintains && login != "" // nothing shows that two deleted accounts were one
 		if maintains {
 			a.People |= item.Maintainers
 		}
-		if assigned || glob.Listed(then.Assignees, login) {
+		if assigned || glob.Listed(then.Assignees, a.Actor.String()) {
 			a.People |= item.Assignees
 		}
 		if a.Weight == Activity && !a.IsPush() && a.People&heard == 0 {

@@ -178,7 +178,7 @@ type Reminder struct {
 // Unassigns reports whether the reminder takes this assignee off.
 func (r *Reminder) Unassigns(login string) bool {
 	return r.Unassign && (r.UnassignOnly == nil || slices.ContainsFunc(r.UnassignOnly, func(entry string) bool {
-		return glob.Match(entry, login)
+		return glob.Match(entry, login) || glob.Match(entry+item.AppSuffix, login)
 	}))
 }
 
