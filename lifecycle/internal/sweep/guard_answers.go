@@ -113,7 +113,7 @@ func (g guarded) groupsOf(a item.Actor, assigned map[string]bool) item.People {
 	if a.Member || a.Role == item.Triager || isOneOf(a, g.policy.Maintainers...) {
 		who |= item.Maintainers
 	}
-	if assigned[strings.ToLower(a.Login)] {
+	if assigned[strings.ToLower(a.String())] {
 		who |= item.Assignees
 	}
 	return who

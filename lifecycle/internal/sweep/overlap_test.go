@@ -33,7 +33,12 @@ func TestNoAnswerIsLostWhereRunsOverlap(t *testing.T) {
 				says(opener, "/remove-lifecycle stale"), deed{who: maintainer, what: item.Reopened})
 			if s, saved := before.answerAmidRuns(at, answer, oneIn(t, 2, "another run is first")); saved {
 				reached[string(late.Op)]++
-				if !s.isSafe() {
+				// The answer may have moved it to another rule, under which a late label marks nothing.
+				left := s.copy()
+				left.Labels = slices.DeleteFunc(slices.Clone(s.Labels), func(label string) bool {
+					return label != "lifecycle/rotten" && label != w.ruleOf(w.selections(s)[1]).staleLabel
+				})
+				if !left.isSafe() {
 					t.Fatalf("a late %v undoes %+v, and leaves %s", late, answer, s.looks())
 				}
 			}

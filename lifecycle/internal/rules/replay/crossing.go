@@ -69,15 +69,15 @@ func (s *State) noteRescueByLabel(a *history.Act) {
 	if c.Stage == item.Frozen {
 		r.answer = c.SetByPerson
 	}
-	if r.answer == nil { // It may have been one only under the rule of the time, or have made the item exempt.
-		answers := func(b *history.Act) bool { return b.MayCount() && (b.IsWord() || s.Answers(b)) }
-		r.answer = history.First(s.Acts[s.Since(a)[0].Index:a.Index], answers)
-	}
 	if s.rescue.precedes(a) { // one rescue may take several writes
 		r.closeNotice = cmp.Or(r.closeNotice, s.rescue.closeNotice)
 		if r.answer == nil {
 			r.answer, r.onCommand = s.rescue.answer, s.rescue.onCommand
 		}
+	}
+	if r.answer == nil { // It may have been one only under the rule of the time, or have made the item exempt.
+		answers := func(b *history.Act) bool { return b.MayCount() && (b.IsWord() || s.Answers(b)) }
+		r.answer = history.First(s.Acts[s.Since(a)[0].Index:a.Index], answers)
 	}
 	s.rescue = r
 }

@@ -2,7 +2,6 @@ package step
 
 import (
 	"slices"
-	"time"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/when"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/history"
@@ -27,11 +26,6 @@ func ruleOnceClosed(p *policy.Policy, subject *policy.Subject) *policy.Rule {
 		return found.Rule
 	}
 	return &policy.Rule{}
-}
-
-// HoldsLock reports whether the author has commented since a close for inactivity, and no maintainer has after that.
-func HoldsLock(p *policy.Policy, it item.Item, now time.Time) bool {
-	return replay.Run(history.Read(p, it, now)).Closure().HoldsLock != nil
 }
 
 // lockStep locks a closed item once its wait has run out.
