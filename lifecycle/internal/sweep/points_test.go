@@ -171,7 +171,8 @@ func TestP11RemindersTakeTurnsAsTheForecastSays(t *testing.T) {
 		issues, start := scene.Active(s.App, 3), time.Now()
 		plan := s.Plan()
 		for n := range 6 {
-			if next := plan.Of(issues[n%3]).Next.At; (n == 1 || n == 2) && next.Sub(start).Round(day) != time.Since(start) {
+			next := plan.Of(issues[n%3]).Next.At
+			if (n == 1 || n == 2) && next.Sub(start).Round(day) != time.Since(start) {
 				s.Errorf("the forecast for day %d is %v", n, next)
 			}
 			if run := s.Run(); run.Of(issues[n%3]).Status != result.Done {

@@ -194,11 +194,13 @@ func TestASnapshotOpensWholeWithItsKeysInAnyOrder(t *testing.T) {
 				t.Errorf("%s, %s: got %s, %v", name, how, got, err)
 			}
 		}
-		if _, err := plan(t, string(sorted[:len(sorted)/2]), ""); err == nil || !strings.Contains(err.Error(), "cut off") {
+		_, err := plan(t, string(sorted[:len(sorted)/2]), "")
+		if err == nil || !strings.Contains(err.Error(), "cut off") {
 			t.Errorf("%s, sorted and cut off: got %v", name, err)
 		}
 	}
-	late := strings.Replace(contents(t, "testdata/snapshot-v1-roles.json"), `"errors":[]`, `"errors":[],"closed":true`, 1)
+	late := strings.Replace(contents(t, "testdata/snapshot-v1-roles.json"),
+		`"errors":[]`, `"errors":[],"closed":true`, 1)
 	if _, err := plan(t, late, ""); err == nil || !strings.Contains(err.Error(), `"closed" must come before "items"`) {
 		t.Errorf("got %v", err)
 	}

@@ -41,7 +41,8 @@ func TestAnAppThatStaysAssignedIsNotTakenForUnassigned(t *testing.T) {
 				[]byte(`"assignedActors":{"nodes":[{"id":"U_coder[bot]"}]`), 1)
 			return reply
 		})
-		if err := writeTo(s, issue, assigneeWrite(step.OpUnassign, "coder[bot]")); !errors.Is(err, tracker.ErrUncertain) {
+		err := writeTo(s, issue, assigneeWrite(step.OpUnassign, "coder[bot]"))
+		if !errors.Is(err, tracker.ErrUncertain) {
 			s.Errorf("the error is %v", err)
 		}
 	})

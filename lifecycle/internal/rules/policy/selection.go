@@ -106,10 +106,10 @@ func (p *Policy) NewSubject(it item.Item) Subject {
 // After returns the subject as a step's own labels leave it.
 func (s Subject) After(step *Step) *Subject {
 	for _, label := range step.AddLabels {
-		s.Item.Change(item.Labeled, label)
+		s.Change(item.Labeled, label)
 	}
 	for _, label := range step.RemoveLabels {
-		s.Item.Change(item.Unlabeled, label)
+		s.Change(item.Unlabeled, label)
 	}
 	return &s
 }

@@ -115,7 +115,7 @@ func (p *past) apply(h *history.History, a *history.Act) (before, after policy.S
 		p.Milestone = a.Name // it may have been renamed since it was set
 	}
 	before = h.Policy.Select(&p.Subject)
-	p.Item.Change(a.Type, a.Name)
+	p.Change(a.Type, a.Name)
 	h.Observe(&p.Subject, a)
 	if !a.IsOwnMark() {
 		p.lastChange = a

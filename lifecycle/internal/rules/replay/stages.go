@@ -173,7 +173,8 @@ func (s *State) applyLabelOff(a *history.Act) *effect {
 	if s.losesFreeze(a) {
 		return staysFrozen
 	}
-	if a.Own && !s.closure.Closed && !s.CloseNoticeStands() {
+	stray := s.cycle.isMarked() && a.Stage != s.cycle.Stage // a close itself may take that off
+	if a.Own && !stray && !s.closure.Closed && !s.CloseNoticeStands() {
 		s.closure.forgetNotice()
 	}
 	switch {

@@ -102,7 +102,7 @@ func reversesClose(s *replay.State) bool {
 		return s.InLastWeek(s.Requests().Reopen)
 	}
 	return s.Closure().ReopenedByReaper && s.InLastWeek(s.Closure().Reopening) && s.Requests().Close == nil &&
-		s.Stage() == item.Fresh && strayLabels(s, item.Frozen) != nil
+		s.Stage() == item.Fresh && (strayLabels(s, item.Frozen) != nil || s.Item.Locked)
 }
 
 // reopenStep reverses a close, for a /reopen or for a comment under reopen-on-comment.

@@ -164,21 +164,26 @@ func estimate(s *replay.State, d *Decision) Estimate {
 	if !d.Unsettled || !looksUnasked(it, now, d) {
 		return Unknown
 	}
-	start, change := s.Clock().Start, s.LastChange()
 	switch {
 	case d.Stage != item.Fresh && !it.Horizon.IsZero() && (d.Cause != CauseIdle || s.Cycle().Notice == nil):
 		return Unknown // its notice may be out of sight
 	case !needsEarlierEvents(s) && knowsWhoWaits(s) && !needsReviewThreads(s, d):
 		return Likely
-	case d.Stage != item.Fresh, d.Cause != CauseIdle, start.OwnAccount,
+	case d.Stage != item.Fresh, d.Cause != CauseIdle, s.Clock().Start.OwnAccount,
 		now.Sub(it.UpdatedAt) < policy.CommandLife && needsReviewThreads(s, d):
 		return Unknown // someone may be waiting for an answer
-	case !knowsWhoWaits(s) && (d.Action != item.MarkStale || change != nil && !change.At.Before(start.At)):
-		return Unknown // under another rule, it may be more urgent
-	case s.Policy.Reminders != nil && len(s.Policy.StepLimits) > 0:
-		return Unknown // it may be due a reminder instead, which comes under another limit
+	case mayBeDueAnotherStep(s, d):
+		return Unknown
 	}
 	return Doubtful
+}
+
+// mayBeDueAnotherStep reports whether the whole history may show a more urgent step under
+// another rule, or a reminder that comes under another limit.
+func mayBeDueAnotherStep(s *replay.State, d *Decision) bool {
+	change, start := s.LastChange(), s.Clock().Start.At
+	return !knowsWhoWaits(s) && (d.Action != item.MarkStale || change != nil && !change.At.Before(start)) ||
+		s.Policy.Reminders != nil && len(s.Policy.StepLimits) > 0
 }
 
 // looksUnasked reports whether an open item has a step that answers nobody, with its last 7 days in sight.

@@ -255,9 +255,7 @@ func (r *reminding) afterComment(given *policy.Reminder, at time.Time) *remindin
 func (r *reminding) afterChanges(given *policy.Reminder, at time.Time) *reminding {
 	left, changes := r.afterWrite(at, false), changesMadeBy(r.policy, given)
 	left.subject = *r.subject.After(&changes.Step)
-	left.subject.Assignees = slices.DeleteFunc(slices.Clone(r.subject.Assignees), func(login string) bool {
-		return changes.Unassigns(login)
-	})
+	left.subject.Assignees = slices.DeleteFunc(slices.Clone(r.subject.Assignees), changes.Unassigns)
 	for i := range left.records {
 		if match := &r.policy.Reminders[i].Match; !r.subject.Fits(match) && left.subject.Fits(match) {
 			left.records[i].start = at

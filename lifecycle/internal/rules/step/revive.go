@@ -59,7 +59,7 @@ func intoNextRule(s *replay.State, d Decision) Decision {
 	after.Closed = false
 	for _, w := range d.Writes {
 		for _, label := range w.Labels {
-			after.Item.Change(writeKinds[w.Op].leaves, label)
+			after.Change(writeKinds[w.Op].leaves, label)
 		}
 	}
 	next, c := s.Policy.Select(&after), &d.Course

@@ -43,7 +43,9 @@ func (f *finder) makes(st *pastStep, a *history.Act) bool {
 // closeOf takes the changes between a closing notice and its close.
 func (f *finder) closeOf(a *history.Act) *pastStep {
 	st := f.lastOfCycle()
-	if st == nil || st.action != item.Close || st.has(item.WasClosed) || !f.makes(st, a) {
+	revives := func(b *history.Act) bool { return b.Step() == item.Revive }
+	if st == nil || st.action != item.Close || st.has(item.WasClosed) || !f.makes(st, a) ||
+		!a.Near(st.last()) && slices.ContainsFunc(f.between(st.last(), a), revives) {
 		return nil
 	}
 	return st
@@ -125,6 +127,9 @@ func (f *finder) noticedMark(notice *history.Act) *pastStep {
 	if label != nil && (previous == nil || previous == st || previous.last().Index < label.Index) {
 		f.claimSince(st, label, notice)
 	}
+	if label != nil && label.Index < f.Since(notice)[0].Index { // a notice for a label that was on already
+		f.claimSince(st, f.Since(notice)[0], notice)
+	}
 	st.labelled = label != nil || st.has(item.Labeled)
 	st.lateLabel = label == nil
 	return st
@@ -149,7 +154,7 @@ func (f *finder) claimSince(st *pastStep, label, upTo *history.Act) {
 		if a.At.Before(began) {
 			break
 		}
-		if f.stepOf[a] == nil && (a.Type == item.Labeled || a.Index > label.Index) && f.makes(st, a) {
+		if f.stepOf[a] == nil && (a.Type == item.Labeled || a.Index >= label.Index) && f.makes(st, a) {
 			f.join(st, a)
 		}
 	}

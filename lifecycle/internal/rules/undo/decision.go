@@ -85,7 +85,7 @@ func (u *undoing) whyImpossible(d *step.Decision) string {
 	before := *u.Subject // the steps' own changes do not make it ignored
 	before.Closed = before.Closed && d.Action != item.Reopen
 	for _, a := range slices.Backward(u.changes) {
-		before.Item.Change(a.Type.Opposite(), a.Name)
+		before.Change(a.Type.Opposite(), a.Name)
 	}
 	switch ignored := u.Policy.Select(&before).Ignored; {
 	case ignored != nil && u.Ignored != nil:
