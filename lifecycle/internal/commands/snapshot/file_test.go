@@ -194,7 +194,7 @@ func TestASnapshotOpensWholeWithItsKeysInAnyOrder(t *testing.T) {
 				t.Errorf("%s, %s: got %s, %v", name, how, got, err)
 			}
 		}
-		_, err := plan(t, string(sorted[:len(sorted)/2]), "")
+		_, err = plan(t, string(sorted[:len(sorted)/2]), "")
 		if err == nil || !strings.Contains(err.Error(), "cut off") {
 			t.Errorf("%s, sorted and cut off: got %v", name, err)
 		}
