@@ -137,6 +137,20 @@ func TestWhatATailSettles(t *testing.T) {
 	}
 }
 
+func TestATailDoesNotSettleThatNobodyHasAskedWhereAnAskMayShareASecond(t *testing.T) {
+	p, crowd := storyPolicy(t, "exempt: [{waiting-on: maintainers}]"), comment("bo", 0)
+	review := item.Event{Type: item.Reviewed, At: dayZero, Actor: actor("maint")}
+	for name, it := range map[string]item.Item{
+		"behind the tail":    {Kind: item.Issue, Events: []item.Event{crowd}, Horizon: dayZero},
+		"in a review thread": {Kind: item.PullRequest, Events: []item.Event{review}},
+	} {
+		it.Author, it.CreatedAt, it.UpdatedAt, it.Partial = actor("ana"), dayZero, dayZero, true
+		if !step.Decide(p, it, dayZero.Add(100*day)).Unsettled {
+			t.Errorf("an ask may be %s, but the decision is settled", name)
+		}
+	}
+}
+
 func TestATailDoesNotSettleThatAClosedItemStaysSoForBeingIgnored(t *testing.T) {
 	p := storyPolicy(t, "ignore: [{}]")
 	for days, unsettled := range map[int]bool{99: true, 90: false} {

@@ -99,8 +99,13 @@ func (f *stepFinder) hiddenFor(notice *Act) []*Act {
 	f.reminded[m.Name] = append(earlier, notice)
 	switch {
 	case m.Hides != "":
-		earlier = slices.Clone(earlier[max(0, len(earlier)-MostHidden):])
-		return slices.DeleteFunc(earlier, func(a *Act) bool { return !m.Hid(a.At) })
+		var hidden []*Act
+		for back := min(len(earlier), MostHidden); back > 0; back-- {
+			if m.Hid(back) {
+				hidden = append(hidden, earlier[len(earlier)-back])
+			}
+		}
+		return hidden
 	case !m.Ways.Recorded && f.Policy.HideOldNotices && earlier != nil && earlier[len(earlier)-1].Hidden:
 		return earlier[len(earlier)-1:]
 	}

@@ -18,7 +18,7 @@ type Marker struct {
 	Head    string
 	Name    string // of a reminder
 	Ways    Ways
-	Hides   string // the earlier comments that a reminder's step hides, by their times; see [Marker.Hid]
+	Hides   string // the earlier comments that a reminder's step hides, by how far back they are; see [Marker.Hid]
 }
 
 // A Promise is what a notice told its readers: the time to the next step and
@@ -81,14 +81,14 @@ func (m Marker) String() string {
 	return line + m.Ways.String() + " " + markerClose
 }
 
-// Hide records that the step hides the comment of that time.
-func (m *Marker) Hide(at time.Time) {
-	m.Hides = strings.TrimPrefix(m.Hides+","+strconv.FormatInt(at.Unix(), 10), ",")
+// Hide records that the step hides an earlier comment of its reminder. The one just before is 1 back.
+func (m *Marker) Hide(back int) {
+	m.Hides = strings.TrimPrefix(m.Hides+","+strconv.Itoa(back), ",")
 }
 
-// Hid reports whether the step hides the comment of that time.
-func (m *Marker) Hid(at time.Time) bool {
-	return slices.Contains(strings.Split(m.Hides, ","), strconv.FormatInt(at.Unix(), 10))
+// Hid reports whether the step hides the comment that far back.
+func (m *Marker) Hid(back int) bool {
+	return slices.Contains(strings.Split(m.Hides, ","), strconv.Itoa(back))
 }
 
 // Longest returns the longer of the two waits.

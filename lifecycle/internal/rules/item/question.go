@@ -53,7 +53,8 @@ var (
 	)
 	// courtesy has the words of a request, and asks nothing. Its last is said to a robot.
 	courtesy = anyOf(
-		`\b(?:please,? |feel free to |you can )+(?:note|see|wait|be|bear|expect|ignore|excuse|ping)\b`,
+		`\b(?:please,? |feel free to |you can )+(?:note|see|wait|bear|expect|ignore|excuse|ping)\b`,
+		`\b(?:please,? |you can )be (?:patient|aware|advised|assured)\b`,
 		`^/\S+ please\b`,
 	)
 	// musing marks a question that is for the project at large, or is only a remark in brackets.

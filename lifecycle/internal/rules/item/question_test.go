@@ -28,6 +28,7 @@ var askCases = map[string][]string{
 		"@ana ¿qué versión usas", "@ana quelle version ?", "@ana ποια έκδοση;", "@ana какая версия?",
 	},
 	"on a pull request": {
+		"Please be sure to add a test.",
 		"Please rebase.", "Squash these, please.", "@ana please add a test.", "@ana\nPlease rebase.",
 		"This needs a rebase.", "It needs some tests.", "The flag should be renamed.", "I'd suggest a map.",
 		"You'll need to sign the agreement.", "Why not use a map?", "Maybe split this up?",
@@ -39,6 +40,7 @@ var askCases = map[string][]string{
 		"Thanks @ana, that helps.", "Please note that we are in a freeze.", "Please bear with us.", "/retest please",
 		"This should be fine.", "This should be merged after the release.", "It needs a second review.",
 		"You can ignore that check.", "Nor could you have known.", "You can't have known.", "Can we merge it?",
+		"Please be patient.",
 		"Please feel free to ping me.", "It would be good to have this.", "You see a map (or a set?) there.",
 		"Should we take this now?", "Can someone review this?", "Thank you, who is next?", "It is rare (never?).",
 		"Thanks for your report. Shall we fix it now?", "@ana thanks. Should we fix it now?",

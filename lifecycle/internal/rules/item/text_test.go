@@ -157,7 +157,7 @@ func TestReleasedMarkersAreRead(t *testing.T) {
 		{Step: Close, Ways: Ways{
 			true, TheAuthor | Maintainers, KindsOf(Comments, Pushes), TheAuthor, Anyone, Anyone, TheAuthor,
 		}},
-		{Step: Remind, Name: "ask", Hides: "1893456000", Ways: Ways{Recorded: true}},
+		{Step: Remind, Name: "ask", Hides: "2,1", Ways: Ways{Recorded: true}},
 	}
 	var got []Marker
 	for _, line := range releasedMarkers(t) {

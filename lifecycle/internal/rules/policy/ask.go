@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/glob"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/when"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
 )
@@ -102,6 +103,9 @@ func (n NeedsInfo) Rules(base Rule) (rules []Rule) {
 		}
 		rule.Match = Selector{Labels: []string{label}}
 		rule.Stale = Step{After: when.Never, Label: label, Message: n.Message}
+		if !glob.Listed(n.Labels, base.Stale.Label) {
+			rule.Stale.RemoveLabels = []string{base.Stale.Label} // the question replaces an earlier mark
+		}
 		spared := rule
 		spared.Close.After, rule.IfExempt = when.Never, &spared
 		rules = append(rules, rule)

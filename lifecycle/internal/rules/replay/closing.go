@@ -77,6 +77,10 @@ func (s *State) applyClose(a *history.Act) *effect {
 		notice, result = s.closure.Notice, closedForInactivity
 		asAnnounced = a.OwnAccount && s.CloseNoticeStands() && s.cycle.calledOffBy == nil && s.Stage() != item.Frozen
 	}
+	if r := s.requests.refused; asked == nil && notice == nil && r != nil && a.OwnAccount && a.Bot &&
+		a.At.Sub(r.At) < policy.CommandLife {
+		asked = r // the policy of that day must have allowed it
+	}
 	s.requests, s.prow.Reopen = Requests{}, nil
 	s.closure.close(a, notice, asked, s.clock.Start, asAnnounced)
 	if !s.closure.isReversible() {
@@ -134,6 +138,7 @@ type Requests struct {
 	Close                  *history.Act
 	AsCompleted            bool
 	calledOff, calledOffBy *history.Act // the /close that no longer stands, and why
+	refused                *history.Act // the latest /close that today's policy refuses
 
 	Reopen          *history.Act
 	ReopenOnCommand bool // and not on an ordinary comment

@@ -32,6 +32,9 @@ func (s *State) applyComment(a *history.Act) *effect {
 	for _, refused := range refusals {
 		s.commands = append(s.commands, string(refused.command)+": "+refused.why)
 		s.note(a.Saying(refused.command) + ": " + refused.why)
+		if refused.command.Closes() {
+			s.requests.refused = a
+		}
 	}
 	return result
 }

@@ -45,6 +45,7 @@ func (g *Reminders) followAnswers(a *history.Act) {
 		}
 	case a.Own, a.Spam, kind == "":
 	case a.Type == item.Assigned, a.Weight == history.Activity, a.People&item.Assignees != 0,
+		a.Type == item.Committed && a.Weight != history.RobotsNoise, // a commit does not say who pushed it
 		a.Weight != history.RobotsNoise && g.Offered.Hears(kind, a.People):
 		g.Heeded, g.Offered = when.Later(g.Heeded, a.At), item.Ways{}
 	}

@@ -2,6 +2,7 @@ package step
 
 import (
 	"slices"
+	"time"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/when"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/history"
@@ -74,9 +75,14 @@ func mustUnlock(s *replay.State) bool {
 	return forPerson && (lock.Actor.IsOwnApp() || wasDueLock(s, lock))
 }
 
-// wasDueLock reports whether a message announced this very lock, or else the
+// wasDueLock reports whether the closing notice or a message announced this very lock, or else the
 // policy called for it, before any act that may have crossed it.
 func wasDueLock(s *replay.State, lock *history.Act) bool {
+	if n := s.Closure().Notice; n != nil && lock.Bot {
+		if wait := n.Marker.Promise.Wait; wait != 0 && wait != when.Never && lock.At.Sub(n.At) >= time.Duration(wait) {
+			return true
+		}
+	}
 	n := lock.Index
 	for _, a := range slices.Backward(s.Around(lock)) {
 		switch {

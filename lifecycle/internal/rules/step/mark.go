@@ -51,18 +51,21 @@ func relabel(s *replay.State, stage item.Stage, terms *policy.Step) []Write {
 		RemoveLabels: append(strayLabels(s, stage), terms.RemoveLabels...),
 	}
 	if !stage.IsMark() && s.Policy.HasSelectors() {
-		removeMarksOfNextRule(s, &change)
+		removeMarksOfNextRule(s, stage, &change)
 	}
 	return []Write{{Op: OpAddLabels, Labels: change.AddLabels}, {Op: OpRemoveLabels, Labels: change.RemoveLabels}}
 }
 
 // removeMarksOfNextRule adds the lifecycle labels of the rule that the change moves the item to, and so on from there.
-func removeMarksOfNextRule(s *replay.State, change *policy.Step) {
+func removeMarksOfNextRule(s *replay.State, into item.Stage, change *policy.Step) {
 	for {
 		after := s.Subject.After(change)
 		next := s.Policy.Select(after)
 		i := slices.IndexFunc(after.Labels, func(label string) bool {
 			stage := next.Rule.StageOf(label)
+			if stage == item.Stale && keepsStaleLabel(s, next.Rule, into) {
+				return false
+			}
 			return (stage.IsMark() || stage == item.Frozen && !next.Rule.Freeze) &&
 				!glob.Listed(change.AddLabels, label)
 		})
@@ -74,16 +77,17 @@ func removeMarksOfNextRule(s *replay.State, change *policy.Step) {
 }
 
 // keepsStaleLabel reports whether the stale label stays on in another stage. The item would
-// lose a rule that needs that label, and the question of needs-info outlasts a freeze.
-func keepsStaleLabel(rule *policy.Rule, stage item.Stage) bool {
-	return stage == item.Rotten && rule.NeedsOwnLabel() || stage == item.Frozen && rule.NeedsInfo
+// lose a rule that needs that label, and the question of needs-info outlasts a freeze until it is answered.
+func keepsStaleLabel(s *replay.State, rule *policy.Rule, stage item.Stage) bool {
+	return stage == item.Rotten && rule.NeedsOwnLabel() ||
+		stage == item.Frozen && rule.NeedsInfo && !s.Subject.LabelAnswered
 }
 
 // strayLabels returns the labels that must come off in a stage: those of other
 // stages, and those of a close that the reaper has reversed.
 func strayLabels(s *replay.State, stage item.Stage) (stray []string) {
 	for _, other := range item.LabelledStages {
-		if other != stage && s.HasLabelOf(other) && (other != item.Stale || !keepsStaleLabel(s.Rule, stage)) {
+		if other != stage && s.HasLabelOf(other) && (other != item.Stale || !keepsStaleLabel(s, s.Rule, stage)) {
 			stray = append(stray, s.Rule.Label(other))
 		}
 	}

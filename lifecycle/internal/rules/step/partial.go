@@ -133,13 +133,22 @@ func exemptEitherWay(s *replay.State) bool {
 // knowsAsk reports whether nothing out of sight can make an ask, or end one.
 func knowsAsk(s *replay.State) bool {
 	it := s.Subject
+	// Settled starts as the opening, so what shares that second with the horizon may lie behind it.
+	inSight := func(at time.Time) bool {
+		return it.Horizon.IsZero() || !at.Before(it.Horizon) && at.After(it.CreatedAt)
+	}
+	mayOpenThread := func(a *history.Act) bool {
+		return a.Type == item.Reviewed && !a.AsksChanges && !a.At.Before(it.Settled)
+	}
 	switch {
-	case it.HasNeedsInfo() && it.Labelled.At.Before(it.Horizon):
+	case it.HasNeedsInfo() && !inSight(it.Labelled.At):
 		return false
 	case it.Draft && !it.ByMaintainer, it.Kind == item.Issue && !s.HeedsWords():
 		return true
+	case it.Asked.How == "" && slices.ContainsFunc(s.Acts, mayOpenThread):
+		return false
 	}
-	return !it.Settled.Before(it.Horizon) && !mayHideReply(s.Item, it.Settled)
+	return inSight(it.Settled) && !mayHideReply(s.Item, it.Settled)
 }
 
 // mayHideReply reports whether a pull request was touched after the given time.

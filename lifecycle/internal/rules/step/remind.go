@@ -47,9 +47,9 @@ func orRemind(s *replay.State, d Decision) Decision {
 	m.Ways.Revive = 0
 	var hides []Write
 	earlier := s.Reminders().Comments(reminder)
-	for _, c := range earlier[max(0, len(earlier)-history.MostHidden):] {
-		if hidesReminders(s) && !c.Hidden {
-			m.Hide(c.At)
+	for back := min(len(earlier), history.MostHidden); back > 0; back-- {
+		if c := earlier[len(earlier)-back]; hidesReminders(s) && !c.Hidden {
+			m.Hide(back)
 			hides = append(hides, Write{Op: OpHideComment, CommentID: c.ID})
 		}
 	}
@@ -69,10 +69,11 @@ func reminderChanges(s *replay.State, reminder *policy.Reminder) []Write {
 // reassignFirst takes back an unassigning that crossed an answer. The new assignment puts off any reminder.
 func reassignFirst(s *replay.State, d Decision) Decision {
 	assign := Write{Op: OpAssign}
+	var unassigning *history.PastStep
 	for _, a := range s.Reminders().Crossed {
 		touches := func(b *history.Act) bool { return b.Touches(a.Type, a.Name) }
 		if s.InLastWeek(a) && !s.Item.Closed && !slices.ContainsFunc(s.After(a), touches) {
-			assign.Assignees = append(assign.Assignees, a.Name)
+			assign.Assignees, unassigning = append(assign.Assignees, a.Name), a.Of
 		}
 	}
 	if assign.Assignees == nil {
@@ -82,8 +83,20 @@ func reassignFirst(s *replay.State, d Decision) Decision {
 		d = dueNow(item.Restore, courseOf(s), CauseActivity, "someone answered just as the reminder unassigned")
 		d.Course.keepsWait = true
 	}
-	d.Writes = append(MissingWrites(s, []Write{assign}), d.Writes...)
+	d.Writes = append(MissingWrites(s, append(labelsBack(s, unassigning), assign)), d.Writes...)
 	return d
+}
+
+// labelsBack reverses a past step's changes of labels that nobody has touched since.
+func labelsBack(s *replay.State, past *history.PastStep) (writes []Write) {
+	opposite := map[item.EventType]Op{item.Labeled: OpRemoveLabels, item.Unlabeled: OpAddLabels}
+	for _, a := range past.Changes {
+		touches := func(b *history.Act) bool { return b.Touches(a.Type, a.Name) }
+		if a.ChangesLabel() && !slices.ContainsFunc(s.After(a), touches) {
+			writes = append(writes, Write{Op: opposite[a.Type], Labels: []string{a.Name}})
+		}
+	}
+	return writes
 }
 
 // restOfReminder returns the latest reminder and those of its changes that are missing. It gives up if the comment
