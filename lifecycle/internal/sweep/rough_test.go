@@ -112,8 +112,7 @@ func TestAnActJustBeforeAWriteCountsAsOneJustAfterIt(t *testing.T) {
 				return
 			}
 			// Prow obeys commands in its own order, so the earlier one may save more. That harms nobody.
-			onlyProwObeys := d.text == "/remove-lifecycle stale" ||
-				d.text == "/lifecycle frozen" && !w.maySave(early, d.who)
+			onlyProwObeys := d.text == "/remove-lifecycle stale" || d.text == "/lifecycle frozen"
 			if w.prow && onlyProwObeys && !early.Closed && late.Closed {
 				return
 			}

@@ -173,6 +173,9 @@ func (w *world) tryAnswer(tr trial, noticed *subject, answer deed, wait time.Dur
 	if w == nil {
 		return
 	}
+	if s.notice != noticed.notice {
+		wait = min(wait, nextWait(s.notice)) // a run has taken the next step, so the answer restarts that one's wait
+	}
 	reached[either(answer.who == stranger, "an assignee's answer", "an answer that restarts the wait")]++
 	unanswered := s.twin()
 	w.do(s, answer)

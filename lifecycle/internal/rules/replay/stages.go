@@ -134,6 +134,10 @@ func (s *State) applyLabel(a *history.Act) *effect {
 		s.noteRescueByLabel(a)
 	}
 	switch {
+	case takesWayOut(s, a):
+		s.cycle.setLabel(a.Stage, false)
+		s.revive(a, false)
+		return restartsClock
 	case a.Stage == item.NoStage && endsEarlierCycle(s, a):
 		s.refresh(a)
 		return restartsClock
@@ -149,6 +153,17 @@ func (s *State) applyLabel(a *history.Act) *effect {
 		return s.applyOwnLabelOn(a)
 	}
 	return s.applyLabelOn(a.Stage, a, s.prow.askedFor(a))
+}
+
+// takesWayOut spots a person who removes a label that a notice names, where another keeps the item marked:
+// the policy has renamed it, or it stayed on when the reaper made the item rotten.
+func takesWayOut(s *State, a *history.Act) bool {
+	c := &s.cycle
+	if a.Type != item.Unlabeled || !a.ByPerson() || a.OwnAccount || s.closure.Closed || !c.isMarked() {
+		return false
+	}
+	return a.Stage == item.NoStage && c.LastNotice.CameWith(a.Name) && c.IsLabelOn(c.Stage) ||
+		a.Stage == item.Stale && c.Stage == item.Rotten && c.EnteredBy.Own
 }
 
 func (s *State) applyLabelOn(stage item.Stage, a, person *history.Act) *effect {

@@ -32,8 +32,10 @@ func (f *finder) makes(st *pastStep, a *history.Act) bool {
 	case f.reported[a].Action == st.action:
 		return true
 	case mark != item.None:
+		isOwn := mark == st.action || // a close puts back the label of its stage, if that is missing
+			st.action == item.Close && mark == item.Action(f.Stage()) && st.notice != nil && a.Near(st.notice)
 		return a.Type == item.Unlabeled && f.Stage().IsMark() && !glob.Listed(f.Policy.NeedsInfo.Labels, a.Name) ||
-			a.Type == item.Labeled && mark == st.action && !f.isSetByOthers(a)
+			a.Type == item.Labeled && isOwn && !f.isSetByOthers(a)
 	case isUnfreezing(a):
 		return !st.rule.Freeze
 	}
