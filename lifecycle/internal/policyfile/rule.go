@@ -332,7 +332,7 @@ func labelFault(rule policy.Rule, prow bool, tested func(string) bool) (key, lab
 			switch {
 			case glob.Listed(step.kept, label):
 				return "remove-labels", label, "is the lifecycle label, which must stay on after this step"
-			case step.midCycle && tested(label):
+			case step.midCycle && tested(label) && !rule.NeedsInfo: // its rule comes before all others
 				return "remove-labels", label, changesRule
 			}
 		}

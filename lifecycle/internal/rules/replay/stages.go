@@ -94,8 +94,9 @@ func (c *Cycle) endSilence() {
 
 // enter moves the item to a stale, rotten or frozen stage. person is nil unless a person is behind that.
 func (c *Cycle) enter(rule *policy.Rule, stage item.Stage, a, person *history.Act) {
+	var awaiting *history.Act
 	if stage != c.Stage {
-		awaiting := c.NoticeBeforeLabel(rule, stage, a.At)
+		awaiting = c.NoticeBeforeLabel(rule, stage, a.At)
 		c.Stage, c.sinceFresh = stage, sinceFresh{EnteredBy: a, head: c.head, ByHand: c.ByHand}
 		if person != nil {
 			c.CloseBy = time.Time{} // a person may move an item on sooner
@@ -105,8 +106,9 @@ func (c *Cycle) enter(rule *policy.Rule, stage item.Stage, a, person *history.Ac
 		}
 	}
 	c.markSetBy(person)
-	// Under "stale: never" any label is by hand, but for one that the reaper's own App set under an earlier policy.
-	c.ByHand = c.ByHand || person != nil || rule.Stale.After == when.Never && (!a.Own || !a.Actor.IsOwnApp())
+	// Under "stale: never" any label is by hand, but for one that the reaper had set under an earlier policy.
+	byReaper := a.Own && a.Actor.IsOwnApp() || awaiting != nil
+	c.ByHand = c.ByHand || person != nil || rule.Stale.After == when.Never && !byReaper
 }
 
 func (c *Cycle) markSetBy(person *history.Act) { c.SetByPerson = cmp.Or(person, c.SetByPerson) }
