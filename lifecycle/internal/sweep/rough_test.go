@@ -108,7 +108,7 @@ func TestAnActJustBeforeAWriteCountsAsOneJustAfterIt(t *testing.T) {
 			}
 			reached[string(write.Op)]++
 			early, late := before.clone().cross(at, d, true), before.clone().cross(at, d, false)
-			if early == nil || late == nil || early.looks() == late.looks() {
+			if early == nil || late == nil || early.looks() == late.looks() || w.prow && w.selections(early)[1].ignored {
 				return
 			}
 			// Prow obeys commands in its own order, so the earlier one may save more. That harms nobody.

@@ -50,7 +50,8 @@ func endsEarlierCycle(s *State, a *history.Act) bool {
 	c := &s.cycle
 	revives := a.Type == item.Unlabeled && c.Stage == item.Fresh && s.closure.Notice == nil &&
 		(c.noticeAwaitingLabel != nil || a.Mark) && !s.isReminderChange(a)
-	return c.calledOffBy == a && c.lacksLabel() || a.Own && (revives || tidiesUpLate(s, a))
+	return c.calledOffBy == a && (c.lacksLabel() || c.Stage == item.Fresh && a.ByPerson()) ||
+		a.Own && (revives || tidiesUpLate(s, a))
 }
 
 // tidiesUpLate spots a close's label that comes off a reopened item so late that it would be stale again at once.
