@@ -261,6 +261,7 @@ type policyChoice struct {
 	file    string
 	// takesLayers lets a policy take a repository's own file, even if it names none.
 	takesLayers bool
+	wasEmpty    bool // the file that was loaded sets no key
 }
 
 func addPolicyFlag(cmd *cobra.Command, builtin []byte) *policyChoice {
@@ -311,6 +312,7 @@ func (p *policyChoice) load(name string, needsKey bool) (*policy.Policy, error) 
 		case root == nil && needsKey:
 			return nil, fmt.Errorf("%s is empty: %w", name, errEmptyPolicy)
 		case root == nil:
+			p.wasEmpty = true
 			say(name + " is empty, so every key has its built-in value; a run would refuse it")
 		}
 		return parse(name, &text, p.builtin)

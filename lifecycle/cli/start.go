@@ -287,6 +287,9 @@ func examinePolicy(choice *policyChoice, out *doctorOutput) *policy.Policy {
 		r.Text = `there is no policy.yaml, so a run would refuse; write one with "reaper init", ` +
 			"or say --policy builtin"
 	}
+	if choice.wasEmpty {
+		r.Status, r.Text = doctor.Failed, name+" is empty: "+errEmptyPolicy.Error()
+	}
 	out.tell(r)
 	for _, warning := range policyfile.AllWarnings(p) {
 		out.tell(doctor.Result{Status: doctor.Warning, Check: doctor.Policy, Text: warning})

@@ -15,7 +15,8 @@ func MutationNames() map[string]step.Op {
 	names := map[string]step.Op{}
 	for op, build := range mutations {
 		for _, kind := range []item.Kind{item.Issue, item.PullRequest} {
-			names[transport.NameOf(build(itemWrite{item: &item.Item{Kind: kind}}).input)] = op
+			w := itemWrite{Write: step.Write{Op: op}, item: &item.Item{Kind: kind}}
+			names[transport.NameOf(build(w).input)] = op
 		}
 	}
 	return names
