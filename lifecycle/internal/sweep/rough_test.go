@@ -108,12 +108,13 @@ func TestAnActJustBeforeAWriteCountsAsOneJustAfterIt(t *testing.T) {
 			}
 			reached[string(write.Op)]++
 			early, late := before.clone().cross(at, d, true), before.clone().cross(at, d, false)
-			if early == nil || late == nil || early.looks() == late.looks() || w.prow && w.selections(early)[1].ignored {
+			if early == nil || late == nil || early.looks() == late.looks() {
 				return
 			}
 			// Prow obeys commands in its own order, so the earlier one may save more. That harms nobody.
 			onlyProwObeys := d.text == "/remove-lifecycle stale" || d.text == "/lifecycle frozen"
-			if w.prow && onlyProwObeys && !early.Closed && late.Closed {
+			// Nor does the reaper mend what Prow did to an item that it ignores.
+			if w.prow && (onlyProwObeys && !early.Closed && late.Closed || w.selections(early)[1].ignored) {
 				return
 			}
 			t.Fatalf("%+v just before %v leads to\n%s, and just after it to\n%s", d, write, early.looks(), late.looks())

@@ -32,14 +32,18 @@ func (f *finder) makes(st *pastStep, a *history.Act) bool {
 	case f.reported[a].Action == st.action:
 		return true
 	case mark != item.None:
-		isOwn := mark == st.action || // a close puts back the label of its stage, if that is missing
-			st.action == item.Close && mark == item.Action(f.Stage()) && st.notice != nil && a.Near(st.notice)
 		return a.Type == item.Unlabeled && f.Stage().IsMark() && !glob.Listed(f.Policy.NeedsInfo.Labels, a.Name) ||
-			a.Type == item.Labeled && isOwn && !f.isSetByOthers(a)
+			a.Type == item.Labeled && f.putsOn(st, mark, a) && !f.isSetByOthers(a)
 	case isUnfreezing(a):
 		return !st.rule.Freeze
 	}
 	return a.IsChangeOf(st.rule.Step(st.action)) || a.IsChangeOf(f.rule.Step(st.action))
+}
+
+// putsOn reports whether the step sets that mark's label. A close does if the label of its stage is missing.
+func (f *finder) putsOn(st *pastStep, mark item.Action, label *history.Act) bool {
+	return mark == st.action ||
+		st.action == item.Close && mark == item.Action(f.Stage()) && st.notice != nil && label.Near(st.notice)
 }
 
 // closeOf takes the changes between a closing notice and its close.
@@ -123,17 +127,19 @@ func (f *finder) noticedMark(notice *history.Act) *pastStep {
 	if label == nil && len(st.acts) == 0 && notice.Actor.IsOwnApp() {
 		label = f.onlyLabelWith(notice)
 	}
-	if label != nil && f.stepOf[label] == nil && !f.isSetByOthers(label) {
+	st.labelled, st.lateLabel = label != nil || st.has(item.Labeled), label == nil
+	if label == nil {
+		return st
+	}
+	if f.stepOf[label] == nil && !f.isSetByOthers(label) {
 		f.join(st, label)
 	}
-	if label != nil && (previous == nil || previous == st || previous.last().Index < label.Index) {
+	if previous == nil || previous == st || previous.last().Index < label.Index {
 		f.claimSince(st, label, notice)
 	}
-	if label != nil && label.Index < f.Since(notice)[0].Index { // a notice for a label that was on already
+	if label.Index < f.Since(notice)[0].Index { // a notice for a label that was on already
 		f.claimSince(st, f.Since(notice)[0], notice)
 	}
-	st.labelled = label != nil || st.has(item.Labeled)
-	st.lateLabel = label == nil
 	return st
 }
 
