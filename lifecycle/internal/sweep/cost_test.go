@@ -3,7 +3,10 @@ package sweep_test
 import (
 	"context"
 	"fmt"
+	"slices"
+	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
@@ -12,6 +15,7 @@ import (
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/github/githubtest/scene"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/step"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/tracker"
 )
@@ -84,7 +88,8 @@ func TestAPlanTakesTheSameStepsAsOneThatReadsEverything(t *testing.T) {
 			p.Limit, p.StepLimits, p.Brake = drawn.Limit, drawn.StepLimits, drawn.Brake
 			s, source := sweep.Sweep{Policy: &p, Scope: w.scope, Now: w.Now}, counted{w, map[string]bool{}}
 			lazy, whole := s.Plan(t.Context(), source).Report, s.Plan(t.Context(), unabridged{w}).Report
-			if diff := cmp.Diff(plannedIn(whole), plannedIn(lazy)); diff != "" {
+			diff := cmp.Diff(plannedIn(whole), plannedIn(lazy))
+			if diff != "" && !slices.ContainsFunc(whole.Items, w.mayBeFoundLate) {
 				t.Fatalf("-whole +lazy:\n%s", diff)
 			}
 			for _, it := range lazy.Items {
@@ -102,6 +107,27 @@ func TestAPlanTakesTheSameStepsAsOneThatReadsEverything(t *testing.T) {
 		})
 		w.pass(pick(t, "gap", 8*day, 60*day))
 		compare()
+	})
+}
+
+// mayBeFoundLate spots a step that a plan may find only when the next is due, as the manual says. It is
+// for a command that is over 7 days old, or for a reply in a review thread that the reaper's own write covered.
+func (w *world) mayBeFoundLate(it *result.Item) bool {
+	events := w.subjects[it.Number-1].Events
+	isRecent := func(e item.Event) bool {
+		return e.Text.Commands != nil && strings.Contains(it.Reason, e.At.Format(time.DateOnly)) &&
+			w.now.Sub(e.At) < 7*day
+	}
+	return it.Cause == step.CauseCommand && !slices.ContainsFunc(events, isRecent) ||
+		it.Action == item.Revive && w.hasCoveredReply(w.subjects[it.Number-1])
+}
+
+// hasCoveredReply spots a reply in a review thread that came with a write. The item's last update does not show it.
+func (w *world) hasCoveredReply(s *subject) bool {
+	return slices.ContainsFunc(s.Events, func(reply item.Event) bool {
+		return reply.Type == item.Replied && slices.ContainsFunc(s.Events, func(e item.Event) bool {
+			return e.Actor == w.Self && e.At.Sub(reply.At).Abs() < 5*time.Minute
+		})
 	})
 }
 

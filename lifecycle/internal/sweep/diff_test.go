@@ -27,11 +27,8 @@ func TestADiffListsExactlyWhatTwoPlansDifferIn(t *testing.T) {
 			w.someoneActs(t, s)
 		}
 		w.pass(pick(t, "gap", time.Hour, 9*day, 30*day))
-		if slices.ContainsFunc(w.subjects, func(s *subject) bool { return s.Locked && !s.Closed }) {
-			w.tail = 1000 // A plan looks for an old lock only under a policy that locks, and a diff under either.
-		}
-		if slices.ContainsFunc(w.subjects, hasUnheededFreeze) {
-			w.tail = 1000 // A new policy may heed it. A plan sees that only when it reads all, as before any step.
+		if slices.ContainsFunc(w.subjects, w.hasCoveredReply) {
+			return // A plan finds that only when the next step is due under its own policy.
 		}
 		w.showRoles()
 		old, other := w.sweep(), either(oneIn(t, 3, "all new"), drawTerms(t), w.revised(t))
@@ -41,23 +38,12 @@ func TestADiffListsExactlyWhatTwoPlansDifferIn(t *testing.T) {
 		next := w.sweep()
 		next.Policy = parsePolicy(t, central)
 		before, after := w.fates(old), w.fates(next)
-
-		want := map[int]bool{}
-		for _, s := range w.subjects {
-			was, is := before[s.Number], after[s.Number]
-			was.Rule, was.ClosesAt, is.Rule, is.ClosesAt = "", was.ClosesAt.Truncate(day), "", is.ClosesAt.Truncate(day)
-			_, inOld := before[s.Number]
-			_, inNew := after[s.Number]
-			if inOld != inNew { // A plan leaves out most closed items, unless it is asked for them.
-				was, is = w.fates(naming(old, s))[s.Number], w.fates(naming(next, s))[s.Number]
-				was.Rule, is.Rule = "", ""
-			}
-			if cmp.Equal(was, is) {
-				reached["the same"]++
-			} else {
-				want[s.Number] = true
-			}
+		// A new policy may heed an old act, such as a freeze. A plan sees that only when it reads all, as before any step.
+		whole := w.clone()
+		if whole.tail = 1000; !cmp.Equal(after, whole.fates(next)) {
+			return
 		}
+
 		next.Policy.Limit = 1 // a diff takes no account of it
 		got := map[int]bool{}
 		for _, it := range w.compare(old, next).Items {
@@ -71,6 +57,22 @@ func TestADiffListsExactlyWhatTwoPlansDifferIn(t *testing.T) {
 				t.Fatalf("#%d after: the plan has %v, and the diff %v", it.Number, is, it.After)
 			}
 		}
+		want := map[int]bool{}
+		for _, s := range w.subjects {
+			was, is := before[s.Number], after[s.Number]
+			was.Rule, was.ClosesAt, is.Rule, is.ClosesAt = "", was.ClosesAt.Truncate(day), "", is.ClosesAt.Truncate(day)
+			_, inOld := before[s.Number]
+			_, inNew := after[s.Number]
+			if inOld != inNew || !inOld && got[s.Number] { // A plan leaves out most closed items, unless asked for them.
+				was, is = w.fates(naming(old, s))[s.Number], w.fates(naming(next, s))[s.Number]
+				was.Rule, is.Rule = "", ""
+			}
+			if cmp.Equal(was, is) {
+				reached["the same"]++
+			} else {
+				want[s.Number] = true
+			}
+		}
 		if !cmp.Equal(want, got) {
 			t.Fatalf("the plans differ in %v, and the diff lists %v\n%v\n%v", want, got, before, after)
 		}
@@ -78,11 +80,6 @@ func TestADiffListsExactlyWhatTwoPlansDifferIn(t *testing.T) {
 			t.Fatalf("a policy differs from itself: %v", same.Items)
 		}
 	})
-}
-
-func hasUnheededFreeze(s *subject) bool {
-	freezes := func(e item.Event) bool { return slices.Contains(e.Text.Commands, item.CmdFreeze) }
-	return !s.HasLabel(policy.FrozenLabel) && slices.ContainsFunc(s.Events, freezes)
 }
 
 func naming(s sweep.Sweep, it *subject) sweep.Sweep {

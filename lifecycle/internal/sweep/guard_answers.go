@@ -61,9 +61,11 @@ func (g guarded) answerToClose() *item.Event {
 
 // closeFollows reports whether the item was closed before anything could have called the notice off.
 func (g guarded) closeFollows(notice int) bool {
+	if at, mark := g.latest(item.MarkStale, item.MarkRotten); at >= 0 && g.isCalledOff(at, item.Stage(mark.Step)) {
+		return false
+	}
 	for _, e := range g.item.Events[notice+1:] {
-		asks := gives(&e, item.CmdClose, item.CmdCloseNotPlanned)
-		if e.Type == item.WasClosed || asks || e.Type == item.Unlabeled && g.policy.Marks(e.Name) {
+		if e.Type == item.WasClosed || gives(&e, item.CmdClose, item.CmdCloseNotPlanned) {
 			return e.Type == item.WasClosed
 		}
 	}

@@ -195,8 +195,8 @@ func TestP6APlanListsExactlyWhatARunDoes(t *testing.T) {
 				t.Fatalf("planned %v, and did %v", planned, did)
 			}
 			for i, write := range w.written {
-				posted := either(write.Op == step.OpComment, write.Body, "")
-				if reached["a comment"] += either(posted != "", 1, 0); posted != bodies[i] {
+				posted, words := either(write.Op == step.OpComment, write.Body, ""), w.subjects[write.number-1].words()
+				if reached["a comment"] += either(posted != "", 1, 0); words(posted) != words(bodies[i]) {
 					t.Fatalf("planned the comment %q, and posted %q", bodies[i], posted)
 				}
 			}

@@ -111,6 +111,11 @@ func TestAnActJustBeforeAWriteCountsAsOneJustAfterIt(t *testing.T) {
 			if early == nil || late == nil || early.looks() == late.looks() {
 				return
 			}
+			// A notice that carries on an earlier one's ways out may hear an act that neither rule does.
+			if s := before.subjects[write.number-1]; s.HasLabel(needsInfoLabel) && !s.noticed.IsZero() &&
+				d.who == newcomer && late.isSafe() && !slices.Contains(w.activity, "comment") {
+				return
+			}
 			// Prow obeys commands in its own order, so the earlier one may save more. That harms nobody.
 			onlyProwObeys := d.text == "/remove-lifecycle stale" || d.text == "/lifecycle frozen"
 			// Nor does the reaper mend what Prow did to an item that it ignores.

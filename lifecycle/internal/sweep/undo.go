@@ -126,9 +126,10 @@ func NewUndoing(only undo.Filter, runs ...*result.Report) (*Undoing, error) {
 }
 
 func (u *Undoing) add(run *result.Report, it *result.Item) error {
-	askedFor := it.Action.IsRescue() && !removesFrozen(it) || it.Action == item.Close && it.Cause == step.CauseCommand
+	askedFor := it.Action.IsRescue() && !mayThaw(it) || it.Action == item.Close && it.Cause == step.CauseCommand
 	// Only the history has a reminder's name.
-	wanted := u.only.Admits(it.Action, it.Rule) || it.Action == item.Remind && u.only.AdmitsAction(item.Remind)
+	wanted := u.only.Admits(it.Action, it.Rule) || it.Action == item.Remind && u.only.AdmitsAction(item.Remind) ||
+		mayThaw(it) && u.only.Admits(undo.Thaw, it.Rule)
 	if !it.Status.WasTried() || it.Action == item.None || askedFor || !wanted {
 		return nil
 	}
@@ -145,8 +146,10 @@ func (u *Undoing) add(run *result.Report, it *result.Item) error {
 	return nil
 }
 
-func removesFrozen(it *result.Item) bool {
-	return it.Action == undo.Thaw && (it.Cause == step.CausePolicy || glob.Listed(it.Labels, policy.FrozenLabel))
+// mayThaw reports whether the step may have thawed the item. A mark or a reopening does that on the way.
+func mayThaw(it *result.Item) bool {
+	return it.Action == undo.Thaw && it.Cause == step.CausePolicy ||
+		it.Action != item.Freeze && glob.Listed(it.Labels, policy.FrozenLabel)
 }
 
 // runOn returns what a report says of its run's step on one item.
@@ -167,8 +170,8 @@ func runOn(report *result.Report, it *result.Item) undo.Run {
 	case it.Status == result.Done && it.Writes == nil && it.Action == item.Lock: // a report need not list them
 		run.Writes = []step.Write{{Op: step.OpLock}}
 	case it.Status == result.Done && it.Writes == nil:
-		run.Noticed = !removesFrozen(it)
-	case it.Status == result.Done && !removesFrozen(it) && made(step.OpComment, step.OpClose, step.OpLock):
+		run.Noticed = !mayThaw(it)
+	case it.Status == result.Done && !mayThaw(it) && made(step.OpComment, step.OpClose, step.OpLock):
 		run.Noticed = made(step.OpComment)
 	default:
 		// A write of unknown fate may have been made, so the history of that time must tell.

@@ -80,7 +80,7 @@ func (w *world) whyNotUndone(action item.Action, before, after, undone *subject)
 		return either(undone.HasLabel(policy.FrozenLabel) || prowRefuses, "", "it is still thawed")
 	case !inCycle:
 		return either(undone.looks() == after.looks(), "", "a rescue is taken back")
-	case undone.Closed != before.Closed || undone.Locked != before.Locked:
+	case undone.Closed != before.Closed || undone.Locked != (before.Locked && after.Locked):
 		return "its state has changed"
 	}
 	// A run that only took off a stray label has made no mark, so there is none to take back.
@@ -88,6 +88,9 @@ func (w *world) whyNotUndone(action item.Action, before, after, undone *subject)
 	marked := slices.ContainsFunc(after.posted[len(before.posted):], isNotice) || after.Closed ||
 		slices.ContainsFunc(after.Labels, func(label string) bool { return !before.HasLabel(label) })
 	own := w.ruleOf(w.selections(before)[0]).staleLabel
+	if own != w.ruleOf(w.selections(before)[1]).staleLabel {
+		own = "" // the label of an earlier close has moved it to another rule
+	}
 	for _, label := range slices.Concat(before.Labels, after.Labels, undone.Labels) {
 		var right bool
 		switch was, is := before.HasLabel(label), undone.HasLabel(label); {
@@ -96,10 +99,14 @@ func (w *world) whyNotUndone(action item.Action, before, after, undone *subject)
 		case (label == own || label == "lifecycle/rotten") && marked,
 			label == "quiet" && marked && inSilence(after, own):
 			right = !is
-		case label == "quiet" && before.closeNoticed:
+		case label == "quiet" && slices.ContainsFunc(before.posted, isClosingNotice):
 			right = true // it was on before this cycle, or came with it
 		case isMark(label), label == "quiet", label == closeLabel:
 			right = was || !is // an earlier step of the cycle may have put it on
+		case label == "locked":
+			right = is == after.HasLabel(label) // an unlocking is a rescue
+		case label == policy.FrozenLabel && !was && !w.freeze, label == "area/ui" && was:
+			right = is == was || before.isUnfinished(label) // an earlier run began the step
 		case label == policy.FrozenLabel && w.prow && undone.Kind == item.PullRequest:
 			right = was || !is // Prow refuses to freeze a pull request again
 		case label == "bug":
@@ -123,6 +130,21 @@ func whyNotFinishedAndUndone(before, after, undone *subject) string {
 		}
 	}
 	return either(slices.Equal(undone.Assignees, before.Assignees), "", "its assignees are wrong")
+}
+
+func isClosingNotice(body string) bool {
+	st, _ := announced(body)
+	return st == "close"
+}
+
+// isUnfinished reports whether the reaper made the label's last change, and has posted nothing since.
+func (s *subject) isUnfinished(label string) bool {
+	for _, e := range slices.Backward(s.Events) {
+		if byReaper := e.Actor == reaper || e.Actor == workflows; e.Name == label || byReaper && e.Text.Marker != nil {
+			return e.Name == label && byReaper
+		}
+	}
+	return false
 }
 
 // inSilence reports whether the reaper put "quiet" on with that stale label, and has only moved the item on since.

@@ -12,6 +12,7 @@ import (
 
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/policyfile"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/policy"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/step"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
 )
@@ -239,6 +240,9 @@ func (w *world) whyNoWayOut(tr trial, notice written, way deed, reached tally) s
 		// A label stays on an item that the policy now ignores, or whose new rule has another label.
 		to := w.selections(s)[1]
 		label = either(to.ignored || label != w.ruleOf(to).staleLabel && label != needsInfoLabel, "", label)
+		if label == needsInfoLabel && s.HasLabel(policy.FrozenLabel) {
+			label = "" // a freeze keeps it open for good, and the question stands
+		}
 		freezes = freezes && w.freeze && !slices.ContainsFunc(w.rules, func(r rule) bool { return r.narrow })
 	}
 	if s.Closed || label != "" && (s.HasLabel(label) || s.HasLabel("lifecycle/rotten")) {

@@ -338,17 +338,19 @@ func fingerprint(body string) string {
 	return fmt.Sprint(crc32.ChecksumIEEE([]byte(body)), lastLine(body))
 }
 
+// words returns how the item's comments are compared. A role is asked only where
+// it could change a step, so the reason that a notice gives may differ.
+func (s *subject) words() func(body string) string {
+	hasInsider := slices.ContainsFunc(s.Events, func(e item.Event) bool { return e.Actor == insider })
+	return either(hasInsider, lastLine, fingerprint)
+}
+
 // state is all that people can see of the items of acme/app.
 func (w *world) state() (state string) {
 	for _, s := range w.subjects {
 		hidden := slices.DeleteFunc(slices.Clone(s.Events), func(e item.Event) bool { return !e.Hidden })
-		words := fingerprint
-		// A role is asked only where it could change a step, so the reason that a notice gives may differ.
-		if slices.ContainsFunc(s.Events, func(e item.Event) bool { return e.Actor == insider }) {
-			words = lastLine
-		}
 		if s.Repo == "acme/app" {
-			state += fmt.Sprintln(s.looks(), s.BranchKept, len(hidden), list(s.posted, words))
+			state += fmt.Sprintln(s.looks(), s.BranchKept, len(hidden), list(s.posted, s.words()))
 		}
 	}
 	return state

@@ -22,24 +22,33 @@ type PastStep struct {
 // MadeBy reports whether the act is a write of that kind of step.
 func (a *Act) MadeBy(action item.Action) bool { return a.Of != nil && a.Of.Action == action }
 
-// CameWith reports whether there is such a notice, and its mark put on this label first, which is the stage's.
-func (a *Act) CameWith(label string) bool {
-	return a != nil && a.Of.Changes != nil && strings.EqualFold(a.Of.Changes[0].Name, label)
+// NoticedLabel returns the label that a stale or rotten notice is about.
+// A release that did not record it put it on first.
+func (a *Act) NoticedLabel() string {
+	if a.Marker.Ways.Recorded || a.Of.Changes == nil {
+		return cmp.Or(a.Marker.Label, item.Stage(a.Step()).UsualLabel())
+	}
+	return a.Of.Changes[0].Name
+}
+
+// IsAbout reports whether there is such a notice, and that is its label.
+func (a *Act) IsAbout(label string) bool {
+	return a != nil && strings.EqualFold(a.NoticedLabel(), label)
 }
 
 // A stepFinder gives each write of the reaper's account to its step. People and workflows may
 // share that account, so a change joins a step only if the step's comment or the policy says so.
 type stepFinder struct {
 	*History
-	closing, reminder, lock *PastStep  // those that a further write may belong to
-	noticed                 item.Stage // by the latest stale or rotten notice
+	closing, reminder, lock *PastStep // those that a further write may belong to
+	noticed                 *Act      // the latest stale or rotten notice
 	closed                  bool
 	reminded                map[string][]*Act // the comments so far, by the name of their reminder
 }
 
 // findSteps sets the step of each of the reaper's writes.
 func (h *History) findSteps() {
-	f := stepFinder{History: h, noticed: item.Stale}
+	f := stepFinder{History: h}
 	h.ChangesOfClose, h.hasNarrowNotice = nil, false
 	for _, a := range h.Acts {
 		if a.OwnAccount {
@@ -78,6 +87,7 @@ func (f *stepFinder) begin(notice *Act) *PastStep {
 	case item.Lock:
 		f.lock = st
 	case item.Remind:
+		f.closing = nil
 		f.reminder, st.Reminder, st.Hides = st, f.Policy.ReminderNamed(notice.Marker.Name), f.hiddenFor(notice)
 	case item.MarkStale, item.MarkRotten:
 		for _, a := range f.Around(notice) {
@@ -134,16 +144,13 @@ func (f *stepFinder) isChangeOfLock(a *Act) bool {
 
 // followClose ends the close that is under way, and keeps those of its label changes that still stand.
 func (f *stepFinder) followClose(a *Act) {
-	// The close itself may take off a stray label of the other stage.
-	endsNoticedStage := f.closing != nil && a.Type == item.Unlabeled &&
-		f.Policy.AnyRule(func(r *policy.Rule) bool { return r.StageOf(a.Name) == f.noticed })
 	f.closed = a.Type == item.WasClosed || f.closed && a.Type != item.Reopened
 	switch {
 	case a.Type == item.WasClosed:
 		f.closing, f.lock = nil, nil
 	case a.Step().IsMark():
-		f.closing, f.ChangesOfClose, f.noticed = nil, nil, item.Stage(a.Step())
-	case a.Type == item.Reopened && !a.OwnAccount, endsNoticedStage:
+		f.closing, f.ChangesOfClose, f.noticed = nil, nil, a
+	case a.Type == item.Reopened && !a.OwnAccount, f.closing != nil && f.endsNoticedStage(a):
 		f.closing, f.ChangesOfClose = nil, nil
 	case a.ChangesLabel():
 		f.ChangesOfClose = slices.DeleteFunc(f.ChangesOfClose, func(c *Act) bool { return c.Touches(a.Type, a.Name) })
@@ -151,6 +158,23 @@ func (f *stepFinder) followClose(a *Act) {
 			f.ChangesOfClose = append(f.ChangesOfClose, a)
 		}
 	}
+}
+
+// endsNoticedStage spots the removal of the latest notice's label, or of one that stands in for it.
+// The close itself may take off a stray label.
+func (f *stepFinder) endsNoticedStage(a *Act) bool {
+	stage := item.Stale
+	switch {
+	case a.Type != item.Unlabeled:
+		return false
+	case f.noticed.IsAbout(a.Name):
+		return true
+	case f.noticed != nil && f.Item.HasLabel(f.noticed.NoticedLabel()):
+		return false
+	case f.noticed != nil:
+		stage = item.Stage(f.noticed.Step())
+	}
+	return f.Policy.AnyRule(func(r *policy.Rule) bool { return r.StageOf(a.Name) == stage })
 }
 
 // ReopeningOfOwnLock returns the latest lock among the acts, if it is the reaper's, and the reopening

@@ -213,6 +213,9 @@ const Reply Action = "reply"
 // IsMark reports whether this is the stale or the rotten stage.
 func (s Stage) IsMark() bool { return s == Stale || s == Rotten }
 
+// UsualLabel returns the stage's label under the built-in policy.
+func (s Stage) UsualLabel() string { return "lifecycle/" + string(s) }
+
 // IsMark reports whether this is the step into the stale or the rotten stage, whose name it shares.
 func (a Action) IsMark() bool { return Stage(a).IsMark() }
 

@@ -2,6 +2,7 @@ package item
 
 import (
 	"cmp"
+	"net/url"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,6 +17,7 @@ type Marker struct {
 	Step    Action
 	Promise Promise
 	Head    string
+	Label   string // of a mark, where that is not the usual one
 	Name    string // of a reminder
 	Ways    Ways
 	Hides   string // the earlier comments that a reminder's step hides, by how far back they are; see [Marker.Hid]
@@ -50,6 +52,8 @@ func ParseMarker(line string) *Marker {
 			m.Promise.Close, _ = when.ParseWait(value)
 		case "name":
 			m.Name = strings.Clone(value)
+		case "label":
+			m.Label, _ = url.QueryUnescape(strings.Clone(value))
 		case "head":
 			m.Head = strings.Clone(value)
 		case "hides":
@@ -71,6 +75,9 @@ func (m Marker) String() string {
 	}
 	if m.Promise.Close != 0 {
 		line += " close=" + m.Promise.Close.String()
+	}
+	if m.Label != "" {
+		line += " label=" + url.QueryEscape(m.Label)
 	}
 	if m.Head != "" {
 		line += " head=" + m.Head

@@ -39,8 +39,8 @@ func mayHaveMissedActs(s *State, label *history.Act) bool {
 	}
 	// Those acts may have moved the item away from the rule under which it was due.
 	wasDue := s.Policy.AnyRule(func(r *policy.Rule) bool { return r.Overdue(s.clock.previousStart, label.At) })
-	setByProw := !label.Own
-	return s.cycle.RevivedBy != nil || wasDue || setByProw ||
+	setByProw, mayHaveBeenDue := !label.Own, s.Item.Partial
+	return s.cycle.RevivedBy != nil || wasDue || mayHaveBeenDue || setByProw ||
 		label.Stage != item.Stale && s.clock.Start.Type == item.Unlabeled
 }
 
@@ -119,10 +119,11 @@ func (s *State) reverseLateClose() {
 }
 
 // isLateMark reports whether the reaper's label is that of a run which a revival has overtaken.
-// A label that idleness never brings comes from someone who shares the account.
+// A label that neither idleness nor a command has called for comes from someone who shares the account.
 func (s *State) isLateMark(label *history.Act) bool {
-	forIdleness := label.Stage == item.Rotten || label.Stage == item.Stale && s.Rule.Stale.After != when.Never
-	return forIdleness && s.cycle.Stage == item.Fresh && s.rescue.answer != nil && s.rescue.precedes(label) &&
+	calledFor := s.Rule.Stale.After != when.Never || s.cycle.labelWasAskedFor
+	ofMark := label.Stage == item.Rotten || label.Stage == item.Stale && calledFor
+	return ofMark && s.cycle.Stage == item.Fresh && s.rescue.answer != nil && s.rescue.precedes(label) &&
 		!s.WasOverdue(label.At)
 }
 

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/glob"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/when"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/history"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
@@ -67,10 +68,11 @@ func (s *State) noteAnotherBotsMarker(a *history.Act) {
 }
 
 func (c *Cycle) addNotice(n *history.Act) {
-	c.calledOffBy, c.offered = nil, n.Marker.Ways
+	c.calledOffBy, c.offered, c.ReviveMessagePosted = nil, n.Marker.Ways, false
+	c.noticed = glob.Toggled(c.noticed, n.NoticedLabel(), true)
 	c.LastNotice, c.noticeAwaitingLabel, c.CloseBy = n, n, when.Later(c.CloseBy, n.Marker.Promise.ClosingDay(n.At))
 	if item.Stage(n.Step()) == c.Stage {
-		c.Notice, c.noticeAwaitingLabel, c.head, c.ReviveMessagePosted = n, nil, n.Marker.Head, false
+		c.Notice, c.noticeAwaitingLabel, c.head = n, nil, n.Marker.Head
 	}
 }
 
@@ -80,12 +82,15 @@ func (c Cycle) AwaitsLabel(stage item.Stage) bool {
 }
 
 // NoticeBeforeLabel returns the notice that can serve for a label that comes at the given time, or nil.
-// Once its wait has run out it cannot, since readers saw no label meanwhile.
+// It cannot if it names another label, or once its wait has run out, since readers saw no label meanwhile.
 func (c Cycle) NoticeBeforeLabel(rule *policy.Rule, stage item.Stage, at time.Time) *history.Act {
 	if !c.AwaitsLabel(stage) {
 		return nil
 	}
 	notice := c.noticeAwaitingLabel
+	if notice.Marker.Ways.Recorded && !notice.IsAbout(rule.Label(stage)) {
+		return nil
+	}
 	promised := notice.Marker.Promise
 	if _, wait := rule.After(stage, promised); rule.Outdates(stage, promised) || when.Wait(at.Sub(notice.At)) >= wait {
 		return nil
@@ -95,12 +100,15 @@ func (c Cycle) NoticeBeforeLabel(rule *policy.Rule, stage item.Stage, at time.Ti
 
 // A notice that is hidden, or whose step was called off, is no ground for a further write.
 
-// forgetHiddenNotices ends a replay. Nothing shows when a comment was hidden,
+// forgetVoidNotices ends a replay. Nothing shows when a comment was hidden,
 // so it still explains what came after it. The day that it promised holds too.
-func (s *State) forgetHiddenNotices() {
+func (s *State) forgetVoidNotices() {
 	c := &s.cycle
 	if c.LastNotice.IsHidden() || c.Notice.IsHidden() {
 		c.Notice, c.noticeAwaitingLabel = nil, nil
+	}
+	if c.calledOffBy != nil {
+		c.Notice = nil
 	}
 	if !s.closure.Closed && s.closure.Notice.IsHidden() {
 		s.closure.forgetNotice()
@@ -116,7 +124,7 @@ func (s *State) followMarkLabel(a *history.Act) {
 	case a.Type == item.Labeled:
 		s.cycle.calledOffBy = nil
 	case n != nil && a.Stage == item.NoStage && s.cycle.IsLabelOn(item.Stage(n.Step())): // only another rule's
-	case n.CameWith(a.Name), n != nil && s.Policy.AnyRule(isNoticed):
+	case n.IsAbout(a.Name), n != nil && s.Policy.AnyRule(isNoticed):
 		s.cycle.calledOffBy = a
 	}
 }

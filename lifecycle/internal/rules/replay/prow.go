@@ -101,7 +101,8 @@ func (s *State) losesFreeze(removal *history.Act) bool {
 // isLabelSwap spots Prow's way of taking the old label off just before it puts on the one that was announced.
 func isLabelSwap(s *State, removal *history.Act) bool {
 	for _, a := range s.After(removal) {
-		if s.cycle.noticeAwaitingLabel == nil || !s.cycle.isMarked() || !history.JustBefore(removal.At, a.At) {
+		if s.cycle.noticeAwaitingLabel == nil || removal.ByPerson() || !removal.Stage.IsMark() ||
+			!history.JustBefore(removal.At, a.At) {
 			break
 		}
 		if a.Type == item.Labeled && s.cycle.AwaitsLabel(a.Stage) {

@@ -39,7 +39,7 @@ func fold(h *history.History, see func(*State, *history.Act, *effect)) *State {
 		apply(a)
 	}
 	s.cycle.trustPresentLabels(h)
-	s.forgetHiddenNotices()
+	s.forgetVoidNotices()
 	if markMayBeVoid(s, h.Now) {
 		s.cycle.makeFresh()
 	}

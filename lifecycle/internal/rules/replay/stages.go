@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/glob"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/when"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/history"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
@@ -16,11 +17,13 @@ type Cycle struct {
 	Stage    item.Stage
 	labelsOn []item.Stage // the stages whose labels are on, at this point of the history
 
-	LastNotice  *history.Act // under any rule, and in any cycle
-	CloseBy     time.Time    // the closing day that the notices of this silence have named
-	offered     item.Ways    // by those notices
-	staleLabel  *history.Act // what last put the stale label on
-	calledOffBy *history.Act // what has taken the label of LastNotice off, or nil
+	LastNotice       *history.Act // under any rule, and in any cycle
+	CloseBy          time.Time    // the closing day that the notices of this silence have named
+	offered          item.Ways    // by those notices
+	noticed          []string     // the labels that they are about
+	staleLabel       *history.Act // what last put the stale label on
+	labelWasAskedFor bool         // that carried out a command
+	calledOffBy      *history.Act // what has taken the label of LastNotice off, or nil
 	sinceFresh
 }
 
@@ -88,7 +91,7 @@ func (c *Cycle) dropNoticeWithoutLabel() {
 // endSilence drops what earlier notices said of a fresh item, their closing day and ways out too.
 func (c *Cycle) endSilence() {
 	if !c.isMarked() {
-		c.noticeAwaitingLabel, c.CloseBy, c.offered = nil, time.Time{}, item.Ways{}
+		c.noticeAwaitingLabel, c.CloseBy, c.offered, c.noticed = nil, time.Time{}, item.Ways{}, nil
 	}
 }
 
@@ -131,7 +134,7 @@ func (s *State) applyLabel(a *history.Act) *effect {
 	if a.ByPerson() {
 		s.requests.personActed(a)
 	}
-	if a.Mark || a.Type == item.Unlabeled && s.cycle.LastNotice.CameWith(a.Name) {
+	if a.Mark || a.Type == item.Unlabeled && s.cycle.LastNotice.IsAbout(a.Name) {
 		s.followMarkLabel(a)
 		s.noteRescueByLabel(a)
 	}
@@ -150,6 +153,9 @@ func (s *State) applyLabel(a *history.Act) *effect {
 	case a.Type == item.Unlabeled:
 		return s.applyLabelOff(a)
 	case a.ByPerson():
+		if s.Offered().Revives(item.Triage, a.People) {
+			s.cycle.endSilence() // under an earlier notice's rule, this label was an answer
+		}
 		return s.applyLabelOn(a.Stage, a, a)
 	case a.Own, obeysNotice(s, a):
 		return s.applyOwnLabelOn(a)
@@ -164,13 +170,13 @@ func takesWayOut(s *State, a *history.Act) bool {
 	if a.Type != item.Unlabeled || !a.ByPerson() || a.OwnAccount || s.closure.Closed || !c.isMarked() {
 		return false
 	}
-	return a.Stage == item.NoStage && c.LastNotice.CameWith(a.Name) && c.IsLabelOn(c.Stage) ||
-		a.Stage == item.Stale && c.Stage == item.Rotten && c.EnteredBy.Own
+	swaps := a.Stage.IsMark() && c.Notice == nil && !c.EnteredBy.Own // for a stage that they have just set
+	return a.Stage != c.Stage && glob.Listed(c.noticed, a.Name) && !swaps
 }
 
 func (s *State) applyLabelOn(stage item.Stage, a, person *history.Act) *effect {
 	if s.cycle.setLabel(stage, true); stage == item.Stale {
-		s.cycle.staleLabel = a
+		s.cycle.staleLabel, s.cycle.labelWasAskedFor = a, s.cycle.Stage == item.Stale
 	}
 	switch {
 	case stage == item.Frozen && !s.Rule.Freeze:
@@ -206,7 +212,10 @@ func (s *State) applyLabelOff(a *history.Act) *effect {
 	case !wasFresh && !endsStage(s, a):
 		return otherStagesLabel
 	}
-	s.refresh(a)
+	offered, swaps := s.cycle.offered, isLabelSwap(s, a)
+	if s.refresh(a); swaps {
+		s.cycle.offered = offered // Prow obeys a notice, which nobody has answered
+	}
 	if a.Own && !wasFresh {
 		s.repeatCrossedActs(a)
 	}
@@ -221,9 +230,7 @@ func completesRottenStep(s *State, removal *history.Act) bool {
 
 // endsStage reports whether the removal takes the item out of its stale, rotten or frozen stage.
 func endsStage(s *State, removal *history.Act) bool {
-	if !removal.ByPerson() {
-		return removal.Stage == s.cycle.Stage && !isLabelSwap(s, removal)
-	}
-	// A person who removes the only label overrides a command that is not yet carried out.
-	return removal.Stage == s.cycle.Stage || removal.Stage.IsMark() && s.cycle.lacksLabel()
+	// Removing the only label overrides a command that is not yet carried out. A mark adds before it removes.
+	overrides := removal.Stage.IsMark() && s.cycle.lacksLabel() && (removal.ByPerson() || removal.Own)
+	return overrides || removal.Stage == s.cycle.Stage && !isLabelSwap(s, removal)
 }

@@ -36,12 +36,17 @@ func decide(s *replay.State) Decision {
 	case s.Policy.Prow:
 		d = askProw(s, nextStep(s))
 	default:
+		if first, due := reassignFirst(s); due {
+			return first
+		}
 		d = nextStep(s)
 		d.Writes = MissingWrites(s, d.Writes)
 		if d = mendLabels(s, d); s.Item.Locked {
 			d = unlockFirst(s, d)
 		}
-		d = HideOldNotices(s, reassignFirst(s, d))
+		if s.Ignored == nil { // or else it is only being reopened
+			d = HideOldNotices(s, d)
+		}
 	}
 	if !skipped {
 		d.Notes = append(d.Notes, noteOnRenamedLabel(s)...)

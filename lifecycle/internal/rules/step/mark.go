@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/glob"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/when"
@@ -19,6 +20,9 @@ func markStep(s *replay.State, course Course, stage item.Stage, cause Cause, rea
 	var message string
 	message, d.Notes = OwnWords(s, terms.Message, after)
 	m := item.Marker{Step: d.Action, Promise: after.promise, Head: s.Item.ShortHead(), Ways: waysOf(s)}
+	if !strings.EqualFold(terms.Label, stage.UsualLabel()) {
+		m.Label = terms.Label
+	}
 	d.Writes = append(relabel(s, stage, terms), Comment(m, cmp.Or(message, stageWording(s, after, cause))))
 	if n := s.Cycle().NoticeBeforeLabel(s.Rule, stage, s.Now); n != nil {
 		d.Course.stage, d.Course.keepsWait = stage, true // its wait is running already
@@ -124,13 +128,9 @@ func mendLabels(s *replay.State, left Decision) Decision {
 // noteOnRenamedLabel returns one if the item still has the label of its latest notice, and the policy has another.
 func noteOnRenamedLabel(s *replay.State) []string {
 	n := s.Cycle().LastNotice
-	if n == nil || n.Of.Changes == nil || s.Item.Closed || s.HasLabelOf(item.Stage(n.Step())) {
-		return nil
-	}
-	label := n.Of.Changes[0] // the stage's label goes on first
-	if !s.Item.HasLabel(label.Name) {
+	if n == nil || s.Item.Closed || s.HasLabelOf(item.Stage(n.Step())) || !s.Item.HasLabel(n.NoticedLabel()) {
 		return nil
 	}
 	return []string{fmt.Sprintf("its %s notice of %s came with the label %q, but the policy's %[1]s label is now %[4]q",
-		n.Step(), when.Date(n.At), label.Name, s.Rule.Step(n.Step()).Label)}
+		n.Step(), when.Date(n.At), n.NoticedLabel(), s.Rule.Step(n.Step()).Label)}
 }

@@ -43,7 +43,7 @@ func needsEarlierEvents(s *replay.State) bool {
 		return false
 	case idle.At.Before(s.Item.Horizon):
 		return true
-	case s.Policy.HideOldNotices && cycleEndedThisWeek(s), mayLackOwnLock(s), mayLackMaintainer(s), mayLackReminder(s):
+	case mayLackOutdated(s), mayLackOwnLock(s), mayLackMaintainer(s), mayLackReminder(s):
 		return true
 	}
 	return mayLackAnswerToReminder(s)
@@ -95,10 +95,14 @@ func needsReviewThreads(s *replay.State, d *Decision) bool {
 	return mayHideReply(s.Item, since)
 }
 
-// cycleEndedThisWeek reports whether a cycle has just ended, whose notices may be out of sight.
-func cycleEndedThisWeek(s *replay.State) bool {
+// mayLackOutdated reports whether a cycle's end or a reminder has just outdated comments that may be out of sight.
+func mayLackOutdated(s *replay.State) bool {
+	if !s.Policy.HideOldNotices {
+		return false
+	}
 	_, end := noticesOfLastCycle(s.History)
-	return s.InLastWeek(end)
+	reminder := s.Reminders().Last
+	return s.InLastWeek(end) || s.InLastWeek(reminder) && reminder.Marker.Hides != ""
 }
 
 // knowsWhoWaits reports whether enough was read for the selectors that go by the conversation.
@@ -178,7 +182,7 @@ func estimate(s *replay.State, d *Decision) Estimate {
 		return Unknown // its notice may be out of sight
 	case !needsEarlierEvents(s) && knowsWhoWaits(s) && !needsReviewThreads(s, d):
 		return Likely
-	case d.Stage != item.Fresh, d.Cause != CauseIdle, s.Clock().Start.OwnAccount,
+	case d.Stage != item.Fresh, d.Cause != CauseIdle, s.Clock().Start.OwnAccount, mayAnswerReaper(s, s.Clock().Start),
 		now.Sub(it.UpdatedAt) < policy.CommandLife && needsReviewThreads(s, d):
 		return Unknown // someone may be waiting for an answer
 	case mayBeDueAnotherStep(s, d):
@@ -211,5 +215,5 @@ func mayLackOwnLock(s *replay.State) bool {
 			slices.ContainsFunc(s.Around(lock), (*history.Act).MayCount)
 		return lock.OwnAccount && (!s.Item.Closed || mayBeCrossed)
 	}
-	return s.Item.Closed || s.Policy.AnyRule(func(r *policy.Rule) bool { return r.LockWait() != when.Never })
+	return true // under an earlier policy, if this one locks nothing
 }

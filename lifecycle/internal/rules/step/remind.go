@@ -18,7 +18,10 @@ func orRemind(s *replay.State, d Decision) Decision {
 	if course.reminding == nil || s.Stage() != item.Fresh {
 		return d
 	}
-	if last, rest := restOfReminder(s); rest != nil {
+	reminder, at := course.reminding.next(course.since, s.Now)
+	isDue := reminder != nil && !at.After(s.Now)
+	// A hiding leaves no event, so a reminder that it put off would come in the very next run.
+	if last, rest := restOfReminder(s); rest != nil && (!isDue || rest[len(rest)-1].Op != OpHideComment) {
 		if r := course.reminding; d.Action != item.None && r.selection() == r.afterChanges(last, s.Now).selection() {
 			d.Writes = append(rest, d.Writes...) // the mark stays due, and must not wait for a second run
 			return d
@@ -29,8 +32,7 @@ func orRemind(s *replay.State, d Decision) Decision {
 		d.Writes = rest
 		return d
 	}
-	reminder, at := course.reminding.next(course.since, s.Now)
-	if d.Action != item.None || reminder == nil || at.After(s.Now) {
+	if d.Action != item.None || !isDue {
 		return d
 	}
 	reason := idleness(s) + "; the reminder " + reminder.Name + " is due"
@@ -66,37 +68,50 @@ func reminderChanges(s *replay.State, reminder *policy.Reminder) []Write {
 	}
 }
 
-// reassignFirst takes back an unassigning that crossed an answer. The new assignment puts off any reminder.
-func reassignFirst(s *replay.State, d Decision) Decision {
-	assign := Write{Op: OpAssign}
-	var unassigning *history.PastStep
-	for _, a := range s.Reminders().Crossed {
-		touches := func(b *history.Act) bool { return b.Touches(a.Type, a.Name) }
-		if s.InLastWeek(a) && !s.Item.Closed && !slices.ContainsFunc(s.After(a), touches) {
-			assign.Assignees, unassigning = append(assign.Assignees, a.Name), a.Of
+// reassignFirst takes back an unassigning that crossed an answer, with those of its
+// reminder's labels that nobody has touched since. The step is what the item is due after that.
+func reassignFirst(s *replay.State) (d Decision, due bool) {
+	var writes []Write
+	after := *s.Item
+	for _, a := range crossedChanges(s) {
+		if w, missing := inverseOf(a).remainder(&after); missing {
+			writes, after.Events = append(writes, w), slices.Clip(after.Events)
+			after.Apply(item.Event{Type: a.Type.Opposite(), At: s.Now, Actor: a.Actor, Name: a.Name})
 		}
 	}
-	if assign.Assignees == nil {
-		return d
+	if writes == nil {
+		return d, false
 	}
-	if d.Action == item.None || d.Action == item.Remind {
-		d = dueNow(item.Restore, courseOf(s), CauseActivity, "someone answered just as the reminder unassigned")
-		d.Course.keepsWait = true
+	if d = Decide(s.Policy, after, s.Now); d.Action == item.None {
+		d.Action, d.Cause, d.Reason = item.Restore, CauseActivity, "someone answered just as the reminder unassigned"
+		d.Course, d.Course.keepsWait = d.Course.withDue(item.Restore), true
 	}
-	d.Writes = append(MissingWrites(s, append(labelsBack(s, unassigning), assign)), d.Writes...)
-	return d
+	d.Writes, d.Unsettled, d.Estimate = append(writes, d.Writes...), s.Item.Partial, Unknown
+	return d, true
 }
 
-// labelsBack reverses a past step's changes of labels that nobody has touched since.
-func labelsBack(s *replay.State, past *history.PastStep) (writes []Write) {
-	opposite := map[item.EventType]Op{item.Labeled: OpRemoveLabels, item.Unlabeled: OpAddLabels}
-	for _, a := range past.Changes {
-		touches := func(b *history.Act) bool { return b.Touches(a.Type, a.Name) }
-		if a.ChangesLabel() && !slices.ContainsFunc(s.After(a), touches) {
-			writes = append(writes, Write{Op: opposite[a.Type], Labels: []string{a.Name}})
+// crossedChanges returns the changes that still stand of the latest reminder whose unassigning crossed an answer.
+func crossedChanges(s *replay.State) []*history.Act {
+	isOver := func(a *history.Act) bool {
+		return slices.ContainsFunc(s.After(a), func(b *history.Act) bool { return b.Touches(a.Type, a.Name) })
+	}
+	for _, a := range slices.Backward(s.Reminders().Crossed) {
+		if s.InLastWeek(a) && !s.Item.Closed && !isOver(a) {
+			return slices.DeleteFunc(slices.Clone(a.Of.Changes), isOver)
 		}
 	}
-	return writes
+	return nil
+}
+
+func inverseOf(a *history.Act) Write {
+	switch names := []string{a.Name}; a.Type {
+	case item.Labeled:
+		return Write{Op: OpRemoveLabels, Labels: names}
+	case item.Unlabeled:
+		return Write{Op: OpAddLabels, Labels: names}
+	default:
+		return Write{Op: OpAssign, Assignees: names}
+	}
 }
 
 // restOfReminder returns the latest reminder and those of its changes that are missing. It gives up if the comment

@@ -102,30 +102,31 @@ func dropCloseLabels(s *replay.State, course Course) (d Decision, due bool) {
 	return d, true
 }
 
-// HideOldNotices adds the hiding of a cycle's notices to a rescue. If someone
-// has ended the cycle by hand in the last 7 days, the hiding goes with a reminder, or is a step by itself.
+// HideOldNotices adds the hiding of a cycle's notices to the rescue that ends it. For 7 days after a cycle's
+// end, the hiding also goes with any other rescue or a reminder, or is a step by itself.
 func HideOldNotices(s *replay.State, d Decision) Decision {
 	if !s.Policy.HideOldNotices {
 		return d
 	}
 	hides, end := noticesOfLastCycle(s.History)
-	switch d.Action {
-	case item.Revive, item.Freeze, item.Reopen:
-	case item.Remind:
-		if !s.InLastWeek(end) {
-			return d
-		}
-	case item.None:
-		if hides == nil || !s.InLastWeek(end) || s.Item.Closed || s.Stage().IsMark() {
-			return d
-		}
+	endsCycle := func(w Write) bool {
+		return w.Op == OpReopen || w.Op == OpRemoveLabels && slices.ContainsFunc(w.Labels, s.Policy.Marks) ||
+			w.Op == OpAddLabels && glob.Listed(w.Labels, policy.FrozenLabel)
+	}
+	switch {
+	case hides == nil:
+		return d
+	case d.Action.IsRescue() && slices.ContainsFunc(d.Writes, endsCycle):
+	case !s.InLastWeek(end):
+		return d
+	case d.Action == item.None && !s.Item.Closed && !s.Stage().IsMark():
 		action := item.Revive
 		if s.Stage() == item.Frozen {
 			action = item.Freeze
 		}
 		d = dueNow(action, d.Course, CauseLabel, "its notices are outdated: "+end.Dated())
 		d.Course.keepsWait = true
-	default:
+	case !d.Action.IsRescue() && d.Action != item.Remind:
 		return d
 	}
 	d.Writes = append(d.Writes, hides...)

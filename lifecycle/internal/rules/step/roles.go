@@ -153,7 +153,7 @@ func LackedRoles(it *item.Item, candidates []Candidate, changes func(item.Item) 
 
 // SameStep reports whether two decisions about one item would have a run do the same.
 func (d *Decision) SameStep(other *Decision) bool {
-	same := func(w, v Write) bool { return w.Same(v) && w.Marker() == v.Marker() }
+	same := func(w, v Write) bool { return w.Same(v) && (w.Body == v.Body || w.Marker() == v.Marker()) }
 	return d.Action == other.Action && d.Unsettled == other.Unsettled &&
 		(d.Action == item.None || d.Rule == other.Rule && slices.EqualFunc(d.Writes, other.Writes, same))
 }

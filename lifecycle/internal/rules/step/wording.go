@@ -138,7 +138,7 @@ func waysOut(s *replay.State, stage item.Stage) (text string, byCommand bool) {
 	if s.Rule.NeedsInfo {
 		save = policy.Audience{} // a command is no answer
 	}
-	if !strings.EqualFold(s.Rule.Label(stage), "lifecycle/"+string(stage)) {
+	if !strings.EqualFold(s.Rule.Label(stage), stage.UsualLabel()) {
 		remove = item.CmdRemove // its readers know the stage by another name
 	}
 	list(save, "say `"+string(remove)+"` on a line of its own")

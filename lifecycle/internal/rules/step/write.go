@@ -85,7 +85,10 @@ func (op Op) Past() string { return cmp.Or(writeKinds[op].past, string(op)) }
 // Same reports whether two writes make the same change. Comments are the same
 // when they announce the same step of the same commit, since their dates move with the clock.
 func (w Write) Same(v Write) bool {
-	a, b := w.Marker(), v.Marker()
+	var a, b item.Marker
+	if w.Body != v.Body {
+		a, b = w.Marker(), v.Marker()
+	}
 	return w.Op == v.Op && slices.Equal(w.Labels, v.Labels) && slices.Equal(w.Assignees, v.Assignees) &&
 		w.Completed == v.Completed && w.CommentID == v.CommentID &&
 		a.Step == b.Step && a.Head == b.Head && a.Name == b.Name

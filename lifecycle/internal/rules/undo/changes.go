@@ -17,7 +17,7 @@ import (
 func (f *finder) stageOfLabel(a *history.Act) item.Action {
 	for _, mark := range []item.Action{item.MarkStale, item.MarkRotten} {
 		isLabel := func(r *policy.Rule) bool { return r.StageOf(a.Name) == item.Stage(mark) }
-		if a.Mark && f.Policy.AnyRule(isLabel) || strings.EqualFold(a.Name, "lifecycle/"+string(mark)) {
+		if a.Mark && f.Policy.AnyRule(isLabel) || strings.EqualFold(a.Name, item.Stage(mark).UsualLabel()) {
 			return mark
 		}
 	}

@@ -145,7 +145,7 @@ func isTwin(a, b *history.Act) bool {
 func (f *finder) sortClose(a *history.Act) {
 	c := f.Closure()
 	obeysNotice := c.Notice != nil && slices.ContainsFunc(c.Notice.Text.Commands, item.Command.Closes)
-	if !c.ForInactivity || c.By != a || !a.OwnAccount && !obeysNotice {
+	if !c.ForInactivity || c.AskedBy != nil || c.By != a || !a.OwnAccount && !obeysNotice {
 		return
 	}
 	st := f.stepOf[c.Notice]

@@ -83,7 +83,8 @@ func (f *finder) stepsOf(run Run) (steps []*pastStep) {
 		named := slices.ContainsFunc(st.acts, func(a *history.Act) bool {
 			return f.isReported(a) && f.reported[a] == run.Taken
 		})
-		if named || during && (run.meansEveryStep() || st.action == run.Action && !run.From.IsZero()) {
+		isLikely := st.action == run.Action || st.action == Thaw
+		if named || during && (run.meansEveryStep() || isLikely && !run.From.IsZero()) {
 			steps = append(steps, st)
 		}
 		if st.action == run.Action && during && (!run.Noticed || st.notice != nil && run.covers(st.notice)) {
