@@ -178,6 +178,46 @@ func TestATailDoesNotSettleALockThatAnActMayHaveCrossed(t *testing.T) {
 	}
 }
 
+func TestATailSettlesNothingThatMayFollowFromAnEarlierStep(t *testing.T) {
+	own := func(day int, what item.EventType, name, marker string) item.Event {
+		return item.Event{
+			Type: what, At: dayZero.AddDate(0, 0, day), Actor: actor("reaper[bot]"), Name: name,
+			Text: item.ParseText("<!-- reaper:v1 " + marker + " -->"),
+		}
+	}
+	byProw := own(80, item.Unlabeled, "lifecycle/stale", "")
+	byProw.Actor = actor("prow[bot]")
+	command := comment("ci[bot]", 92)
+	command.Text = item.ParseText("/remove-lifecycle")
+	for name, c := range map[string]struct {
+		policy string
+		locked bool
+		tail   []item.Event
+	}{
+		"its lock, under a policy that locks no more": {"", true, []item.Event{comment("bo", 50)}},
+		"the comment that a reminder hides": {
+			"{hide-old-notices: true, reminders: [{name: a, after: 30d, message: Hi}]}", false,
+			[]item.Event{comment("bo", 50), own(99, item.Commented, "", "step=remind name=a hides=1")},
+		},
+		"the silence that an act beside the label ended": {"", false, []item.Event{
+			own(50, item.Unlabeled, "lifecycle/stale", ""), comment("bo", 90),
+			own(90, item.Labeled, "lifecycle/stale", ""), own(90, item.Commented, "", "step=stale"),
+		}},
+		"the activity that makes a command void": {"", false, []item.Event{command}},
+		"the activity for which Prow revived it": {"{mode: prow, stale: 10d}", false, []item.Event{byProw}},
+	} {
+		p := storyPolicy(t, c.policy)
+		p.Self = "reaper[bot]"
+		it := item.Item{Kind: item.Issue, CreatedAt: dayZero, Locked: c.locked, Partial: true, Horizon: c.tail[0].At}
+		for _, e := range c.tail {
+			it.Apply(e)
+		}
+		if d := step.Decide(p, it, dayZero.Add(100*day)); !d.Unsettled || d.Estimate != step.Unknown {
+			t.Errorf("%s may be out of sight, but unsettled is %v, and the estimate %v", name, d.Unsettled, d.Estimate)
+		}
+	}
+}
+
 func TestAMarkIsNoEstimateWhereAReminderUnderAnotherLimitMayBeDue(t *testing.T) {
 	const reminders = "reminders: [{name: ping, after: 3d, message: Hi.}]"
 	for text, want := range map[string]step.Estimate{

@@ -38,6 +38,6 @@ func inboxCommand(cmd *cobra.Command, b build) {
 		if j.snapshot != nil && !j.snapshot.Closed {
 			r.Warnings = append(r.Warnings, "the snapshot was taken without --closed, so protests may be missing")
 		}
-		return errors.Join(f.Show(r), failedOutput(appendSummary(r)), failureOf(r.Errors))
+		return errors.Join(f.Show(r), failureOf(r.Errors))
 	})
 }

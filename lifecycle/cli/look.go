@@ -194,7 +194,7 @@ func (f *diffFlags) compare(ctx context.Context, j *job) error {
 		j.origin.Targets = d.Targets
 	}
 	d.Origin, d.From, d.RepoFile = j.origin, cmp.Or(f.from, j.origin.Policy), f.ownFile
-	return errors.Join(f.Show(d), failedOutput(appendSummary(d)), failureOf(d.Errors))
+	return errors.Join(f.Show(d), failureOf(d.Errors))
 }
 
 // sides gives each policy the targets and the exclusions that a plan under it would have.

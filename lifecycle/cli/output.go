@@ -50,10 +50,6 @@ func (o *output) Show(found result.Result) error {
 	if r, ok := found.(*result.Report); ok && err != nil && !r.DryRun && r.HasSteps() {
 		err = errors.Join(err, o.rescue(r))
 	}
-	switch found.(type) {
-	case *result.Diff, *result.Inbox: // Their commands add them.
-		return err
-	}
 	return errors.Join(err, failedOutput(appendSummary(found)))
 }
 

@@ -188,6 +188,7 @@ func TestTheGuardHoldsANoticeToItsWaysOut(t *testing.T) {
 	assigned, closing := item.Event{Type: item.Assigned, Name: "bo"}, said(0, self, "")
 	closing.Type = item.WasClosed
 	notice, farewell, ask := said(0, self, narrow), said(0, self, closed), said(0, self, asked)
+	stray, reopen := item.Event{Type: item.Unlabeled, Name: "rotten"}, said(59, "bo", "/reopen")
 	type history = []item.Event
 	for name, c := range map[string]struct {
 		step   step.Decision
@@ -201,7 +202,8 @@ func TestTheGuardHoldsANoticeToItsWaysOut(t *testing.T) {
 		"a freeze that was not offered":  {closes, history{notice, said(1, "bo", "/lifecycle frozen")}, true},
 		"an assignee's, within the wait": {closes, history{assigned, notice, said(31, "bo", "Yes.")}, false},
 		"an assignee's, a wait ago":      {closes, history{assigned, notice, said(30, "bo", "Yes.")}, true},
-		"a /reopen before the lock":      {locks, history{farewell, closing, said(59, "bo", "/reopen")}, false},
+		"a /reopen before the lock":      {locks, history{farewell, closing, reopen}, false},
+		"though a stray label came off":  {locks, history{notice, farewell, stray, closing, reopen}, false},
 		"a stranger's word before it":    {locks, history{farewell, closing, said(59, "bo", "Oh.")}, true},
 		"the assignee's answer":          {frees, history{ask, said(1, "bo", "On it.")}, false},
 		"one to an earlier reminder":     {frees, history{ask, said(0, "bo", "On it."), ask}, true},

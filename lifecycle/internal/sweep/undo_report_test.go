@@ -9,6 +9,7 @@ import (
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/base/target"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/policy"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/step"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/undo"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/sweep"
@@ -105,5 +106,22 @@ func TestWhichClosesOfAReportAnUndoReopens(t *testing.T) {
 				t.Errorf("reopened %q and said %s", got, said)
 			}
 		})
+	}
+}
+
+func TestAReportShowsAThawThatCameWithAReopening(t *testing.T) {
+	w := newWorld(t)
+	w.policy = parsePolicy(t, "{rotten: skip, freeze: false}")
+	s := w.open("acme/app", item.Issue)
+	w.runAfter(90 * day)
+	w.runAfter(30 * day)
+	w.pass(day)
+	w.do(s, deed{maintainer, item.Labeled, policy.FrozenLabel, ""})
+	w.do(s, says(author, "/reopen"))
+	w.pass(day)
+	thaws := w.run()
+	w.pass(day)
+	if w.undoReports([]*result.Report{thaws}); s.Closed || !s.HasLabel(policy.FrozenLabel) || len(w.written) != 1 {
+		t.Errorf("the undo wrote %v, and left %s", w.written, s.looks())
 	}
 }

@@ -158,6 +158,10 @@ func TestReleasedMarkersAreRead(t *testing.T) {
 			true, TheAuthor | Maintainers, KindsOf(Comments, Pushes), TheAuthor, Anyone, Anyone, TheAuthor,
 		}},
 		{Step: Remind, Name: "ask", Hides: "2,1", Ways: Ways{Recorded: true}},
+		{
+			Step: MarkStale, Promise: Promise{when.Wait(14 * when.Day), when.Wait(14 * when.Day)},
+			Label: "needs info?", Ways: Ways{Recorded: true, Heard: TheAuthor},
+		},
 	}
 	var got []Marker
 	for _, line := range releasedMarkers(t) {

@@ -35,10 +35,8 @@ func lacksUnblocking(s *replay.State) bool {
 func needsEarlierEvents(s *replay.State) bool {
 	idle := s.Clock().Start
 	switch {
-	case lacksUnblocking(s):
+	case lacksUnblocking(s), mayBeNoRestart(s, idle):
 		return true
-	case idle.Index >= 0 && idle.Type != item.Commented && idle.OwnAccount, mayAnswerReaper(s, idle):
-		return true // what led to the reaper's own step may be out of sight, in a review thread too
 	case s.Item.Horizon.IsZero():
 		return false
 	case idle.At.Before(s.Item.Horizon):
@@ -60,6 +58,15 @@ func mayLackReopening(s *replay.State) bool {
 func mayLackAnswerToReminder(s *replay.State) bool {
 	unassigning := history.Last(s.Acts, item.Unassigned)
 	return s.Policy.Reminders != nil && s.InLastWeek(unassigning) && unassigning.OwnAccount && unassigning.Of == nil
+}
+
+// mayBeNoRestart reports whether it takes earlier events to tell that the act restarts the clock. What led
+// to the reaper's own step may be out of sight, in a review thread too. So may what makes a command void.
+func mayBeNoRestart(s *replay.State, a *history.Act) bool {
+	if a.Type == item.Commented {
+		return a.Weight != history.Activity && a.Text.Commands != nil
+	}
+	return a.Index >= 0 && a.OwnAccount || mayAnswerReaper(s, a)
 }
 
 // mayAnswerReaper reports whether Prow has taken a label off, and no person's command just before shows why.
@@ -182,7 +189,7 @@ func estimate(s *replay.State, d *Decision) Estimate {
 		return Unknown // its notice may be out of sight
 	case !needsEarlierEvents(s) && knowsWhoWaits(s) && !needsReviewThreads(s, d):
 		return Likely
-	case d.Stage != item.Fresh, d.Cause != CauseIdle, s.Clock().Start.OwnAccount, mayAnswerReaper(s, s.Clock().Start),
+	case d.Stage != item.Fresh, d.Cause != CauseIdle, s.Clock().Start.OwnAccount, mayBeNoRestart(s, s.Clock().Start),
 		now.Sub(it.UpdatedAt) < policy.CommandLife && needsReviewThreads(s, d):
 		return Unknown // someone may be waiting for an answer
 	case mayBeDueAnotherStep(s, d):
