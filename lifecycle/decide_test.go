@@ -204,6 +204,9 @@ func TestATailSettlesNothingThatMayFollowFromAnEarlierStep(t *testing.T) {
 			own(90, item.Labeled, "lifecycle/stale", ""), own(90, item.Commented, "", "step=stale"),
 		}},
 		"the activity that makes a command void": {"", false, []item.Event{command}},
+		"the answer to needs-info, while it is frozen": {"needs-info: ask", false, []item.Event{
+			own(50, item.Labeled, "ask", ""), own(50, item.Labeled, "lifecycle/frozen", ""), comment("bo", 60),
+		}},
 		"the activity for which Prow revived it": {"{mode: prow, stale: 10d}", false, []item.Event{byProw}},
 	} {
 		p := storyPolicy(t, c.policy)

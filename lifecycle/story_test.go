@@ -187,6 +187,9 @@ func (s *story) play() {
 			got = fmt.Sprintf("%s on day %g", next.Action, next.At.Sub(dayZero).Hours()/24)
 		}
 		s.expect(got == rest, got)
+	case "closes":
+		got := fmt.Sprint("on day ", s.last.Items[0].ClosesAt.Sub(dayZero).Hours()/24)
+		s.expect(got == rest, got)
 	default:
 		s.t.Fatalf("cannot read %q", s.line)
 	}

@@ -208,6 +208,12 @@ func (s *State) applyWords(a *history.Act) *effect {
 	return s.applyActivity(a)
 }
 
+// IsToReopen reports whether a request to reverse the close stands. An answer that a late close
+// overtook may be much older than that close, so its 7 days run from the close.
+func (s *State) IsToReopen() bool {
+	return s.requests.Reopen != nil && (s.InLastWeek(s.requests.Reopen) || s.InLastWeek(s.closure.By))
+}
+
 // LockWaitStart returns when the wait before a closed item's lock began.
 func (s *State) LockWaitStart() time.Time {
 	return when.Later(when.Later(s.closure.By.At, s.closure.lastAct), s.clock.WaitStart())

@@ -99,7 +99,7 @@ func whyClosed(s *replay.State) string {
 // Its notice promised that, so it goes for an item that is now ignored too.
 func reversesClose(s *replay.State) bool {
 	if s.Item.Closed {
-		return s.InLastWeek(s.Requests().Reopen)
+		return s.IsToReopen()
 	}
 	return s.Closure().ReopenedByReaper && s.InLastWeek(s.Closure().Reopening) && s.Requests().Close == nil &&
 		s.Stage() == item.Fresh && (strayLabels(s, item.Frozen) != nil || s.Item.Locked)

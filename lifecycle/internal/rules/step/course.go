@@ -96,9 +96,9 @@ func (c Course) After(at time.Time) Course {
 	case next.Action == item.Revive || next.Action == item.Reopen:
 		restarts := next.Action == item.Reopen || c.stage != item.Fresh || c.rule.Overdue(c.since, at)
 		if restarts {
-			c.since = at
+			c.since, c.closeBy = at, time.Time{}
 		}
-		c.stage, c.idle, c.promise, c.closeBy = item.Fresh, c.since, item.Promise{}, time.Time{}
+		c.stage, c.idle, c.promise = item.Fresh, c.since, item.Promise{}
 		c.reminding = c.reminding.afterWrite(at, restarts)
 		return c
 	}

@@ -86,7 +86,7 @@ func whyNeverWritten(s *replay.State) (d Decision, never bool) {
 func nextStep(s *replay.State) Decision {
 	course := courseOf(s)
 	switch {
-	case s.Item.Closed && s.InLastWeek(s.Requests().Reopen):
+	case s.Item.Closed && s.IsToReopen():
 		return reopenStep(s, course)
 	case s.Item.Closed:
 		return afterClose(s)

@@ -41,6 +41,8 @@ func needsEarlierEvents(s *replay.State) bool {
 		return false
 	case idle.At.Before(s.Item.Horizon):
 		return true
+	case s.Stage() == item.Frozen && s.Subject.HasNeedsInfo():
+		return true // the label stays only until it is answered
 	case mayLackOutdated(s), mayLackOwnLock(s), mayLackMaintainer(s), mayLackReminder(s):
 		return true
 	}
