@@ -122,6 +122,14 @@ func (w *world) mayBeFoundLate(it *result.Item) bool {
 		it.Action == item.Revive && w.hasCoveredReply(w.subjects[it.Number-1])
 }
 
+// takeStepsFoundLate runs on whole histories, if that finds such a step.
+func (w *world) takeStepsFoundLate() {
+	w.tail = 1000
+	if p := w.plan(); slices.ContainsFunc(p.Report.Items, w.mayBeFoundLate) {
+		w.apply(p)
+	}
+}
+
 // hasCoveredReply spots a reply in a review thread that came with a write. The item's last update does not show it.
 func (w *world) hasCoveredReply(s *subject) bool {
 	return slices.ContainsFunc(s.Events, func(reply item.Event) bool {

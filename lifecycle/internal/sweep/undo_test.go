@@ -73,7 +73,8 @@ func (w *world) whyNotUndone(action item.Action, before, after, undone *subject)
 		before = before.copy() // What an earlier run made of the lock goes too.
 		before.Change(item.Unlabeled, "locked")
 		fallthrough
-	case len(after.Events) == len(before.Events), action == item.Remind, action == item.Lock:
+	case len(after.Events) == len(before.Events), action == item.Remind, action == item.Lock,
+		action == item.Close && before.Closed: // it only deleted the branch
 		return either(undone.looks() == before.looks(), "", "it is not as it was")
 	case thawed && !inCycle:
 		prowRefuses := w.prow && undone.Kind == item.PullRequest
@@ -151,7 +152,7 @@ func (s *subject) isUnfinished(label string) bool {
 func inSilence(s *subject, stale string) bool {
 	for i, e := range slices.Backward(s.Events) {
 		if e.Actor != reaper && e.Actor != workflows && e.Actor != robot ||
-			e.Type == item.Labeled && isMark(e.Name) && e.Name != "lifecycle/rotten" {
+			isMark(e.Name) && (e.Actor == robot || e.Type == item.Labeled && e.Name != "lifecycle/rotten") {
 			return false
 		}
 		if e.Type == item.Labeled && e.Name == "quiet" {

@@ -87,8 +87,9 @@ func (f *finder) markBegunBy(a *history.Act) item.Action {
 		if a.Actor.IsOwnApp() || f.wasDue(a, mark, nil) {
 			return mark
 		}
-	case f.awaitsNotice() && f.makes(&pastStep{action: stage, rule: f.rule}, a):
-		return stage // someone else put the label on
+	case stage.IsMark() && f.makes(&pastStep{action: stage, rule: f.rule}, a) &&
+		(f.awaitsNotice() || !isUnfreezing(a) && f.wasDue(a, stage, nil)):
+		return stage // its label was on already
 	}
 	return item.None
 }
