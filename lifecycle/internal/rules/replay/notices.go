@@ -35,7 +35,7 @@ func (s *State) applyOwnComment(a *history.Act) *effect {
 		if c := &s.cycle; c.Stage == item.Stale && c.AwaitsLabel(item.Rotten) && c.IsLabelOn(item.Rotten) {
 			s.enterStage(item.Rotten, a, nil) // the label was on already, so no event is to come
 		}
-		if start.Weight == history.Activity && history.JustBefore(start.At, a.At) {
+		if history.JustBefore(start.At, a.At) {
 			s.cycle.dropNoticeWithoutLabel() // the act counts as if it came after the notice
 		}
 		s.closure.forgetNotice()

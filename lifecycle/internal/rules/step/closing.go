@@ -101,8 +101,9 @@ func reversesClose(s *replay.State) bool {
 	if s.Item.Closed {
 		return s.IsToReopen()
 	}
+	lacksFreeze := s.Stage() == item.Frozen && !s.HasLabelOf(item.Frozen)
 	return s.Closure().ReopenedByReaper && s.InLastWeek(s.Closure().Reopening) && s.Requests().Close == nil &&
-		s.Stage() == item.Fresh && (strayLabels(s, item.Frozen) != nil || s.Item.Locked)
+		!s.Stage().IsMark() && (strayLabels(s, item.Frozen) != nil || s.Item.Locked || lacksFreeze)
 }
 
 // reopenStep reverses a close, for a /reopen or for a comment under reopen-on-comment.
