@@ -27,9 +27,6 @@ func TestADiffListsExactlyWhatTwoPlansDifferIn(t *testing.T) {
 			w.someoneActs(t, s)
 		}
 		w.pass(pick(t, "gap", time.Hour, 9*day, 30*day))
-		if slices.ContainsFunc(w.subjects, w.hasCoveredReply) {
-			return // A plan finds that only when the next step is due under its own policy.
-		}
 		w.showRoles()
 		old, other := w.sweep(), either(oneIn(t, 3, "all new"), drawTerms(t), w.revised(t))
 		other.layer = "top" // A diff cannot change the repository's own file.
@@ -38,9 +35,11 @@ func TestADiffListsExactlyWhatTwoPlansDifferIn(t *testing.T) {
 		next := w.sweep()
 		next.Policy = parsePolicy(t, central)
 		before, after := w.fates(old), w.fates(next)
-		// A new policy may heed an old act, such as a freeze. A plan sees that only when it reads all, as before any step.
+		// A plan finds some acts only when it reads all, as before any step. A new policy may heed any old act.
 		whole := w.clone()
-		if whole.tail = 1000; !cmp.Equal(after, whole.fates(next)) {
+		whole.tail = 1000
+		if !cmp.Equal(after, whole.fates(next)) || slices.ContainsFunc(w.subjects, w.hasCoveredReply) ||
+			slices.ContainsFunc(whole.plan().Report.Items, w.mayBeFoundLate) {
 			return
 		}
 

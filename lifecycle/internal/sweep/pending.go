@@ -40,8 +40,12 @@ func (p *Plan) pendingOf(it *item.Item, d *step.Decision) *pending {
 		if d.SameStep(&then) {
 			return false
 		}
-		if then.Action == item.None && then.Unsettled {
-			then.Action = item.MarkStale // its earlier events may show a step
+		switch { // Its earlier events may show a step, and on a marked item any step.
+		case !then.Unsettled:
+		case d.Action == item.None && then.Stage.IsMark() && then.Estimate == step.Unknown:
+			then.Action = item.Revive
+		case then.Action == item.None:
+			then.Action = item.MarkStale
 		}
 		e := newEntry(it, &then)
 		if e.hasStep() && then.Action != d.Action && (could == nil || p.inTurn(e, could) < 0) {

@@ -154,6 +154,19 @@ func TestOnlyRolesThatCouldChangeAStepWithinTheLimitAreAsked(t *testing.T) {
 	scene.Same(t, "asked under the built-in policy", p.asked, nil)
 }
 
+func TestARoleIsAskedThatMayBringAnyStepToAMarkedItem(t *testing.T) {
+	w := newWorld(t)
+	w.policy, w.tail = parsePolicy(t, "{rotten: skip, revive: command}"), 1
+	s := w.open("acme/app", item.Issue)
+	s.Author = insider
+	w.runAfter(90 * day)
+	w.do(s, says(insider, statement))
+	w.policy = parsePolicy(t, "{rotten: skip, revive: command, ignore: [{opened-by: others}], limit: {stale: 0}}")
+	if w.runAfter(30 * day); !s.Closed {
+		t.Errorf("it is %s", s.looks())
+	}
+}
+
 func TestStepsThatARoleStopsDoNotTripTheBrake(t *testing.T) {
 	p := newProject()
 	p.open("ana", 300, "maya: Can you send a log?")

@@ -263,7 +263,9 @@ func finishesStep(s *replay.State, d *Decision) bool {
 	case item.Close, item.Remind:
 		return d.Cause == CauseIdle && !slices.ContainsFunc(d.Writes, func(w Write) bool { return w.Op == OpComment })
 	case item.Revive, item.Freeze:
-		return s.Closure().ReopenedByReaper || d.Action == item.Revive && last.Type == item.Labeled && last.Own
+		stopsClose := len(s.ChangesOfClose) > 0 && !s.Item.Closed
+		return s.Closure().ReopenedByReaper || stopsClose ||
+			d.Action == item.Revive && last.Type == item.Labeled && last.Own
 	case item.Lock:
 		return s.Subject.Closed && !slices.Equal(s.Subject.Labels, s.Item.Labels)
 	default:

@@ -108,7 +108,10 @@ func ProwCommands(s *replay.State, d *Decision) string {
 	case item.Remind, item.Restore:
 		return ""
 	case item.Freeze:
-		return string(item.CmdFreeze)
+		if s.Item.Kind == item.PullRequest { // Prow may refuse to freeze it, and then leaves its other labels on
+			lines = removals(otherStages(s, item.Frozen))
+		}
+		return strings.Join(append([]string{string(item.CmdFreeze)}, lines...), "\n")
 	case item.MarkStale, item.MarkRotten:
 		// Prow takes the other lifecycle labels off by itself, but only if it has this one to put on.
 		stage := item.Stage(d.Action)
