@@ -207,6 +207,11 @@ func TestATailSettlesNothingThatMayFollowFromAnEarlierStep(t *testing.T) {
 		"the answer to needs-info, while it is frozen": {"needs-info: ask", false, []item.Event{
 			own(50, item.Labeled, "ask", ""), own(50, item.Labeled, "lifecycle/frozen", ""), comment("bo", 60),
 		}},
+		"the close whose label made it ignored": {
+			"{ignore: [{labels: [gone]}], close: {add-labels: [gone]}}", false, []item.Event{
+				own(50, item.Labeled, "lifecycle/rotten", ""), own(80, item.Labeled, "gone", ""), comment("bo", 81),
+			},
+		},
 		"the activity for which Prow revived it": {"{mode: prow, stale: 10d}", false, []item.Event{byProw}},
 	} {
 		p := storyPolicy(t, c.policy)

@@ -38,7 +38,7 @@ func TestNoAnswerIsLostWhereRunsOverlap(t *testing.T) {
 				left.Labels = slices.DeleteFunc(slices.Clone(s.Labels), func(label string) bool {
 					return label != "lifecycle/rotten" && label != w.ruleOf(w.selections(s)[1]).staleLabel
 				})
-				if !left.isSafe() {
+				if ignored := w.selections(s)[1].ignored && !s.Closed; !left.isSafe() && !ignored { // it gets no write
 					t.Fatalf("a late %v undoes %+v, and leaves %s", late, answer, s.looks())
 				}
 			}

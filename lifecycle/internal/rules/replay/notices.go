@@ -123,8 +123,9 @@ func (s *State) followMarkLabel(a *history.Act) {
 	case s.closure.Closed:
 	case a.Type == item.Labeled:
 		s.cycle.calledOffBy = nil
-	case n != nil && a.Stage == item.NoStage && s.cycle.IsLabelOn(item.Stage(n.Step())): // only another rule's
-	case n.IsAbout(a.Name), n != nil && s.Policy.AnyRule(isNoticed):
+	case n == nil, a.Stage == item.NoStage && s.cycle.IsLabelOn(item.Stage(n.Step())): // only another rule's
+	case !n.IsAbout(a.Name) && new(s.Item.Before(a.Index)).HasLabel(n.NoticedLabel()): // its own label is still on
+	case n.IsAbout(a.Name), s.Policy.AnyRule(isNoticed):
 		s.cycle.calledOffBy = a
 	}
 }

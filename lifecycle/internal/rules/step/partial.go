@@ -19,7 +19,7 @@ func hasReadEnough(s *replay.State, d *Decision, skipped bool) bool {
 	case len(d.Writes) > 0, needsEarlierEvents(s), !knowsWhoWaits(s):
 		return false
 	case skipped:
-		return d.Cause != CauseIgnored || !mayLackReopening(s)
+		return d.Cause != CauseIgnored || !mayLackReopening(s) && !mayLackClose(s)
 	case s.Item.Closed, s.Now.Sub(s.Item.Horizon) < policy.CommandLife:
 		return false
 	}
@@ -54,6 +54,13 @@ func mayLackReopening(s *replay.State) bool {
 	it, closing := s.Item, s.Closure().By
 	return it.Closed && s.Now.Sub(it.UpdatedAt) < policy.CommandLife &&
 		(closing == nil || !closing.ByPerson() || closing.OwnAccount)
+}
+
+// mayLackClose reports whether a marked item may be ignored only for the label of a close that broke off.
+func mayLackClose(s *replay.State) bool {
+	it := s.Item
+	return !it.Closed && slices.ContainsFunc(it.Labels, s.Policy.Marks) &&
+		s.Policy.AnyRule(func(r *policy.Rule) bool { return slices.ContainsFunc(r.Close.AddLabels, it.HasLabel) })
 }
 
 // mayLackAnswerToReminder reports whether earlier events could show that an unassigning crossed an answer.

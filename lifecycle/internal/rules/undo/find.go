@@ -207,7 +207,7 @@ func (f *finder) followCycle(a *history.Act) {
 	if a.Type == item.Labeled && f.stageOfLabel(a) != item.None {
 		f.marks = append(f.marks, a)
 	}
-	unmarked := a.Type == item.Unlabeled && len(f.marks) == 0 && !f.Stage().IsMark() && f.stepOf[a] == nil
+	unmarked := a.Type == item.Unlabeled && (a.Mark || len(f.marks) == 0) && !f.Stage().IsMark() && f.stepOf[a] == nil
 	if unmarked || a.Type == item.Reopened {
 		f.cycle.end, f.cycle = a, &cycle{}
 	}
