@@ -178,6 +178,19 @@ func TestATailDoesNotSettleALockThatAnActMayHaveCrossed(t *testing.T) {
 	}
 }
 
+func TestACrossedLockIsFoundBeforeTheReviewThreadsAreRead(t *testing.T) {
+	p := storyPolicy(t, "rules: [{match: {state: closed}, lock: 7d}]")
+	p.Self = "github-actions[bot]"
+	it, crossing := item.Item{Kind: item.PullRequest, CreatedAt: dayZero, Closed: true, Partial: true}, comment("bo", 9)
+	it.Events = []item.Event{
+		{Type: item.WasClosed, At: dayZero, Actor: actor("maint")},
+		crossing, {Type: item.WasLocked, At: crossing.At, Actor: actor(p.Self)},
+	}
+	if it.Locked = true; !step.Decide(p, it, dayZero.Add(10*day)).Unsettled {
+		t.Error("it is settled that the lock stays")
+	}
+}
+
 func TestATailSettlesNothingThatMayFollowFromAnEarlierStep(t *testing.T) {
 	own := func(day int, what item.EventType, name, marker string) item.Event {
 		return item.Event{

@@ -94,7 +94,7 @@ func wasDueLock(s *replay.State, lock *history.Act) bool {
 		}
 	}
 	then := s.Item.Before(n)
-	then.Closed, then.BranchID = true, ""
+	then.Closed, then.BranchID, then.Partial = true, "", false // an unlocking has all of it read
 	d := Decide(s.Policy, then, lock.At)
 	return d.Action == item.Lock && d.Writes[len(d.Writes)-1].LockReason == lock.Name
 }
