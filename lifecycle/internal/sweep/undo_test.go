@@ -108,8 +108,8 @@ func (w *world) whyNotUndone(action item.Action, before, after, undone *subject)
 			right = is == after.HasLabel(label) // an unlocking is a rescue
 		case label == policy.FrozenLabel && !was && !w.freeze, label == "area/ui" && was:
 			right = is == was || before.isUnfinished(label) // an earlier run began the step
-		case label == policy.FrozenLabel && w.prow && undone.Kind == item.PullRequest:
-			right = was || !is // Prow refuses to freeze a pull request again
+		case label == policy.FrozenLabel && (w.freeze || w.prow && undone.Kind == item.PullRequest):
+			right = was || !is // someone has unfrozen it, or Prow refuses to freeze a pull request again
 		case label == "bug":
 			right = is || !was // or taken it off
 		default:

@@ -127,8 +127,11 @@ const MostHidden = 20
 
 // isChangeOfClose needs the policy's word for a change by an account that others use too.
 func (f *stepFinder) isChangeOfClose(a *Act) bool {
-	return a.ChangesLabel() && !a.Mark && !strings.EqualFold(a.Name, policy.FrozenLabel) &&
-		(a.Actor.IsOwnApp() || f.Policy.AnyRule(func(r *policy.Rule) bool { return a.IsChangeOf(&r.Close) }))
+	if !a.ChangesLabel() || a.Mark || strings.EqualFold(a.Name, policy.FrozenLabel) {
+		return false
+	}
+	return f.Policy.AnyRule(func(r *policy.Rule) bool { return a.IsChangeOf(&r.Close) }) ||
+		a.Actor.IsOwnApp() && !f.Policy.AnyRule(func(r *policy.Rule) bool { return a.IsChangeOf(&r.Revive) })
 }
 
 func (f *stepFinder) isChangeOfReminder(a *Act) bool {
@@ -148,9 +151,11 @@ func (f *stepFinder) followClose(a *Act) {
 	switch {
 	case a.Type == item.WasClosed:
 		f.closing, f.lock = nil, nil
+	case a.Type == item.Reopened && a.OwnAccount:
+		f.closing = nil // of a run that came late
 	case a.Step().IsMark():
 		f.closing, f.ChangesOfClose, f.noticed = nil, nil, a
-	case a.Type == item.Reopened && !a.OwnAccount, f.closing != nil && f.endsNoticedStage(a):
+	case a.Type == item.Reopened, f.closing != nil && f.endsNoticedStage(a):
 		f.closing, f.ChangesOfClose = nil, nil
 	case a.ChangesLabel():
 		f.ChangesOfClose = slices.DeleteFunc(f.ChangesOfClose, func(c *Act) bool { return c.Touches(a.Type, a.Name) })

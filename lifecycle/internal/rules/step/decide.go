@@ -233,17 +233,19 @@ func labelsBeforeOwnStep(h *history.History) (labels []string, changed bool) {
 	start = startOfLast(h.Acts, func(a *history.Act) bool {
 		return a.Type == item.Labeled && a.Own && !slices.Contains(ofClose, a)
 	})
-	if start < len(h.Acts) {
-		before := *h.Subject
-		before.Labels = h.Item.Before(start).Labels
-		revive := &h.Policy.Select(&before).Rule.Revive
-		if startOfLast(h.Acts, func(a *history.Act) bool { return a.IsChangeOf(revive) }) <= start {
-			return before.Labels, true
-		}
-	}
-	before := *h.Item
+	before := *h.Subject
 	for _, a := range ofClose {
 		before.Change(a.Type.Opposite(), a.Name)
+	}
+	if start < len(h.Acts) {
+		unrevived := before
+		for _, a := range h.Acts[start:] {
+			unrevived.Change(item.Unlabeled, a.Name)
+		}
+		revive := &h.Policy.Select(&unrevived).Rule.Revive
+		if startOfLast(h.Acts, func(a *history.Act) bool { return a.IsChangeOf(revive) }) <= start {
+			return unrevived.Labels, true
+		}
 	}
 	return before.Labels, len(ofClose) > 0
 }

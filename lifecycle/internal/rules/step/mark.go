@@ -88,14 +88,14 @@ func keepsStaleLabel(s *replay.State, rule *policy.Rule, stage item.Stage) bool 
 }
 
 // strayLabels returns the labels that must come off in a stage: those of other
-// stages, and those of a close that the reaper has reversed.
+// stages, and those of a close that is stopped or reversed.
 func strayLabels(s *replay.State, stage item.Stage) (stray []string) {
 	for _, other := range item.LabelledStages {
 		if other != stage && s.HasLabelOf(other) && (other != item.Stale || !keepsStaleLabel(s, s.Rule, stage)) {
 			stray = append(stray, s.Rule.Label(other))
 		}
 	}
-	if s.Closure().ReopenedByReaper || s.Item.Closed {
+	if s.Closure().ReopenedByReaper || s.Item.Closed || !stage.IsMark() && stray != nil {
 		for _, a := range s.ChangesOfClose {
 			if a.Type == item.Labeled && s.Item.HasLabel(a.Name) {
 				stray = append(stray, a.Name)

@@ -56,17 +56,18 @@ func reviveStep(s *replay.State, course Course, cause Cause, reason string) Deci
 // intoNextRule lets the course follow an item whose labels, once a rescue has changed them, give it another rule.
 func intoNextRule(s *replay.State, d Decision) Decision {
 	after := *s.Subject
-	after.Closed = false
+	after.Labels, after.Closed = s.Item.Labels, false
+	from := s.Policy.Select(&after)
 	for _, w := range d.Writes {
 		for _, label := range w.Labels {
 			after.Change(writeKinds[w.Op].leaves, label)
 		}
 	}
 	next, c := s.Policy.Select(&after), &d.Course
-	if next == s.Selection || s.Stage() == item.Frozen {
+	if next == from && next == s.Selection || s.Stage() == item.Frozen {
 		return d
 	}
-	if s.Restarts(next) {
+	if from.Restarts(next) {
 		c.stage = item.Stale // so the clock restarts when the step is taken
 	}
 	c.rule, c.spared, c.reminding = next.Rule, next.Spared(), nil

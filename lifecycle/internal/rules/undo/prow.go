@@ -52,8 +52,8 @@ func (f *finder) prowThawedFor(st *pastStep) bool {
 	if !st.action.IsMark() && st.action != Thaw {
 		return false
 	}
-	next := history.First(f.After(st.last()), func(a *history.Act) bool {
-		return isUnfreezing(a) || a.Gives(item.CmdUnfreeze) || a.Marker != nil && f.stepOf[a] != nil
+	next := history.First(f.After(cmp.Or(st.notice, st.last())), func(a *history.Act) bool {
+		return isUnfreezing(a) || a.Gives(item.CmdUnfreeze) || a.Marker != nil && f.stepOf[a] != nil && f.stepOf[a] != st
 	})
 	return isUnfreezing(st.last()) || next != nil && isUnfreezing(next) && next.Bot
 }
