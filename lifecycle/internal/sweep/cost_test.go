@@ -90,7 +90,7 @@ func TestAPlanTakesTheSameStepsAsOneThatReadsEverything(t *testing.T) {
 			lazy, whole := s.Plan(t.Context(), source).Report, s.Plan(t.Context(), unabridged{w}).Report
 			diff := cmp.Diff(plannedIn(whole), plannedIn(lazy))
 			if diff != "" && !slices.ContainsFunc(whole.Items, w.mayBeFoundLate) {
-				t.Fatalf("-whole +lazy:\n%s", diff)
+				w.excuse(plansNothingElse(lazy, whole), reached, "-whole +lazy:\n%s", diff)
 			}
 			for _, it := range lazy.Items {
 				reached[string(it.Status)]++

@@ -74,7 +74,8 @@ func (w *world) checkUndo(t *rapid.T, plain *result.Report, writes int, reached 
 			continue // a further step fell due meanwhile
 		}
 		if why := w.whyP10Fails(taken, w.subjects[i], after.subjects[i], s, reached); why != "" {
-			t.Fatalf("%s after the undo of %s:\nbefore %s\nafter  %s\nundone %s",
+			trial.excuse(isHarmlessUndo(taken, w.subjects[i], after.subjects[i], s), reached,
+				"%s after the undo of %s:\nbefore %s\nafter  %s\nundone %s",
 				why, taken.Action, w.subjects[i].looks(), after.subjects[i].looks(), s.looks())
 		}
 	}

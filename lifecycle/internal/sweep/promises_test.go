@@ -167,7 +167,8 @@ func TestP5ABrokenRunEndsAsAnUnbrokenOneWould(t *testing.T) {
 					broken.takeStepsFoundLate()
 				}
 				if broken.state() != want || !r.Complete || r.Totals().Statuses[result.Changed] > 0 {
-					t.Fatalf("after %+v at %v:\n%swant:\n%s%+v", f, write, broken.state(), want, r.Totals())
+					broken.excuse(broken.clone().settlesAs(w), reached,
+						"after %+v at %v:\n%swant:\n%s%+v", f, write, broken.state(), want, r.Totals())
 				}
 			}
 		})

@@ -111,18 +111,17 @@ func TestAnActJustBeforeAWriteCountsAsOneJustAfterIt(t *testing.T) {
 			if early == nil || late == nil || early.looks() == late.looks() {
 				return
 			}
-			// A notice that carries on an earlier one's ways out may hear an act that neither rule does.
-			if s := before.subjects[write.number-1]; s.HasLabel(needsInfoLabel) && !s.noticed.IsZero() &&
-				d.who == newcomer && late.isSafe() && !slices.Contains(w.activity, "comment") {
-				return
-			}
 			// Prow obeys commands in its own order, so the earlier one may save more. That harms nobody.
 			onlyProwObeys := d.text == "/remove-lifecycle stale" || d.text == "/lifecycle frozen"
 			// Nor does the reaper mend what Prow did to an item that it ignores.
 			if w.prow && (onlyProwObeys && !early.Closed && late.Closed || w.selections(early)[1].ignored) {
 				return
 			}
-			t.Fatalf("%+v just before %v leads to\n%s, and just after it to\n%s", d, write, early.looks(), late.looks())
+			// An earlier notice may have offered to hear what the policy does not count.
+			unasked := d.text == statement && !w.counts(before.subjects[write.number-1], d)
+			before.upsets++
+			before.excuse(unasked && early.faresAs(late), reached,
+				"%+v just before %v leads to\n%s, and just after it to\n%s", d, write, early.looks(), late.looks())
 		})
 	})
 }

@@ -83,6 +83,7 @@ func (w *world) someoneHides(t *rapid.T, s *subject) {
 		if skip--; skip < 0 {
 			w.t.Logf("%s #%d %s is hidden; as spam: %v", stamp(w.now), s.Number, e.ID, asSpam)
 			s.Events[i].Hidden, s.Events[i].Spam, s.lastSaid = true, asSpam, ""
+			w.upsets++
 			return
 		}
 	}
@@ -111,6 +112,7 @@ func (w *world) overlapping(at int, meanwhile func(*subject)) *result.Report {
 			meddle, written, read, settled := w.meddle, w.written, s.read, s.settled
 			w.meddle = nil
 			w.t.Logf("a write is held back")
+			w.upsets++
 			meanwhile(s)
 			w.t.Logf("and goes on")
 			w.meddle, w.written, s.read, s.settled = meddle, written, read, settled

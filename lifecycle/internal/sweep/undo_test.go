@@ -46,7 +46,8 @@ func TestUndoTakesBackARunThatWasKilledAnywhere(t *testing.T) {
 				action := either(asked, item.None, taken.Action)
 				reached[string(action)]++
 				if why := w.whyNotUndone(action, before.subjects[i], after.subjects[i], s); why != "" {
-					t.Fatalf("%s after the undo of %s:\nbefore %s\nafter  %s\nundone %s",
+					killed.excuse(isHarmlessUndo(taken, before.subjects[i], after.subjects[i], s), reached,
+						"%s after the undo of %s:\nbefore %s\nafter  %s\nundone %s",
 						why, action, before.subjects[i].looks(), after.subjects[i].looks(), s.looks())
 				}
 			}

@@ -46,6 +46,9 @@ type world struct {
 	overtaken bool
 	rolesFail bool
 	written   []written // by the latest run
+
+	upsets  int   // how many rare things have happened: changes of policy, troubled runs and hidden notices
+	excused *bool // the case has had a harmless difference
 }
 
 type written struct {
@@ -76,7 +79,7 @@ func (f fault) passes() bool {
 }
 
 func newWorld(t rapid.TB) *world {
-	w := &world{t: t, now: time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC), tail: 10, twists: everyTwist}
+	w := &world{t: t, now: time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC), tail: 10, twists: everyTwist, excused: new(false)}
 	w.Self, w.Now, w.Files = reaper, func() time.Time { return w.now }, map[string]string{}
 	return w
 }
@@ -163,7 +166,7 @@ func (w *world) live(t *rapid.T, run func()) {
 			w.someoneHides(t, pick(t, "item", w.subjects...))
 		}
 		if oneIn(t, 6, "the policy changes") {
-			w.earlier = append(w.earlier, w.terms)
+			w.earlier, w.upsets = append(w.earlier, w.terms), w.upsets+1
 			w.adopt(either(oneIn(t, 3, "back"), pick(t, "to", w.earlier...), w.revised(t)))
 		}
 		w.pass(pick(t, "gap", 5*day, 12*day, time.Hour, 2*day, 5*day-time.Second, 10*day, 60*day))
@@ -203,7 +206,7 @@ func (w *world) assignAndRemind(names ...string) {
 // roughly runs while people act between any two requests, and writes fail in every way.
 func (w *world) roughly(t *rapid.T, run func() *result.Report) *result.Report {
 	defer func() { w.meddle, w.rolesFail = nil, false }()
-	w.rolesFail = oneIn(t, 5, "roles cannot be read")
+	w.rolesFail, w.upsets = oneIn(t, 5, "roles cannot be read"), w.upsets+1
 	w.meddle = func(s *subject, writing bool) (f fault) {
 		if writing && oneIn(t, 4, "a write fails") {
 			f = pick(t, "fault", faults...)
@@ -220,6 +223,7 @@ func (w *world) roughly(t *rapid.T, run func() *result.Report) *result.Report {
 
 // breakWrite makes the write of that index fail.
 func (w *world) breakWrite(at int, f fault) {
+	w.upsets++
 	w.meddle = func(_ *subject, writing bool) fault {
 		at -= either(writing, 1, 0)
 		return either(writing && at == -1, f, fault{})
