@@ -113,17 +113,27 @@ func TestAnActJustBeforeAWriteCountsAsOneJustAfterIt(t *testing.T) {
 			}
 			// Prow obeys commands in its own order, so the earlier one may save more. That harms nobody.
 			onlyProwObeys := d.text == "/remove-lifecycle stale" || d.text == "/lifecycle frozen"
-			// Nor does the reaper mend what Prow did to an item that it ignores.
-			if w.prow && (onlyProwObeys && !early.Closed && late.Closed || w.selections(early)[1].ignored) {
+			// Nor does the reaper write to an item that it ignores.
+			ignored := w.selections(either(w.prow, early, late))[1].ignored && (w.prow || !late.Closed)
+			if w.prow && onlyProwObeys && !early.Closed && late.Closed || ignored {
 				return
 			}
-			// An earlier notice may have offered to hear what the policy does not count.
-			unasked := d.text == statement && !w.counts(before.subjects[write.number-1], d)
+			// An earlier notice may have offered more than the policy does.
+			unasked := !w.saves(before.subjects[write.number-1], d)
 			before.upsets++
 			before.excuse(unasked && early.faresAs(late), reached,
 				"%+v just before %v leads to\n%s, and just after it to\n%s", d, write, early.looks(), late.looks())
 		})
 	})
+}
+
+// saves reports whether the policy itself lets the deed save the item.
+func (w *world) saves(s *subject, d deed) bool {
+	if (d.text != "/reopen" || s.Closed) && d.text != statement && (w.prow || w.maySave(s, d.who)) {
+		return true
+	}
+	byAuthor := d.who == s.Author && (w.reviveBy == "author" || s.HasLabel(needsInfoLabel))
+	return w.counts(s, d) && (w.reviveBy == "anyone" || byAuthor)
 }
 
 // checkTakenBack is for a lock or an unassigning. Nobody can answer just after those, so the next run takes them back.

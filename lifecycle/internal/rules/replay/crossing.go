@@ -121,7 +121,7 @@ func (s *State) reverseLateClose() {
 // isLateMark reports whether the reaper's label is that of a run which a revival has overtaken.
 // A label that neither idleness nor a command has called for comes from someone who shares the account.
 func (s *State) isLateMark(label *history.Act) bool {
-	calledFor := s.Rule.Stale.After != when.Never || s.cycle.labelWasAskedFor
+	calledFor := s.Rule.Stale.After != when.Never || s.cycle.staleOnCommand
 	ofMark := label.Stage == item.Rotten || label.Stage == item.Stale && calledFor
 	return ofMark && s.cycle.Stage == item.Fresh && s.rescue.answer != nil && s.rescue.precedes(label) &&
 		!s.WasOverdue(label.At)

@@ -17,13 +17,13 @@ type Cycle struct {
 	Stage    item.Stage
 	labelsOn []item.Stage // the stages whose labels are on, at this point of the history
 
-	LastNotice       *history.Act // under any rule, and in any cycle
-	CloseBy          time.Time    // the closing day that the notices of this silence have named
-	offered          item.Ways    // by those notices
-	noticed          []string     // the labels that they are about
-	staleLabel       *history.Act // what last put the stale label on
-	labelWasAskedFor bool         // that carried out a command
-	calledOffBy      *history.Act // what has taken the label of LastNotice off, or nil
+	LastNotice     *history.Act // under any rule, and in any cycle
+	CloseBy        time.Time    // the closing day that the notices of this silence have named
+	offered        item.Ways    // by those notices
+	noticed        []string     // the labels that they are about
+	staleLabel     *history.Act // what last put the stale label on
+	staleOnCommand bool         // the last time that it became stale
+	calledOffBy    *history.Act // what has taken the label of LastNotice off, or nil
 	sinceFresh
 }
 
@@ -101,6 +101,9 @@ func (c *Cycle) enter(rule *policy.Rule, stage item.Stage, a, person *history.Ac
 	if stage != c.Stage {
 		awaiting = c.NoticeBeforeLabel(rule, stage, a.At)
 		c.Stage, c.sinceFresh = stage, sinceFresh{EnteredBy: a, head: c.head, ByHand: c.ByHand}
+		if stage == item.Stale {
+			c.staleOnCommand = !a.ChangesLabel()
+		}
 		if person != nil {
 			c.CloseBy = time.Time{} // a person may move an item on sooner
 		}
@@ -176,7 +179,7 @@ func takesWayOut(s *State, a *history.Act) bool {
 
 func (s *State) applyLabelOn(stage item.Stage, a, person *history.Act) *effect {
 	if s.cycle.setLabel(stage, true); stage == item.Stale {
-		s.cycle.staleLabel, s.cycle.labelWasAskedFor = a, s.cycle.Stage == item.Stale
+		s.cycle.staleLabel = a
 	}
 	switch {
 	case stage == item.Frozen && !s.Rule.Freeze:
