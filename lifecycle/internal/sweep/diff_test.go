@@ -62,7 +62,8 @@ func TestADiffListsExactlyWhatTwoPlansDifferIn(t *testing.T) {
 			was.Rule, was.ClosesAt, is.Rule, is.ClosesAt = "", was.ClosesAt.Truncate(day), "", is.ClosesAt.Truncate(day)
 			_, inOld := before[s.Number]
 			_, inNew := after[s.Number]
-			if inOld != inNew || !inOld && got[s.Number] { // A plan leaves out most closed items, unless asked for them.
+			// A plan leaves out most closed items, unless it is asked for them.
+			if inOld != inNew || !inOld && got[s.Number] {
 				was, is = w.fates(naming(old, s))[s.Number], w.fates(naming(next, s))[s.Number]
 				was.Rule, is.Rule = "", ""
 			}

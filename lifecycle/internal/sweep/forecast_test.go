@@ -48,7 +48,8 @@ func TestTheForecastIsWhatDailyRunsThenDo(t *testing.T) {
 			did, closedAt := next[it.Number], closed[it.Number]
 			if it.Next.Action != did.Action || !byThatRun(it.Next.At, did.At) ||
 				!byThatRun(it.ClosesAt, closedAt) {
-				w.excuse(noneClosedSooner, reached, "#%d: foretold %v and a close at %v; then came %v and a close at %v",
+				w.excuse(noneClosedSooner, reached,
+					"#%d: foretold %v and a close at %v; then came %v and a close at %v",
 					it.Number, it.Next, it.ClosesAt, did, closedAt)
 			}
 		}

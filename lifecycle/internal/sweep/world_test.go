@@ -79,7 +79,8 @@ func (f fault) passes() bool {
 }
 
 func newWorld(t rapid.TB) *world {
-	w := &world{t: t, now: time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC), tail: 10, twists: everyTwist, excused: new(false)}
+	w := &world{t: t, now: time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC), tail: 10, twists: everyTwist}
+	w.excused = new(false)
 	w.Self, w.Now, w.Files = reaper, func() time.Time { return w.now }, map[string]string{}
 	return w
 }

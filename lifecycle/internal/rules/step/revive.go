@@ -64,7 +64,7 @@ func intoNextRule(s *replay.State, d Decision) Decision {
 		}
 	}
 	next, c := s.Policy.Select(&after), &d.Course
-	if next == from && next == s.Selection || s.Stage() == item.Frozen {
+	if next == from && from == s.Selection || s.Stage() == item.Frozen {
 		return d
 	}
 	if from.Restarts(next) {
@@ -110,14 +110,10 @@ func HideOldNotices(s *replay.State, d Decision) Decision {
 		return d
 	}
 	hides, end := noticesOfLastCycle(s.History)
-	endsCycle := func(w Write) bool {
-		return w.Op == OpReopen || w.Op == OpRemoveLabels && slices.ContainsFunc(w.Labels, s.Policy.Marks) ||
-			w.Op == OpAddLabels && glob.Listed(w.Labels, policy.FrozenLabel)
-	}
 	switch {
 	case hides == nil:
 		return d
-	case d.Action.IsRescue() && slices.ContainsFunc(d.Writes, endsCycle):
+	case d.Action.IsRescue() && endsCycle(s.Policy, d.Writes):
 	case !s.InLastWeek(end):
 		return d
 	case d.Action == item.None && !s.Item.Closed && !s.Stage().IsMark():
@@ -134,15 +130,22 @@ func HideOldNotices(s *replay.State, d Decision) Decision {
 	return d
 }
 
+func endsCycle(p *policy.Policy, writes []Write) bool {
+	return slices.ContainsFunc(writes, func(w Write) bool {
+		return w.Op == OpReopen || w.Op == OpRemoveLabels && slices.ContainsFunc(w.Labels, p.Marks) ||
+			w.Op == OpAddLabels && glob.Listed(w.Labels, policy.FrozenLabel)
+	})
+}
+
 // noticesOfLastCycle returns a write to hide each that is still shown, and the act that ended the cycle, if one has.
 func noticesOfLastCycle(h *history.History) (hides []Write, end *history.Act) {
 	earliest := item.None
 	for _, a := range slices.Backward(h.Acts) {
-		endsCycle := a.Type == item.Reopened || a.Type == item.Unlabeled && a.Mark
+		ends := a.Type == item.Reopened || a.Type == item.Unlabeled && a.Mark
 		switch {
-		case earliest == item.None && (endsCycle || a.Type == item.Labeled && a.Stage == item.Frozen):
+		case earliest == item.None && (ends || a.Type == item.Labeled && a.Stage == item.Frozen):
 			end = cmp.Or(end, a)
-		case endsCycle && (earliest == item.MarkStale || a.Type == item.Reopened):
+		case ends && (earliest == item.MarkStale || a.Type == item.Reopened):
 			return hides, end
 		case a.Step().LeadsToClose():
 			earliest = a.Step()

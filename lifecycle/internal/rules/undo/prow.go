@@ -53,7 +53,8 @@ func (f *finder) prowThawedFor(st *pastStep) bool {
 		return false
 	}
 	next := history.First(f.After(cmp.Or(st.notice, st.last())), func(a *history.Act) bool {
-		return isUnfreezing(a) || a.Gives(item.CmdUnfreeze) || a.Marker != nil && f.stepOf[a] != nil && f.stepOf[a] != st
+		ofLaterStep := a.Marker != nil && f.stepOf[a] != nil && f.stepOf[a] != st
+		return isUnfreezing(a) || a.Gives(item.CmdUnfreeze) || ofLaterStep
 	})
 	return isUnfreezing(st.last()) || next != nil && isUnfreezing(next) && next.Bot
 }
