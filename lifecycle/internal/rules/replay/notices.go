@@ -118,13 +118,14 @@ func (s *State) forgetVoidNotices() {
 // followMarkLabel notes when the label of the latest notice comes off an open item, under whatever rule.
 func (s *State) followMarkLabel(a *history.Act) {
 	n := s.cycle.LastNotice
+	s.cycle.marksOn = glob.Toggled(s.cycle.marksOn, a.Name, a.Type == item.Labeled)
 	isNoticed := func(r *policy.Rule) bool { return r.StageOf(a.Name) == item.Stage(n.Step()) }
 	switch {
 	case s.closure.Closed:
 	case a.Type == item.Labeled:
 		s.cycle.calledOffBy = nil
 	case n == nil, a.Stage == item.NoStage && s.cycle.IsLabelOn(item.Stage(n.Step())): // only another rule's
-	case !n.IsAbout(a.Name) && new(s.Item.Before(a.Index)).HasLabel(n.NoticedLabel()): // its own label is still on
+	case !n.IsAbout(a.Name) && glob.Listed(s.cycle.marksOn, n.NoticedLabel()): // its own label is still on
 	case n.IsAbout(a.Name), s.Policy.AnyRule(isNoticed):
 		s.cycle.calledOffBy = a
 	}

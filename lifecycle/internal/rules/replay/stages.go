@@ -16,6 +16,7 @@ import (
 type Cycle struct {
 	Stage    item.Stage
 	labelsOn []item.Stage // the stages whose labels are on, at this point of the history
+	marksOn  []string     // the stale and rotten labels of any rule that are
 
 	LastNotice     *history.Act // under any rule, and in any cycle
 	CloseBy        time.Time    // the closing day that the notices of this silence have named
