@@ -129,8 +129,9 @@ func startWaitAtNotice(s *replay.State, course Course) Decision {
 		return markStep(s, course, c.Stage, cause, reason)
 	}
 	course.since, course.promise = when.Later(c.Notice.At, s.Clock().WaitStart()), c.Notice.Marker.Promise
-	if c.LastNotice.Marker.Promise.Longest() == when.Never {
-		course.promise.Close = when.Never // the latest notice holds, even if it came under another rule
+	// The latest notice holds, even if it came late or under another rule.
+	if latest := c.LastNotice.Marker.Promise.Longest(); latest == when.Never || c.LastNotice != c.Notice {
+		course.promise.Close = max(course.promise.Close, latest)
 	}
 	switch {
 	case c.AwaitsLabel(item.Rotten):
