@@ -108,7 +108,7 @@ func TestAnActJustBeforeAWriteCountsAsOneJustAfterIt(t *testing.T) {
 			}
 			reached[string(write.Op)]++
 			early, late := before.clone().cross(at, d, true), before.clone().cross(at, d, false)
-			if early == nil || late == nil || early.looks() == late.looks() {
+			if early == nil || late == nil || early.stands() == late.stands() {
 				return
 			}
 			// Prow obeys commands in its own order, so the earlier one may save more. That harms nobody.
@@ -192,9 +192,14 @@ func (w *world) cross(at int, d deed, early bool) *subject {
 	w.pass(10 * time.Minute)
 	w.run()
 	w.prowAnswers(true)
-	stands := crossed.copy()
-	stands.Labels = slices.DeleteFunc(slices.Clone(stands.Labels), func(label string) bool {
+	return crossed
+}
+
+// stands is [subject.looks] with only the labels of stages.
+func (s *subject) stands() string {
+	s = s.copy()
+	s.Labels = slices.DeleteFunc(slices.Clone(s.Labels), func(label string) bool {
 		return !isMark(label) && label != policy.FrozenLabel
 	})
-	return stands
+	return s.looks()
 }

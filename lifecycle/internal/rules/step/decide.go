@@ -129,8 +129,9 @@ func startWaitAtNotice(s *replay.State, course Course) Decision {
 		return markStep(s, course, c.Stage, cause, reason)
 	}
 	course.since, course.promise = when.Later(c.Notice.At, s.Clock().WaitStart()), c.Notice.Marker.Promise
-	// The latest notice holds, even if it came late or under another rule.
-	if latest := c.LastNotice.Marker.Promise.Longest(); latest == when.Never || c.LastNotice != c.Notice {
+	// The latest notice holds, even if it came late or under another rule. An answer restarts its whole wait.
+	answered := c.LastNotice != c.Notice && s.Clock().Start.MayCount()
+	if latest := c.LastNotice.Marker.Promise.Longest(); latest == when.Never || answered {
 		course.promise.Close = max(course.promise.Close, latest)
 	}
 	switch {
