@@ -238,7 +238,7 @@ func (a *attempt) withRoles(ctx context.Context, it item.Item) (item.Item, error
 	switch {
 	case tracker.Fatal(err):
 		return it, err
-	case err != nil && len(a.todo) > 0 && !answersPerson(a.entry.Action, a.entry.Cause):
+	case err != nil && len(a.todo) > 0 && !p.goesAhead(a.entry):
 		return it, heldFor(err)
 	}
 	return it, nil

@@ -131,7 +131,7 @@ func (r *reading) ask(ctx context.Context, w *pending) (surprised bool, err erro
 		r.decideAnew(w.item.Repo)
 		return true, nil
 	case e != nil && e.lacksRoles:
-		e.lacksRoles, e.held = false, err != nil && !answersPerson(e.Action, e.Cause)
+		e.lacksRoles, e.held = false, err != nil && !r.plan.goesAhead(e)
 		if e.held {
 			e.Notes = append(e.Notes, heldFor(err).Error())
 		}
@@ -155,8 +155,9 @@ func (r *reading) decideAnew(repo string) {
 	}
 }
 
-// answersPerson reports whether a step goes ahead although a role is unknown. A revival for an
-// exemption does not, since the item may only look exempt, and would lose its place in the cycle.
-func answersPerson(action item.Action, cause step.Cause) bool {
-	return action.IsRescue() && cause != step.CauseExempt
+// goesAhead reports whether a step is taken although a role is unknown. A revival for an exemption is not, since
+// the item may only look exempt, and would lose its place in the cycle. An item that may be ignored is only reopened.
+func (p *Plan) goesAhead(e *entry) bool {
+	return e.Action == item.Reopen ||
+		e.Action.IsRescue() && e.Cause != step.CauseExempt && !step.IgnoresByRole(p.policies.For(e.Repo))
 }

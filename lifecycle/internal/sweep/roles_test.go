@@ -167,6 +167,19 @@ func TestARoleIsAskedThatMayBringAnyStepToAMarkedItem(t *testing.T) {
 	}
 }
 
+func TestARevivalWaitsForARoleThatMayMakeTheItemIgnored(t *testing.T) {
+	w := newWorld(t)
+	w.policy = parsePolicy(t, "ignore: [{waiting-on: author}]")
+	s := w.open("acme/app", item.Issue)
+	w.runAfter(90 * day)
+	w.pass(day)
+	w.do(s, says(insider, askOfAna))
+	w.rolesFail = true
+	if w.runAfter(day); len(w.written) > 0 {
+		t.Errorf("the run wrote %v", w.written)
+	}
+}
+
 func TestStepsThatARoleStopsDoNotTripTheBrake(t *testing.T) {
 	p := newProject()
 	p.open("ana", 300, "maya: Can you send a log?")

@@ -101,8 +101,14 @@ func CandidatesFor(p *policy.Policy, it *item.Item) []Candidate {
 
 // GoesByMaintainers reports whether the policy's selectors or clocks tell a maintainer from anyone else.
 func GoesByMaintainers(p *policy.Policy) bool {
-	tests := func(s policy.Selector) bool { return s.WaitingOn != "" || s.Approved != nil || s.OpenedBy != "" }
-	return p.AnySelector(tests) || p.AnyRule(func(r *policy.Rule) bool { return !r.Hears(policy.Anyone) })
+	return p.AnySelector(testsRole) || p.AnyRule(func(r *policy.Rule) bool { return !r.Hears(policy.Anyone) })
+}
+
+// IgnoresByRole reports whether someone's role can make an item one to ignore.
+func IgnoresByRole(p *policy.Policy) bool { return slices.ContainsFunc(p.Ignore, testsRole) }
+
+func testsRole(s policy.Selector) bool {
+	return s.WaitingOn != "" || s.Approved != nil || s.OpenedBy != ""
 }
 
 func candidates(p *policy.Policy, it *item.Item, everyone bool) (found []Candidate) {
