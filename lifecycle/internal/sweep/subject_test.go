@@ -126,6 +126,7 @@ func (s *subject) enact(d deed, now time.Time) {
 	}
 	if d.text == oldCommit {
 		e.At, s.UpdatedAt = s.CreatedAt, now
+		s.Events = slices.Clone(s.Events) // it goes in among those that copies share
 	}
 	if s.isRebase(d) {
 		s.Events = slices.Clone(s.Events) // copies share them
