@@ -1,6 +1,7 @@
 package policyfile
 
 import (
+	"bytes"
 	"regexp"
 	"strconv"
 	"strings"
@@ -41,8 +42,9 @@ var (
 	beforeScalar = regexp.MustCompile(`^(?:[&!|>]\S*\s+(?:#.*\s+)*)+`)
 	quotedInLine = regexp.MustCompile(`^(?:"(?:\\.|[^"\\\n])*"|'(?:''|[^'\n])*'[^'])`)
 	// hashedEnd fits what YAML takes for a comment, though no space follows its "#".
-	hashedEnd = regexp.MustCompile(`^[ \t]+#[^\s#]\S*(?: [^\s#]+)*`)
-	plainName = regexp.MustCompile(`^[\pL\d][\pL\d /._-]*$`)
+	hashedEnd          = regexp.MustCompile(`^[ \t]+#[^\s#]\S*(?: [^\s#]+)*`)
+	joinedWithoutComma = regexp.MustCompile(`[^,]\n[^,]`)
+	plainName          = regexp.MustCompile(`^[\pL\d][\pL\d /._-]*$`)
 )
 
 // asWritten returns the names that a scalar was probably meant to be, and how YAML has misread them, if it has.
@@ -102,6 +104,37 @@ func checkNames[T any](v value, parse func(string) (T, error), takesList bool) e
 		return at.errorf("YAML %s; you may mean %s: %s", problem, v.key, listInYAML(meant))
 	}
 	return at.errorf("YAML %s; you may mean %s: %s", problem, v.key, nameInYAML(strings.Join(meant, " ")))
+}
+
+// MisreadNames returns the lines of another tool's file at which YAML has misread a name under one of those keys.
+// Such a tool takes commas between names, and may take expressions.
+func MisreadNames(text []byte, keys *regexp.Regexp) []int {
+	l, _ := readLayer("", bytes.NewReader(text)) // a file that cannot be read has no names
+	return l.root.misreadLines(keys)
+}
+
+func (v value) misreadLines(keys *regexp.Regexp) (lines []int) {
+	if v.Node == nil {
+		return nil
+	}
+	for _, entry := range v.scalars() {
+		if !keys.MatchString(v.key) || entry.Tag != "!!str" || strings.Contains(entry.Value, "${{") ||
+			entry.Style&yaml.LiteralStyle != 0 {
+			continue
+		}
+		names, misread := entry.asWritten(func(name string) (string, error) { return name, nil })
+		if misread != "" && (len(names) == 1 || joinedWithoutComma.MatchString(strings.Join(names, "\n"))) {
+			lines = append(lines, entry.Line)
+		}
+	}
+	for i, node := range v.Content {
+		if v.Kind == yaml.MappingNode && i%2 == 1 {
+			lines = append(lines, v.child(node, v.Content[i-1].Value).misreadLines(keys)...)
+		} else if node.Kind == yaml.MappingNode {
+			lines = append(lines, v.child(node, "").misreadLines(keys)...)
+		}
+	}
+	return lines
 }
 
 // scalars returns the value if it is a scalar, or those of its entries that are.

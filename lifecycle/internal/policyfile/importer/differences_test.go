@@ -199,3 +199,34 @@ func TestNamesKeepTheirMeaning(t *testing.T) {
 		}
 	}
 }
+
+func TestAnExemptionThatYAMLMisreadsGetsAWarning(t *testing.T) {
+	const action = "jobs:\n  a:\n    steps:\n      - uses: actions/stale@v10\n        with:\n          "
+	const app, more = "daysUntilStale: 60\n", "\n            "
+	for file, wantAt := range map[string]string{
+		action + "exempt-issue-labels: priority #1":                  "stale.yml:6",
+		action + "exempt-pr-labels: pinned" + more + "security":      "stale.yml:6",
+		action + "exempt-milestones: >-" + more + "v1" + more + "v2": "stale.yml:6",
+		app + "exemptLabels:\n  pinned\n  security":                  "stale.yml:3",
+		app + "pulls:\n  exemptLabels:\n  - pinned\n    - security":  "stale.yml:4",
+
+		action + "exempt-issue-labels: pinned," + more + "security":           "",
+		action + "exempt-issue-labels: |" + more + "pinned" + more + "bug":    "",
+		action + "exempt-issue-labels: ${{ inputs.a" + more + "|| 'bug' }}":   "",
+		action + "exempt-issue-labels: 'priority #1' #why":                    "",
+		action + "exempt-all-milestones: true #why":                           "",
+		action + "stale-issue-message: It has been quiet" + more + "of late.": "",
+		app + "exemptLabels:\n  - pinned # why\n  - security":                 "",
+	} {
+		_, _, warnings := mustConvert(t, "stale.yml", file+"\n")
+		var at string
+		for _, warning := range warnings {
+			if before, _, found := strings.Cut(warning, ": YAML joins"); found {
+				at = before
+			}
+		}
+		if at != wantAt {
+			t.Errorf("the warning is at %q, want %q, for\n%s", at, wantAt, file)
+		}
+	}
+}

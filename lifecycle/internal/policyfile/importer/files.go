@@ -112,9 +112,13 @@ func choose(files []File, warnings *warningList) ([]*source, error) {
 			s.at.warn("this file is left out: %s", strings.TrimPrefix(s.err.Error(), s.Path+": "))
 		}
 	}
-	known := filter(all, func(s *source) bool {
-		return s.err == nil && (!s.hasCaller || !s.needsCaller()) && (!s.Found || s.couldRun())
-	})
+	known := filter(all, func(s *source) bool { return s.err == nil })
+	for _, s := range known {
+		for _, line := range policyfile.MisreadNames(s.Text, sparingKey) {
+			s.at.inFile(line).warn("YAML joins or cuts a name, as for the old bot; check commas, dashes and quotes")
+		}
+	}
+	known = filter(known, func(s *source) bool { return (!s.hasCaller || !s.needsCaller()) && s.couldRun() })
 	switch used := filter(known, func(s *source) bool { return !s.Found || s.isWorkflow() || s.mayStillRun(known) }); {
 	case used != nil:
 		return used, nil
@@ -123,6 +127,8 @@ func choose(files []File, warnings *warningList) ([]*source, error) {
 	}
 	return nil, fmt.Errorf("found no workflow that uses %s, and no file of %s", namesOf(actions), namesOf(apps))
 }
+
+var sparingKey = regexp.MustCompile(`(?i)^(?:exempt|exclude).*(?:labels|milestones|assignees|types|authors)$`)
 
 // botName finds the files that are named for the job, whatever is in them.
 var botName = regexp.MustCompile(`(?i)stale|inactiv|no.?response|(?:^|[^a-z])lock(?:ed)?[^a-z]`)
@@ -146,6 +152,8 @@ func (s *source) identify() {
 // couldRun reports whether GitHub or an app would have read a file where it was found, and warns if not.
 func (s *source) couldRun() bool {
 	switch {
+	case !s.Found:
+		return true
 	case s.isWorkflow() && folderOf(s.Path) == ".github":
 		s.at.warn("this file is left out: GitHub runs only what is in .github/workflows; " + byName)
 	case s.isWorkflow() && field(s.root, "on") == nil:
@@ -243,10 +251,7 @@ func actionIn(step *yaml.Node) *tool {
 // appAt returns the app that reads a file of this name and place, or nil.
 func appAt(path string) *tool {
 	stem := strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
-	if folderOf(path) == "workflows" {
-		return nil
-	}
-	return first(apps, func(t *tool) bool { return strings.EqualFold(stem, t.file) })
+	return first(apps, func(t *tool) bool { return strings.EqualFold(stem, t.file) && folderOf(path) != "workflows" })
 }
 
 // appOf tells whose file this is. Apps share keys, also with apps that are not known here. So it takes two of

@@ -95,12 +95,7 @@ func filter[T any](list []T, keep func(T) bool) (kept []T) {
 	return kept
 }
 
-func first[T any](list []*T, fits func(*T) bool) *T {
-	if i := slices.IndexFunc(list, fits); i >= 0 {
-		return list[i]
-	}
-	return nil
-}
+func first[T any](list []*T, fits func(*T) bool) *T { return cmp.Or(filter(list, fits)...) }
 
 func mapped[T, U any](list []T, change func(T) U) (changed []U) {
 	for _, entry := range list {
