@@ -43,7 +43,7 @@ func (p *Plan) pendingOf(it *item.Item, d *step.Decision) *pending {
 		switch { // Its earlier events may show a step, and on a marked item any step.
 		case !then.Unsettled:
 		case d.Action == item.None && then.Stage.IsMark() && then.Estimate == step.Unknown:
-			then.Action = item.Revive
+			then.Action = item.Revive // the most urgent
 		case then.Action == item.None:
 			then.Action = item.MarkStale
 		}

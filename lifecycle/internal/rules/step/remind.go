@@ -92,12 +92,9 @@ func reassignFirst(s *replay.State) (d Decision, due bool) {
 
 // crossedChanges returns the changes that still stand of the latest reminder whose unassigning crossed an answer.
 func crossedChanges(s *replay.State) []*history.Act {
-	isOver := func(a *history.Act) bool {
-		return slices.ContainsFunc(s.After(a), func(b *history.Act) bool { return b.Touches(a.Type, a.Name) })
-	}
 	for _, a := range slices.Backward(s.Reminders().Crossed) {
-		if s.InLastWeek(a) && !s.Item.Closed && !isOver(a) {
-			return slices.DeleteFunc(slices.Clone(a.Of.Changes), isOver)
+		if s.InLastWeek(a) && !s.Item.Closed && !s.IsOverridden(a) {
+			return slices.DeleteFunc(slices.Clone(a.Of.Changes), s.IsOverridden)
 		}
 	}
 	return nil

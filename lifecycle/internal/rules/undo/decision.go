@@ -59,7 +59,7 @@ func (u *undoing) strayChanges() (notes []string, left string) {
 		unknown := st.action.IsMark() && !st.labelled ||
 			st.action == item.Remind && st.notice.Of.Reminder == nil
 		for _, a := range slices.DeleteFunc(u.unexplained(st.notice), func(a *history.Act) bool {
-			return u.isTouchedAfter(a, a.Type, a.Name) || !u.mayBelong(st, a)
+			return u.IsOverridden(a) || !u.mayBelong(st, a)
 		}) {
 			note := fmt.Sprintf("%s %s %q on %s, and nothing shows that the %s step did",
 				a.Actor, a.Type, a.Name, when.Date(a.At), st.action)
@@ -203,12 +203,8 @@ func (u *undoing) labelsOfCycle() []string {
 		labels = append(labels, "lifecycle/rotten", "lifecycle/stale") // from before it came under a rule with others
 	}
 	return slices.DeleteFunc(labels, func(label string) bool {
-		return u.isBorrowed(label, len(u.Acts)) || c.end != nil && u.isTouchedAfter(c.end, item.Labeled, label)
+		return u.isBorrowed(label, len(u.Acts)) || c.end != nil && u.IsTouchedAfter(c.end, item.Labeled, label)
 	})
-}
-
-func (f *finder) isTouchedAfter(a *history.Act, change item.EventType, name string) bool {
-	return slices.ContainsFunc(f.After(a), func(b *history.Act) bool { return b.Touches(change, name) })
 }
 
 // standingChanges returns the labels and assignees to put back, by the first change that was made to each.

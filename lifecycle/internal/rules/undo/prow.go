@@ -73,7 +73,6 @@ func (f *finder) prowObeyedReminder(st *pastStep) bool {
 	next := history.First(f.After(st.notice), func(a *history.Act) bool { return a.Speaks || a.Marker != nil })
 	return slices.ContainsFunc(f.After(st.notice), func(a *history.Act) bool {
 		late := a.At.Sub(st.notice.At) < policy.CommandLife && (next == nil || a.Index < next.Index)
-		return a.Bot && a.Type.Opposite() != "" && (late || a.Near(st.notice)) &&
-			!f.isTouchedAfter(a, a.Type, a.Name)
+		return a.Bot && a.Type.Opposite() != "" && (late || a.Near(st.notice)) && !f.IsOverridden(a)
 	})
 }
