@@ -129,7 +129,8 @@ func TestAnActJustBeforeAWriteCountsAsOneJustAfterIt(t *testing.T) {
 
 // saves reports whether the policy itself lets the deed save the item.
 func (w *world) saves(s *subject, d deed) bool {
-	if (d.text != "/reopen" || s.Closed) && d.text != statement && (w.prow || w.maySave(s, d.who)) {
+	idle := d.text == statement || d.text == "/reopen" && !s.Closed || d.text == "/lifecycle frozen" && !w.freeze
+	if !idle && (w.prow || w.maySave(s, d.who)) {
 		return true
 	}
 	byAuthor := d.who == s.Author && (w.reviveBy == "author" || s.HasLabel(needsInfoLabel))

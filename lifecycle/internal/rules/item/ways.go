@@ -63,10 +63,19 @@ func (w Ways) Revives(kind Activity, who People) bool {
 
 // And returns ways that hold all of both.
 func (w Ways) And(v Ways) Ways {
+	w, v = w.inEffect(), v.inEffect()
 	return Ways{
 		w.Recorded || v.Recorded, w.Heard | v.Heard, w.Kinds | v.Kinds, w.Revive | v.Revive,
 		w.Save | v.Save, w.Freeze | v.Freeze, w.ReopenOnComment | v.ReopenOnComment,
 	}
+}
+
+// inEffect names nobody where no kind of activity counts, or they would be heard under another notice's kinds.
+func (w Ways) inEffect() Ways {
+	if w.Kinds == 0 {
+		w.Heard, w.Revive = 0, 0
+	}
+	return w
 }
 
 // A waysKey is one key of a marker, whose value is a list of some of the names.

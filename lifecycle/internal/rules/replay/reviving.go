@@ -40,7 +40,7 @@ func isTidyingUp(s *State, a *history.Act) bool {
 // completesRevival leaves a revived item's clock running from the activity that revived it.
 // If the item would be stale again at once, the clock does restart.
 func completesRevival(s *State, removal *history.Act) bool {
-	forReaper := removal.Own || s.cycle.ReviveMessagePosted && !removal.ByPerson()
+	forReaper := removal.Own || s.cycle.ReviveMessagePosted && removal.ForReaper
 	return s.cycle.Stage == item.Fresh && forReaper && !s.WasOverdue(removal.At)
 }
 

@@ -200,7 +200,8 @@ func (s *State) applyLabelOff(a *history.Act) *effect {
 	if s.losesFreeze(a) {
 		return staysFrozen
 	}
-	stray := s.cycle.isMarked() && a.Stage != s.cycle.Stage // a close itself may take that off
+	// A close itself may take such a label off.
+	stray := s.cycle.isMarked() && a.Stage != s.cycle.Stage || a.Stage == item.Frozen && !s.Rule.Freeze
 	if a.Own && !stray && !s.closure.Closed && !s.CloseNoticeStands() {
 		s.closure.forgetNotice()
 	}

@@ -32,7 +32,7 @@ func (f *finder) makes(st *pastStep, a *history.Act) bool {
 	case f.reported[a].Action == st.action:
 		return true
 	case mark != item.None:
-		return a.Type == item.Unlabeled && f.Stage().IsMark() && !glob.Listed(f.Policy.NeedsInfo.Labels, a.Name) ||
+		return a.Type == item.Unlabeled && f.takesOff(st, mark, a) ||
 			a.Type == item.Labeled && f.putsOn(st, mark, a) && !f.isSetByOthers(a)
 	case isUnfreezing(a):
 		return !st.rule.Freeze
@@ -44,6 +44,12 @@ func (f *finder) makes(st *pastStep, a *history.Act) bool {
 func (f *finder) putsOn(st *pastStep, mark item.Action, label *history.Act) bool {
 	return mark == st.action ||
 		st.action == item.Close && mark == item.Action(f.Stage()) && st.notice != nil && label.Near(st.notice)
+}
+
+// takesOff reports whether the step removes that mark's label, and the item stays marked under some rule.
+func (f *finder) takesOff(st *pastStep, mark item.Action, label *history.Act) bool {
+	swaps := st.labelled && st.notice == nil && mark != st.action
+	return (f.Stage().IsMark() || swaps) && !glob.Listed(f.Policy.NeedsInfo.Labels, label.Name)
 }
 
 // closeOf takes the changes between a closing notice and its close.
