@@ -98,9 +98,9 @@ func (c *Cycle) endSilence() {
 
 // enter moves the item to a stale, rotten or frozen stage. person is nil unless a person is behind that.
 func (c *Cycle) enter(rule *policy.Rule, stage item.Stage, a, person *history.Act) {
-	var awaiting *history.Act
+	byReaper := a.Own && a.Actor.IsOwnApp() || c.AwaitsLabel(stage)
 	if stage != c.Stage {
-		awaiting = c.NoticeBeforeLabel(rule, stage, a.At)
+		awaiting := c.NoticeBeforeLabel(rule, stage, a.At)
 		c.Stage, c.sinceFresh = stage, sinceFresh{EnteredBy: a, head: c.head, ByHand: c.ByHand}
 		if stage == item.Stale {
 			c.staleOnCommand = !a.ChangesLabel()
@@ -114,7 +114,6 @@ func (c *Cycle) enter(rule *policy.Rule, stage item.Stage, a, person *history.Ac
 	}
 	c.markSetBy(person)
 	// Under "stale: never" any label is by hand, but for one that the reaper had set under an earlier policy.
-	byReaper := a.Own && a.Actor.IsOwnApp() || awaiting != nil
 	c.ByHand = c.ByHand || person != nil || rule.Stale.After == when.Never && !byReaper
 }
 
