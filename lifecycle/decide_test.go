@@ -239,6 +239,16 @@ func TestATailSettlesNothingThatMayFollowFromAnEarlierStep(t *testing.T) {
 	}
 }
 
+func TestAnOldReplyInAThreadMayAnswerNeedsInfoOnAFrozenPullRequest(t *testing.T) {
+	it := item.Item{
+		Kind: item.PullRequest, CreatedAt: dayZero, UpdatedAt: dayZero.Add(60 * day), Partial: true,
+		Labels: []string{"ask", "lifecycle/frozen"},
+	}
+	if d := step.Decide(storyPolicy(t, "needs-info: ask"), it, dayZero.Add(100*day)); !d.Unsettled {
+		t.Errorf("it is settled without its review threads: %s", d.Reason)
+	}
+}
+
 func TestAMarkIsNoEstimateWhereAReminderUnderAnotherLimitMayBeDue(t *testing.T) {
 	const reminders = "reminders: [{name: ping, after: 3d, message: Hi.}]"
 	for text, want := range map[string]step.Estimate{

@@ -37,12 +37,12 @@ func needsEarlierEvents(s *replay.State) bool {
 	switch {
 	case lacksUnblocking(s), mayBeNoRestart(s, idle):
 		return true
+	case s.Stage() == item.Frozen && s.Subject.HasNeedsInfo():
+		return true // the label stays only until it is answered, which may be in a review thread
 	case s.Item.Horizon.IsZero():
 		return false
 	case idle.At.Before(s.Item.Horizon):
 		return true
-	case s.Stage() == item.Frozen && s.Subject.HasNeedsInfo():
-		return true // the label stays only until it is answered
 	case mayLackOutdated(s), mayLackOwnLock(s), mayLackMaintainer(s), mayLackReminder(s):
 		return true
 	}
