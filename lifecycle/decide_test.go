@@ -200,6 +200,7 @@ func TestATailSettlesNothingThatMayFollowFromAnEarlierStep(t *testing.T) {
 	}
 	byProw := own(80, item.Unlabeled, "lifecycle/stale", "")
 	byProw.Actor = actor("prow[bot]")
+	merge := item.Event{Type: item.FixMerged, At: dayZero.Add(81 * day)}
 	command := comment("ci[bot]", 92)
 	command.Text = item.ParseText("/remove-lifecycle")
 	for name, c := range map[string]struct {
@@ -225,6 +226,10 @@ func TestATailSettlesNothingThatMayFollowFromAnEarlierStep(t *testing.T) {
 				own(50, item.Labeled, "lifecycle/rotten", ""), own(80, item.Labeled, "gone", ""), comment("bo", 81),
 			},
 		},
+		"the answer that crossed a notice": {"", false, []item.Event{
+			own(80, item.Commented, "", "step=stale"), own(80, item.Labeled, "lifecycle/stale", ""), merge,
+		}},
+		"the lock that it took off": {"", false, []item.Event{comment("bo", 50), own(60, item.Unlocked, "", "")}},
 		"the activity for which Prow revived it": {"{mode: prow, stale: 10d}", false, []item.Event{byProw}},
 	} {
 		p := storyPolicy(t, c.policy)

@@ -64,7 +64,8 @@ func TestP8AReportHoldsOnlyWritesThatWereMadeAndNoneIsSkipped(t *testing.T) {
 				made := w.made(func(write written) bool { return write.number == it.Number })
 				claimed := either(it.Status == result.Deferred, nil, listed(it))
 				// An unanswered write goes unreported only if no read follows, or someone has changed the item by then.
-				hides := len(claimed) < len(made) && plan.Stopped == nil && it.Status != result.Changed
+				reopened := it.Action == item.Close && it.Status == result.Done && !w.subjects[it.Number-1].Closed
+				hides := len(claimed) < len(made) && plan.Stopped == nil && it.Status != result.Changed && !reopened
 				if !startsWith(planned[it.Number], made) || !startsWith(made, claimed) || hides {
 					t.Fatalf("planned %v, made %v, and reported %v as %s",
 						planned[it.Number], made, claimed, it.Status)

@@ -2,7 +2,6 @@
 package history
 
 import (
-	"slices"
 	"sync"
 	"time"
 
@@ -85,13 +84,13 @@ func (h *History) applyRule() {
 // After returns the acts that follow this one.
 func (h *History) After(a *Act) []*Act { return h.Acts[a.Index+1:] }
 
-// IsTouchedAfter reports whether a later act changes that label or assignee, either way.
-func (h *History) IsTouchedAfter(a *Act, change item.EventType, name string) bool {
-	return slices.ContainsFunc(h.After(a), func(b *Act) bool { return b.Touches(change, name) })
+// FirstTouchAfter returns the first later act that changes that label or assignee, either way; or nil.
+func (h *History) FirstTouchAfter(a *Act, change item.EventType, name string) *Act {
+	return First(h.After(a), func(b *Act) bool { return b.Touches(change, name) })
 }
 
 // IsOverridden reports whether the act's own label or assignee has been changed since.
-func (h *History) IsOverridden(a *Act) bool { return h.IsTouchedAfter(a, a.Type, a.Name) }
+func (h *History) IsOverridden(a *Act) bool { return h.FirstTouchAfter(a, a.Type, a.Name) != nil }
 
 // InLastWeek reports whether there is such an act, and it is under 7 days old. That is how long a command stands.
 func (h *History) InLastWeek(a *Act) bool { return a != nil && h.Now.Sub(a.At) < policy.CommandLife }

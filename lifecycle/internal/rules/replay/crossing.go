@@ -132,8 +132,9 @@ func (s *State) applyOwnLabelOn(a *history.Act) *effect {
 	if markMayBeVoid(s, a.At) {
 		s.cycle.makeFresh() // the label is for idleness, and not for that command
 	}
-	if !a.Own && a.Stage == item.Stale && s.cycle.Stage == item.Fresh {
-		s.cycle.noticeAwaitingLabel = s.cycle.LastNotice // Prow obeys it, whatever act has crossed it
+	if n := s.cycle.LastNotice; !a.Own && a.Stage == item.Stale && s.cycle.Stage == item.Fresh &&
+		s.FirstTouchAfter(n, a.Type, a.Name) == a {
+		s.cycle.noticeAwaitingLabel = n // Prow obeys it, whatever act has crossed it
 	}
 	late, missedActs := s.isLateMark(a), mayHaveMissedActs(s, a)
 	result := s.applyLabelOn(a.Stage, a, nil)

@@ -138,8 +138,9 @@ func (s *State) followsNotice(a *history.Act) bool {
 	switch {
 	case notice == nil || a.Type != item.WasClosed:
 		return false
-	case a.ForReaper:
-		return calledOff == nil || history.JustBefore(calledOff.At, a.At)
+	case a.ForReaper: // what came well before the notice called nothing off under the policy of that day
+		return calledOff == nil || history.JustBefore(calledOff.At, a.At) ||
+			!history.JustBefore(calledOff.At, notice.At)
 	}
 	return a.Bot && calledOff == nil && (s.CloseNoticeStands() || history.JustBefore(notice.At, a.At))
 }

@@ -41,12 +41,18 @@ func needsEarlierEvents(s *replay.State) bool {
 		return true // the label stays only until it is answered, which may be in a review thread
 	case s.Item.Horizon.IsZero():
 		return false
-	case idle.At.Before(s.Item.Horizon):
+	case idle.At.Before(s.Item.Horizon), mayLackCrossing(s):
 		return true
 	case mayLackOutdated(s), mayLackOwnLock(s), mayLackMaintainer(s), mayLackReminder(s):
 		return true
 	}
 	return mayLackAnswerToReminder(s)
+}
+
+// mayLackCrossing reports whether an answer just before the stage's notice may be out of sight.
+func mayLackCrossing(s *replay.State) bool {
+	notice := s.Cycle().Notice
+	return notice != nil && history.JustBefore(s.Item.Horizon, notice.At)
 }
 
 // mayLackReopening reports whether an ignored item may be due a reopening.
@@ -221,8 +227,12 @@ func looksUnasked(it *item.Item, now time.Time, d *Decision) bool {
 		now.Sub(it.Horizon) >= policy.CommandLife
 }
 
-// mayLackOwnLock reports whether earlier events could show that the reaper must take its own lock off.
+// mayLackOwnLock reports whether earlier events could show that the reaper must take its own lock off,
+// or that it has done so, which restarts the clock.
 func mayLackOwnLock(s *replay.State) bool {
+	if unlock := history.Last(s.After(s.Clock().Start), item.Unlocked); unlock != nil && unlock.OwnAccount {
+		return true
+	}
 	if !s.Item.Locked || s.Item.Closed && s.Now.Sub(s.Item.UpdatedAt) >= policy.CommandLife {
 		return false
 	}

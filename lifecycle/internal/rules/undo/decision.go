@@ -203,7 +203,7 @@ func (u *undoing) labelsOfCycle() []string {
 		labels = append(labels, "lifecycle/rotten", "lifecycle/stale") // from before it came under a rule with others
 	}
 	return slices.DeleteFunc(labels, func(label string) bool {
-		return u.isBorrowed(label, len(u.Acts)) || c.end != nil && u.IsTouchedAfter(c.end, item.Labeled, label)
+		return u.isBorrowed(label, len(u.Acts)) || c.end != nil && u.FirstTouchAfter(c.end, item.Labeled, label) != nil
 	})
 }
 
