@@ -230,6 +230,12 @@ func TestATailSettlesNothingThatMayFollowFromAnEarlierStep(t *testing.T) {
 			own(80, item.Commented, "", "step=stale"), own(80, item.Labeled, "lifecycle/stale", ""), merge,
 		}},
 		"the lock that it took off": {"", false, []item.Event{comment("bo", 50), own(60, item.Unlocked, "", "")}},
+		"the close whose label gave it another rule": {
+			"{rules: [{match: {labels: [gone]}, stale: {after: never, label: old}}], close: {add-labels: [gone]}}",
+			false, []item.Event{
+				own(50, item.Labeled, "lifecycle/stale", ""), own(80, item.Labeled, "gone", ""), comment("bo", 81),
+			},
+		},
 		"the activity for which Prow revived it": {"{mode: prow, stale: 10d}", false, []item.Event{byProw}},
 	} {
 		p := storyPolicy(t, c.policy)

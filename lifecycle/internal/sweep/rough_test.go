@@ -63,6 +63,12 @@ func TestP8AReportHoldsOnlyWritesThatWereMadeAndNoneIsSkipped(t *testing.T) {
 				reached[string(it.Status)]++
 				made := w.made(func(write written) bool { return write.number == it.Number })
 				claimed := either(it.Status == result.Deferred, nil, listed(it))
+				// Nothing tells an unanswered write from the same change by a workflow that shares the account.
+				for _, write := range w.relabelled {
+					if at := slices.Index(claimed, write); at >= 0 && at <= len(made) && !slices.Contains(made, write) {
+						made = slices.Insert(made, at, write)
+					}
+				}
 				// An unanswered write goes unreported only if no read follows, or someone has changed the item by then.
 				reopened := it.Action == item.Close && it.Status == result.Done && !w.subjects[it.Number-1].Closed
 				hides := len(claimed) < len(made) && plan.Stopped == nil && it.Status != result.Changed && !reopened

@@ -8,6 +8,7 @@ import (
 
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/result"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/item"
+	"github.com/lifecycle-reaper/reaper/lifecycle/internal/rules/step"
 	"github.com/lifecycle-reaper/reaper/lifecycle/internal/tracker"
 )
 
@@ -67,10 +68,16 @@ func (w *world) answerWrite(s *subject) {
 func (w *world) workflowActs(t *rapid.T, s *subject) {
 	label := pick(t, "label", workflowsLabel, "keep", "area/ui", "bug")
 	relabel := deed{workflows, either(s.HasLabel(label), item.Unlabeled, item.Labeled), label, "triage"}
-	w.do(s, pick(t, "workflow", relabel, relabel, says(workflows, "Deployed."),
+	d := pick(t, "workflow", relabel, relabel, says(workflows, "Deployed."),
 		deed{workflows, either(len(s.Assignees) > 0, item.Unassigned, item.Assigned), "bo", "triage"},
 		deed{workflows, either(s.Locked, item.Unlocked, item.WasLocked), "", ""},
-		deed{workflows, either(s.Closed, item.Reopened, item.WasClosed), "", ""}))
+		deed{workflows, either(s.Closed, item.Reopened, item.WasClosed), "", ""})
+	if d == relabel {
+		op := either(s.HasLabel(label), step.OpRemoveLabels, step.OpAddLabels)
+		write := step.Write{Op: op, Labels: []string{label}}
+		w.relabelled = append(slices.Clip(w.relabelled), written{s.Number, write}.String())
+	}
+	w.do(s, d)
 }
 
 // someoneHides folds away one of the reaper's last comments, which leaves no event.

@@ -43,9 +43,10 @@ type world struct {
 	// meddle, if set, is called before each request about an item. What it returns becomes of a write.
 	meddle func(s *subject, writing bool) fault
 	// overtaken is set while a run goes on that others have passed since its read.
-	overtaken bool
-	rolesFail bool
-	written   []written // by the latest run
+	overtaken  bool
+	rolesFail  bool
+	written    []written // by the latest run
+	relabelled []string  // by another workflow during that run
 
 	upsets  int   // how many rare things have happened: changes of policy, troubled runs and hidden notices
 	excused *bool // the case has had a harmless difference
@@ -322,7 +323,7 @@ func (w *world) run() *result.Report { return w.apply(w.plan()) }
 
 // apply also sees to it that the guard never fires, in any property.
 func (w *world) apply(p *sweep.Plan) *result.Report {
-	w.written = nil
+	w.written, w.relabelled = nil, nil
 	p.Apply(context.Background(), w)
 	for _, it := range p.Report.Items {
 		if strings.Contains(it.Error, "guard") {

@@ -19,7 +19,7 @@ func hasReadEnough(s *replay.State, d *Decision, skipped bool) bool {
 	case len(d.Writes) > 0, needsEarlierEvents(s), !knowsWhoWaits(s):
 		return false
 	case skipped:
-		return d.Cause != CauseIgnored || !mayLackReopening(s) && !mayLackClose(s)
+		return d.Cause != CauseIgnored || !mayLackReopening(s)
 	case s.Item.Closed, s.Now.Sub(s.Item.Horizon) < policy.CommandLife:
 		return false
 	}
@@ -35,7 +35,7 @@ func lacksUnblocking(s *replay.State) bool {
 func needsEarlierEvents(s *replay.State) bool {
 	idle := s.Clock().Start
 	switch {
-	case lacksUnblocking(s), mayBeNoRestart(s, idle):
+	case lacksUnblocking(s), mayBeNoRestart(s, idle), mayLackClose(s):
 		return true
 	case s.Stage() == item.Frozen && s.Subject.HasNeedsInfo():
 		return true // the label stays only until it is answered, which may be in a review thread
@@ -62,7 +62,7 @@ func mayLackReopening(s *replay.State) bool {
 		(closing == nil || !closing.ByPerson() || closing.OwnAccount)
 }
 
-// mayLackClose reports whether a marked item may be ignored only for the label of a close that broke off.
+// mayLackClose reports whether a marked item may have its rule only from the label of a close that broke off.
 func mayLackClose(s *replay.State) bool {
 	it := s.Item
 	return !it.Closed && slices.ContainsFunc(it.Labels, s.Policy.Marks) &&
