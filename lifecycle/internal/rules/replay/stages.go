@@ -199,9 +199,7 @@ func (s *State) applyLabelOff(a *history.Act) *effect {
 	if s.losesFreeze(a) {
 		return staysFrozen
 	}
-	// A close itself may take such a label off.
-	stray := s.cycle.isMarked() && a.Stage != s.cycle.Stage || a.Stage == item.Frozen && !s.Rule.Freeze
-	if a.Own && !stray && !s.closure.Closed && !s.CloseNoticeStands() {
+	if a.Own && !isStray(s, a.Stage) && !s.closure.Closed && !s.CloseNoticeStands() {
 		s.closure.forgetNotice()
 	}
 	switch {
@@ -224,6 +222,11 @@ func (s *State) applyLabelOff(a *history.Act) *effect {
 		s.repeatCrossedActs(a)
 	}
 	return restartsClock
+}
+
+// isStray reports whether that stage's label has no effect on the item. A close itself may take it off.
+func isStray(s *State, stage item.Stage) bool {
+	return s.cycle.isMarked() && stage != s.cycle.Stage || stage == item.Frozen && !s.Rule.Freeze
 }
 
 // completesRottenStep spots a rotten step that found its label on already, and only takes the stale one off.
