@@ -242,6 +242,9 @@ func (w *world) noteWrite(before, s *subject, write step.Write) {
 	w.noteFields(before, s)
 	s.closedIdle = s.closedIdle || s.Closed && !before.Closed && before.closeNoticed && !before.askedToClose
 	s.lastSaid = ""
+	if write.Op == step.OpDeleteBranch && !s.Closed {
+		s.BranchKept = "" // an open pull request has a branch, so whoever reopened it restores that
+	}
 	if write.Op != step.OpComment {
 		return
 	}

@@ -71,6 +71,11 @@ func afterClose(s *replay.State) Decision {
 	return d
 }
 
+// yieldsToLock spots a deletion under the rule that closed the item, when the rule that it has now would lock it.
+func yieldsToLock(h *history.History, d *Decision) bool {
+	return d.Action == item.Close && h.Item.Closed && decide(replay.Run(h)).Action == item.Lock
+}
+
 // mayDeleteBranch reports whether the closing notice named the branch's head, and nobody has acted since.
 func mayDeleteBranch(s *replay.State) bool {
 	notice := s.Closure().Notice

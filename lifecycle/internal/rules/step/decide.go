@@ -19,7 +19,7 @@ func Decide(p *policy.Policy, it item.Item, now time.Time) Decision {
 	// A step that broke off is finished under the rule that began it, which takes a replay of its own.
 	if before := beforeOwnStep(h); before != nil {
 		s := replay.Run(h.As(before))
-		if d := decide(s); finishesStep(s, &d) || d.Unsettled {
+		if d := decide(s); finishesStep(s, &d) && !yieldsToLock(h, &d) || d.Unsettled {
 			return d
 		}
 	}
