@@ -236,6 +236,10 @@ func TestATailSettlesNothingThatMayFollowFromAnEarlierStep(t *testing.T) {
 				own(50, item.Labeled, "lifecycle/stale", ""), own(80, item.Labeled, "gone", ""), comment("bo", 81),
 			},
 		},
+		"a reminder in the silence that a change of rule did not end": {
+			"{rules: [{match: {labels: [keep]}, stale: 1y}], reminders: [{name: a, after: 30d, message: Hi}]}",
+			false, []item.Event{{Type: item.Labeled, At: merge.At, Actor: actor("ci[bot]"), Name: "keep"}},
+		},
 		"the activity for which Prow revived it": {"{mode: prow, stale: 10d}", false, []item.Event{byProw}},
 	} {
 		p := storyPolicy(t, c.policy)

@@ -97,10 +97,12 @@ func mayLackMaintainer(s *replay.State) bool {
 	return s.Rule.Hears(policy.Maintainers) && slices.ContainsFunc(s.After(s.Clock().Start), notCounted)
 }
 
-// mayLackReminder reports whether a reminder that comes once for an item may have been given long ago.
+// mayLackReminder reports whether a reminder may have been given long ago, and still count. That is one which
+// comes once for an item, or any where a change of rule has restarted the clock, since the silence then goes on.
 func mayLackReminder(s *replay.State) bool {
+	silent := s.Clock().Start.Weight != history.Activity
 	return slices.ContainsFunc(s.Policy.Reminders, func(r policy.Reminder) bool {
-		return r.Repeat == when.Never && s.Subject.Fits(&r.Match) && len(s.Reminders().Comments(&r)) == 0
+		return (silent || r.Repeat == when.Never) && s.Subject.Fits(&r.Match) && len(s.Reminders().Comments(&r)) == 0
 	})
 }
 
