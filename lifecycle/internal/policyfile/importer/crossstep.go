@@ -133,7 +133,7 @@ func joinMarkersAndClosers(oldRules []*oldRule) (pairs []*oldRule) {
 				continue
 			}
 			scope, ok := both(marker.scope, closer.scope)
-			if !ok || needsAny(&closer.scope, marker.staleRemoves) || closer.marks() || len(pairs) == mostPairs {
+			if !ok || needsAny(&scope, marker.staleRemoves) || closer.marks() || len(pairs) == mostPairs {
 				marker.warn(aboutClose, "the step at %s closed some %s that this one marks; "+
 					"here they keep this step's wait", closer.at.seenFrom(marker.at), plural(marker.scope.Kind))
 				continue

@@ -64,6 +64,19 @@ func TestLabellingAnAnsweredItemAgainStartsANewWait(t *testing.T) {
 	}
 }
 
+func TestAStepThatTookOffTheLabelItSelectsByClosesNoRevivedItemSooner(t *testing.T) {
+	for _, key := range []string{"only-labels: c", "any-of-labels: 'b, c'"} {
+		policy, text, _ := mustConvert(t, "stale.yml", workflowOf(
+			"days-before-stale: 3, days-before-close: -1, labels-to-remove-when-stale: c, "+key,
+			"days-before-stale: -1, days-before-close: 7"))
+		// The action marked it once, and never again after the comment.
+		it := item.Item{Kind: item.Issue, CreatedAt: opened, Labels: []string{"c"}}
+		if got := underPolicy(policy, it, 5).closed; got != notAtAll {
+			t.Errorf("the answered item is closed on day %d by\n%s", got, text)
+		}
+	}
+}
+
 func TestCloseReasonIsKept(t *testing.T) {
 	step := func(version, inputs string) string { return strings.Replace(workflowOf(inputs), "v10", version, 1) }
 	for source, completed := range map[string]bool{
