@@ -240,6 +240,9 @@ func TestATailSettlesNothingThatMayFollowFromAnEarlierStep(t *testing.T) {
 			"{rules: [{match: {labels: [keep]}, stale: 1y}], reminders: [{name: a, after: 30d, message: Hi}]}",
 			false, []item.Event{{Type: item.Labeled, At: merge.At, Actor: actor("ci[bot]"), Name: "keep"}},
 		},
+		"the close whose label is left on a frozen item": {"close: {add-labels: [gone]}", false, []item.Event{
+			own(50, item.Labeled, "lifecycle/frozen", ""), own(50, item.Labeled, "gone", ""), comment("bo", 60),
+		}},
 		"the activity for which Prow revived it": {"{mode: prow, stale: 10d}", false, []item.Event{byProw}},
 	} {
 		p := storyPolicy(t, c.policy)

@@ -73,8 +73,11 @@ func TestAReminderNeverBringsACloseForward(t *testing.T) {
 				continue
 			}
 			reached[moved]++
-			r := w.ruleOf(w.selections(s)[0])
-			whole := r.stale.length() + r.rotten.length() + r.close.length()
+			whole := forever // under either rule, since it may have had the close's label from an earlier cycle
+			for _, found := range w.selections(s) {
+				r := w.ruleOf(found)
+				whole = min(whole, r.stale.length()+r.rotten.length()+r.close.length())
+			}
 			if s.closedAt.Sub(restart) < whole {
 				t.Fatalf("#%d is closed on %v, though a reminder started %v on %v",
 					s.Number, s.closedAt, whole, restart)

@@ -44,7 +44,8 @@ func decide(s *replay.State) Decision {
 		if d = mendLabels(s, d); s.Item.Locked {
 			d = unlockFirst(s, d)
 		}
-		if s.Ignored == nil { // or else it is only being reopened
+		// An item that stays ignored is only reopened.
+		if s.Ignored == nil || s.Policy.Select(afterRescue(s, d.Writes)).Ignored == nil {
 			d = HideOldNotices(s, d)
 		}
 	}

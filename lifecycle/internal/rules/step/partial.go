@@ -62,10 +62,11 @@ func mayLackReopening(s *replay.State) bool {
 		(closing == nil || !closing.ByPerson() || closing.OwnAccount)
 }
 
-// mayLackClose reports whether a marked item may have its rule only from the label of a close that broke off.
+// mayLackClose reports whether a marked or frozen item may have a label, and so its rule, only
+// from a close that broke off or was reversed.
 func mayLackClose(s *replay.State) bool {
 	it := s.Item
-	return !it.Closed && slices.ContainsFunc(it.Labels, s.Policy.Marks) &&
+	return !it.Closed && (s.Stage() == item.Frozen || slices.ContainsFunc(it.Labels, s.Policy.Marks)) &&
 		s.Policy.AnyRule(func(r *policy.Rule) bool { return slices.ContainsFunc(r.Close.AddLabels, it.HasLabel) })
 }
 

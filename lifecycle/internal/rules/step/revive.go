@@ -55,15 +55,8 @@ func reviveStep(s *replay.State, course Course, cause Cause, reason string) Deci
 
 // intoNextRule lets the course follow an item whose labels, once a rescue has changed them, give it another rule.
 func intoNextRule(s *replay.State, d Decision) Decision {
-	after := *s.Subject
-	after.Labels, after.Closed = s.Item.Labels, false
-	from := s.Policy.Select(&after)
-	for _, w := range d.Writes {
-		for _, label := range w.Labels {
-			after.Change(writeKinds[w.Op].leaves, label)
-		}
-	}
-	next, c := s.Policy.Select(&after), &d.Course
+	after := afterRescue(s, d.Writes)
+	from, next, c := s.Policy.Select(afterRescue(s, nil)), s.Policy.Select(after), &d.Course
 	if next == from && from == s.Selection || s.Stage() == item.Frozen {
 		return d
 	}
@@ -72,9 +65,21 @@ func intoNextRule(s *replay.State, d Decision) Decision {
 	}
 	c.rule, c.spared, c.reminding = next.Rule, next.Spared(), nil
 	if next.Ignored == nil {
-		c.reminding, c.lockWait = remindingOf(s, &after, next.Rule), lockWaitAfterClose(s.Policy, &after, next.Rule)
+		c.reminding, c.lockWait = remindingOf(s, after, next.Rule), lockWaitAfterClose(s.Policy, after, next.Rule)
 	}
 	return d
+}
+
+// afterRescue returns the item as selectors see it once it is open, and those writes are made.
+func afterRescue(s *replay.State, writes []Write) *policy.Subject {
+	after := *s.Subject
+	after.Labels, after.Closed = s.Item.Labels, false
+	for _, w := range writes {
+		for _, label := range w.Labels {
+			after.Change(writeKinds[w.Op].leaves, label)
+		}
+	}
+	return &after
 }
 
 // dropCloseLabels takes off a reopened item each label that its rule adds at a close and removes at a revival.
