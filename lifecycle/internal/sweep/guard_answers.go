@@ -64,8 +64,10 @@ func (g guarded) closeFollows(notice int) bool {
 	if at, mark := g.latest(item.MarkStale, item.MarkRotten); at >= 0 && g.isCalledOff(at, item.Stage(mark.Step)) {
 		return false
 	}
+	unmarked := !slices.ContainsFunc(g.item.Labels, g.policy.Marks)
 	for _, e := range g.item.Events[notice+1:] {
-		if e.Type == item.WasClosed || gives(&e, item.CmdClose, item.CmdCloseNotPlanned) {
+		revived := unmarked && e.Type == item.Unlabeled && g.policy.Marks(e.Name)
+		if e.Type == item.WasClosed || revived || gives(&e, item.CmdClose, item.CmdCloseNotPlanned) {
 			return e.Type == item.WasClosed
 		}
 	}

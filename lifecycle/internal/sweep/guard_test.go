@@ -208,7 +208,7 @@ func TestTheGuardHoldsANoticeToItsWaysOut(t *testing.T) {
 		"the assignee's answer":          {frees, history{ask, said(1, "bo", "On it.")}, false},
 		"one to an earlier reminder":     {frees, history{ask, said(0, "bo", "On it."), ask}, true},
 	} {
-		it := item.Item{Author: item.Actor{Login: "ana"}, Events: c.events}
+		it := item.Item{Author: item.Actor{Login: "ana"}, Labels: []string{"stale"}, Events: c.events}
 		if err := guard(&p, &it, &c.step, guardStart.AddDate(0, 0, 60)); errors.Is(err, errGuard) == c.passes {
 			t.Errorf("%s: got %v", name, err)
 		}

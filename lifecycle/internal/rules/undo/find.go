@@ -80,12 +80,12 @@ func reportedActs(h *history.History, runs []Run) map[*history.Act]Taken {
 				if a := lastOf(h.Acts, func(a *history.Act) bool {
 					named := what == item.WasLocked || strings.EqualFold(a.Name, name)
 					return a.Type == what && named && a.OwnAccount && run.covers(a)
-				}); a != nil {
+				}); a != nil && !beginsUnlocking(h, a) {
 					found[a] = run.Taken
 				}
 			}
 		}
-		for _, w := range run.Writes {
+		for _, w := range afterReassigning(run.Writes) {
 			switch w.Op {
 			case step.OpAddLabels:
 				find(item.Labeled, w.Labels...)
@@ -100,6 +100,21 @@ func reportedActs(h *history.History, runs []Run) map[*history.Act]Taken {
 		}
 	}
 	return found
+}
+
+// A step may begin with a rescue, which an undo leaves.
+
+// afterReassigning leaves out the writes that take back a reminder's unassigning and its labels.
+func afterReassigning(writes []step.Write) []step.Write {
+	return writes[slices.IndexFunc(writes, func(w step.Write) bool { return w.Op == step.OpAssign })+1:]
+}
+
+// beginsUnlocking spots the removal of a label while the reaper's lock is on. Only an unlocking does that.
+func beginsUnlocking(h *history.History, a *history.Act) bool {
+	lock := lastOf(h.Acts[:a.Index], func(b *history.Act) bool {
+		return b.Type == item.WasLocked || b.Type == item.Unlocked
+	})
+	return a.Type == item.Unlabeled && lock != nil && lock.Type == item.WasLocked && lock.OwnAccount
 }
 
 func (f *finder) sort(a *history.Act) {
