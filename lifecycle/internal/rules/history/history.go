@@ -89,6 +89,11 @@ func (h *History) FirstTouchAfter(a *Act, change item.EventType, name string) *A
 	return First(h.After(a), func(b *Act) bool { return b.Touches(change, name) })
 }
 
+// IsFirstTouch reports whether nobody has changed the act's label or assignee since an earlier act.
+func (h *History) IsFirstTouch(since, a *Act) bool {
+	return h.FirstTouchAfter(since, a.Type, a.Name) == a
+}
+
 // IsOverridden reports whether the act's own label or assignee has been changed since.
 func (h *History) IsOverridden(a *Act) bool { return h.FirstTouchAfter(a, a.Type, a.Name) != nil }
 

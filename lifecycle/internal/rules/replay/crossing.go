@@ -132,8 +132,7 @@ func (s *State) applyOwnLabelOn(a *history.Act) *effect {
 	if markMayBeVoid(s, a.At) {
 		s.cycle.makeFresh() // the label is for idleness, and not for that command
 	}
-	if n := s.cycle.LastNotice; !a.Own && a.Stage == item.Stale && s.cycle.Stage == item.Fresh &&
-		s.FirstTouchAfter(n, a.Type, a.Name) == a {
+	if n := s.cycle.LastNotice; !a.Own && a.Stage == item.Stale && s.cycle.Stage == item.Fresh && s.IsFirstTouch(n, a) {
 		s.cycle.noticeAwaitingLabel = n // Prow obeys it, whatever act has crossed it
 	}
 	late, missedActs := s.isLateMark(a), mayHaveMissedActs(s, a)

@@ -79,7 +79,7 @@ func (f *finder) markOf(a *history.Act) *pastStep {
 
 // goesOn allows for a notice whose label came after it, as it could when the two shared a request.
 func (f *finder) goesOn(st *pastStep, a *history.Act) bool {
-	late := st.lateLabel && f.Cycle().Notice == st.notice && f.isFirstTouch(st.notice, a)
+	late := st.lateLabel && f.Cycle().Notice == st.notice && f.IsFirstTouch(st.notice, a)
 	return (st.notice == nil || late) && f.makes(st, a)
 }
 
@@ -205,7 +205,7 @@ func (f *finder) isSetByOthers(label *history.Act) bool {
 // reminderOf takes the latest reminder's changes, for as long as a run would finish them.
 func (f *finder) reminderOf(a *history.Act) *pastStep {
 	st := f.latest(item.Remind)
-	if st == nil || st.notice == nil || !a.MadeBy(item.Remind) || !f.isFirstTouch(st.notice, a) ||
+	if st == nil || st.notice == nil || !a.MadeBy(item.Remind) || !f.IsFirstTouch(st.notice, a) ||
 		a.Type == item.Unassigned && !a.Of.Reminder.Unassigns(a.Name) {
 		return nil
 	}

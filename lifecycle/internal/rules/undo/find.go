@@ -231,11 +231,6 @@ func (f *finder) followCycle(a *history.Act) {
 // between returns the acts after one and before the other.
 func (f *finder) between(a, b *history.Act) []*history.Act { return f.Acts[a.Index+1 : b.Index] }
 
-// isFirstTouch reports whether nobody has changed the act's label or assignee since an earlier act.
-func (f *finder) isFirstTouch(since, a *history.Act) bool {
-	return !slices.ContainsFunc(f.between(since, a), func(b *history.Act) bool { return b.Touches(a.Type, a.Name) })
-}
-
 func lastOf[T any](list []*T, test func(*T) bool) *T {
 	for _, element := range slices.Backward(list) {
 		if test(element) {
