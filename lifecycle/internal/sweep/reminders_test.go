@@ -76,7 +76,8 @@ func TestAReminderNeverBringsACloseForward(t *testing.T) {
 			whole := forever // under either rule, since it may have had the close's label from an earlier cycle
 			for _, found := range w.selections(s) {
 				r := w.ruleOf(found)
-				whole = min(whole, r.stale.length()+r.rotten.length()+r.close.length())
+				marks := min(r.stale.length()+r.rotten.length(), forever) // three times forever would overflow
+				whole = min(whole, marks+r.close.length())
 			}
 			if s.closedAt.Sub(restart) < whole {
 				t.Fatalf("#%d is closed on %v, though a reminder started %v on %v",
